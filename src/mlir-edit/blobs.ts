@@ -1,0 +1,107 @@
+/**
+ * Weights stay on disk. Reading a file puts `⟦start:end⟧` in place of each large literal, and writing copies
+ * those bytes back. The brackets are outside Latin-1, so no file can contain them.
+ */
+import { open, type FileHandle } from "node:fs/promises";
+import { LimitError, MAX_TEXT_BYTES } from "./limits.ts";
+
+/** Text whose placeholders refer to `blobFile`. */
+export interface Document {
+  readonly text: string;
+  readonly blobFile?: string;
+}
+
+const MIN_BLOB = 1024;
+const CHUNK = 1 << 20;
+const OVERLAP = MIN_BLOB + 16;
+const PLACEHOLDER = /⟦(\d+):(\d+)⟧/g;
+const BLOB_START = `(?<=")0x[0-9A-Fa-f]{${MIN_BLOB}}|(?<=dense<)\\[[^>"]{${MIN_BLOB}}`;
+
+export async function readDocument(path: string): Promise<Document> {
+  const file = await open(path);
+  try {
+    return { text: await readSkeleton(file), blobFile: path };
+  } finally {
+    await file.close();
+  }
+}
+
+async function readSkeleton(file: FileHandle): Promise<string> {
+  const { size } = await file.stat();
+  const buffer = Buffer.allocUnsafe(CHUNK);
+  const parts: string[] = [];
+  let kept = 0;
+  let done = 0;
+  while (done < size) {
+    // Start a little early, to see the quote or `dense<` before a literal that begins right at `done`.
+    const base = Math.max(0, done - 8);
+    const { bytesRead } = await file.read(buffer, 0, CHUNK, base);
+    const window = buffer.toString("latin1", 0, bytesRead);
+    const end = bytesRead < CHUNK ? base + bytesRead : base + CHUNK - OVERLAP;
+    const blobStart = new RegExp(BLOB_START, "g");
+    while (done < end) {
+      blobStart.lastIndex = done - base;
+      const match = blobStart.exec(window);
+      const start = match ? base + match.index : end;
+      // A copy, because a slice would keep the whole window in memory.
+      parts.push(Buffer.from(window.slice(done - base, start - base), "latin1").toString("latin1"));
+      kept += start - done;
+      done = start;
+      if (!match) break;
+      const closer = match[0].startsWith("[") ? ">" : '"';
+      const near = window.indexOf(closer, match.index);
+      done = near >= 0 ? base + near : await find(file, buffer, closer, base + bytesRead);
+      parts.push(`⟦${start}:${done}⟧`);
+    }
+    if (kept > MAX_TEXT_BYTES)
+      throw new LimitError(`more than ${MAX_TEXT_BYTES >> 20} MiB besides its weights`);
+    if (bytesRead < CHUNK) break;
+  }
+  return parts.join("");
+}
+
+/** The offset of the next `character`, or the end of the file. */
+async function find(file: FileHandle, buffer: Buffer, character: string, from: number): Promise<number> {
+  for (let at = from; ; at += CHUNK) {
+    const { bytesRead } = await file.read(buffer, 0, CHUNK, at);
+    const found = buffer.subarray(0, bytesRead).indexOf(character);
+    if (found >= 0) return at + found;
+    if (bytesRead < CHUNK) return at + bytesRead;
+  }
+}
+
+export async function writeDocument(path: string, { text, blobFile }: Document): Promise<void> {
+  const out = await open(path, "w");
+  let blobs: FileHandle | undefined;
+  try {
+    const buffer = Buffer.allocUnsafe(hasBlob(text) ? CHUNK : 0);
+    let done = 0;
+    for (const match of text.matchAll(PLACEHOLDER)) {
+      if (blobFile === undefined) throw new Error("a placeholder has no file to come from");
+      blobs ??= await open(blobFile);
+      await out.writeFile(text.slice(done, match.index), "latin1");
+      for (let at = Number(match[1]), end = Number(match[2]); at < end;) {
+        const { bytesRead } = await blobs.read(buffer, 0, Math.min(CHUNK, end - at), at);
+        if (bytesRead === 0) throw new Error(`${blobFile} has become shorter since it was read`);
+        await out.writeFile(buffer.subarray(0, bytesRead));
+        at += bytesRead;
+      }
+      done = match.index + match[0].length;
+    }
+    await out.writeFile(text.slice(done), "latin1");
+  } finally {
+    await blobs?.close();
+    await out.close();
+  }
+}
+
+export const hasBlob = (text: string): boolean => text.includes("⟦");
+
+/** The size of `text` once it is written. */
+export function byteLength(text: string): number {
+  let length = text.length;
+  for (const match of text.matchAll(PLACEHOLDER)) {
+    length += Number(match[2]) - Number(match[1]) - match[0].length;
+  }
+  return length;
+}

@@ -1,0 +1,177 @@
+export type TokenKind =
+  | "word" // keywords, numbers and bare names
+  | "string"
+  | "value" // %name
+  | "label" // ^name
+  | "symbol" // @name
+  | "attribute" // #name
+  | "type" // !name
+  | "blob"
+  | "punctuation"
+  | "end";
+
+export class ParseError extends Error {
+  readonly line: number;
+
+  constructor(problem: string, text: string, offset: number) {
+    let line = 1;
+    for (let at = text.indexOf("\n"); at >= 0 && at < offset; at = text.indexOf("\n", at + 1)) line++;
+    super(`line ${line}: ${problem}`);
+    this.line = line;
+  }
+}
+
+const SIGILS: Readonly<Record<string, TokenKind>> = {
+  "%": "value",
+  "^": "label",
+  "@": "symbol",
+  "#": "attribute",
+  "!": "type",
+};
+const CLOSERS: Readonly<Record<string, string>> = { "(": ")", "[": "]", "{": "}", "<": ">" };
+const IS_NAME_PART = Array.from({ length: 256 }, (_, code) => /[\w$.]/.test(String.fromCharCode(code)));
+
+/** A cursor on one token. It allocates nothing for a token, because programs have millions. */
+export class Lexer {
+  kind: TokenKind = "end";
+  start = 0;
+  end = 0;
+  previousEnd = 0;
+  startsLine = false;
+  readonly source: string;
+
+  constructor(source: string) {
+    this.source = source;
+    this.advance();
+  }
+
+  get text(): string {
+    return this.source.slice(this.start, this.end);
+  }
+
+  is(text: string): boolean {
+    return this.end - this.start === text.length && this.source.startsWith(text, this.start);
+  }
+
+  at(kind: TokenKind): boolean {
+    return this.kind === kind;
+  }
+
+  accept(text: string): boolean {
+    if (!this.is(text)) return false;
+    this.advance();
+    return true;
+  }
+
+  expect(text: string): void {
+    if (!this.accept(text)) this.fail(`expected '${text}'`);
+  }
+
+  take(kind: TokenKind): string {
+    if (this.kind !== kind) this.fail(`expected a ${kind}`);
+    const { text } = this;
+    this.advance();
+    return text;
+  }
+
+  fail(problem: string): never {
+    const found = this.at("end") ? "the end of the file" : `'${this.text.slice(0, 40)}'`;
+    throw new ParseError(`${problem}, found ${found}`, this.source, this.start);
+  }
+
+  advance(): void {
+    this.previousEnd = this.end;
+    this.skipTrivia();
+    const { source, start } = this;
+    const first = source[start];
+    if (first === undefined) return this.token("end", start);
+    if (IS_NAME_PART[source.charCodeAt(start)]) return this.token("word", this.nameEnd(start));
+    if (first === '"') return this.token("string", this.stringEnd(start));
+    if (first === "⟦") return this.token("blob", source.indexOf("⟧", start) + 1 || source.length);
+    if (source.startsWith("{-#", start) || source.startsWith("#-}", start))
+      return this.token("punctuation", start + 3);
+    if (source.startsWith("->", start) || source.startsWith("<=", start))
+      return this.token("punctuation", start + 2);
+    const kind = SIGILS[first];
+    if (!kind) return this.token("punctuation", start + 1);
+    if (kind === "symbol" && source[start + 1] === '"') return this.token(kind, this.stringEnd(start + 1));
+    this.token(kind, kind === "value" ? this.valueEnd(start + 1) : this.nameEnd(start + 1));
+  }
+
+  /** Skips one token, or a bracketed group with all that is in it. */
+  skipGroup(): void {
+    const open: string[] = [];
+    do {
+      if (this.at("end")) this.fail(`expected '${open.at(-1) ?? "more"}'`);
+      if (this.kind === "punctuation" && this.end - this.start === 1) this.trackBracket(open);
+      this.advance();
+    } while (open.length > 0);
+  }
+
+  /** The text of the tokens and groups up to the first for which `isEnd` holds. */
+  takeUntil(isEnd: () => boolean): string {
+    const { start } = this;
+    do this.skipGroup();
+    while (!isEnd());
+    return this.source.slice(start, this.previousEnd);
+  }
+
+  /** `<` and `>` also compare, as in `(d0 >= 0)`, so only the other brackets must pair up. */
+  private trackBracket(open: string[]): void {
+    const { text } = this;
+    const closer = CLOSERS[text];
+    if (closer) open.push(closer);
+    else if (text === ">" && open.at(-1) === ">") open.pop();
+    else if (")]}".includes(text)) {
+      while (open.at(-1) === ">") open.pop();
+      if (open.pop() !== text) this.fail("expected brackets that pair up");
+    }
+  }
+
+  private token(kind: TokenKind, end: number): void {
+    this.kind = kind;
+    this.end = end;
+  }
+
+  private skipTrivia(): void {
+    const { source } = this;
+    let at = this.end;
+    this.startsLine = at === 0;
+    for (;;) {
+      const character = source[at];
+      if (character === "\n") this.startsLine = true;
+      if (character === " " || character === "\n" || character === "\t" || character === "\r") at++;
+      else if (character === "/" && source[at + 1] === "/") at = lineEnd(source, at);
+      else break;
+    }
+    this.start = at;
+  }
+
+  private nameEnd(from: number): number {
+    let at = from;
+    while (IS_NAME_PART[this.source.charCodeAt(at)]) at++;
+    return at;
+  }
+
+  /** Value names may hold a minus sign, as in `%c-1`, and end in a result number. */
+  private valueEnd(from: number): number {
+    const { source } = this;
+    let at = this.nameEnd(from);
+    while (source[at] === "-" && source[at + 1] !== ">") at = this.nameEnd(at + 1);
+    return source[at] === "#" ? this.nameEnd(at + 1) : at;
+  }
+
+  private stringEnd(quote: number): number {
+    const { source } = this;
+    for (let at = quote + 1; at < source.length && source[at] !== "\n"; at++) {
+      if (source[at] === '"') return at + 1;
+      if (source[at] === "\\") at++;
+    }
+    throw new ParseError("a string is not closed", source, quote);
+  }
+}
+
+export function lineEnd(text: string, from: number): number {
+  const at = text.indexOf("\n", from);
+  return at < 0 ? text.length : at;
+}

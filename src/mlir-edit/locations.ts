@@ -1,0 +1,36 @@
+import { append, graphOf } from "./graph.ts";
+import type { Id, Program } from "./ir.ts";
+import { withAliases } from "./references.ts";
+
+/** A place that a compiler blamed. */
+export interface Location {
+  readonly file: string;
+  readonly line: number;
+}
+
+const FILE_LINE = /"((?:[^"\\]|\\.)*)":(\d+)/g;
+
+/**
+ * Finds ops by the locations that they carry, as `--mlir-print-debuginfo` prints them. Files are compared by base
+ * name, so that a log from another machine still matches. Exporters give many ops the same location, and an op
+ * several, so the ops that fit the most of the blamed places come first.
+ */
+export function opsAt(program: Program, blamed: readonly Location[]): Id[] {
+  const wanted = new Map(blamed.map((place, rank) => [keyOf(place), rank] as const).reverse());
+  const byRank = new Map<number, Id[]>();
+  for (const op of graphOf(program).ops) {
+    if (op.location === undefined) continue;
+    const ranks = placesIn(op.location, program).flatMap((place) => wanted.get(keyOf(place)) ?? []);
+    if (ranks.length > 0) append(byRank, Math.min(...ranks) - ranks.length / 1000, op.id);
+  }
+  return [...byRank].sort(([a], [b]) => a - b).flatMap(([, ids]) => ids);
+}
+
+function placesIn(location: string, { aliases }: Program): Location[] {
+  return [...withAliases(location, aliases).matchAll(FILE_LINE)].map(([, file = "", line]) => ({
+    file,
+    line: Number(line),
+  }));
+}
+
+const keyOf = ({ file, line }: Location): string => `${file.split(/[\\/]/).at(-1)}:${line}`;

@@ -1,0 +1,70 @@
+import { createHash } from "node:crypto";
+import { accessSync, constants, createReadStream, statSync } from "node:fs";
+import { open, rename, rm, writeFile } from "node:fs/promises";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
+
+export const PARTIAL_SUFFIX = ".partial";
+
+/** Whoever reads `path`, even after a crash, sees the old contents or the new, never a part. */
+export async function replaceFile(path: string, write: (partial: string) => Promise<void>): Promise<void> {
+  const partial = join(dirname(path), `.${basename(path)}${PARTIAL_SUFFIX}`);
+  try {
+    await write(partial);
+    await rename(partial, path);
+  } catch (error) {
+    await rm(partial, { force: true }).catch(() => undefined);
+    throw error;
+  }
+}
+
+export const writeAtomically = (path: string, data: string | Uint8Array, mode?: number): Promise<void> =>
+  replaceFile(path, (partial) => writeFile(partial, data, { mode }));
+
+export async function readHead(path: string, bytes: number): Promise<Buffer> {
+  const file = await open(path);
+  try {
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(bytes), 0, bytes, 0);
+    return buffer.subarray(0, bytesRead);
+  } finally {
+    await file.close();
+  }
+}
+
+export async function hashFile(path: string): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) hash.update(chunk as Buffer);
+  return hash.digest("hex");
+}
+
+export function hashOf(...parts: readonly (string | Uint8Array)[]): string {
+  const hash = createHash("sha256");
+  for (const part of parts) hash.update(part).update("\0");
+  return hash.digest("hex").slice(0, 32);
+}
+
+function statOf(path: string): ReturnType<typeof statSync> {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export const isFile = (path: string): boolean => statOf(path)?.isFile() ?? false;
+
+export const isDirectory = (path: string): boolean => statOf(path)?.isDirectory() ?? false;
+
+export function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return isFile(path);
+  } catch {
+    return false;
+  }
+}
+
+/** Finds a program as a shell would. */
+export function which(name: string, cwd = "."): string | undefined {
+  const folders = name.includes("/") ? [cwd] : (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  return folders.map((folder) => resolve(folder, name)).find(isExecutable);
+}
