@@ -14,7 +14,16 @@ export interface Printed extends Document {
   readonly opAtLine: ReadonlyMap<number, Id>;
 }
 
+const plainTexts = new WeakMap<Program, Printed>();
+
 export function print(program: Program, style: Style): Printed {
+  if (style === "as-written") return render(program, style);
+  const printed = plainTexts.get(program) ?? render(program, style);
+  plainTexts.set(program, printed);
+  return printed;
+}
+
+function render(program: Program, style: Style): Printed {
   const { blobFile, text } = program;
   if (style === "as-written" && text !== undefined) return { text, blobFile, opAtLine: new Map() };
   const printer = new Printer(program, style);

@@ -1,0 +1,37 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command } from "commander";
+import { interruptSignal, reportError } from "./exit.ts";
+import { addShrinkCommand } from "./shrink-command.ts";
+
+const { version, description } = createRequire(import.meta.url)("../../package.json") as {
+  version: string;
+  description: string;
+};
+
+// Split here, because to Commander the words after `--` are more positional arguments.
+const args = process.argv.slice(2);
+const separator = args.includes("--") ? args.indexOf("--") : args.length;
+const invocation = {
+  command: separator < args.length ? args.slice(separator + 1) : undefined,
+  signal: interruptSignal(),
+};
+
+const program = new Command("mlir-shrink")
+  .description(description)
+  .version(version)
+  .exitOverride()
+  .enablePositionalOptions();
+program.showHelpAfterError("The failing command goes after '--'. See mlir-shrink --help.");
+addShrinkCommand(program, invocation);
+
+// A reader such as `head` may close the pipe. The result is on disk either way.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+
+try {
+  await program.parseAsync(args.length === 0 ? program.help({ error: true }) : args.slice(0, separator), {
+    from: "user",
+  });
+} catch (error) {
+  process.exitCode = reportError(error);
+}

@@ -1,0 +1,43 @@
+import { InvalidArgumentError } from "commander";
+import { messageOf } from "../system/errors.ts";
+
+export function count(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
+  return Number(text);
+}
+
+const SECONDS: Readonly<Record<string, number>> = {
+  ms: 0.001,
+  "": 1,
+  s: 1,
+  m: 60,
+  min: 60,
+  h: 3600,
+  d: 86400,
+};
+
+/** `90`, `90s`, `10m` or `1h30m`, in seconds. */
+export function duration(text: string): number {
+  const parts = [...text.matchAll(/(\d+(?:\.\d+)?)([a-z]*)/gy)];
+  const seconds = parts.reduce(
+    (total, [, amount, unit = ""]) => total + Number(amount) * (SECONDS[unit] ?? NaN),
+    0,
+  );
+  if (!(seconds > 0) || parts.map(([part]) => part).join("") !== text)
+    throw new InvalidArgumentError("Give a time such as 90s, 10m or 1h30m.");
+  return seconds;
+}
+
+export function regex(text: string): RegExp {
+  try {
+    return new RegExp(text, "m");
+  } catch (error) {
+    throw new InvalidArgumentError(`${messageOf(error)}.`);
+  }
+}
+
+/** For an option that may repeat, or list its values with commas. */
+export const list = (text: string, earlier: readonly string[] = []): string[] => [
+  ...earlier,
+  ...text.split(",").filter(Boolean),
+];

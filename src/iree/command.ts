@@ -1,0 +1,92 @@
+import { readFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { UsageError } from "../system/errors.ts";
+import { isFile, which } from "../system/files.ts";
+import { flag, parseFlags, valueOf, withoutFlags, type Flag } from "../system/flags.ts";
+import { refuseShellSyntax, splitWords } from "../system/shell.ts";
+import { decodeText } from "../system/text.ts";
+
+/** A compiler's command line, taken apart. */
+export interface Command {
+  readonly program: string;
+  /** Absent when the command names none; `-` is standard input. */
+  readonly input?: string;
+  readonly output?: string;
+  readonly flags: readonly Flag[];
+  /** From `NAME=value` words before the program. */
+  readonly env: Readonly<Record<string, string>>;
+}
+
+const PROGRAM_FILE = /\.(mlir|mlirbc|onnx|mlir\.txt)$/i;
+const MAX_RESPONSE_DEPTH = 16;
+/** These take the next word as a value even when it names a program. */
+const TAKES_FILE = /^--?(o|[\w-]*(library|spec-path|spec-filename|reproducer|-to|-file))$/;
+
+export function parseCommand(line: readonly string[], cwd: string): Command {
+  const [only = ""] = line;
+  const pasted = line.length === 1 && /\s/.test(only) && !which(only, cwd);
+  const words = pasted ? splitWords(only, "the command") : [...line];
+  refuseShellSyntax(words, "command");
+  const env = takeAssignments(words);
+  const [program, ...rest] = words;
+  if (program === undefined)
+    throw new UsageError("There is no command after '--'. Paste the one that fails there.");
+
+  const args = expandResponseFiles(rest, cwd, 0);
+  const position = inputPosition(args, cwd);
+  const flags = parseFlags(args.filter((_, i) => i !== position));
+  return {
+    program,
+    input: args[position],
+    output: valueOf(flags, "o"),
+    flags: withoutFlags(flags, "o"),
+    env,
+  };
+}
+
+export function takeAssignments(words: string[]): Record<string, string> {
+  const env: Record<string, string> = {};
+  for (let match; (match = /^([A-Za-z_]\w*)=(.*)$/s.exec(words[0] ?? "")); words.shift())
+    env[match[1] ?? ""] = match[2] ?? "";
+  return env;
+}
+
+function expandResponseFiles(words: readonly string[], cwd: string, depth: number): string[] {
+  return words.flatMap((word) => {
+    if (!word.startsWith("@")) return [word];
+    const path = resolve(cwd, word.slice(1));
+    if (!isFile(path))
+      throw new UsageError(`The response file ${word.slice(1)} does not exist. Check its path.`);
+    if (depth > MAX_RESPONSE_DEPTH)
+      throw new UsageError(`The response file ${word.slice(1)} includes itself.`);
+    return expandResponseFiles(splitWords(decodeText(readFileSync(path)), word), cwd, depth + 1);
+  });
+}
+
+/** A bare word is the input or the value of the flag before it. Only the compiler knows which, so rank them. */
+function inputPosition(args: readonly string[], cwd: string): number {
+  const scores = args.map((word, i) => {
+    const before = args[i - 1] ?? "";
+    if ((word.startsWith("-") && word !== "-") || TAKES_FILE.test(before)) return 0;
+    const standsAlone = !before.startsWith("-") || before.includes("=");
+    const looksRight = word === "-" || word === "{}" || PROGRAM_FILE.test(word);
+    return 4 * Number(looksRight) + 2 * Number(standsAlone) + Number(isFile(resolve(cwd, word)));
+  });
+  const best = Math.max(0, ...scores);
+  return best > 0 ? scores.indexOf(best) : -1;
+}
+
+const WRITES_FILES =
+  /dump.*-(to|file|dir|path)$|output-(path|file)$|tree-dir$|-reproducer$|(export|splat)-parameters?$|parameter-(export|splat)$|source-listing$|log-actions-to$/;
+
+export const writesFiles = ({ name, value }: Flag): boolean =>
+  WRITES_FILES.test(name) && !!value && value !== "-";
+
+/** Sends dumps and other by-products into `folder`, so that the user's own are not overwritten. */
+export function redirectOutputs(flags: readonly Flag[], folder: string): Flag[] {
+  return flags.map((each, i) => {
+    if (!writesFiles(each)) return each;
+    const [, scope = "", path = ""] = /^(\w+=)?(.*)$/s.exec(each.value ?? "") ?? [];
+    return flag(each.name, scope + join(folder, `${i}-${basename(path)}`));
+  });
+}

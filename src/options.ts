@@ -1,0 +1,45 @@
+/** The command line's options, for `shrink()`. Give `command`, or `input`, or both `input` and `test`. */
+export interface ShrinkOptions {
+  /** The command that fails, word by word. */
+  readonly command?: readonly string[];
+  /** A `.mlir`, `.mlirbc` or `.onnx` file, or `-` for standard input. Without a command, every default target is tried. */
+  readonly input?: string;
+  /** A script that gets a candidate's path and exits 0 if it still fails. */
+  readonly test?: string;
+  /** The result folder. Default: `NAME.shrink`. */
+  readonly output?: string;
+  /** Backends to compile for, in place of the command's own. */
+  readonly targets?: readonly string[];
+  /** An IREE release, or a folder that holds a toolchain. */
+  readonly iree?: string;
+  /** Pursue only failures whose output matches. */
+  readonly match?: RegExp;
+  readonly jobs?: number;
+  /** Stop after this long, and report the best so far. */
+  readonly budgetSeconds?: number;
+  /** What relative paths are relative to, and where commands run. */
+  readonly cwd?: string;
+  /** On abort the best case so far is saved, and the promise rejects with the signal's reason. */
+  readonly signal?: AbortSignal;
+  readonly onEvent?: (event: ShrinkEvent) => void;
+}
+
+/** Later releases may add kinds of event. */
+export type ShrinkEvent =
+  | { readonly type: "notice" | "warning" | "detail"; readonly message: string }
+  /** The input is being compiled for the first time. */
+  | { readonly type: "observing"; readonly targets: readonly string[] }
+  | {
+      readonly type: "observed";
+      readonly target: string;
+      readonly failures: readonly string[];
+      readonly seconds: number;
+    }
+  /** `dir` is the failure's folder in the result. */
+  | {
+      readonly type: "progress";
+      readonly dir: string;
+      readonly pass: string;
+      readonly ops: number;
+      readonly calls: number;
+    };

@@ -1,0 +1,35 @@
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import type { Outcome } from "./lab.ts";
+
+/** The outcome of every finished call, one JSON line each, so that a run that was killed repeats none of them. */
+export class Journal {
+  private readonly outcomes = new Map<string, Outcome>();
+  private readonly path?: string;
+
+  /** Without a path it lasts only for this run. */
+  constructor(path?: string) {
+    this.path = path;
+    if (path === undefined || !existsSync(path)) return;
+    for (const line of readFileSync(path, "utf8").split("\n")) {
+      try {
+        this.outcomes.set(...(JSON.parse(line) as [string, Outcome]));
+      } catch {
+        // A kill can cut the last line short. That call is made again.
+      }
+    }
+  }
+
+  get size(): number {
+    return this.outcomes.size;
+  }
+
+  recall(key: string): Outcome | undefined {
+    return this.outcomes.get(key);
+  }
+
+  record(key: string, outcome: Outcome): void {
+    const kept = { ...outcome, output: "" };
+    this.outcomes.set(key, kept);
+    if (this.path !== undefined) appendFileSync(this.path, `\n${JSON.stringify([key, kept])}`);
+  }
+}

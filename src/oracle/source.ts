@@ -1,0 +1,33 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { byteLength, writeDocument, type Document } from "../mlir-edit/blobs.ts";
+import { hashOf } from "../system/files.ts";
+
+/** A program for a tool to read. */
+export interface Source {
+  /** Equal for equal contents. */
+  readonly key: string;
+  readonly bytes: number;
+  /** Returns its path, having written it into `folder` if need be. */
+  place(folder: string): Promise<string>;
+}
+
+export const CANDIDATE_FILE = "candidate.mlir";
+
+export function fromDocument(document: Document): Source {
+  return {
+    key: hashOf(document.text),
+    bytes: byteLength(document.text),
+    async place(folder) {
+      const path = join(folder, CANDIDATE_FILE);
+      await writeDocument(path, document);
+      return path;
+    },
+  };
+}
+
+export const fromFile = (path: string, key: string): Source => ({
+  key,
+  bytes: statSync(path).size,
+  place: () => Promise.resolve(path),
+});

@@ -1,0 +1,34 @@
+/** What the search and the oracle say to each other. */
+import type { Id, Program } from "../mlir-edit/ir.ts";
+import type { Flag } from "../system/flags.ts";
+
+/** All of a reproducer that can shrink. */
+export interface Case {
+  readonly program: Program;
+  readonly flags: readonly Flag[];
+}
+
+/** Where a failure points. */
+export interface Clues {
+  /** The likeliest first. */
+  readonly ops: readonly Id[];
+  /** Names from the message: of ops, dispatches and missing symbols. */
+  readonly words: readonly string[];
+}
+
+export type Verdict =
+  | { readonly kind: "same"; readonly clues: Clues }
+  /** `note` records it as a side finding. The search calls it in order, so findings do not depend on `--jobs`. */
+  | { readonly kind: "different"; readonly note?: () => Promise<void> }
+  | { readonly kind: "passes" | "invalid" | "out-of-time" };
+
+export interface Question {
+  /** The case that the candidate was made from. */
+  readonly parent: Case;
+  /** The edit can break rules that no verifier checks, so whatever handled the parent must handle the candidate. */
+  readonly needsControl: boolean;
+  /** Aborts when the answer can no longer matter. */
+  readonly signal: AbortSignal;
+}
+
+export type Oracle = (candidate: Case, question: Question) => Promise<Verdict>;

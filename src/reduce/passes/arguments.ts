@@ -1,0 +1,32 @@
+import { graphOf } from "../../mlir-edit/graph.ts";
+import type { Id, Program } from "../../mlir-edit/ir.ts";
+import { positionsWhere } from "../../mlir-edit/operands.ts";
+import { dropUnusedResources } from "../../mlir-edit/orphans.ts";
+import { argumentsOf, changeSignature } from "../../mlir-edit/signature.ts";
+import { rewrite } from "../../mlir-edit/walk.ts";
+import { editing, sweep, type Pass } from "../pass.ts";
+
+export const unusedArguments: Pass = {
+  name: "arguments",
+  description: "drop unused arguments of entry functions, and unused resources",
+  async run(search) {
+    await search.tryFirst([editing(dropUnusedResources)]);
+    await sweep(
+      search,
+      ({ program }) => unused(program),
+      (chunk) => editing((program) => dropArguments(program, new Set(chunk))),
+    );
+  },
+};
+
+function unused(program: Program): Id[] {
+  const graph = graphOf(program);
+  const args = graph.ops.filter((op) => graph.isEntry(op)).flatMap(argumentsOf);
+  return args.filter((arg) => graph.users(arg).length === 0).map(({ id }) => id);
+}
+
+function dropArguments(program: Program, ids: ReadonlySet<Id>): Program {
+  return rewrite(program, (op) =>
+    changeSignature(op, { dropArguments: positionsWhere(argumentsOf(op), ({ id }) => ids.has(id)) }),
+  );
+}

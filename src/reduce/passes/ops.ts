@@ -1,0 +1,66 @@
+import { cut, type CutOptions } from "../../mlir-edit/cut.ts";
+import { isModule, isSupport, symbolName } from "../../mlir-edit/dialects.ts";
+import { graphOf, type Graph } from "../../mlir-edit/graph.ts";
+import type { Block, Id, Op, Program } from "../../mlir-edit/ir.ts";
+import { inputsOf } from "../../mlir-edit/walk.ts";
+import { editing, sweep, type Pass, type Proposals } from "../pass.ts";
+
+export const ops: Pass = {
+  name: "ops",
+  description: "remove ops in ever smaller chunks, outer ones first",
+  run: (search) => sweepByDepth(search, (op) => !isSupport(op), {}),
+};
+
+export const support: Pass = {
+  name: "support",
+  description: "remove scalar ops and small constants too, so that their values become arguments",
+  run: (search) => sweepByDepth(search, isSupport, { cutSupport: true }),
+};
+
+async function sweepByDepth(
+  search: Proposals,
+  isTarget: (op: Op) => boolean,
+  options: CutOptions,
+): Promise<void> {
+  for (let depth = 0; blocksAt(search.best.program, depth).length > 0; depth++) {
+    const targets = ({ program }: { program: Program }): Id[] => {
+      const graph = graphOf(program);
+      const isRemovable = (op: Op): boolean =>
+        !graph.isTerminator(op) && !isModule(op) && symbolName(op) === undefined;
+      return blocksAt(program, depth)
+        .flatMap((block) => inDataflowOrder(graph, block))
+        .filter((op) => isRemovable(op) && isTarget(op))
+        .map((op) => op.id);
+    };
+    await sweep(search, targets, (chunk) => editing((program) => cut(program, chunk, options)));
+  }
+}
+
+function blocksAt(program: Program, depth: number): Block[] {
+  let blocks: Block[] = [{ label: "", args: [], ops: program.ops }];
+  for (let level = 0; level < depth; level++)
+    blocks = blocks.flatMap((block) => block.ops.flatMap((op) => op.regions.flat()));
+  return blocks;
+}
+
+/** Each op right after what feeds it, so that a chunk is a connected piece and not a cut across several. */
+function inDataflowOrder(graph: Graph, block: Block): Op[] {
+  const ordered: Op[] = [];
+  const unvisited = new Set(block.ops);
+  const isRoot = (op: Op): boolean => op.results.every((result) => graph.users(result).length === 0);
+  // An explicit stack, because chains run to many thousands of ops.
+  const stack = [...block.ops.toReversed(), ...block.ops.filter(isRoot).reverse()].map((op) => ({
+    op,
+    isFed: false,
+  }));
+  for (let top = stack.pop(); top; top = stack.pop()) {
+    if (top.isFed) ordered.push(top.op);
+    if (top.isFed || !unvisited.delete(top.op)) continue;
+    stack.push({ op: top.op, isFed: true });
+    for (const input of inputsOf(top.op).toReversed()) {
+      const op = graph.producer(input);
+      if (op && unvisited.has(op)) stack.push({ op, isFed: false });
+    }
+  }
+  return ordered;
+}

@@ -1,0 +1,48 @@
+import { graphOf } from "../../mlir-edit/graph.ts";
+import type { Id, Op, Program } from "../../mlir-edit/ir.ts";
+import { positionsWhere } from "../../mlir-edit/operands.ts";
+import { changeSignature } from "../../mlir-edit/signature.ts";
+import { tidy } from "../../mlir-edit/tidy.ts";
+import { replaceOps } from "../../mlir-edit/walk.ts";
+import { editing, sweep, type Pass } from "../pass.ts";
+
+export const results: Pass = {
+  name: "results",
+  description: "drop results of entry functions, with the ops that only they needed",
+  run: (search) =>
+    sweep(
+      search,
+      ({ program }) => [
+        ...new Set(exitsOf(program).flatMap(({ exit }) => exit.operands.map(({ id }) => id))),
+      ],
+      (chunk) => editing((program) => dropResults(program, new Set(chunk))),
+    ),
+};
+
+function exitsOf(program: Program): { entry: Op; exit: Op }[] {
+  const graph = graphOf(program);
+  return graph.ops.flatMap((entry) => {
+    const exit = graph.isEntry(entry) && graph.soleReturn(entry);
+    return exit ? [{ entry, exit }] : [];
+  });
+}
+
+/** Dropping them all leaves nothing to compile, which the `ops` pass tries anyway. */
+function dropResults(program: Program, values: ReadonlySet<Id>): Program | undefined {
+  const exits = exitsOf(program);
+  const hasEffects = graphOf(program).ops.some(
+    (op) => op.results.length === 0 && op.regions.length === 0 && !graphOf(program).isTerminator(op),
+  );
+  if (!hasEffects && exits.every(({ exit }) => exit.operands.every(({ id }) => values.has(id))))
+    return undefined;
+  const changed = exits.map(({ entry, exit }) => {
+    const isRepeat = (id: Id, position: number): boolean =>
+      exit.operands.findIndex((each) => each.id === id) < position;
+    const dropResults = positionsWhere(
+      exit.operands,
+      ({ id }, position) => values.has(id) || isRepeat(id, position),
+    );
+    return [entry.id, changeSignature(entry, { dropResults })] as const;
+  });
+  return tidy(program, replaceOps(program, new Map(changed)));
+}

@@ -1,0 +1,114 @@
+import { isScaffolding, isSupport, kindOf, symbolName } from "../../mlir-edit/dialects.ts";
+import { graphOf, type Graph } from "../../mlir-edit/graph.ts";
+import type { Op } from "../../mlir-edit/ir.ts";
+import { canIsolate, isolate } from "../../mlir-edit/isolate.ts";
+import { isTensor } from "../../mlir-edit/types.ts";
+import { inputsOf } from "../../mlir-edit/walk.ts";
+import type { Clues } from "../case.ts";
+import { editing, type Edit, type Pass } from "../pass.ts";
+
+const MAX_ANCHORS = 3;
+const MAX_NAMED = 24;
+
+export const slice: Pass = {
+  name: "slice",
+  description: "keep only the op that the failure points at, with more and more of its neighbours",
+  run: (search) => search.tryFirst(slices(graphOf(search.best.program), search.clues)),
+};
+
+function* slices(graph: Graph, clues: Clues): Generator<Edit> {
+  const keep = (ops: readonly Op[]): Edit =>
+    editing((program) =>
+      isolate(
+        program,
+        ops.map((op) => op.id),
+      ),
+    );
+  const blamed = anchorsFor(graph, graph.find(clues.ops));
+  const named = anchorsFor(graph, opsNamedBy(graph, clues.words)).slice(0, MAX_NAMED);
+  const anchors = [...new Set([...blamed, ...named])].slice(0, MAX_ANCHORS);
+  const [first, ...others] = anchors;
+  if (!first) return;
+
+  yield* [keep([first]), keep(around(graph, [first], 1, 0)), keep(around(graph, [first], 0, 1))];
+  if (others.length > 0) yield keep([...blamed.slice(0, MAX_NAMED), ...named]);
+  for (let hops = 1, last = 0; ; hops *= 2) {
+    const ops = around(graph, anchors, hops, hops);
+    // From half the program on, bisecting is as quick.
+    if (ops.length === last || ops.length > graph.size / 2) return;
+    last = ops.length;
+    yield keep(around(graph, [first], hops, hops));
+    yield keep(ops);
+  }
+}
+
+/** The ops that can be kept for these: a scalar op stands for the loop nest around it, an executable for its dispatch. */
+function anchorsFor(graph: Graph, ops: readonly Op[]): Op[] {
+  const anchors = ops.flatMap((op) => {
+    const family = [op, ...graph.ancestors(op)].filter((each) => !isScaffolding(each));
+    const movable = family.filter((each) => canIsolate(graph, each));
+    if (movable.length === 0)
+      return family.filter((each) => symbolName(each)).flatMap((each) => graph.referrers(each));
+    return [movable.find(worksOnTensors), movable.at(-1)].filter((each) => each !== undefined);
+  });
+  return [...new Set(anchors)].filter((op) => canIsolate(graph, op));
+}
+
+const worksOnTensors = (op: Op): boolean => op.results.some(({ type }) => isTensor(type));
+
+/** `log10f` names `math.log10`, and `tanh` both `onnx.Tanh` and `stablehlo.tanh`. */
+function opsNamedBy(graph: Graph, words: readonly string[]): Op[] {
+  if (words.length === 0) return [];
+  const stem = (name: string): string => name.slice(name.lastIndexOf(".") + 1).toLowerCase();
+  const functions = new Set(
+    words.filter((word) => !word.includes(".")).flatMap((word) => [word, word.replace(/f$/, "")]),
+  );
+  const seen = new Set<string>();
+  return graph.ops.filter((op) => {
+    if (
+      !words.includes(kindOf(op)) &&
+      !functions.has(stem(kindOf(op))) &&
+      !words.includes(symbolName(op) ?? "")
+    )
+      return false;
+    const signature = [
+      kindOf(op),
+      symbolName(op),
+      ...[...op.operands, ...op.results].map(({ type }) => type),
+    ].join();
+    return !seen.has(signature) && seen.add(signature);
+  });
+}
+
+/** The ops within so many hops before and after. Support ops come with their users, so they are no hop. */
+function around(graph: Graph, anchors: readonly Op[], before: number, after: number): Op[] {
+  const producers = (op: Op): Op[] => inputsOf(op).flatMap((value) => graph.producer(value) ?? []);
+  const consumers = (op: Op): Op[] =>
+    op.results
+      .flatMap((value) => graph.users(value))
+      .flatMap(
+        (user) =>
+          [user, ...graph.ancestors(user)].find((each) => graph.parent(each) === graph.parent(op)) ?? [],
+      );
+
+  const found = new Set(anchors);
+  const spread = (step: (op: Op) => Op[], hops: number, from: readonly Op[]): void => {
+    const seen = new Set(from);
+    for (let front = [...from]; hops > 0 && front.length > 0; hops--) {
+      const next: Op[] = [];
+      for (const op of front) {
+        for (const neighbour of step(op)) {
+          if (seen.has(neighbour) || graph.isTerminator(neighbour)) continue;
+          seen.add(neighbour);
+          found.add(neighbour);
+          (isSupport(neighbour) ? front : next).push(neighbour);
+        }
+      }
+      front = next;
+    }
+  };
+  spread(consumers, after, anchors);
+  // Fusion draws in what the consumers read, too.
+  spread(producers, before, before > 1 ? [...found] : anchors);
+  return [...found];
+}

@@ -1,0 +1,145 @@
+import { createReadStream, createWriteStream, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { parseCommand, type Command } from "../iree/command.ts";
+import { importOnnx } from "../iree/onnx.ts";
+import { DEFAULT_TARGETS, targetOf, withTarget } from "../iree/targets.ts";
+import { findTool, isIreeCompile, releaseIn, toolAt, type Tool, type ToolSearch } from "../iree/toolchain.ts";
+import type { ShrinkOptions } from "../options.ts";
+import type { Conditions, Setup } from "../oracle/lab.ts";
+import { fromFile, type Source } from "../oracle/source.ts";
+import { UsageError } from "../system/errors.ts";
+import { hashFile, isDirectory, isExecutable, isFile, readHead } from "../system/files.ts";
+import { runProcess } from "../system/process.ts";
+import type { Scratch } from "../system/scratch.ts";
+
+export interface Target {
+  /** The backend, or the tool's name where there is none. */
+  readonly name: string;
+  readonly setup: Setup;
+}
+
+/** The user's options, checked and resolved to files and tools. */
+export interface Job {
+  /** The input as the user named it. */
+  readonly name: string;
+  /** The MLIR file that tools get: the input itself, or what was made from it. */
+  readonly path: string;
+  readonly source: Source;
+  readonly tool: Tool;
+  /** What the tool says to `--version`, and the release in that. */
+  readonly version: string;
+  readonly release: string;
+  readonly targets: readonly Target[];
+  readonly conditions: Conditions;
+  readonly search: ToolSearch;
+}
+
+export async function prepareJob(options: ShrinkOptions, search: ToolSearch, scratch: Scratch): Promise<Job> {
+  const { cwd } = search;
+  if (options.test !== undefined && options.command)
+    throw new UsageError("Give either --test or a command after '--', not both.");
+  const command = parseCommand(options.command ?? ["iree-compile"], cwd);
+  const name = inputName(options, command, cwd);
+  const given = await localFile(name, cwd, scratch);
+
+  const tool =
+    options.test === undefined
+      ? { ...(await findTool(command.program, search)), env: command.env }
+      : await scriptAt(options.test, cwd);
+  const version = options.test === undefined ? await versionOf(tool, search) : "";
+  const release = releaseIn(version) ?? search.iree ?? "unknown";
+  const path = /\.onnx$/i.test(name)
+    ? join(await scratch.folder(), `${basename(name).slice(0, -5)}.mlir`)
+    : given;
+  if (path !== given) await importOnnx(given, path, tool, release, search);
+  await refuseOtherData(path, name);
+
+  const source = fromFile(path, await hashFile(path));
+  const conditions = { match: options.match };
+  return {
+    name,
+    path,
+    source,
+    tool,
+    version,
+    release,
+    targets: targetsOf(options, command, tool),
+    conditions,
+    search,
+  };
+}
+
+function inputName({ input, command: words }: ShrinkOptions, command: Command, cwd: string): string {
+  const named = command.input === "{}" ? undefined : command.input;
+  if (input !== undefined && named !== undefined && resolve(cwd, input) !== resolve(cwd, named)) {
+    throw new UsageError(`There are two inputs, ${input} and ${named}. Name the model once, in the command.`);
+  }
+  const name = input ?? named ?? (words && !process.stdin.isTTY ? "-" : undefined);
+  if (name === undefined)
+    throw new UsageError("There is no input. Give a model, or the failing command after '--'. See --help.");
+  return name;
+}
+
+/** Standard input and pipes can be read only once, so they are saved. */
+async function localFile(name: string, cwd: string, scratch: Scratch): Promise<string> {
+  const path = resolve(cwd, name);
+  if (name !== "-" && isFile(path)) return path;
+  if (isDirectory(path))
+    throw new UsageError(`${name} is a folder. Give one model, or use 'mlir-shrink batch' for many.`);
+  if (name !== "-" && !statSync(path, { throwIfNoEntry: false }))
+    throw new UsageError(`The input ${name} does not exist. Check its path.`);
+  const copy = join(await scratch.folder(), "stdin.mlir");
+  await pipeline(name === "-" ? process.stdin : createReadStream(path), createWriteStream(copy));
+  return copy;
+}
+
+export const isBytecode = (head: Buffer): boolean => head.toString("latin1", 0, 4) === "ML\xefR";
+
+async function refuseOtherData(path: string, name: string): Promise<void> {
+  const what = name === "-" ? "Standard input" : name;
+  const head = await readHead(path, 4096).catch(() => {
+    throw new UsageError(`${what} cannot be read. Check its permissions.`);
+  });
+  if (head.length < 4096 && head.toString().trim() === "")
+    throw new UsageError(`${what} is empty. Give the MLIR program that fails.`);
+  if (head.includes(0) && !isBytecode(head)) {
+    throw new UsageError(
+      `${what} is not MLIR: it holds binary data. Give MLIR text, MLIR bytecode or a model named *.onnx.`,
+    );
+  }
+}
+
+async function scriptAt(script: string, cwd: string): Promise<Tool> {
+  const path = resolve(cwd, script);
+  if (!isFile(path)) throw new UsageError(`The test script ${script} does not exist. Check its path.`);
+  if (!isExecutable(path))
+    throw new UsageError(
+      `The test script ${script} cannot be run: it is not executable. Run chmod +x on it.`,
+    );
+  return { ...(await toolAt(path)), folders: [dirname(path)] };
+}
+
+async function versionOf(tool: Tool, { signal, cwd }: ToolSearch): Promise<string> {
+  const { exitCode, output } = await runProcess(tool.path, ["--version"], {
+    signal,
+    cwd,
+    env: tool.env,
+    seconds: 10,
+  });
+  return exitCode === 0 ? output.trim() : "";
+}
+
+function targetsOf(
+  { targets = [], command: words, test }: ShrinkOptions,
+  { flags }: Command,
+  tool: Tool,
+): Target[] {
+  if (test !== undefined && targets.length > 0)
+    throw new UsageError("--target has no effect with --test. Choose the target in the script.");
+  if (test !== undefined) return [{ name: "script", setup: { tool, flags: [], isScript: true } }];
+  const names = targets.length === 0 && !words ? DEFAULT_TARGETS : [...new Set(targets)];
+  if (names.length > 0)
+    return names.map((name) => ({ name, setup: { tool, flags: withTarget(flags, name) } }));
+  return [{ name: (isIreeCompile(tool) && targetOf(flags)) || tool.name, setup: { tool, flags } }];
+}
