@@ -30,7 +30,7 @@ const CODEGEN = /of source executable|failed to (translate|serialize|link) execu
 export const isFromCodegen = (message: string): boolean => CODEGEN.test(message);
 
 export const NO_TARGET =
-  /no HAL devices specified|no target (backends|devices) (are )?specified|does not contain a vm\.module/;
+  /no HAL devices (defined|specified)|no target (backends|devices) (are )?specified|does not contain a vm\.module/;
 
 /** How MLIR's parser complains, for when no `opt` tool can be asked. */
 export const PARSE_ERROR =

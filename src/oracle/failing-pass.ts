@@ -2,16 +2,21 @@ import { flag, withoutFlags } from "../system/flags.ts";
 import type { Conditions, Lab, Setup } from "./lab.ts";
 import type { Source } from "./source.ts";
 
-const REPRODUCER = "mlir-pass-pipeline-crash-reproducer";
+const TRACING = [flag("mlir-print-ir-before-all"), flag("mlir-disable-threading")];
 
-/** The pass in which the compiler crashes. MLIR names it when it is asked for a crash reproducer. */
+/** The program is printed once for each of hundreds of passes. */
+const MAX_BYTES = 100_000;
+
+export const canTrace = ({ bytes }: Source): boolean => bytes <= MAX_BYTES;
+
+/** The pass in which the compiler crashes: the last that it announces. This needs no symbols and no crash recovery. */
 export async function failingPass(
   lab: Lab,
   setup: Setup,
   source: Source,
   conditions: Conditions,
 ): Promise<string | undefined> {
-  const flags = [...withoutFlags(setup.flags, REPRODUCER), flag(REPRODUCER, "crash.mlir")];
+  const flags = [...withoutFlags(setup.flags, ...TRACING.map(({ name }) => name)), ...TRACING];
   const { failures } = await lab.attempt({ ...setup, flags }, source, conditions);
-  return failures.find(({ pass }) => pass !== undefined)?.pass;
+  return failures.find(({ kind }) => kind === "crash")?.pass;
 }

@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
-import type { Outcome } from "./lab.ts";
+import type { Outcome } from "./outcome.ts";
 
 /** The outcome of every finished call, one JSON line each, so that a run that was killed repeats none of them. */
 export class Journal {

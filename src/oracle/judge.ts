@@ -3,8 +3,9 @@ import { opsAt } from "../mlir-edit/locations.ts";
 import { print, type Style } from "../mlir-edit/print.ts";
 import type { Case, Clues, Question, Verdict } from "../reduce/case.ts";
 import { likeness, type Failure } from "./failure.ts";
-import { failingPass } from "./failing-pass.ts";
-import { isHang, type Conditions, type Lab, type Outcome, type Setup } from "./lab.ts";
+import { canTrace, failingPass } from "./failing-pass.ts";
+import { isHang, type Conditions, type Lab, type Setup } from "./lab.ts";
+import type { Outcome } from "./outcome.ts";
 import type { Printer } from "./printer.ts";
 import type { SideFindings } from "./side-findings.ts";
 import { CANDIDATE_FILE, fromDocument, type Source } from "./source.ts";
@@ -89,6 +90,8 @@ export class Judge {
     const match = seen && likeness(this.brief.wanted, seen);
     if (!seen || match === "same") return seen;
     if (match === "other-stack" && !this.trustsPass) return undefined;
+    const isTraceable = seen.stage === "compile" && canTrace(this.sourceOf(parent));
+    if (!isTraceable) return match === "similar-stack" ? seen : undefined;
     const passOf = (subject: Case): Promise<string | undefined> =>
       failingPass(this.lab, this.setupOf(subject), this.sourceOf(subject), {
         ...this.brief.conditions,

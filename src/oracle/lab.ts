@@ -2,13 +2,14 @@ import { join } from "node:path";
 import { redirectOutputs } from "../iree/command.ts";
 import type { Tool } from "../iree/toolchain.ts";
 import { EnvironmentError } from "../system/errors.ts";
-import { hashOf } from "../system/files.ts";
+import { hashOf } from "../system/hash.ts";
 import { wordsOf, type Flag } from "../system/flags.ts";
 import { availableMemory, memoryToCompile, type Pool } from "../system/pool.ts";
 import { runProcess, type Ending } from "../system/process.ts";
 import type { Scratch } from "../system/scratch.ts";
 import type { Failure, Stage } from "./failure.ts";
 import type { Journal } from "./journal.ts";
+import type { Outcome } from "./outcome.ts";
 import { OutputReader, plainFailure } from "./output.ts";
 import type { Source } from "./source.ts";
 
@@ -32,16 +33,6 @@ export interface Conditions {
   readonly cwd?: string;
   /** A check of our own, which is not counted as a call. */
   readonly isCheck?: boolean;
-}
-
-export interface Outcome {
-  /** Empty when all went well. */
-  readonly failures: readonly Failure[];
-  /** Whether the output had what `--match` asks for. */
-  readonly matched: boolean;
-  readonly seconds: number;
-  /** Empty when the outcome is recalled. */
-  readonly output: string;
 }
 
 export interface Equipment {

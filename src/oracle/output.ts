@@ -6,6 +6,8 @@ import type { Failure, Stage } from "./failure.ts";
 import { normalize } from "./normalize.ts";
 import { runtimeStatus } from "./runtime-status.ts";
 
+const PASS_HEADER = /^\/\/ -+\/\/ IR Dump Before (\S+)/;
+
 type End = Pick<Ending, "exitCode" | "signal" | "exceeded" | "output">;
 
 /** Turns what one process prints, and how it ends, into its root failures. */
@@ -22,7 +24,7 @@ export class OutputReader {
   line(text: string): void {
     if (this.stage === "compile") this.diagnostics.line(text);
     this.crash.line(text);
-    this.pass ??= passNamedIn(text);
+    this.pass = PASS_HEADER.exec(text)?.[1] ?? this.pass;
   }
 
   failures(ending: End): Failure[] {
@@ -56,10 +58,4 @@ export class OutputReader {
 
 export function plainFailure(stage: Stage, kind: Failure["kind"], message: string): Failure {
   return { stage, kind, key: message, message, details: message, locations: [] };
-}
-
-/** From "Pipeline failed while executing [`Outer` on '...' operation, `Inner` on '...' operation: @f]". */
-function passNamedIn(line: string): string | undefined {
-  if (!line.includes("Pipeline failed while executing")) return undefined;
-  return [...line.matchAll(/`([^`]+)` on '/g)].at(-1)?.[1];
 }

@@ -1,7 +1,8 @@
 import { rename } from "node:fs/promises";
 import type { Tool } from "../iree/toolchain.ts";
 import { flag, type Flag } from "../system/flags.ts";
-import { outputIn, type Lab, type Outcome, type Setup } from "./lab.ts";
+import { outputIn, type Lab, type Setup } from "./lab.ts";
+import type { Outcome } from "./outcome.ts";
 import type { Source } from "./source.ts";
 
 /** Never `--mlir-print-local-scope`: it silently leaves out the resources. */

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { byteLength, writeDocument, type Document } from "../mlir-edit/blobs.ts";
-import { hashOf } from "../system/files.ts";
+import { hashOf } from "../system/hash.ts";
 
 /** A program for a tool to read. */
 export interface Source {

@@ -1,5 +1,5 @@
 import { print } from "../mlir-edit/print.ts";
-import { hashOf } from "../system/files.ts";
+import { hashOf } from "../system/hash.ts";
 import { wordsOf } from "../system/flags.ts";
 import type { Case, Clues, Oracle, Verdict } from "./case.ts";
 import type { Edit, Proposals, TryOptions } from "./pass.ts";

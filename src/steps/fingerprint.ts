@@ -2,7 +2,8 @@ import { statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Tool } from "../iree/toolchain.ts";
 import type { Fingerprint } from "../report/folder.ts";
-import { hashOf, isFile } from "../system/files.ts";
+import { isFile } from "../system/files.ts";
+import { hashOf } from "../system/hash.ts";
 import { wordsOf, type Flag } from "../system/flags.ts";
 import type { Job } from "./job.ts";
 

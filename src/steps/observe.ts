@@ -1,6 +1,6 @@
 import { BAD_FLAG, NO_TARGET } from "../iree/messages.ts";
 import { identityOf, likeness, type Failure } from "../oracle/failure.ts";
-import type { Outcome } from "../oracle/lab.ts";
+import type { Outcome } from "../oracle/outcome.ts";
 import { fromDocument } from "../oracle/source.ts";
 import type { Summary } from "../report/summary.ts";
 import { NothingFailsError, UsageError } from "../system/errors.ts";

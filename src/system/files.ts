@@ -36,12 +36,6 @@ export async function hashFile(path: string): Promise<string> {
   return hash.digest("hex");
 }
 
-export function hashOf(...parts: readonly (string | Uint8Array)[]): string {
-  const hash = createHash("sha256");
-  for (const part of parts) hash.update(part).update("\0");
-  return hash.digest("hex").slice(0, 32);
-}
-
 function statOf(path: string): ReturnType<typeof statSync> {
   try {
     return statSync(path);

@@ -1,5 +1,6 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { mkdir, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { dir } from "tmp-promise";
 
@@ -21,7 +22,9 @@ export class Scratch {
   }
 
   static async create(): Promise<Scratch> {
-    return new Scratch((await dir({ prefix: "mlir-shrink", keep: true })).path);
+    // IREE passes its temporary paths to the linker through a shell, unquoted. A space would look like a bug.
+    const parent = /^[\w./+-]+$/.test(tmpdir()) ? tmpdir() : "/tmp";
+    return new Scratch((await dir({ tmpdir: parent, prefix: "mlir-shrink", keep: true })).path);
   }
 
   /** A folder that lasts until the run ends. */

@@ -1,0 +1,54 @@
+// Checks the parser and the printer against a folder of MLIR test files, such as IREE's own.
+//
+//   npm run conformance -- FOLDER
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { DEFAULT_RELEASE } from "../dist/iree/install.js";
+import { findTool } from "../dist/iree/toolchain.js";
+import { readDocument, writeDocument } from "../dist/mlir-edit/blobs.js";
+import { edit } from "../dist/mlir-edit/ir.js";
+import { parse } from "../dist/mlir-edit/parse.js";
+import { print } from "../dist/mlir-edit/print.js";
+import { rewrite } from "../dist/mlir-edit/walk.js";
+
+const [folder] = process.argv.slice(2);
+const opt = await findTool("iree-opt", { iree: DEFAULT_RELEASE, cwd: ".", notify: console.error });
+const scratch = mkdtempSync(join(tmpdir(), "conformance-"));
+const [genericFile, printedFile] = ["generic.mlir", "printed.mlir"].map((name) => join(scratch, name));
+
+function* programs() {
+  for (const name of readdirSync(folder, { recursive: true })
+    .filter((each) => each.endsWith(".mlir"))
+    .sort()) {
+    const parts = readFileSync(join(folder, name), "latin1").split(/^\/\/ -----.*$/m);
+    for (const [position, text] of parts.entries()) yield { name: `${name}#${position}`, text };
+  }
+}
+
+async function printsBack(program) {
+  await writeDocument(printedFile, print(program, "as-written"));
+  return readFileSync(printedFile, "latin1").trimEnd() === readFileSync(genericFile, "latin1").trimEnd();
+}
+
+const tally = { programs: 0, refusedByIreeOpt: 0, unchanged: 0, rebuiltFromTheTree: 0 };
+for (const { name, text } of programs()) {
+  const flags = ["--allow-unregistered-dialect", "--mlir-print-op-generic", "--mlir-print-debuginfo"];
+  const generic = spawnSync(opt.path, flags, { input: Buffer.from(text, "latin1"), maxBuffer: 1 << 28 });
+  tally[generic.status === 0 ? "programs" : "refusedByIreeOpt"]++;
+  if (generic.status !== 0) continue;
+  writeFileSync(genericFile, generic.stdout);
+  const program = parse(await readDocument(genericFile));
+  const withoutSourceText = rewrite(program, (op) => edit(op, {}));
+  for (const [check, version] of [
+    ["unchanged", program],
+    ["rebuiltFromTheTree", withoutSourceText],
+  ]) {
+    if (await printsBack(version)) tally[check]++;
+    else console.error(`${name}: differs (${check})`);
+  }
+}
+rmSync(scratch, { recursive: true });
+console.log(tally);
+process.exitCode = tally.unchanged === tally.programs && tally.rebuiltFromTheTree === tally.programs ? 0 : 1;

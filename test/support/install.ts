@@ -1,0 +1,6 @@
+import { installRelease } from "../../src/iree/install.ts";
+import { NEW, OLD } from "./releases.ts";
+
+export default async function installReleases() {
+  await Promise.all([OLD, NEW].map((release) => installRelease(release, console.error)));
+}

@@ -1,0 +1,34 @@
+import { parse } from "../../src/mlir-edit/parse.ts";
+import { print } from "../../src/mlir-edit/print.ts";
+import { PASSES } from "../../src/reduce/passes/index.ts";
+import { reduce } from "../../src/reduce/schedule.ts";
+import { Search } from "../../src/reduce/search.ts";
+
+export const NO_CLUES = { ops: [], words: [] };
+
+export const textOf = ({ program }) => print(program, "plain").text;
+
+/** Runs the real search with a predicate for an oracle. */
+export async function reduceWith(
+  text,
+  fails,
+  { passes = PASSES, width = 1, cluesIn = () => NO_CLUES, flags = [], onBrokenPass } = {},
+) {
+  const start = { program: parse({ text }), flags };
+  let calls = 0;
+  const oracle = async (candidate) => {
+    calls++;
+    return (await fails(textOf(candidate), candidate))
+      ? { kind: "same", clues: cluesIn(candidate) }
+      : { kind: "passes" };
+  };
+  const search = new Search(start, cluesIn(start), oracle, {
+    width: () => width,
+    signal: new AbortController().signal,
+  });
+  const rethrow = (_, error) => {
+    throw error;
+  };
+  await reduce(search, passes, { onBrokenPass: onBrokenPass ?? rethrow });
+  return { best: search.best, text: textOf(search.best), calls };
+}
