@@ -2,11 +2,12 @@
 const LAYERS = {
   "mlir-edit": [],
   system: [],
-  iree: ["system/"],
-  reduce: ["mlir-edit/", "system/(flags|hash)"],
-  oracle: ["mlir-edit/", "system/", "iree/", "reduce/case"],
+  tensors: ["mlir-edit/types"],
+  iree: ["system/", "tensors/"],
+  reduce: ["mlir-edit/", "tensors/", "system/(flags|hash)"],
+  oracle: ["mlir-edit/", "tensors/", "system/", "iree/", "reduce/case"],
   report: ["mlir-edit/", "system/", "iree/", "oracle/"],
-  steps: ["mlir-edit/", "system/", "iree/", "oracle/", "reduce/", "report/", "options"],
+  steps: ["mlir-edit/", "tensors/", "system/", "iree/", "oracle/", "reduce/", "report/", "options"],
 };
 
 module.exports = {

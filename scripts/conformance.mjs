@@ -1,4 +1,4 @@
-// Checks the parser and the printer against a folder of MLIR test files, such as IREE's own.
+// Checks the parser, the printer and the passes against a folder of MLIR test files, such as IREE's own.
 //
 //   npm run conformance -- FOLDER
 import { spawnSync } from "node:child_process";
@@ -11,6 +11,9 @@ import { readDocument, writeDocument } from "../dist/mlir-edit/blobs.js";
 import { edit } from "../dist/mlir-edit/ir.js";
 import { parse } from "../dist/mlir-edit/parse.js";
 import { print } from "../dist/mlir-edit/print.js";
+import { graphOf } from "../dist/mlir-edit/graph.js";
+import { PASSES } from "../dist/reduce/passes/index.js";
+import { Search } from "../dist/reduce/search.js";
 import { rewrite } from "../dist/mlir-edit/walk.js";
 
 const [folder] = process.argv.slice(2);
@@ -32,6 +35,29 @@ async function printsBack(program) {
   return readFileSync(printedFile, "latin1").trimEnd() === readFileSync(genericFile, "latin1").trimEnd();
 }
 
+/** The program is never taken to fail, so each pass proposes all that it can for it. */
+async function checkPasses(name, program) {
+  for (const pass of [...PASSES.structure, ...PASSES.polish]) {
+    const row = (candidates[pass.name] ??= { candidates: 0, valid: 0, throws: 0 });
+    const oracle = async (candidate) => {
+      await writeDocument(printedFile, print(candidate.program, "plain"));
+      const { status, stderr } = spawnSync(opt.path, ["--allow-unregistered-dialect", printedFile, "-o", "/dev/null"]);
+      row.candidates++;
+      if (status === 0) row.valid++;
+      else if (process.env.VERBOSE) console.error(`${name}: ${pass.name}: ${/error: (.*)/.exec(stderr)?.[1].slice(0, 160)}`);
+      return { kind: "passes" };
+    };
+    const { ops } = graphOf(program);
+    const clues = { ops: [ops[ops.length >> 1].id], words: [] };
+    const search = new Search({ program, flags: [] }, clues, oracle, { width: () => 1, signal: new AbortController().signal });
+    await pass.run(search, {}).catch((error) => {
+      row.throws++;
+      console.error(`${name}: ${pass.name} throws`, error);
+    });
+  }
+}
+
+const candidates = {};
 const tally = { programs: 0, refusedByIreeOpt: 0, unchanged: 0, rebuiltFromTheTree: 0 };
 for (const { name, text } of programs()) {
   const flags = ["--allow-unregistered-dialect", "--mlir-print-op-generic", "--mlir-print-debuginfo"];
@@ -48,7 +74,10 @@ for (const { name, text } of programs()) {
     if (await printsBack(version)) tally[check]++;
     else console.error(`${name}: differs (${check})`);
   }
+  await checkPasses(name, program);
 }
 rmSync(scratch, { recursive: true });
-console.log(tally);
-process.exitCode = tally.unchanged === tally.programs && tally.rebuiltFromTheTree === tally.programs ? 0 : 1;
+const total = (column) => Object.values(candidates).reduce((sum, row) => sum + row[column], 0);
+console.table(candidates);
+console.log(tally, `\n${total("valid")} of ${total("candidates")} candidates are valid (${((100 * total("valid")) / total("candidates")).toFixed(1)}%)`);
+process.exitCode = total("throws") === 0 && tally.unchanged === tally.programs && tally.rebuiltFromTheTree === tally.programs ? 0 : 1;

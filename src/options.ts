@@ -14,6 +14,22 @@ export interface ShrinkOptions {
   readonly iree?: string;
   /** Pursue only failures whose output matches. */
   readonly match?: RegExp;
+  /** An `iree-run-module` command line to run after compiling, or `auto`. */
+  readonly run?: string;
+  /** What gives the right results: a target, a release, other flags, or a whole compile command. */
+  readonly against?: string;
+  /** The reference's `iree-run-module` line. Its inputs are always those of `run`. */
+  readonly againstRun?: string;
+  readonly rtol?: number;
+  readonly atol?: number;
+  /** A compile or a run that takes longer, or more memory, is the failure. */
+  readonly timeoutSeconds?: number;
+  readonly maxMemoryBytes?: number;
+  /** What must not be changed. */
+  readonly keep?: readonly ("shapes" | "flags" | "names")[];
+  /** Names of passes, as `mlir-shrink passes` lists them. */
+  readonly only?: readonly string[];
+  readonly skip?: readonly string[];
   readonly jobs?: number;
   /** Stop after this long, and report the best so far. */
   readonly budgetSeconds?: number;

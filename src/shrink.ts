@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { basename, dirname, resolve } from "node:path";
 import { LimitError } from "./mlir-edit/limits.ts";
-import { print } from "./mlir-edit/print.ts";
+import { printSubject } from "./mlir-edit/subject.ts";
 import type { ShrinkOptions } from "./options.ts";
 import { Journal } from "./oracle/journal.ts";
 import { Lab } from "./oracle/lab.ts";
@@ -15,8 +15,9 @@ import type { Context } from "./steps/context.ts";
 import { deliver } from "./steps/deliver.ts";
 import { fingerprintOf } from "./steps/fingerprint.ts";
 import { prepareJob } from "./steps/job.ts";
-import { load, refuseBrokenInput } from "./steps/load.ts";
+import { load } from "./steps/load.ts";
 import { observe } from "./steps/observe.ts";
+import { refuseBrokenInput } from "./steps/refusals.ts";
 import { EnvironmentError, explainFileFault, NothingFailsError, UsageError } from "./system/errors.ts";
 import { Pool } from "./system/pool.ts";
 import { Scratch } from "./system/scratch.ts";
@@ -76,18 +77,20 @@ export async function shrink(options: ShrinkOptions): Promise<ShrinkResult> {
 
 async function reduceAll(context: Context, path: string, started: number): Promise<Summary> {
   const { job, lab, scratch, tasks, options } = context;
+  const loading = tasks.track(load(context));
   const [{ sightings, targets }, loaded] = await Promise.all([
-    tasks.track(observe(context)),
-    tasks.track(load(context)),
+    tasks.track(observe(context, loading)),
+    loading,
   ]);
-  refuseBrokenInput(context, sightings, loaded);
+  const failures = sightings.map(({ failure }) => failure);
+  refuseBrokenInput(context, failures, loaded);
 
   const results = await Results.in(path, {
     targets,
     progress: () => ({ calls: lab.calls, seconds: Math.round((performance.now() - started) / 100) / 10 }),
     localFolders: [scratch.root, job.search.cwd, dirname(job.path), dirname(job.tool.path)],
   });
-  const sideFindings = new SideFindings(sightings.map(({ failure }) => failure));
+  const sideFindings = new SideFindings(failures);
   let unfinished = sightings.length;
   const width = (): number => Math.ceil(lab.equipment.pool.jobs / unfinished);
   const completed = await Promise.all(
@@ -100,8 +103,13 @@ async function reduceAll(context: Context, path: string, started: number): Promi
   ).finally(() => results.finish(false));
 
   for (const { failure, example } of sideFindings.all) {
-    const recipe = recipeFor({ tool: job.tool, flags: example.flags }, job.search.cwd);
-    await results.addSideFinding(failure, withRunLine(print(example.program, loaded.style), recipe));
+    const document = printSubject(example.program, loaded.style);
+    const recipe = recipeFor(
+      { setup: { tool: job.tool, flags: example.flags } },
+      document.text,
+      job.search.cwd,
+    );
+    await results.addSideFinding(failure, withRunLine(document, recipe));
   }
   const summary = await results.finish(completed.every(Boolean));
   options.signal?.throwIfAborted();

@@ -2,6 +2,7 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { interruptSignal, reportError } from "./exit.ts";
+import { addPassesCommand } from "./passes-command.ts";
 import { addShrinkCommand } from "./shrink-command.ts";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json") as {
@@ -24,6 +25,7 @@ const program = new Command("mlir-shrink")
   .enablePositionalOptions();
 program.showHelpAfterError("The failing command goes after '--'. See mlir-shrink --help.");
 addShrinkCommand(program, invocation);
+addPassesCommand(program);
 
 // A reader such as `head` may close the pipe. The result is on disk either way.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);

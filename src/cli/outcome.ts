@@ -21,12 +21,16 @@ export async function describeResult({ folder, summary }: ShrinkResult): Promise
 
 async function describeFailure(
   folder: string,
-  { dir, message, ops, targets }: FailureSummary,
+  { dir, message, ops, targets, neededFlags = [], notes }: FailureSummary,
 ): Promise<string> {
   const path = join(folder, dir, REPRO_FILE);
   const head = await readHead(path, SHOWN_BYTES);
   const text = head.toString().trimEnd() + (head.length === SHOWN_BYTES ? "\n[...]" : "");
-  return `\n${targets.join(", ")}: ${clip(message, 300)}\n${plural(ops.before, "op")} -> ${ops.after}, in ${shortPath(path)}\n\n${text}\n`;
+  const remarks = [
+    ...(neededFlags.length > 0 ? [`The failure needs: ${neededFlags.join(" ")}`] : []),
+    ...notes,
+  ].map((remark) => `${remark}\n`);
+  return `\n${targets.join(", ")}: ${clip(message, 300)}\n${plural(ops.before, "op")} -> ${ops.after}, in ${shortPath(path)}\n${remarks.join("")}\n${text}\n`;
 }
 
 export function shortPath(path: string): string {

@@ -41,3 +41,18 @@ export const list = (text: string, earlier: readonly string[] = []): string[] =>
   ...earlier,
   ...text.split(",").filter(Boolean),
 ];
+
+/** `512M`, `4G` or `4GiB`, in bytes. */
+export function size(text: string): number {
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) ?([kmgt]?)(?:i?b)?$/i.exec(text) ?? [];
+  const bytes = Number(amount) * 1024 ** (unit ? "kmgt".indexOf(unit.toLowerCase()) + 1 : 0);
+  if (!(bytes >= 1 << 20))
+    throw new InvalidArgumentError("Give a size of a megabyte or more, such as 512M or 4G.");
+  return bytes;
+}
+
+export function tolerance(text: string): number {
+  if (!(Number(text) >= 0) || text.trim() === "")
+    throw new InvalidArgumentError("Give a number, 0 or more, such as 1e-3.");
+  return Number(text);
+}

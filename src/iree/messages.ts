@@ -35,3 +35,24 @@ export const NO_TARGET =
 /** How MLIR's parser complains, for when no `opt` tool can be asked. */
 export const PARSE_ERROR =
   /^(expected (operation name|'.'|SSA|non-function type|attribute|bare identifier)|unexpected character|custom op '.*' is unknown|use of undeclared SSA|unbalanced '|Dialect `\w+' not found)/;
+
+/** How the runtime says that the fault is in the run command, and what to do about it. */
+export const BAD_RUN: readonly (readonly [RegExp, string])[] = [
+  [
+    /no function `|looking up function|function= ?flag|no exported functions/i,
+    "The function does not exist. Check --function",
+  ],
+  [
+    /input list and function mismatch|input\d+ (shape|element type|encoding)|parsing (function )?input/,
+    "The inputs do not fit the function's signature. Check the --input flags",
+  ],
+  [
+    /creating (driver for )?device|no driver '|HAL device `\w+` not found or unavailable/,
+    "The device is not there, or does not suit the target. Check --device and its driver",
+  ],
+  [/FLAGS ERROR|flag '.*' not recognized/, "The runner rejects a flag. Correct it"],
+  [
+    /required module 'io_parameters'|no parameter found in index|no provider registered that handles scope/,
+    "The module's parameters are missing. Check --parameters",
+  ],
+];

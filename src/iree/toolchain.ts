@@ -109,9 +109,14 @@ export async function printersFor(tool: Tool | undefined, search: ToolSearch): P
   const own = tool && ((await siblingOf(tool, "iree-opt")) ?? (await siblingOf(tool, "mlir-opt")));
   if (own) return [own];
   if (search.iree !== undefined) return [await findIn(search.iree, "iree-opt", search)];
-  const versioned = Array.from({ length: 16 }, (_, i) => `mlir-opt-${30 - i}`);
-  const paths = [which("iree-opt"), ["mlir-opt", ...versioned].map((name) => which(name)).find(Boolean)];
+  const paths = [which("iree-opt"), findMlirOpt()];
   return Promise.all(paths.filter((path) => path !== undefined).map(toolAt));
+}
+
+/** Debian puts the version in the name. */
+export function findMlirOpt(): string | undefined {
+  const versioned = Array.from({ length: 16 }, (_, i) => `mlir-opt-${30 - i}`);
+  return ["mlir-opt", ...versioned].map((name) => which(name)).find(Boolean);
 }
 
 /** The release as PyPI names it, where the text allows: wheels of 3.14.0 call themselves 3.14.0rc20261115. */

@@ -36,10 +36,12 @@ export function isolate(program: Program, ids: Iterable<Id>, options: CutOptions
 
   const entry = entryFunction(graph, home, { args, ops, results });
   const needed = neededBy(graph, entry);
+  // An op cannot be both here and in a callee or an initializer that has to stay.
+  if (ops.some((op) => graph.ancestors(op).some((ancestor) => needed.has(ancestor)))) return undefined;
   const keep = (siblings: readonly Op[]): Op[] =>
     siblings.flatMap((op) => {
       if (!graph.contains(op, home)) return needed.has(op) ? [op] : [];
-      if (op === home) return needed.has(op) && entry.id !== home.id ? [op, entry] : [entry];
+      if (op === home) return [entry];
       return [mapBlocks(op, (block) => ({ ...block, ops: keep(block.ops) }))];
     });
   return dropUnusedResources(edit(program, { ops: keep(program.ops) }));

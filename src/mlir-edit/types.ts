@@ -36,8 +36,11 @@ export function builtinTensor({ shape, element }: TensorType): string {
 const SHAPE = /(?<=\b(?:tensor|memref|vector)<)(?:(?:\d+|\?)x)+|(?<=\bv?tensor<\[)[\d?,]+/g;
 
 /** Changes the dimensions of every shaped type that `text` holds. */
-export function mapDimensions(text: string, change: (size: string) => string): string {
-  return text.replace(SHAPE, (shape) => shape.replace(/\d+|\?/g, change));
+export function mapDimensions(text: string, change: (size: string, axis: number) => string): string {
+  return text.replace(SHAPE, (shape) => {
+    let axis = 0;
+    return shape.replace(/\d+|\?/g, (size) => change(size, axis++));
+  });
 }
 
 export function dimensionsIn(text: string): string[] {

@@ -35,8 +35,12 @@ export interface Failure {
   readonly symbols?: readonly string[];
   /** For a crash: the stack, innermost first, without the signal handler. */
   readonly frames?: readonly string[];
-  /** For numerics: the largest error as a multiple of the tolerance. */
-  readonly severity?: number;
+  /** For wrong values. `severity` is the largest error as a multiple of the tolerance. */
+  readonly mismatch?: {
+    readonly severity: number;
+    readonly largestError: number;
+    readonly isRepeatable: boolean;
+  };
 }
 
 /** How sure it is that two failures are one bug. Only crashes are ever in between. */

@@ -1,122 +1,88 @@
-import type { Program } from "../mlir-edit/ir.ts";
-import { opsAt } from "../mlir-edit/locations.ts";
-import { print, type Style } from "../mlir-edit/print.ts";
-import type { Case, Clues, Question, Verdict } from "../reduce/case.ts";
-import { likeness, type Failure } from "./failure.ts";
-import { canTrace, failingPass } from "./failing-pass.ts";
-import { isHang, type Conditions, type Lab, type Setup } from "./lab.ts";
+import type { Subject } from "../mlir-edit/subject.ts";
+import type { Case, Question, Verdict } from "../reduce/case.ts";
+import { cluesIn } from "./clues.ts";
+import type { Failure } from "./failure.ts";
+import { isHang } from "./lab.ts";
 import type { Outcome } from "./outcome.ts";
-import type { Printer } from "./printer.ts";
+import type { Probe } from "./probe.ts";
+import { withInputs } from "./running.ts";
 import type { SideFindings } from "./side-findings.ts";
-import { CANDIDATE_FILE, fromDocument, type Source } from "./source.ts";
+import { Validity } from "./validity.ts";
 
-export interface Brief {
-  readonly wanted: Failure;
-  readonly setup: Setup;
-  readonly conditions: Conditions;
-  readonly style: Style;
-  readonly printer?: Printer;
-  readonly sideFindings: SideFindings;
+/** How much evidence a verdict takes. They start as for a repeatable failure, and change when it turns out not to be. */
+export interface Rules {
+  /** A candidate is rejected once it has not failed in this many runs. */
+  readonly tries: number;
+  /** It is accepted once it has failed this many times in a row. */
+  readonly streak: number;
+  /** How long a hang must last, as a multiple of the timeout. */
+  readonly margin: number;
+  /** Whether a crash with another stack counts, if it is in the same pass. */
+  readonly trustsPass: boolean;
 }
 
-/** Decides whether a candidate shows the wanted failure. */
-export class Judge {
-  /** Whether a crash with another stack counts, if it is in the same pass. See `loosen`. */
-  private trustsPass = false;
-  private metOtherStack = false;
-  private readonly lab: Lab;
-  private readonly brief: Brief;
+/** A final hang must outlast the timeout this many times over, so that it does not sit on the threshold. */
+export const HANG_MARGIN = 2;
 
-  constructor(lab: Lab, brief: Brief) {
-    this.lab = lab;
-    this.brief = brief;
+/** The oracle for one failure. */
+export class Judge<P extends Subject> {
+  rules: Rules = { tries: 1, streak: 1, margin: 1, trustsPass: false };
+  private readonly probe: Probe<P>;
+  private readonly validity: Validity<P>;
+  private readonly sideFindings?: SideFindings;
+
+  constructor(probe: Probe<P>, sideFindings?: SideFindings) {
+    this.probe = probe;
+    this.validity = new Validity(probe);
+    this.sideFindings = sideFindings;
   }
 
-  async test(candidate: Case, question: Question): Promise<Verdict> {
-    const { printer, conditions, sideFindings } = this.brief;
-    const { signal } = question;
-    const source = this.sourceOf(candidate);
-    const outcome = await this.lab.attempt(this.setupOf(candidate), source, { ...conditions, signal });
-    const [first] = outcome.failures;
-    if (!first) return { kind: "passes" };
-    const seen = await this.findWanted(outcome, candidate, question);
-    if (!seen && isHang(first)) return { kind: "out-of-time" };
-    if (!seen) {
-      const note = async (): Promise<void> => {
-        this.metOtherStack ||= likeness(this.brief.wanted, first) === "other-stack";
-        await sideFindings.note(outcome.failures, candidate, source, printer);
-      };
-      return { kind: "different", note };
+  async test(proposal: Case<P>, question: Question<P>): Promise<Verdict> {
+    const { start, plan, recorder, printer, style } = this.probe.brief;
+    const candidate = plan ? await withInputs(proposal, [start, question.parent], plan, recorder) : proposal;
+    if (!candidate || !(await this.validity.allows(candidate, question))) return { kind: "invalid" };
+
+    const { outcome, seen } = await this.gatherEvidence(candidate, question);
+    if (!seen) return this.rejection(outcome, candidate);
+    if (printer && !(await printer.verifies(this.probe.trialOf(candidate).source, question.signal)))
+      return { kind: "invalid" };
+    if (!(await this.validity.confirms(candidate, question))) return { kind: "invalid" };
+    return { kind: "same", clues: cluesIn(seen, candidate.program, style), inputs: candidate.inputs };
+  }
+
+  /** The time limit of a call, with so much margin if it is a hang that is pursued. */
+  secondsWith(margin: number): number | undefined {
+    const { wanted, conditions } = this.probe.brief;
+    return conditions.seconds && conditions.seconds * (isHang(wanted) ? margin : 1);
+  }
+
+  private async gatherEvidence(
+    candidate: Case<P>,
+    { parent, needsControl, signal }: Question<P>,
+  ): Promise<{ outcome: Outcome; seen?: Failure }> {
+    const { tries, streak, margin, trustsPass } = this.rules;
+    // Shrinking shapes would otherwise go right down to the threshold.
+    const seconds = this.secondsWith(needsControl ? HANG_MARGIN : margin);
+    for (let repeat = 0, hits = 0; ; repeat++) {
+      const outcome = await this.probe.run(candidate, { signal, seconds, repeat });
+      const suspect = this.probe.suspectIn(outcome);
+      const isSame =
+        suspect && (await this.probe.isSameCrash(suspect, candidate, parent, trustsPass, signal));
+      if (isSame && ++hits === streak) return { outcome, seen: suspect };
+      const isSettled = hits > 0 || repeat + 1 >= tries || (!suspect && outcome.failures.length > 0);
+      if (!isSame && isSettled) return { outcome };
     }
-    if (printer && !(await printer.verifies(source, signal))) return { kind: "invalid" };
-    return { kind: "same", clues: this.cluesFrom(seen, candidate.program) };
   }
 
-  /**
-   * A bug that corrupts the IR crashes wherever that is next read, which moves as the program shrinks. Taking such
-   * crashes on the word of the failing pass is safe only at the end, when no other bug can be left in the program.
-   * Returns whether that could change any verdict.
-   */
-  loosen(): boolean {
-    if (this.trustsPass || !this.metOtherStack) return false;
-    return (this.trustsPass = true);
-  }
-
-  get conditions(): Conditions {
-    return this.brief.conditions;
-  }
-
-  sourceOf({ program }: Case): Source {
-    return fromDocument(print(program, this.brief.style));
-  }
-
-  setupOf({ flags }: Case): Setup {
-    return { ...this.brief.setup, flags };
-  }
-
-  /** The failure of an outcome that is, or after `loosen` may be, the wanted one. */
-  recognize({ failures, matched }: Outcome): Failure | undefined {
-    return matched
-      ? failures.find((failure) => likeness(this.brief.wanted, failure) !== "different")
-      : undefined;
-  }
-
-  private async findWanted(
-    outcome: Outcome,
-    candidate: Case,
-    { parent, signal }: Question,
-  ): Promise<Failure | undefined> {
-    const seen = this.recognize(outcome);
-    const match = seen && likeness(this.brief.wanted, seen);
-    if (!seen || match === "same") return seen;
-    if (match === "other-stack" && !this.trustsPass) return undefined;
-    const isTraceable = seen.stage === "compile" && canTrace(this.sourceOf(parent));
-    if (!isTraceable) return match === "similar-stack" ? seen : undefined;
-    const passOf = (subject: Case): Promise<string | undefined> =>
-      failingPass(this.lab, this.setupOf(subject), this.sourceOf(subject), {
-        ...this.brief.conditions,
-        signal,
-      });
-    const [before, after] = await Promise.all([passOf(parent), passOf(candidate)]);
-    return before === after && (match === "similar-stack" || after !== undefined) ? seen : undefined;
-  }
-
-  private cluesFrom(failure: Failure, program: Program): Clues {
-    if (this.brief.style === "as-written") return cluesIn(failure, program);
-    const { opAtLine } = print(program, "plain");
-    const lines = failure.locations.filter(({ file }) => file.endsWith(CANDIDATE_FILE));
-    return { ops: lines.flatMap(({ line }) => opAtLine.get(line) ?? []), words: wordsIn(failure) };
+  private rejection({ failures, referenceFault }: Outcome, candidate: Case<P>): Verdict {
+    const [first] = failures;
+    if (referenceFault !== undefined) return { kind: "invalid" };
+    if (!first) return { kind: "passes" };
+    if (isHang(first)) return { kind: "out-of-time" };
+    const { source } = this.probe.trialOf(candidate);
+    return {
+      kind: "different",
+      note: async () => this.sideFindings?.note(failures, candidate, source, this.probe.brief.printer),
+    };
   }
 }
-
-/** Clues for a program that still carries the locations that the failure speaks of. */
-export const cluesIn = (failure: Failure, program: Program): Clues => ({
-  ops: opsAt(program, failure.locations),
-  words: wordsIn(failure),
-});
-
-const wordsIn = ({ op, symbols = [], dispatches = [] }: Failure): string[] => [
-  ...(op ? [op] : []),
-  ...symbols.slice(0, 1),
-  ...dispatches,
-];

@@ -19,6 +19,8 @@ export interface Setup {
   readonly flags: readonly Flag[];
   /** The tool is the user's test: it takes only the file, and exits 0 when that still fails. */
   readonly isScript?: boolean;
+  /** What runs the compiled module. */
+  readonly runner?: { readonly tool: Tool; readonly flags: readonly Flag[] };
 }
 
 export interface Conditions {
@@ -56,15 +58,24 @@ export class Lab {
     this.equipment = equipment;
   }
 
-  async attempt(setup: Setup, source: Source, conditions: Conditions = {}): Promise<Outcome> {
-    const { journal } = this.equipment;
-    const key = hashOf(source.key, setup.tool.path, ...wordsOf(setup.flags), `${conditions.repeat ?? 0}`);
-    const known = conditions.forReport ? undefined : journal.recall(key);
-    if (known && stillHolds(known, conditions)) return known;
-    const outcome = await this.withProgram(source, conditions.signal, (file, folder) =>
-      this.compile(setup, file, folder, conditions),
+  /** Only compiles. */
+  attempt(setup: Setup, source: Source, conditions: Conditions = {}): Promise<Outcome> {
+    return this.remember(hashOf(source.key, setup.tool.path, ...wordsOf(setup.flags)), conditions, () =>
+      this.withProgram(source, conditions.signal, (file, folder) =>
+        this.compile(setup, file, folder, conditions),
+      ),
     );
-    if (!conditions.forReport) journal.record(key, outcome);
+  }
+
+  /** Does the work unless the journal has its outcome. */
+  async remember(what: string, conditions: Conditions, work: () => Promise<Outcome>): Promise<Outcome> {
+    if (conditions.forReport) return work();
+    const { journal } = this.equipment;
+    const key = `${what}-${conditions.repeat ?? 0}`;
+    const known = journal.recall(key);
+    if (known && stillHolds(known, conditions)) return known;
+    const outcome = await work();
+    journal.record(key, outcome);
     return outcome;
   }
 

@@ -1,3 +1,4 @@
+import type { Tensor } from "../tensors/tensor.ts";
 import type { Failure } from "./failure.ts";
 
 /** What came of one attempt. */
@@ -9,4 +10,8 @@ export interface Outcome {
   readonly seconds: number;
   /** Empty when the outcome is recalled from the journal. */
   readonly output: string;
+  /** Why the reference gave no results to compare with. */
+  readonly referenceFault?: string;
+  /** For wrong values in a report: what they should have been. */
+  readonly rightOutputs?: readonly (Tensor | undefined)[];
 }

@@ -1,3 +1,4 @@
+import type { Subject } from "../mlir-edit/subject.ts";
 import type { Case } from "../reduce/case.ts";
 import { identityOf, likeness, type Failure } from "./failure.ts";
 import type { Printer } from "./printer.ts";
@@ -5,7 +6,7 @@ import type { Source } from "./source.ts";
 
 export interface SideFinding {
   readonly failure: Failure;
-  readonly example: Case;
+  readonly example: Case<Subject>;
   readonly source: Source;
 }
 
@@ -27,9 +28,15 @@ export class SideFindings {
     return [...this.findings.values()];
   }
 
-  async note(failures: readonly Failure[], example: Case, source: Source, printer?: Printer): Promise<void> {
+  async note(
+    failures: readonly Failure[],
+    example: Case<Subject>,
+    source: Source,
+    printer?: Printer,
+  ): Promise<void> {
     if (!printer || source.bytes > MAX_BYTES) return;
-    for (const failure of failures) {
+    // What fails at run time may do so only because of what the reduction fed it.
+    for (const failure of failures.filter(({ stage }) => stage === "compile")) {
       const id = identityOf(failure);
       const known = this.findings.get(id);
       if (this.invalid.has(id) || this.pursued.some((each) => likeness(each, failure) !== "different"))

@@ -1,11 +1,14 @@
-import type { Program } from "../mlir-edit/ir.ts";
+import type { CutOptions } from "../mlir-edit/cut.ts";
+import { graphOf, type Graph } from "../mlir-edit/graph.ts";
+import type { Id, Op, Program } from "../mlir-edit/ir.ts";
+import type { Flag } from "../system/flags.ts";
 import type { Case, Clues } from "./case.ts";
 
 /**
  * Makes a candidate from the best case, or nothing if it does not apply. It is called again when the best case
  * changes under it, so it must be pure, and must find its targets by id: they may be gone by then.
  */
-export type Edit = (best: Case) => Case | undefined;
+export type Edit<P = Program> = (best: Case<P>) => Case<P> | undefined;
 
 export interface TryOptions {
   /** See `Question.needsControl`. */
@@ -13,27 +16,38 @@ export interface TryOptions {
 }
 
 /** All that a pass sees of the search. Edits that make nothing smaller cost no call. */
-export interface Proposals {
-  readonly best: Case;
+export interface Proposals<P = Program> {
+  readonly best: Case<P>;
   readonly clues: Clues;
   /** Tries edits in order until one is accepted. */
-  tryFirst(edits: Iterable<Edit>, options?: TryOptions): Promise<boolean>;
+  tryFirst(edits: Iterable<Edit<P>>, options?: TryOptions): Promise<boolean>;
   /** Tries every edit in order, each on top of those accepted before it. */
-  tryEach(edits: Iterable<Edit>, options?: TryOptions): Promise<boolean>;
+  tryEach(edits: Iterable<Edit<P>>, options?: TryOptions): Promise<boolean>;
+}
+
+/** What a pass may need to know about the command. */
+export interface Setting extends Pick<CutOptions, "canPass"> {
+  /** Without these the command would be wrong, and would still fail once the bug is fixed. */
+  readonly isEssential?: (flag: Flag) => boolean;
+  /** Present when the tool is one that runs passes and prints the program. */
+  readonly opt?: {
+    isPass(flag: Flag): boolean;
+    apply(program: Program, flags: readonly Flag[]): Promise<Program | undefined>;
+  };
 }
 
 /**
  * A pass proposes and the search decides. It does no I/O and keeps no state. It tries its boldest edit first,
  * and goes over its targets once: the schedule repeats it for as long as anything helps.
  */
-export interface Pass {
+export interface Pass<P = Program> {
   readonly name: string;
   readonly description: string;
-  run(search: Proposals): Promise<unknown>;
+  run(search: Proposals<P>, setting: Setting): Promise<unknown>;
 }
 
 /** An edit of the program alone. */
-export function editing(change: (program: Program) => Program | undefined): Edit {
+export function editing<P = Program>(change: (program: P) => P | undefined): Edit<P> {
   return (best) => {
     const program = change(best.program);
     return program && { ...best, program };
@@ -41,10 +55,10 @@ export function editing(change: (program: Program) => Program | undefined): Edit
 }
 
 /** Applies an edit to all targets at once, then to halves, quarters and so on, without restarting after a success. */
-export async function sweep<T>(
-  search: Proposals,
-  targetsOf: (best: Case) => readonly T[],
-  apply: (chunk: readonly T[]) => Edit,
+export async function sweep<P, T>(
+  search: Proposals<P>,
+  targetsOf: (best: Case<P>) => readonly T[],
+  apply: (chunk: readonly T[]) => Edit<P>,
   options?: TryOptions,
 ): Promise<void> {
   for (let size = Infinity; size > 1;) {
@@ -58,3 +72,33 @@ export async function sweep<T>(
     );
   }
 }
+
+/** A `sweep` over the ops for which `isTarget` holds. `change` gets those of a chunk for which it still does. */
+export function sweepOps(
+  search: Proposals,
+  isTarget: (op: Op, graph: Graph) => unknown,
+  change: (program: Program, ops: readonly Op[]) => Program | undefined,
+  options?: TryOptions,
+): Promise<void> {
+  const among = (ops: readonly Op[], graph: Graph): Op[] => ops.filter((op) => isTarget(op, graph));
+  return sweep(
+    search,
+    ({ program }) => idsOf(among(graphOf(program).ops, graphOf(program))),
+    (chunk) =>
+      editing((program) => {
+        const ops = among(graphOf(program).find(chunk), graphOf(program));
+        return ops.length > 0 ? change(program, ops) : undefined;
+      }),
+    options,
+  );
+}
+
+/** An edit of one op, for as long as it is there. */
+export function editingOp({ id }: Op, change: (program: Program, op: Op) => Program | undefined): Edit {
+  return editing((program) => {
+    const op = graphOf(program).op(id);
+    return op && change(program, op);
+  });
+}
+
+export const idsOf = (items: readonly { readonly id: Id }[]): Id[] => items.map(({ id }) => id);

@@ -1,36 +1,39 @@
-import type { Pass } from "./pass.ts";
+import type { Program } from "../mlir-edit/ir.ts";
+import type { Subject } from "../mlir-edit/subject.ts";
+import type { Pass, Setting } from "./pass.ts";
 import type { Search } from "./search.ts";
 
-export interface Schedule {
+export interface Schedule<P = Program> {
   /** These can remove ops. */
-  readonly structure: readonly Pass[];
+  readonly structure: readonly Pass<P>[];
   /** These make what is left simpler. */
-  readonly polish: readonly Pass[];
+  readonly polish: readonly Pass<P>[];
 }
 
 export interface ScheduleEvents {
-  readonly onPass?: (pass: Pass) => void;
-  readonly onBrokenPass?: (pass: Pass, error: unknown) => void;
+  readonly onPass?: (pass: string) => void;
+  readonly onBrokenPass?: (pass: string, error: unknown) => void;
 }
 
 /** Runs the passes until none helps. Polish waits for the structure to settle, because it is cheapest on few ops. */
-export async function reduce(
-  search: Search,
-  { structure, polish }: Schedule,
+export async function reduce<P extends Subject>(
+  search: Search<P>,
+  { structure, polish }: Schedule<P>,
+  setting: Setting,
   events: ScheduleEvents = {},
 ): Promise<void> {
-  const broken = new Set<Pass>();
+  const broken = new Set<Pass<P>>();
 
-  async function helps(pass: Pass): Promise<boolean> {
+  async function helps(pass: Pass<P>): Promise<boolean> {
     if (broken.has(pass)) return false;
     const before = search.best;
-    events.onPass?.(pass);
+    events.onPass?.(pass.name);
     try {
-      await pass.run(search);
+      await pass.run(search, setting);
     } catch (error) {
       if (search.isStopped) throw error;
       broken.add(pass);
-      events.onBrokenPass?.(pass, error);
+      events.onBrokenPass?.(pass.name, error);
     }
     return search.best !== before;
   }

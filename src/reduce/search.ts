@@ -1,4 +1,4 @@
-import { print } from "../mlir-edit/print.ts";
+import { printSubject, type Subject } from "../mlir-edit/subject.ts";
 import { hashOf } from "../system/hash.ts";
 import { wordsOf } from "../system/flags.ts";
 import type { Case, Clues, Oracle, Verdict } from "./case.ts";
@@ -13,35 +13,35 @@ export interface SearchOptions {
   readonly onVerdict?: (verdict: Verdict) => Promise<void> | void;
 }
 
-interface Flight {
-  readonly edit: Edit;
-  readonly test?: { candidate: Case; key: string; verdict: Promise<Verdict>; cancel: AbortController };
+interface Flight<P> {
+  readonly edit: Edit<P>;
+  readonly test?: { candidate: Case<P>; key: string; verdict: Promise<Verdict>; cancel: AbortController };
 }
 
 /**
  * The gate: it owns the best case and what has been rejected. Candidates are tested ahead, on the guess that
  * those before them fail, and verdicts are taken in order. So the width changes the time but never the result.
  */
-export class Search implements Proposals {
-  best: Case;
+export class Search<P extends Subject> implements Proposals<P> {
+  best: Case<P>;
   clues: Clues;
   private broken = false;
   private readonly rejected = new Set<string>();
-  private readonly oracle: Oracle;
+  private readonly oracle: Oracle<P>;
   private readonly options: SearchOptions;
 
-  constructor(start: Case, clues: Clues, oracle: Oracle, options: SearchOptions) {
+  constructor(start: Case<P>, clues: Clues, oracle: Oracle<P>, options: SearchOptions) {
     this.best = start;
     this.clues = clues;
     this.oracle = oracle;
     this.options = options;
   }
 
-  tryFirst(edits: Iterable<Edit>, options: TryOptions = {}): Promise<boolean> {
+  tryFirst(edits: Iterable<Edit<P>>, options: TryOptions = {}): Promise<boolean> {
     return this.run(edits[Symbol.iterator](), true, options);
   }
 
-  tryEach(edits: Iterable<Edit>, options: TryOptions = {}): Promise<boolean> {
+  tryEach(edits: Iterable<Edit<P>>, options: TryOptions = {}): Promise<boolean> {
     return this.run(edits[Symbol.iterator](), false, options);
   }
 
@@ -51,20 +51,20 @@ export class Search implements Proposals {
   }
 
   /** Goes on from `start` with a clean slate, for when the oracle has changed its mind. */
-  restart(start: Case): void {
+  restart(start: Case<P>): void {
     this.best = start;
     this.rejected.clear();
   }
 
-  private async run(edits: Iterator<Edit>, stopAtFirst: boolean, options: TryOptions): Promise<boolean> {
-    const flights: Flight[] = [];
-    const again: Edit[] = [];
+  private async run(edits: Iterator<Edit<P>>, stopAtFirst: boolean, options: TryOptions): Promise<boolean> {
+    const flights: Flight<P>[] = [];
+    const again: Edit<P>[] = [];
     let improved = false;
     try {
       for (;;) {
         this.options.signal.throwIfAborted();
         while (flights.filter(({ test }) => test).length < this.options.width()) {
-          const edit = again.shift() ?? (edits.next().value as Edit | undefined);
+          const edit = again.shift() ?? (edits.next().value as Edit<P> | undefined);
           if (!edit) break;
           // An edit with no candidate stays in line while others are ahead of it: it may apply after them.
           const flight = this.launch(edit, options);
@@ -76,7 +76,7 @@ export class Search implements Proposals {
         const verdict = await this.outside(flight.test.verdict);
         if (verdict.kind === "same") {
           improved = true;
-          this.best = flight.test.candidate;
+          this.best = { ...flight.test.candidate, inputs: verdict.inputs };
           this.clues = verdict.clues;
           again.unshift(...flights.map(({ edit }) => edit));
           await cancel(flights.splice(0));
@@ -101,7 +101,7 @@ export class Search implements Proposals {
     }
   }
 
-  private launch(edit: Edit, { needsControl = false }: TryOptions): Flight {
+  private launch(edit: Edit<P>, { needsControl = false }: TryOptions): Flight<P> {
     const proposal = this.propose(edit, needsControl);
     if (!proposal || this.rejected.has(proposal.key)) return { edit };
     const cancel = new AbortController();
@@ -112,17 +112,23 @@ export class Search implements Proposals {
     return { edit, test: { ...proposal, verdict, cancel } };
   }
 
-  private propose(edit: Edit, needsControl: boolean): { candidate: Case; key: string } | undefined {
+  private propose(edit: Edit<P>, needsControl: boolean): { candidate: Case<P>; key: string } | undefined {
     const candidate = edit(this.best);
     if (!candidate || !isSmaller(candidate, this.best)) return undefined;
+    const data = [...(candidate.inputs?.values() ?? [])].map(({ data }) => data);
     return {
       candidate,
-      key: hashOf(print(candidate.program, "plain").text, ...wordsOf(candidate.flags), `${needsControl}`),
+      key: hashOf(
+        printSubject(candidate.program, "plain").text,
+        ...wordsOf(candidate.flags),
+        ...data,
+        `${needsControl}`,
+      ),
     };
   }
 }
 
-async function cancel(flights: readonly Flight[]): Promise<void> {
+async function cancel<P>(flights: readonly Flight<P>[]): Promise<void> {
   for (const { test } of flights) test?.cancel.abort();
   await Promise.allSettled(flights.flatMap(({ test }) => (test ? [test.verdict] : [])));
 }

@@ -1,4 +1,4 @@
-import { mkdir, readFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { writeDocument, type Document } from "../mlir-edit/blobs.ts";
 import type { Failure } from "../oracle/failure.ts";
@@ -6,7 +6,7 @@ import { replaceFile, writeAtomically } from "../system/files.ts";
 import { topicOf } from "./names.ts";
 import { withoutLocalPaths } from "./privacy.ts";
 import { copyAttachments, REPRO_FILE, type Recipe } from "./recipe.ts";
-import { reproScript } from "./script.ts";
+import { reproScript, type ScriptFacts } from "./script.ts";
 import { SUMMARY_FORMAT, type FailureSummary, type Summary } from "./summary.ts";
 
 /** One failure's folder, at any stage of its reduction. */
@@ -14,6 +14,7 @@ export interface Reproducer {
   readonly summary: FailureSummary;
   readonly failure: Failure;
   readonly recipe: Recipe;
+  readonly facts: ScriptFacts;
   /** With its RUN line. */
   readonly document: Document;
   readonly output: string;
@@ -29,6 +30,8 @@ export interface RunFacts {
 /** Keeps the result folder in step with the search. Writes go one at a time, and each file is replaced atomically. */
 export class Results {
   private readonly saved = new Map<string, FailureSummary>();
+  private readonly earlierOps = new Map<string, number>();
+  private readonly attached = new Map<string, string[]>();
   private readonly waiting = new Map<string, () => Reproducer>();
   private readonly sideFindings: Summary["sideFindings"][number][] = [];
   private queue: Promise<unknown> = Promise.resolve();
@@ -45,13 +48,16 @@ export class Results {
     const earlier = await readFile(join(path, "summary.json"), "utf8")
       .then((text) => JSON.parse(text) as Summary)
       .catch(() => undefined);
-    for (const failure of earlier?.failures ?? []) results.saved.set(failure.dir, failure);
+    for (const failure of earlier?.failures ?? []) {
+      results.saved.set(failure.dir, failure);
+      results.earlierOps.set(failure.dir, failure.ops.after);
+    }
     return results;
   }
 
   /** Whether an earlier run left a smaller case. A resumed run retraces its steps, and must not undo them on disk. */
-  hasSmaller(dir: string, ops: number): boolean {
-    return (this.saved.get(dir)?.ops.after ?? Infinity) < ops;
+  resumedAhead(dir: string, ops: number): boolean {
+    return (this.earlierOps.get(dir) ?? Infinity) < ops;
   }
 
   /** Of the versions that wait for their turn, only the newest is written. */
@@ -64,6 +70,10 @@ export class Results {
       await this.write(newest());
       await this.writeSummary(false);
     }));
+  }
+
+  addDispatch(dir: string, document: Document): Promise<void> {
+    return replaceFile(join(this.path, dir, "dispatch.mlir"), (partial) => writeDocument(partial, document));
   }
 
   async addSideFinding(failure: Failure, document: Document): Promise<void> {
@@ -79,7 +89,7 @@ export class Results {
     return this.writeSummary(complete);
   }
 
-  private async write({ summary, failure, recipe, document, output }: Reproducer): Promise<void> {
+  private async write({ summary, failure, recipe, facts, document, output }: Reproducer): Promise<void> {
     const folder = join(this.path, summary.dir);
     const message = this.clean(summary.message);
     await mkdir(folder, { recursive: true });
@@ -87,11 +97,19 @@ export class Results {
     await replaceFile(join(folder, REPRO_FILE), (partial) => writeDocument(partial, document));
     await writeAtomically(
       join(folder, "repro.sh"),
-      reproScript(recipe, { ...failure, message }, summary.compiler),
+      reproScript(recipe, { ...failure, message }, facts),
       0o755,
     );
     await writeAtomically(join(folder, "output.txt"), this.clean(output));
     this.saved.set(summary.dir, { ...summary, message });
+    const isStale = (name: string): boolean =>
+      /^(input|expected)-\d+\./.test(name) && !recipe.attachments.has(name);
+    const previous = this.attached.get(summary.dir) ?? [];
+    const stale = (await readdir(folder)).filter(
+      (name) => isStale(name) || (previous.includes(name) && !recipe.attachments.has(name)),
+    );
+    this.attached.set(summary.dir, [...recipe.attachments.keys()]);
+    await Promise.all(stale.map((name) => rm(join(folder, name))));
   }
 
   private async writeSummary(complete: boolean): Promise<Summary> {

@@ -34,6 +34,22 @@ export interface FailureSummary {
   readonly compiler: string;
   /** Its flags, without the input and `-o`. */
   readonly compile: readonly string[];
+  /** Those among them that the failure needs, besides the ones that choose the target and the phase. */
+  readonly neededFlags?: readonly string[];
+  /** The runner's flags, without `--module`. Paths are relative to `dir`. */
+  readonly run?: readonly string[];
+  /** What gives the right results, from the same inputs. */
+  readonly reference?: {
+    readonly compiler: string;
+    readonly compile: readonly string[];
+    readonly run: readonly string[];
+  };
+  /** How often it fails, if not always. */
+  readonly rate?: { readonly failed: number; readonly runs: number };
+  /** Whether weights or recorded values of the model are in the reproducer or beside it. */
+  readonly keepsData: boolean;
+  /** What a reader should know about this result. */
+  readonly notes: readonly string[];
   /** Whether `repro.mlir` has been tested exactly as it is written. */
   readonly verified: boolean;
 }

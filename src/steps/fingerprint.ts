@@ -4,23 +4,29 @@ import type { Tool } from "../iree/toolchain.ts";
 import type { Fingerprint } from "../report/folder.ts";
 import { isFile } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
-import { wordsOf, type Flag } from "../system/flags.ts";
+import { wordsOf } from "../system/flags.ts";
 import type { Job } from "./job.ts";
 
 /** All that the outcome of a call depends on. While it holds, a run can pick up where another stopped. */
-export function fingerprintOf({ source, tool, version, targets, conditions, search }: Job): Fingerprint {
-  const describe = (flags: readonly Flag[]): string[] => [
-    ...wordsOf(flags),
-    ...flags.map(({ value = "" }) => stamp(resolve(search.cwd, value))),
-  ];
+export function fingerprintOf({ source, version, targets, run, conditions, search }: Job): Fingerprint {
+  const stages = targets
+    .flatMap(({ setup, reference }) => [setup, setup.runner, reference, reference?.runner])
+    .filter((stage) => stage !== undefined);
+  const files = stages.flatMap(({ flags }) =>
+    flags.map(({ value = "" }) => stamp(resolve(search.cwd, value.replace(/^\w+=/, "")))),
+  );
+  const data = [...(run?.inputs ?? []), ...(run?.expected ?? [])].map((tensor) => tensor?.data ?? "");
+  const settings = JSON.stringify([
+    stages.map(({ tool, flags }) => [wordsOf(flags), tool.env]),
+    run?.function,
+    String(conditions.match),
+    conditions.seconds,
+    conditions.maxBytes,
+  ]);
   return {
     input: source.key,
-    command: hashOf(
-      ...targets.flatMap(({ setup }) => describe(setup.flags)),
-      String(conditions.match),
-      JSON.stringify(tool.env ?? {}),
-    ),
-    compiler: hashOf(version, ...stampsOf(tool)),
+    command: hashOf(settings, ...files, ...data),
+    compiler: hashOf(version, ...stages.flatMap(({ tool }) => stampsOf(tool))),
   };
 }
 

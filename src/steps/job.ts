@@ -3,20 +3,35 @@ import { basename, dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { parseCommand, type Command } from "../iree/command.ts";
 import { importOnnx } from "../iree/onnx.ts";
+import { reproducerFlags } from "../iree/reproducer.ts";
+import type { RunCommand } from "../iree/run-command.ts";
 import { DEFAULT_TARGETS, targetOf, withTarget } from "../iree/targets.ts";
-import { findTool, isIreeCompile, releaseIn, toolAt, type Tool, type ToolSearch } from "../iree/toolchain.ts";
+import {
+  findMlirOpt,
+  findTool,
+  isIreeCompile,
+  releaseIn,
+  toolAt,
+  type Tool,
+  type ToolSearch,
+} from "../iree/toolchain.ts";
 import type { ShrinkOptions } from "../options.ts";
 import type { Conditions, Setup } from "../oracle/lab.ts";
 import { fromFile, type Source } from "../oracle/source.ts";
 import { UsageError } from "../system/errors.ts";
-import { hashFile, isDirectory, isExecutable, isFile, readHead } from "../system/files.ts";
+import { hashFile, isDirectory, isExecutable, isFile, readHead, which } from "../system/files.ts";
+import { withoutFlags } from "../system/flags.ts";
 import { runProcess } from "../system/process.ts";
 import type { Scratch } from "../system/scratch.ts";
+import { referenceFor, runCommandOf, withRunner } from "./run-plan.ts";
+import { refuseUnknownPasses } from "./choice.ts";
 
 export interface Target {
   /** The backend, or the tool's name where there is none. */
   readonly name: string;
   readonly setup: Setup;
+  readonly reference?: Setup;
+  readonly referenceRelease?: string;
 }
 
 /** The user's options, checked and resolved to files and tools. */
@@ -31,6 +46,7 @@ export interface Job {
   readonly version: string;
   readonly release: string;
   readonly targets: readonly Target[];
+  readonly run?: RunCommand;
   readonly conditions: Conditions;
   readonly search: ToolSearch;
 }
@@ -39,9 +55,15 @@ export async function prepareJob(options: ShrinkOptions, search: ToolSearch, scr
   const { cwd } = search;
   if (options.test !== undefined && options.command)
     throw new UsageError("Give either --test or a command after '--', not both.");
-  const command = parseCommand(options.command ?? ["iree-compile"], cwd);
-  const name = inputName(options, command, cwd);
+  refuseUnknownPasses(options);
+  const run = runCommandOf(options, cwd);
+  if (run && options.test !== undefined)
+    throw new UsageError("--run and --against have no effect with --test. Run the program in the script.");
+  const typed = parseCommand(options.command ?? ["iree-compile"], cwd);
+  const name = inputName(options, typed, cwd);
   const given = await localFile(name, cwd, scratch);
+  const replay = options.test === undefined ? await replayCommand(typed, given, options) : undefined;
+  const command = replay ?? typed;
 
   const tool =
     options.test === undefined
@@ -56,7 +78,15 @@ export async function prepareJob(options: ShrinkOptions, search: ToolSearch, scr
   await refuseOtherData(path, name);
 
   const source = fromFile(path, await hashFile(path));
-  const conditions = { match: options.match };
+  const conditions = {
+    match: options.match,
+    seconds: options.timeoutSeconds,
+    maxBytes: options.maxMemoryBytes,
+  };
+  const compiling = targetsOf({ ...options, command: replay ? [] : options.command }, command, tool);
+  const targets = run
+    ? await Promise.all(compiling.map((target) => running(target, run, options, search)))
+    : compiling;
   return {
     name,
     path,
@@ -64,9 +94,56 @@ export async function prepareJob(options: ShrinkOptions, search: ToolSearch, scr
     tool,
     version,
     release,
-    targets: targetsOf(options, command, tool),
+    targets,
+    run,
     conditions,
     search,
+  };
+}
+
+/** A crash reproducer says itself which passes to run. They become flags, so that they can be reduced. */
+async function replayCommand(
+  command: Command,
+  path: string,
+  { command: words, iree }: ShrinkOptions,
+): Promise<Command | undefined> {
+  const isAsked = !words || command.flags.some(({ name }) => name === "run-reproducer");
+  const embedded = isAsked ? await reproducerFlags(path) : undefined;
+  if (!embedded) return undefined;
+  const isUpstream = iree === undefined && !which("iree-opt") && !embedded[0]?.value?.includes("iree-");
+  const program = words ? command.program : ((isUpstream ? findMlirOpt() : undefined) ?? "iree-opt");
+  return {
+    ...command,
+    program,
+    flags: [
+      ...withoutFlags(command.flags, "run-reproducer", ...embedded.map(({ name }) => name)),
+      ...embedded,
+    ],
+  };
+}
+
+async function running(
+  target: Target,
+  run: RunCommand,
+  options: ShrinkOptions,
+  search: ToolSearch,
+): Promise<Target> {
+  const setup = await withRunner(
+    target.setup,
+    run,
+    !options.command || options.targets !== undefined,
+    search,
+  );
+  if (options.against === undefined) return { ...target, setup };
+  const reference = await referenceFor(setup, run, options, search);
+  const isOtherCompiler = reference.tool.path !== setup.tool.path;
+  return {
+    ...target,
+    setup,
+    reference,
+    referenceRelease: isOtherCompiler
+      ? (releaseIn(await versionOf(reference.tool, search)) ?? "unknown")
+      : undefined,
   };
 }
 

@@ -1,18 +1,14 @@
 import { join } from "node:path";
-import { PARSE_ERROR } from "../iree/messages.ts";
 import { printersFor } from "../iree/toolchain.ts";
 import { readDocument } from "../mlir-edit/blobs.ts";
-import type { Program } from "../mlir-edit/ir.ts";
+import { edit, type Program } from "../mlir-edit/ir.ts";
 import { ParseError } from "../mlir-edit/lexer.ts";
 import { parse } from "../mlir-edit/parse.ts";
 import type { Style } from "../mlir-edit/print.ts";
-import { likeness, type Failure } from "../oracle/failure.ts";
+import type { Failure } from "../oracle/failure.ts";
 import { Printer } from "../oracle/printer.ts";
-import { UsageError } from "../system/errors.ts";
 import { flag } from "../system/flags.ts";
-import { clip } from "../system/text.ts";
 import type { Context } from "./context.ts";
-import type { Sighting } from "./observe.ts";
 
 export interface Loaded {
   /** Absent when there is no generic form. */
@@ -38,30 +34,14 @@ export async function load({ job, lab, scratch, deadline }: Context): Promise<Lo
   return { program: await parseIfGeneric(job.path), style: "as-written", complaints };
 }
 
-async function parseIfGeneric(path: string): Promise<Program | undefined> {
+export async function parseIfGeneric(path: string): Promise<Program | undefined> {
   try {
-    return parse(await readDocument(path));
+    const program = parse(await readDocument(path));
+    // The options of a crash reproducer have become flags, and would go stale in the text.
+    const resources = program.resources.filter(({ group }) => group !== "mlir_reproducer");
+    return resources.length < program.resources.length ? edit(program, { resources }) : program;
   } catch (error) {
     if (error instanceof ParseError) return undefined;
     throw error;
   }
-}
-
-/** A program that does not parse or verify is a broken input and not a bug, unless the user says otherwise. */
-export function refuseBrokenInput(
-  { job, options }: Context,
-  sightings: readonly Sighting[],
-  { printer, complaints }: Loaded,
-): void {
-  if (printer || options.match) return;
-  const isRejection = (failure: Failure): boolean =>
-    failure.kind === "diagnostic" &&
-    (PARSE_ERROR.test(failure.message) || complaints.some((each) => likeness(each, failure) === "same"));
-  const rejection = sightings.map(({ failure }) => failure).find(isRejection);
-  if (!rejection) return;
-  const line = rejection.locations[0] ? `line ${rejection.locations[0].line}: ` : "";
-  throw new UsageError(
-    `${job.name} is not valid MLIR for this compiler (${line}${clip(rejection.message, 200)}). ` +
-      "Check that it is the right file, whole, and made for this release. If that error is itself the bug, ask for it with --match.",
-  );
 }

@@ -1,12 +1,17 @@
-import { BAD_FLAG, NO_TARGET } from "../iree/messages.ts";
+import { targetOf } from "../iree/targets.ts";
+import type { Id, Program } from "../mlir-edit/ir.ts";
+import { otherTargets } from "../oracle/controls.ts";
 import { identityOf, likeness, type Failure } from "../oracle/failure.ts";
 import type { Outcome } from "../oracle/outcome.ts";
-import { fromDocument } from "../oracle/source.ts";
+import { runPart, type RunPlan } from "../oracle/running.ts";
+import { attempt, type Trial } from "../oracle/trial.ts";
 import type { Summary } from "../report/summary.ts";
-import { NothingFailsError, UsageError } from "../system/errors.ts";
-import { clip } from "../system/text.ts";
+import type { Tensor } from "../tensors/tensor.ts";
 import type { Context } from "./context.ts";
 import type { Target } from "./job.ts";
+import type { Loaded } from "./load.ts";
+import { missesDevice, nothingToReduce, refuseBadCommand, refuseBadRun } from "./refusals.ts";
+import { planRun } from "./run-plan.ts";
 
 /** A distinct failure of the input. */
 export interface Sighting {
@@ -15,82 +20,134 @@ export interface Sighting {
   readonly target: Target;
   readonly targets: string[];
   readonly seconds: number;
+  /** For a failure at run time. */
+  readonly plan?: RunPlan;
+  readonly inputs?: ReadonlyMap<Id, Tensor>;
 }
 
-const EMPTY_MODULE = fromDocument({ text: '"builtin.module"() ({\n^bb0:\n}) : () -> ()\n' });
+export interface Observation {
+  readonly sightings: readonly Sighting[];
+  readonly targets: Summary["targets"];
+}
+
+interface Seen extends Pick<Sighting, "target" | "plan" | "inputs"> {
+  readonly outcome: Outcome;
+}
+
+/** An input that passes is tried again for about this long, in case it only fails now and then. */
+const RETRY_SECONDS = 1.5;
+const MAX_RETRIES = 15;
+const ADVICE_MS = 10_000;
 
 /** Tries the input on every target at once. */
-export async function observe(
-  context: Context,
-): Promise<{ sightings: Sighting[]; targets: Summary["targets"] }> {
+export async function observe(context: Context, loading: Promise<Loaded>): Promise<Observation> {
   const { job, tasks, emit } = context;
+  const program = job.run && (await loading).program;
   emit({ type: "observing", targets: job.targets.map(({ name }) => name) });
-  const outcomes = await Promise.all(job.targets.map((target) => tasks.track(observeOn(target, context))));
+  const everywhere = (repeat: number): Promise<Seen[]> =>
+    Promise.all(job.targets.map((target) => tasks.track(observeOn(context, target, program, repeat))));
+  const advise = (): void =>
+    emit({
+      type: "notice",
+      message:
+        "The first run has no time limit. If it hangs, start again with --timeout SECONDS: taking longer is then the failure.",
+    });
+  const advice = job.conditions.seconds === undefined ? setTimeout(advise, ADVICE_MS) : undefined;
+  let seen = await everywhere(0).finally(() => clearTimeout(advice));
+  const retries = Math.min(
+    MAX_RETRIES,
+    RETRY_SECONDS / seen.reduce((total, { outcome }) => total + outcome.seconds, 0),
+  );
+  for (
+    let repeat = 1;
+    repeat <= retries && seen.every(({ outcome }) => outcome.failures.length === 0);
+    repeat++
+  )
+    seen = await everywhere(repeat);
 
   const sightings: Sighting[] = [];
-  for (const { target, outcome } of outcomes) {
+  for (const { target, outcome, ...run } of seen) {
     for (const failure of chosen(outcome, job.conditions.match)) {
-      const known = sightings.find((each) => likeness(each.failure, failure) === "same");
+      const known = sightings.find(
+        (each) => failure.kind !== "numerics" && likeness(each.failure, failure) === "same",
+      );
       if (known) known.targets.push(target.name);
-      else sightings.push({ failure, target, targets: [target.name], seconds: outcome.seconds });
+      else
+        sightings.push({
+          failure,
+          target,
+          targets: [target.name],
+          seconds: outcome.seconds,
+          ...(failure.stage === "run" && run),
+        });
     }
   }
   if (sightings.length === 0)
     throw nothingToReduce(
       context,
-      outcomes.map(({ outcome }) => outcome),
+      seen.map(({ outcome }) => outcome),
     );
   return {
     sightings,
-    targets: outcomes.map(({ target, outcome }) => ({
+    targets: seen.map(({ target, outcome }) => ({
       name: target.name,
       failures: outcome.failures.map(({ message }) => message),
     })),
   };
 }
 
-async function observeOn(target: Target, context: Context): Promise<{ target: Target; outcome: Outcome }> {
-  const { job, lab, deadline: signal, emit } = context;
-  const outcome = await lab.attempt(target.setup, job.source, { ...job.conditions, signal });
-  if (outcome.failures.length > 0) await refuseBadCommand(target, outcome, context);
-  emit({
-    type: "observed",
-    target: target.name,
-    failures: outcome.failures.map(({ message }) => message),
-    seconds: outcome.seconds,
-  });
-  return { target, outcome };
+async function observeOn(
+  context: Context,
+  target: Target,
+  program: Program | undefined,
+  repeat: number,
+): Promise<Seen> {
+  const { job, lab, options, deadline: signal, emit } = context;
+  const { setup, reference } = target;
+  const planned = job.run && planRun(job.run, program, setup.flags, options);
+  let plan: RunPlan | undefined = planned && { ...planned.plan, reference };
+  const running =
+    plan && (program ? runPart(plan, { program, flags: [], inputs: planned?.inputs }) : { call: plan.call });
+  const trial = { setup, source: job.source, ...running };
+  let outcome = await attempt(lab, trial, { ...job.conditions, signal, repeat });
+
+  if (options.run === "auto" && job.targets.length > 1 && missesDevice(outcome)) {
+    if (repeat === 0)
+      emit({
+        type: "warning",
+        message: `${target.name} compiles, but there is no device here to run it on.`,
+      });
+    outcome = { ...outcome, failures: [] };
+  }
+  refuseBadRun(outcome);
+  if (outcome.failures[0]?.stage === "compile") await refuseBadCommand(context, setup, outcome);
+  const failures = outcome.failures.map(({ message }) => message);
+  if (repeat === 0 || failures.length > 0)
+    emit({ type: "observed", target: target.name, failures, seconds: outcome.seconds });
+
+  if (plan?.expected) {
+    const found = outcome.failures[0]?.kind === "numerics" ? await findReference(context, trial) : undefined;
+    if (found || outcome.failures[0]?.kind !== "numerics")
+      plan = { ...plan, expected: undefined, reference: found };
+  }
+  return { target, outcome, plan, inputs: planned?.inputs };
 }
 
-/** A command that fails the same way with no model at all says nothing about the model. */
-async function refuseBadCommand(
-  { setup }: Target,
-  outcome: Outcome,
-  { job, lab, deadline: signal }: Context,
-): Promise<void> {
-  const empty = await lab.attempt(setup, EMPTY_MODULE, { ...job.conditions, signal, seconds: 60 });
-  const shared =
-    empty.matched &&
-    outcome.failures.find((failure) => empty.failures.some((other) => likeness(failure, other) === "same"));
-  if (shared && setup.isScript) {
-    throw new UsageError(
-      "The test script exits 0 for an empty module too, so it would accept anything. Make it exit 0 only when the failure shows.",
-    );
+/** A target that gives the expected values can say what any part of the program should give. */
+async function findReference(
+  { job, lab, deadline: signal, emit }: Context,
+  trial: Trial,
+): Promise<Trial["reference"]> {
+  for (const setup of otherTargets(trial.setup)) {
+    if ((await attempt(lab, { ...trial, setup }, { ...job.conditions, signal })).failures.length > 0)
+      continue;
+    emit({
+      type: "notice",
+      message: `${targetOf(setup.flags)} gives the expected values, so it is the reference.`,
+    });
+    return setup;
   }
-  if (shared) {
-    const lines = outcome.output
-      .split("\n")
-      .filter((line) => BAD_FLAG.test(line) || line.includes("Did you mean"));
-    const said = clip(lines.join("\n") || shared.details, 800).replace(/^/gm, "  ");
-    throw new UsageError(
-      `The command fails the same way on an empty module, so the fault is in the command, not the model:\n${said}\nCorrect the command and try again.`,
-    );
-  }
-  const untargeted = outcome.failures.find(({ message }) => NO_TARGET.test(message));
-  if (untargeted)
-    throw new UsageError(
-      `The command names no target ("${clip(untargeted.message, 80)}"). Add --target llvm-cpu before the '--', or the compiler's own flag.`,
-    );
+  return undefined;
 }
 
 /** Sorted, because threads report errors in any order. */
@@ -99,23 +156,5 @@ function chosen({ failures, matched }: Outcome, match: RegExp | undefined): Fail
   const matching = failures.filter(({ message, details }) => match?.test(message) || match?.test(details));
   return (matching.length > 0 ? matching : failures).toSorted((a, b) =>
     identityOf(a) < identityOf(b) ? -1 : 1,
-  );
-}
-
-function nothingToReduce({ job, options }: Context, outcomes: readonly Outcome[]): Error {
-  const unmatched = outcomes.flatMap(({ failures }) => failures.map(({ message }) => `\n  ${message}`));
-  if (unmatched.length > 0)
-    return new NothingFailsError(
-      `Nothing fails in a way that matches ${String(options.match)}. What does fail:${unmatched.join("")}`,
-    );
-  if (options.test !== undefined) {
-    const said = outcomes[0]?.output.trim().split("\n").slice(-5).join("\n  ");
-    return new NothingFailsError(
-      `The test script rejects the input itself. It gets a file's path as its argument, and must exit 0 when that file still fails.${said ? ` It said:\n  ${said}` : ""}`,
-    );
-  }
-  const where = job.targets.map(({ name }) => name).join(", ");
-  return new NothingFailsError(
-    `Nothing fails: ${job.name} compiles (${where}). Check that the flags and the compiler's version are those that failed.`,
   );
 }

@@ -85,7 +85,7 @@ describe("the search", () => {
     const passes = { ...PASSES, structure: [faulty, ...PASSES.structure] };
     const { best } = await reduceWith(haystack(20, plant([7])), hasAll(["bug.part0"]), {
       passes,
-      onBrokenPass: ({ name }) => reported.push(name),
+      onBrokenPass: (name) => reported.push(name),
     });
     expect([opCount(best), reported]).toEqual([1, ["faulty"]]);
   });

@@ -12,7 +12,7 @@ export const textOf = ({ program }) => print(program, "plain").text;
 export async function reduceWith(
   text,
   fails,
-  { passes = PASSES, width = 1, cluesIn = () => NO_CLUES, flags = [], onBrokenPass } = {},
+  { passes = PASSES, width = 1, cluesIn = () => NO_CLUES, flags = [], setting = {}, onBrokenPass } = {},
 ) {
   const start = { program: parse({ text }), flags };
   let calls = 0;
@@ -29,6 +29,6 @@ export async function reduceWith(
   const rethrow = (_, error) => {
     throw error;
   };
-  await reduce(search, passes, { onBrokenPass: onBrokenPass ?? rethrow });
+  await reduce(search, passes, setting, { onBrokenPass: onBrokenPass ?? rethrow });
   return { best: search.best, text: textOf(search.best), calls };
 }

@@ -1,7 +1,6 @@
 import { cut } from "../../mlir-edit/cut.ts";
-import { graphOf } from "../../mlir-edit/graph.ts";
-import type { Id, Op, Program, Value } from "../../mlir-edit/ir.ts";
-import { editing, sweep, type Pass } from "../pass.ts";
+import type { Id, Op, Value } from "../../mlir-edit/ir.ts";
+import { idsOf, sweepOps, type Pass } from "../pass.ts";
 
 /** A binary op can be bypassed on either side. */
 const SIDES = [0, 1];
@@ -11,29 +10,18 @@ export const forward: Pass = {
   description: "use an op's operand in place of its result, which shortens a chain without breaking it",
   async run(search) {
     for (const side of SIDES) {
-      await sweep(
+      await sweepOps(
         search,
-        ({ program }) =>
-          graphOf(program)
-            .ops.filter((op) => bypass(op, side))
-            .map((op) => op.id),
-        (chunk) => editing((program) => forwardAll(program, chunk, side)),
+        (op) => bypass(op, side),
+        (program, ops) =>
+          cut(program, idsOf(ops), {
+            forwarded: new Map(ops.flatMap((op) => bypass(op, side) ?? [])),
+            cutSupport: true,
+          }),
       );
     }
   },
 };
-
-function forwardAll(program: Program, ids: readonly Id[], side: number): Program {
-  const bypassed = graphOf(program)
-    .find(ids)
-    .filter((op) => bypass(op, side));
-  const forwarded = new Map(bypassed.flatMap((op) => bypass(op, side) ?? []));
-  return cut(
-    program,
-    bypassed.map((op) => op.id),
-    { forwarded, cutSupport: true },
-  );
-}
 
 /** An operand for each result, if there are enough of the right types. */
 function bypass(op: Op, side: number): [Id, Value][] | undefined {

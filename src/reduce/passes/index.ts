@@ -1,14 +1,59 @@
+import type { Outline } from "../../mlir-edit/outline.ts";
 import type { Schedule } from "../schedule.ts";
+import { advance } from "./advance.ts";
 import { unusedArguments } from "./arguments.ts";
+import { attributes } from "./attributes.ts";
+import { bindings } from "./bindings.ts";
+import { blockArguments, branches } from "./branches.ts";
+import { flags, pipeline } from "./flags.ts";
 import { forward } from "./forward.ts";
+import { hoist, inline } from "./hoist.ts";
+import { inputs } from "./inputs.ts";
+import { lanes } from "./lanes.ts";
+import { lift } from "./lift.ts";
+import { names } from "./names.ts";
 import { ops, support } from "./ops.ts";
+import { resources } from "./resources.ts";
 import { results } from "./results.ts";
 import { sample } from "./sample.ts";
+import { shapes } from "./shapes.ts";
+import { signatures } from "./signatures.ts";
 import { slice } from "./slice.ts";
+import { dispatches, symbols } from "./symbols.ts";
+import { textBranches, textStatements } from "./text.ts";
 import { weights } from "./weights.ts";
 
 /** Every pass, in running order: the bold and cheap before the thorough. */
 export const PASSES: Schedule = {
-  structure: [slice, sample, results, ops, weights, forward, support, unusedArguments],
-  polish: [],
+  structure: [
+    slice,
+    sample,
+    lift,
+    dispatches,
+    results,
+    ops,
+    symbols,
+    weights,
+    inline,
+    hoist,
+    branches,
+    lanes,
+    forward,
+    support,
+    signatures,
+    bindings,
+    blockArguments,
+    unusedArguments,
+  ],
+  polish: [flags, pipeline, advance, resources, attributes, names, shapes, inputs],
 };
+
+/** The same for text that has no generic form. */
+export const TEXT_PASSES: Schedule<Outline> = {
+  structure: [textStatements, textBranches],
+  polish: [flags, pipeline],
+};
+
+export const ALL_PASSES = [
+  ...new Set([PASSES, TEXT_PASSES].flatMap(({ structure, polish }) => [...structure, ...polish])),
+];

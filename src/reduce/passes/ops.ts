@@ -8,13 +8,13 @@ import { editing, sweep, type Pass, type Proposals } from "../pass.ts";
 export const ops: Pass = {
   name: "ops",
   description: "remove ops in ever smaller chunks, outer ones first",
-  run: (search) => sweepByDepth(search, (op) => !isSupport(op), {}),
+  run: (search, setting) => sweepByDepth(search, (op) => !isSupport(op), setting),
 };
 
 export const support: Pass = {
   name: "support",
   description: "remove scalar ops and small constants too, so that their values become arguments",
-  run: (search) => sweepByDepth(search, isSupport, { cutSupport: true }),
+  run: (search, setting) => sweepByDepth(search, isSupport, { ...setting, cutSupport: true }),
 };
 
 async function sweepByDepth(

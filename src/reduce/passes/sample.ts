@@ -4,7 +4,7 @@ import type { Op } from "../../mlir-edit/ir.ts";
 import { canIsolate, isolate } from "../../mlir-edit/isolate.ts";
 import { isTensor } from "../../mlir-edit/types.ts";
 import { allOps, walk } from "../../mlir-edit/walk.ts";
-import { editing, type Pass } from "../pass.ts";
+import { editing, idsOf, type Pass } from "../pass.ts";
 
 /** An op with more inside it than this is a loop or a branch, and is sampled from within. */
 const MAX_BODY = 32;
@@ -12,21 +12,12 @@ const MAX_BODY = 32;
 export const sample: Pass = {
   name: "sample",
   description: "keep one op of each kind and type, since models repeat themselves",
-  run(search) {
+  run(search, setting) {
     const graph = graphOf(search.best.program);
     const samples = samplesOf(graph, search.best.program.ops);
     const worthwhile = allOps(samples).length <= graph.size / 2;
     return search.tryFirst(
-      worthwhile
-        ? [
-            editing((program) =>
-              isolate(
-                program,
-                samples.map((op) => op.id),
-              ),
-            ),
-          ]
-        : [],
+      worthwhile ? [editing((program) => isolate(program, idsOf(samples), setting))] : [],
     );
   },
 };
@@ -35,8 +26,8 @@ function samplesOf(graph: Graph, roots: readonly Op[]): Op[] {
   const samples = new Map<string, Op>();
   walk(roots, (op) => {
     const body = allOps([op]);
-    if (!canIsolate(graph, op) || body.length > MAX_BODY) return true;
-    if (op.results.some(({ type }) => isTensor(type)) && !isSupport(op) && !isConstant(op) && !calleeOf(op)) {
+    if (!canIsolate(graph, op) || body.length > MAX_BODY || body.some(calleeOf)) return true;
+    if (op.results.some(({ type }) => isTensor(type)) && !isSupport(op) && !isConstant(op) && !op.name.includes("global")) {
       const signature = [
         ...body.map(kindOf),
         ...[...op.operands, ...op.results].map(({ type }) => type),

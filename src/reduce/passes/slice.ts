@@ -5,7 +5,7 @@ import { canIsolate, isolate } from "../../mlir-edit/isolate.ts";
 import { isTensor } from "../../mlir-edit/types.ts";
 import { inputsOf } from "../../mlir-edit/walk.ts";
 import type { Clues } from "../case.ts";
-import { editing, type Edit, type Pass } from "../pass.ts";
+import { editing, idsOf, type Edit, type Pass, type Setting } from "../pass.ts";
 
 const MAX_ANCHORS = 3;
 const MAX_NAMED = 24;
@@ -13,17 +13,11 @@ const MAX_NAMED = 24;
 export const slice: Pass = {
   name: "slice",
   description: "keep only the op that the failure points at, with more and more of its neighbours",
-  run: (search) => search.tryFirst(slices(graphOf(search.best.program), search.clues)),
+  run: (search, setting) => search.tryFirst(slices(graphOf(search.best.program), search.clues, setting)),
 };
 
-function* slices(graph: Graph, clues: Clues): Generator<Edit> {
-  const keep = (ops: readonly Op[]): Edit =>
-    editing((program) =>
-      isolate(
-        program,
-        ops.map((op) => op.id),
-      ),
-    );
+function* slices(graph: Graph, clues: Clues, setting: Setting): Generator<Edit> {
+  const keep = (ops: readonly Op[]): Edit => editing((program) => isolate(program, idsOf(ops), setting));
   const blamed = anchorsFor(graph, graph.find(clues.ops));
   const named = anchorsFor(graph, opsNamedBy(graph, clues.words)).slice(0, MAX_NAMED);
   const anchors = [...new Set([...blamed, ...named])].slice(0, MAX_ANCHORS);

@@ -1,11 +1,10 @@
 import { mapAttributeValues } from "../../mlir-edit/attributes.ts";
 import { literalOne } from "../../mlir-edit/dialects.ts";
-import { graphOf } from "../../mlir-edit/graph.ts";
-import type { Id, Op, Program } from "../../mlir-edit/ir.ts";
+import type { Op } from "../../mlir-edit/ir.ts";
 import { dropUnusedResources } from "../../mlir-edit/orphans.ts";
 import { elementCount, isFloat, tensorType } from "../../mlir-edit/types.ts";
-import { rewrite } from "../../mlir-edit/walk.ts";
-import { editing, sweep, type Pass } from "../pass.ts";
+import { replaceOps } from "../../mlir-edit/walk.ts";
+import { sweepOps, type Pass } from "../pass.ts";
 
 const DATA = /^(?:dense_resource<[^>]*>|dense<[["⟦][^>]*>) : (tensor<.*>)$/s;
 /** Integers up to this many are likelier to be shapes, axes or indices than weights. */
@@ -15,18 +14,13 @@ export const weights: Pass = {
   name: "weights",
   description: "replace the weights that must stay constants by splats",
   run: (search) =>
-    sweep(
+    sweepOps(
       search,
-      ({ program }) =>
-        graphOf(program)
-          .ops.filter((op) => splat(op) !== op)
-          .map((op) => op.id),
-      (chunk) => editing((program) => splatAll(program, new Set(chunk))),
+      (op) => splat(op) !== op,
+      (program, ops) =>
+        dropUnusedResources(replaceOps(program, new Map(ops.map((op) => [op.id, splat(op)])))),
     ),
 };
-
-const splatAll = (program: Program, ids: ReadonlySet<Id>): Program =>
-  dropUnusedResources(rewrite(program, (op) => (ids.has(op.id) ? splat(op) : op)));
 
 function splat(op: Op): Op {
   return mapAttributeValues(op, (value) => {

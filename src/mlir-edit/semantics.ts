@@ -1,0 +1,62 @@
+/** Ways in which an edit can make a program that verifies, but means nothing when it is run. */
+import { kindOf } from "./dialects.ts";
+import { graphOf, type Graph } from "./graph.ts";
+import type { Op, Program, Value } from "./ir.ts";
+import { segmentsOf } from "./operands.ts";
+import { allOps } from "./walk.ts";
+
+/** Whether `edited` reads a `tensor.empty` where `original` did not. */
+export function readsUndefined(original: Program, edited: Program): boolean {
+  const known = new Set(emptyReads(graphOf(original)));
+  return emptyReads(graphOf(edited)).some((read) => !known.has(read));
+}
+
+function emptyReads(graph: Graph): string[] {
+  const empties = graph.ops
+    .filter(({ name }) => /^(flow\.)?tensor\.empty$/.test(name))
+    .flatMap((op) => op.results);
+  return empties.flatMap((empty) =>
+    graph.users(empty).flatMap((user) => (onlyWrites(graph, user, empty) ? [] : [`${empty.id} ${user.id}`])),
+  );
+}
+
+function onlyWrites(graph: Graph, user: Op, value: Value): boolean {
+  if (user.name === "tensor.dim") return true;
+  if (
+    !user.name.startsWith("linalg.") ||
+    (segmentsOf(user).length > 1 && segmentsOf(user)[0]?.some(({ id }) => id === value.id))
+  )
+    return false;
+  const args = user.regions[0]?.[0]?.args ?? [];
+  return args.every((arg, i) => user.operands[i]?.id !== value.id || graph.users(arg).length === 0);
+}
+
+/** Whether each loop that is left still ends for the reason that it had. */
+export function keepsLoopExits(original: Program, edited: Program): boolean {
+  const links = (ops: readonly Op[]): string =>
+    ops.map((op) => [op.id, ...op.operands.map(({ id }) => id)].join()).join(";");
+  const control = (op: Op): string | undefined => {
+    if (op.name === "scf.for")
+      return op.operands
+        .slice(0, 3)
+        .map(({ id }) => id)
+        .join();
+    const hasBackEdge = op.regions.some((region) =>
+      region.some((block, i) =>
+        region.slice(0, i + 1).some(({ label }) => block.ops.at(-1)?.successors.includes(label)),
+      ),
+    );
+    return hasBackEdge || /\.(while|while_loop|Loop)$/.test(kindOf(op)) ? links(allOps([op])) : undefined;
+  };
+  return graphOf(edited).ops.every((op) => {
+    const before = graphOf(original).op(op.id);
+    return control(op) === undefined || (before !== undefined && control(op) === control(before));
+  });
+}
+
+const INDEXING =
+  /gather|scatter|extract$|dynamic_|embedding|index|onehot|^onnx\.(Reshape|Slice|Expand|Tile|Pad|Resize|Range|Split|TopK)/i;
+
+/** Whether integer data may serve as an index or a size, so that other values or smaller shapes could be out of range. */
+export const indexesByData = (program: Program): boolean =>
+  graphOf(program).ops.some((op) => op.name !== "linalg.index" && INDEXING.test(kindOf(op)));

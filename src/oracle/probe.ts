@@ -1,0 +1,87 @@
+import type { Style } from "../mlir-edit/print.ts";
+import { printSubject, type Subject } from "../mlir-edit/subject.ts";
+import type { Case } from "../reduce/case.ts";
+import { canTrace, failingPass } from "./failing-pass.ts";
+import { likeness, type Failure } from "./failure.ts";
+import type { Conditions, Lab, Setup } from "./lab.ts";
+import type { Outcome } from "./outcome.ts";
+import type { Printer } from "./printer.ts";
+import type { Recorder } from "./recorder.ts";
+import { runPart, type RunPlan } from "./running.ts";
+import { fromDocument } from "./source.ts";
+import { attempt, type Trial } from "./trial.ts";
+
+/** One failure to pursue, and all that is fixed about how. */
+export interface Brief<P> {
+  readonly wanted: Failure;
+  readonly start: Case<P>;
+  readonly setup: Setup;
+  readonly conditions: Conditions;
+  readonly style: Style;
+  readonly printer?: Printer;
+  /** For a failure at run time. */
+  readonly plan?: RunPlan;
+  readonly recorder?: Recorder;
+}
+
+/** However bad the input's error, a candidate's need not be more than this many times the tolerance. */
+const CLEARLY_WRONG = 5;
+
+/** Tries a case once, and looks for the wanted failure in what comes of it. */
+export class Probe<P extends Subject> {
+  readonly lab: Lab;
+  readonly brief: Brief<P>;
+
+  constructor(lab: Lab, brief: Brief<P>) {
+    this.lab = lab;
+    this.brief = brief;
+  }
+
+  trialOf(subject: Case<P>): Trial {
+    const { setup, style, plan } = this.brief;
+    const source = fromDocument(printSubject(subject.program, style));
+    return { setup: { ...setup, flags: subject.flags }, source, ...(plan && runPart(plan, subject)) };
+  }
+
+  run(subject: Case<P>, conditions: Conditions): Promise<Outcome> {
+    return attempt(this.lab, this.trialOf(subject), { ...this.brief.conditions, ...conditions });
+  }
+
+  /** The wanted failure, or a crash that may be it. */
+  suspectIn({ failures, matched, referenceFault }: Outcome): Failure | undefined {
+    const { wanted } = this.brief;
+    if (!matched || referenceFault !== undefined) return undefined;
+    return failures.find(
+      (failure) => likeness(wanted, failure) !== "different" && isAsWrong(wanted, failure),
+    );
+  }
+
+  /** Whether a crash with another stack than the wanted one happens in the pass in which `parent` crashes. */
+  async isSameCrash(
+    seen: Failure,
+    candidate: Case<P>,
+    parent: Case<P>,
+    trustsPass: boolean,
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    const match = likeness(this.brief.wanted, seen);
+    if (match === "same" || (match === "other-stack" && !trustsPass)) return match === "same";
+    const trials = [parent, candidate].map((subject) => this.trialOf(subject));
+    if (seen.stage !== "compile" || !trials.every(({ source }) => canTrace(source)))
+      return match === "similar-stack";
+    const conditions = { ...this.brief.conditions, signal };
+    const [before, after] = await Promise.all(
+      trials.map(({ setup, source }) => failingPass(this.lab, setup, source, conditions)),
+    );
+    return before === undefined || after === undefined ? match === "similar-stack" : before === after;
+  }
+}
+
+/** Wrong values must stay far above rounding, and must not start to vary, as values that were never written do. */
+function isAsWrong({ mismatch: wanted }: Failure, { mismatch: seen }: Failure): boolean {
+  if (!wanted || !seen) return true;
+  return (
+    seen.severity >= Math.min(CLEARLY_WRONG, wanted.severity / 2) &&
+    (seen.isRepeatable || !wanted.isRepeatable)
+  );
+}

@@ -1,0 +1,35 @@
+import type { Flag } from "../../system/flags.ts";
+import type { Case } from "../case.ts";
+import type { Pass } from "../pass.ts";
+import { stepsOf, withSteps } from "./flags.ts";
+
+export const advance: Pass = {
+  name: "advance",
+  description: "run the leading passes of an opt command, and take their output as the input",
+  async run(search, { opt }) {
+    if (!opt) return;
+    const { best } = search;
+    for (const [leading, rest] of splits(best, (flag) => opt.isPass(flag))) {
+      const program = await opt.apply(best.program, leading);
+      if (program && (await search.tryFirst([() => ({ program, flags: rest })]))) return;
+    }
+  },
+};
+
+/** Each way to cut the command's passes in two, the longest lead first. */
+function splits(
+  best: Case,
+  isPass: (flag: Flag) => boolean,
+): (readonly [readonly Flag[], readonly Flag[]])[] {
+  const steps = stepsOf(best);
+  const passes = best.flags.filter(isPass);
+  const except = (others: readonly Flag[]): Flag[] => best.flags.filter((flag) => !others.includes(flag));
+  const cuts =
+    steps.length > 0
+      ? steps.map(
+          (_, i) =>
+            [withSteps(best, steps.slice(0, i)).flags, withSteps(best, steps.slice(i)).flags] as const,
+        )
+      : passes.map((_, i) => [except(passes.slice(i)), except(passes.slice(0, i))] as const);
+  return cuts.slice(1).reverse();
+}

@@ -1,0 +1,95 @@
+import {
+  alwaysCanEnd,
+  edgesOf,
+  exitOf,
+  hasKnownEdges,
+  jumpInsteadOf,
+  mapEdgeValues,
+  mergeBlocks,
+  withoutUnreachable,
+} from "../../mlir-edit/branches.ts";
+import { graphOf } from "../../mlir-edit/graph.ts";
+import { edit, type Id, type Op, type Program, type Region } from "../../mlir-edit/ir.ts";
+import { positionsWhere, without } from "../../mlir-edit/operands.ts";
+import { tidy } from "../../mlir-edit/tidy.ts";
+import { rewrite } from "../../mlir-edit/walk.ts";
+import { editing, editingOp, idsOf, sweep, type Pass } from "../pass.ts";
+
+export const branches: Pass = {
+  name: "branches",
+  description: "fold conditional branches, then remove and merge blocks",
+  async run(search) {
+    await search.tryFirst([
+      editing((program) => changeRegions(program, (region) => mergeBlocks(withoutUnreachable(region)))),
+    ]);
+    const forks = graphOf(search.best.program).ops.filter(({ successors }) => successors.length > 1);
+    await search.tryEach(
+      forks.flatMap((fork) =>
+        edgesOf(fork).map((_, side) => editingOp(fork, (program, op) => fold(program, op, side))),
+      ),
+    );
+  },
+};
+
+function fold(program: Program, fork: Op, side: number): Program | undefined {
+  const edge = edgesOf(fork)[side];
+  let isEndless = false;
+  const folded = changeRegions(program, (region) => {
+    if (!edge || !region.some((block) => exitOf(block)?.id === fork.id)) return region;
+    const jumping = region.map((block) => ({
+      ...block,
+      ops: block.ops.map((op) => (op.id === fork.id ? jumpInsteadOf(op, edge) : op)),
+    }));
+    const simpler = mergeBlocks(withoutUnreachable(jumping));
+    isEndless = !alwaysCanEnd(simpler);
+    return simpler;
+  });
+  return isEndless ? undefined : folded;
+}
+
+export const blockArguments: Pass = {
+  name: "block-arguments",
+  description: "drop unused block arguments, and what the branches pass for them",
+  run: (search) =>
+    sweep(
+      search,
+      ({ program }) => {
+        const graph = graphOf(program);
+        const regions = graph.ops
+          .flatMap((op) => op.regions)
+          .filter((region) => region.every((block) => block.ops.slice(-1).every(hasKnownEdges)));
+        return idsOf(
+          regions
+            .flatMap((region) => region.slice(1))
+            .flatMap((block) => block.args)
+            .filter((arg) => graph.users(arg).length === 0),
+        );
+      },
+      (chunk) =>
+        editing((program) => changeRegions(program, (region) => dropArguments(region, new Set(chunk)))),
+    ),
+};
+
+function dropArguments(region: Region, ids: ReadonlySet<Id>): Region {
+  const doomed = new Map(
+    region.map(({ label, args }) => [label, positionsWhere(args, ({ id }) => ids.has(id))]),
+  );
+  const kept = <T>(label: string, items: readonly T[]): T[] => without(items, doomed.get(label) ?? new Set());
+  return region.map((block) => ({
+    ...block,
+    args: kept(block.label, block.args),
+    ops: block.ops.map((op) =>
+      op.successors.length > 0 ? mapEdgeValues(op, ({ label, values }) => kept(label, values)) : op,
+    ),
+  }));
+}
+
+function changeRegions(program: Program, change: (region: Region) => Region): Program {
+  const hasBranches = (region: Region): boolean => region.length > 1;
+  const changed = rewrite(program, (op) =>
+    op.regions.some(hasBranches)
+      ? edit(op, { regions: op.regions.map((region) => (hasBranches(region) ? change(region) : region)) })
+      : op,
+  );
+  return changed === program ? program : tidy(program, changed);
+}

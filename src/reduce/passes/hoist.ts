@@ -1,0 +1,79 @@
+import { calleeOf, isCall, isFunction, isPrivate, symbolName } from "../../mlir-edit/dialects.ts";
+import { graphOf } from "../../mlir-edit/graph.ts";
+import { edit, type Op, type Program } from "../../mlir-edit/ir.ts";
+import { pairByType, splice } from "../../mlir-edit/splice.ts";
+import { replaceOps } from "../../mlir-edit/walk.ts";
+import { editingOp, type Pass, type Setting } from "../pass.ts";
+
+/** The bodies of these mean the same outside them. Those of most other ops need their parent. */
+const CONTROL_FLOW =
+  /^(scf\.(for|if|while|index_switch|execute_region)|affine\.if|stablehlo\.(while|if|case|reduce)|torch\.(operator|prim\.(If|Loop))|tosa\.(cond_if|while_loop)|flow\.dispatch\.region)$/;
+
+export const hoist: Pass = {
+  name: "hoist",
+  description: "put the body of a loop or a branch in place of its op",
+  run(search, setting) {
+    const parents = graphOf(search.best.program).ops.filter(({ name }) => CONTROL_FLOW.test(name));
+    // The last region of a loop is its body.
+    return search.tryEach(
+      parents.flatMap((parent) =>
+        parent.regions
+          .map((_, region) => editingOp(parent, (program, op) => hoisted(program, op, region, setting)))
+          .reverse(),
+      ),
+    );
+  },
+};
+
+function hoisted(program: Program, op: Op, region: number, setting: Setting): Program | undefined {
+  const [block, ...others] = op.regions[region] ?? [];
+  if (!block || others.length > 0) return undefined;
+  const inputs = pairByType(block.args, op.operands);
+  const [counter] = block.args;
+  if (op.name === "scf.for" && counter && op.operands[0]) inputs.set(counter.id, op.operands[0]);
+  const isComplete = block.args.every(
+    (arg) => inputs.has(arg.id) || graphOf(program).users(arg).length === 0,
+  );
+  const canGo = op.results.every(
+    (result) =>
+      graphOf(program).users(result).length === 0 ||
+      pairByType(op.results, block.ops.at(-1)?.operands ?? []).has(result.id),
+  );
+  return isComplete && canGo ? splice(program, op, block, inputs, setting) : undefined;
+}
+
+export const inline: Pass = {
+  name: "inline",
+  description: "put the body of a function in place of its only call",
+  run: (search, setting) =>
+    search.tryEach(
+      graphOf(search.best.program)
+        .ops.filter(isCall)
+        .map((call) => editingOp(call, (program, op) => inlined(program, op, setting))),
+    ),
+};
+
+function inlined(program: Program, call: Op, setting: Setting): Program | undefined {
+  const graph = graphOf(program);
+  const callee = graph.ops.find((op) => isFunction(op) && symbolName(op) === calleeOf(call));
+  const [block, ...others] = callee?.regions[0] ?? [];
+  if (
+    !callee ||
+    !block ||
+    others.length > 0 ||
+    !isPrivate(callee) ||
+    graph.contains(callee, call) ||
+    graph.referrers(callee).length !== 1
+  )
+    return undefined;
+  // The body moves into the call, so that no op is in two places at once.
+  const holder = edit(call, { regions: [[block]] });
+  const moved = replaceOps(
+    program,
+    new Map([
+      [callee.id, []],
+      [call.id, [holder]],
+    ]),
+  );
+  return splice(moved, holder, block, pairByType(block.args, call.operands), setting);
+}

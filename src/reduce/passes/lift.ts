@@ -1,0 +1,33 @@
+import { isFunction } from "../../mlir-edit/dialects.ts";
+import { graphOf } from "../../mlir-edit/graph.ts";
+import type { Op } from "../../mlir-edit/ir.ts";
+import { canIsolate, isolate } from "../../mlir-edit/isolate.ts";
+import { elementCount, isTensor } from "../../mlir-edit/types.ts";
+import { allOps } from "../../mlir-edit/walk.ts";
+import { editing, idsOf, type Pass } from "../pass.ts";
+
+export const lift: Pass = {
+  name: "lift",
+  description: "make a callee, an initializer or the body of a loop the whole program",
+  run(search, setting) {
+    const graph = graphOf(search.best.program);
+    const bodies = graph.ops
+      .filter((op) => !graph.isEntry(op))
+      .flatMap((op) =>
+        op.regions
+          .filter((region) => region.length === 1)
+          .flat()
+          .map((block) => ({ op, body: block.ops.filter((inner) => canIsolate(graph, inner)) })),
+      )
+      .filter(({ op, body }) => body.length > 0 && (isFunction(op) || body.some(makesRealTensor)))
+      .map(({ body }) => body)
+      .sort((a, b) => allOps(a).length - allOps(b).length);
+    return search.tryFirst(
+      bodies.map((body) => editing((program) => isolate(program, idsOf(body), setting))),
+    );
+  },
+};
+
+/** The body of a reduction or a sort works on single elements, and means nothing on its own. */
+const makesRealTensor = (op: Op): boolean =>
+  op.results.some(({ type }) => isTensor(type) && elementCount(type) !== 1);

@@ -1,0 +1,13 @@
+import { anonymize, privateNames } from "../../mlir-edit/names.ts";
+import { editing, sweep, type Pass } from "../pass.ts";
+
+export const names: Pass = {
+  name: "names",
+  description: "replace the model's own names of functions, globals, parameters and resources",
+  run: (search) =>
+    sweep(
+      search,
+      ({ program }) => privateNames(program),
+      (chunk) => editing((program) => anonymize(program, chunk)),
+    ),
+};

@@ -1,0 +1,49 @@
+import { mapAttributeValues } from "../../mlir-edit/attributes.ts";
+import type { Program } from "../../mlir-edit/ir.ts";
+import { dropUnusedResources } from "../../mlir-edit/orphans.ts";
+import { elementCount, tensorType } from "../../mlir-edit/types.ts";
+import { rewrite } from "../../mlir-edit/walk.ts";
+import { editing, sweep, type Pass } from "../pass.ts";
+
+/** A blob starts with four bytes that give its alignment. Large ones are not in the text, and do not match. */
+const SMALL_BLOB = /^"0x[\dA-F]{8}([\dA-F]+)"$/i;
+
+export const resources: Pass = {
+  name: "resources",
+  description: "write small resources inline",
+  run: (search) =>
+    sweep(
+      search,
+      ({ program }) => program.resources.filter(({ value }) => SMALL_BLOB.test(value)).map(({ key }) => key),
+      (chunk) => editing((program) => inlined(program, chunk)),
+    ),
+};
+
+function inlined(program: Program, keys: readonly string[]): Program {
+  const data = new Map(
+    program.resources
+      .filter(({ key }) => keys.includes(key))
+      .map(({ key, value }) => [key, SMALL_BLOB.exec(value)?.[1]]),
+  );
+  const inline = (value: string): string => {
+    const [, key = "", type = ""] = /^dense_resource<(.*)> : (tensor<.*>)$/.exec(value) ?? [];
+    const hex = data.get(key);
+    return hex === undefined ? value : `dense<${literal(Buffer.from(hex, "hex"), type)}> : ${type}`;
+  };
+  return dropUnusedResources(rewrite(program, (op) => mapAttributeValues(op, inline)));
+}
+
+/** A list of integers may be a shape, so it is spelled out for the `shapes` pass to see. */
+function literal(bytes: Buffer, type: string): string {
+  const { shape = [], element = "" } = tensorType(type) ?? {};
+  const width = bytes.length / (elementCount(type) ?? NaN);
+  const read = (i: number): string => {
+    if (element === "i1") return `${bytes[i] !== 0}`;
+    return `${width === 8 ? bytes.readBigInt64LE(8 * i) : bytes.readInt32LE(4 * i)}`;
+  };
+  if (shape.length > 1 || !/^(i1|s?i(32|64))$/.test(element) || ![1, 4, 8].includes(width))
+    return `"0x${bytes.toString("hex").toUpperCase()}"`;
+  return shape.length === 0
+    ? read(0)
+    : `[${Array.from({ length: bytes.length / width }, (_, i) => read(i)).join(", ")}]`;
+}

@@ -1,0 +1,104 @@
+import { graphOf } from "../../mlir-edit/graph.ts";
+import type { Program } from "../../mlir-edit/ir.ts";
+import { dimensionsOf, isReshape, makeStatic, resize } from "../../mlir-edit/resize.ts";
+import { tensorType } from "../../mlir-edit/types.ts";
+import { definitionsOf } from "../../mlir-edit/walk.ts";
+import { editing, type Edit, type Pass, type Proposals } from "../pass.ts";
+import { SMALL_DIMENSION } from "../size.ts";
+
+/** Not 1: compilers fold unit dimensions away, and most bugs with them. */
+const SMALLEST = 2;
+/** A size that the failure needs is approached to within this factor. */
+const NEAR = 1.3;
+const CONTROLLED = { needsControl: true };
+
+export const shapes: Pass = {
+  name: "shapes",
+  description: "shrink each dimension everywhere at once, and try static sizes for dynamic ones",
+  async run(search) {
+    await search.tryFirst(
+      [
+        editing((program) =>
+          resize(
+            program,
+            withProducts(program, new Map(largeSizes(program).map((size) => [size, SMALLEST]))),
+          ),
+        ),
+      ],
+      CONTROLLED,
+    );
+    for (const size of largeSizes(search.best.program)) await approach(search, size);
+
+    const axes = dynamicAxes(search.best.program);
+    const pinning = (axis?: number): Edit => editing((program) => makeStatic(program, axis, 1));
+    await search.tryEach(axes.length > 0 ? [pinning(), ...axes.map(pinning)] : [], CONTROLLED);
+  },
+};
+
+/** Largest first. */
+function largeSizes(program: Program): number[] {
+  return [...new Set(dimensionsOf(program))]
+    .map(Number)
+    .filter((size) => size > SMALL_DIMENSION)
+    .sort((a, b) => b - a);
+}
+
+function dynamicAxes(program: Program): number[] {
+  const shapes = graphOf(program)
+    .ops.flatMap(definitionsOf)
+    .map(({ type }) => tensorType(type)?.shape ?? []);
+  return [
+    ...new Set(shapes.flatMap((shape) => shape.flatMap((size, axis) => (size === undefined ? [axis] : [])))),
+  ].sort();
+}
+
+/** Bisects for the least size that fails, on a logarithmic scale. A size that cannot even be halved is near enough. */
+async function approach(search: Proposals, start: number): Promise<void> {
+  let [passing, failing] = [SMALLEST, start];
+  const shrinksTo = async (size: number): Promise<boolean> => {
+    const edit = editing((program) => resize(program, withProducts(program, new Map([[failing, size]]))));
+    const accepted = await search.tryFirst([edit], CONTROLLED);
+    [passing, failing] = accepted ? [passing, size] : [Math.max(passing, size), failing];
+    return accepted;
+  };
+  // A size that another dimension has would tie the two together from then on.
+  const unused = (size: number): number =>
+    size > SMALL_DIMENSION && largeSizes(search.best.program).includes(size) ? unused(size - 1) : size;
+  if (
+    !largeSizes(search.best.program).includes(start) ||
+    (await shrinksTo(SMALLEST)) ||
+    !(await shrinksTo(unused(Math.ceil(start / 2))))
+  )
+    return;
+  while (failing > SMALL_DIMENSION && failing > NEAR * passing) {
+    const middle = unused(Math.max(SMALL_DIMENSION, Math.round(Math.sqrt(passing * failing))));
+    if (middle <= passing || middle >= failing) return;
+    await shrinksTo(middle);
+  }
+}
+
+/** Where a reshape splits 768 into 12 by 64, the 768 has to follow the other two. */
+function withProducts(program: Program, wanted: ReadonlyMap<number, number>): Map<number, number> {
+  const sizes = new Map(wanted);
+  const products = new Map<number, number[]>();
+  for (const op of graphOf(program).ops.filter(isReshape)) {
+    const [from = [], to = []] = [op.operands[0], op.results[0]].map((value) =>
+      tensorType(value?.type ?? "")?.shape.map((size) => size ?? NaN),
+    );
+    for (const [wholes, parts] of [
+      [from, to],
+      [to, from],
+    ] as const) {
+      const runs = parts.flatMap((_, i) =>
+        parts.slice(i + 1).map((_, extra) => parts.slice(i, i + extra + 2)),
+      );
+      for (const run of runs)
+        if (wholes.includes(product(run)) && !run.includes(product(run))) products.set(product(run), run);
+    }
+  }
+  for (const [whole, parts] of [...products].sort(([a], [b]) => a - b))
+    sizes.set(whole, product(parts.map((part) => sizes.get(part) ?? part)));
+  return sizes;
+}
+
+const product = (numbers: readonly number[]): number => numbers.reduce((total, each) => total * each, 1);

@@ -1,0 +1,67 @@
+import { withoutAttributes } from "../../mlir-edit/attributes.ts";
+import { isCall, isFunction, symbolName } from "../../mlir-edit/dialects.ts";
+import { graphOf, type Graph } from "../../mlir-edit/graph.ts";
+import { edit, type Id, type Op, type Program } from "../../mlir-edit/ir.ts";
+import { positionsWhere, without } from "../../mlir-edit/operands.ts";
+import { argumentsOf, changeSignature } from "../../mlir-edit/signature.ts";
+import { tidy } from "../../mlir-edit/tidy.ts";
+import { rewrite } from "../../mlir-edit/walk.ts";
+import { editing, idsOf, sweep, type Pass } from "../pass.ts";
+
+export const signatures: Pass = {
+  name: "signatures",
+  description: "drop a callee's unused arguments and results, together with those of its calls",
+  run: (search) =>
+    sweep(
+      search,
+      ({ program }) => unused(graphOf(program)),
+      (chunk) => editing((program) => prune(program, new Set(chunk))),
+    ),
+};
+
+function calleesIn(graph: Graph): { callee: Op; calls: Op[] }[] {
+  const all = graph.ops
+    .filter((op) => isFunction(op) && op.regions[0]?.length)
+    .map((callee) => ({ callee, calls: graph.referrers(callee) }));
+  const isRecursive = (callee: Op): boolean =>
+    graph.ops.some(
+      (op) =>
+        isCall(op) &&
+        graph.contains(callee, op) &&
+        graph.symbolsUsedBy(op).includes(symbolName(callee) ?? ""),
+    );
+  return all.filter(({ callee, calls }) => calls.length > 0 && calls.every(isCall) && !isRecursive(callee));
+}
+
+/** A result is known by its value at the first call. */
+function unused(graph: Graph): Id[] {
+  return calleesIn(graph).flatMap(({ callee, calls }) => {
+    const args = argumentsOf(callee).filter((arg) => graph.users(arg).length === 0);
+    const results = calls[0]?.results.filter((_, i) =>
+      calls.every((call) => call.results.slice(i, i + 1).every((result) => graph.users(result).length === 0)),
+    );
+    return idsOf([...args, ...(results ?? [])]);
+  });
+}
+
+function prune(program: Program, ids: ReadonlySet<Id>): Program {
+  const changes = new Map<Id, (op: Op) => Op>();
+  for (const { callee, calls } of calleesIn(graphOf(program))) {
+    const dropArguments = positionsWhere(argumentsOf(callee), ({ id }) => ids.has(id));
+    const dropResults = positionsWhere(calls[0]?.results ?? [], ({ id }) => ids.has(id));
+    if (dropArguments.size + dropResults.size === 0) continue;
+    changes.set(callee.id, (op) => changeSignature(op, { dropArguments, dropResults }));
+    for (const { id } of calls) {
+      changes.set(id, (op) =>
+        edit(withoutAttributes(op, "tied_operands", "arg_attrs", "res_attrs"), {
+          operands: without(op.operands, dropArguments),
+          results: without(op.results, dropResults),
+        }),
+      );
+    }
+  }
+  return tidy(
+    program,
+    rewrite(program, (op) => changes.get(op.id)?.(op) ?? op),
+  );
+}

@@ -1,0 +1,54 @@
+import { isExecutable, isModule, symbolName } from "../../mlir-edit/dialects.ts";
+import { graphOf, type Graph } from "../../mlir-edit/graph.ts";
+import type { Op } from "../../mlir-edit/ir.ts";
+import { removeSymbols } from "../../mlir-edit/symbols.ts";
+import { allOps } from "../../mlir-edit/walk.ts";
+import { editing, idsOf, sweepOps, type Pass } from "../pass.ts";
+
+export const dispatches: Pass = {
+  name: "dispatches",
+  description: "remove executables, then their variants and exports, with the dispatches of each",
+  async run(search, setting) {
+    const graph = graphOf(search.best.program);
+    const executables = graph.ops.filter(isExecutable);
+    const isBlamed = (op: Op): boolean =>
+      search.clues.ops.includes(op.id) || search.clues.words.includes(symbolName(op) ?? "");
+    const blamed = executables.filter((executable) => allOps([executable]).some(isBlamed)).slice(0, 2);
+    await search.tryFirst(
+      blamed.map((kept) =>
+        editing((program) => removeSymbols(program, idsOf(executables.filter((op) => op !== kept)), setting)),
+      ),
+    );
+
+    for (const isTarget of [isExecutable, isOneOfSeveral]) {
+      await sweepOps(search, isTarget, (program, ops) => removeSymbols(program, idsOf(ops), setting));
+    }
+  },
+};
+
+function isOneOfSeveral(op: Op, graph: Graph): boolean {
+  return (
+    /\.executable\.(variant|export|binary)$/.test(op.name) &&
+    (graph.block(op)?.ops.filter(({ name }) => name === op.name).length ?? 0) > 1
+  );
+}
+
+export const symbols: Pass = {
+  name: "symbols",
+  description:
+    "remove functions, globals and nested modules with their uses; a global's load becomes an argument",
+  run: (search, setting) =>
+    sweepOps(search, isPlainSymbol, (program, ops) => removeSymbols(program, idsOf(ops), setting)),
+};
+
+function isPlainSymbol(op: Op, graph: Graph): boolean {
+  const parent = graph.parent(op);
+  if (isModule(op)) return parent !== undefined && isModule(parent);
+  if (symbolName(op) === undefined || op.name.includes(".executable") || op.name === "vm.module")
+    return false;
+  // An exported function goes with its export, and the last function only leaves an empty module.
+  const isExported =
+    graph.ancestors(op).some(isExecutable) &&
+    graph.ops.some((other) => other !== op && symbolName(other) === symbolName(op));
+  return !isExported && graph.block(op)?.ops.length !== 1;
+}

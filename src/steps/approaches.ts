@@ -1,0 +1,113 @@
+/** The two ways to reduce a failure: in the generic form, or failing that, in the text as it is. */
+import { readDocument } from "../mlir-edit/blobs.ts";
+import type { Program } from "../mlir-edit/ir.ts";
+import { outlineOf, type Outline } from "../mlir-edit/outline.ts";
+import { cluesIn } from "../oracle/clues.ts";
+import { isFeedable } from "../oracle/feed.ts";
+import { isHang, type Conditions, type Setup } from "../oracle/lab.ts";
+import type { Brief } from "../oracle/probe.ts";
+import { Recorder } from "../oracle/recorder.ts";
+import { PASSES, TEXT_PASSES } from "../reduce/passes/index.ts";
+import { EnvironmentError } from "../system/errors.ts";
+import { readHead } from "../system/files.ts";
+import type { Context } from "./context.ts";
+import { isBytecode } from "./job.ts";
+import type { Loaded } from "./load.ts";
+import type { Sighting } from "./observe.ts";
+import type { Course } from "./pursuit.ts";
+import { chosen } from "./choice.ts";
+import { isEssential, settingFor } from "./setting.ts";
+
+export interface Approach<P> {
+  readonly brief: Brief<P>;
+  readonly course: Pick<Course<P>, "schedule" | "setting" | "clues">;
+  /** What the user should know about the result. */
+  readonly notes: readonly string[];
+}
+
+/** A candidate may take this many times as long as the whole input did, and at least the minimum. */
+const PATIENCE = 5;
+const MIN_SECONDS = 30;
+
+/** With only stored results to compare with, these are the passes that cannot change what a result should be. */
+const RESULT_PRESERVING = ["results", "arguments", "flags", "names"];
+
+export async function inGenericForm(
+  context: Context,
+  sighting: Sighting,
+  program: Program,
+  { style, printer }: Loaded,
+): Promise<Approach<Program>> {
+  const { lab, options } = context;
+  const { failure: wanted, plan, inputs } = sighting;
+  const setup = setupFor(sighting);
+  const conditions = conditionsFor(context, sighting);
+  const start = { program, flags: setup.flags, inputs };
+  const recorder =
+    plan?.entry === undefined
+      ? undefined
+      : new Recorder(lab, plan.entry, plan.reference ?? setup, conditions);
+
+  const located = cluesIn(wanted, program, "as-written");
+  const wrong =
+    wanted.kind === "numerics" && plan?.reference
+      ? await recorder?.firstWrong(start, setup, plan.tolerance)
+      : undefined;
+  const only = plan?.expected && RESULT_PRESERVING.filter((name) => options.only?.includes(name) ?? true);
+  const notes = only
+    ? [
+        "No target gives the expected values, so there is no reference, and all that computes the wrong result had to stay. With --against it can be smaller.",
+      ]
+    : [];
+  return {
+    brief: { wanted, start, setup, conditions, style, printer, plan, recorder },
+    course: {
+      schedule: chosen(PASSES, { ...options, only: only ?? options.only }),
+      setting: { ...(await settingFor(context)), ...(plan && { canPass: isFeedable }) },
+      clues: { ...located, ops: wrong ?? located.ops },
+    },
+    notes,
+  };
+}
+
+export async function asText(context: Context, sighting: Sighting): Promise<Approach<Outline>> {
+  const { job, options } = context;
+  if (isBytecode(await readHead(job.path, 4)) || sighting.failure.kind === "numerics") {
+    throw new EnvironmentError(
+      `${job.name} has no generic form that fails the same way, and this failure cannot be reduced without one. Check that the iree-opt beside the compiler is of the same release.`,
+    );
+  }
+  const setup = setupFor(sighting);
+  const start = { program: outlineOf(await readDocument(job.path)), flags: setup.flags };
+  return {
+    brief: {
+      wanted: sighting.failure,
+      start,
+      setup,
+      conditions: conditionsFor(context, sighting),
+      style: "as-written",
+      plan: sighting.plan,
+    },
+    course: {
+      schedule: chosen(TEXT_PASSES, options),
+      setting: { isEssential },
+      clues: { ops: [], words: [] },
+    },
+    notes: [
+      "No tool here prints a generic form that fails the same way, so the text was reduced as it is. Shapes and names are unchanged.",
+    ],
+  };
+}
+
+const setupFor = ({ target, plan }: Sighting): Setup =>
+  plan ? target.setup : { ...target.setup, runner: undefined };
+
+function conditionsFor({ job, deadline }: Context, { failure, seconds }: Sighting): Conditions {
+  const patience = Math.max(MIN_SECONDS, PATIENCE * seconds);
+  const timeout = job.conditions.seconds;
+  return {
+    ...job.conditions,
+    signal: deadline,
+    seconds: isHang(failure) ? timeout : Math.min(patience, timeout ?? Infinity),
+  };
+}

@@ -1,0 +1,30 @@
+/** Which passes `--only`, `--skip` and `--keep` leave. */
+import type { ShrinkOptions } from "../options.ts";
+import { ALL_PASSES } from "../reduce/passes/index.ts";
+import type { Schedule } from "../reduce/schedule.ts";
+import { UsageError } from "../system/errors.ts";
+
+const KEPT_BY: Readonly<Record<string, readonly string[]>> = {
+  shapes: ["shapes"],
+  flags: ["flags", "pipeline", "advance"],
+  names: ["names"],
+};
+
+export function refuseUnknownPasses({ keep = [], only = [], skip = [] }: ShrinkOptions): void {
+  const unknown = [...only, ...skip].find((name) => !ALL_PASSES.some((pass) => pass.name === name));
+  if (unknown !== undefined)
+    throw new UsageError(`There is no pass named '${unknown}'. 'mlir-shrink passes' lists them.`);
+  const unkeepable = keep.find((name) => !Object.hasOwn(KEPT_BY, name));
+  if (unkeepable !== undefined)
+    throw new UsageError(`--keep takes shapes, flags and names, not '${unkeepable}'.`);
+}
+
+export function chosen<P>(
+  { structure, polish }: Schedule<P>,
+  { keep = [], only, skip = [] }: ShrinkOptions,
+): Schedule<P> {
+  const skipped = [...skip, ...keep.flatMap((name) => KEPT_BY[name] ?? [])];
+  const isChosen = ({ name }: { name: string }): boolean =>
+    (only?.includes(name) ?? true) && !skipped.includes(name);
+  return { structure: structure.filter(isChosen), polish: polish.filter(isChosen) };
+}

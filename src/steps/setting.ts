@@ -1,0 +1,42 @@
+import { join } from "node:path";
+import { isTargetFlag } from "../iree/targets.ts";
+import { isOptTool } from "../iree/toolchain.ts";
+import { print } from "../mlir-edit/print.ts";
+import { Printer } from "../oracle/printer.ts";
+import { fromDocument } from "../oracle/source.ts";
+import type { Setting } from "../reduce/pass.ts";
+import type { Flag } from "../system/flags.ts";
+import { runProcess } from "../system/process.ts";
+import type { Context } from "./context.ts";
+import { parseIfGeneric } from "./load.ts";
+
+export const isEssential = (flag: Flag): boolean =>
+  isTargetFlag(flag) || /^(compile-from|compile-mode|allow-unregistered-dialect)$/.test(flag.name);
+
+export async function settingFor(context: Context): Promise<Setting> {
+  const { job, lab, scratch, deadline } = context;
+  if (!isOptTool(job.tool)) return { isEssential };
+  const passes = await passesOf(context);
+  const opt: Setting["opt"] = {
+    isPass: ({ name }) => passes.has(name),
+    async apply(program, flags) {
+      const path = join(await scratch.folder(), "advanced.mlir");
+      const { failures } = await new Printer(lab, job.tool, flags).print(
+        fromDocument(print(program, "plain")),
+        "generic",
+        path,
+        deadline,
+      );
+      return failures.length === 0 ? parseIfGeneric(path) : undefined;
+    },
+  };
+  return { isEssential, opt };
+}
+
+/** In `--help`, passes are the flags that are indented by six spaces. */
+async function passesOf({ job, deadline }: Context): Promise<Set<string>> {
+  const passes = new Set<string>();
+  const onLine = (line: string): void => void passes.add(/^ {6}--([\w-]+)/.exec(line)?.[1] ?? "-");
+  await runProcess(job.tool.path, ["--help"], { onLine, signal: deadline, seconds: 30 });
+  return passes;
+}

@@ -1,0 +1,101 @@
+import { countOf, elementAt, isFloating, isPlain, positionOf, type Tensor } from "./tensor.ts";
+import { numberText, typeText } from "./text.ts";
+
+export interface Tolerance {
+  readonly rtol?: number;
+  readonly atol?: number;
+}
+
+export interface Mismatch {
+  /** The largest error as a multiple of the tolerance. Over 1. */
+  readonly severity: number;
+  readonly largestError: number;
+  readonly headline: string;
+  /** The first elements that differ. */
+  readonly examples: readonly string[];
+}
+
+/** Both relative and absolute. They leave room for a long sum in another order, and for f64 computed as f32. */
+const DEFAULT_TOLERANCE: Readonly<Record<string, number>> = { f16: 1e-2, bf16: 5e-2 };
+const WIDE_TOLERANCE = 1e-3;
+const GROSS = 1e6;
+/** For differences that rounding alone can cause: they count, but no reduction of a worse error may drift to them. */
+const DOUBTFUL = 1.001;
+const MAX_EXAMPLES = 5;
+
+export function toleranceFor(element: string, { rtol, atol }: Tolerance): Required<Tolerance> {
+  const fallback = DEFAULT_TOLERANCE[element] ?? WIDE_TOLERANCE;
+  return { rtol: rtol ?? fallback, atol: atol ?? fallback };
+}
+
+/** Integers must be equal, floats within `atol + rtol * |expected|`, and NaN matches only NaN. */
+export function compare(
+  actualTensor: Tensor,
+  expectedTensor: Tensor,
+  tolerance: Tolerance,
+): Mismatch | undefined {
+  const [actual, expected] = comparable(actualTensor, expectedTensor);
+  if (
+    actual.shape.join() !== expected.shape.join() ||
+    isFloating(actual.element) !== isFloating(expected.element)
+  ) {
+    return {
+      severity: GROSS,
+      largestError: Infinity,
+      headline: `is ${typeText(actual)}, not ${typeText(expected)}`,
+      examples: [],
+    };
+  }
+  if (actual.data.equals(expected.data)) return undefined;
+  const { rtol, atol } = toleranceFor(actual.element, tolerance);
+  const isExact = !isFloating(actual.element);
+  const total = countOf(actual.shape);
+  const examples: string[] = [];
+  let [wrong, severity, largestError] = [0, 0, 0];
+  for (let i = 0; i < total; i++) {
+    const [got, wanted] = [elementAt(actual, i), elementAt(expected, i)];
+    if (got == wanted || Object.is(got, wanted)) continue;
+    const error = isExact
+      ? Math.abs(Number(BigInt(got) - BigInt(wanted)))
+      : Math.abs(Number(got) - Number(wanted)) || Infinity;
+    const excess = isExact
+      ? GROSS
+      : Number.isFinite(wanted)
+        ? error / (atol + rtol * Math.abs(Number(wanted)))
+        : DOUBTFUL;
+    if (excess <= 1) continue;
+    [wrong, severity, largestError] = [
+      wrong + 1,
+      Math.max(severity, Math.min(excess, GROSS)),
+      Math.max(largestError, error),
+    ];
+    if (examples.length < MAX_EXAMPLES) {
+      examples.push(
+        `[${positionOf(i, actual.shape).join(", ")}] is ${numberText(got, actual.element)}, not ${numberText(wanted, expected.element)}`,
+      );
+    }
+  }
+  if (wrong === 0) return undefined;
+  // A float that lands on the other side of a rounding step puts a rare integer off by one.
+  if (isExact && largestError === 1 && wrong < total / 100) severity = DOUBTFUL;
+  return {
+    severity,
+    largestError,
+    headline: `has ${wrong} of ${total} elements wrong, by up to ${Number(largestError.toPrecision(6))}`,
+    examples,
+  };
+}
+
+/** Integers of one width are read alike whatever sign they claim, complex numbers as pairs, and the rest as bytes. */
+function comparable(actual: Tensor, expected: Tensor): [Tensor, Tensor] {
+  const plain = (tensor: Tensor): Tensor => {
+    if (tensor.element.startsWith("cf"))
+      return { ...tensor, shape: [...tensor.shape, 2], element: tensor.element === "cf64" ? "f32" : "f64" };
+    return isPlain(tensor.element) ? tensor : { ...tensor, element: "ui8" };
+  };
+  const isSameInteger =
+    !isFloating(actual.element) &&
+    !isFloating(expected.element) &&
+    actual.data.length === expected.data.length;
+  return [plain(actual), plain(isSameInteger ? { ...expected, element: actual.element } : expected)];
+}

@@ -1,0 +1,35 @@
+import { tensorType } from "../mlir-edit/types.ts";
+import { isFloating, isPlain, tensorOf, type Tensor } from "./tensor.ts";
+
+/** The size of each dynamic dimension. Not 1, which hides mistakes in broadcasting. */
+const DYNAMIC_SIZE = 2;
+
+/** The runtime's name for an element type of MLIR. */
+export const runtimeElement = (element: string): string =>
+  element
+    .replace(/^si/, "i")
+    .replace("index", "i64")
+    .replace("complex<f32>", "cf64")
+    .replace("complex<f64>", "cf128");
+
+/**
+ * Repeatable data for an argument of this MLIR type, or nothing if none can be made. Floats are in [0.5, 1.5) and
+ * integers are 0 or 1, which are valid for most ops and as indices. `narrowed` says what the compiler demotes.
+ */
+export function seededTensor(
+  type: string,
+  seed: number,
+  narrowed: ReadonlyMap<string, string>,
+): Tensor | undefined {
+  const tensor = tensorType(type);
+  const declared = runtimeElement(tensor?.element ?? type);
+  const element = narrowed.get(declared) ?? declared;
+  if (!isPlain(element)) return undefined;
+  let state = Math.imul(seed + 1, 0x9e3779b1);
+  const random = (): number => (state = (Math.imul(state, 1664525) + 1013904223) | 0) >>> 24;
+  const value = (): number => (isFloating(element) ? 0.5 + (random() >> 2) / 64 : tensor ? random() >> 7 : 1);
+  return {
+    ...tensorOf(tensor?.shape.map((size) => size ?? DYNAMIC_SIZE) ?? [], element, value),
+    isScalar: !tensor,
+  };
+}
