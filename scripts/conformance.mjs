@@ -41,15 +41,24 @@ async function checkPasses(name, program) {
     const row = (candidates[pass.name] ??= { candidates: 0, valid: 0, throws: 0 });
     const oracle = async (candidate) => {
       await writeDocument(printedFile, print(candidate.program, "plain"));
-      const { status, stderr } = spawnSync(opt.path, ["--allow-unregistered-dialect", printedFile, "-o", "/dev/null"]);
+      const { status, stderr } = spawnSync(opt.path, [
+        "--allow-unregistered-dialect",
+        printedFile,
+        "-o",
+        "/dev/null",
+      ]);
       row.candidates++;
       if (status === 0) row.valid++;
-      else if (process.env.VERBOSE) console.error(`${name}: ${pass.name}: ${/error: (.*)/.exec(stderr)?.[1].slice(0, 160)}`);
+      else if (process.env.VERBOSE)
+        console.error(`${name}: ${pass.name}: ${/error: (.*)/.exec(stderr)?.[1].slice(0, 160)}`);
       return { kind: "passes" };
     };
     const { ops } = graphOf(program);
     const clues = { ops: [ops[ops.length >> 1].id], words: [] };
-    const search = new Search({ program, flags: [] }, clues, oracle, { width: () => 1, signal: new AbortController().signal });
+    const search = new Search({ program, flags: [] }, clues, oracle, {
+      width: () => 1,
+      signal: new AbortController().signal,
+    });
     await pass.run(search, {}).catch((error) => {
       row.throws++;
       console.error(`${name}: ${pass.name} throws`, error);
@@ -79,5 +88,11 @@ for (const { name, text } of programs()) {
 rmSync(scratch, { recursive: true });
 const total = (column) => Object.values(candidates).reduce((sum, row) => sum + row[column], 0);
 console.table(candidates);
-console.log(tally, `\n${total("valid")} of ${total("candidates")} candidates are valid (${((100 * total("valid")) / total("candidates")).toFixed(1)}%)`);
-process.exitCode = total("throws") === 0 && tally.unchanged === tally.programs && tally.rebuiltFromTheTree === tally.programs ? 0 : 1;
+console.log(
+  tally,
+  `\n${total("valid")} of ${total("candidates")} candidates are valid (${((100 * total("valid")) / total("candidates")).toFixed(1)}%)`,
+);
+process.exitCode =
+  total("throws") === 0 && tally.unchanged === tally.programs && tally.rebuiltFromTheTree === tally.programs
+    ? 0
+    : 1;

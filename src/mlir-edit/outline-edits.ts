@@ -76,7 +76,11 @@ export function removeStatements(outline: Outline, keys: ReadonlySet<string>): O
     }
   }
 
-  const patches = [...doomed].map((statement) => erasing(text, statement));
+  // A function keeps its return, and returns nothing instead.
+  const exits = new Set([...functions.values()].map(({ exit }) => exit));
+  const patches = [...doomed]
+    .filter((statement) => !exits.has(statement))
+    .map((statement) => erasing(text, statement));
   for (const fn of functions.values()) {
     const tensors = fn.statement.children.flatMap((statement) =>
       functionOf(statement)
@@ -84,12 +88,13 @@ export function removeStatements(outline: Outline, keys: ReadonlySet<string>): O
         : [],
     );
     const lost = tensors.filter(({ statement }) => isGone(statement));
-    if (isGone(fn.statement) || isGone(fn.exit) || lost.length === 0) continue;
+    if (isGone(fn.statement) || (lost.length === 0 && !isGone(fn.exit))) continue;
     const bereft = tensors.filter(
       ({ statement, name }) =>
         !isGone(statement) && usersOf(statement, name).some(isGone) && usersOf(statement, name).every(isGone),
     );
-    const results = [...fn.results.filter(({ name }) => !lost.some((each) => each.name === name)), ...bereft];
+    const kept = fn.results.filter(({ name }) => !lost.some((each) => each.name === name));
+    const results = isGone(fn.exit) ? [] : [...kept, ...bereft];
     patches.push(
       ...rewriting(
         fn,

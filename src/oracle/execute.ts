@@ -77,7 +77,7 @@ export function execute(
         ? await run()
         : first;
     const isRepeatable = first.outputs.every(({ data }, i) => second.outputs[i]?.data.equals(data));
-    return { ...first, isRepeatable, seconds: compiled.seconds + first.seconds };
+    return { ...first, isRepeatable, seconds: compiled.seconds + first.seconds, runSeconds: first.seconds };
   });
 }
 

@@ -25,6 +25,8 @@ export interface Setup {
 
 export interface Conditions {
   readonly seconds?: number;
+  /** A shorter limit for running. A candidate that waits for ever is common, and is known much sooner than a slow compile. */
+  readonly runSeconds?: number;
   readonly maxBytes?: number;
   readonly match?: RegExp;
   readonly signal?: AbortSignal;
@@ -140,7 +142,8 @@ export class Lab {
     folder: string,
     conditions: Conditions,
   ): Promise<{ ending: Ending; outcome: Outcome }> {
-    const { match, seconds, maxBytes, signal = this.equipment.signal, cwd = this.equipment.cwd } = conditions;
+    const seconds = limitOf(stage, conditions);
+    const { match, maxBytes, signal = this.equipment.signal, cwd = this.equipment.cwd } = conditions;
     const reader = new OutputReader(stage === "script" ? "compile" : stage);
     const env = {
       ...tool.env,
@@ -170,6 +173,13 @@ function scriptFailures({ exitCode, exceeded }: Ending): Failure[] {
 
 export const isHang = ({ kind }: Failure): boolean => kind === "hang" || kind === "runtime-hang";
 
+const limitOf = (
+  stage: Stage | "script",
+  { seconds = Infinity, runSeconds = seconds }: Conditions,
+): number => (stage === "run" ? runSeconds : seconds);
+
 /** A call that was stopped says nothing about a longer limit. */
-const stillHolds = (known: Outcome, { seconds = Infinity }: Conditions): boolean =>
-  !known.failures.some(isHang) || known.seconds >= seconds;
+const stillHolds = ({ failures, seconds, runSeconds = seconds }: Outcome, conditions: Conditions): boolean =>
+  failures
+    .filter(isHang)
+    .every(({ stage }) => (stage === "run" ? runSeconds : seconds) >= limitOf(stage, conditions));

@@ -8,6 +8,8 @@ export interface Outcome {
   /** Whether the output had what `--match` asks for. */
   readonly matched: boolean;
   readonly seconds: number;
+  /** The longest that running the module took, on either side. */
+  readonly runSeconds?: number;
   /** Empty when the outcome is recalled from the journal. */
   readonly output: string;
   /** Why the reference gave no results to compare with. */

@@ -37,6 +37,17 @@ export class Printer {
     });
   }
 
+  /** The same program, printed as it is put in place. One that does not verify stays as it is. */
+  inCustomForm(source: Source, signal?: AbortSignal): Source {
+    const place = async (folder: string): Promise<string> => {
+      const file = await source.place(folder);
+      const { failures } = await this.lab.compile(this.setup([]), file, folder, { signal, isCheck: true });
+      if (failures.length === 0) await rename(outputIn(folder), file);
+      return file;
+    };
+    return { ...source, place };
+  }
+
   private setup(flags: readonly Flag[]): Setup {
     return { tool: this.tool, flags: [...this.flags, ...flags] };
   }

@@ -44,7 +44,16 @@ export class Probe<P extends Subject> {
   }
 
   run(subject: Case<P>, conditions: Conditions): Promise<Outcome> {
-    return attempt(this.lab, this.trialOf(subject), { ...this.brief.conditions, ...conditions });
+    const trial = this.trialOf(subject);
+    // A script may search the text, and was written against the custom syntax.
+    const source = trial.setup.isScript
+      ? this.brief.printer?.inCustomForm(trial.source, conditions.signal)
+      : undefined;
+    return attempt(
+      this.lab,
+      { ...trial, source: source ?? trial.source },
+      { ...this.brief.conditions, ...conditions },
+    );
   }
 
   /** The wanted failure, or a crash that may be it. */

@@ -45,7 +45,12 @@ async function runAndCheck(
     reference && execute(lab, reference, source, call, wants, conditions),
   ] as const;
   await Promise.allSettled(executions.filter((execution) => execution !== undefined));
-  const [{ outputs, isRepeatable, ...outcome }, right] = [await executions[0], await executions[1]];
+  const [{ outputs, isRepeatable, ...own }, right] = [await executions[0], await executions[1]];
+  const outcome = {
+    ...own,
+    runSeconds: Math.max(own.runSeconds ?? 0, right?.runSeconds ?? 0),
+    seconds: Math.max(own.seconds, right?.seconds ?? 0),
+  };
 
   const unrepeatable = right && !right.isRepeatable ? "its results differ from run to run" : undefined;
   const referenceFault = right?.failures[0]?.details ?? unrepeatable;

@@ -28,6 +28,7 @@ export interface Approach<P> {
 /** A candidate may take this many times as long as the whole input did, and at least the minimum. */
 const PATIENCE = 5;
 const MIN_SECONDS = 30;
+const MIN_RUN_SECONDS = 2;
 
 /** With only stored results to compare with, these are the passes that cannot change what a result should be. */
 const RESULT_PRESERVING = ["results", "arguments", "flags", "names"];
@@ -46,7 +47,7 @@ export async function inGenericForm(
   const recorder =
     plan?.entry === undefined
       ? undefined
-      : new Recorder(lab, plan.entry, plan.reference ?? setup, conditions);
+      : new Recorder(lab, plan.entry, plan.reference ?? setup, { ...conditions, runSeconds: undefined });
 
   const located = cluesIn(wanted, program, "as-written");
   const wrong =
@@ -102,12 +103,17 @@ export async function asText(context: Context, sighting: Sighting): Promise<Appr
 const setupFor = ({ target, plan }: Sighting): Setup =>
   plan ? target.setup : { ...target.setup, runner: undefined };
 
-function conditionsFor({ job, deadline }: Context, { failure, seconds }: Sighting): Conditions {
-  const patience = Math.max(MIN_SECONDS, PATIENCE * seconds);
-  const timeout = job.conditions.seconds;
+function conditionsFor(
+  { job, deadline: signal }: Context,
+  { failure, seconds, runSeconds = 0 }: Sighting,
+): Conditions {
+  if (isHang(failure)) return { ...job.conditions, signal };
+  const within = (least: number, took: number): number =>
+    Math.min(Math.max(least, PATIENCE * took), job.conditions.seconds ?? Infinity);
   return {
     ...job.conditions,
-    signal: deadline,
-    seconds: isHang(failure) ? timeout : Math.min(patience, timeout ?? Infinity),
+    signal,
+    seconds: within(MIN_SECONDS, seconds),
+    runSeconds: within(MIN_RUN_SECONDS, runSeconds),
   };
 }

@@ -194,6 +194,13 @@ async function scriptAt(script: string, cwd: string): Promise<Tool> {
     throw new UsageError(
       `The test script ${script} cannot be run: it is not executable. Run chmod +x on it.`,
     );
+  const interpreter = /^#! *(\S+)/.exec((await readHead(path, 256)).toString().replace("\r", "^M"))?.[1];
+  if (interpreter !== undefined && !isExecutable(interpreter)) {
+    const advice = interpreter.endsWith("^M") ? "Save it with Unix line ends." : "Correct its first line.";
+    throw new UsageError(
+      `The test script ${script} cannot be run: its interpreter ${interpreter} does not exist. ${advice}`,
+    );
+  }
   return { ...(await toolAt(path)), folders: [dirname(path)] };
 }
 

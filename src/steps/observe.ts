@@ -20,6 +20,7 @@ export interface Sighting {
   readonly target: Target;
   readonly targets: string[];
   readonly seconds: number;
+  readonly runSeconds?: number;
   /** For a failure at run time. */
   readonly plan?: RunPlan;
   readonly inputs?: ReadonlyMap<Id, Tensor>;
@@ -78,6 +79,7 @@ export async function observe(context: Context, loading: Promise<Loaded>): Promi
           target,
           targets: [target.name],
           seconds: outcome.seconds,
+          runSeconds: outcome.runSeconds,
           ...(failure.stage === "run" && run),
         });
     }

@@ -1,10 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { NothingFailsError, shrink as shrinkLibrary } from "../../src/index.ts";
 import { NEW, OLD, tool } from "../support/releases.ts";
-import { corpusInput, ROOT, workspace } from "../support/workspace.ts";
+import { corpusInput, program, ROOT, workspace } from "../support/workspace.ts";
 
 const CPU = "--iree-hal-target-backends=llvm-cpu";
 
@@ -31,6 +30,17 @@ it("reduces a BERT to a reshape and an add", async () => {
   expect(failure.text.match(/(?<=torch\.operator )"[\w.]+"/g)).toEqual(['"onnx.Reshape"', '"onnx.Add"']);
   expect(failure.text.split("\n")[0]).toBe(`// RUN: iree-compile %s ${CPU} -o /dev/null`);
   expect(stdout).toContain(failure.text);
+  expect(
+    Math.max(
+      ...failure.text
+        .match(/(?<=vtensor<\[)[^\]]*/g)
+        .join()
+        .match(/\d+/g),
+    ),
+  ).toBeLessThanOrEqual(4);
+  execFileSync(tool(OLD, "iree-compile"), ["-", "--iree-hal-target-backends=vmvx", "-o", "/dev/null"], {
+    input: failure.text,
+  });
   expect(read("my bert.shrink", failure.dir, "output.txt")).not.toContain(dir);
 
   const script = `my bert.shrink/${failure.dir}/repro.sh`;
@@ -43,7 +53,7 @@ it("reduces a BERT to a reshape and an add", async () => {
 
 it("finds a different bug on each of the three targets, from bytecode", async () => {
   const { shrink, result, path } = workspace({
-    "model.mlir": readFileSync(join(ROOT, "test/e2e/programs/three-bugs.mlir")),
+    "model.mlir": program("three-bugs"),
   });
   execFileSync(tool(NEW, "iree-opt"), [path("model.mlir"), "--emit-bytecode", "-o", path("model.mlirbc")]);
   // A temporary folder with a space in its name would break IREE's linker.
@@ -96,7 +106,7 @@ it.each([
 
 it("works as a library", async () => {
   const { dir, path } = workspace({
-    "model.mlir": readFileSync(join(ROOT, "test/e2e/programs/three-bugs.mlir")),
+    "model.mlir": program("three-bugs"),
   });
   const events = [];
   const options = { input: "model.mlir", iree: NEW, targets: ["vmvx"], cwd: dir };

@@ -72,3 +72,5 @@ export function isRunning(pid) {
     return false;
   }
 }
+
+export const program = (name) => readFileSync(join(ROOT, "test/e2e/programs", `${name}.mlir`), "utf8");

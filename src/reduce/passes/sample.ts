@@ -27,7 +27,12 @@ function samplesOf(graph: Graph, roots: readonly Op[]): Op[] {
   walk(roots, (op) => {
     const body = allOps([op]);
     if (!canIsolate(graph, op) || body.length > MAX_BODY || body.some(calleeOf)) return true;
-    if (op.results.some(({ type }) => isTensor(type)) && !isSupport(op) && !isConstant(op) && !op.name.includes("global")) {
+    if (
+      op.results.some(({ type }) => isTensor(type)) &&
+      !isSupport(op) &&
+      !isConstant(op) &&
+      !op.name.includes("global")
+    ) {
       const signature = [
         ...body.map(kindOf),
         ...[...op.operands, ...op.results].map(({ type }) => type),

@@ -104,7 +104,7 @@ function merge(outline: Outline, jump: Statement): Outline | undefined {
   )
     return undefined;
   const passed = splitList(/\(([^:]*)/.exec(target)?.[1] ?? "");
-  const args = block.uses.filter((use) => use.startsWith("%"));
+  const args = block.defines.slice(1);
   const body = { start: block.children[0]?.start ?? block.end, end: block.parent?.end ?? block.end };
   const renamed = text
     .slice(body.start, body.end)

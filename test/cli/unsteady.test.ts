@@ -1,0 +1,65 @@
+import { execa } from "execa";
+import { expect, it } from "vitest";
+import { haystack } from "../support/programs.ts";
+
+import { COMMAND, standIn } from "../support/stand-in.ts";
+import { workspace } from "../support/workspace.ts";
+
+const project = (body) =>
+  workspace({ "model.mlir": haystack(40, { 7: "bug.a", 29: "bug.b" }), ...standIn(body) });
+const opsIn = ({ text }) => text.match(/(?<=")(bug|demo)\.\w+/g);
+
+/** True one time in three, by a sequence that the seed and the number of the call fix. */
+const sometimes = (seed) =>
+  `(( $(echo ${seed} $(wc -l < "$here/calls.log") | cksum | cut -d' ' -f1) % 3 == 0 ))`;
+
+it.each([1, 2, 3])(
+  "ends at the planted minimum of a failure that shows one time in three (seed %i)",
+  async (seed) => {
+    const { shrink, result, read } = project(
+      `has bug.a && has bug.b && ${sometimes(seed)} && fail bug.a "now and then"`,
+    );
+    const { stdout } = await shrink(["-o", "out", "-j", "1", ...COMMAND]);
+    const [failure] = result().failures;
+    expect([opsIn(failure), failure.verified]).toEqual([["bug.a", "bug.b"], true]);
+    expect(stdout).toMatch(/failed in \d of 10 runs/);
+    expect(read("out", failure.dir, "repro.sh")).toContain("for _ in");
+  },
+);
+
+it("steadies a race by turning threads off", async () => {
+  const { shrink, result } = project(
+    `has bug.a && { [[ $* = *disable-threading* ]] || ${sometimes(1)}; } && fail bug.a "a race"`,
+  );
+  await shrink(["-o", "out", "-j", "1", ...COMMAND]);
+  const [failure] = result().failures;
+  expect([opsIn(failure), failure.neededFlags, failure.rate]).toEqual([
+    ["bug.a"],
+    ["--mlir-disable-threading"],
+    undefined,
+  ]);
+});
+
+it("ends a hang well clear of the timeout", async () => {
+  const { shrink, result, read } = project(
+    "if has bug.a && has bug.b; then sleep 1000; elif has bug.a; then sleep 1.5; fi",
+  );
+  await shrink(["-o", "out", "--timeout", "1", "--only", "sample,ops", ...COMMAND]);
+  const [failure] = result().failures;
+  expect([failure.kind, opsIn(failure)]).toEqual(["hang", ["bug.a", "bug.b"]]);
+  expect(read("out", failure.dir, "repro.sh")).toContain("timeout 1 iree-compile");
+});
+
+it("reduces a use of too much memory, and its script sees it too", async () => {
+  const { shrink, result, path } = project(
+    `has bug.b && "${process.execPath}" -e 'kept = Buffer.alloc(400e6, 1); setTimeout(() => kept, 1e6)'`,
+  );
+  await shrink(["-o", "out", "--max-memory", "200M", "--only", "sample,ops", ...COMMAND]);
+  const [failure] = result().failures;
+  expect([failure.kind, opsIn(failure)]).toEqual(["memory", ["bug.b"]]);
+  const script = await execa("bash", [path("out", failure.dir, "repro.sh")], {
+    reject: false,
+    env: { PATH: `${path("bin")}:${process.env.PATH}` },
+  });
+  expect(script).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("too much memory") });
+});

@@ -1,0 +1,181 @@
+import { readdirSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { writeNpy } from "../../src/tensors/npy.ts";
+import { tensorOf } from "../../src/tensors/tensor.ts";
+import { needsVulkan } from "../support/needs.ts";
+import { NEW, OLD, tool } from "../support/releases.ts";
+import { program, workspace } from "../support/workspace.ts";
+
+const [CPU, VMVX, VULKAN] = ["llvm-cpu", "vmvx", "vulkan-spirv"].map(
+  (target) => `--iree-hal-target-backends=${target}`,
+);
+const OUT = ["-o", "out", "--iree", NEW];
+
+/** vmvx takes the maximum of a sum that has not wrapped around. The sum's operand is computed, so its data must be recorded. */
+const WRAPPING = `func.func @main(%x: tensor<4xi8>, %y: tensor<4xi8>, %z: tensor<?xf32>) -> (tensor<?xf32>, tensor<4xi8>) {
+  %negated = stablehlo.negate %x : tensor<4xi8>
+  %barrier = util.optimization_barrier %negated : tensor<4xi8>
+  %sum = stablehlo.add %barrier, %y : tensor<4xi8>
+  %top = stablehlo.maximum %sum, %y : tensor<4xi8>
+  %other = stablehlo.abs %z : tensor<?xf32>
+  return %other, %top : tensor<?xf32>, tensor<4xi8>
+}`;
+const WRAPPING_FILES = {
+  "model.mlir": WRAPPING,
+  "x.npy": writeNpy(tensorOf([4], "i8", (i) => [1, -111, 2, 3][i])),
+  "io/y.bin": Buffer.from([5, 100, 5, 5]),
+  "io/flags.txt": "--input=@x.npy\r\n--input=4xi8=@y.bin\r\n--input=3xf32=-1\r\n",
+};
+
+describe("wrong values", () => {
+  it("are reduced with the data that the cut values really had", async () => {
+    const { shrink, result, runScript, read } = workspace(WRAPPING_FILES);
+    await shrink([
+      ...OUT,
+      "--run",
+      "--flagfile=io/flags.txt",
+      "--against",
+      "llvm-cpu",
+      "--",
+      "iree-compile",
+      "model.mlir",
+      VMVX,
+    ]);
+    const [failure] = result().failures;
+    expect(failure).toMatchObject({
+      kind: "numerics",
+      ops: { after: 2 },
+      reference: { compile: [CPU], run: failure.run },
+    });
+    expect(failure.run.join(" ")).toContain("--input=4xi8=-1 111 -2 -3");
+    expect(read("out", failure.dir, "output.txt")).toMatch(/\[1\] is -45, not 100/);
+    expect(await runScript(`out/${failure.dir}/repro.sh`, NEW)).toMatchObject({
+      exitCode: 1,
+      all: expect.stringContaining("does not match the expected"),
+    });
+  });
+
+  it("give a script that passes on the release that has the fix", async () => {
+    const { shrink, result, runScript } = workspace({ "model.mlir": program("grouped-conv") });
+    await shrink([
+      "-o",
+      "out",
+      "--iree",
+      OLD,
+      "--against",
+      NEW,
+      "--skip",
+      "attributes",
+      "--",
+      "iree-compile",
+      "model.mlir",
+      CPU,
+    ]);
+    const [failure] = result().failures;
+    expect(failure).toMatchObject({ compiler: OLD, reference: { compiler: NEW }, ops: { after: 1 } });
+    const statuses = [];
+    for (const release of [OLD, NEW])
+      statuses.push((await runScript(`out/${failure.dir}/repro.sh`, release)).exitCode);
+    expect(statuses).toEqual([1, 0]);
+  });
+
+  it("find their own reference from --expected_output", async () => {
+    const { shrink, result } = workspace(WRAPPING_FILES);
+    const run = "--flagfile=io/flags.txt --expected_output=3xf32=1 '--expected_output=4xi8=5 100 5 5'";
+    await shrink([...OUT, "--run", run, "--only", "slice", "--", "iree-compile", "model.mlir", VMVX]);
+    expect(result().failures).toMatchObject([{ ops: { after: 2 }, reference: { compile: [CPU] } }]);
+  });
+
+  it("keep their whole computation when no target gives the expected ones", async () => {
+    const { shrink, result, path } = workspace(WRAPPING_FILES);
+    await shrink([
+      ...OUT,
+      "--run",
+      "--flagfile=io/flags.txt --expected_output=3xf32=1 --expected_output=4xi8=42",
+      "--",
+      "iree-compile",
+      "model.mlir",
+      CPU,
+    ]);
+    const [failure] = result().failures;
+    expect(failure).toMatchObject({
+      verified: true,
+      ops: { after: 4 },
+      notes: [expect.stringContaining("no reference")],
+    });
+    expect(readdirSync(path("out", failure.dir))).toContain("expected-0.npy");
+  });
+
+  it("are found on Vulkan", async (context) => {
+    needsVulkan(context);
+    const square =
+      "func.func @main(%x: tensor<3xf16>) -> tensor<3xf16> {\n%a = math.absf %x : tensor<3xf16>\n%y = arith.mulf %a, %a : tensor<3xf16>\nreturn %y : tensor<3xf16>\n}";
+    const { shrink, result } = workspace({ "model.mlir": square });
+    await shrink([
+      ...OUT,
+      "--run",
+      "--input=3xf16=3,1.5,-7",
+      `--against=${VULKAN} --iree-vulkan-target=valhall4`,
+      "--",
+      "iree-compile",
+      "model.mlir",
+      VULKAN,
+    ]);
+    expect(result().failures).toMatchObject([
+      { kind: "numerics", ops: { after: 1 }, run: expect.arrayContaining(["--device=vulkan"]) },
+    ]);
+  });
+
+  it("are not rounding", async () => {
+    const { shrink } = workspace({ "model.mlir": program("rounding") });
+    const command = ["model.mlir", "--iree", NEW, "--target", "llvm-cpu", "--against", "vmvx"];
+    expect(await shrink(command)).toMatchObject({
+      exitCode: 3,
+      stderr: expect.stringContaining("Nothing fails"),
+    });
+    // The two do differ.
+    expect((await shrink([...command, "--rtol", "0", "--atol", "0", "--only", "names"])).exitCode).toBe(0);
+  });
+});
+
+it("reduces an error at run time, with seeded inputs and the device that suits each target", async () => {
+  const { shrink, result, runScript } = workspace({ "model.mlir": program("bad-lookup") });
+  await shrink([
+    "model.mlir",
+    ...OUT,
+    "--run",
+    "auto",
+    "--target",
+    "vmvx,llvm-cpu",
+    "--only",
+    "results,ops,support",
+  ]);
+  const { failures, targets } = result();
+  expect(targets.map((target) => target.failures.length)).toEqual([1, 0]);
+  expect(failures).toMatchObject([
+    { kind: "runtime-error", message: expect.stringContaining("OUT_OF_RANGE"), ops: { after: 4 } },
+  ]);
+  expect(failures[0].run.join(" ")).toContain("x1xi32=900");
+  expect((await runScript(`out/${failures[0].dir}/repro.sh`, NEW)).exitCode).toBe(1);
+});
+
+it.each([
+  [["--run", "--input=5xi8=1 --input=4xi8=1 --input=1xf32=1"], /do not fit the signature.*input 0 is 5xi8/],
+  [["--run", "--input=4xi8=1"], "takes 3 inputs, and --run has 1"],
+  [["--run", "--input=4xf32=1 --input=4xi8=1 --input=1xf32=1"], /do not fit.*element type mismatch/s],
+  [["--run", "--input=@missing.npy"], "Cannot read --input=@missing.npy: the file does not exist"],
+  [["--run", "--function=forward"], "'forward' does not exist"],
+  [["--run", "--device=nonesuch"], "device is not there"],
+  [["--against=--iree-hal-target-backends=vmvx --no-such-flag"], /reference fails.*/s],
+])("refuses %j", async (options, message) => {
+  const { shrink } = workspace({ "model.mlir": WRAPPING });
+  const { exitCode, stderr } = await shrink([
+    ...options,
+    "--",
+    tool(NEW, "iree-compile"),
+    "model.mlir",
+    VMVX,
+  ]);
+  expect(stderr).toMatch(message);
+  expect(exitCode).toBe(2);
+});
