@@ -1,8 +1,9 @@
 /** Ways in which an edit can make a program that verifies, but means nothing when it is run. */
-import { kindOf } from "./dialects.ts";
+import { isReturn, kindOf } from "./dialects.ts";
 import { graphOf, type Graph } from "./graph.ts";
 import type { Op, Program, Value } from "./ir.ts";
 import { segmentsOf } from "./operands.ts";
+import { isInteger, tensorType } from "./types.ts";
 import { allOps } from "./walk.ts";
 
 /** Whether `edited` reads a `tensor.empty` where `original` did not. */
@@ -51,6 +52,17 @@ export function keepsLoopExits(original: Program, edited: Program): boolean {
   return graphOf(edited).ops.every((op) => {
     const before = graphOf(original).op(op.id);
     return control(op) === undefined || (before !== undefined && control(op) === control(before));
+  });
+}
+
+/** Whether an op that is in both versions takes another integer, or tensor of integers, than it did. */
+export function rewiresIntegers(original: Program, edited: Program): boolean {
+  const graph = graphOf(edited);
+  return graph.ops.some((op) => {
+    const before = isReturn(op) ? undefined : graphOf(original).op(op.id)?.operands;
+    const isRewired = ({ id, type }: Value, i: number): boolean =>
+      isInteger(tensorType(type)?.element ?? type) && before?.[i]?.id !== id;
+    return before?.length === op.operands.length && op.operands.some(isRewired);
   });
 }
 

@@ -33,7 +33,7 @@ export interface Failure {
   readonly pass?: string;
   /** For a link: every symbol that is missing. The first is the one pursued. */
   readonly symbols?: readonly string[];
-  /** For a crash: the stack, innermost first, without the signal handler. */
+  /** Where in the tool it happened, innermost first. It holds for one build only. */
   readonly frames?: readonly string[];
   /** For wrong values. `severity` is the largest error as a multiple of the tolerance. */
   readonly mismatch?: {
@@ -43,7 +43,7 @@ export interface Failure {
   };
 }
 
-/** How sure it is that two failures are one bug. Only crashes are ever in between. */
+/** How sure it is that two failures are one bug. In between, they differ only in their frames. */
 export type Likeness = "same" | "similar-stack" | "other-stack" | "different";
 
 const TOP_FRAMES = 4;

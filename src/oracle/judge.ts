@@ -46,7 +46,7 @@ export class Judge<P extends Subject> {
     if (!seen) return this.rejection(outcome, candidate);
     if (printer && !(await printer.verifies(this.probe.trialOf(candidate).source, question.signal)))
       return { kind: "invalid" };
-    if (!(await this.validity.confirms(candidate, question))) return { kind: "invalid" };
+    if (!(await this.validity.confirms(candidate, seen, question))) return { kind: "invalid" };
     return { kind: "same", clues: cluesIn(seen, candidate.program, style), inputs: candidate.inputs };
   }
 

@@ -61,7 +61,10 @@ export class Probe<P extends Subject> {
     const { wanted } = this.brief;
     if (!matched || referenceFault !== undefined) return undefined;
     return failures.find(
-      (failure) => likeness(wanted, failure) !== "different" && isAsWrong(wanted, failure),
+      (failure) =>
+        (failure.kind === "crash"
+          ? likeness(wanted, failure) !== "different"
+          : likeness(wanted, failure) === "same") && isAsWrong(wanted, failure),
     );
   }
 

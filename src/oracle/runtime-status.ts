@@ -25,6 +25,8 @@ export function runtimeStatus(output: string): Failure | undefined {
     kind: "runtime-error",
     key: `${code}; ${normalize(text)}${when}`,
     message: clip(text ? `${code}; ${text}` : `${code}`, 300) + when,
+    // Many checks share one message, and the line that raises it tells them apart.
+    frames: /[\w.]+:\d+(?=: [A-Z_]{7})/.exec(lines[0] ?? "")?.slice(0, 1),
     details: lines
       .slice(0, 12)
       .map((line) => clip(line, 400))

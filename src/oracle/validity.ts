@@ -1,8 +1,9 @@
-import { indexesByData, keepsLoopExits, readsUndefined } from "../mlir-edit/semantics.ts";
+import { indexesByData, keepsLoopExits, readsUndefined, rewiresIntegers } from "../mlir-edit/semantics.ts";
 import { isOutline, type Subject } from "../mlir-edit/subject.ts";
 import type { Case, Question } from "../reduce/case.ts";
 import { isFloating } from "../tensors/tensor.ts";
 import { controlsFor, isFullyVerified } from "./controls.ts";
+import type { Failure } from "./failure.ts";
 import type { Setup } from "./lab.ts";
 import type { Probe } from "./probe.ts";
 import { attempt } from "./trial.ts";
@@ -39,8 +40,14 @@ export class Validity<P extends Subject> {
   }
 
   /** Whether what handled the parent also handles the candidate. A reference has been asked already. */
-  async confirms(candidate: Case<P>, { parent, needsControl, signal }: Question<P>): Promise<boolean> {
+  async confirms(
+    candidate: Case<P>,
+    seen: Failure,
+    { parent, needsControl, signal }: Question<P>,
+  ): Promise<boolean> {
     const { wanted, plan } = this.probe.brief;
+    if (wanted.kind === "runtime-error" && (await this.mayBeMadeUp(seen, candidate, parent, signal)))
+      return false;
     if (plan?.reference) return true;
     if (wanted.kind === "runtime-hang") {
       const control = this.controls(candidate)[await this.controlOfHang()];
@@ -52,6 +59,23 @@ export class Validity<P extends Subject> {
       if (await this.handles(control, parent, signal)) return false;
     }
     return this.needsNoControl(candidate);
+  }
+
+  /** An edit that gives an op another offset or length can cause an error of its own, which shows in the numbers. */
+  private async mayBeMadeUp(
+    seen: Failure,
+    candidate: Case<P>,
+    parent: Case<P>,
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    if (
+      seen.message === this.probe.brief.wanted.message ||
+      isOutline(parent.program) ||
+      isOutline(candidate.program)
+    )
+      return false;
+    if (!rewiresIntegers(parent.program, candidate.program)) return false;
+    return seen.message !== this.probe.suspectIn(await this.probe.run(parent, { signal }))?.message;
   }
 
   private needsNoControl({ program }: Case<P>): boolean {

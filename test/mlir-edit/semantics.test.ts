@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { cut } from "../../src/mlir-edit/cut.ts";
 import { graphOf } from "../../src/mlir-edit/graph.ts";
 import { parse } from "../../src/mlir-edit/parse.ts";
-import { keepsLoopExits, readsUndefined } from "../../src/mlir-edit/semantics.ts";
+import { keepsLoopExits, readsUndefined, rewiresIntegers } from "../../src/mlir-edit/semantics.ts";
 import { ireeOpt } from "../support/releases.ts";
 
 const program = parse({
@@ -42,4 +42,11 @@ it("notices when an edit could make a loop endless", () => {
   expect(
     ["arith.subi", "linalg.matmul", "scf.while"].map((name) => keepsLoopExits(program, without(name))),
   ).toEqual([false, true, true]);
+});
+
+it("notices when an edit gives an op another integer", () => {
+  expect(["arith.subi", "linalg.fill"].map((name) => rewiresIntegers(program, without(name)))).toEqual([
+    true,
+    false,
+  ]);
 });

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { likeness } from "../../src/oracle/failure.ts";
 import { OutputReader } from "../../src/oracle/output.ts";
+import { runtimeStatus } from "../../src/oracle/runtime-status.ts";
 
 function read(output, ending = { exitCode: 1 }) {
   const reader = new OutputReader("compile");
@@ -139,4 +140,20 @@ describe("crashes", () => {
     );
     expect(compare(asserting("a && b"), asserting("c"), { signal: "SIGABRT" })).toBe("different");
   });
+});
+
+it("tells runtime errors apart by the line that raises them, not by the call that notices", () => {
+  const status = (site, call) =>
+    runtimeStatus(
+      `EXEC @main\nc/vm/${site}: OUT_OF_RANGE; out-of-bounds (offset=8); while invoking native function ${call}`,
+    );
+  expect(
+    likeness(
+      status("dispatch.c:26", "hal.fence.await"),
+      status("dispatch.c:26", "hal.device.queue.dealloca"),
+    ),
+  ).toBe("same");
+  expect(
+    likeness(status("dispatch.c:26", "hal.fence.await"), status("buffer.c:33", "hal.fence.await")),
+  ).not.toBe("same");
 });
