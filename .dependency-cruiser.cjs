@@ -6,7 +6,7 @@ const LAYERS = {
   iree: ["system/", "tensors/"],
   reduce: ["mlir-edit/", "tensors/", "system/(flags|hash)"],
   oracle: ["mlir-edit/", "tensors/", "system/", "iree/", "reduce/case"],
-  report: ["mlir-edit/", "system/", "iree/", "oracle/"],
+  report: ["mlir-edit/", "tensors/", "system/", "iree/", "oracle/"],
   steps: ["mlir-edit/", "tensors/", "system/", "iree/", "oracle/", "reduce/", "report/", "options"],
 };
 

@@ -14,6 +14,8 @@ export interface ShrinkOptions {
   readonly iree?: string;
   /** Pursue only failures whose output matches. */
   readonly match?: RegExp;
+  /** A file with the failure as already logged. It saves the first full-size compile. */
+  readonly log?: string;
   /** An `iree-run-module` command line to run after compiling, or `auto`. */
   readonly run?: string;
   /** What gives the right results: a target, a release, other flags, or a whole compile command. */

@@ -1,7 +1,14 @@
 import { CommanderError } from "commander";
 import { EnvironmentError, NothingFailsError, UsageError } from "../system/errors.ts";
 
-export const EXIT = { done: 0, couldNotFinish: 1, badUsage: 2, nothingFails: 3, interrupted: 130 } as const;
+export const EXIT = {
+  done: 0,
+  couldNotFinish: 1,
+  badUsage: 2,
+  nothingFails: 3,
+  newBugs: 4,
+  interrupted: 130,
+} as const;
 
 class Interrupt extends Error {}
 

@@ -1,8 +1,10 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command } from "commander";
+import { addBatchCommands } from "./batch-commands.ts";
 import { interruptSignal, reportError } from "./exit.ts";
 import { addPassesCommand } from "./passes-command.ts";
+import { addReleasesCommand } from "./releases-command.ts";
 import { addShrinkCommand } from "./shrink-command.ts";
 
 const { version, description } = createRequire(import.meta.url)("../../package.json") as {
@@ -25,6 +27,8 @@ const program = new Command("mlir-shrink")
   .enablePositionalOptions();
 program.showHelpAfterError("The failing command goes after '--'. See mlir-shrink --help.");
 addShrinkCommand(program, invocation);
+addBatchCommands(program, invocation);
+addReleasesCommand(program, invocation);
 addPassesCommand(program);
 
 // A reader such as `head` may close the pipe. The result is on disk either way.

@@ -1,4 +1,5 @@
 import { join, relative } from "node:path";
+import { duplicatesLink, fileCommand } from "../report/issue.ts";
 import { REPRO_FILE } from "../report/recipe.ts";
 import type { FailureSummary } from "../report/summary.ts";
 import type { ShrinkResult } from "../shrink.ts";
@@ -16,21 +17,30 @@ export async function describeResult({ folder, summary }: ShrinkResult): Promise
       ? ` Also met ${plural(sideFindings.length, "other failure")}: see ${shortPath(join(folder, "side-findings"))}.`
       : "";
   const rest = complete ? "" : " Not finished: run the same command to go on.";
-  return `${parts.join("")}\n${plural(failures.length, "reproducer")} in ${shortPath(folder)} after ${plural(calls, "call")} and ${seconds} s.${sides}${rest}\n`;
+  return `${parts.join("")}\n${plural(failures.length, "reproducer")} in ${shortPath(folder)} after ${plural(calls, "call")} and ${seconds} s.${sides}${rest}\nReport: ${shortPath(join(folder, "report.html"))}\n`;
 }
 
-async function describeFailure(
-  folder: string,
-  { dir, message, ops, targets, neededFlags = [], notes }: FailureSummary,
-): Promise<string> {
-  const path = join(folder, dir, REPRO_FILE);
-  const head = await readHead(path, SHOWN_BYTES);
-  const text = head.toString().trimEnd() + (head.length === SHOWN_BYTES ? "\n[...]" : "");
-  const remarks = [
+async function describeFailure(folder: string, failure: FailureSummary): Promise<string> {
+  const { dir, message, ops, targets, tool, neededFlags = [], notes, hostWarning } = failure;
+  const path = (name: string): string => shortPath(join(folder, dir, name));
+  const head = await readHead(path(REPRO_FILE), SHOWN_BYTES);
+  const filing = [
+    `Look for duplicates: ${duplicatesLink(failure)}`,
+    `File it, then attach ${path("repro.zip")}:`,
+    `  ${fileCommand(failure, path("issue.md"))}`,
+  ];
+  return [
+    "",
+    `${targets.join(", ")}: ${clip(message, 300)}`,
+    `${plural(ops.before, "op")} -> ${ops.after}, in ${path(REPRO_FILE)}`,
     ...(neededFlags.length > 0 ? [`The failure needs: ${neededFlags.join(" ")}`] : []),
     ...notes,
-  ].map((remark) => `${remark}\n`);
-  return `\n${targets.join(", ")}: ${clip(message, 300)}\n${plural(ops.before, "op")} -> ${ops.after}, in ${shortPath(path)}\n${remarks.join("")}\n${text}\n`;
+    ...(hostWarning ? [hostWarning] : []),
+    "",
+    head.toString().trimEnd() + (head.length === SHOWN_BYTES ? "\n[...]" : ""),
+    "",
+    ...(tool.startsWith("iree-") ? [...filing, ""] : []),
+  ].join("\n");
 }
 
 export function shortPath(path: string): string {

@@ -56,3 +56,9 @@ export function tolerance(text: string): number {
     throw new InvalidArgumentError("Give a number, 0 or more, such as 1e-3.");
   return Number(text);
 }
+
+export function shard(text: string): { index: number; count: number } {
+  const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split("/").map(Number) : [];
+  if (index < 1 || index > count) throw new InvalidArgumentError("Give a part such as 2/4, counting from 1.");
+  return { index, count };
+}

@@ -43,6 +43,26 @@ export function installRelease(release: string, notify: Notify, signal?: AbortSi
   });
 }
 
+/** Oldest first. Those that are numbered by date came before 3.0. */
+export function compareReleases(a: string, b: string): number {
+  const isDated = (release: string): number => Number(/^20\d{6}/.test(release));
+  return isDated(b) - isDated(a) || a.localeCompare(b, "en", { numeric: true });
+}
+
+export async function listReleases(signal?: AbortSignal): Promise<string[]> {
+  const releases: string[] = [];
+  for (const name of ["iree-compiler", "iree-base-compiler"]) {
+    const ending = await pip(
+      ["index", "versions", name, "--only-binary=:all:", `--python-version=${WHEEL_PYTHONS[0]}`],
+      signal,
+    );
+    check(ending, `list the releases of ${name}`);
+    const versions = /Available versions: (.*)/.exec(ending.output)?.[1]?.split(", ") ?? [];
+    releases.push(...versions.filter((release) => packageOf(release, "compiler") === name));
+  }
+  return releases.sort(compareReleases);
+}
+
 async function download(
   release: string,
   folder: string,

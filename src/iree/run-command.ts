@@ -6,7 +6,7 @@ import { flag, parseFlags, valueOf, valuesOf, withoutFlags, type Flag } from "..
 import { refuseShellSyntax, splitWords } from "../system/shell.ts";
 import { clip, decodeText } from "../system/text.ts";
 import { fitsNpy, readNpy, writeNpy } from "../tensors/npy.ts";
-import { countOf, TensorError, widthOf, type Tensor } from "../tensors/tensor.ts";
+import { countOf, TensorError, UNTYPED, widthOf, type Tensor } from "../tensors/tensor.ts";
 import { inlineText, parseType, parseValues, typeText } from "../tensors/text.ts";
 import { takeAssignments } from "./command.ts";
 
@@ -18,10 +18,13 @@ export interface RunCommand {
   readonly flags: readonly Flag[];
   readonly function?: string;
   readonly inputs: readonly Tensor[];
+  /** The absolute tolerances that the runner would apply to `expected`, by element type. */
+  readonly thresholds: Readonly<Record<string, number>>;
   readonly expected: readonly (Tensor | undefined)[];
 }
 
 const MAX_FLAGFILE_DEPTH = 16;
+const THRESHOLDS = { f16: 1e-3, bf16: 1e-2, f32: 1e-4, f64: 1e-4 };
 
 export function parseRunCommand(line: string, option: string, cwd: string): RunCommand {
   const words = splitWords(line, option);
@@ -40,6 +43,12 @@ export function parseRunCommand(line: string, option: string, cwd: string): RunC
     flags: withoutFlags(flags.filter(isSetting), "function", "input", "output"),
     function: valueOf(flags, "function"),
     inputs: tensorsOf("input").filter((tensor) => tensor !== undefined),
+    thresholds: Object.fromEntries(
+      Object.entries(THRESHOLDS).map(([type, usual]) => [
+        type,
+        Number(valueOf(flags, `expected_${type}_threshold`) ?? usual),
+      ]),
+    ),
     expected: tensorsOf("expected_output"),
   };
 }
@@ -79,6 +88,9 @@ function readTensors(name: string, values: readonly string[], cwd: string): (Ten
   // `@` starts a file from its beginning, `+` goes on in it, and `*` takes all that is left.
   function tensorsIn(value: string): (Tensor | undefined)[] {
     if (value === "(ignored)") return [undefined];
+    // Some suites store results as bare bytes, which take their type from the result that they are compared with.
+    if (name === "expected_output" && /^@.*\.bin$/.test(value))
+      return [{ shape: [], element: UNTYPED, data: read(value.slice(1)) }];
     if (/^[@+*]/.test(value) && Number.isNaN(Number(value))) {
       const file = value.slice(1);
       const left = (value[0] === "@" ? undefined : arrays.get(file)) ?? readNpy(read(file));
@@ -124,9 +136,14 @@ export interface Presented {
   readonly files: ReadonlyMap<string, Buffer>;
 }
 
-export function present(tensors: readonly Tensor[], stem: "input" | "expected", folder = ""): Presented {
+export function present(
+  tensors: readonly (Tensor | undefined)[],
+  stem: "input" | "expected",
+  folder = "",
+): Presented {
   const files = new Map<string, Buffer>();
   const values = tensors.map((tensor, i) => {
+    if (!tensor) return "(ignored)";
     const inline = stem === "input" || tensor.isScalar ? inlineText(tensor) : undefined;
     if (inline !== undefined) return inline;
     const isNpy = fitsNpy(tensor.element);

@@ -2,6 +2,7 @@ import { readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { UsageError } from "../system/errors.ts";
 import { isDirectory, isExecutable, readHead, which } from "../system/files.ts";
+import { runProcess } from "../system/process.ts";
 import { DEFAULT_RELEASE, installRelease, type Notify } from "./install.ts";
 
 export interface Tool {
@@ -117,6 +118,16 @@ export async function printersFor(tool: Tool | undefined, search: ToolSearch): P
 export function findMlirOpt(): string | undefined {
   const versioned = Array.from({ length: 16 }, (_, i) => `mlir-opt-${30 - i}`);
   return ["mlir-opt", ...versioned].map((name) => which(name)).find(Boolean);
+}
+
+export async function versionOf(tool: Tool, { signal, cwd }: ToolSearch): Promise<string> {
+  const { exitCode, output } = await runProcess(tool.path, ["--version"], {
+    signal,
+    cwd,
+    env: tool.env,
+    seconds: 10,
+  });
+  return exitCode === 0 ? output.trim() : "";
 }
 
 /** The release as PyPI names it, where the text allows: wheels of 3.14.0 call themselves 3.14.0rc20261115. */

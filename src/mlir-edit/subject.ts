@@ -1,5 +1,6 @@
+import { isConstant, isScaffolding, isSupport, kindOf } from "./dialects.ts";
 import { graphOf } from "./graph.ts";
-import type { Program } from "./ir.ts";
+import type { Id, Program } from "./ir.ts";
 import type { Outline } from "./outline.ts";
 import { print, type Printed, type Style } from "./print.ts";
 
@@ -20,4 +21,27 @@ export function countOps(subject: Subject): number {
   return isOutline(subject)
     ? subject.statements.filter(({ name }) => !SCAFFOLDING.test(name)).length
     : graphOf(subject).size;
+}
+
+/** The distinct kinds of op that say what a program does, in order of appearance. */
+export function significantKinds(subject: Subject): string[] {
+  if (isOutline(subject))
+    return [...new Set(subject.statements.map(({ name }) => name).filter((name) => !SCAFFOLDING.test(name)))];
+  const graph = graphOf(subject);
+  const isPlumbing = (op: Program["ops"][number]): boolean =>
+    isConstant(op) || (isSupport(op) && /^(tensor\.empty|torch\.prim\.)/.test(op.name));
+  return [
+    ...new Set(
+      graph.ops.filter((op) => !isScaffolding(op) && !graph.isTerminator(op) && !isPlumbing(op)).map(kindOf),
+    ),
+  ];
+}
+
+export function blamedKind(subject: Subject, blamed: readonly Id[]): string | undefined {
+  return isOutline(subject)
+    ? undefined
+    : graphOf(subject)
+        .find(blamed)
+        .filter((op) => !isScaffolding(op) && !isConstant(op))
+        .map(kindOf)[0];
 }

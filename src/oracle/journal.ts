@@ -7,10 +7,10 @@ export class Journal {
   private readonly path?: string;
 
   /** Without a path it lasts only for this run. */
-  constructor(path?: string) {
+  constructor(path?: string, others: readonly string[] = []) {
     this.path = path;
-    if (path === undefined || !existsSync(path)) return;
-    for (const line of readFileSync(path, "utf8").split("\n")) {
+    const files = [...others, path ?? ""].filter((file) => existsSync(file));
+    for (const line of files.flatMap((file) => readFileSync(file, "utf8").split("\n"))) {
       try {
         this.outcomes.set(...(JSON.parse(line) as [string, Outcome]));
       } catch {

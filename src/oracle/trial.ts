@@ -1,7 +1,7 @@
 import { wordsOf } from "../system/flags.ts";
 import { hashOf } from "../system/hash.ts";
 import { compare, type Mismatch, type Tolerance } from "../tensors/compare.ts";
-import type { Tensor } from "../tensors/tensor.ts";
+import { typedLike, type Tensor } from "../tensors/tensor.ts";
 import { typeText } from "../tensors/text.ts";
 import { execute, type Call } from "./execute.ts";
 import type { Failure } from "./failure.ts";
@@ -56,7 +56,8 @@ async function runAndCheck(
   const referenceFault = right?.failures[0]?.details ?? unrepeatable;
   if (outcome.failures.length > 0 || referenceFault !== undefined) return { ...outcome, referenceFault };
 
-  const wanted = right?.outputs ?? expected ?? [];
+  const wanted =
+    right?.outputs ?? outputs.map((output, i) => expected?.[i] && typedLike(expected[i], output));
   const mismatches = outputs.map((output, i) => wanted[i] && compare(output, wanted[i], tolerance));
   const failure = numericsFailure(mismatches, isRepeatable);
   if (!failure) return outcome;

@@ -11,6 +11,8 @@ const STATE_FORMAT = 1;
 /** A hash for each thing that a run's results depend on, by a name fit for a message. */
 export type Fingerprint = Readonly<Record<string, string>>;
 
+export const journalIn = (folder: string): string => join(folder, STATE_FOLDER, "journal.jsonl");
+
 /** A result folder, locked for one run. */
 export class ResultFolder {
   readonly path: string;
@@ -61,7 +63,7 @@ export class ResultFolder {
   }
 
   get journalFile(): string {
-    return this.stateFile("journal.jsonl");
+    return journalIn(this.path);
   }
 
   /** With `tidy`, a folder that holds no result is removed, so that a refused command leaves nothing behind. */

@@ -10,9 +10,9 @@ const FILLER = new Set(
 export const folderName = (position: number, target: string, failure: Failure): string =>
   [position + 1, slug(target), topicOf(failure)].filter(Boolean).join("-");
 
-export function topicOf({ kind, message, op, symbols }: Failure): string {
+export function topicOf({ kind, message, op }: Pick<Failure, "kind" | "message" | "op">): string {
   if (kind === "script") return "";
-  if (kind === "linker") return slug(`link ${symbols?.[0] ?? ""}`);
+  if (kind === "linker") return slug(`link ${/symbol: (\S+)/.exec(message)?.[1] ?? ""}`);
   if (kind === "crash") return slug(`crash ${/SIG[A-Z]+/.exec(message)?.[0] ?? ""}`);
   if (kind !== "diagnostic" && kind !== "runtime-error") return kind;
   if (kind === "runtime-error") return slug(message.split(/[;:]/)[0] ?? "");

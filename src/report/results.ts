@@ -1,24 +1,18 @@
 import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { writeDocument, type Document } from "../mlir-edit/blobs.ts";
+import { hasBlob, writeDocument, type Document } from "../mlir-edit/blobs.ts";
 import type { Failure } from "../oracle/failure.ts";
-import { replaceFile, writeAtomically } from "../system/files.ts";
+import { PARTIAL_SUFFIX, replaceFile, writeAtomically } from "../system/files.ts";
+import { hostWarning } from "./findings.ts";
+import { resultPage, type Exhibit } from "./html/result-page.ts";
+import { issueText } from "./issue.ts";
 import { topicOf } from "./names.ts";
 import { withoutLocalPaths } from "./privacy.ts";
-import { copyAttachments, REPRO_FILE, type Recipe } from "./recipe.ts";
-import { reproScript, type ScriptFacts } from "./script.ts";
+import { copyAttachments, REPRO_FILE } from "./recipe.ts";
+import type { Dossier, Reproducer } from "./reproducer.ts";
+import { reproScript } from "./script.ts";
 import { SUMMARY_FORMAT, type FailureSummary, type Summary } from "./summary.ts";
-
-/** One failure's folder, at any stage of its reduction. */
-export interface Reproducer {
-  readonly summary: FailureSummary;
-  readonly failure: Failure;
-  readonly recipe: Recipe;
-  readonly facts: ScriptFacts;
-  /** With its RUN line. */
-  readonly document: Document;
-  readonly output: string;
-}
+import { writeZip } from "./zip.ts";
 
 export interface RunFacts {
   readonly targets: Summary["targets"];
@@ -27,12 +21,15 @@ export interface RunFacts {
   readonly localFolders: readonly string[];
 }
 
+const MAX_SHOWN = 200_000;
+
 /** Keeps the result folder in step with the search. Writes go one at a time, and each file is replaced atomically. */
 export class Results {
   private readonly saved = new Map<string, FailureSummary>();
   private readonly earlierOps = new Map<string, number>();
-  private readonly attached = new Map<string, string[]>();
+  private readonly latest = new Map<string, Reproducer>();
   private readonly waiting = new Map<string, () => Reproducer>();
+  private readonly exhibits = new Map<string, Exhibit>();
   private readonly sideFindings: Summary["sideFindings"][number][] = [];
   private queue: Promise<unknown> = Promise.resolve();
   private readonly path: string;
@@ -63,57 +60,99 @@ export class Results {
   /** Of the versions that wait for their turn, only the newest is written. */
   save(dir: string, reproducer: () => Reproducer): Promise<unknown> {
     this.waiting.set(dir, reproducer);
-    return (this.queue = this.queue.then(async () => {
+    return this.inTurn(async () => {
       const newest = this.waiting.get(dir);
       if (!newest) return;
       this.waiting.delete(dir);
-      await this.write(newest());
+      await this.write(this.cleaned(newest()));
       await this.writeSummary(false);
-    }));
+    });
   }
 
-  addDispatch(dir: string, document: Document): Promise<void> {
-    return replaceFile(join(this.path, dir, "dispatch.mlir"), (partial) => writeDocument(partial, document));
+  /** Adds what is needed to file the last saved reproducer as an issue. */
+  publish(dir: string, dossier: Dossier): Promise<unknown> {
+    return this.inTurn(async () => {
+      const reproducer = this.latest.get(dir);
+      if (!reproducer) return;
+      const { dispatch, version } = dossier;
+      const findings = {
+        ...dossier.findings,
+        table: dossier.findings.table.map((row) => ({
+          ...row,
+          detail: row.detail && this.clean(row.detail),
+        })),
+      };
+      const { document, recipe, failure } = reproducer;
+      const folder = join(this.path, dir);
+      const summary = { ...reproducer.summary, dispatch: dispatch && true, phase: findings.phase };
+      const program =
+        hasBlob(document.text) || document.text.length > MAX_SHOWN
+          ? undefined
+          : Buffer.from(document.text, "latin1").toString();
+      if (dispatch) await saveDocument(join(folder, "dispatch.mlir"), dispatch);
+      await writeAtomically(
+        join(folder, "issue.md"),
+        issueText({ ...reproducer, summary }, findings, program, this.clean(version)),
+      );
+      await writeZip(folder, [
+        REPRO_FILE,
+        "repro.sh",
+        "output.txt",
+        ...(dispatch ? ["dispatch.mlir"] : []),
+        ...recipe.attachments.keys(),
+      ]);
+      this.saved.set(dir, { ...summary, hostWarning: hostWarning(findings) });
+      this.exhibits.set(dir, { ...dossier, findings, program, error: failure.details });
+    });
   }
 
   async addSideFinding(failure: Failure, document: Document): Promise<void> {
-    const { kind, message } = failure;
     const file = `side-findings/${this.sideFindings.length + 1}-${topicOf(failure)}.mlir`;
     await mkdir(join(this.path, "side-findings"), { recursive: true });
-    await replaceFile(join(this.path, file), (partial) => writeDocument(partial, document));
-    this.sideFindings.push({ file, kind, message: this.clean(message) });
+    await saveDocument(join(this.path, file), document);
+    this.sideFindings.push({ file, kind: failure.kind, message: this.clean(failure.message) });
+  }
+
+  /** Waits for the writes that are under way. */
+  async settle(): Promise<void> {
+    await this.queue;
   }
 
   async finish(complete: boolean): Promise<Summary> {
-    await this.queue;
-    return this.writeSummary(complete);
+    const summary = await this.writeSummary(complete);
+    await writeAtomically(join(this.path, "report.html"), resultPage(summary, this.exhibits));
+    return summary;
   }
 
-  private async write({ summary, failure, recipe, facts, document, output }: Reproducer): Promise<void> {
+  private inTurn(work: () => Promise<void>): Promise<unknown> {
+    return (this.queue = this.queue.then(work));
+  }
+
+  private async write(reproducer: Reproducer): Promise<void> {
+    const { summary, failure, recipe, facts, document, output } = reproducer;
     const folder = join(this.path, summary.dir);
-    const message = this.clean(summary.message);
     await mkdir(folder, { recursive: true });
     await copyAttachments(recipe, folder);
-    await replaceFile(join(folder, REPRO_FILE), (partial) => writeDocument(partial, document));
-    await writeAtomically(
-      join(folder, "repro.sh"),
-      reproScript(recipe, { ...failure, message }, facts),
-      0o755,
-    );
-    await writeAtomically(join(folder, "output.txt"), this.clean(output));
-    this.saved.set(summary.dir, { ...summary, message });
-    const isStale = (name: string): boolean =>
-      /^(input|expected)-\d+\./.test(name) && !recipe.attachments.has(name);
-    const previous = this.attached.get(summary.dir) ?? [];
-    const stale = (await readdir(folder)).filter(
-      (name) => isStale(name) || (previous.includes(name) && !recipe.attachments.has(name)),
-    );
-    this.attached.set(summary.dir, [...recipe.attachments.keys()]);
+    await saveDocument(join(folder, REPRO_FILE), document);
+    await writeAtomically(join(folder, "repro.sh"), reproScript(recipe, failure, facts), 0o755);
+    await writeAtomically(join(folder, "output.txt"), output);
+
+    const wasOurs = (name: string): boolean =>
+      /^((input|expected)-\d+\.\w+|dispatch\.mlir)$/.test(name) ||
+      name.endsWith(PARTIAL_SUFFIX) ||
+      !!this.latest.get(summary.dir)?.recipe.attachments.has(name);
+    const stale = (await readdir(folder)).filter((name) => wasOurs(name) && !recipe.attachments.has(name));
     await Promise.all(stale.map((name) => rm(join(folder, name))));
+    this.latest.set(summary.dir, reproducer);
+    this.saved.set(summary.dir, summary);
   }
 
   private async writeSummary(complete: boolean): Promise<Summary> {
-    const { targets, progress } = this.facts;
+    const { progress } = this.facts;
+    const targets = this.facts.targets.map(({ name, failures }) => ({
+      name,
+      failures: failures.map((message) => this.clean(message)),
+    }));
     const failures = [...this.saved.values()].sort((a, b) => parseInt(a.dir) - parseInt(b.dir));
     const summary = {
       format: SUMMARY_FORMAT,
@@ -127,7 +166,20 @@ export class Results {
     return summary;
   }
 
+  private cleaned({ summary, failure, output, ...rest }: Reproducer): Reproducer {
+    const message = this.clean(failure.message);
+    return {
+      ...rest,
+      summary: { ...summary, message },
+      failure: { ...failure, message, details: this.clean(failure.details) },
+      output: this.clean(output),
+    };
+  }
+
   private clean(text: string): string {
     return withoutLocalPaths(text, this.facts.localFolders);
   }
 }
+
+const saveDocument = (path: string, document: Document): Promise<void> =>
+  replaceFile(path, (partial) => writeDocument(partial, document));

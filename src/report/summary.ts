@@ -1,4 +1,5 @@
 import type { FailureKind } from "../oracle/failure.ts";
+import type { Tolerance } from "../tensors/compare.ts";
 
 export const SUMMARY_FORMAT = 1;
 
@@ -26,11 +27,18 @@ export interface FailureSummary {
   readonly dir: string;
   readonly kind: FailureKind;
   readonly message: string;
+  /** The message without what varies. With `kind`, it tells whether a later build fails the same way. */
+  readonly key: string;
+  /** The op of the reproducer that the failure is blamed on. */
+  readonly op?: string;
+  /** The distinct kinds of op in the reproducer, without constants and the like. */
+  readonly opKinds: readonly string[];
   /** Where the input showed it. The reproducer is for the first. */
   readonly targets: readonly string[];
   /** Nested ops count; modules, functions and their returns do not. */
   readonly ops: { readonly before: number; readonly after: number };
-  /** The compiler's release. */
+  /** The program that fails, such as `iree-compile`, and its release. */
+  readonly tool: string;
   readonly compiler: string;
   /** Its flags, without the input and `-o`. */
   readonly compile: readonly string[];
@@ -44,6 +52,20 @@ export interface FailureSummary {
     readonly compile: readonly string[];
     readonly run: readonly string[];
   };
+  /** For wrong values: the right results, as values of `--expected_output`. */
+  readonly expected?: readonly string[];
+  /** The options that define the failure. */
+  readonly limits?: {
+    readonly timeoutSeconds?: number;
+    readonly maxMemoryBytes?: number;
+    readonly tolerance?: Tolerance;
+  };
+  /** The first phase of the compiler that does not complete. */
+  readonly phase?: string;
+  /** Whether there is a `dispatch.mlir`. */
+  readonly dispatch?: boolean;
+  /** What to use on another machine for a flag that says `host`. */
+  readonly hostWarning?: string;
   /** How often it fails, if not always. */
   readonly rate?: { readonly failed: number; readonly runs: number };
   /** Whether weights or recorded values of the model are in the reproducer or beside it. */

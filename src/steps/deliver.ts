@@ -1,12 +1,15 @@
-import type { Program } from "../mlir-edit/ir.ts";
+import type { Document } from "../mlir-edit/blobs.ts";
 import { countOps, type Subject } from "../mlir-edit/subject.ts";
 import type { SideFindings } from "../oracle/side-findings.ts";
 import type { Case } from "../reduce/case.ts";
+import { drawingOf } from "../report/drawing.ts";
+import type { Moment } from "../report/findings.ts";
 import type { Results } from "../report/results.ts";
 import { EnvironmentError } from "../system/errors.ts";
 import { asText, inGenericForm, type Approach } from "./approaches.ts";
 import type { Context } from "./context.ts";
 import { failingDispatch } from "./dispatch.ts";
+import { investigate } from "./investigate.ts";
 import type { Loaded } from "./load.ts";
 import type { Sighting } from "./observe.ts";
 import { NotReproducedError, Pursuit } from "./pursuit.ts";
@@ -24,14 +27,15 @@ export interface Assignment {
 
 /** Takes one failure from its sighting to its folder. Returns whether it ran to the end. */
 export async function deliver(context: Context, assignment: Assignment): Promise<boolean> {
-  const { sighting, loaded } = assignment;
+  const { dir, sighting, loaded, width } = assignment;
   try {
-    if (loaded.program)
-      return await deliverGeneric(
-        context,
-        assignment,
-        await inGenericForm(context, sighting, loaded.program, loaded),
-      );
+    if (loaded.program) {
+      const approach = await inGenericForm(context, sighting, loaded.program, loaded);
+      return await follow(context, assignment, approach, ({ probe, best }) => {
+        const onProgress = (): void => report(context, dir, "dispatch.mlir", best);
+        return failingDispatch(context, probe, best, { ...approach.course, width, onProgress });
+      });
+    }
   } catch (error) {
     if (!(error instanceof NotReproducedError)) throw error;
     context.emit({
@@ -40,7 +44,7 @@ export async function deliver(context: Context, assignment: Assignment): Promise
     });
   }
   try {
-    return (await follow(context, assignment, await asText(context, sighting))).complete;
+    return await follow(context, assignment, await asText(context, sighting));
   } catch (error) {
     if (!(error instanceof NotReproducedError)) throw error;
     throw new EnvironmentError(
@@ -49,66 +53,71 @@ export async function deliver(context: Context, assignment: Assignment): Promise
   }
 }
 
-async function deliverGeneric(
-  context: Context,
-  assignment: Assignment,
-  approach: Approach<Program>,
-): Promise<boolean> {
-  const { dir, width, results } = assignment;
-  const { pursuit, complete } = await follow(context, assignment, approach);
-  if (!complete) return false;
-  const onProgress = (): void => report(context, dir, "dispatch.mlir", pursuit.best);
-  const dispatch = await failingDispatch(context, pursuit.probe, pursuit.best, {
-    ...approach.course,
-    width,
-    onProgress,
-  }).catch((error: unknown) => {
-    if (!context.deadline.aborted) throw error;
-  });
-  if (dispatch) await results.addDispatch(dir, dispatch);
-  return !context.deadline.aborted;
-}
-
-/** Reduces and verifies, saving each step forward. */
+/** Reduces, verifies and publishes, saving each step forward. */
 async function follow<P extends Subject>(
   context: Context,
   assignment: Assignment,
   { brief, course, notes }: Approach<P>,
-): Promise<{ pursuit: Pursuit<P>; complete: boolean }> {
+  findDispatch?: (pursuit: Pursuit<P>) => Promise<Document | undefined>,
+): Promise<boolean> {
+  const { job, options, tasks, deadline } = context;
   const { dir, sighting, results } = assignment;
   const save = (best: Case<P>, verified?: Verified): Promise<unknown> =>
     results.save(dir, () => reproducerOf(context, { dir, sighting, pursuit, notes, best, verified }));
   const isBehindDisk = (best: Case<P>): boolean => results.resumedAhead(dir, countOps(best.program));
+  const moments: Moment[] = [];
   let latest: Case<P> | undefined;
   const onProgress = (pass: string, best: Case<P>): void => {
     report(context, dir, pass, best);
+    moments.push({ seconds: tasks.seconds, pass, ops: countOps(best.program), improved: best !== latest });
     // A failed write is reported by the next one that is awaited.
     if (best !== latest && !isBehindDisk(best)) save(best).catch(() => undefined);
     latest = best;
   };
   const pursuit: Pursuit<P> = new Pursuit(context, brief, { ...course, ...assignment, onProgress });
 
-  let complete = await pursuit.run();
-  if (
-    !complete &&
-    (context.options.signal?.aborted || pursuit.best === brief.start || isBehindDisk(pursuit.best))
-  )
-    return { pursuit, complete };
+  const settled = await pursuit.run();
+  if (!settled && (options.signal?.aborted || isBehindDisk(pursuit.best))) return false;
   report(context, dir, "verify", pursuit.best);
+  // Testing the whole input again would overrun a budget that has run out already.
+  const verified =
+    settled || pursuit.best !== brief.start ? await verifyResult(context, dir, pursuit) : undefined;
+  await save(pursuit.best, verified);
+
+  const inTime = <T>(work: () => Promise<T> | undefined): Promise<T | undefined> =>
+    tasks.track(Promise.resolve(deadline.aborted ? undefined : work())).catch((error: unknown) => {
+      if (deadline.aborted) return undefined;
+      throw error;
+    });
+  const [findings = { table: [] }, dispatch] = await Promise.all([
+    inTime(() => investigate(context, pursuit.probe, pursuit.best)),
+    inTime(() => findDispatch?.(pursuit)),
+  ]);
+  await results.publish(dir, {
+    findings,
+    dispatch,
+    moments,
+    drawing: drawingOf(pursuit.best.program, pursuit.clues.ops),
+    version: job.version,
+  });
+  return verified !== undefined && !deadline.aborted;
+}
+
+/** A result that does not fail once more is a sign of a flaky failure, so the search gets another go. */
+async function verifyResult<P extends Subject>(
+  context: Context,
+  dir: string,
+  pursuit: Pursuit<P>,
+): Promise<Verified | undefined> {
   const check = (): Promise<Verified | undefined> =>
     verify(context, pursuit.probe, pursuit.best, pursuit.doubts.rate ? FLAKY_TRIES : 1);
-  let verified = await check();
-  if (!verified && complete) {
-    complete = await pursuit.reconsider();
-    verified = await check();
-  }
+  const verified = (await check()) ?? ((await pursuit.reconsider()) ? await check() : undefined);
   if (!verified)
     context.emit({
       type: "warning",
       message: `${dir}: the reproducer did not fail when it was tested once more.`,
     });
-  await save(pursuit.best, verified);
-  return { pursuit, complete: complete && verified !== undefined };
+  return verified;
 }
 
 function report({ emit, lab }: Context, dir: string, pass: string, { program }: Case<Subject>): void {

@@ -31,7 +31,7 @@ export function fingerprintOf({ source, version, targets, run, conditions, searc
 }
 
 /** IREE's tools are stubs over one library, which is what a rebuild changes. */
-const stampsOf = ({ path }: Tool): string[] =>
+export const stampsOf = ({ path }: Tool): string[] =>
   [path, ...[".", "../lib"].map((folder) => join(dirname(path), folder, "libIREECompiler.so"))].map(stamp);
 
 function stamp(path: string): string {

@@ -12,6 +12,7 @@ import {
   isIreeCompile,
   releaseIn,
   toolAt,
+  versionOf,
   type Tool,
   type ToolSearch,
 } from "../iree/toolchain.ts";
@@ -21,7 +22,6 @@ import { fromFile, type Source } from "../oracle/source.ts";
 import { UsageError } from "../system/errors.ts";
 import { hashFile, isDirectory, isExecutable, isFile, readHead, which } from "../system/files.ts";
 import { withoutFlags } from "../system/flags.ts";
-import { runProcess } from "../system/process.ts";
 import type { Scratch } from "../system/scratch.ts";
 import { referenceFor, runCommandOf, withRunner } from "./run-plan.ts";
 import { refuseUnknownPasses } from "./choice.ts";
@@ -202,16 +202,6 @@ async function scriptAt(script: string, cwd: string): Promise<Tool> {
     );
   }
   return { ...(await toolAt(path)), folders: [dirname(path)] };
-}
-
-async function versionOf(tool: Tool, { signal, cwd }: ToolSearch): Promise<string> {
-  const { exitCode, output } = await runProcess(tool.path, ["--version"], {
-    signal,
-    cwd,
-    env: tool.env,
-    seconds: 10,
-  });
-  return exitCode === 0 ? output.trim() : "";
 }
 
 function targetsOf(

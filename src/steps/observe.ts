@@ -56,7 +56,7 @@ export async function observe(context: Context, loading: Promise<Loaded>): Promi
   const advice = job.conditions.seconds === undefined ? setTimeout(advise, ADVICE_MS) : undefined;
   let seen = await everywhere(0).finally(() => clearTimeout(advice));
   const retries = Math.min(
-    MAX_RETRIES,
+    context.membership.triesOnce ? 0 : MAX_RETRIES,
     RETRY_SECONDS / seen.reduce((total, { outcome }) => total + outcome.seconds, 0),
   );
   for (
@@ -153,7 +153,10 @@ async function findReference(
 }
 
 /** Sorted, because threads report errors in any order. */
-function chosen({ failures, matched }: Outcome, match: RegExp | undefined): Failure[] {
+export function chosen(
+  { failures, matched }: Pick<Outcome, "failures" | "matched">,
+  match: RegExp | undefined,
+): Failure[] {
   if (!matched) return [];
   const matching = failures.filter(({ message, details }) => match?.test(message) || match?.test(details));
   return (matching.length > 0 ? matching : failures).toSorted((a, b) =>

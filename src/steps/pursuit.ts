@@ -63,6 +63,10 @@ export class Pursuit<P extends Subject> {
     return this.search.best;
   }
 
+  get clues(): Clues {
+    return this.search.clues;
+  }
+
   /** Returns whether it ran to the end, and not into the deadline. */
   run(): Promise<boolean> {
     return this.untilDeadline(async () => {
@@ -72,6 +76,15 @@ export class Pursuit<P extends Subject> {
       await this.lookHarderAtCrash();
       await this.settleDoubts(false);
     });
+  }
+
+  /** Whether one of the first, small candidates shows the failure. */
+  async opens(): Promise<boolean> {
+    const { schedule, setting } = this.course;
+    for (const pass of schedule.structure.filter(({ name }) => name === "slice" || name === "sample")) {
+      if (this.history.length === 1) await pass.run(this.search, setting);
+    }
+    return this.history.length > 1;
   }
 
   /** For when the result has failed to fail. */

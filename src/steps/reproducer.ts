@@ -1,13 +1,13 @@
 import { present } from "../iree/run-command.ts";
 import { hasBlob } from "../mlir-edit/blobs.ts";
-import { countOps, printSubject, type Subject } from "../mlir-edit/subject.ts";
+import { blamedKind, countOps, printSubject, significantKinds, type Subject } from "../mlir-edit/subject.ts";
 import type { Setup } from "../oracle/lab.ts";
 import type { Case } from "../reduce/case.ts";
 import { withRunLine, type Recipe } from "../report/recipe.ts";
-import type { Reproducer } from "../report/results.ts";
+import type { Reproducer } from "../report/reproducer.ts";
 import type { ScriptFacts } from "../report/script.ts";
 import { wordsOf } from "../system/flags.ts";
-import { toleranceFor } from "../tensors/compare.ts";
+import { toleranceFor, type Tolerance } from "../tensors/compare.ts";
 import { countOf, elementAt, isFloating, isPlain, type Tensor } from "../tensors/tensor.ts";
 import type { Context } from "./context.ts";
 import type { Sighting } from "./observe.ts";
@@ -37,7 +37,7 @@ export function reproducerOf<P extends Subject>(
   const { start, style, plan } = probe.brief;
   const failure = verified?.failure ?? sighting.failure;
   const right = verified?.outcome.rightOutputs?.filter((tensor) => tensor !== undefined) ?? [];
-  const expected = present(right, "expected");
+  const expected = present(verified?.outcome.rightOutputs ?? [], "expected");
   const bare = recipeOf(context, probe, best);
   const recipe = { ...bare, attachments: new Map([...bare.attachments, ...expected.files]) };
   const document = verified?.document ?? withRunLine(printSubject(best.program, style), recipe);
@@ -45,13 +45,18 @@ export function reproducerOf<P extends Subject>(
   const runFlags = ({ runner }: Setup): string[] => wordsOf([...(runner?.flags ?? []), ...recipe.call]);
   const { setup, reference } = recipe;
   const { rate } = doubts;
+  const kinds = significantKinds(best.program);
   const keepsData = holdsData(document.text, bare);
   const summary = {
     dir,
     kind: failure.kind,
     message: failure.message,
+    key: sighting.failure.key,
+    op: blamedKind(best.program, pursuit.clues.ops) ?? (kinds.length <= 3 ? kinds.at(-1) : undefined),
+    opKinds: kinds,
     targets: sighting.targets,
     ops: { before: countOps(start.program), after: countOps(best.program) },
+    tool: setup.tool.name,
     compiler: job.release,
     compile: wordsOf(setup.flags),
     run: plan && runFlags(setup),
@@ -59,6 +64,12 @@ export function reproducerOf<P extends Subject>(
       compiler: sighting.target.referenceRelease ?? job.release,
       compile: wordsOf(reference.flags),
       run: runFlags(reference),
+    },
+    expected: right.length > 0 ? expected.values : undefined,
+    limits: {
+      timeoutSeconds: job.conditions.seconds,
+      maxMemoryBytes: job.conditions.maxBytes,
+      tolerance: plan?.tolerance,
     },
     neededFlags:
       verified && !context.options.keep?.includes("flags")
@@ -81,7 +92,7 @@ export function reproducerOf<P extends Subject>(
 
   // Half the error still shows the bug, where the largest value's tolerance would hide a mistake in a small one.
   const threshold = Math.min(
-    ...right.map((tensor) => roundingOf(tensor, context)),
+    ...right.map((tensor) => roundingOf(tensor, plan?.tolerance ?? {})),
     (failure.mismatch?.largestError ?? 0) / 2,
   );
   const facts: ScriptFacts = {
@@ -109,9 +120,9 @@ function holdsData(text: string, { attachments }: Recipe): boolean {
   );
 }
 
-function roundingOf(tensor: Tensor, { options }: Context): number {
+function roundingOf(tensor: Tensor, tolerance: Tolerance): number {
   if (!isFloating(tensor.element) || !isPlain(tensor.element)) return Infinity;
-  const { rtol, atol } = toleranceFor(tensor.element, options);
+  const { rtol, atol } = toleranceFor(tensor.element, tolerance);
   let largest = 0;
   for (let i = countOf(tensor.shape) - 1; i >= 0; i--) {
     const size = Math.abs(Number(elementAt(tensor, i)));

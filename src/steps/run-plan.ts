@@ -94,7 +94,8 @@ export function planRun(
   flags: readonly Flag[],
   { rtol, atol, against }: ShrinkOptions,
 ): Planned {
-  const tolerance = { rtol, atol };
+  const isChecked = against === undefined && command.expected.length > 0;
+  const tolerance = { rtol, atol, thresholds: isChecked ? command.thresholds : undefined };
   const entry = program && entryFor(command, program);
   if (!program || !entry) {
     if (against === undefined && command.expected.length === 0)
@@ -110,7 +111,6 @@ export function planRun(
   const inputs = new Map(args.map(({ id }, i) => [id, given[i] as Tensor]));
 
   const returned = graphOf(program).soleReturn(entry)?.operands ?? [];
-  const isChecked = against === undefined && command.expected.length > 0;
   if (isChecked && command.expected.length !== returned.length) {
     throw new UsageError(
       `@${symbolName(entry)} has ${plural(returned.length, "result")}, but --run has ${plural(command.expected.length, "--expected_output flag")}.`,

@@ -13,11 +13,15 @@ export class Tasks {
     setMaxListeners(0, this.signal);
   }
 
+  get seconds(): number {
+    return (performance.now() - this.started) / 1000;
+  }
+
   /** A signal that also aborts so many seconds after the start. */
   deadline(seconds: number | undefined): AbortSignal {
     if (seconds === undefined) return this.signal;
     const timeout = new AbortController();
-    const left = Math.min(seconds * 1000 - (performance.now() - this.started), 2 ** 31 - 1);
+    const left = Math.min((seconds - this.seconds) * 1000, 2 ** 31 - 1);
     this.timers.push(
       setTimeout(() => timeout.abort(new DOMException("out of time", "TimeoutError")), Math.max(0, left)),
     );

@@ -4,6 +4,8 @@ import { numberText, typeText } from "./text.ts";
 export interface Tolerance {
   readonly rtol?: number;
   readonly atol?: number;
+  /** Where results are checked as the runner would check them: its `atol` for each element type. */
+  readonly thresholds?: Readonly<Record<string, number>>;
 }
 
 export interface Mismatch {
@@ -18,12 +20,17 @@ export interface Mismatch {
 /** Both relative and absolute. They leave room for a long sum in another order, and for f64 computed as f32. */
 const DEFAULT_TOLERANCE: Readonly<Record<string, number>> = { f16: 1e-2, bf16: 5e-2 };
 const WIDE_TOLERANCE = 1e-3;
+const RUNNER_RTOL = 1e-5;
 const GROSS = 1e6;
 /** For differences that rounding alone can cause: they count, but no reduction of a worse error may drift to them. */
 const DOUBTFUL = 1.001;
 const MAX_EXAMPLES = 5;
 
-export function toleranceFor(element: string, { rtol, atol }: Tolerance): Required<Tolerance> {
+export function toleranceFor(
+  element: string,
+  { rtol, atol, thresholds }: Tolerance,
+): { rtol: number; atol: number } {
+  if (thresholds) return { rtol: rtol ?? RUNNER_RTOL, atol: atol ?? thresholds[element] ?? WIDE_TOLERANCE };
   const fallback = DEFAULT_TOLERANCE[element] ?? WIDE_TOLERANCE;
   return { rtol: rtol ?? fallback, atol: atol ?? fallback };
 }

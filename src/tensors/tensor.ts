@@ -8,6 +8,17 @@ export interface Tensor {
   readonly isScalar?: boolean;
 }
 
+/** The element of bytes whose type is not known yet. */
+export const UNTYPED = "bytes";
+
+/** Gives untyped bytes the type of `like`, if they are as many. */
+export function typedLike(tensor: Tensor, like: Tensor): Tensor {
+  if (tensor.element !== UNTYPED) return tensor;
+  return tensor.data.length === like.data.length
+    ? { ...like, data: tensor.data }
+    : { shape: [tensor.data.length], element: "ui8", data: tensor.data };
+}
+
 export class TensorError extends Error {}
 
 export const countOf = (shape: readonly number[]): number => shape.reduce((count, size) => count * size, 1);

@@ -1,0 +1,139 @@
+import { availableParallelism } from "node:os";
+import { resolve } from "node:path";
+import type { Notify } from "../iree/install.ts";
+import type { ShrinkOptions } from "../options.ts";
+import { ResultFolder } from "../report/folder.ts";
+import { refuseUnknownPasses } from "../steps/choice.ts";
+import { explainFileFault, UsageError } from "../system/errors.ts";
+import { which } from "../system/files.ts";
+import { Pool } from "../system/pool.ts";
+import { readBatch } from "./baseline.ts";
+import { discover } from "./discover.ts";
+import { Dispatcher, type Executor } from "./dispatcher.ts";
+import type { Defaults } from "./job.ts";
+import { Night } from "./night.ts";
+import { publish } from "./publish.ts";
+import type { BatchSummary } from "./summary.ts";
+import { perform } from "./task.ts";
+import { Compilers } from "./versions.ts";
+
+export interface BatchOptions extends ShrinkOptions {
+  /** Files, folders, globs and manifests. */
+  readonly sources: readonly string[];
+  readonly jobBudgetSeconds?: number;
+  readonly baseline?: string;
+  /** From 1. */
+  readonly shard?: { readonly index: number; readonly count: number };
+  readonly queue?: string;
+  readonly notify: Notify;
+  readonly signal: AbortSignal;
+}
+
+export interface BatchResult {
+  readonly folder: string;
+  readonly summary: BatchSummary;
+}
+
+export async function batch(options: BatchOptions): Promise<BatchResult> {
+  const { sources, shard, queue, budgetSeconds, notify, signal } = options;
+  refuseUnknownPasses(options);
+  const defaults = defaultsOf(options);
+  const compilers = new Compilers({ notify, signal });
+  if (defaults.command) await compilers.of(defaults);
+  const jobs = (await discover(sources, defaults)).filter(
+    (_, i) => !shard || i % shard.count === shard.index - 1,
+  );
+  const baseline = options.baseline === undefined ? undefined : (await readBatch(options.baseline)).bugs;
+
+  return inBatchFolder(options.output ?? "batch.shrink", async (folder) => {
+    const executor =
+      queue === undefined
+        ? inThisProcess(options)
+        : await (await import("./queue.ts")).throughQueue(queue, notify, signal);
+    try {
+      const night = new Night({
+        jobs,
+        baseline,
+        budgetSeconds,
+        compilers,
+        notify,
+        signal,
+        workFolder: folder.stateFile("jobs"),
+        dispatcher: new Dispatcher(executor),
+      });
+      return await publish(folder.path, await night.run(), night.filed);
+    } finally {
+      await executor.close();
+    }
+  });
+}
+
+/** Each job notices for itself what has changed, so one folder can serve night after night. */
+export async function inBatchFolder(
+  path: string,
+  work: (folder: ResultFolder) => Promise<BatchSummary>,
+): Promise<BatchResult> {
+  let folder: ResultFolder | undefined;
+  let refused = false;
+  try {
+    folder = await ResultFolder.open(resolve(path), { "kind of run": "batch" });
+    return { folder: folder.path, summary: await work(folder) };
+  } catch (error) {
+    refused = error instanceof UsageError;
+    throw explainFileFault(error);
+  } finally {
+    await folder?.close(refused);
+  }
+}
+
+function defaultsOf(options: BatchOptions): Defaults {
+  const {
+    command,
+    targets,
+    iree,
+    match,
+    run,
+    against,
+    againstRun,
+    rtol,
+    atol,
+    timeoutSeconds,
+    maxMemoryBytes,
+    keep,
+    only,
+    skip,
+  } = options;
+  if (command && !command.some((word) => word.includes("{}")))
+    throw new UsageError(
+      "The command has no {}. Put that where each model goes, as in: iree-compile {} FLAGS",
+    );
+  // The jobs of a manifest run in its folder.
+  const anchored = command?.map((word, i) => (i === 0 && word.includes("/") ? (which(word) ?? word) : word));
+  const limits = { timeoutSeconds, maxMemoryBytes, budgetSeconds: options.jobBudgetSeconds };
+  return {
+    cwd: process.cwd(),
+    command: anchored,
+    targets,
+    iree,
+    match: match?.source,
+    run,
+    against,
+    againstRun,
+    rtol,
+    atol,
+    keep,
+    only,
+    skip,
+    ...limits,
+  };
+}
+
+/** The tasks share one pool, which admits their calls by cores and by memory. */
+function inThisProcess({ jobs = availableParallelism(), signal }: BatchOptions): Executor {
+  const pool = new Pool(jobs);
+  return {
+    slots: () => Promise.resolve(jobs),
+    perform: (task) => perform(task, { pool, signal }),
+    close: () => Promise.resolve(),
+  };
+}

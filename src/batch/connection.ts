@@ -1,0 +1,38 @@
+import type * as BullMq from "bullmq";
+import type { Redis } from "ioredis";
+import { codeOf, EnvironmentError, messageOf, UsageError } from "../system/errors.ts";
+
+export const QUEUE_NAME = "mlir-shrink";
+
+export interface Connection {
+  readonly bullmq: typeof BullMq;
+  readonly redis: Redis;
+}
+
+/** The packages are optional, so that one machine needs neither. */
+export async function connect(url: string): Promise<Connection> {
+  if (!/^(rediss?|valkeys?):\/\//.test(url) || !URL.canParse(url))
+    throw new UsageError("--queue takes a URL such as redis://host:6379.");
+  const [bullmq, { Redis }] = await Promise.all([import("bullmq"), import("ioredis")]).catch(
+    (error: unknown) => {
+      if (codeOf(error) !== "ERR_MODULE_NOT_FOUND") throw error;
+      throw new UsageError(
+        "--queue needs two more packages beside mlir-shrink. Run: npm install bullmq@6 ioredis@6",
+      );
+    },
+  );
+  const redis = new Redis(url.replace(/^valkey/, "redis"), { lazyConnect: true, maxRetriesPerRequest: null });
+  let reason = "";
+  redis.on("error", (error) => (reason = messageOf(error)));
+  try {
+    await redis.connect();
+    await redis.ping();
+  } catch (error) {
+    redis.disconnect();
+    // The URL may hold a password.
+    throw new EnvironmentError(
+      `Cannot reach the queue at ${new URL(url).host}: ${reason || messageOf(error)}`,
+    );
+  }
+  return { bullmq, redis };
+}

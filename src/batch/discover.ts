@@ -1,0 +1,61 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { glob } from "tinyglobby";
+import { messageOf, UsageError } from "../system/errors.ts";
+import { isDirectory } from "../system/files.ts";
+import type { BatchJob, Defaults } from "./job.ts";
+import { readManifest } from "./manifest.ts";
+import { suiteJobIn } from "./suites.ts";
+
+const MODEL = /\.(mlir|mlirbc|onnx|mlir\.txt)$/i;
+const MANIFEST = /\.(ya?ml|json)$/i;
+
+/** The jobs in files, folders, globs and manifests, sorted by name. */
+export async function discover(sources: readonly string[], defaults: Defaults): Promise<BatchJob[]> {
+  const { cwd } = defaults;
+  const jobs: BatchJob[] = [];
+  for (const source of sources) {
+    const isLiteral = existsSync(resolve(cwd, source));
+    const paths = isLiteral
+      ? [resolve(cwd, source)]
+      : await glob(source, { cwd, absolute: true, onlyFiles: false, expandDirectories: false });
+    const found: BatchJob[][] = [];
+    for (const path of paths) {
+      // A name is what tells a job from night to night, so it leaves out where a whole suite happens to be.
+      const root = isLiteral && sources.length === 1 && isDirectory(path) ? path : cwd;
+      found.push(
+        MANIFEST.test(path) ? await readManifest(path, defaults) : jobsAt(resolve(path), root, defaults),
+      );
+    }
+    if (found.flat().length === 0)
+      throw new UsageError(
+        `There is no model in ${source}${paths.length === 0 ? ": it does not exist" : ""}. Give .mlir, .mlirbc or .onnx files, folders of them, or a manifest.`,
+      );
+    jobs.push(...found.flat());
+  }
+  const distinct = [...new Map(jobs.map((job) => [JSON.stringify(job), job])).values()];
+  const counts = new Map<string, number>();
+  const numbered = distinct.map((job) => {
+    counts.set(job.name, (counts.get(job.name) ?? 0) + 1);
+    return counts.get(job.name) === 1 ? job : { ...job, name: `${job.name} (${counts.get(job.name)})` };
+  });
+  return numbered.sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+function jobsAt(path: string, root: string, defaults: Defaults): BatchJob[] {
+  const name = relative(root, path) || (path.split("/").at(-1) ?? path);
+  if (!isDirectory(path)) return [{ ...defaults, name, input: path }];
+  try {
+    const job = suiteJobIn(path, defaults);
+    if (job) return [{ ...job, name }];
+    const entries = readdirSync(path, { withFileTypes: true });
+    // Results hold reproducers, which are not the suite's models.
+    if (entries.some((entry) => entry.name === ".mlir-shrink")) return [];
+    const wanted = entries.filter(
+      (entry) => !entry.name.startsWith(".") && (entry.isDirectory() || MODEL.test(entry.name)),
+    );
+    return wanted.flatMap((entry) => jobsAt(join(path, entry.name), root, defaults));
+  } catch (error) {
+    return [{ ...defaults, name, input: path, fault: messageOf(error) }];
+  }
+}

@@ -1,0 +1,75 @@
+import { existsSync, readFileSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { writeAtomically } from "../system/files.ts";
+import type { Task, TaskResult } from "./task.ts";
+
+/** Where tasks are done: in this process, or by workers. */
+export interface Executor {
+  /** How many tasks to hand it at once. */
+  slots(): Promise<number>;
+  perform(task: Task): Promise<TaskResult>;
+  close(): Promise<void>;
+}
+
+const RECOUNT_MS = 1000;
+
+/** Hands out tasks in order, shares the time among them, and remembers what is done so that a killed batch resumes. */
+export class Dispatcher {
+  calls = 0;
+  reductions = 0;
+  private readonly executor: Executor;
+
+  constructor(executor: Executor) {
+    this.executor = executor;
+  }
+
+  /** Each task gets an even share of the time until `deadline`, so what the quick ones leave goes to the later ones. */
+  async runAll(
+    tasks: readonly Task[],
+    deadline: number,
+    onDone: (task: Task, result: TaskResult) => void,
+  ): Promise<TaskResult[]> {
+    const results: TaskResult[] = [];
+    const running = new Set<Promise<unknown>>();
+    try {
+      for (const [i, task] of tasks.entries()) {
+        let slots: number;
+        while (running.size >= (slots = await this.executor.slots())) {
+          await Promise.race([...running, new Promise((resolve) => setTimeout(resolve, RECOUNT_MS).unref())]);
+        }
+        const share = ((deadline - performance.now()) / 1000) * Math.min(1, slots / (tasks.length - i));
+        const run: Promise<unknown> = this.runOne(
+          task,
+          Math.min(share, task.job.budgetSeconds ?? Infinity),
+        ).then((result) => {
+          running.delete(run);
+          onDone(task, (results[i] = result));
+        });
+        run.catch(() => undefined);
+        running.add(run);
+      }
+      await Promise.all(running);
+    } finally {
+      await Promise.allSettled(running);
+    }
+    return results;
+  }
+
+  private async runOne(task: Task, seconds: number): Promise<TaskResult> {
+    const file = join(task.folder, `${task.id}.json`);
+    if (existsSync(file)) return JSON.parse(readFileSync(file, "utf8")) as TaskResult;
+    if (seconds <= 0) return { calls: 0, error: "the budget ran out" };
+    const result = await this.executor.perform({
+      ...task,
+      budgetSeconds: Number.isFinite(seconds) ? seconds : undefined,
+    });
+    this.calls += result.calls;
+    this.reductions += Number(task.failure !== undefined);
+    if (result.error === undefined && result.reduced?.complete !== false) {
+      await mkdir(task.folder, { recursive: true });
+      await writeAtomically(file, JSON.stringify(result));
+    }
+    return result;
+  }
+}

@@ -1,0 +1,50 @@
+/** Which failures of different jobs are one bug. Where that is in doubt they are reduced apart, and merged if the results agree. */
+import { append } from "../mlir-edit/graph.ts";
+import { topicOf } from "../report/names.ts";
+import type { FailureSummary } from "../report/summary.ts";
+import { isStored } from "../steps/replay.ts";
+import { hashOf } from "../system/hash.ts";
+import type { BatchJob } from "./job.ts";
+import type { Bug } from "./summary.ts";
+import type { Symptom } from "./task.ts";
+
+/** One failure of one job, with the kinds of op in that job. */
+export interface Member {
+  readonly job: BatchJob;
+  readonly symptom: Symptom;
+  readonly opKinds: readonly string[];
+}
+
+/** "Wrong values", a hang or an error with no place could be any bug, however alike they read. */
+const isVague = ({ kind, blamed, hasStack }: Symptom): boolean =>
+  blamed === undefined && kind !== "linker" && !hasStack;
+
+/** Each group has its cheapest member first, and so has the list. */
+export function groupsOf(members: readonly Member[]): Member[][] {
+  const groups = new Map<string, Member[]>();
+  for (const member of members.toSorted((a, b) => a.symptom.seconds - b.symptom.seconds)) {
+    const { symptom, job } = member;
+    append(groups, JSON.stringify([symptom.identity, symptom.blamed, isVague(symptom) && job.name]), member);
+  }
+  return [...groups.values()];
+}
+
+/** A reproducer stands for another job of its group only if that job has all its kinds of op. */
+export const explains = ({ opKinds }: FailureSummary, member: Member): boolean =>
+  opKinds.every((kind) => member.opKinds.includes(kind));
+
+/** Whether a failure of tonight is a bug of an earlier night. */
+export function isKnownAs(bug: Bug, member: Member): boolean {
+  const { symptom, job } = member;
+  if (!isStored(symptom, bug)) return false;
+  const pointsAtIt = symptom.blamed === undefined || bug.opKinds.includes(symptom.blamed);
+  return bug.jobs.includes(job.name) || (!isVague(symptom) && pointsAtIt && explains(bug, member));
+}
+
+/** The same for reproducers with the same failure and the same ops, whichever job or shard they came from. */
+export function bugId(failure: FailureSummary): string {
+  const { kind, key, opKinds, targets } = failure;
+  // Nothing in the key of these says which code generator is at fault.
+  const target = /numerics|hang|memory/.test(kind) ? (targets[0] ?? "") : "";
+  return `${topicOf(failure) || kind}-${hashOf(kind, key, target, ...opKinds.toSorted()).slice(0, 8)}`;
+}

@@ -1,0 +1,59 @@
+import { readFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { parse } from "yaml";
+import { z } from "zod";
+import { messageOf, UsageError } from "../system/errors.ts";
+import { splitWords } from "../system/shell.ts";
+import { decodeText } from "../system/text.ts";
+import type { BatchJob, Defaults } from "./job.ts";
+
+const settings = {
+  command: z.union([z.string(), z.array(z.string())]).optional(),
+  targets: z.array(z.string()).optional(),
+  // As a number, the release 3.10 would become 3.1.
+  iree: z.string({ error: "expected a release or a folder, in quotes" }).optional(),
+  run: z.string().optional(),
+  against: z.string().optional(),
+  againstRun: z.string().optional(),
+  match: z.string().optional(),
+  rtol: z.number().nonnegative().optional(),
+  atol: z.number().nonnegative().optional(),
+  timeoutSeconds: z.number().positive().optional(),
+  budgetSeconds: z.number().positive().optional(),
+};
+
+const entry = z.strictObject({
+  input: z.string(),
+  name: z.string().optional(),
+  log: z.string().optional(),
+  ...settings,
+});
+
+const manifest = z.strictObject({
+  format: z.literal(1).optional(),
+  defaults: z.strictObject(settings).optional(),
+  jobs: z.array(z.preprocess((job) => (typeof job === "string" ? { input: job } : job), entry)).min(1),
+});
+
+/** Paths in a manifest are relative to it, and its jobs run there. A job's own settings win over the command line's. */
+export async function readManifest(path: string, given: Defaults): Promise<BatchJob[]> {
+  let document: unknown;
+  try {
+    document = parse(decodeText(await readFile(path)).replace(/^[^]*?^```\w*\n([^]*?)^```[^]*$/m, "$1"));
+  } catch (error) {
+    throw new UsageError(`The manifest ${path} is not valid YAML or JSON: ${messageOf(error)}`);
+  }
+  const { data, error } = manifest.safeParse(document);
+  if (!data)
+    throw new UsageError(
+      `The manifest ${path} does not fit the schema (see docs/nightly.md):\n${z.prettifyError(error)}`,
+    );
+
+  const cwd = dirname(resolve(path));
+  const stated = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
+  return data.jobs.map((job) => {
+    const { command, ...merged } = { ...data.defaults, ...stated, ...job };
+    const words = typeof command === "string" ? splitWords(command, `the command of ${job.input}`) : command;
+    return { ...merged, command: words, cwd, name: job.name ?? job.input, input: resolve(cwd, job.input) };
+  });
+}

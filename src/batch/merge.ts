@@ -1,0 +1,42 @@
+import { UsageError } from "../system/errors.ts";
+import { readBatch } from "./baseline.ts";
+import { inBatchFolder, type BatchResult } from "./batch.ts";
+import { publish } from "./publish.ts";
+import { ranked, type BatchSummary } from "./summary.ts";
+
+/** Joins the results of a batch's shards into one. */
+export async function merge(folders: readonly string[], output: string): Promise<BatchResult> {
+  const shards = await Promise.all(folders.map(readBatch));
+  const summaries = shards.map(({ summary }) => summary);
+  const jobs = summaries.flatMap((summary) => summary.jobs).sort((a, b) => (a.name < b.name ? -1 : 1));
+  const twice = jobs.find(({ name }, i) => name === jobs[i - 1]?.name);
+  if (twice)
+    throw new UsageError(
+      `The job ${twice.name} is in two of these folders. Give each shard of one batch once.`,
+    );
+
+  const fixed = ranked(summaries.flatMap((summary) => summary.fixed));
+  const blocking = new Set(
+    summaries
+      .flatMap(({ failures }) => failures)
+      .filter((bug) => bug.jobs.length > 0)
+      .map(({ id }) => id),
+  );
+  // A shard that has none of a bug's jobs cannot tell that it is fixed.
+  const filed = shards
+    .flatMap(({ bugs }) => bugs)
+    .filter(({ bug }) => blocking.has(bug.id) || !fixed.some(({ id }) => id === bug.id));
+  const total = (pick: (summary: BatchSummary) => number): number =>
+    summaries.reduce((sum, summary) => sum + pick(summary), 0);
+  const joined = {
+    format: 1,
+    complete: summaries.every(({ complete }) => complete),
+    calls: total(({ calls }) => calls),
+    seconds: Math.max(...summaries.map(({ seconds }) => seconds)),
+    reductions: total(({ reductions }) => reductions),
+    hasBaseline: summaries.some(({ hasBaseline }) => hasBaseline),
+    fixed: fixed.filter(({ id }) => !blocking.has(id)),
+    jobs,
+  } as const;
+  return inBatchFolder(output, ({ path }) => publish(path, joined, filed));
+}

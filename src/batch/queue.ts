@@ -1,0 +1,45 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Notify } from "../iree/install.ts";
+import { connect, QUEUE_NAME } from "./connection.ts";
+import type { Executor } from "./dispatcher.ts";
+import type { Task, TaskResult } from "./task.ts";
+
+const POLL_MS = 200;
+/** How long past its budget a task is waited for, to cover its final check and a worker's death. */
+const GRACE_SECONDS = 60;
+
+/** Only tasks and their results go through the queue. Models and reproducers stay in a folder that all machines share. */
+export async function throughQueue(url: string, notify: Notify, signal: AbortSignal): Promise<Executor> {
+  const { bullmq, redis } = await connect(url);
+  const queue = new bullmq.Queue<Task, TaskResult>(QUEUE_NAME, { connection: redis });
+  queue.on("error", () => undefined);
+  if ((await queue.getWorkersCount()) === 0)
+    notify("Waiting for a worker. Start one with: mlir-shrink worker --queue URL");
+
+  async function perform(task: Task): Promise<TaskResult> {
+    // With its own id, a task that a killed batch left in the queue is picked up and not added again.
+    const id = `task-${task.id}`;
+    const giveUp = performance.now() + 1000 * ((task.budgetSeconds ?? Infinity) + GRACE_SECONDS);
+    await queue.add("task", task, { jobId: id });
+    for (; performance.now() < giveUp; await sleep(POLL_MS)) {
+      signal.throwIfAborted();
+      const state = await queue.getJobState(id);
+      if (state === "unknown") await queue.add("task", task, { jobId: id });
+      const job = state === "completed" || state === "failed" ? await queue.getJob(id) : undefined;
+      if (!job) continue;
+      await job.remove();
+      return state === "completed" ? job.returnvalue : { calls: 0, error: job.failedReason };
+    }
+    await queue.remove(id);
+    return { calls: 0, error: "no worker finished it within the budget" };
+  }
+
+  return {
+    slots: async () => Math.max(1, await queue.getWorkersCount()),
+    perform,
+    async close() {
+      await queue.close();
+      redis.disconnect();
+    },
+  };
+}

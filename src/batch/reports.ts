@@ -1,0 +1,103 @@
+/** One night as HTML, Markdown and JUnit XML. */
+import { stripVTControlCharacters } from "node:util";
+import junit from "junit-report-builder";
+import { highlighted } from "../report/html/highlight.ts";
+import { markup, page, table as htmlTable, type Markup } from "../report/html/markup.ts";
+import { titleOf } from "../report/issue.ts";
+import { code, table } from "../report/markdown.ts";
+import { clip, plural } from "../system/text.ts";
+import type { BatchSummary, Bug } from "./summary.ts";
+
+/** GitHub takes a job summary of up to 1 MiB. */
+const MAX_ROWS = 300;
+
+export function headline({ jobs, failures, fixed, hasBaseline, complete }: BatchSummary): string {
+  const jobsThat = (outcome: string): number => jobs.filter((job) => job.outcome === outcome).length;
+  const bugsThat = (status: string): number => failures.filter((bug) => bug.status === status).length;
+  const errors = jobsThat("error") > 0 ? `, ${jobsThat("error")} could not be tried` : "";
+  const statuses = hasBaseline
+    ? `: ${bugsThat("new")} new, ${bugsThat("known")} known; ${fixed.length} fixed`
+    : "";
+  return `${plural(jobs.length, "job")}: ${jobsThat("passes")} pass, ${jobsThat("fails")} fail${errors}. ${plural(failures.length, "bug")}${statuses}.${complete ? "" : " Not everything was finished."}`;
+}
+
+/** The jobs that no bug accounts for, each with the reason. */
+export function looseEnds({ jobs }: BatchSummary): [job: string, reason: string][] {
+  return jobs.flatMap(({ name, error, failures }) => {
+    const reasons = [
+      ...(error === undefined ? [] : [error]),
+      ...failures.filter(({ bug }) => bug === undefined).map(({ message }) => `not reduced: ${message}`),
+    ];
+    return reasons.map((reason): [string, string] => [name, clip(reason, 400)]);
+  });
+}
+
+export function nightMarkdown(summary: BatchSummary): string {
+  const blocked = ({ jobs }: Bug): string =>
+    jobs.slice(0, 3).map(code).join(", ") + (jobs.length > 3 ? `, and ${jobs.length - 3} more` : "");
+  const bugs = [...summary.failures, ...summary.fixed]
+    .slice(0, MAX_ROWS)
+    .map((bug) => [
+      `${bug.jobs.length}`,
+      bug.status,
+      code(titleOf(bug)),
+      `${bug.ops.after}`,
+      code(bug.dir),
+      blocked(bug),
+    ]);
+  const loose = looseEnds(summary)
+    .slice(0, MAX_ROWS)
+    .map((row) => row.map(code));
+  return `${[
+    "## mlir-shrink",
+    headline(summary),
+    ...(bugs.length > 0 ? [table(["Jobs", "Status", "Bug", "Ops", "Folder", "Blocks"], bugs)] : []),
+    ...(loose.length > 0 ? [table(["Job", "Problem"], loose)] : []),
+  ].join("\n\n")}\n`;
+}
+
+export function nightPage(summary: BatchSummary, programs: ReadonlyMap<string, string>): string {
+  const status = (bug: Bug): Markup => markup`<span class="${bug.status}">${bug.status}</span>`;
+  const rows = [...summary.failures, ...summary.fixed].map((bug) => [
+    bug.jobs.length,
+    status(bug),
+    bug.status === "fixed" ? titleOf(bug) : markup`<a href="#${bug.id}">${titleOf(bug)}</a>`,
+    bug.ops.after,
+  ]);
+  const sections = summary.failures.map((bug) => {
+    const program = programs.get(bug.id);
+    return markup`<section id="${bug.id}"><h2>${titleOf(bug)}</h2>
+<p>${status(bug)} · ${plural(bug.ops.after, "op")}${["repro.mlir", "issue.md", "repro.zip"].map((file) => markup` · <a href="${bug.dir}/${file}">${file}</a>`)}</p>
+<p class="faint">Blocks: ${bug.jobs.join(", ") || "no job of this run"}</p>${program !== undefined && highlighted(program)}</section>`;
+  });
+  const loose = looseEnds(summary);
+  return page(
+    "mlir-shrink batch",
+    markup`<h1>mlir-shrink: ${plural(summary.failures.length, "bug")}</h1><p class="faint">${headline(summary)}</p>
+${rows.length > 0 && htmlTable(["Jobs", "Status", "Bug", "Ops"], rows)}${loose.length > 0 && markup`<section><h2>Not accounted for</h2>${htmlTable(["Job", "Problem"], loose)}</section>`}${sections}`,
+  );
+}
+
+/** A job that only known bugs block is skipped, so that a test report is red for new ones alone. */
+export function nightJunit({ jobs, failures: bugs, seconds }: BatchSummary): string {
+  const builder = junit.default.newBuilder();
+  const suite = builder.testSuite().name("mlir-shrink").time(seconds);
+  for (const { name, error, failures } of jobs) {
+    const test = suite.testCase().className("mlir-shrink").name(stripVTControlCharacters(name));
+    const isKnown = failures.every(({ bug }) =>
+      bugs.some(({ id, status }) => id === bug && status === "known"),
+    );
+    const text = stripVTControlCharacters(
+      error ??
+        failures
+          .map(
+            ({ message, targets, bug }) => `${targets.join(", ")}: ${message}${bug ? ` (bugs/${bug})` : ""}`,
+          )
+          .join("\n"),
+    );
+    if (error !== undefined) test.error(text);
+    else if (failures.length > 0 && isKnown) test.skipped().standardOutput(text);
+    else if (failures.length > 0) test.failure(text, failures[0]?.kind);
+  }
+  return builder.build();
+}

@@ -1,0 +1,124 @@
+/** The two pieces of work that a batch hands out, to this process or to a worker. Both are plain data in and out. */
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { blamedKind, significantKinds } from "../mlir-edit/subject.ts";
+import { cluesIn } from "../oracle/clues.ts";
+import { identityOf, type Failure } from "../oracle/failure.ts";
+import { journalIn } from "../report/folder.ts";
+import type { FailureSummary } from "../report/summary.ts";
+import { reduceAll, survey, type Survey } from "../shrink.ts";
+import type { Context } from "../steps/context.ts";
+import { withContext } from "../steps/open.ts";
+import { messageOf, NothingFailsError } from "../system/errors.ts";
+import type { Pool } from "../system/pool.ts";
+import type { BatchJob } from "./job.ts";
+
+export interface Task {
+  /** Equal for the same work on the same input with the same compiler. */
+  readonly id: string;
+  readonly job: BatchJob;
+  /** All tasks of one job share this folder, and with it what their calls found. */
+  readonly folder: string;
+  /** The identity of the failure to reduce. Without it, the job is only tried. */
+  readonly failure?: string;
+  /** The version of the compiler that it is meant for. */
+  readonly version: string;
+  readonly budgetSeconds?: number;
+}
+
+/** One failure of one job. */
+export interface Symptom extends Pick<Failure, "stage" | "kind" | "key" | "message" | "symbols"> {
+  readonly identity: string;
+  readonly targets: readonly string[];
+  /** The kind of op that its location points at. */
+  readonly blamed?: string;
+  readonly hasStack: boolean;
+  readonly seconds: number;
+}
+
+export interface TaskResult {
+  readonly calls: number;
+  /** Why it could not be done. */
+  readonly error?: string;
+  readonly symptoms?: readonly Symptom[];
+  readonly opKinds?: readonly string[];
+  /** For a reduction: its summary, and the name of its result folder within the task's. */
+  readonly reduced?: {
+    readonly failure: FailureSummary;
+    readonly complete: boolean;
+    readonly output: string;
+  };
+}
+
+export interface Workplace {
+  readonly pool?: Pool;
+  readonly jobs?: number;
+  readonly signal?: AbortSignal;
+  /** Each attempt at a task has its own folder, in case one that was given up for dead is still writing. */
+  readonly attempt?: number;
+}
+
+/** Rejects only on abort. */
+export async function perform(
+  task: Task,
+  { pool, jobs, signal, attempt = 0 }: Workplace,
+): Promise<TaskResult> {
+  const { job, folder, budgetSeconds } = task;
+  if (job.fault !== undefined) return { calls: 0, error: job.fault };
+  const output = `${task.id}-${attempt}`;
+  const journals = existsSync(folder) ? readdirSync(folder).map((name) => journalIn(join(folder, name))) : [];
+  let calls = (): number => 0;
+  try {
+    const match = job.match === undefined ? undefined : new RegExp(job.match, "m");
+    const options = { ...job, match, jobs, signal, budgetSeconds, output: join(folder, output) };
+    const result = await withContext(options, { pool, journals, triesOnce: true }, async (context) => {
+      calls = () => context.lab.calls;
+      const found = await survey(context);
+      return task.failure === undefined ? triage(found) : reduceOne(context, found, task.failure, output);
+    });
+    return { ...result, calls: calls() };
+  } catch (error) {
+    signal?.throwIfAborted();
+    return error instanceof NothingFailsError && task.failure === undefined
+      ? { calls: calls(), symptoms: [] }
+      : { calls: calls(), error: messageOf(error) };
+  }
+}
+
+function triage({ sightings, loaded: { program } }: Survey): Omit<TaskResult, "calls"> {
+  const symptoms = sightings.map(({ failure, targets, seconds }): Symptom => {
+    const { stage, kind, key, message, symbols, frames = [] } = failure;
+    const blamed =
+      program && kind === "diagnostic"
+        ? blamedKind(program, cluesIn(failure, program, "as-written").ops)
+        : undefined;
+    return {
+      stage,
+      kind,
+      key,
+      message,
+      symbols,
+      identity: identityOf(failure),
+      targets,
+      blamed,
+      hasStack: frames.length > 1,
+      seconds,
+    };
+  });
+  return { symptoms, opKinds: program && significantKinds(program) };
+}
+
+async function reduceOne(
+  context: Context,
+  found: Survey,
+  identity: string,
+  output: string,
+): Promise<Omit<TaskResult, "calls">> {
+  const sightings = found.sightings.filter(({ failure }) => identityOf(failure) === identity).slice(0, 1);
+  if (sightings.length === 0) return { error: "it no longer fails as it did when it was first tried" };
+  const {
+    failures: [failure],
+    complete,
+  } = (await reduceAll(context, { ...found, sightings })).summary;
+  return failure ? { reduced: { failure, complete, output } } : { error: "the budget ran out" };
+}

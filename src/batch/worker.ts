@@ -1,0 +1,109 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Notify } from "../iree/install.ts";
+import { releaseIn } from "../iree/toolchain.ts";
+import { messageOf } from "../system/errors.ts";
+import { runProcess } from "../system/process.ts";
+import { Scratch } from "../system/scratch.ts";
+import { connect, QUEUE_NAME } from "./connection.ts";
+import type { Task, TaskResult, Workplace } from "./task.ts";
+import { Compilers } from "./versions.ts";
+
+export interface WorkerOptions {
+  readonly queue: string;
+  readonly iree?: string;
+  readonly jobs?: number;
+  /** A task goes to another worker when this one has been silent for so long. */
+  readonly leaseSeconds: number;
+  readonly notify: Notify;
+  readonly signal: AbortSignal;
+}
+
+/** How many workers may die on one task, or refuse it, before it counts as failed. */
+const MAX_HANDOVERS = 5;
+
+/** Takes tasks one at a time until `signal` aborts. */
+export async function work(options: WorkerOptions): Promise<void> {
+  const { notify, signal, leaseSeconds } = options;
+  const compilers = new Compilers({ notify, signal });
+  const { bullmq, redis } = await connect(options.queue);
+  const lease = Math.round(1000 * leaseSeconds);
+
+  const worker = new bullmq.Worker<Task, TaskResult>(
+    QUEUE_NAME,
+    async (job, token, cancelled) => {
+      const task = onOwnToolchain(job.data, options);
+      const refusal = await refusalOf(task, compilers);
+      if (refusal !== undefined) {
+        notify(`${task.job.name}: refused: ${refusal}`);
+        if (job.attemptsStarted >= MAX_HANDOVERS)
+          throw new bullmq.UnrecoverableError(`the workers refuse it: ${refusal}`);
+        await job.moveToDelayed(Date.now() + lease / 10, token);
+        throw new bullmq.DelayedError();
+      }
+      notify(`${task.job.name}: ${task.failure === undefined ? "trying" : "reducing"}`);
+      return inChildProcess(task, { jobs: options.jobs, attempt: job.attemptsStarted }, cancelled);
+    },
+    { connection: redis, lockDuration: lease, stalledInterval: lease, maxStalledCount: MAX_HANDOVERS },
+  );
+  worker.on("error", (error) => notify(`warning: ${messageOf(error)}`));
+  worker.on("lockRenewalFailed", (ids) => ids.forEach((id) => worker.cancelJob(id)));
+  notify("Waiting for tasks");
+
+  if (!signal.aborted) await once(signal, "abort");
+  // The task in hand is not failed: its lease runs out, and another worker takes it.
+  await worker.close(true);
+  redis.disconnect();
+  worker.cancelAllJobs();
+  signal.throwIfAborted();
+}
+
+function onOwnToolchain(task: Task, { iree }: WorkerOptions): Task {
+  const { job } = task;
+  const byName = (word: string): string =>
+    /\/iree-[\w-]+$/.test(word) && (iree !== undefined || !existsSync(word)) ? basename(word) : word;
+  return {
+    ...task,
+    job: {
+      ...job,
+      iree,
+      command: job.command?.map((word, i) => (i === 0 ? byName(word) : word)),
+      run: job.run?.replace(/^\S+/, byName),
+    },
+  };
+}
+
+async function refusalOf({ job, version: wanted }: Task, compilers: Compilers): Promise<string | undefined> {
+  if (job.fault !== undefined) return undefined;
+  if (!existsSync(job.cwd)) return `${job.cwd} is not on this machine, and must be in a shared folder`;
+  try {
+    const { version } = await compilers.of(job);
+    return version === wanted
+      ? undefined
+      : `it wants another version of the compiler (${releaseIn(wanted)}) than the worker's (${releaseIn(version)})`;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+/** Parsing a large model blocks the event loop, which here must stay free to renew the lease. */
+async function inChildProcess(task: Task, workplace: Workplace, signal?: AbortSignal): Promise<TaskResult> {
+  const scratch = await Scratch.create();
+  try {
+    const file = join(scratch.root, "task.json");
+    await writeFile(file, JSON.stringify({ task, workplace }));
+    const ending = await runProcess(
+      process.execPath,
+      [fileURLToPath(new URL("task-process.js", import.meta.url)), file],
+      { signal },
+    );
+    return ending.exitCode === 0
+      ? (JSON.parse(await readFile(file, "utf8")) as TaskResult)
+      : { calls: 0, error: `its process died: ${ending.signal ?? ending.output.slice(-400)}` };
+  } finally {
+    await scratch.dispose();
+  }
+}

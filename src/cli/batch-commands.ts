@@ -1,0 +1,100 @@
+/** What these commands need is imported when they run, so that a single reduction does not wait for it. */
+import { join } from "node:path";
+import type { Command } from "commander";
+import type { BatchOptions, BatchResult } from "../batch/batch.ts";
+import { hasNewBugs, type BatchSummary } from "../batch/summary.ts";
+import { titleOf } from "../report/issue.ts";
+import { clip } from "../system/text.ts";
+import { EXIT } from "./exit.ts";
+import type { Invocation } from "./invocation.ts";
+import { shortPath } from "./outcome.ts";
+import { toOptions, withSharedOptions, type SharedFlags } from "./shared-options.ts";
+import { count, duration, shard } from "./values.ts";
+
+interface BatchFlags extends SharedFlags, Pick<BatchOptions, "baseline" | "shard" | "queue"> {
+  readonly jobBudget?: number;
+}
+
+const notifier =
+  (quiet?: boolean) =>
+  (message: string): void =>
+    void (quiet || process.stderr.write(`${message}\n`));
+
+export function addBatchCommands(program: Command, { command, signal }: Invocation): void {
+  withSharedOptions(program.command("batch"), "batch.shrink")
+    .description("try many models, group them by failure, and reduce one of each group")
+    .usage("[options] <sources...> [-- iree-compile {} FLAGS...]")
+    .argument("<sources...>", "files, folders, globs or manifests")
+    .option("--job-budget <duration>", "the most time for one job", duration)
+    .option(
+      "--baseline <file>",
+      "an earlier summary.json: marks bugs as new, known or fixed, and exits 4 on new ones",
+    )
+    .option("--shard <i/n>", "do the ith of n parts of the jobs", shard)
+    .option("--queue <url>", "have workers do the jobs, through this Redis or Valkey server")
+    .action(async (sources: string[], flags: BatchFlags) => {
+      const { batch } = await import("../batch/batch.ts");
+      const options = {
+        ...toOptions(flags),
+        sources,
+        command,
+        signal,
+        jobBudgetSeconds: flags.jobBudget,
+        notify: notifier(flags.quiet),
+      };
+      await conclude(await batch(options), flags.json);
+    });
+
+  program
+    .command("merge")
+    .description("join the shards of a batch")
+    .argument("<dirs...>", "the shards' result folders")
+    .option("-o, --output <dir>", "result folder", "merged.shrink")
+    .option("--json", "print summary.json on stdout")
+    .action(async (dirs: string[], { output, json }: { output: string; json?: boolean }) => {
+      const { merge } = await import("../batch/merge.ts");
+      await conclude(await merge(dirs, output), json);
+    });
+
+  program
+    .command("worker")
+    .description("do the jobs of batches that use a queue")
+    .requiredOption(
+      "--queue <url>",
+      "the Redis or Valkey server; whoever can write to it can run commands here",
+    )
+    .option("--iree <release|dir>", "toolchain to use (default: the one on PATH)")
+    .option("-j, --jobs <n>", "parallel calls (default: the number of cores)", count)
+    .option("--lease <duration>", "how soon after this worker dies its job goes to another", duration, 30)
+    .option("--quiet", "print no progress")
+    .action(
+      async (flags: { queue: string; iree?: string; jobs?: number; lease: number; quiet?: boolean }) => {
+        const { work } = await import("../batch/worker.ts");
+        await work({ ...flags, leaseSeconds: flags.lease, signal, notify: notifier(flags.quiet) });
+      },
+    );
+}
+
+async function conclude({ folder, summary }: BatchResult, json?: boolean): Promise<void> {
+  const { headline, looseEnds } = await import("../batch/reports.ts");
+  const bugs = [...summary.failures, ...summary.fixed].map(
+    (bug) => `${`${bug.jobs.length}`.padStart(4)}  ${bug.status.padEnd(5)}  ${clip(titleOf(bug), 140)}`,
+  );
+  const loose = looseEnds(summary).map(([job, reason]) => `${job}: ${reason}`);
+  const lines = [
+    ...(bugs.length > 0 ? ["Jobs  Bug", ...bugs] : []),
+    ...loose,
+    headline(summary),
+    `Report: ${shortPath(join(folder, "report.html"))}`,
+  ];
+  process.stdout.write(`${json ? JSON.stringify(summary, null, 2) : lines.join("\n")}\n`);
+  process.exitCode = statusOf(summary);
+}
+
+function statusOf(summary: BatchSummary): number {
+  const { jobs, hasBaseline, failures } = summary;
+  if (jobs.length > 0 && jobs.every(({ outcome }) => outcome === "error")) return EXIT.couldNotFinish;
+  if (hasBaseline) return hasNewBugs(summary) ? EXIT.newBugs : EXIT.done;
+  if (failures.length > 0) return EXIT.done;
+  return jobs.every(({ outcome }) => outcome === "passes") ? EXIT.nothingFails : EXIT.couldNotFinish;
+}

@@ -1,0 +1,28 @@
+import type { Command } from "commander";
+import type { Invocation } from "./invocation.ts";
+import { list } from "./values.ts";
+
+export function addReleasesCommand(program: Command, { signal }: Invocation): void {
+  program
+    .command("releases")
+    .description("find which IREE releases show a reproducer's failure, and add that to its issue.md")
+    .argument("<dir>", "a result folder, or one failure's folder in it")
+    .option("--among <releases>", "try only these (default: all on PyPI)", list)
+    .option("--json", "print the findings as JSON")
+    .option("--quiet", "print no progress")
+    .action(
+      async (dir: string, { among, json, quiet }: { among?: string[]; json?: boolean; quiet?: boolean }) => {
+        const { traceReleases } = await import("../releases/releases.ts");
+        const histories = await traceReleases(dir, {
+          among,
+          signal,
+          notify: (message) => void (quiet || process.stderr.write(`${message}\n`)),
+        });
+        process.stdout.write(
+          json
+            ? `${JSON.stringify(histories, null, 2)}\n`
+            : histories.map(({ dir, conclusion }) => `${dir}: ${conclusion}\n`).join(""),
+        );
+      },
+    );
+}

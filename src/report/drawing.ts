@@ -1,0 +1,46 @@
+import { isFunction, isScaffolding, kindOf } from "../mlir-edit/dialects.ts";
+import { graphOf } from "../mlir-edit/graph.ts";
+import type { Id, Op } from "../mlir-edit/ir.ts";
+import { argumentsOf } from "../mlir-edit/signature.ts";
+import { isOutline, type Subject } from "../mlir-edit/subject.ts";
+import { allOps, childrenOf, inputsOf } from "../mlir-edit/walk.ts";
+import type { Drawing } from "./findings.ts";
+
+const MAX_NODES = 80;
+
+/** The dataflow of the function that holds the blamed op, or else of the largest. */
+export function drawingOf(subject: Subject, blamedIds: readonly Id[]): Drawing | undefined {
+  if (isOutline(subject)) return undefined;
+  const graph = graphOf(subject);
+  const blamed = graph.find(blamedIds).find((op) => !isScaffolding(op));
+  const holdsBlame = (op: Op): boolean => blamed !== undefined && graph.contains(op, blamed);
+  const functions = graph.ops.filter((op) => isFunction(op) || op.name === "util.initializer");
+  const fn =
+    functions.find(holdsBlame) ?? functions.toSorted((a, b) => allOps([b]).length - allOps([a]).length)[0];
+  const ops = fn ? childrenOf(fn).filter((op) => op.operands.length > 0 || !graph.isTerminator(op)) : [];
+  if (!fn || ops.length > MAX_NODES) return undefined;
+
+  const args = argumentsOf(fn);
+  const positions = new Map([
+    ...args.map(({ id }, i) => [id, i] as const),
+    ...ops.flatMap((op, i) => op.results.map(({ id }) => [id, args.length + i] as const)),
+  ]);
+  const isAlone = ops.filter((op) => !graph.isTerminator(op)).length === 1;
+  const roleOf = (op: Op): Drawing["nodes"][number]["role"] =>
+    graph.isTerminator(op) ? "output" : holdsBlame(op) || isAlone ? "blamed" : "op";
+  return {
+    nodes: [
+      ...args.map(({ type }, i) => ({ label: `%arg${i}`, type, role: "input" }) as const),
+      ...ops.map((op) => ({
+        label: kindOf(op),
+        type: op.results.map(({ type }) => type).join(", "),
+        role: roleOf(op),
+      })),
+    ],
+    edges: ops.flatMap((op, i) =>
+      [...new Set(inputsOf(op).flatMap(({ id }) => positions.get(id) ?? []))].map(
+        (from) => [from, args.length + i] as const,
+      ),
+    ),
+  };
+}

@@ -1,0 +1,39 @@
+/** What is known about a finished reproducer beyond its summary. It goes into `issue.md` and `report.html`. */
+
+export interface TargetRow {
+  readonly target: string;
+  readonly fares: "passes" | "fails the same way" | "fails differently" | "not tried";
+  readonly detail?: string;
+}
+
+export interface Findings {
+  readonly table: readonly TargetRow[];
+  /** The first phase of the compiler that does not complete. */
+  readonly phase?: string;
+  /** Present when a flag says `host`: what that was here, if the compiler said. */
+  readonly host?: { readonly cpu?: string; readonly features?: string };
+}
+
+/** One verdict of the search. */
+export interface Moment {
+  readonly seconds: number;
+  readonly pass: string;
+  readonly ops: number;
+  readonly improved: boolean;
+}
+
+export interface Drawing {
+  readonly nodes: readonly {
+    readonly label: string;
+    readonly type: string;
+    readonly role: "input" | "op" | "blamed" | "output";
+  }[];
+  /** Positions in `nodes`, producer first. */
+  readonly edges: readonly (readonly [number, number])[];
+}
+
+export function hostWarning({ host }: Findings): string | undefined {
+  if (!host) return undefined;
+  const explicit = `--iree-llvmcpu-target-cpu=${host.cpu} --iree-llvmcpu-target-cpu-features=${host.features}`;
+  return `A flag says 'host', which ties the failure to one kind of CPU.${host.cpu ? ` On another machine, use ${explicit} instead.` : " Say which CPU this machine has."}`;
+}

@@ -1,0 +1,72 @@
+import { clip, plural } from "../../system/text.ts";
+import { hostWarning, type Moment } from "../findings.ts";
+import { titleOf } from "../issue.ts";
+import type { Dossier } from "../reproducer.ts";
+import type { FailureSummary, Summary } from "../summary.ts";
+import { dataflowFigure, progressFigure } from "./figures.ts";
+import { highlighted } from "./highlight.ts";
+import { markup, page, table, type Markup } from "./markup.ts";
+
+export interface Exhibit extends Dossier {
+  /** Absent if it is too large to read. */
+  readonly program?: string;
+  readonly error: string;
+}
+
+/** `report.html` */
+export function resultPage(
+  { failures, sideFindings, calls, seconds, complete }: Summary,
+  exhibits: ReadonlyMap<string, Exhibit>,
+): string {
+  const sides = sideFindings.map(({ file, kind, message }) => [
+    kind,
+    message,
+    markup`<a href="${file}">${file}</a>`,
+  ]);
+  const body = markup`<h1>mlir-shrink: ${plural(failures.length, "reproducer")}</h1>
+<p class="faint">${plural(calls, "call")} in ${seconds} s.${!complete && " Not finished: run the same command to go on."}</p>
+${failures.map((failure) => section(failure, exhibits.get(failure.dir)))}
+<section><h2>Side findings</h2>${sides.length > 0 ? table(["Kind", "Message", "Smallest example"], sides) : markup`<p class="faint">No other failure was met on the way.</p>`}</section>`;
+  return page("mlir-shrink report", body);
+}
+
+function section(failure: FailureSummary, exhibit: Exhibit | undefined): Markup {
+  const { dir, ops, compiler, neededFlags = [], notes } = failure;
+  const files = [
+    "repro.mlir",
+    "repro.sh",
+    ...(exhibit ? ["issue.md", "repro.zip"] : []),
+    ...(failure.dispatch ? ["dispatch.mlir"] : []),
+  ];
+  const remarks = [
+    neededFlags.length > 0 && `The failure needs: ${neededFlags.join(" ")}`,
+    ...notes,
+    exhibit && hostWarning(exhibit.findings),
+  ].filter(Boolean);
+  const heading = markup`<h2>${titleOf(failure)}</h2>
+<p><strong>${plural(ops.before, "op")} → ${ops.after}</strong> · release ${compiler}${exhibit?.findings.phase && ` · fails in the phase ${exhibit.findings.phase}`}${files.map((file) => markup` · <a href="${dir}/${file}">${file}</a>`)}</p>
+${remarks.map((remark) => markup`<p>${remark}</p>`)}`;
+  if (!exhibit) return markup`<section>${heading}</section>`;
+
+  const { program, error, drawing, moments, findings } = exhibit;
+  const targets = findings.table.map(({ target, fares, detail }) => [
+    target,
+    markup`<span class="${fares.split(" ")[0]}">${fares}</span> <span class="faint">${clip(detail ?? "", 160)}</span>`,
+  ]);
+  return markup`<section>${heading}
+<h3>Reproducer</h3>${program === undefined ? markup`<p>It is too large to show.</p>` : highlighted(program)}
+<div class="columns">
+<div>${drawing && markup`<h3>Dataflow, with the blamed op in red</h3>${dataflowFigure(drawing)}`}${targets.length > 0 && markup`<h3>Targets</h3>${table(["Target", "The reproducer"], targets)}`}</div>
+<div><h3>Ops against time</h3>${progressFigure(moments)}<h3>Passes</h3>${table(["Pass", "Candidates", "Accepted", "Ops removed"], gainsOf(moments))}</div>
+</div>
+<h3>Error</h3><pre>${error}</pre></section>`;
+}
+
+function gainsOf(moments: readonly Moment[]): [string, number, number, number][] {
+  const gains = new Map<string, [string, number, number, number]>();
+  for (const [i, { pass, ops, improved }] of moments.slice(1).entries()) {
+    const [, tried, accepted, removed] = gains.get(pass) ?? [pass, 0, 0, 0];
+    gains.set(pass, [pass, tried + 1, accepted + Number(improved), removed + (moments[i]?.ops ?? ops) - ops]);
+  }
+  return [...gains.values()];
+}

@@ -1,0 +1,110 @@
+import { quoteWords } from "../system/shell.ts";
+import { clip, plural } from "../system/text.ts";
+import { hostWarning, type Findings } from "./findings.ts";
+import { code, fenced, table } from "./markdown.ts";
+import { compileLine, REPRO_FILE, runLine } from "./recipe.ts";
+import type { Reproducer } from "./reproducer.ts";
+import { stepsOf } from "./script.ts";
+import type { FailureSummary } from "./summary.ts";
+
+const REPOSITORY = "iree-org/iree";
+
+/** With these, the whole stays under GitHub's 65,536 characters, and leaves room for `mlir-shrink releases`. */
+const MAX_PROGRAM = 40_000;
+const MAX_PART = 4_000;
+
+export function titleOf({ kind, message, targets, op }: FailureSummary): string {
+  const subject = op === undefined || message.includes(op) ? "" : `${op}: `;
+  return clip(
+    `[${targets[0]}] ${subject}${kind === "numerics" ? "wrong values" : message}`.replace(/\s+/g, " "),
+    200,
+  );
+}
+
+/** The body of an issue, under the headings of IREE's bug template. `program` is absent if it is too large to read. */
+export function issueText(
+  { summary, failure, recipe, facts }: Reproducer,
+  findings: Findings,
+  program: string | undefined,
+  version: string,
+): string {
+  const { setup, reference, call } = recipe;
+  const part = (text: string, language?: string): string => fenced(clip(text, MAX_PART), language);
+  const referenceLines = reference && [
+    compileLine(reference, REPRO_FILE, "reference.vmfb"),
+    runLine(reference, call, "reference.vmfb"),
+  ];
+  const files = [...recipe.attachments.keys()].slice(0, 20);
+  const flags = summary.neededFlags ?? [];
+  const context = [
+    summary.neededFlags &&
+      (flags.length > 0
+        ? `Flags that matter: ${code(clip(flags.join(" "), MAX_PART))}`
+        : "No flag matters besides the target."),
+    findings.phase && `Earliest failing phase: ${code(findings.phase)}`,
+    failure.stage === "run" && "It compiles, and fails when it is run.",
+    summary.dispatch && `${code("dispatch.mlir")} in the zip is the failing executable on its own.`,
+    hostWarning(findings) && code(hostWarning(findings) ?? ""),
+    ...summary.notes,
+    `Reduced from ${plural(summary.ops.before, "op")} to ${summary.ops.after} by mlir-shrink.`,
+  ];
+  const rows = findings.table.map(({ target, fares, detail }) => [
+    code(target),
+    detail ? `${fares}: ${code(clip(detail, 200))}` : fares,
+  ]);
+  return `${[
+    `# ${code(titleOf(summary))}`,
+    "### What happened?",
+    part(failure.details),
+    "### Steps to reproduce your issue",
+    ...(program !== undefined && program.length <= MAX_PROGRAM
+      ? [`Save this as ${code(REPRO_FILE)}:`, fenced(program, "mlir")]
+      : [`${code(REPRO_FILE)} is too large to show. It is in the attached ${code("repro.zip")}.`]),
+    files.length > 0
+      ? `Then, with ${files.map(code).join(", ")} from the attached ${code("repro.zip")}:`
+      : "Then run:",
+    part(stepsOf(recipe, failure, facts).join("\n"), "sh"),
+    ...(referenceLines
+      ? [
+          `The right results come from release ${code(summary.reference?.compiler ?? "")} with:`,
+          part(referenceLines.join("\n"), "sh"),
+        ]
+      : []),
+    "### What component(s) does this issue relate to?",
+    failure.stage === "run" && failure.kind !== "numerics"
+      ? "Compiler, Runtime"
+      : findings.phase === "input"
+        ? "Frontends, Compiler"
+        : "Compiler",
+    "### Version information",
+    part(version || `${setup.tool.name} ${summary.compiler}`),
+    "### Additional context",
+    context
+      .filter(Boolean)
+      .map((line) => `- ${line}`)
+      .join("\n"),
+    ...(rows.length > 0 ? [table(["Target", "The reproducer"], rows)] : []),
+  ].join("\n\n")}\n`;
+}
+
+export const fileCommand = (summary: FailureSummary, issuePath: string): string =>
+  quoteWords([
+    "gh",
+    "issue",
+    "create",
+    "--repo",
+    REPOSITORY,
+    "--title",
+    titleOf(summary),
+    "--body-file",
+    issuePath,
+  ]);
+
+export function duplicatesLink({ kind, message, op }: FailureSummary): string {
+  const words =
+    kind === "numerics"
+      ? []
+      : (message.replace(/\(.*?\)|\S*\d\S*/g, " ").match(/[A-Za-z_][\w.]{2,}/g) ?? []).slice(0, 6);
+  const query = ["is:issue", ...new Set([...words, ...(op ? [op] : [])])].join(" ");
+  return `https://github.com/${REPOSITORY}/issues?q=${encodeURIComponent(query)}`;
+}
