@@ -1,6 +1,6 @@
 /** One night as HTML, Markdown and JUnit XML. */
 import { stripVTControlCharacters } from "node:util";
-import junit from "junit-report-builder";
+import junit, { type Builder } from "junit-report-builder";
 import { highlighted } from "../report/html/highlight.ts";
 import { markup, page, table as htmlTable, type Markup } from "../report/html/markup.ts";
 import { titleOf } from "../report/issue.ts";
@@ -80,7 +80,8 @@ ${rows.length > 0 && htmlTable(["Jobs", "Status", "Bug", "Ops"], rows)}${loose.l
 
 /** A job that only known bugs block is skipped, so that a test report is red for new ones alone. */
 export function nightJunit({ jobs, failures: bugs, seconds }: BatchSummary): string {
-  const builder = junit.default.newBuilder();
+  // The package's types describe a default export, but it assigns `module.exports`.
+  const builder = (junit as unknown as Builder).newBuilder();
   const suite = builder.testSuite().name("mlir-shrink").time(seconds);
   for (const { name, error, failures } of jobs) {
     const test = suite.testCase().className("mlir-shrink").name(stripVTControlCharacters(name));

@@ -1,11 +1,12 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Notify } from "../iree/install.ts";
 import { releaseIn } from "../iree/toolchain.ts";
 import { messageOf } from "../system/errors.ts";
+import { isDirectory } from "../system/files.ts";
 import { runProcess } from "../system/process.ts";
 import { Scratch } from "../system/scratch.ts";
 import { connect, QUEUE_NAME } from "./connection.ts";
@@ -69,7 +70,7 @@ function onOwnToolchain(task: Task, { iree }: WorkerOptions): Task {
     ...task,
     job: {
       ...job,
-      iree,
+      iree: iree !== undefined && isDirectory(iree) ? resolve(iree) : iree,
       command: job.command?.map((word, i) => (i === 0 ? byName(word) : word)),
       run: job.run?.replace(/^\S+/, byName),
     },

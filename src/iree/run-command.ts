@@ -6,7 +6,7 @@ import { flag, parseFlags, valueOf, valuesOf, withoutFlags, type Flag } from "..
 import { refuseShellSyntax, splitWords } from "../system/shell.ts";
 import { clip, decodeText } from "../system/text.ts";
 import { fitsNpy, readNpy, writeNpy } from "../tensors/npy.ts";
-import { countOf, TensorError, UNTYPED, widthOf, type Tensor } from "../tensors/tensor.ts";
+import { countOf, isFloating, TensorError, UNTYPED, widthOf, type Tensor } from "../tensors/tensor.ts";
 import { inlineText, parseType, parseValues, typeText } from "../tensors/text.ts";
 import { takeAssignments } from "./command.ts";
 
@@ -146,7 +146,8 @@ export function present(
     if (!tensor) return "(ignored)";
     const inline = stem === "input" || tensor.isScalar ? inlineText(tensor) : undefined;
     if (inline !== undefined) return inline;
-    const isNpy = fitsNpy(tensor.element);
+    // The runner reads a .npy of integers as signed, and then finds them unequal to a signless result.
+    const isNpy = fitsNpy(tensor.element) && (stem === "input" || isFloating(tensor.element));
     const file = `${folder}${stem}-${i}.${isNpy ? "npy" : "bin"}`;
     files.set(file, isNpy ? writeNpy(tensor) : tensor.data);
     return isNpy ? `@${file}` : `${typeText(tensor)}=@${file}`;

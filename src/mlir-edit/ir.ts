@@ -32,6 +32,8 @@ export interface Op {
   readonly regions: readonly Region[];
   readonly attributes: readonly Attribute[];
   readonly location?: string;
+  /** Where it starts in the text that was parsed. */
+  readonly offset?: number;
   /** The op's source text, for as long as nothing in it has been edited. */
   readonly text?: string;
 }

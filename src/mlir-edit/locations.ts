@@ -17,10 +17,19 @@ const FILE_LINE = /"((?:[^"\\]|\\.)*)":(\d+)/g;
  */
 export function opsAt(program: Program, blamed: readonly Location[]): Id[] {
   const wanted = new Map(blamed.map((place, rank) => [keyOf(place), rank] as const).reverse());
+  // An op that carries none is located by its line in the file itself.
+  const text = program.text ?? "";
+  let [line, counted] = [1, 0];
+  const ranksOfLine = (offset = Infinity): number[] => {
+    for (; counted < Math.min(offset, text.length); counted++) if (text[counted] === "\n") line++;
+    return offset < text.length ? blamed.flatMap((place, rank) => (place.line === line ? [rank] : [])) : [];
+  };
   const byRank = new Map<number, Id[]>();
   for (const op of graphOf(program).ops) {
-    if (op.location === undefined) continue;
-    const ranks = placesIn(op.location, program).flatMap((place) => wanted.get(keyOf(place)) ?? []);
+    const ranks =
+      op.location === undefined
+        ? ranksOfLine(op.offset)
+        : placesIn(op.location, program).flatMap((place) => wanted.get(keyOf(place)) ?? []);
     if (ranks.length > 0) append(byRank, Math.min(...ranks) - ranks.length / 1000, op.id);
   }
   return [...byRank].sort(([a], [b]) => a - b).flatMap(([, ids]) => ids);

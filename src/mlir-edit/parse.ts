@@ -124,6 +124,7 @@ class Parser {
       regions,
       attributes,
       location,
+      offset: start,
       text,
     };
   }

@@ -66,7 +66,7 @@ export class DiagnosticReader {
   private close(): void {
     if (!this.entry) return;
     const failure = toFailure(this.entry);
-    if (isFollowOn(this.entry.message)) {
+    if (isFollowOn(this.entry.message) || restates(failure, this.roots.get(this.lastRoot ?? ""))) {
       if (!this.followOn?.locations.length) this.followOn = failure;
       if (this.lastRoot !== undefined)
         this.add(this.lastRoot, { ...failure, inCodegen: isFromCodegen(failure.message) });
@@ -91,6 +91,16 @@ export class DiagnosticReader {
       inCodegen: known.inCodegen || failure.inCodegen,
     });
   }
+}
+
+/** A pattern that says why it gives up on an op is followed by the conversion's own error about that op. */
+function restates(failure: Failure, previous: Failure | undefined): boolean {
+  const [here] = failure.locations;
+  const isSameOp =
+    failure.op === previous?.op && here !== undefined && here.line === previous?.locations[0]?.line;
+  return (
+    isSameOp && failure.key !== previous.key && failure.message.startsWith("failed to legalize operation")
+  );
 }
 
 function toFailure(entry: Entry): Failure {

@@ -51,7 +51,7 @@ describe("wrong values", () => {
     expect(read("out", failure.dir, "output.txt")).toMatch(/\[1\] is -45, not 100/);
     expect(await runScript(`out/${failure.dir}/repro.sh`, NEW)).toMatchObject({
       exitCode: 1,
-      all: expect.stringContaining("does not match the expected"),
+      all: expect.stringContaining("does not match the expected (100)"),
     });
   });
 
@@ -103,7 +103,7 @@ describe("wrong values", () => {
       ops: { after: 4 },
       notes: [expect.stringContaining("no reference")],
     });
-    expect(readdirSync(path("out", failure.dir))).toContain("expected-0.npy");
+    expect(readdirSync(path("out", failure.dir))).toContain("expected-0.bin");
   });
 
   it("are found on Vulkan", async (context) => {

@@ -35,6 +35,17 @@ loc(callsite("m.py":40:0 at "n.py":5:0)): error: failed to run translation of so
     expect(read([limit(1), error("something else"), limit(20)].join("\n"))).toHaveLength(2);
   });
 
+  it("takes a conversion's error for a follow-on of its pattern's error on the same op", () => {
+    const note = 'a.mlir:3:5: note: see current operation: %0 = "a.slice"() : () -> i1';
+    expect(
+      read(
+        [error("dim is not constant"), note, error("failed to legalize operation 'a.slice'"), note].join(
+          "\n",
+        ),
+      ),
+    ).toMatchObject([{ message: "dim is not constant (a.slice)" }]);
+  });
+
   it("falls back on a follow-on error, then on the last line", () => {
     expect(read(error("failed to serialize executables"))[0].message).toBe("failed to serialize executables");
     expect(read("one\nit broke", { exitCode: 7 })[0].message).toBe("exit status 7: it broke");

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { findMlirOpt } from "../../src/iree/toolchain.ts";
+import { which } from "../../src/system/files.ts";
 import { NEW, tool } from "./releases.ts";
 
 /** Skips the test with a notice when a system package is missing. In CI that is a failure. */
@@ -16,3 +17,9 @@ export function needsVulkan(context) {
   const { stdout } = spawnSync(tool(NEW, "iree-run-module"), ["--list_devices=vulkan"], { encoding: "utf8" });
   needs(context, stdout.includes("vulkan://"), "a Vulkan driver (Debian: mesa-vulkan-drivers, libvulkan1)");
 }
+
+export const needsChromium = (context) =>
+  needs(context, which("chromium") ?? which("chromium-browser"), "Chromium");
+
+export const needsRedis = (context) =>
+  needs(context, which("redis-server") ?? which("valkey-server"), "redis-server or valkey-server");
