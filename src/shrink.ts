@@ -37,7 +37,7 @@ export async function survey(context: Context): Promise<Survey> {
     options.log === undefined ? observe(context, loading) : trustLog(context, options.log, loading),
   );
   const [observation, loaded] = await Promise.all([observing, loading]);
-  refuseBrokenInput(
+  await refuseBrokenInput(
     context,
     observation.sightings.map(({ failure }) => failure),
     loaded,

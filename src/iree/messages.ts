@@ -56,3 +56,6 @@ export const BAD_RUN: readonly (readonly [RegExp, string])[] = [
     "The module's parameters are missing. Check --parameters",
   ],
 ];
+
+export const ELIDED =
+  /elided attributes? cannot be serialized|resource (data missing|does not exist)|__elided__/;

@@ -175,3 +175,18 @@ export function lineEnd(text: string, from: number): number {
   const at = text.indexOf("\n", from);
   return at < 0 ? text.length : at;
 }
+
+/** Whether the text ends with a bracket or a string still open. */
+export function endsOpen(text: string): boolean {
+  let depth = 0;
+  try {
+    for (const lexer = new Lexer(text); !lexer.at("end"); lexer.advance()) {
+      if (lexer.at("punctuation"))
+        depth += Number(/^[([{]/.test(lexer.text)) - Number(/[)\]}]$/.test(lexer.text));
+    }
+  } catch (error) {
+    if (!(error instanceof ParseError)) throw error;
+    return error.line >= text.trimEnd().split("\n").length;
+  }
+  return depth > 0;
+}

@@ -1,6 +1,6 @@
 /** Edits of text in custom syntax. They never leave a name without its definition. */
 import { append } from "./graph.ts";
-import { Lexer, lineEnd } from "./lexer.ts";
+import { Lexer, lineEnd, ParseError } from "./lexer.ts";
 import { outlineOf, type Outline, type Statement } from "./outline.ts";
 import { splitList } from "./parse.ts";
 
@@ -57,7 +57,7 @@ export function removeStatements(outline: Outline, keys: ReadonlySet<string>): O
     statement !== undefined && (doomed.has(statement) || isGone(statement.parent));
   const functions = new Map(
     statements
-      .flatMap((statement) => signatureOf(outline, statement, usersOf) ?? [])
+      .flatMap((statement) => readableSignature(outline, statement, usersOf))
       .map((fn) => [fn.statement, fn]),
   );
   const functionOf = (statement: Statement): Signature | undefined =>
@@ -112,7 +112,7 @@ export function removeStatements(outline: Outline, keys: ReadonlySet<string>): O
 /** Drops the arguments that a function does not use. */
 export function dropUnusedArguments(outline: Outline): Outline {
   const usersOf = usersIn(outline);
-  const functions = outline.statements.flatMap((statement) => signatureOf(outline, statement, usersOf) ?? []);
+  const functions = outline.statements.flatMap((statement) => readableSignature(outline, statement, usersOf));
   return patched(
     outline,
     functions.flatMap((fn) => {
@@ -134,6 +134,20 @@ interface Signature {
   readonly args: readonly string[];
   readonly exit: Statement;
   readonly results: readonly Typed[];
+}
+
+function readableSignature(
+  outline: Outline,
+  statement: Statement,
+  usersOf: ReturnType<typeof usersIn>,
+): Signature[] {
+  try {
+    return [signatureOf(outline, statement, usersOf) ?? []].flat();
+  } catch (error) {
+    // The outline does not pair up angle brackets, so a function in it may still be broken.
+    if (error instanceof ParseError) return [];
+    throw error;
+  }
 }
 
 /** Only for functions of one block that nothing calls. */

@@ -55,11 +55,18 @@ class Parser {
 
   functionType(): FunctionType {
     const { lexer } = this;
-    const types = (): string[] =>
-      this.list("(", ")", () => lexer.takeUntil(() => lexer.is(",") || lexer.is(")")));
+    const types = (): string[] => this.list("(", ")", () => this.type());
     const inputs = types();
     lexer.expect("->");
-    return { inputs, results: lexer.is("(") ? types() : [lexer.takeUntil(() => !lexer.is("<"))] };
+    return { inputs, results: lexer.is("(") ? types() : [this.type()] };
+  }
+
+  /** A name with its parameters, or a function type, which is skipped without recursion. */
+  private type(): string {
+    const { lexer } = this;
+    if (lexer.is("(")) return lexer.takeUntil(() => lexer.is(",") || lexer.is(")") || lexer.is("loc"));
+    if (!lexer.at("word") && !lexer.at("type")) lexer.fail("expected a type");
+    return lexer.takeUntil(() => !lexer.is("<"));
   }
 
   private alias(trailing: boolean): Alias {
@@ -192,7 +199,7 @@ class Parser {
     const { lexer } = this;
     const name = lexer.take("value");
     lexer.expect(":");
-    const type = lexer.takeUntil(() => lexer.is(",") || lexer.is(")") || lexer.is("loc"));
+    const type = this.type();
     return this.scopes.define(name, type, this.location());
   }
 

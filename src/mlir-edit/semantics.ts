@@ -1,9 +1,9 @@
 /** Ways in which an edit can make a program that verifies, but means nothing when it is run. */
-import { isReturn, kindOf } from "./dialects.ts";
+import { isPure, isReturn, kindOf } from "./dialects.ts";
 import { graphOf, type Graph } from "./graph.ts";
 import type { Op, Program, Value } from "./ir.ts";
 import { segmentsOf } from "./operands.ts";
-import { isInteger, tensorType } from "./types.ts";
+import { isFloat, tensorType } from "./types.ts";
 import { allOps } from "./walk.ts";
 
 /** Whether `edited` reads a `tensor.empty` where `original` did not. */
@@ -55,15 +55,20 @@ export function keepsLoopExits(original: Program, edited: Program): boolean {
   });
 }
 
-/** Whether an op that is in both versions takes another integer, or tensor of integers, than it did. */
-export function rewiresIntegers(original: Program, edited: Program): boolean {
-  const graph = graphOf(edited);
-  return graph.ops.some((op) => {
-    const before = isReturn(op) ? undefined : graphOf(original).op(op.id)?.operands;
-    const isRewired = ({ id, type }: Value, i: number): boolean =>
-      isInteger(tensorType(type)?.element ?? type) && before?.[i]?.id !== id;
-    return before?.length === op.operands.length && op.operands.some(isRewired);
-  });
+/** Whether an edit can change where or when memory is read: it gives an op another integer or handle, or removes an effect. */
+export function changesAccesses(original: Program, edited: Program): boolean {
+  const [old, graph] = [graphOf(original), graphOf(edited)];
+  const isData = (type: string): boolean => isFloat(tensorType(type)?.element ?? type);
+  const isRewired = (op: Op): boolean => {
+    const before = isReturn(op) ? undefined : old.op(op.id)?.operands;
+    return (
+      before?.length === op.operands.length &&
+      op.operands.some(({ id, type }, i) => !isData(type) && before[i]?.id !== id)
+    );
+  };
+  const isLostEffect = (op: Op): boolean =>
+    !graph.op(op.id) && /^(hal|stream|vm|memref)\./.test(op.name) && !isPure(op);
+  return graph.ops.some(isRewired) || old.ops.some(isLostEffect);
 }
 
 const INDEXING =

@@ -12,7 +12,7 @@ import type { Source } from "./source.ts";
 
 /** A call of a compiled program. */
 export interface Call {
-  /** Absent when there is none left to call: the module is only loaded. */
+  /** Absent when the runner is left to choose. */
   readonly function?: string;
   readonly inputs: readonly Tensor[];
   /** The MLIR types of the results, where they are known. */

@@ -51,11 +51,11 @@ export type Recall = (donor: Case, values: readonly Value[]) => Promise<Readonly
  */
 export async function feed(
   candidate: Case,
-  entry: Op | undefined,
+  entry: Op,
   donors: readonly Case[],
   recall: Recall,
 ): Promise<Map<Id, Tensor> | undefined> {
-  const args = entry ? argumentsOf(entry) : [];
+  const args = argumentsOf(entry);
   const known = new Map(candidate.inputs);
   for (const donor of donors) {
     const missing = args.filter(({ id }) => !known.has(id));

@@ -46,11 +46,12 @@ export async function withInputs<P extends Subject>(
 ): Promise<Case<P> | undefined> {
   if (entry === undefined || !recorder || isOutline(candidate.program)) return candidate;
   const generic = (subject: Case<P>): Case<Program> => subject as Case<Program>;
-  const inputs = await feed(
-    generic(candidate),
-    entryIn(candidate.program, entry),
-    donors.map(generic),
-    (donor, values) => recorder.recall(donor, values),
-  );
+  // Even a failure in an initializer keeps a function, or the reproducer would still fail once the bug is fixed.
+  const fn = entryIn(candidate.program, entry);
+  const inputs =
+    fn &&
+    (await feed(generic(candidate), fn, donors.map(generic), (donor, values) =>
+      recorder.recall(donor, values),
+    ));
   return inputs && { ...candidate, inputs };
 }

@@ -1,4 +1,4 @@
-import { indexesByData, keepsLoopExits, readsUndefined, rewiresIntegers } from "../mlir-edit/semantics.ts";
+import { indexesByData, keepsLoopExits, readsUndefined, changesAccesses } from "../mlir-edit/semantics.ts";
 import { isOutline, type Subject } from "../mlir-edit/subject.ts";
 import type { Case, Question } from "../reduce/case.ts";
 import { isFloating } from "../tensors/tensor.ts";
@@ -61,7 +61,7 @@ export class Validity<P extends Subject> {
     return this.needsNoControl(candidate);
   }
 
-  /** An edit that gives an op another offset or length can cause an error of its own, which shows in the numbers. */
+  /** An edit that changes an offset or drops a wait can cause an error of its own, which shows in the numbers. */
   private async mayBeMadeUp(
     seen: Failure,
     candidate: Case<P>,
@@ -74,7 +74,7 @@ export class Validity<P extends Subject> {
       isOutline(candidate.program)
     )
       return false;
-    if (!rewiresIntegers(parent.program, candidate.program)) return false;
+    if (!changesAccesses(parent.program, candidate.program)) return false;
     return seen.message !== this.probe.suspectIn(await this.probe.run(parent, { signal }))?.message;
   }
 

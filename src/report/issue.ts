@@ -104,7 +104,9 @@ export function duplicatesLink({ kind, message, op }: FailureSummary): string {
   const words =
     kind === "numerics"
       ? []
-      : (message.replace(/\(.*?\)|\S*\d\S*/g, " ").match(/[A-Za-z_][\w.]{2,}/g) ?? []).slice(0, 6);
+      : (message.replace(/\(.*?\)|\S*\d\S*/g, " ").match(/[A-Za-z_][\w.]{2,}/g) ?? [])
+          .filter((word) => !/^(from|that|the|was|with|and)$/.test(word))
+          .slice(0, 4);
   const query = ["is:issue", ...new Set([...words, ...(op ? [op] : [])])].join(" ");
   return `https://github.com/${REPOSITORY}/issues?q=${encodeURIComponent(query)}`;
 }

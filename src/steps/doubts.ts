@@ -48,7 +48,7 @@ export class Doubts<P extends Subject> {
     if (isHang(this.probe.brief.wanted)) return this.clearOfTimeout(history);
     if (this.stage === "repeating") return this.steadiest(history, best);
     if (!isSuspect && (await this.holdsUp(best))) return undefined;
-    return this.adaptToFlakiness(history);
+    return (await this.beforeRace(history)) ?? this.adaptToFlakiness(history);
   }
 
   async measure(subject: Case<P>, runs = RUNS, seconds?: number): Promise<Rate> {
@@ -62,12 +62,24 @@ export class Doubts<P extends Subject> {
   /** A flaky failure leaves a search stuck at a large case, so that is a reason for suspicion too. */
   private async holdsUp(best: Case<P>): Promise<boolean> {
     const { seconds } = await this.probe.run(best, {});
-    const least = this.isMemoryFault || countOps(best.program) > 12 ? 4 : 0;
+    const isLarge = countOps(best.program) > 12;
+    const least =
+      isLarge && this.probe.brief.wanted.stage === "run" ? RUNS : this.isMemoryFault || isLarge ? 4 : 0;
     const { failed, runs } = await this.measure(
       best,
       Math.min(RUNS, Math.max(seconds > 60 ? 0 : least, Math.floor(SPARE_SECONDS / seconds))),
     );
     return failed === runs;
+  }
+
+  /** If the input always fails at run time, then flakiness is a race that an edit has made, and a bug of its own. */
+  private async beforeRace(history: readonly Case<P>[]): Promise<Case<P> | undefined> {
+    const { wanted, start } = this.probe.brief;
+    if (wanted.stage !== "run" || !(await this.isSteady(start))) return undefined;
+    this.stage = "done";
+    this.judge.rules = { ...this.judge.rules, streak: RUNS };
+    for (const subject of history.toReversed()) if (await this.isSteady(subject)) return subject;
+    return start;
   }
 
   private async adaptToFlakiness(history: readonly Case<P>[]): Promise<Case<P> | undefined> {

@@ -1,4 +1,5 @@
 import { createReadStream, createWriteStream, statSync } from "node:fs";
+import { access, constants } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { parseCommand, type Command } from "../iree/command.ts";
@@ -24,6 +25,7 @@ import { hashFile, isDirectory, isExecutable, isFile, readHead, which } from "..
 import { withoutFlags } from "../system/flags.ts";
 import type { Scratch } from "../system/scratch.ts";
 import { referenceFor, runCommandOf, withRunner } from "./run-plan.ts";
+import { unwrap } from "./unwrap.ts";
 import { refuseUnknownPasses } from "./choice.ts";
 
 export interface Target {
@@ -51,7 +53,12 @@ export interface Job {
   readonly search: ToolSearch;
 }
 
-export async function prepareJob(options: ShrinkOptions, search: ToolSearch, scratch: Scratch): Promise<Job> {
+export async function prepareJob(
+  options: ShrinkOptions,
+  search: ToolSearch,
+  scratch: Scratch,
+  fillsElided = false,
+): Promise<Job> {
   const { cwd } = search;
   if (options.test !== undefined && options.command)
     throw new UsageError("Give either --test or a command after '--', not both.");
@@ -61,7 +68,13 @@ export async function prepareJob(options: ShrinkOptions, search: ToolSearch, scr
     throw new UsageError("--run and --against have no effect with --test. Run the program in the script.");
   const typed = parseCommand(options.command ?? ["iree-compile"], cwd);
   const name = inputName(options, typed, cwd);
-  const given = await localFile(name, cwd, scratch);
+  const isOnnx = /\.onnx$/i.test(name);
+  const splitsInput =
+    options.test !== undefined || typed.flags.some((flag) => flag.name === "split-input-file");
+  const saved = await localFile(name, cwd, scratch);
+  const given = isOnnx
+    ? saved
+    : await unwrap(saved, { name, scratch, notify: search.notify, splitsInput, fillsElided });
   const replay = options.test === undefined ? await replayCommand(typed, given, options) : undefined;
   const command = replay ?? typed;
 
@@ -71,9 +84,7 @@ export async function prepareJob(options: ShrinkOptions, search: ToolSearch, scr
       : await scriptAt(options.test, cwd);
   const version = options.test === undefined ? await versionOf(tool, search) : "";
   const release = releaseIn(version) ?? search.iree ?? "unknown";
-  const path = /\.onnx$/i.test(name)
-    ? join(await scratch.folder(), `${basename(name).slice(0, -5)}.mlir`)
-    : given;
+  const path = isOnnx ? join(await scratch.folder(), `${basename(name).slice(0, -5)}.mlir`) : given;
   if (path !== given) await importOnnx(given, path, tool, release, search);
   await refuseOtherData(path, name);
 
@@ -161,7 +172,12 @@ function inputName({ input, command: words }: ShrinkOptions, command: Command, c
 /** Standard input and pipes can be read only once, so they are saved. */
 async function localFile(name: string, cwd: string, scratch: Scratch): Promise<string> {
   const path = resolve(cwd, name);
-  if (name !== "-" && isFile(path)) return path;
+  if (name !== "-" && isFile(path)) {
+    await access(path, constants.R_OK).catch(() => {
+      throw new UsageError(`${name} cannot be read. Check its permissions.`);
+    });
+    return path;
+  }
   if (isDirectory(path))
     throw new UsageError(`${name} is a folder. Give one model, or use 'mlir-shrink batch' for many.`);
   if (name !== "-" && !statSync(path, { throwIfNoEntry: false }))
@@ -175,9 +191,7 @@ export const isBytecode = (head: Buffer): boolean => head.toString("latin1", 0, 
 
 async function refuseOtherData(path: string, name: string): Promise<void> {
   const what = name === "-" ? "Standard input" : name;
-  const head = await readHead(path, 4096).catch(() => {
-    throw new UsageError(`${what} cannot be read. Check its permissions.`);
-  });
+  const head = await readHead(path, 4096);
   if (head.length < 4096 && head.toString().trim() === "")
     throw new UsageError(`${what} is empty. Give the MLIR program that fails.`);
   if (head.includes(0) && !isBytecode(head)) {

@@ -12,11 +12,32 @@ import { Tasks } from "../system/tasks.ts";
 import type { Context, Membership } from "./context.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { prepareJob } from "./job.ts";
+import { ElidedError } from "./refusals.ts";
 
 /** Sets up a run, and however `work` ends, leaves no process, lock or temporary file behind. */
 export async function withContext<T>(
   options: ShrinkOptions,
   membership: Membership,
+  work: (context: Context) => Promise<T>,
+): Promise<T> {
+  try {
+    return await open(options, membership, false, work);
+  } catch (error) {
+    // Splats are the last resort, because some bugs need the resources.
+    if (!(error instanceof ElidedError)) throw error;
+    options.onEvent?.({
+      type: "notice",
+      message:
+        "The compiler's only complaint is that the weights were left out of the file. Using splats for them.",
+    });
+    return open(options, membership, true, work);
+  }
+}
+
+async function open<T>(
+  options: ShrinkOptions,
+  membership: Membership,
+  fillsElided: boolean,
   work: (context: Context) => Promise<T>,
 ): Promise<T> {
   const { cwd = process.cwd(), jobs = availableParallelism(), onEvent: emit = () => undefined } = options;
@@ -29,7 +50,7 @@ export async function withContext<T>(
   let refused = false;
   try {
     scratch = await Scratch.create();
-    const job = await prepareJob(options, { iree: options.iree, cwd, notify, signal }, scratch);
+    const job = await prepareJob(options, { iree: options.iree, cwd, notify, signal }, scratch, fillsElided);
     folder = await ResultFolder.open(
       resolve(cwd, options.output ?? defaultFolder(job.name)),
       fingerprintOf(job),

@@ -1,5 +1,7 @@
 /** Failures that are the fault of the command or the input. Each is refused with its cause before any reduction starts. */
-import { BAD_FLAG, BAD_RUN, NO_TARGET, PARSE_ERROR } from "../iree/messages.ts";
+import { BAD_FLAG, BAD_RUN, ELIDED, NO_TARGET, PARSE_ERROR } from "../iree/messages.ts";
+import { readDocument } from "../mlir-edit/blobs.ts";
+import { endsOpen } from "../mlir-edit/lexer.ts";
 import { likeness, type Failure } from "../oracle/failure.ts";
 import type { Setup } from "../oracle/lab.ts";
 import type { Outcome } from "../oracle/outcome.ts";
@@ -72,22 +74,30 @@ export function refuseBadRun(outcome: Outcome): void {
   );
 }
 
+export class ElidedError extends UsageError {}
+
 /** A program that does not parse or verify is a broken input and not a bug, unless the user says otherwise. */
-export function refuseBrokenInput(
+export async function refuseBrokenInput(
   { job, options }: Context,
   failures: readonly Failure[],
   { printer, complaints }: Loaded,
-): void {
-  if (printer || options.match) return;
+): Promise<void> {
+  if (options.match) return;
+  if (failures.every(({ message }) => ELIDED.test(message)))
+    throw new ElidedError(`The weights were left out of ${job.name}. Save it again without eliding them.`);
   const isRejection = (failure: Failure): boolean =>
     failure.kind === "diagnostic" &&
     (PARSE_ERROR.test(failure.message) || complaints.some((each) => likeness(each, failure) === "same"));
-  const rejection = failures.find(isRejection);
+  const rejection = printer ? undefined : failures.find(isRejection);
   if (!rejection) return;
-  const line = rejection.locations[0] ? `line ${rejection.locations[0].line}: ` : "";
+  const said = `${rejection.locations[0] ? `line ${rejection.locations[0].line}: ` : ""}${clip(rejection.message, 200)}`;
+  if (endsOpen((await readDocument(job.path)).text))
+    throw new UsageError(
+      `${job.name} is cut short: it ends inside a bracket or a string (${said}). Copy the whole file.`,
+    );
   throw new UsageError(
-    `${job.name} is not valid MLIR for this compiler (${line}${clip(rejection.message, 200)}). ` +
-      "Check that it is the right file, whole, and made for this release. If that error is itself the bug, ask for it with --match.",
+    `${job.name} is not valid MLIR for this compiler (${said}). ` +
+      "Check that it is the right file, and made for this release. If that error is itself the bug, ask for it with --match.",
   );
 }
 

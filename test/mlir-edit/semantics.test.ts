@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { cut } from "../../src/mlir-edit/cut.ts";
 import { graphOf } from "../../src/mlir-edit/graph.ts";
 import { parse } from "../../src/mlir-edit/parse.ts";
-import { keepsLoopExits, readsUndefined, rewiresIntegers } from "../../src/mlir-edit/semantics.ts";
+import { keepsLoopExits, readsUndefined, changesAccesses } from "../../src/mlir-edit/semantics.ts";
 import { ireeOpt } from "../support/releases.ts";
 
 const program = parse({
@@ -45,7 +45,7 @@ it("notices when an edit could make a loop endless", () => {
 });
 
 it("notices when an edit gives an op another integer", () => {
-  expect(["arith.subi", "linalg.fill"].map((name) => rewiresIntegers(program, without(name)))).toEqual([
+  expect(["arith.subi", "linalg.fill"].map((name) => changesAccesses(program, without(name)))).toEqual([
     true,
     false,
   ]);
