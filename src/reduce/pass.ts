@@ -43,6 +43,11 @@ export interface Setting extends Pick<CutOptions, "canPass"> {
 export interface Pass<P = Program> {
   readonly name: string;
   readonly description: string;
+  /**
+   * - `nearly-always-works`: its boldest edit is first tried together with those of the others like it.
+   * - `last-word`: it removes single ops, so it runs once more after the polish.
+   */
+  readonly trait?: "nearly-always-works" | "last-word";
   run(search: Proposals<P>, setting: Setting): Promise<unknown>;
 }
 

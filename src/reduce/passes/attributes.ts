@@ -13,6 +13,7 @@ const OPTIONAL = /^(arg_attrs|res_attrs|lowering_config|translation_info|compila
 
 export const attributes: Pass = {
   name: "attributes",
+  trait: "nearly-always-works",
   description: "drop attributes that do not matter",
   async run(search) {
     // The attributes of an opaque op say what it computes.

@@ -5,6 +5,7 @@ import { parsePipeline, PIPELINE_FLAG, printPipeline, type Step } from "../pipel
 
 export const flags = {
   name: "flags",
+  trait: "nearly-always-works" as const,
   description: "drop flags that do not matter, and passes that are given as flags",
   run: <P>(search: Proposals<P>, { isEssential }: Setting): Promise<void> =>
     sweep(

@@ -3,6 +3,7 @@ import { editing, sweep, type Pass } from "../pass.ts";
 
 export const names: Pass = {
   name: "names",
+  trait: "nearly-always-works",
   description: "replace the model's own names of functions, globals, parameters and resources",
   run: (search) =>
     sweep(

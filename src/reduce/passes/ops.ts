@@ -7,12 +7,14 @@ import { editing, sweep, type Pass, type Proposals } from "../pass.ts";
 
 export const ops: Pass = {
   name: "ops",
+  trait: "last-word",
   description: "remove ops in ever smaller chunks, outer ones first",
   run: (search, setting) => sweepByDepth(search, (op) => !isSupport(op), setting),
 };
 
 export const support: Pass = {
   name: "support",
+  trait: "last-word",
   description: "remove scalar ops and small constants too, so that their values become arguments",
   run: (search, setting) => sweepByDepth(search, isSupport, { ...setting, cutSupport: true }),
 };

@@ -7,6 +7,8 @@ import { inputsOf } from "../../mlir-edit/walk.ts";
 import type { Clues } from "../case.ts";
 import { editing, idsOf, type Edit, type Pass, type Setting } from "../pass.ts";
 
+/** With so few ops, removing them one by one tries the same programs. */
+const TINY = 2;
 const MAX_ANCHORS = 3;
 const MAX_NAMED = 24;
 
@@ -22,7 +24,7 @@ function* slices(graph: Graph, clues: Clues, setting: Setting): Generator<Edit> 
   const named = anchorsFor(graph, opsNamedBy(graph, clues.words)).slice(0, MAX_NAMED);
   const anchors = [...new Set([...blamed, ...named])].slice(0, MAX_ANCHORS);
   const [first, ...others] = anchors;
-  if (!first) return;
+  if (!first || graph.size <= TINY) return;
 
   yield* [keep([first]), keep(around(graph, [first], 1, 0)), keep(around(graph, [first], 0, 1))];
   if (others.length > 0) yield keep([...blamed.slice(0, MAX_NAMED), ...named]);
@@ -31,6 +33,9 @@ function* slices(graph: Graph, clues: Clues, setting: Setting): Generator<Edit> 
     // From half the program on, bisecting is as quick.
     if (ops.length === last || ops.length > graph.size / 2) return;
     last = ops.length;
+    // An error is more often caused by what comes before an op than by what follows it.
+    const upstream = around(graph, [first], 2 * hops, 0);
+    if (upstream.length <= graph.size / 2) yield keep(upstream);
     yield keep(around(graph, [first], hops, hops));
     yield keep(ops);
   }

@@ -12,6 +12,7 @@ import { editing, sweep, type Edit, type Pass } from "../pass.ts";
 
 export const textStatements: Pass<Outline> = {
   name: "text-statements",
+  trait: "last-word",
   description: "with no generic form: remove comments, functions, globals, blocks and ops from the text",
   async run(search) {
     await search.tryFirst([editing(withoutComments)]);
