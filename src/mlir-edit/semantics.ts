@@ -4,7 +4,7 @@ import { graphOf, type Graph } from "./graph.ts";
 import type { Op, Program, Value } from "./ir.ts";
 import { segmentsOf } from "./operands.ts";
 import { isFloat, tensorType } from "./types.ts";
-import { allOps } from "./walk.ts";
+import { allOps, definitionsOf } from "./walk.ts";
 
 /** Whether `edited` reads a `tensor.empty` where `original` did not. */
 export function readsUndefined(original: Program, edited: Program): boolean {
@@ -69,6 +69,24 @@ export function changesAccesses(original: Program, edited: Program): boolean {
   const isLostEffect = (op: Op): boolean =>
     !graph.op(op.id) && /^(hal|stream|vm|memref)\./.test(op.name) && !isPure(op);
   return graph.ops.some(isRewired) || old.ops.some(isLostEffect);
+}
+
+const isFence = ({ type }: Value): boolean => /^!\w+\.(fence|timepoint|semaphore)/.test(type);
+
+/** Whether all that is left still waits for what it did. Without a wait, a failure can show 19 times in 20. */
+export function keepsWaits(original: Program, edited: Program): boolean {
+  const graph = graphOf(edited);
+  const defined = new Set(graph.ops.flatMap(definitionsOf).map(({ id }) => id));
+  return graphOf(original).ops.every((before) => {
+    const isAwait = before.name.endsWith(".await");
+    const fences = before.operands.filter(isFence);
+    const after = graph.op(before.id);
+    if (!after) return !isAwait || !fences.some(({ id }) => defined.has(id));
+    // An await's other operand is its timeout.
+    const waitsOf = ({ operands }: Op): string =>
+      operands.flatMap((value) => (isAwait || isFence(value) ? [value.id] : [])).join();
+    return fences.length === 0 || isReturn(after) || waitsOf(before) === waitsOf(after);
+  });
 }
 
 const INDEXING =

@@ -1,4 +1,10 @@
-import { indexesByData, keepsLoopExits, readsUndefined, changesAccesses } from "../mlir-edit/semantics.ts";
+import {
+  indexesByData,
+  keepsLoopExits,
+  keepsWaits,
+  readsUndefined,
+  changesAccesses,
+} from "../mlir-edit/semantics.ts";
 import { isOutline, type Subject } from "../mlir-edit/subject.ts";
 import type { Case, Question } from "../reduce/case.ts";
 import { isFloating } from "../tensors/tensor.ts";
@@ -22,6 +28,7 @@ export class Validity<P extends Subject> {
     const { wanted, start, plan } = this.probe.brief;
     const [before, after] = [start.program, candidate.program] as Subject[] as [Subject, Subject];
     if (isOutline(before) || isOutline(after)) return true;
+    if (wanted.stage === "run" && !keepsWaits(before, after)) return false;
     if (wanted.kind === "numerics" && readsUndefined(before, after)) return false;
     if (wanted.kind === "runtime-hang" && (await this.controlOfHang()) < 0 && !keepsLoopExits(before, after))
       return false;

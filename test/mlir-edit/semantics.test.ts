@@ -2,7 +2,12 @@ import { expect, it } from "vitest";
 import { cut } from "../../src/mlir-edit/cut.ts";
 import { graphOf } from "../../src/mlir-edit/graph.ts";
 import { parse } from "../../src/mlir-edit/parse.ts";
-import { keepsLoopExits, readsUndefined, changesAccesses } from "../../src/mlir-edit/semantics.ts";
+import {
+  keepsLoopExits,
+  keepsWaits,
+  readsUndefined,
+  changesAccesses,
+} from "../../src/mlir-edit/semantics.ts";
 import { ireeOpt } from "../support/releases.ts";
 
 const program = parse({
@@ -49,4 +54,24 @@ it("notices when an edit gives an op another integer", () => {
     true,
     false,
   ]);
+});
+
+it("notices when an edit drops a wait or shortens it", () => {
+  const hal = parse({
+    text: `"func.func"() <{function_type = () -> (), sym_name = "main"}> ({
+      %short = "arith.constant"() <{value = 1 : i32}> : () -> i32
+      %forever = "demo.timeout"() : () -> i32
+      %fence = "hal.fence.create"() : () -> !hal.fence
+      "hal.device.queue.execute"(%fence) : (!hal.fence) -> ()
+      "hal.fence.await"(%forever, %fence) : (i32, !hal.fence) -> ()
+      "func.return"() : () -> ()
+    }) : () -> ()`,
+  });
+  const keeps = (pattern) => {
+    const ids = graphOf(hal)
+      .ops.filter(({ name }) => pattern.test(name))
+      .map(({ id }) => id);
+    return keepsWaits(hal, cut(hal, ids, { cutSupport: true, canPass: () => false }));
+  };
+  expect([/await/, /timeout/, /^hal/].map(keeps)).toEqual([false, false, true]);
 });
