@@ -44,9 +44,10 @@ export async function reckon(
     const fitting = live.filter(({ bug }) => isKnownAs(bug, member));
     return fitting.find(({ bug }) => bug.jobs.includes(member.job.name)) ?? fitting[0];
   };
-  const reckoning: Reckoning = { known: [], fixed: [], unknown: members.filter((member) => !bugOf(member)) };
+  const owners = members.map(bugOf);
+  const reckoning: Reckoning = { known: [], fixed: [], unknown: members.filter((_, m) => !owners[m]) };
   for (const [i, filed] of baseline.entries()) {
-    const own = members.filter((member) => bugOf(member) === filed);
+    const own = members.filter((_, m) => owners[m] === filed);
     // With no reproducer to go by, it is gone once the jobs that it blocked no longer show it.
     const isGone =
       verdicts[i] === "passes" ||

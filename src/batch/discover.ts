@@ -1,13 +1,14 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { glob } from "tinyglobby";
+import { PROGRAM_FILE } from "../iree/command.ts";
+import { STATE_FOLDER } from "../report/folder.ts";
 import { messageOf, UsageError } from "../system/errors.ts";
 import { isDirectory } from "../system/files.ts";
 import type { BatchJob, Defaults } from "./job.ts";
 import { readManifest } from "./manifest.ts";
 import { suiteJobIn } from "./suites.ts";
 
-const MODEL = /\.(mlir|mlirbc|onnx|mlir\.txt)$/i;
 const MANIFEST = /\.(ya?ml|json)$/i;
 
 /** The jobs in files, folders, globs and manifests, sorted by name. */
@@ -50,9 +51,9 @@ function jobsAt(path: string, root: string, defaults: Defaults): BatchJob[] {
     if (job) return [{ ...job, name }];
     const entries = readdirSync(path, { withFileTypes: true });
     // Results hold reproducers, which are not the suite's models.
-    if (entries.some((entry) => entry.name === ".mlir-shrink")) return [];
+    if (entries.some((entry) => entry.name === STATE_FOLDER)) return [];
     const wanted = entries.filter(
-      (entry) => !entry.name.startsWith(".") && (entry.isDirectory() || MODEL.test(entry.name)),
+      (entry) => !entry.name.startsWith(".") && (entry.isDirectory() || PROGRAM_FILE.test(entry.name)),
     );
     return wanted.flatMap((entry) => jobsAt(join(path, entry.name), root, defaults));
   } catch (error) {

@@ -1,3 +1,4 @@
+import { SUMMARY_FORMAT } from "../report/summary.ts";
 import { UsageError } from "../system/errors.ts";
 import { readBatch } from "./baseline.ts";
 import { inBatchFolder, type BatchResult } from "./batch.ts";
@@ -29,7 +30,7 @@ export async function merge(folders: readonly string[], output: string): Promise
   const total = (pick: (summary: BatchSummary) => number): number =>
     summaries.reduce((sum, summary) => sum + pick(summary), 0);
   const joined = {
-    format: 1,
+    format: SUMMARY_FORMAT,
     complete: summaries.every(({ complete }) => complete),
     calls: total(({ calls }) => calls),
     seconds: Math.max(...summaries.map(({ seconds }) => seconds)),

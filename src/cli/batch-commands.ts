@@ -8,17 +8,13 @@ import { clip } from "../system/text.ts";
 import { EXIT } from "./exit.ts";
 import type { Invocation } from "./invocation.ts";
 import { shortPath } from "./outcome.ts";
+import { notifier } from "./progress.ts";
 import { toOptions, withSharedOptions, type SharedFlags } from "./shared-options.ts";
 import { count, duration, shard } from "./values.ts";
 
 interface BatchFlags extends SharedFlags, Pick<BatchOptions, "baseline" | "shard" | "queue"> {
   readonly jobBudget?: number;
 }
-
-const notifier =
-  (quiet?: boolean) =>
-  (message: string): void =>
-    void (quiet || process.stderr.write(`${message}\n`));
 
 export function addBatchCommands(program: Command, { command, signal }: Invocation): void {
   withSharedOptions(program.command("batch"), "batch.shrink")

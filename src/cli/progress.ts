@@ -68,3 +68,9 @@ export async function openDisplay(verbosity: Verbosity): Promise<Display> {
   }
   return { show, close };
 }
+
+/** For commands whose progress is plain lines. */
+export const notifier =
+  (quiet?: boolean) =>
+  (message: string): void =>
+    void (quiet || process.stderr.write(`${message}\n`));

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Invocation } from "./invocation.ts";
+import { notifier } from "./progress.ts";
 import { list } from "./values.ts";
 
 export function addReleasesCommand(program: Command, { signal }: Invocation): void {
@@ -16,7 +17,7 @@ export function addReleasesCommand(program: Command, { signal }: Invocation): vo
         const histories = await traceReleases(dir, {
           among,
           signal,
-          notify: (message) => void (quiet || process.stderr.write(`${message}\n`)),
+          notify: notifier(quiet),
         });
         process.stdout.write(
           json

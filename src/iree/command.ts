@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { UsageError } from "../system/errors.ts";
 import { isFile, which } from "../system/files.ts";
-import { flag, parseFlags, valueOf, withoutFlags, type Flag } from "../system/flags.ts";
+import { flag, parseFlags, withoutFlags, type Flag } from "../system/flags.ts";
 import { refuseShellSyntax, splitWords } from "../system/shell.ts";
 import { decodeText } from "../system/text.ts";
 
@@ -11,13 +11,12 @@ export interface Command {
   readonly program: string;
   /** Absent when the command names none; `-` is standard input. */
   readonly input?: string;
-  readonly output?: string;
   readonly flags: readonly Flag[];
   /** From `NAME=value` words before the program. */
   readonly env: Readonly<Record<string, string>>;
 }
 
-const PROGRAM_FILE = /\.(mlir|mlirbc|onnx|mlir\.txt)$/i;
+export const PROGRAM_FILE = /\.(mlir|mlirbc|onnx|mlir\.txt)$/i;
 const MAX_RESPONSE_DEPTH = 16;
 /** These take the next word as a value even when it names a program. */
 const TAKES_FILE = /^--?(o|[\w-]*(library|spec-path|spec-filename|reproducer|-to|-file))$/;
@@ -38,7 +37,6 @@ export function parseCommand(line: readonly string[], cwd: string): Command {
   return {
     program,
     input: args[position],
-    output: valueOf(flags, "o"),
     flags: withoutFlags(flags, "o"),
     env,
   };

@@ -9,6 +9,9 @@ import { runProcess, type Ending } from "../system/process.ts";
 
 export const DEFAULT_RELEASE = "3.14.0";
 
+/** Where wheels keep the native tools. */
+export const WHEEL_FOLDERS = ["iree/compiler/_mlir_libs", "iree/_runtime_libs"];
+
 export type Notify = (message: string) => void;
 
 /** Releases have wheels for different versions of Python; any of them holds the same tools. */
@@ -18,9 +21,11 @@ const ABANDONED_MS = 6 * 3600 * 1000;
 export const cacheFolder = (): string =>
   join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "mlir-shrink");
 
+const isDated = (release: string): boolean => /^20\d{6}/.test(release);
+
 /** The packages were renamed after the last release that was numbered by its date. */
 export const packageOf = (release: string, part: "compiler" | "runtime"): string =>
-  /^20\d{6}/.test(release) ? `iree-${part}` : `iree-base-${part}`;
+  isDated(release) ? `iree-${part}` : `iree-base-${part}`;
 
 export function installRelease(release: string, notify: Notify, signal?: AbortSignal): Promise<string> {
   return cached(`iree-${release}`, async (folder) => {
@@ -33,9 +38,7 @@ export function installRelease(release: string, notify: Notify, signal?: AbortSi
     }
     await rm(wheels, { recursive: true });
     // Python's zipfile drops the permission to execute.
-    for (const tools of ["iree/compiler/_mlir_libs", "iree/_runtime_libs"].map((each) =>
-      join(folder, each),
-    )) {
+    for (const tools of WHEEL_FOLDERS.map((each) => join(folder, each))) {
       const names = isDirectory(tools) ? await readdir(tools) : [];
       for (const name of names.filter((each) => each.startsWith("iree")))
         await chmod(join(tools, name), 0o755);
@@ -45,8 +48,7 @@ export function installRelease(release: string, notify: Notify, signal?: AbortSi
 
 /** Oldest first. Those that are numbered by date came before 3.0. */
 export function compareReleases(a: string, b: string): number {
-  const isDated = (release: string): number => Number(/^20\d{6}/.test(release));
-  return isDated(b) - isDated(a) || a.localeCompare(b, "en", { numeric: true });
+  return Number(isDated(b)) - Number(isDated(a)) || a.localeCompare(b, "en", { numeric: true });
 }
 
 export async function listReleases(signal?: AbortSignal): Promise<string[]> {

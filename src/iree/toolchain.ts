@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { UsageError } from "../system/errors.ts";
 import { isDirectory, isExecutable, readHead, which } from "../system/files.ts";
 import { runProcess } from "../system/process.ts";
-import { DEFAULT_RELEASE, installRelease, type Notify } from "./install.ts";
+import { DEFAULT_RELEASE, installRelease, WHEEL_FOLDERS, type Notify } from "./install.ts";
 
 export interface Tool {
   /** As one would type it with the toolchain on PATH. */
@@ -21,8 +21,6 @@ export interface ToolSearch {
   readonly notify: Notify;
   readonly signal?: AbortSignal;
 }
-
-const WHEEL_FOLDERS = ["iree/compiler/_mlir_libs", "iree/_runtime_libs"];
 
 export const isIreeCompile = ({ name }: Tool): boolean => /^(iree-compile|ireec)/.test(name);
 

@@ -24,7 +24,7 @@ export function patched({ text, blobFile }: Outline, patches: readonly Patch[]):
 }
 
 /** Takes the statement's whole lines, if it has them to itself. */
-export function erasing(text: string, { start, end }: Pick<Patch, "start" | "end">): Patch {
+function erasing(text: string, { start, end }: Pick<Patch, "start" | "end">): Patch {
   const [from, to] = [text.lastIndexOf("\n", start) + 1, lineEnd(text, end)];
   const isAlone = text.slice(from, start).trim() === "" && /^\s*(\/\/.*)?\s*$/.test(text.slice(end, to));
   return isAlone ? { start: from, end: to + 1, text: "" } : { start, end, text: "" };

@@ -1,6 +1,6 @@
 import { narrowedTypes } from "../iree/run-command.ts";
 import { attribute } from "../mlir-edit/attributes.ts";
-import { isPrivate, symbolName } from "../mlir-edit/dialects.ts";
+import { isFunction, isPrivate, symbolName } from "../mlir-edit/dialects.ts";
 import { graphOf } from "../mlir-edit/graph.ts";
 import type { Id, Op, Program, Value } from "../mlir-edit/ir.ts";
 import { parseFunctionType } from "../mlir-edit/parse.ts";
@@ -21,8 +21,7 @@ export function isFeedable(type: string): boolean {
 export function publicFunctions(program: Program): Op[] {
   const graph = graphOf(program);
   return graph.ops.filter(
-    (op) =>
-      /^(func|util)\.func$/.test(op.name) && graph.isTopLevel(op) && !isPrivate(op) && op.regions[0]?.length,
+    (op) => isFunction(op) && graph.isTopLevel(op) && !isPrivate(op) && op.regions[0]?.length,
   );
 }
 

@@ -69,6 +69,13 @@ export class Lab {
     );
   }
 
+  /** Compiles for the files that the flags make it write, so those are not redirected and the journal is not asked. */
+  dump({ tool, flags }: Setup, source: Source, conditions: Conditions): Promise<Outcome> {
+    return this.withProgram(source, conditions.signal, (file, folder) =>
+      this.call("compile", tool, [file, ...wordsOf(flags), "-o", "/dev/null"], folder, conditions),
+    );
+  }
+
   /** Does the work unless the journal has its outcome. */
   async remember(what: string, conditions: Conditions, work: () => Promise<Outcome>): Promise<Outcome> {
     if (conditions.forReport) return work();

@@ -26,7 +26,8 @@ export class Validity<P extends Subject> {
   /** What can be told without compiling the candidate. */
   async allows(candidate: Case<P>, { parent, needsControl, signal }: Question<P>): Promise<boolean> {
     const { wanted, start, plan } = this.probe.brief;
-    const [before, after] = [start.program, candidate.program] as Subject[] as [Subject, Subject];
+    const before: Subject = start.program;
+    const after: Subject = candidate.program;
     if (isOutline(before) || isOutline(after)) return true;
     if (wanted.stage === "run" && !keepsWaits(before, after)) return false;
     if (wanted.kind === "numerics" && readsUndefined(before, after)) return false;

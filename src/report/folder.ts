@@ -5,7 +5,7 @@ import { codeOf, UsageError } from "../system/errors.ts";
 import { isDirectory, writeAtomically } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
 
-const STATE_FOLDER = ".mlir-shrink";
+export const STATE_FOLDER = ".mlir-shrink";
 const STATE_FORMAT = 1;
 
 /** A hash for each thing that a run's results depend on, by a name fit for a message. */

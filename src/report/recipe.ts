@@ -70,7 +70,7 @@ export async function copyAttachments({ attachments }: Recipe, folder: string): 
   }
 }
 
-export function programWords({ name, env = {} }: Tool): string {
+function programWords({ name, env = {} }: Tool): string {
   const assignments = Object.entries(env).map(([variable, value]) => `${variable}=${quoteWords([value])}`);
   return [...(assignments.length > 0 ? ["env", ...assignments] : []), quoteWords([name])].join(" ");
 }

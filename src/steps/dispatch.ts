@@ -7,9 +7,9 @@ import { Probe, type Brief } from "../oracle/probe.ts";
 import { fromFile } from "../oracle/source.ts";
 import type { Case } from "../reduce/case.ts";
 import { hashFile } from "../system/files.ts";
-import { flag, valueOf, withoutFlags, wordsOf } from "../system/flags.ts";
+import { flag, valueOf, withoutFlags } from "../system/flags.ts";
 import type { Context } from "./context.ts";
-import { parseIfGeneric } from "./load.ts";
+import { loadThrough } from "./load.ts";
 import { Pursuit, type Course } from "./pursuit.ts";
 import { verify } from "./verify.ts";
 
@@ -23,7 +23,7 @@ export async function failingDispatch(
   best: Case,
   course: Course<Program>,
 ): Promise<Document | undefined> {
-  const { wanted, setup, printer, conditions } = probe.brief;
+  const { wanted, setup, printer } = probe.brief;
   const mayBeCodegen = wanted.stage === "compile" && (wanted.inCodegen ?? wanted.kind === "crash");
   if (
     !printer ||
@@ -35,14 +35,7 @@ export async function failingDispatch(
 
   const flags = [...withoutFlags(best.flags, "compile-from", "compile-to"), ALONE];
   for (const file of await dumpExecutables(context, probe, best)) {
-    const generic = join(await context.scratch.folder(), "generic.mlir");
-    const { failures } = await printer.print(
-      fromFile(file, await hashFile(file)),
-      "generic",
-      generic,
-      conditions.signal,
-    );
-    const program = failures.length === 0 ? await parseIfGeneric(generic) : undefined;
+    const { program } = await loadThrough(context, printer, fromFile(file, await hashFile(file)));
     if (!program) continue;
     const brief: Brief<Program> = { ...probe.brief, start: { program, flags } };
     const alone = new Probe(context.lab, brief);
@@ -73,9 +66,7 @@ async function dumpExecutables(
     flag("iree-hal-dump-executable-sources-to", dumps),
     flag("compile-to", "executable-configurations"),
   ];
-  await lab.withProgram(source, conditions.signal, (file, folder) =>
-    lab.call("compile", setup.tool, [file, ...wordsOf(flags), "-o", "/dev/null"], folder, conditions),
-  );
+  await lab.dump({ ...setup, flags }, source, conditions);
   return (await readdir(dumps))
     .sort()
     .slice(0, MAX_EXECUTABLES)

@@ -51,10 +51,9 @@ export class Doubts<P extends Subject> {
     return (await this.beforeRace(history)) ?? this.adaptToFlakiness(history);
   }
 
-  async measure(subject: Case<P>, runs = RUNS, seconds?: number): Promise<Rate> {
-    const conditions = (i: number): object => ({ repeat: FRESH + i, ...(seconds && { seconds }) });
+  async measure(subject: Case<P>, runs = RUNS): Promise<Rate> {
     const outcomes = await Promise.all(
-      Array.from({ length: runs }, (_, i) => this.probe.run(subject, conditions(i))),
+      Array.from({ length: runs }, (_, i) => this.probe.run(subject, { repeat: FRESH + i })),
     );
     return { failed: outcomes.filter((outcome) => this.probe.suspectIn(outcome)).length, runs };
   }

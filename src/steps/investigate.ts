@@ -10,7 +10,7 @@ import type { Probe } from "../oracle/probe.ts";
 import { attempt } from "../oracle/trial.ts";
 import type { Case } from "../reduce/case.ts";
 import type { Findings, TargetRow } from "../report/findings.ts";
-import { flag, valueOf, wordsOf } from "../system/flags.ts";
+import { flag, valueOf } from "../system/flags.ts";
 import type { Context } from "./context.ts";
 import { missesDevice } from "./refusals.ts";
 
@@ -80,9 +80,7 @@ async function tracePhases<P extends Subject>(
     ...setup.flags.filter(({ name }) => !name.includes("dump")),
     flag("dump-compilation-phases-to", dumps),
   ];
-  const outcome = await lab.withProgram(source, conditions.signal, (file, folder) =>
-    lab.call("compile", setup.tool, [file, ...wordsOf(flags), "-o", "/dev/null"], folder, conditions),
-  );
+  const outcome = await lab.dump({ ...setup, flags }, source, conditions);
 
   const files = await readdir(dumps);
   const fileOf = (phase: string): string | undefined => files.find((name) => name.endsWith(`.${phase}.mlir`));

@@ -7,6 +7,7 @@ import { parse } from "../mlir-edit/parse.ts";
 import type { Style } from "../mlir-edit/print.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { Printer } from "../oracle/printer.ts";
+import type { Source } from "../oracle/source.ts";
 import { flag } from "../system/flags.ts";
 import type { Context } from "./context.ts";
 
@@ -21,20 +22,30 @@ export interface Loaded {
 }
 
 /** Has the user's toolchain print the generic form, and parses that. */
-export async function load({ job, lab, scratch, deadline }: Context): Promise<Loaded> {
-  const generic = join(await scratch.folder(), "generic.mlir");
+export async function load(context: Context): Promise<Loaded> {
+  const { job, lab } = context;
   const complaints: Failure[] = [];
   for (const tool of await printersFor(job.targets[0]?.setup.isScript ? undefined : job.tool, job.search)) {
     const printer = new Printer(lab, tool, [flag("allow-unregistered-dialect")]);
-    const { failures } = await printer.print(job.source, "generic", generic, deadline);
-    const program = failures.length === 0 ? await parseIfGeneric(generic) : undefined;
+    const { program, failures } = await loadThrough(context, printer, job.source);
     if (program) return { program, style: "plain", printer, complaints };
     complaints.push(...failures);
   }
   return { program: await parseIfGeneric(job.path), style: "as-written", complaints };
 }
 
-export async function parseIfGeneric(path: string): Promise<Program | undefined> {
+/** The program that `printer` makes of `source`, or else its complaints. */
+export async function loadThrough(
+  { scratch, deadline }: Context,
+  printer: Printer,
+  source: Source,
+): Promise<{ program?: Program; failures: readonly Failure[] }> {
+  const generic = join(await scratch.folder(), "generic.mlir");
+  const { failures } = await printer.print(source, "generic", generic, deadline);
+  return { program: failures.length === 0 ? await parseIfGeneric(generic) : undefined, failures };
+}
+
+async function parseIfGeneric(path: string): Promise<Program | undefined> {
   try {
     const program = parse(await readDocument(path));
     // The options of a crash reproducer have become flags, and would go stale in the text.

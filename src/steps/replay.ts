@@ -14,6 +14,7 @@ import { Pool } from "../system/pool.ts";
 import { Scratch } from "../system/scratch.ts";
 import { quoteWords } from "../system/shell.ts";
 import { clip } from "../system/text.ts";
+import { FLAKY_TRIES } from "./reproducer.ts";
 
 export interface Replay {
   /** Any other failure, such as a flag or an op that the release lacks, says nothing about this one. */
@@ -23,7 +24,6 @@ export interface Replay {
 }
 
 const DEFAULT_SECONDS = 300;
-const FLAKY_TRIES = 30;
 
 /** Tries a stored reproducer with another build of the tools. */
 export async function replay(

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { isTargetFlag } from "../iree/targets.ts";
 import { isOptTool } from "../iree/toolchain.ts";
 import { print } from "../mlir-edit/print.ts";
@@ -8,26 +7,20 @@ import type { Setting } from "../reduce/pass.ts";
 import type { Flag } from "../system/flags.ts";
 import { runProcess } from "../system/process.ts";
 import type { Context } from "./context.ts";
-import { parseIfGeneric } from "./load.ts";
+import { loadThrough } from "./load.ts";
 
 export const isEssential = (flag: Flag): boolean =>
   isTargetFlag(flag) || /^(compile-from|compile-mode|allow-unregistered-dialect)$/.test(flag.name);
 
 export async function settingFor(context: Context): Promise<Setting> {
-  const { job, lab, scratch, deadline } = context;
+  const { job, lab } = context;
   if (!isOptTool(job.tool)) return { isEssential };
   const passes = await passesOf(context);
   const opt: Setting["opt"] = {
     isPass: ({ name }) => passes.has(name),
     async apply(program, flags) {
-      const path = join(await scratch.folder(), "advanced.mlir");
-      const { failures } = await new Printer(lab, job.tool, flags).print(
-        fromDocument(print(program, "plain")),
-        "generic",
-        path,
-        deadline,
-      );
-      return failures.length === 0 ? parseIfGeneric(path) : undefined;
+      const source = fromDocument(print(program, "plain"));
+      return (await loadThrough(context, new Printer(lab, job.tool, flags), source)).program;
     },
   };
   return { isEssential, opt };

@@ -34,10 +34,9 @@ function hoisted(program: Program, op: Op, region: number, setting: Setting): Pr
   const isComplete = block.args.every(
     (arg) => inputs.has(arg.id) || graphOf(program).users(arg).length === 0,
   );
+  const yielded = pairByType(op.results, block.ops.at(-1)?.operands ?? []);
   const canGo = op.results.every(
-    (result) =>
-      graphOf(program).users(result).length === 0 ||
-      pairByType(op.results, block.ops.at(-1)?.operands ?? []).has(result.id),
+    (result) => graphOf(program).users(result).length === 0 || yielded.has(result.id),
   );
   return isComplete && canGo ? splice(program, op, block, inputs, setting) : undefined;
 }
