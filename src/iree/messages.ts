@@ -29,12 +29,17 @@ const CODEGEN = /of source executable|failed to (translate|serialize|link) execu
 
 export const isFromCodegen = (message: string): boolean => CODEGEN.test(message);
 
+export const isFromTranslation = (message: string): boolean => message.includes("of source executable");
+
 export const NO_TARGET =
   /no HAL devices (defined|specified)|no target (backends|devices) (are )?specified|does not contain a vm\.module/;
 
 /** How MLIR's parser complains, for when no `opt` tool can be asked. */
 export const PARSE_ERROR =
   /^(expected (operation name|'.'|SSA|non-function type|attribute|bare identifier)|unexpected character|custom op '.*' is unknown|use of undeclared SSA|unbalanced '|Dialect `\w+' not found)/;
+
+export const NO_DEVICE =
+  /creating (driver for )?device|no driver '|HAL device `\w+` not found or unavailable/;
 
 /** How the runtime says that the fault is in the run command, and what to do about it. */
 export const BAD_RUN: readonly (readonly [RegExp, string])[] = [
@@ -46,10 +51,7 @@ export const BAD_RUN: readonly (readonly [RegExp, string])[] = [
     /input list and function mismatch|input\d+ (shape|element type|encoding)|parsing (function )?input/,
     "The inputs do not fit the function's signature. Check the --input flags",
   ],
-  [
-    /creating (driver for )?device|no driver '|HAL device `\w+` not found or unavailable/,
-    "The device is not there, or does not suit the target. Check --device and its driver",
-  ],
+  [NO_DEVICE, "The device is not there, or does not suit the target. Check --device and its driver"],
   [/FLAGS ERROR|flag '.*' not recognized/, "The runner rejects a flag. Correct it"],
   [
     /required module 'io_parameters'|no parameter found in index|no provider registered that handles scope/,

@@ -1,5 +1,5 @@
 /** Reads MLIR's diagnostics and a linker's errors from a stream of lines, in bounded memory. */
-import { DISPATCH_NAME, isFollowOn, isFromCodegen } from "../iree/messages.ts";
+import { DISPATCH_NAME, isFollowOn, isFromCodegen, isFromTranslation } from "../iree/messages.ts";
 import type { Location } from "../mlir-edit/locations.ts";
 import { clip } from "../system/text.ts";
 import type { Failure } from "./failure.ts";
@@ -69,7 +69,11 @@ export class DiagnosticReader {
     if (isFollowOn(this.entry.message) || restates(failure, this.roots.get(this.lastRoot ?? ""))) {
       if (!this.followOn?.locations.length) this.followOn = failure;
       if (this.lastRoot !== undefined)
-        this.add(this.lastRoot, { ...failure, inCodegen: isFromCodegen(failure.message) });
+        this.add(this.lastRoot, {
+          ...failure,
+          inCodegen: isFromCodegen(failure.message),
+          inTranslation: isFromTranslation(failure.message),
+        });
     } else {
       // However many symbols it misses, a link fails once.
       this.lastRoot = failure.kind === "linker" ? "link" : failure.key;
@@ -89,6 +93,7 @@ export class DiagnosticReader {
       dispatches: merge(known.dispatches, failure.dispatches),
       symbols: known.symbols && merge(known.symbols, failure.symbols),
       inCodegen: known.inCodegen || failure.inCodegen,
+      inTranslation: known.inTranslation || failure.inTranslation,
     });
   }
 }

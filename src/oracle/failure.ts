@@ -29,6 +29,8 @@ export interface Failure {
   /** Dispatches that it mentions. */
   readonly dispatches?: readonly string[];
   readonly inCodegen?: boolean;
+  /** In the part of codegen that comes before an executable is serialized. */
+  readonly inTranslation?: boolean;
   /** The pass that was running, where the tool says. */
   readonly pass?: string;
   /** For a link: every symbol that is missing. The first is the one pursued. */

@@ -1,8 +1,8 @@
 import type { Subject } from "../mlir-edit/subject.ts";
 import type { Case, Question, Verdict } from "../reduce/case.ts";
 import { cluesIn } from "./clues.ts";
-import type { Failure } from "./failure.ts";
-import { isHang } from "./lab.ts";
+import { likeness, type Failure } from "./failure.ts";
+import { isHang, type Conditions } from "./lab.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Probe } from "./probe.ts";
 import { withInputs } from "./running.ts";
@@ -24,9 +24,15 @@ export interface Rules {
 /** A final hang must outlast the timeout this many times over, so that it does not sit on the threshold. */
 export const HANG_MARGIN = 2;
 
+/** An edit can make the compiler hang. So a candidate gets only this many times what its parent took to fail. */
+const PATIENCE = 8;
+const MIN_SECONDS = 5;
+
 /** The oracle for one failure. */
 export class Judge<P extends Subject> {
   rules: Rules = { tries: 1, streak: 1, margin: 1, trustsPass: false };
+  /** How each accepted program failed. */
+  private readonly shown = new WeakMap<P, { seen: Failure; seconds: number }>();
   private readonly probe: Probe<P>;
   private readonly validity: Validity<P>;
   private readonly sideFindings?: SideFindings;
@@ -47,31 +53,51 @@ export class Judge<P extends Subject> {
     if (printer && !(await printer.verifies(this.probe.trialOf(candidate).source, question.signal)))
       return { kind: "invalid" };
     if (!(await this.validity.confirms(candidate, seen, question))) return { kind: "invalid" };
+    this.shown.set(candidate.program, { seen, seconds: outcome.seconds });
     return { kind: "same", clues: cluesIn(seen, candidate.program, style), inputs: candidate.inputs };
   }
 
-  /** The time limit of a call, with so much margin if it is a hang that is pursued. */
+  /** So many times the timeout. */
   secondsWith(margin: number): number | undefined {
-    const { wanted, conditions } = this.probe.brief;
-    return conditions.seconds && conditions.seconds * (isHang(wanted) ? margin : 1);
+    const { seconds } = this.probe.brief.conditions;
+    return seconds && seconds * margin;
   }
 
   private async gatherEvidence(
     candidate: Case<P>,
     { parent, needsControl, signal }: Question<P>,
   ): Promise<{ outcome: Outcome; seen?: Failure }> {
-    const { tries, streak, margin, trustsPass } = this.rules;
-    // Shrinking shapes would otherwise go right down to the threshold.
-    const seconds = this.secondsWith(needsControl ? HANG_MARGIN : margin);
+    const { tries, streak, trustsPass } = this.rules;
+    const limits = this.limitsFor(parent, needsControl);
     for (let repeat = 0, hits = 0; ; repeat++) {
-      const outcome = await this.probe.run(candidate, { signal, seconds, repeat });
+      const outcome = await this.probe.run(candidate, { ...limits, signal, repeat });
       const suspect = this.probe.suspectIn(outcome);
       const isSame =
-        suspect && (await this.probe.isSameCrash(suspect, candidate, parent, trustsPass, signal));
+        suspect &&
+        (this.repeatsParent(suspect, parent) ||
+          (await this.probe.isSameCrash(suspect, candidate, parent, trustsPass, signal)));
       if (isSame && ++hits === streak) return { outcome, seen: suspect };
       const isSettled = hits > 0 || repeat + 1 >= tries || (!suspect && outcome.failures.length > 0);
       if (!isSame && isSettled) return { outcome };
     }
+  }
+
+  private limitsFor(parent: Case<P>, needsControl: boolean): Pick<Conditions, "seconds" | "runSeconds"> {
+    const { wanted, conditions, candidateRunSeconds } = this.probe.brief;
+    if (isHang(wanted)) {
+      // Shrinking shapes would otherwise go right down to the threshold.
+      const margin = needsControl ? HANG_MARGIN : this.rules.margin;
+      const seconds = this.secondsWith(margin);
+      return { seconds, runSeconds: margin > 1 ? seconds : candidateRunSeconds };
+    }
+    const took = this.shown.get(parent.program)?.seconds ?? Infinity;
+    const seconds = Math.min(conditions.seconds ?? Infinity, Math.max(MIN_SECONDS, PATIENCE * took));
+    return { seconds, runSeconds: candidateRunSeconds };
+  }
+
+  private repeatsParent(seen: Failure, parent: Case<P>): boolean {
+    const inherited = this.shown.get(parent.program)?.seen;
+    return inherited !== undefined && likeness(inherited, seen) === "same";
   }
 
   private rejection({ failures, referenceFault }: Outcome, candidate: Case<P>): Verdict {

@@ -3,10 +3,11 @@ import { redirectOutputs } from "../iree/command.ts";
 import type { Tool } from "../iree/toolchain.ts";
 import { EnvironmentError } from "../system/errors.ts";
 import { hashOf } from "../system/hash.ts";
-import { wordsOf, type Flag } from "../system/flags.ts";
+import { withoutFlags, wordsOf, type Flag } from "../system/flags.ts";
 import { availableMemory, memoryToCompile, type Pool } from "../system/pool.ts";
 import { runProcess, type Ending } from "../system/process.ts";
 import type { Scratch } from "../system/scratch.ts";
+import { unlessAborted } from "../system/tasks.ts";
 import type { Failure, Stage } from "./failure.ts";
 import type { Journal } from "./journal.ts";
 import type { Outcome } from "./outcome.ts";
@@ -55,6 +56,7 @@ const isKill = ({ signal, exceeded }: Ending): boolean =>
 export class Lab {
   calls = 0;
   readonly equipment: Equipment;
+  private readonly underWay = new Map<string, Promise<unknown>>();
 
   constructor(equipment: Equipment) {
     this.equipment = equipment;
@@ -69,11 +71,18 @@ export class Lab {
     );
   }
 
-  /** Compiles for the files that the flags make it write, so those are not redirected and the journal is not asked. */
-  dump({ tool, flags }: Setup, source: Source, conditions: Conditions): Promise<Outcome> {
-    return this.withProgram(source, conditions.signal, (file, folder) =>
-      this.call("compile", tool, [file, ...wordsOf(flags), "-o", "/dev/null"], folder, conditions),
-    );
+  /** Compiles for the files that the `dumping` flags make it write. Only those are not redirected, and the journal is not asked. */
+  dump(
+    { tool, flags }: Setup,
+    dumping: readonly Flag[],
+    source: Source,
+    conditions: Conditions,
+  ): Promise<Outcome> {
+    return this.withProgram(source, conditions.signal, (file, folder) => {
+      const others = withoutFlags(flags, ...dumping.map(({ name }) => name));
+      const words = wordsOf([...redirectOutputs(others, folder), ...dumping]);
+      return this.call("compile", tool, [file, ...words, "-o", "/dev/null"], folder, conditions);
+    });
   }
 
   /** Does the work unless the journal has its outcome. */
@@ -81,11 +90,21 @@ export class Lab {
     if (conditions.forReport) return work();
     const { journal } = this.equipment;
     const key = `${what}-${conditions.repeat ?? 0}`;
+    // Two failures of one model, or two candidates with one parent, can ask for the same call at once.
+    for (let twin; (twin = this.underWay.get(key));) await unlessAborted(twin, conditions.signal);
     const known = journal.recall(key);
     if (known && stillHolds(known, conditions)) return known;
-    const outcome = await work();
-    journal.record(key, outcome);
-    return outcome;
+    const recording = work()
+      .then((outcome) => {
+        journal.record(key, outcome);
+        return outcome;
+      })
+      .finally(() => this.underWay.delete(key));
+    this.underWay.set(
+      key,
+      recording.catch(() => undefined),
+    );
+    return recording;
   }
 
   /** Waits for a core and for memory, then lends a private folder with the program in place. */

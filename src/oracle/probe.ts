@@ -3,6 +3,7 @@ import { printSubject, type Subject } from "../mlir-edit/subject.ts";
 import type { Case } from "../reduce/case.ts";
 import { canTrace, failingPass } from "./failing-pass.ts";
 import { likeness, type Failure } from "./failure.ts";
+import { evidentHorizon, findHorizon, type Horizon } from "./horizon.ts";
 import type { Conditions, Lab, Setup } from "./lab.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Printer } from "./printer.ts";
@@ -19,6 +20,8 @@ export interface Brief<P> {
   readonly conditions: Conditions;
   readonly style: Style;
   readonly printer?: Printer;
+  /** A candidate that runs for longer is given up. One that waits for ever is common at the HAL level. */
+  readonly candidateRunSeconds?: number;
   /** For a failure at run time. */
   readonly plan?: RunPlan;
   readonly recorder?: Recorder;
@@ -31,10 +34,22 @@ const CLEARLY_WRONG = 5;
 export class Probe<P extends Subject> {
   readonly lab: Lab;
   readonly brief: Brief<P>;
+  private horizon?: Horizon;
 
   constructor(lab: Lab, brief: Brief<P>) {
     this.lab = lab;
     this.brief = brief;
+    // A release that is too old to have a printer may not know the phases either.
+    this.horizon = brief.printer
+      ? evidentHorizon(brief.wanted, { ...brief.setup, flags: brief.start.flags })
+      : [];
+  }
+
+  /** Finds out, once, how far candidates need to be compiled. It costs about as much as compiling `failing`. */
+  async learnHorizon(failing: Case<P>): Promise<void> {
+    this.horizon ??= await findHorizon(
+      async (horizon) => this.suspectIn(await this.run(failing, {}, horizon)) !== undefined,
+    );
   }
 
   trialOf(subject: Case<P>): Trial {
@@ -43,8 +58,8 @@ export class Probe<P extends Subject> {
     return { setup: { ...setup, flags: subject.flags }, source, ...(plan && runPart(plan, subject)) };
   }
 
-  run(subject: Case<P>, conditions: Conditions): Promise<Outcome> {
-    const trial = this.trialOf(subject);
+  run(subject: Case<P>, conditions: Conditions, horizon = this.horizon ?? []): Promise<Outcome> {
+    const trial = this.trialOf({ ...subject, flags: [...subject.flags, ...horizon] });
     // A script may search the text, and was written against the custom syntax.
     const source = trial.setup.isScript
       ? this.brief.printer?.inCustomForm(trial.source, conditions.signal)

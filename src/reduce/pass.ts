@@ -25,8 +25,16 @@ export interface Proposals<P = Program> {
   tryEach(edits: Iterable<Edit<P>>, options?: TryOptions): Promise<boolean>;
 }
 
+/** Which chunks a sweep tries. By default, all of them. */
+export interface Grain {
+  /** The pass has tried chunks on much the same program, so only single targets are worth a call. */
+  readonly singly?: boolean;
+  /** Stop before the chunks get more numerous than this. */
+  readonly maxChunks?: number;
+}
+
 /** What a pass may need to know about the command. */
-export interface Setting extends Pick<CutOptions, "canPass"> {
+export interface Setting extends Grain, Pick<CutOptions, "canPass"> {
   /** Without these the command would be wrong, and would still fail once the bug is fixed. */
   readonly isEssential?: (flag: Flag) => boolean;
   /** Present when the tool is one that runs passes and prints the program. */
@@ -44,10 +52,12 @@ export interface Pass<P = Program> {
   readonly name: string;
   readonly description: string;
   /**
+   * - `opening`: its candidates are small, however large the program.
    * - `nearly-always-works`: its boldest edit is first tried together with those of the others like it.
    * - `last-word`: it removes single ops, so it runs once more after the polish.
+   * - `runs-tools`: it makes its candidates with `Setting.opt`, so they are never made on a guess.
    */
-  readonly trait?: "nearly-always-works" | "last-word";
+  readonly trait?: "opening" | "nearly-always-works" | "last-word" | "runs-tools";
   run(search: Proposals<P>, setting: Setting): Promise<unknown>;
 }
 
@@ -59,18 +69,21 @@ export function editing<P = Program>(change: (program: P) => P | undefined): Edi
   };
 }
 
+export type SweepOptions = TryOptions & Grain;
+
 /** Applies an edit to all targets at once, then to halves, quarters and so on, without restarting after a success. */
 export async function sweep<P, T>(
   search: Proposals<P>,
   targetsOf: (best: Case<P>) => readonly T[],
   apply: (chunk: readonly T[]) => Edit<P>,
-  options?: TryOptions,
+  options?: SweepOptions,
 ): Promise<void> {
-  for (let size = Infinity; size > 1;) {
+  for (let size = options?.singly ? 2 : Infinity; size > 1;) {
     const targets = targetsOf(search.best);
     if (targets.length === 0) return;
     size = size === Infinity ? targets.length : Math.ceil(Math.min(size, targets.length) / 2);
     const starts = Array.from({ length: Math.ceil(targets.length / size) }, (_, i) => i * size);
+    if (starts.length > (options?.maxChunks ?? Infinity)) return;
     await search.tryEach(
       starts.map((start) => apply(targets.slice(start, start + size))),
       options,
@@ -83,7 +96,7 @@ export function sweepOps(
   search: Proposals,
   isTarget: (op: Op, graph: Graph) => unknown,
   change: (program: Program, ops: readonly Op[]) => Program | undefined,
-  options?: TryOptions,
+  options?: SweepOptions,
 ): Promise<void> {
   const among = (ops: readonly Op[], graph: Graph): Op[] => ops.filter((op) => isTarget(op, graph));
   return sweep(
@@ -105,5 +118,9 @@ export function editingOp({ id }: Op, change: (program: Program, op: Op) => Prog
     return op && change(program, op);
   });
 }
+
+/** Hardly any failure is left with no op at all, so that is tried only for the last one. */
+export const unlessEmptied = (program: Program, removed: number): Program | undefined =>
+  removed > 1 && graphOf(program).size === 0 ? undefined : program;
 
 export const idsOf = (items: readonly { readonly id: Id }[]): Id[] => items.map(({ id }) => id);

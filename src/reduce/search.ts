@@ -1,9 +1,11 @@
-import { printSubject, type Subject } from "../mlir-edit/subject.ts";
-import { hashOf } from "../system/hash.ts";
+import { countOps, printSubject, type Subject } from "../mlir-edit/subject.ts";
 import { wordsOf } from "../system/flags.ts";
+import { hashOf } from "../system/hash.ts";
 import type { Case, Clues, Oracle, Verdict } from "./case.ts";
+import { Inquiry, isDecided, running } from "./inquiry.ts";
+import { Lookahead, type Attempt, type Forecast } from "./lookahead.ts";
 import type { Edit, Proposals, TryOptions } from "./pass.ts";
-import { isSmaller } from "./size.ts";
+import { isSmaller, SMALL_PROGRAM } from "./size.ts";
 
 export interface SearchOptions {
   /** How many candidates may be under test at once, for now. */
@@ -13,10 +15,20 @@ export interface SearchOptions {
   readonly onVerdict?: (verdict: Verdict) => Promise<void> | void;
 }
 
+interface Proposal<P> {
+  readonly candidate: Case<P>;
+  readonly key: string;
+  readonly needsControl: boolean;
+}
+
+/** An edit that waits for its turn. One with no candidate waits too: it may apply after those ahead of it. */
 interface Flight<P> {
   readonly edit: Edit<P>;
-  readonly test?: { candidate: Case<P>; key: string; verdict: Promise<Verdict>; cancel: AbortController };
+  readonly test?: Proposal<P> & { readonly inquiry: Inquiry };
 }
+
+/** How many verdicts may wait behind a slow one, for each job. */
+const MAX_WAITING_PER_JOB = 4;
 
 /**
  * The gate: it owns the best case and what has been rejected. Candidates are tested ahead, on the guess that
@@ -25,6 +37,9 @@ interface Flight<P> {
 export class Search<P extends Subject> implements Proposals<P> {
   best: Case<P>;
   clues: Clues;
+  /** The schedule says here what comes next, so that idle jobs can start on it. */
+  forecast?: Forecast<P>;
+  private lookahead?: Lookahead<P>;
   private broken = false;
   private readonly rejected = new Set<string>();
   private readonly oracle: Oracle<P>;
@@ -56,30 +71,31 @@ export class Search<P extends Subject> implements Proposals<P> {
     this.rejected.clear();
   }
 
+  async dropGuesses(): Promise<void> {
+    const { lookahead } = this;
+    this.lookahead = undefined;
+    await lookahead?.trim(0);
+  }
+
   private async run(edits: Iterator<Edit<P>>, stopAtFirst: boolean, options: TryOptions): Promise<boolean> {
     const flights: Flight<P>[] = [];
     const again: Edit<P>[] = [];
+    const nextEdit = (): Edit<P> | undefined => again.shift() ?? (edits.next().value as Edit<P> | undefined);
     let improved = false;
     try {
       for (;;) {
         this.options.signal.throwIfAborted();
-        while (flights.filter(({ test }) => test).length < this.options.width()) {
-          const edit = again.shift() ?? (edits.next().value as Edit<P> | undefined);
-          if (!edit) break;
-          // An edit with no candidate stays in line while others are ahead of it: it may apply after them.
-          const flight = this.launch(edit, options);
-          if (flight.test || flights.length > 0) flights.push(flight);
-        }
+        await this.keepBusy(flights, nextEdit, options);
         const flight = flights.shift();
         if (!flight) return improved;
         if (!flight.test) continue;
-        const verdict = await this.outside(flight.test.verdict);
+        const verdict = await this.outside(flight.test.inquiry.verdict);
         if (verdict.kind === "same") {
           improved = true;
           this.best = { ...flight.test.candidate, inputs: verdict.inputs };
           this.clues = verdict.clues;
           again.unshift(...flights.map(({ edit }) => edit));
-          await cancel(flights.splice(0));
+          await Promise.all([cancel(flights.splice(0)), this.dropGuesses()]);
         } else {
           this.rejected.add(flight.test.key);
           if (verdict.kind === "different") await this.outside(verdict.note?.());
@@ -92,6 +108,77 @@ export class Search<P extends Subject> implements Proposals<P> {
     }
   }
 
+  /** Gives every job a candidate, until the first flight has landed or there is none. */
+  private async keepBusy(
+    flights: Flight<P>[],
+    nextEdit: () => Edit<P> | undefined,
+    options: TryOptions,
+  ): Promise<void> {
+    const isWaiting = (): boolean => flights[0]?.test?.inquiry.state === "running";
+    while (flights.length === 0 || isWaiting()) {
+      const width = this.options.width();
+      const inquiries = inquiriesOf(flights);
+      const idle = width - running(inquiries).length;
+      const hasRoom = idle > 0 && !isDecided(inquiries) && inquiries.length < MAX_WAITING_PER_JOB * width;
+      const edit = hasRoom ? nextEdit() : undefined;
+      if (edit) {
+        const flight = this.launch({ edit, options });
+        if (flight.test || flights.length > 0) flights.push(flight);
+        continue;
+      }
+      if (flights.length === 0) return;
+      await this.lookahead?.trim(idle);
+      if (hasRoom) await this.guess(flights, idle);
+      const awaited = running([...inquiries, ...(this.lookahead?.all ?? [])]);
+      if (isWaiting()) await Promise.race(awaited.map(({ ended }) => ended));
+    }
+  }
+
+  /** A guess on a large program would cost more than it can save. */
+  private async guess(flights: readonly Flight<P>[], slots: number): Promise<void> {
+    if (!this.forecast || countOps(this.best.program) > SMALL_PROGRAM) return;
+    this.lookahead ??= new Lookahead(this.forecast(this), this.options.width());
+    await this.lookahead.fill(slots, (attempt) => {
+      const proposal = this.propose(attempt);
+      const isNew = proposal && !flights.some(({ test }) => test?.key === proposal.key);
+      return isNew ? [proposal.key, () => this.inquire(proposal)] : undefined;
+    });
+  }
+
+  private launch(attempt: Attempt<P>): Flight<P> {
+    const proposal = this.propose(attempt);
+    const test = proposal && {
+      ...proposal,
+      inquiry: this.inquire(proposal, this.lookahead?.take(proposal.key)),
+    };
+    return { edit: attempt.edit, test };
+  }
+
+  private propose({ edit, options: { needsControl = false } = {} }: Attempt<P>): Proposal<P> | undefined {
+    const candidate = edit(this.best);
+    if (!candidate || !isSmaller(candidate, this.best)) return undefined;
+    const key = hashOf(
+      printSubject(candidate.program, "plain").text,
+      ...wordsOf(candidate.flags),
+      ...[...(candidate.inputs?.values() ?? [])].map(({ data }) => data),
+      `${needsControl}`,
+    );
+    return this.rejected.has(key) ? undefined : { candidate, key, needsControl };
+  }
+
+  /** A `guess` at the same candidate is left to finish, since the oracle then has its calls at hand. */
+  private inquire({ candidate, needsControl }: Proposal<P>, guess?: Inquiry): Inquiry {
+    const parent = this.best;
+    return new Inquiry(async (signal) => {
+      if (guess) {
+        signal.addEventListener("abort", () => void guess.cancel());
+        await guess.ended;
+        signal.throwIfAborted();
+      }
+      return this.oracle(candidate, { parent, needsControl, signal });
+    }, this.options.signal);
+  }
+
   private async outside<T>(work: Promise<T> | T): Promise<T> {
     try {
       return await work;
@@ -100,35 +187,10 @@ export class Search<P extends Subject> implements Proposals<P> {
       throw error;
     }
   }
-
-  private launch(edit: Edit<P>, { needsControl = false }: TryOptions): Flight<P> {
-    const proposal = this.propose(edit, needsControl);
-    if (!proposal || this.rejected.has(proposal.key)) return { edit };
-    const cancel = new AbortController();
-    const signal = AbortSignal.any([cancel.signal, this.options.signal]);
-    const verdict = this.oracle(proposal.candidate, { parent: this.best, needsControl, signal });
-    // An error is thrown when its turn comes, if it does.
-    verdict.catch(() => undefined);
-    return { edit, test: { ...proposal, verdict, cancel } };
-  }
-
-  private propose(edit: Edit<P>, needsControl: boolean): { candidate: Case<P>; key: string } | undefined {
-    const candidate = edit(this.best);
-    if (!candidate || !isSmaller(candidate, this.best)) return undefined;
-    const data = [...(candidate.inputs?.values() ?? [])].map(({ data }) => data);
-    return {
-      candidate,
-      key: hashOf(
-        printSubject(candidate.program, "plain").text,
-        ...wordsOf(candidate.flags),
-        ...data,
-        `${needsControl}`,
-      ),
-    };
-  }
 }
 
-async function cancel<P>(flights: readonly Flight<P>[]): Promise<void> {
-  for (const { test } of flights) test?.cancel.abort();
-  await Promise.allSettled(flights.flatMap(({ test }) => (test ? [test.verdict] : [])));
-}
+const inquiriesOf = <P>(flights: readonly Flight<P>[]): Inquiry[] =>
+  flights.flatMap(({ test }) => test?.inquiry ?? []);
+
+const cancel = <P>(flights: readonly Flight<P>[]): Promise<unknown> =>
+  Promise.all(inquiriesOf(flights).map((inquiry) => inquiry.cancel()));

@@ -13,6 +13,9 @@ import { parsePipeline, PIPELINE_FLAG } from "./pipeline.ts";
 /** Dimensions up to this size are small enough. */
 export const SMALL_DIMENSION = 4;
 
+/** Up to this many ops, a call costs little more than starting the compiler. */
+export const SMALL_PROGRAM = 100;
+
 /** Data in a file counts for more than any that fits on a command line. */
 const IN_A_FILE = 10_000;
 

@@ -4,7 +4,7 @@ import type { Program } from "../mlir-edit/ir.ts";
 import { outlineOf, type Outline } from "../mlir-edit/outline.ts";
 import { cluesIn } from "../oracle/clues.ts";
 import { isFeedable } from "../oracle/feed.ts";
-import { isHang, type Conditions, type Setup } from "../oracle/lab.ts";
+import { isHang, type Setup } from "../oracle/lab.ts";
 import type { Brief } from "../oracle/probe.ts";
 import { Recorder } from "../oracle/recorder.ts";
 import { PASSES, TEXT_PASSES } from "../reduce/passes/index.ts";
@@ -28,10 +28,14 @@ export interface Approach<P> {
 /** A candidate may take this many times as long as the whole input did, and at least the minimum. */
 const PATIENCE = 5;
 const MIN_SECONDS = 30;
-const MIN_RUN_SECONDS = 2;
+const MIN_RUN_SECONDS = 0.5;
+/** Another target may be much slower to start than the one that fails. */
+const MIN_CONTROL_RUN_SECONDS = 2;
+/** A run that hangs is mostly stuck for good, so the search believes it early. Only the result has to outlast the timeout. */
+const MIN_HANG_SECONDS = 2;
 
 /** With only stored results to compare with, these are the passes that cannot change what a result should be. */
-const RESULT_PRESERVING = ["results", "arguments", "flags", "names"];
+const RESULT_PRESERVING = ["outputs", "results", "arguments", "flags", "names"];
 
 export async function inGenericForm(
   context: Context,
@@ -42,12 +46,15 @@ export async function inGenericForm(
   const { lab, options } = context;
   const { failure: wanted, plan, inputs } = sighting;
   const setup = setupFor(sighting);
-  const conditions = conditionsFor(context, sighting);
+  const limits = limitsFor(context, sighting);
   const start = { program, flags: setup.flags, inputs };
   const recorder =
     plan?.entry === undefined
       ? undefined
-      : new Recorder(lab, plan.entry, plan.reference ?? setup, { ...conditions, runSeconds: undefined });
+      : new Recorder(lab, plan.entry, plan.reference ?? setup, {
+          ...limits.conditions,
+          runSeconds: undefined,
+        });
 
   const located = cluesIn(wanted, program, "as-written");
   const wrong =
@@ -61,7 +68,7 @@ export async function inGenericForm(
       ]
     : [];
   return {
-    brief: { wanted, start, setup, conditions, style, printer, plan, recorder },
+    brief: { wanted, start, setup, ...limits, style, printer, plan, recorder },
     course: {
       schedule: chosen(PASSES, { ...options, only: only ?? options.only }),
       setting: { ...(await settingFor(context)), ...(plan && { canPass: isFeedable }) },
@@ -85,7 +92,7 @@ export async function asText(context: Context, sighting: Sighting): Promise<Appr
       wanted: sighting.failure,
       start,
       setup,
-      conditions: conditionsFor(context, sighting),
+      ...limitsFor(context, sighting),
       style: "as-written",
       plan: sighting.plan,
     },
@@ -103,17 +110,24 @@ export async function asText(context: Context, sighting: Sighting): Promise<Appr
 const setupFor = ({ target, plan }: Sighting): Setup =>
   plan ? target.setup : { ...target.setup, runner: undefined };
 
-function conditionsFor(
+function limitsFor(
   { job, deadline: signal }: Context,
   { failure, seconds, runSeconds = 0 }: Sighting,
-): Conditions {
-  if (isHang(failure)) return { ...job.conditions, signal };
-  const within = (least: number, took: number): number =>
-    Math.min(Math.max(least, PATIENCE * took), job.conditions.seconds ?? Infinity);
+): Pick<Brief<unknown>, "conditions" | "candidateRunSeconds"> {
+  const { seconds: timeout = Infinity } = job.conditions;
+  if (isHang(failure)) {
+    const candidateRunSeconds =
+      failure.stage === "run" ? Math.min(timeout, Math.max(MIN_HANG_SECONDS, timeout / PATIENCE)) : undefined;
+    return { conditions: { ...job.conditions, signal }, candidateRunSeconds };
+  }
+  const within = (least: number, took: number): number => Math.min(Math.max(least, PATIENCE * took), timeout);
   return {
-    ...job.conditions,
-    signal,
-    seconds: within(MIN_SECONDS, seconds),
-    runSeconds: within(MIN_RUN_SECONDS, runSeconds),
+    conditions: {
+      ...job.conditions,
+      signal,
+      seconds: within(MIN_SECONDS, seconds),
+      runSeconds: within(MIN_CONTROL_RUN_SECONDS, runSeconds),
+    },
+    candidateRunSeconds: within(MIN_RUN_SECONDS, runSeconds),
   };
 }

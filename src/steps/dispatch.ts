@@ -1,5 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
+import { stopAfter } from "../iree/phases.ts";
 import { isIreeCompile } from "../iree/toolchain.ts";
 import type { Document } from "../mlir-edit/blobs.ts";
 import type { Program } from "../mlir-edit/ir.ts";
@@ -59,14 +60,12 @@ async function dumpExecutables(
   const { setup, source } = probe.trialOf(best);
   const { conditions } = probe.brief;
   const dumps = await scratch.folder();
-  const others = setup.flags.filter(({ name }) => !/dump|^compile-to$/.test(name));
   // Sources are dumped at the start of the next phase.
-  const flags = [
-    ...others,
+  const dumping = [
     flag("iree-hal-dump-executable-sources-to", dumps),
-    flag("compile-to", "executable-configurations"),
+    stopAfter("executable-configurations"),
   ];
-  await lab.dump({ ...setup, flags }, source, conditions);
+  await lab.dump(setup, dumping, source, conditions);
   return (await readdir(dumps))
     .sort()
     .slice(0, MAX_EXECUTABLES)

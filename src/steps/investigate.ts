@@ -1,6 +1,7 @@
 /** What a maintainer asks about a reproducer: where else does it fail, from which phase on, and on what CPU? */
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { PHASES } from "../iree/phases.ts";
 import { DEFAULT_TARGETS, targetOf } from "../iree/targets.ts";
 import { isIreeCompile } from "../iree/toolchain.ts";
 import type { Subject } from "../mlir-edit/subject.ts";
@@ -13,11 +14,6 @@ import type { Findings, TargetRow } from "../report/findings.ts";
 import { flag, valueOf } from "../system/flags.ts";
 import type { Context } from "./context.ts";
 import { missesDevice } from "./refusals.ts";
-
-const PHASES =
-  "input abi preprocessing global-optimization dispatch-creation flow stream executable-sources executable-configurations executable-targets hal vm end".split(
-    " ",
-  );
 
 export async function investigate<P extends Subject>(
   context: Context,
@@ -76,17 +72,13 @@ async function tracePhases<P extends Subject>(
   if (wanted.stage === "run" && !usesHost) return {};
   const { setup, source } = probe.trialOf(best);
   const dumps = await scratch.folder();
-  const flags = [
-    ...setup.flags.filter(({ name }) => !name.includes("dump")),
-    flag("dump-compilation-phases-to", dumps),
-  ];
-  const outcome = await lab.dump({ ...setup, flags }, source, conditions);
+  const outcome = await lab.dump(setup, [flag("dump-compilation-phases-to", dumps)], source, conditions);
 
   const files = await readdir(dumps);
   const fileOf = (phase: string): string | undefined => files.find((name) => name.endsWith(`.${phase}.mlir`));
   const done = Math.max(
     PHASES.findLastIndex(fileOf),
-    PHASES.indexOf(valueOf(best.flags, "compile-from") ?? ""),
+    PHASES.findIndex((phase) => phase === valueOf(best.flags, "compile-from")),
   );
   const dump = usesHost ? PHASES.map(fileOf).findLast(Boolean) : undefined;
   const [, cpu, features] =

@@ -10,7 +10,7 @@ import type { Tensor } from "../tensors/tensor.ts";
 import type { Context } from "./context.ts";
 import type { Target } from "./job.ts";
 import type { Loaded } from "./load.ts";
-import { missesDevice, nothingToReduce, refuseBadCommand, refuseBadRun } from "./refusals.ts";
+import { missesDevice, nothingToReduce, refuseBadCommand, refuseBadRun, tryEmptyModule } from "./refusals.ts";
 import { planRun } from "./run-plan.ts";
 
 /** A distinct failure of the input. */
@@ -122,7 +122,8 @@ async function observeOn(
     outcome = { ...outcome, failures: [] };
   }
   refuseBadRun(outcome);
-  if (outcome.failures[0]?.stage === "compile") await refuseBadCommand(context, setup, outcome);
+  if (outcome.failures[0]?.stage === "compile")
+    refuseBadCommand(setup, outcome, await tryEmptyModule(context, setup));
   const failures = outcome.failures.map(({ message }) => message);
   if (repeat === 0 || failures.length > 0)
     emit({ type: "observed", target: target.name, failures, seconds: outcome.seconds });

@@ -47,7 +47,8 @@ export class Pursuit<P extends Subject> {
     this.judge = new Judge(this.probe, course.sideFindings);
     this.doubts = new Doubts(this.probe, this.judge);
     const options = {
-      width: course.width,
+      // With a reference, each candidate is compiled twice at once.
+      width: () => Math.ceil(course.width() / (brief.plan?.reference ? 2 : 1)),
       signal: context.deadline,
       onVerdict: (verdict: Verdict) => this.onVerdict(verdict),
     };
@@ -81,7 +82,7 @@ export class Pursuit<P extends Subject> {
   /** Whether one of the first, small candidates shows the failure. */
   async opens(): Promise<boolean> {
     const { schedule, setting } = this.course;
-    for (const pass of schedule.structure.filter(({ name }) => name === "slice" || name === "sample")) {
+    for (const pass of schedule.structure.filter(({ trait }) => trait === "opening")) {
       if (this.history.length === 1) await pass.run(this.search, setting);
     }
     return this.history.length > 1;
@@ -110,7 +111,8 @@ export class Pursuit<P extends Subject> {
     const { structure } = this.course.schedule;
     judge.rules = { ...judge.rules, trustsPass: true, tries: this.doubts.isMemoryFault ? 4 : 1 };
     this.search.restart(best);
-    await this.reduce({ structure: structure.filter(({ name }) => name === "ops"), polish: [] });
+    const removesOps = structure.find(({ trait }) => trait === "last-word");
+    await this.reduce({ structure: removesOps ? [removesOps] : [], polish: [] });
     judge.rules = { ...judge.rules, tries: 1 };
     if (this.best !== best) await this.reduce(this.course.schedule);
   }
@@ -124,8 +126,13 @@ export class Pursuit<P extends Subject> {
       schedule,
       { ...setting, isEssential },
       {
-        onPass: (name) => (this.pass = name),
-        onBrokenPass: (name, error) =>
+        onPass: async ({ name, trait }) => {
+          this.pass = name;
+          // By now the case is small, or else large candidates are to come.
+          if (trait !== "opening" && countOps(this.best.program) > 1)
+            await this.probe.learnHorizon(this.best);
+        },
+        onBrokenPass: ({ name }, error) =>
           this.context.emit({
             type: "warning",
             message: `The pass '${name}' failed and is skipped: ${messageOf(error)}`,

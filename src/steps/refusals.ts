@@ -1,5 +1,5 @@
 /** Failures that are the fault of the command or the input. Each is refused with its cause before any reduction starts. */
-import { BAD_FLAG, BAD_RUN, ELIDED, NO_TARGET, PARSE_ERROR } from "../iree/messages.ts";
+import { BAD_FLAG, BAD_RUN, ELIDED, NO_DEVICE, NO_TARGET, PARSE_ERROR } from "../iree/messages.ts";
 import { readDocument } from "../mlir-edit/blobs.ts";
 import { endsOpen } from "../mlir-edit/lexer.ts";
 import { likeness, type Failure } from "../oracle/failure.ts";
@@ -15,17 +15,13 @@ const EMPTY_MODULE = fromDocument({ text: '"builtin.module"() ({\n^bb0:\n}) : ()
 
 const quoted = (text: string): string => clip(text.trim(), 800).replace(/^/gm, "  ");
 
+export function tryEmptyModule({ job, lab, deadline: signal }: Context, setup: Setup): Promise<Outcome> {
+  const seconds = Math.min(60, job.conditions.seconds ?? 60);
+  return lab.attempt(setup, EMPTY_MODULE, { ...job.conditions, signal, seconds });
+}
+
 /** A command that fails the same way with no model at all says nothing about the model. */
-export async function refuseBadCommand(
-  { job, lab, deadline: signal }: Context,
-  setup: Setup,
-  outcome: Outcome,
-): Promise<void> {
-  const empty = await lab.attempt(setup, EMPTY_MODULE, {
-    ...job.conditions,
-    signal,
-    seconds: Math.min(60, job.conditions.seconds ?? 60),
-  });
+export function refuseBadCommand(setup: Setup, outcome: Outcome, empty: Outcome): void {
   const shared =
     empty.matched &&
     outcome.failures.find((failure) => empty.failures.some((other) => likeness(failure, other) === "same"));
@@ -60,7 +56,8 @@ function adviceFor({ failures: [failure] }: Outcome): string | undefined {
     : undefined;
 }
 
-export const missesDevice = (outcome: Outcome): boolean => adviceFor(outcome)?.includes("--device") ?? false;
+export const missesDevice = ({ failures: [failure] }: Outcome): boolean =>
+  failure?.kind === "runtime-error" && NO_DEVICE.test(failure.details);
 
 export function refuseBadRun(outcome: Outcome): void {
   const advice = adviceFor(outcome);

@@ -1,6 +1,8 @@
+import { spawn, type ChildProcessByStdio } from "node:child_process";
+import { once } from "node:events";
 import { constants } from "node:os";
-import { execa } from "execa";
-import { EnvironmentError } from "./errors.ts";
+import type { Readable } from "node:stream";
+import { EnvironmentError, messageOf } from "./errors.ts";
 import { isExecutable } from "./files.ts";
 import { Excerpt, LineSplitter } from "./lines.ts";
 import { usageOf } from "./usage.ts";
@@ -22,6 +24,7 @@ export interface Ending {
   readonly exceeded?: "time" | "memory";
   /** The start and the end of stderr and stdout. */
   readonly output: string;
+  /** If it ran out of time, only the seconds that counted: they are how long it is known to last. */
   readonly seconds: number;
   readonly peakBytes: number;
 }
@@ -41,22 +44,12 @@ export async function runProcess(
   args: readonly string[],
   options: ProcessOptions = {},
 ): Promise<Ending> {
-  const { cwd, env, signal, seconds = Infinity, maxBytes = Infinity } = options;
+  const { signal, seconds = Infinity, maxBytes = Infinity } = options;
   signal?.throwIfAborted();
   const started = performance.now();
   const elapsed = (): number => (performance.now() - started) / 1000;
-  const stdio = ["ignore", "pipe", "pipe", "pipe"] as const;
-  const child = execa("/bin/sh", ["-c", WRAPPER, "sh", program, ...args], {
-    cwd,
-    env,
-    stdio,
-    detached: true,
-    buffer: false,
-    reject: false,
-  });
-  const { pid } = child;
-  if (pid === undefined)
-    throw new EnvironmentError(`Cannot start ${program}: ${(await child).originalMessage}`);
+  const child = await startGroup(program, args, options);
+  const pid = child.pid as number;
 
   const excerpt = new Excerpt();
   const splitters = [child.stderr, child.stdout].map((stream) => {
@@ -69,6 +62,7 @@ export async function runProcess(
   });
 
   let exceeded: Ending["exceeded"];
+  let stoppedAt: number | undefined;
   let peakBytes = 0;
   let waited = 0;
   const kill = (): void => killGroup(pid);
@@ -77,29 +71,51 @@ export async function runProcess(
     peakBytes = Math.max(peakBytes, usage.residentBytes);
     waited = Math.max(waited, usage.waitedSeconds);
     if (peakBytes > maxBytes) exceeded ??= "memory";
-    if (elapsed() - waited > seconds) exceeded ??= "time";
+    const counted = elapsed() - waited;
+    if (!exceeded && counted > seconds) [exceeded, stoppedAt] = ["time", counted];
     if (exceeded) kill();
   }, WATCH_MS);
   let drain: NodeJS.Timeout | undefined;
   child.once("exit", () => {
     clearInterval(watch);
     kill();
-    drain = setTimeout(() => [child.stdout, child.stderr].forEach((stream) => stream.destroy()), DRAIN_MS);
+    drain = setTimeout(() => child.stdio.forEach((stream) => stream?.destroy()), DRAIN_MS);
   });
   signal?.addEventListener("abort", kill);
-  const result = await child;
+  if (signal?.aborted) kill();
+  await once(child, "close");
   clearTimeout(drain);
   signal?.removeEventListener("abort", kill);
   signal?.throwIfAborted();
   for (const splitter of splitters) splitter.end();
 
-  if ((result.exitCode === 126 || result.exitCode === 127) && !isExecutable(program)) {
+  const exitCode = child.exitCode ?? undefined;
+  if ((exitCode === 126 || exitCode === 127) && !isExecutable(program)) {
     throw new EnvironmentError(
       `${program} is gone or can no longer be run. Put it back and run the same command again.`,
     );
   }
-  const ending = { exitCode: result.exitCode, signal: result.signal ?? signalBehind(result.exitCode) };
-  return { ...ending, exceeded, output: excerpt.text, seconds: elapsed(), peakBytes };
+  const ending = { exitCode, signal: child.signalCode ?? signalBehind(exitCode) };
+  return { ...ending, exceeded, output: excerpt.text, seconds: stoppedAt ?? elapsed(), peakBytes };
+}
+
+async function startGroup(
+  program: string,
+  args: readonly string[],
+  { cwd, env }: ProcessOptions,
+): Promise<ChildProcessByStdio<null, Readable, Readable>> {
+  try {
+    const child = spawn("/bin/sh", ["-c", WRAPPER, "sh", program, ...args], {
+      cwd,
+      env: { ...process.env, ...env },
+      stdio: ["ignore", "pipe", "pipe", "pipe"],
+      detached: true,
+    });
+    await once(child, "spawn");
+    return child as ChildProcessByStdio<null, Readable, Readable>;
+  } catch (error) {
+    throw new EnvironmentError(`Cannot start ${program}: ${messageOf(error)}`);
+  }
 }
 
 function killGroup(pid: number): void {

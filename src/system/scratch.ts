@@ -1,8 +1,7 @@
 import { spawn, type ChildProcess } from "node:child_process";
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { dir } from "tmp-promise";
 
 /** Waits for our end of its pipe to close, as it does however we die, then for the compilers to be killed. */
 const JANITOR = 'read _; sleep 0.3; rm -rf -- "$1"';
@@ -24,7 +23,7 @@ export class Scratch {
   static async create(): Promise<Scratch> {
     // IREE passes its temporary paths to the linker through a shell, unquoted. A space would look like a bug.
     const parent = /^[\w./+-]+$/.test(tmpdir()) ? tmpdir() : "/tmp";
-    return new Scratch((await dir({ tmpdir: parent, prefix: "mlir-shrink", keep: true })).path);
+    return new Scratch(await realpath(await mkdtemp(join(parent, "mlir-shrink-"))));
   }
 
   /** A folder that lasts until the run ends. */

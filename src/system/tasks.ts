@@ -1,4 +1,4 @@
-import { setMaxListeners } from "node:events";
+import { once, setMaxListeners } from "node:events";
 
 /** The concurrent work of one run. When one part fails, `end` stops the rest and waits for it, so that none outlives the run. */
 export class Tasks {
@@ -40,4 +40,13 @@ export class Tasks {
     this.controller.abort();
     await Promise.all(this.tracked);
   }
+}
+
+/** Waits for `work`, but rejects as soon as `signal` aborts. The work goes on. */
+export async function unlessAborted(work: Promise<unknown>, signal?: AbortSignal): Promise<void> {
+  signal?.throwIfAborted();
+  const done = new AbortController();
+  const aborted = signal && once(signal, "abort", { signal: done.signal }).catch(() => undefined);
+  await Promise.race([work, aborted ?? work]).finally(() => done.abort());
+  signal?.throwIfAborted();
 }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, symlinkSync } from "node:fs";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { parse } from "../../src/mlir-edit/parse.ts";
@@ -44,6 +44,14 @@ it("loses nothing to 20 kills at random moments", async () => {
   expect(place.result().failures).toEqual(undisturbed.result().failures);
   // Each kill can cost the one call that was under way. How often a cheap result is checked again depends on the clock.
   expect(callsIn(place).length).toBeLessThanOrEqual(callsIn(undisturbed).length + moments.length + 10);
+});
+
+it("keeps only the calls under way in its temporary folder", async () => {
+  const place = project('find "$TMPDIR/.." -name "*.mlir" | wc -l >> "$here/files.log"');
+  await place.shrink(ARGS);
+  const counts = place.read("bin/files.log").trim().split("\n").map(Number);
+  expect(counts.length).toBeGreaterThan(50);
+  expect(Math.max(...counts)).toBeLessThan(6);
 });
 
 it("refuses a second run on a folder in use", async () => {
@@ -107,6 +115,27 @@ it.runIf(existsSync("/dev/full"))("says so when the disk of the result folder fi
     stderr: expect.stringContaining("the disk is full"),
   });
   expect(place.result().failures).toHaveLength(1);
+});
+
+/** Root writes anywhere, unless it gives up the right to. */
+const AS_A_USER = { launcher: process.getuid() === 0 ? ["setpriv", "--bounding-set=-dac_override"] : [] };
+
+it.each([
+  ["the folder for the result", ({ dir }) => dir, false],
+  ["an earlier result", ({ path }) => path("out"), true],
+  ["the temporary folder", ({ tmp }) => tmp, true],
+])("says so when %s is read-only", async (_, folderOf, hasResult) => {
+  const place = project();
+  place.write("bin/calls.log", "");
+  if (hasResult) await place.shrink(["--only", "names", ...ARGS]);
+  chmodSync(folderOf(place), 0o555);
+  const { exitCode, stderr } = await place.shrink(ARGS, AS_A_USER);
+  chmodSync(folderOf(place), 0o755);
+  expect([exitCode, readdirSync(place.tmp)]).toEqual([1, []]);
+  expect(stderr).toMatch(/Cannot write .*: permission is denied/);
+  expect(hasResult ? place.result().failures[0].message : existsSync(place.path("out"))).toBe(
+    hasResult && "broken",
+  );
 });
 
 it("finds the error in a gigabyte of output with a small heap", async () => {

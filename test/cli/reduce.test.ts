@@ -108,3 +108,36 @@ it("reports the best so far when the budget runs out", async () => {
   expect((await shrink(["-o", "out", "--budget", "5s", ...COMMAND])).exitCode).toBe(0);
   expect(result()).toMatchObject({ complete: false, failures: [{ ops: { after: 60 } }] });
 });
+
+it.each([
+  ["input", ""],
+  ["stream", "input"],
+  ["executable-targets", "input|stream"],
+])("compiles candidates only to the %s phase when that shows the failure", async (phase, earlier) => {
+  const { shrink, result, read } = project(`
+    echo "$*" >> "$here/commands.log"
+    [[ $* =~ compile-to=(${earlier || "none"}) ]] || { has bug.a && has bug.b && fail bug.a "broken"; }`);
+  await shrink(["-o", "out", "-j", "1", ...COMMAND]);
+  const commands = read("bin/commands.log").trim().split("\n");
+  expect(commands.filter((line) => line.includes(`--compile-to=${phase}`)).length).toBeGreaterThan(5);
+  expect(commands.find((line) => line.startsWith("repro.mlir"))).not.toContain("compile-to");
+  expect(result().failures).toMatchObject([
+    { compile: ["--iree-hal-target-backends=vmvx"], ops: { after: 2 }, verified: true },
+  ]);
+});
+
+it("never writes to a file that the command names for a by-product", async () => {
+  const { shrink, result, write, read } = project(`
+    for word; do [[ $word = --mlir-pass-pipeline-crash-reproducer=* ]] && echo new > "\${word#*=}"; done
+    has bug.a && { fail bug.a "broken"; fail bug.a "failed to translate executables"; }`);
+  write("crash.mlir", "mine");
+  await shrink([
+    "-o",
+    "out",
+    "--keep",
+    "flags",
+    ...COMMAND,
+    "--mlir-pass-pipeline-crash-reproducer=crash.mlir",
+  ]);
+  expect([result().failures[0].phase, read("crash.mlir")]).toEqual(["input", "mine"]);
+});

@@ -63,3 +63,11 @@ it("reduces a use of too much memory, and its script sees it too", async () => {
   });
   expect(script).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("too much memory") });
 });
+
+it("gives up on a candidate that hangs, when the failure is an error", async () => {
+  const { shrink, result } = project(
+    'if has bug.a && has bug.b; then fail bug.a "broken"; elif has bug.a && ! has demo.op.; then sleep 1000; fi',
+  );
+  const { stderr } = await shrink(["-o", "out", "--verbose", "--only", "sample,ops", ...COMMAND]);
+  expect([stderr.includes("out-of-time"), opsIn(result().failures[0])]).toEqual([true, ["bug.a", "bug.b"]]);
+});

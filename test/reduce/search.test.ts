@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { graphOf } from "../../src/mlir-edit/graph.ts";
 import { PASSES } from "../../src/reduce/passes/index.ts";
 import { opCount } from "../../src/reduce/size.ts";
+import { flag } from "../../src/system/flags.ts";
 import { anyProgram, haystack } from "../support/programs.ts";
 import { reduceWith } from "../support/search.ts";
 import { expectWellFormed } from "../support/well-formed.ts";
@@ -72,6 +73,33 @@ describe("the search", () => {
     await fc.assert(law, { seed: 1, numRuns: 8 });
   });
 
+  it("starts on the next passes while a verdict is pending, and stops those guesses at the end", async () => {
+    const dropping = (name) => ({
+      name,
+      run: (search) =>
+        search.tryFirst([(best) => ({ ...best, flags: best.flags.filter((each) => each.name !== name) })]),
+    });
+    let [running, most] = [0, 0];
+    const slow = async () => {
+      most = Math.max(most, ++running);
+      await new Promise((resolve) => setTimeout(resolve, 5));
+      running--;
+      return false;
+    };
+    const names = ["a", "b", "c", "d", "e"];
+    const passes = { structure: names.map(dropping), polish: [] };
+    await reduceWith(haystack(3, {}), slow, { passes, width: 3, flags: names.map((name) => flag(name)) });
+    expect([most, running]).toEqual([3, 0]);
+  });
+
+  it("bypasses a long chain that the failure needs before it tries to cut each link", async () => {
+    const isOnePiece = (text) => text.includes("function_type = (tensor<4xf32>) -> tensor<4xf32>");
+    const fails = (text) => hasAll(["bug.part0", "bug.part1"])(text) && isOnePiece(text);
+    const { best, calls } = await reduceWith(haystack(200, plant([0, 199])), fails);
+    expect(opCount(best)).toBe(2);
+    expect(calls).toBeLessThan(100);
+  });
+
   it("proposes only well-formed programs, and ends whatever the verdicts", async () => {
     const law = fc.asyncProperty(anyProgram, fc.infiniteStream(fc.nat(5)), async (text, dice) => {
       await reduceWith(text, (_, { program }) => (expectWellFormed(program), dice.next().value === 0));
@@ -85,7 +113,7 @@ describe("the search", () => {
     const passes = { ...PASSES, structure: [faulty, ...PASSES.structure] };
     const { best } = await reduceWith(haystack(20, plant([7])), hasAll(["bug.part0"]), {
       passes,
-      onBrokenPass: (name) => reported.push(name),
+      onBrokenPass: ({ name }) => reported.push(name),
     });
     expect([opCount(best), reported]).toEqual([1, ["faulty"]]);
   });

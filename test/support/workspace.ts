@@ -10,6 +10,8 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 export const corpusInput = (name) => join(ROOT, "bench/corpus", name, "input.mlir");
 
+const commandOf = ([program, ...args]) => [program, args];
+
 /** A folder for one test to run the built command in. The space in its name is on purpose. */
 export function workspace(files = {}) {
   const root = mkdtempSync(join(tmpdir(), "shrink-test-"));
@@ -29,8 +31,8 @@ export function workspace(files = {}) {
   };
   for (const [name, contents] of Object.entries(files)) write(name, contents);
 
-  const shrink = (args, options = {}) =>
-    execa(process.execPath, [join(ROOT, "dist/cli/main.js"), ...args], {
+  const shrink = (args, { launcher = [], ...options } = {}) =>
+    execa(...commandOf([...launcher, process.execPath, join(ROOT, "dist/cli/main.js"), ...args]), {
       cwd: dir,
       cancelSignal: finished.signal,
       reject: false,

@@ -1,10 +1,12 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { Pool } from "../../src/system/pool.ts";
 import { runProcess } from "../../src/system/process.ts";
 import { isRunning, until, workspace } from "../support/workspace.ts";
 
 const sh = (script, options) => runProcess("/bin/sh", ["-c", script], options);
+
+const firstCore = () => /Cpus_allowed_list:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1];
 
 describe("runProcess", () => {
   it("reports the status and both streams", async () => {
@@ -20,6 +22,16 @@ describe("runProcess", () => {
     const { exceeded, output } = await sh("sleep 1000 & echo $!; wait", { seconds: 0.3 });
     expect(exceeded).toBe("time");
     await until(() => !isRunning(Number(output)));
+  });
+
+  it.runIf(process.platform === "linux")("does not count the wait for a core towards a hang", async () => {
+    const spin = "for i in 1 2 3; do (while :; do :; done) & done; while :; do :; done";
+    const started = performance.now();
+    const { seconds } = await runProcess("/usr/bin/taskset", ["-c", firstCore(), "sh", "-c", spin], {
+      seconds: 0.3,
+    });
+    expect(seconds).toBeGreaterThan(0.3);
+    expect(seconds).toBeLessThan((0.75 * (performance.now() - started)) / 1000);
   });
 
   it("kills what a process leaves behind when it exits", async () => {

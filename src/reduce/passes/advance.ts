@@ -5,6 +5,7 @@ import { stepsOf, withSteps } from "./flags.ts";
 
 export const advance: Pass = {
   name: "advance",
+  trait: "runs-tools",
   description: "run the leading passes of an opt command, and take their output as the input",
   async run(search, { opt }) {
     if (!opt) return;

@@ -1,6 +1,6 @@
 import { cut } from "../../mlir-edit/cut.ts";
 import type { Id, Op, Value } from "../../mlir-edit/ir.ts";
-import { idsOf, sweepOps, type Pass } from "../pass.ts";
+import { idsOf, sweepOps, unlessEmptied, type Pass } from "../pass.ts";
 
 /** A binary op can be bypassed on either side. */
 const SIDES = [0, 1];
@@ -8,16 +8,20 @@ const SIDES = [0, 1];
 export const forward: Pass = {
   name: "forward",
   description: "use an op's operand in place of its result, which shortens a chain without breaking it",
-  async run(search) {
+  async run(search, grain) {
     for (const side of SIDES) {
       await sweepOps(
         search,
         (op) => bypass(op, side),
         (program, ops) =>
-          cut(program, idsOf(ops), {
-            forwarded: new Map(ops.flatMap((op) => bypass(op, side) ?? [])),
-            cutSupport: true,
-          }),
+          unlessEmptied(
+            cut(program, idsOf(ops), {
+              forwarded: new Map(ops.flatMap((op) => bypass(op, side) ?? [])),
+              cutSupport: true,
+            }),
+            ops.length,
+          ),
+        grain,
       );
     }
   },

@@ -5,6 +5,7 @@ import { unusedArguments } from "./arguments.ts";
 import { attributes } from "./attributes.ts";
 import { bindings } from "./bindings.ts";
 import { blockArguments, branches } from "./branches.ts";
+import { chunks } from "./chunks.ts";
 import { flags, pipeline } from "./flags.ts";
 import { forward } from "./forward.ts";
 import { hoist, inline } from "./hoist.ts";
@@ -14,11 +15,11 @@ import { lift } from "./lift.ts";
 import { names } from "./names.ts";
 import { ops, support } from "./ops.ts";
 import { resources } from "./resources.ts";
-import { results } from "./results.ts";
+import { outputs, results } from "./results.ts";
 import { sample } from "./sample.ts";
 import { shapes } from "./shapes.ts";
 import { signatures } from "./signatures.ts";
-import { slice } from "./slice.ts";
+import { slice, wideSlice } from "./slice.ts";
 import { dispatches, symbols } from "./symbols.ts";
 import { textBranches, textStatements } from "./text.ts";
 import { weights } from "./weights.ts";
@@ -28,10 +29,13 @@ export const PASSES: Schedule = {
   structure: [
     slice,
     sample,
+    wideSlice,
     lift,
     dispatches,
-    results,
+    outputs,
+    chunks,
     ops,
+    results,
     symbols,
     weights,
     inline,

@@ -3,7 +3,7 @@ import { isModule, isSupport, symbolName } from "../../mlir-edit/dialects.ts";
 import { graphOf, type Graph } from "../../mlir-edit/graph.ts";
 import type { Block, Id, Op, Program } from "../../mlir-edit/ir.ts";
 import { inputsOf } from "../../mlir-edit/walk.ts";
-import { editing, sweep, type Pass, type Proposals } from "../pass.ts";
+import { editing, sweep, unlessEmptied, type Pass, type Proposals, type Setting } from "../pass.ts";
 
 export const ops: Pass = {
   name: "ops",
@@ -22,7 +22,7 @@ export const support: Pass = {
 async function sweepByDepth(
   search: Proposals,
   isTarget: (op: Op) => boolean,
-  options: CutOptions,
+  options: Setting & CutOptions,
 ): Promise<void> {
   for (let depth = 0; blocksAt(search.best.program, depth).length > 0; depth++) {
     const targets = ({ program }: { program: Program }): Id[] => {
@@ -34,7 +34,12 @@ async function sweepByDepth(
         .filter((op) => isRemovable(op) && isTarget(op))
         .map((op) => op.id);
     };
-    await sweep(search, targets, (chunk) => editing((program) => cut(program, chunk, options)));
+    await sweep(
+      search,
+      targets,
+      (chunk) => editing((program) => unlessEmptied(cut(program, chunk, options), chunk.length)),
+      options,
+    );
   }
 }
 

@@ -4,20 +4,42 @@ import { positionsWhere } from "../../mlir-edit/operands.ts";
 import { changeSignature } from "../../mlir-edit/signature.ts";
 import { tidy } from "../../mlir-edit/tidy.ts";
 import { replaceOps } from "../../mlir-edit/walk.ts";
-import { editing, sweep, type Pass } from "../pass.ts";
+import type { Case } from "../case.ts";
+import { editing, idsOf, sweep, unlessEmptied, type Pass } from "../pass.ts";
+
+/** The share of the ops that may be left when `outputs` drops results. */
+const MAX_LEFT = 0.8;
+
+export const outputs: Pass = {
+  name: "outputs",
+  description: "drop the results that take a good part of the program with them",
+  run: (search) =>
+    sweep(
+      search,
+      resultsOf,
+      (chunk) =>
+        editing((program) => {
+          const smaller = dropResults(program, new Set(chunk));
+          return smaller && graphOf(smaller).size <= MAX_LEFT * graphOf(program).size
+            ? unlessEmptied(smaller, chunk.length)
+            : undefined;
+        }),
+      { maxChunks: 4 },
+    ),
+};
 
 export const results: Pass = {
   name: "results",
   description: "drop results of entry functions, with the ops that only they needed",
-  run: (search) =>
-    sweep(
-      search,
-      ({ program }) => [
-        ...new Set(exitsOf(program).flatMap(({ exit }) => exit.operands.map(({ id }) => id))),
-      ],
-      (chunk) => editing((program) => dropResults(program, new Set(chunk))),
-    ),
+  run: (search, { singly }) =>
+    sweep(search, resultsOf, (chunk) => editing((program) => dropResults(program, new Set(chunk))), {
+      singly,
+    }),
 };
+
+const resultsOf = ({ program }: Case): Id[] => [
+  ...new Set(exitsOf(program).flatMap(({ exit }) => idsOf(exit.operands))),
+];
 
 function exitsOf(program: Program): { entry: Op; exit: Op }[] {
   const graph = graphOf(program);

@@ -11,6 +11,7 @@ const MAX_BODY = 32;
 
 export const sample: Pass = {
   name: "sample",
+  trait: "opening",
   description: "keep one op of each kind and type, since models repeat themselves",
   run(search, setting) {
     const graph = graphOf(search.best.program);

@@ -5,39 +5,65 @@ import { canIsolate, isolate } from "../../mlir-edit/isolate.ts";
 import { isTensor } from "../../mlir-edit/types.ts";
 import { inputsOf } from "../../mlir-edit/walk.ts";
 import type { Clues } from "../case.ts";
-import { editing, idsOf, type Edit, type Pass, type Setting } from "../pass.ts";
+import { editing, idsOf, type Edit, type Pass, type Proposals, type Setting } from "../pass.ts";
 
 /** With so few ops, removing them one by one tries the same programs. */
 const TINY = 2;
+/** The most ops in a slice that is tried before anything else. */
+const NARROW = 32;
 const MAX_ANCHORS = 3;
 const MAX_NAMED = 24;
 
 export const slice: Pass = {
   name: "slice",
+  trait: "opening",
   description: "keep only the op that the failure points at, with more and more of its neighbours",
-  run: (search, setting) => search.tryFirst(slices(graphOf(search.best.program), search.clues, setting)),
+  run: (search, setting) => search.tryFirst(keepingEach(search, (size) => size <= NARROW, setting)),
 };
 
-function* slices(graph: Graph, clues: Clues, setting: Setting): Generator<Edit> {
-  const keep = (ops: readonly Op[]): Edit => editing((program) => isolate(program, idsOf(ops), setting));
+export const wideSlice: Pass = {
+  name: "wide-slice",
+  description: "the same with larger neighbourhoods, up to half the program",
+  run: (search, setting) => search.tryFirst(keepingEach(search, (size) => size > NARROW, setting)),
+};
+
+function* keepingEach(
+  { best, clues }: Proposals,
+  isWanted: (size: number) => boolean,
+  setting: Setting,
+): Generator<Edit> {
+  for (const ops of slices(graphOf(best.program), clues))
+    if (isWanted(ops.length)) yield editing((program) => isolate(program, idsOf(ops), setting));
+}
+
+function* slices(graph: Graph, clues: Clues): Generator<readonly Op[]> {
   const blamed = anchorsFor(graph, graph.find(clues.ops));
   const named = anchorsFor(graph, opsNamedBy(graph, clues.words)).slice(0, MAX_NAMED);
   const anchors = [...new Set([...blamed, ...named])].slice(0, MAX_ANCHORS);
   const [first, ...others] = anchors;
   if (!first || graph.size <= TINY) return;
 
-  yield* [keep([first]), keep(around(graph, [first], 1, 0)), keep(around(graph, [first], 0, 1))];
-  if (others.length > 0) yield keep([...blamed.slice(0, MAX_NAMED), ...named]);
+  yield* [[first], around(graph, [first], 1, 0), around(graph, [first], 0, 1)];
+  if (others.length > 0) yield [...blamed.slice(0, MAX_NAMED), ...named];
+  // From half the program on, bisecting is as quick.
+  const isWorthIt = (ops: readonly Op[]): boolean => ops.length <= graph.size / 2;
   for (let hops = 1, last = 0; ; hops *= 2) {
     const ops = around(graph, anchors, hops, hops);
-    // From half the program on, bisecting is as quick.
-    if (ops.length === last || ops.length > graph.size / 2) return;
+    if (ops.length === last || !isWorthIt(ops)) return;
     last = ops.length;
     // An error is more often caused by what comes before an op than by what follows it.
-    const upstream = around(graph, [first], 2 * hops, 0);
-    if (upstream.length <= graph.size / 2) yield keep(upstream);
-    yield keep(around(graph, [first], hops, hops));
-    yield keep(ops);
+    yield* [around(graph, [first], 2 * hops, 0), around(graph, [first], hops, hops)].filter(isWorthIt);
+    // What else uses a value decides what is fused with it.
+    const withOtherUsers =
+      hops > 1
+        ? around(
+            graph,
+            ops.filter((op) => !isSupport(op)),
+            0,
+            1,
+          )
+        : ops;
+    yield isWorthIt(withOtherUsers) ? withOtherUsers : ops;
   }
 }
 

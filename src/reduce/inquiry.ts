@@ -1,0 +1,30 @@
+import type { Verdict } from "./case.ts";
+
+/** One question to the oracle, under way or answered. */
+export class Inquiry {
+  readonly verdict: Promise<Verdict>;
+  /** Never rejects: an error is thrown when the verdict's turn comes, if it does. */
+  readonly ended: Promise<unknown>;
+  /** After a `decisive` one, an acceptance or an error, the later ones no longer matter. */
+  state: "running" | "rejected" | "decisive" = "running";
+  private readonly controller = new AbortController();
+
+  constructor(ask: (signal: AbortSignal) => Promise<Verdict>, outer: AbortSignal) {
+    this.verdict = ask(AbortSignal.any([this.controller.signal, outer]));
+    this.ended = this.verdict.then(
+      ({ kind }) => (this.state = kind === "same" ? "decisive" : "rejected"),
+      () => (this.state = "decisive"),
+    );
+  }
+
+  cancel(): Promise<unknown> {
+    this.controller.abort();
+    return this.ended;
+  }
+}
+
+export const running = (inquiries: readonly Inquiry[]): Inquiry[] =>
+  inquiries.filter(({ state }) => state === "running");
+
+export const isDecided = (inquiries: readonly Inquiry[]): boolean =>
+  inquiries.some(({ state }) => state === "decisive");

@@ -1,0 +1,19 @@
+import type { Pass } from "../pass.ts";
+import { opCount } from "../size.ts";
+import { forward } from "./forward.ts";
+import { ops } from "./ops.ts";
+
+/** Below this many ops, trying each of them is cheap enough. */
+const MANY = 24;
+
+/** Where a failure needs a long chain, no cut through it helps, and `ops` would try them all before `forward` has a turn. */
+export const chunks: Pass = {
+  name: "chunks",
+  description: "remove or bypass large chunks of ops, before either is tried on small ones",
+  async run(search, setting) {
+    for (const pass of [ops, forward]) {
+      if (opCount(search.best) > MANY && !setting.singly)
+        await pass.run(search, { ...setting, maxChunks: 8 });
+    }
+  },
+};
