@@ -25,6 +25,10 @@ export interface Assignment {
   readonly width: () => number;
 }
 
+/** A copy of an input with its weights takes seconds to write, and a slice usually replaces it sooner than this. */
+const HEAVY_BYTES = 32 << 20;
+const HOLD_BACK_SECONDS = 5;
+
 /** Takes one failure from its sighting to its folder. Returns whether it ran to the end. */
 export async function deliver(context: Context, assignment: Assignment): Promise<boolean> {
   const { dir, sighting, loaded, width } = assignment;
@@ -65,11 +69,13 @@ async function follow<P extends Subject>(
   const save = (best: Case<P>, verified?: Verified): Promise<unknown> =>
     results.save(dir, () => reproducerOf(context, { dir, sighting, pursuit, notes, best, verified }));
   const isBehindDisk = (best: Case<P>): boolean => results.resumedAhead(dir, countOps(best.program));
+  const holdsBackUntil = job.source.bytes > HEAVY_BYTES ? tasks.seconds + HOLD_BACK_SECONDS : 0;
   const moments: Moment[] = [];
   let latest: Case<P> | undefined;
   const onProgress = (pass: string, best: Case<P>): void => {
     report(context, dir, pass, best);
     moments.push({ seconds: tasks.seconds, pass, ops: countOps(best.program), improved: best !== latest });
+    if (best === brief.start && tasks.seconds < holdsBackUntil) return;
     // A failed write is reported by the next one that is awaited.
     if (best !== latest && !isBehindDisk(best)) save(best).catch(() => undefined);
     latest = best;
@@ -77,7 +83,11 @@ async function follow<P extends Subject>(
   const pursuit: Pursuit<P> = new Pursuit(context, brief, { ...course, ...assignment, onProgress });
 
   const settled = await pursuit.run();
-  if (!settled && (options.signal?.aborted || isBehindDisk(pursuit.best))) return false;
+  if (!settled && isBehindDisk(pursuit.best)) return false;
+  if (!settled && options.signal?.aborted) {
+    if (!latest) await save(pursuit.best);
+    return false;
+  }
   report(context, dir, "verify", pursuit.best);
   // Testing the whole input again would overrun a budget that has run out already.
   const verified =

@@ -5,28 +5,20 @@ import type { Readable } from "node:stream";
 import { EnvironmentError, messageOf } from "./errors.ts";
 import { isExecutable } from "./files.ts";
 import { Excerpt, LineSplitter } from "./lines.ts";
-import { usageOf } from "./usage.ts";
+import { Watch, type Limits, type Reading } from "./watch.ts";
 
-export interface ProcessOptions {
+export interface ProcessOptions extends Limits {
   readonly cwd?: string;
   readonly env?: Readonly<Record<string, string>>;
-  /** Time that the process spends waiting for a core does not count, so a busy machine makes no hangs. */
-  readonly seconds?: number;
-  readonly maxBytes?: number;
   readonly signal?: AbortSignal;
   readonly onLine?: (line: string) => void;
 }
 
-export interface Ending {
+export interface Ending extends Reading {
   readonly exitCode?: number;
   readonly signal?: string;
-  /** The limit for which it was stopped. */
-  readonly exceeded?: "time" | "memory";
   /** The start and the end of stderr and stdout. */
   readonly output: string;
-  /** If it ran out of time, only the seconds that counted: they are how long it is known to last. */
-  readonly seconds: number;
-  readonly peakBytes: number;
 }
 
 /**
@@ -34,7 +26,6 @@ export interface Ending {
  * pipe to us and sends that signal when the pipe closes, which happens even if we die by SIGKILL.
  */
 const WRAPPER = 'ulimit -c 0; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-';
-const WATCH_MS = 100;
 /** How long a process that has left the group may hold the output open. */
 const DRAIN_MS = 2000;
 
@@ -44,10 +35,8 @@ export async function runProcess(
   args: readonly string[],
   options: ProcessOptions = {},
 ): Promise<Ending> {
-  const { signal, seconds = Infinity, maxBytes = Infinity } = options;
+  const { signal } = options;
   signal?.throwIfAborted();
-  const started = performance.now();
-  const elapsed = (): number => (performance.now() - started) / 1000;
   const child = await startGroup(program, args, options);
   const pid = child.pid as number;
 
@@ -61,23 +50,11 @@ export async function runProcess(
     return splitter;
   });
 
-  let exceeded: Ending["exceeded"];
-  let stoppedAt: number | undefined;
-  let peakBytes = 0;
-  let waited = 0;
   const kill = (): void => killGroup(pid);
-  const watch = setInterval(() => {
-    const usage = usageOf(pid);
-    peakBytes = Math.max(peakBytes, usage.residentBytes);
-    waited = Math.max(waited, usage.waitedSeconds);
-    if (peakBytes > maxBytes) exceeded ??= "memory";
-    const counted = elapsed() - waited;
-    if (!exceeded && counted > seconds) [exceeded, stoppedAt] = ["time", counted];
-    if (exceeded) kill();
-  }, WATCH_MS);
+  const watch = new Watch(pid, options, kill);
   let drain: NodeJS.Timeout | undefined;
   child.once("exit", () => {
-    clearInterval(watch);
+    watch.stop();
     kill();
     drain = setTimeout(() => child.stdio.forEach((stream) => stream?.destroy()), DRAIN_MS);
   });
@@ -96,7 +73,7 @@ export async function runProcess(
     );
   }
   const ending = { exitCode, signal: child.signalCode ?? signalBehind(exitCode) };
-  return { ...ending, exceeded, output: excerpt.text, seconds: stoppedAt ?? elapsed(), peakBytes };
+  return { ...ending, ...watch.reading, output: excerpt.text };
 }
 
 async function startGroup(

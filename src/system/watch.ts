@@ -1,0 +1,54 @@
+import { usageOf } from "./usage.ts";
+
+export interface Limits {
+  /** Time that the process spends waiting for a core does not count, so a busy machine makes no hangs. */
+  readonly seconds?: number;
+  readonly maxBytes?: number;
+}
+
+export interface Reading {
+  /** The limit for which it was stopped. */
+  readonly exceeded?: "time" | "memory";
+  /** If it ran out of time, only the seconds that counted: they are how long it is known to last. */
+  readonly seconds: number;
+  readonly peakBytes: number;
+}
+
+const TICK_MS = 100;
+/** Reading a process tree takes a millisecond, so while no limit is near, most ticks are skipped. */
+const TICKS_PER_SAMPLE = 5;
+
+/** Holds a running process tree to its limits. */
+export class Watch {
+  private readonly started = performance.now();
+  private readonly timer: NodeJS.Timeout;
+  private excess?: Pick<Reading, "exceeded" | "seconds">;
+  private peakBytes = 0;
+  private waited = 0;
+
+  constructor(pid: number, { seconds = Infinity, maxBytes }: Limits, onExcess: () => void) {
+    let ticks = 0;
+    this.timer = setInterval(() => {
+      if (ticks++ % TICKS_PER_SAMPLE !== 0 && maxBytes === undefined && this.elapsed <= seconds) return;
+      const { residentBytes, waitedSeconds } = usageOf(pid);
+      this.peakBytes = Math.max(this.peakBytes, residentBytes);
+      this.waited = Math.max(this.waited, waitedSeconds);
+      const counted = this.elapsed - this.waited;
+      if (this.peakBytes > (maxBytes ?? Infinity)) this.excess ??= { exceeded: "memory", seconds: counted };
+      if (counted > seconds) this.excess ??= { exceeded: "time", seconds: counted };
+      if (this.excess) onExcess();
+    }, TICK_MS);
+  }
+
+  get reading(): Reading {
+    return { seconds: this.elapsed, peakBytes: this.peakBytes, ...this.excess };
+  }
+
+  stop(): void {
+    clearInterval(this.timer);
+  }
+
+  private get elapsed(): number {
+    return (performance.now() - this.started) / 1000;
+  }
+}
