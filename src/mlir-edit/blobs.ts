@@ -15,7 +15,8 @@ const MIN_BLOB = 1024;
 const CHUNK = 1 << 20;
 const OVERLAP = MIN_BLOB + 16;
 const PLACEHOLDER = /⟦(\d+):(\d+)⟧/g;
-const BLOB_START = `(?<=")0x[0-9A-Fa-f]{${MIN_BLOB}}|(?<=dense<)\\[[^>"]{${MIN_BLOB}}`;
+/** Each look behind comes after a literal character, which the engine can search for quickly. */
+const BLOB_START = `0x(?<="0x)[0-9A-Fa-f]{${MIN_BLOB}}|\\[(?<=dense<\\[)[^>"]{${MIN_BLOB}}`;
 
 export async function readDocument(path: string): Promise<Document> {
   const file = await open(path);

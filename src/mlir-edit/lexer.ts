@@ -21,14 +21,6 @@ export class ParseError extends Error {
   }
 }
 
-const SIGILS: Readonly<Record<string, TokenKind>> = {
-  "%": "value",
-  "^": "label",
-  "@": "symbol",
-  "#": "attribute",
-  "!": "type",
-};
-const CLOSERS: Readonly<Record<string, string>> = { "(": ")", "[": "]", "{": "}", "<": ">" };
 const IS_NAME_PART = Array.from({ length: 256 }, (_, code) => /[\w$.]/.test(String.fromCharCode(code)));
 
 /** A cursor on one token. It allocates nothing for a token, because programs have millions. */
@@ -39,6 +31,8 @@ export class Lexer {
   previousEnd = 0;
   startsLine = false;
   readonly source: string;
+  /** The closers that `skipGroup` still waits for. */
+  private readonly open: string[] = [];
 
   constructor(source: string) {
     this.source = source;
@@ -75,6 +69,7 @@ export class Lexer {
   }
 
   fail(problem: string): never {
+    this.open.length = 0;
     const found = this.at("end") ? "the end of the file" : `'${this.text.slice(0, 40)}'`;
     throw new ParseError(`${problem}, found ${found}`, this.source, this.start);
   }
@@ -83,27 +78,44 @@ export class Lexer {
     this.previousEnd = this.end;
     this.skipTrivia();
     const { source, start } = this;
-    const first = source[start];
-    if (first === undefined) return this.token("end", start);
+    if (start >= source.length) return this.token("end", start);
     if (IS_NAME_PART[source.charCodeAt(start)]) return this.token("word", this.nameEnd(start));
-    if (first === '"') return this.token("string", this.stringEnd(start));
-    if (first === "⟦") return this.token("blob", source.indexOf("⟧", start) + 1 || source.length);
-    if (source.startsWith("{-#", start) || source.startsWith("#-}", start))
-      return this.token("punctuation", start + 3);
-    if (source.startsWith("->", start) || source.startsWith("<=", start))
-      return this.token("punctuation", start + 2);
-    const kind = SIGILS[first];
-    if (!kind) return this.token("punctuation", start + 1);
-    if (kind === "symbol" && source[start + 1] === '"') return this.token(kind, this.stringEnd(start + 1));
-    this.token(kind, kind === "value" ? this.valueEnd(start + 1) : this.nameEnd(start + 1));
+    switch (source[start]) {
+      case '"':
+        return this.token("string", this.stringEnd(start));
+      case "%":
+        return this.token("value", this.valueEnd(start + 1));
+      case "!":
+        return this.token("type", this.nameEnd(start + 1));
+      case "^":
+        return this.token("label", this.nameEnd(start + 1));
+      case "@":
+        return this.token(
+          "symbol",
+          source[start + 1] === '"' ? this.stringEnd(start + 1) : this.nameEnd(start + 1),
+        );
+      case "#":
+        if (source.startsWith("#-}", start)) return this.token("punctuation", start + 3);
+        return this.token("attribute", this.nameEnd(start + 1));
+      case "{":
+        return this.punctuation("{-#");
+      case "-":
+        return this.punctuation("->");
+      case "<":
+        return this.punctuation("<=");
+      case "⟦":
+        return this.token("blob", source.indexOf("⟧", start) + 1 || source.length);
+      default:
+        return this.token("punctuation", start + 1);
+    }
   }
 
   /** Skips one token, or a bracketed group with all that is in it. */
   skipGroup(): void {
-    const open: string[] = [];
+    const { open } = this;
     do {
       if (this.at("end")) this.fail(`expected '${open.at(-1) ?? "more"}'`);
-      if (this.kind === "punctuation" && this.end - this.start === 1) this.trackBracket(open);
+      if (this.kind === "punctuation" && this.end - this.start === 1) this.trackBracket();
       this.advance();
     } while (open.length > 0);
   }
@@ -117,15 +129,31 @@ export class Lexer {
   }
 
   /** `<` and `>` also compare, as in `(d0 >= 0)`, so only the other brackets must pair up. */
-  private trackBracket(open: string[]): void {
-    const { text } = this;
-    const closer = CLOSERS[text];
-    if (closer) open.push(closer);
-    else if (text === ">" && open.at(-1) === ">") open.pop();
-    else if (")]}".includes(text)) {
-      while (open.at(-1) === ">") open.pop();
-      if (open.pop() !== text) this.fail("expected brackets that pair up");
+  private trackBracket(): void {
+    const { open } = this;
+    const character = this.source[this.start];
+    switch (character) {
+      case "(":
+        return void open.push(")");
+      case "[":
+        return void open.push("]");
+      case "{":
+        return void open.push("}");
+      case "<":
+        return void open.push(">");
+      case ">":
+        return void (open.at(-1) === ">" && open.pop());
+      case ")":
+      case "]":
+      case "}":
+        while (open.at(-1) === ">") open.pop();
+        if (open.pop() !== character) this.fail("expected brackets that pair up");
     }
+  }
+
+  /** `long` if that is what stands here, and else one character. */
+  private punctuation(long: string): void {
+    this.token("punctuation", this.start + (this.source.startsWith(long, this.start) ? long.length : 1));
   }
 
   private token(kind: TokenKind, end: number): void {

@@ -27,7 +27,7 @@ export interface Assignment {
 
 /** A copy of an input with its weights takes seconds to write, and a slice usually replaces it sooner than this. */
 const HEAVY_BYTES = 32 << 20;
-const HOLD_BACK_SECONDS = 5;
+const HOLD_BACK_MS = 5000;
 
 /** Takes one failure from its sighting to its folder. Returns whether it ran to the end. */
 export async function deliver(context: Context, assignment: Assignment): Promise<boolean> {
@@ -69,25 +69,28 @@ async function follow<P extends Subject>(
   const save = (best: Case<P>, verified?: Verified): Promise<unknown> =>
     results.save(dir, () => reproducerOf(context, { dir, sighting, pursuit, notes, best, verified }));
   const isBehindDisk = (best: Case<P>): boolean => results.resumedAhead(dir, countOps(best.program));
-  const holdsBackUntil = job.source.bytes > HEAVY_BYTES ? tasks.seconds + HOLD_BACK_SECONDS : 0;
   const moments: Moment[] = [];
-  let latest: Case<P> | undefined;
+  let latest = brief.start;
+  // A failed write is reported by the next one that is awaited.
+  const saveLatest = (): void => void (isBehindDisk(latest) || save(latest).catch(() => undefined));
   const onProgress = (pass: string, best: Case<P>): void => {
     report(context, dir, pass, best);
-    moments.push({ seconds: tasks.seconds, pass, ops: countOps(best.program), improved: best !== latest });
-    if (best === brief.start && tasks.seconds < holdsBackUntil) return;
-    // A failed write is reported by the next one that is awaited.
-    if (best !== latest && !isBehindDisk(best)) save(best).catch(() => undefined);
+    const improved = best !== latest;
+    moments.push({
+      seconds: tasks.seconds,
+      pass,
+      ops: countOps(best.program),
+      improved: improved || moments.length === 0,
+    });
     latest = best;
+    if (improved) saveLatest();
   };
   const pursuit: Pursuit<P> = new Pursuit(context, brief, { ...course, ...assignment, onProgress });
 
-  const settled = await pursuit.run();
-  if (!settled && isBehindDisk(pursuit.best)) return false;
-  if (!settled && options.signal?.aborted) {
-    if (!latest) await save(pursuit.best);
-    return false;
-  }
+  const firstSave = setTimeout(saveLatest, job.source.bytes > HEAVY_BYTES ? HOLD_BACK_MS : 0);
+  const settled = await pursuit.run().finally(() => clearTimeout(firstSave));
+  if (!settled && options.signal?.aborted) saveLatest();
+  if (!settled && (options.signal?.aborted || isBehindDisk(pursuit.best))) return false;
   report(context, dir, "verify", pursuit.best);
   // Testing the whole input again would overrun a budget that has run out already.
   const verified =
