@@ -1,87 +1,71 @@
 /**
- * npm run bench -- [CASE...]
+ * npm run bench -- [--peers SECONDS] [--plot FILE.svg] [CASE...]
  *
- * Prints a Markdown table. Run it on a quiet machine.
+ * Prints Markdown tables. Run it on a quiet machine.
  */
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { table } from "../src/report/markdown.ts";
+import { parseArgs } from "node:util";
 import { caseNames, inputOf, readCase } from "./cases.ts";
 import { countOps, showsBug } from "./check.ts";
 import { argumentsFor, oneFailure, shrink } from "./measure.ts";
+import { PEERS } from "./peers/peers.ts";
+import { race } from "./peers/race.ts";
+import { plot } from "./plot.ts";
+import { holds, ownTable, peerTable, type Row } from "./tables.ts";
 
-const HEADER = [
-  "Case",
-  "Ops before",
-  "After",
-  "Same bug",
-  "Calls",
-  "One failure (s)",
-  "Time (× one failure)",
-  "Under 10 ops (×)",
-  "Memory (MB)",
-];
-
-async function measure(
-  name: string,
-  output: string,
-): Promise<{ cells: string[]; ratio: number; holds: boolean }> {
+async function measure(name: string, output: string, peerBudget?: number): Promise<Row> {
   const subject = readCase(name);
   const input = await inputOf(subject);
   const args = await argumentsFor(subject, input);
   const yardstick = await oneFailure(subject, input);
-  const { summary, seconds, secondsToSmall, peakMegabytes } = await shrink(args, output);
+  const reduction = await shrink(args, output);
 
-  const sizes: (number | undefined)[] = [];
+  const reproducers: Row["reproducers"] = [];
   for (const bug of subject.bugs) {
-    const found: number[] = [];
-    for (const failure of summary.failures) {
+    const found = [];
+    for (const failure of reduction.summary.failures) {
       const program = join(output, failure.dir, "repro.mlir");
       if (await showsBug(subject, bug, program, failure))
-        found.push((await countOps(subject.release, program)) ?? Infinity);
+        found.push({ dir: failure.dir, ops: (await countOps(subject.release, program)) ?? Infinity });
     }
-    sizes.push(found.length > 0 ? Math.min(...found) : undefined);
+    reproducers.push(found.sort((a, b) => a.ops - b.ops)[0]);
   }
-  const times = (time?: number): string => (time === undefined ? "" : (time / yardstick).toFixed(1));
-  const isSame = sizes.every((size) => size !== undefined);
-  const cells = [
-    name,
-    `${summary.failures[0].ops.before}`,
-    sizes.join(", "),
-    isSame ? "yes" : "NO",
-    `${summary.calls}`,
-    yardstick.toFixed(1),
-    times(seconds),
-    times(secondsToSmall),
-    peakMegabytes.toFixed(0),
-  ];
-  return {
-    cells,
-    ratio: seconds / yardstick,
-    holds: subject.bugs.every(({ ops }, i) => (sizes[i] ?? Infinity) <= ops),
-  };
+  const peers = [];
+  // A peer has to see the input fail, and then a smaller program.
+  if (peerBudget && peerBudget > 2 * yardstick)
+    for (const peer of PEERS) peers.push(await race(peer, subject, input, peerBudget));
+  return { subject, yardstick, reduction, reproducers, peers };
 }
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : caseNames();
+const { values: options, positionals } = parseArgs({
+  options: { peers: { type: "string" }, plot: { type: "string" } },
+  allowPositionals: true,
+});
+const unknown = positionals.find((name) => !caseNames().includes(name));
+if (unknown) throw new Error(`There is no case ${unknown} in bench/corpus.`);
+const peerBudget = options.peers === undefined ? undefined : Number(options.peers);
+if (peerBudget !== undefined && !(peerBudget > 1))
+  throw new Error("--peers takes each peer's budget in seconds.");
+
+const tablesOf = (rows: Row[]): string =>
+  [ownTable(rows), ...(peerBudget ? [peerTable(rows)] : [])].join("\n\n");
 const scratch = mkdtempSync(join(tmpdir(), "bench-"));
-const rows = [];
+const rows: Row[] = [];
 try {
-  for (const name of names) {
-    rows.push(await measure(name, join(scratch, name)));
-    console.error(rows.at(-1)?.cells.join("  "));
+  for (const name of positionals.length > 0 ? positionals : caseNames()) {
+    rows.push(await measure(name, join(scratch, name), peerBudget));
+    console.error(
+      tablesOf(rows.slice(-1))
+        .split("\n")
+        .filter((line) => line.includes(name))
+        .join("\n"),
+    );
   }
 } finally {
   rmSync(scratch, { recursive: true });
 }
-
-const ratios = rows.map(({ ratio }) => ratio).sort((a, b) => a - b);
-const median = (ratios[(ratios.length - 1) >> 1] + ratios[ratios.length >> 1]) / 2;
-const held = rows.filter(({ holds }) => holds).length;
-console.log(
-  `${table(
-    HEADER,
-    rows.map(({ cells }) => cells),
-  )}\n\n${held} of ${rows.length} hold. Median time: ${median.toFixed(1)} times one failure.`,
-);
-process.exitCode = held === rows.length ? 0 : 1;
+console.log(tablesOf(rows));
+if (options.plot) writeFileSync(options.plot, plot(rows));
+process.exitCode = rows.every(holds) ? 0 : 1;

@@ -7,14 +7,30 @@ import { quoteWords } from "../src/system/shell.ts";
 import { compileFlags, ROOT, toolOf, type Case } from "./cases.ts";
 import { attempt } from "./check.ts";
 
-export interface Reduction {
-  summary: Summary;
-  /** Until every final `repro.mlir` is written, and until the first has under 10 ops. */
+/** A reproducer as it stood on disk. */
+export interface Moment {
   seconds: number;
-  secondsToSmall?: number;
-  /** Of mlir-shrink's own process, on Linux. */
+  dir: string;
+  ops: number;
+}
+
+export interface Reduction extends OwnUsage {
+  summary: Summary;
+  /** Until every final `repro.mlir` is written. */
+  seconds: number;
+  moments: Moment[];
+}
+
+/** Of mlir-shrink's own process, without the tools that it starts. */
+interface OwnUsage {
+  cpuSeconds: number;
   peakMegabytes: number;
 }
+
+export const secondsUntil = (
+  { moments }: Reduction,
+  isReached: (moment: Moment) => boolean,
+): number | undefined => moments.find(isReached)?.seconds;
 
 const since = (start: number): number => (performance.now() - start) / 1000;
 
@@ -65,28 +81,32 @@ export async function shrink(args: string[], output: string): Promise<Reduction>
     existsSync(join(output, "summary.json"))
       ? JSON.parse(readFileSync(join(output, "summary.json"), "utf8"))
       : undefined;
-  let [seconds, secondsToSmall, peakMegabytes]: [number?, number?, number?] = [];
+  const moments: Moment[] = [];
+  let seconds: number | undefined;
+  let usage = { cpuSeconds: NaN, peakMegabytes: NaN };
   for (let running = true; running; await sleep(25)) {
     running = child.exitCode === null && child.signalCode === null;
     const { failures = [] } = read() ?? {};
-    if (failures.some(({ ops }) => ops.after < 10)) secondsToSmall ??= since(start);
-    seconds =
-      failures.length > 0 && failures.every(({ verified }) => verified)
-        ? (seconds ?? since(start))
-        : undefined;
-    peakMegabytes = peakOf(child.pid) ?? peakMegabytes;
+    moments.push(...failures.map(({ dir, ops }) => ({ seconds: since(start), dir, ops: ops.after })));
+    const isFinal = failures.length > 0 && failures.every(({ verified }) => verified);
+    seconds = isFinal ? (seconds ?? since(start)) : undefined;
+    usage = usageOf(child.pid) ?? usage;
   }
   const summary = read();
   if (child.exitCode !== 0 || !summary)
     throw new Error(`mlir-shrink ended with ${child.exitCode ?? child.signalCode}`);
-  return { summary, seconds: seconds ?? since(start), secondsToSmall, peakMegabytes: peakMegabytes ?? NaN };
+  return { summary, seconds: seconds ?? since(start), moments, ...usage };
 }
 
-function peakOf(pid: number | undefined): number | undefined {
+const TICKS_PER_SECOND = 100;
+
+/** From Linux's /proc. Nothing once the process has ended. */
+function usageOf(pid: number | undefined): OwnUsage | undefined {
   try {
-    return (
-      Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024 || undefined
-    );
+    const [, kibibytes] = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8")) ?? [];
+    const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13);
+    const cpuSeconds = (Number(user) + Number(system)) / TICKS_PER_SECOND;
+    return kibibytes ? { cpuSeconds, peakMegabytes: (Number(kibibytes) * 1024) / 1e6 } : undefined;
   } catch {
     return undefined;
   }

@@ -1,0 +1,51 @@
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { runProcess } from "../../src/system/process.ts";
+import type { Case } from "../cases.ts";
+import { countOps } from "../check.ts";
+import type { Peer } from "./peers.ts";
+import { testScript } from "./script.ts";
+
+export interface PeerResult {
+  /** The fewest ops of any program that its script accepted, and when it first had so few. */
+  best?: { ops: number; seconds: number };
+  ending: "finished" | "out of time" | "failed";
+}
+
+/** Lets a peer reduce the case's first bug. Its progress is read from what the script accepts. */
+export async function race(peer: Peer, subject: Case, input: string, budget: number): Promise<PeerResult> {
+  const root = mkdtempSync(join(tmpdir(), "bench-"));
+  const [work, hits, temporary] = ["work", "hits", "tmp"].map((name) => join(root, name));
+  const script = join(root, "fails.sh");
+  try {
+    for (const folder of [work, hits, temporary]) mkdirSync(folder);
+    const [program, ...args] = await peer.command(subject, script);
+    const { isLowered } = await peer.prepare(subject, input, join(work, "in.mlir"));
+    const start = Date.now() / 1000;
+    const options = { hits, end: start + budget, isLowered, status: peer.status };
+    writeFileSync(script, await testScript(subject, subject.bugs[0], options), { mode: 0o755 });
+
+    const signal = AbortSignal.timeout(1000 * budget);
+    const ending = await runProcess(program, args, {
+      cwd: work,
+      env: { TMPDIR: temporary, LC_NUMERIC: "C" },
+      signal,
+    }).then(
+      ({ exitCode }) => (exitCode === 0 ? "finished" : "failed"),
+      // Tests in process groups of their own stop themselves within a second or two.
+      () => sleep(2000, "out of time" as const),
+    );
+
+    let best: PeerResult["best"];
+    for (const name of readdirSync(hits).sort()) {
+      const seconds = parseFloat(name) - start;
+      const ops = seconds < budget - 1 ? await countOps(subject.release, join(hits, name)) : undefined;
+      if (ops !== undefined && ops < (best?.ops ?? Infinity)) best = { ops, seconds };
+    }
+    return { best, ending };
+  } finally {
+    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
