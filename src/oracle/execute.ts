@@ -2,6 +2,8 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { present } from "../iree/run-command.ts";
 import { elementCount, tensorType } from "../mlir-edit/types.ts";
+import { EnvironmentError } from "../system/errors.ts";
+import { isFile } from "../system/files.ts";
 import { flag, wordsOf, type Flag } from "../system/flags.ts";
 import { fitsNpy, readNpy } from "../tensors/npy.ts";
 import { runtimeElement } from "../tensors/seeded.ts";
@@ -64,6 +66,10 @@ export function execute(
 
     const run = async (): Promise<Outcome & { outputs: Tensor[] }> => {
       const outcome = await lab.call("run", runner.tool, wordsOf(flags), folder, conditions);
+      if (outcome.failures.length === 0 && !paths.every(isFile))
+        throw new EnvironmentError(
+          `${runner.tool.name} succeeded but did not write its --output files. Check that it is IREE's runner.`,
+        );
       const read = async (path: string, i: number): Promise<Tensor[]> =>
         decode(await readFile(path), call.results[i] ?? "");
       return {

@@ -2,6 +2,7 @@ import type { Subject } from "../mlir-edit/subject.ts";
 import type { Case, Question, Verdict } from "../reduce/case.ts";
 import { cluesIn } from "./clues.ts";
 import { likeness, type Failure } from "./failure.ts";
+import type { Recall } from "./feed.ts";
 import { isHang, type Conditions } from "./lab.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Probe } from "./probe.ts";
@@ -15,8 +16,8 @@ export interface Rules {
   readonly tries: number;
   /** It is accepted once it has failed this many times in a row. */
   readonly streak: number;
-  /** How long a hang must last, as a multiple of the timeout. */
-  readonly margin: number;
+  /** How long a hang must last, as a multiple of the timeout. Without it, a run is believed to hang sooner. */
+  readonly margin?: number;
   /** Whether a crash with another stack counts, if it is in the same pass. */
   readonly trustsPass: boolean;
 }
@@ -25,14 +26,19 @@ export interface Rules {
 export const HANG_MARGIN = 2;
 
 /** An edit can make the compiler hang. So a candidate gets only this many times what its parent took to fail. */
-const PATIENCE = 8;
+const TIMES_PARENT = 8;
 const MIN_SECONDS = 5;
+
+interface Evidence {
+  readonly seen: Failure;
+  readonly seconds: number;
+}
 
 /** The oracle for one failure. */
 export class Judge<P extends Subject> {
-  rules: Rules = { tries: 1, streak: 1, margin: 1, trustsPass: false };
-  /** How each accepted program failed. */
-  private readonly shown = new WeakMap<P, { seen: Failure; seconds: number }>();
+  rules: Rules = { tries: 1, streak: 1, trustsPass: false };
+  /** What lies behind each verdict of "same", and so behind each case that was accepted on one. */
+  private readonly evidence = new WeakMap<Verdict | Case<P>, Evidence | undefined>();
   private readonly probe: Probe<P>;
   private readonly validity: Validity<P>;
   private readonly sideFindings?: SideFindings;
@@ -45,7 +51,11 @@ export class Judge<P extends Subject> {
 
   async test(proposal: Case<P>, question: Question<P>): Promise<Verdict> {
     const { start, plan, recorder, printer, style } = this.probe.brief;
-    const candidate = plan ? await withInputs(proposal, [start, question.parent], plan, recorder) : proposal;
+    // What has been recorded decides what later candidates are fed, so a guess may not add to it.
+    const recall: Recall | undefined =
+      recorder &&
+      ((donor, values) => (question.isGuess ? Promise.resolve(undefined) : recorder.recall(donor, values)));
+    const candidate = plan ? await withInputs(proposal, [start, question.parent], plan, recall) : proposal;
     if (!candidate || !(await this.validity.allows(candidate, question))) return { kind: "invalid" };
 
     const { outcome, seen } = await this.gatherEvidence(candidate, question);
@@ -53,8 +63,18 @@ export class Judge<P extends Subject> {
     if (printer && !(await printer.verifies(this.probe.trialOf(candidate).source, question.signal)))
       return { kind: "invalid" };
     if (!(await this.validity.confirms(candidate, seen, question))) return { kind: "invalid" };
-    this.shown.set(candidate.program, { seen, seconds: outcome.seconds });
-    return { kind: "same", clues: cluesIn(seen, candidate.program, style), inputs: candidate.inputs };
+    const verdict = {
+      kind: "same",
+      clues: cluesIn(seen, candidate.program, style),
+      inputs: candidate.inputs,
+    } as const;
+    this.evidence.set(verdict, { seen, seconds: outcome.seconds });
+    return verdict;
+  }
+
+  /** Later candidates are compared with the cases that were accepted, and with no other that failed. */
+  noteAccepted(best: Case<P>, verdict: Verdict): void {
+    this.evidence.set(best, this.evidence.get(verdict));
   }
 
   /** So many times the timeout. */
@@ -87,16 +107,16 @@ export class Judge<P extends Subject> {
     if (isHang(wanted)) {
       // Shrinking shapes would otherwise go right down to the threshold.
       const margin = needsControl ? HANG_MARGIN : this.rules.margin;
-      const seconds = this.secondsWith(margin);
-      return { seconds, runSeconds: margin > 1 ? seconds : candidateRunSeconds };
+      const seconds = this.secondsWith(margin ?? 1);
+      return { seconds, runSeconds: margin === undefined ? candidateRunSeconds : seconds };
     }
-    const took = this.shown.get(parent.program)?.seconds ?? Infinity;
-    const seconds = Math.min(conditions.seconds ?? Infinity, Math.max(MIN_SECONDS, PATIENCE * took));
+    const took = this.evidence.get(parent)?.seconds ?? Infinity;
+    const seconds = Math.min(conditions.seconds ?? Infinity, Math.max(MIN_SECONDS, TIMES_PARENT * took));
     return { seconds, runSeconds: candidateRunSeconds };
   }
 
   private repeatsParent(seen: Failure, parent: Case<P>): boolean {
-    const inherited = this.shown.get(parent.program)?.seen;
+    const inherited = this.evidence.get(parent)?.seen;
     return inherited !== undefined && likeness(inherited, seen) === "same";
   }
 

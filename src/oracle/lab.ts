@@ -12,6 +12,7 @@ import type { Failure, Stage } from "./failure.ts";
 import type { Journal } from "./journal.ts";
 import type { Outcome } from "./outcome.ts";
 import { OutputReader, plainFailure } from "./output.ts";
+import type { Recordings } from "./recordings.ts";
 import type { Source } from "./source.ts";
 
 /** What is done with a program. */
@@ -44,6 +45,7 @@ export interface Equipment {
   readonly pool: Pool;
   readonly scratch: Scratch;
   readonly journal: Journal;
+  readonly recordings?: Recordings;
   readonly cwd: string;
   readonly signal: AbortSignal;
   readonly warn: (message: string) => void;
@@ -52,7 +54,7 @@ export interface Equipment {
 const isKill = ({ signal, exceeded }: Ending): boolean =>
   !exceeded && (signal === "SIGKILL" || signal === "SIGTERM");
 
-/** Where every process of the user's tools is started, counted and read. */
+/** Where every call of the user's tools on a program is started, counted and read. */
 export class Lab {
   calls = 0;
   readonly equipment: Equipment;
@@ -204,8 +206,10 @@ const limitOf = (
   { seconds = Infinity, runSeconds = seconds }: Conditions,
 ): number => (stage === "run" ? runSeconds : seconds);
 
-/** A call that was stopped says nothing about a longer limit. */
-const stillHolds = ({ failures, seconds, runSeconds = seconds }: Outcome, conditions: Conditions): boolean =>
-  failures
-    .filter(isHang)
-    .every(({ stage }) => (stage === "run" ? runSeconds : seconds) >= limitOf(stage, conditions));
+/** A call that was stopped says nothing about a longer limit, and one that finished says nothing about a limit that it passed. */
+function stillHolds({ failures, seconds, runSeconds }: Outcome, conditions: Conditions): boolean {
+  const hang = failures.find(isHang);
+  const stage = hang?.stage ?? (runSeconds === undefined ? "compile" : "run");
+  const isPastLimit = (stage === "run" ? (runSeconds ?? seconds) : seconds) >= limitOf(stage, conditions);
+  return isPastLimit === (hang !== undefined);
+}

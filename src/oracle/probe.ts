@@ -20,7 +20,7 @@ export interface Brief<P> {
   readonly conditions: Conditions;
   readonly style: Style;
   readonly printer?: Printer;
-  /** A candidate that runs for longer is given up. One that waits for ever is common at the HAL level. */
+  /** A candidate that runs for longer is taken to hang. One that waits for ever is common at the HAL level. */
   readonly candidateRunSeconds?: number;
   /** For a failure at run time. */
   readonly plan?: RunPlan;
@@ -45,7 +45,7 @@ export class Probe<P extends Subject> {
       : [];
   }
 
-  /** Finds out, once, how far candidates need to be compiled. It costs about as much as compiling `failing`. */
+  /** Finds out, once, how far candidates need to be compiled. It compiles `failing` up to three times, in part. */
   async learnHorizon(failing: Case<P>): Promise<void> {
     this.horizon ??= await findHorizon(
       async (horizon) => this.suspectIn(await this.run(failing, {}, horizon)) !== undefined,

@@ -14,6 +14,7 @@ import { execute } from "./execute.ts";
 import { callOf, entryIn, isFeedable } from "./feed.ts";
 import type { Conditions, Lab, Setup } from "./lab.ts";
 import { fromDocument } from "./source.ts";
+import { keyOfRun } from "./trial.ts";
 
 /** How much one run records beyond what it is asked for, and what a tensor of unknown size counts as. */
 const MAX_ELEMENTS = 32 << 20;
@@ -52,7 +53,7 @@ export class Recorder {
       (value) => !isConstant(graphOf(subject.program).producer(value) as Op),
     );
     const [right, seen] = await Promise.all(
-      [this.witness, suspect].map((setup) => this.probe(subject, setup, values, [])),
+      [this.witness, suspect].map((setup) => this.expose(subject, setup, values, [])),
     );
     if (!right || !seen) return [];
     this.recorded.set(subject, new Map(right));
@@ -77,7 +78,7 @@ export class Recorder {
       const cone = new Set(coneOf(donor.program, needed).flatMap((op) => op.results.map(({ id }) => id)));
       const data = failed.some((ids) => ids.every((id) => cone.has(id)))
         ? undefined
-        : await this.probe(donor, this.witness, needed, needed);
+        : await this.expose(donor, this.witness, needed, needed);
       if (!data) return void failed.push(needed.map(({ id }) => id));
       for (const [id, tensor] of data) if (!recorded.has(id)) recorded.set(id, tensor);
     }
@@ -97,7 +98,7 @@ export class Recorder {
   }
 
   /** Runs only what computes `targets`, and returns `required` and as many other values of it as fit. */
-  private async probe(
+  private async expose(
     { program, inputs }: Case,
     setup: Setup,
     targets: readonly Value[],
@@ -119,20 +120,17 @@ export class Recorder {
       addResults: returned,
     });
     const rest = (entry.regions[0]?.[0]?.ops ?? []).filter((op) => !cone.has(op));
-    const probe = cut(
+    const exposed = cut(
       replaceOps(program, new Map([[entry.id, widened]])),
       rest.map(({ id }) => id),
       { canPass: () => false },
     );
-    const call = callOf(entryIn(probe, this.entry), inputs);
-    const { outputs } = await execute(
-      this.lab,
-      setup,
-      fromDocument(print(probe, "plain")),
-      call,
-      "outputs",
-      this.conditions,
-    );
+    const call = callOf(entryIn(exposed, this.entry), inputs);
+    const source = fromDocument(print(exposed, "plain"));
+    const run = async (): Promise<readonly Tensor[]> =>
+      (await execute(this.lab, setup, source, call, "outputs", this.conditions)).outputs;
+    const outputs = await (this.lab.equipment.recordings?.remember(keyOfRun({ setup, source }, call), run) ??
+      run());
     return outputs.length < returned.length
       ? undefined
       : new Map(returned.map(({ id }, i) => [id, outputs[i] as Tensor]));

@@ -5,9 +5,8 @@ import type { Case } from "../reduce/case.ts";
 import type { Tolerance } from "../tensors/compare.ts";
 import type { Tensor } from "../tensors/tensor.ts";
 import type { Call } from "./execute.ts";
-import { callOf, entryIn, feed } from "./feed.ts";
+import { callOf, entryIn, feed, type Recall } from "./feed.ts";
 import type { Setup } from "./lab.ts";
-import type { Recorder } from "./recorder.ts";
 import type { Trial } from "./trial.ts";
 
 /** How the input is run, and what its results are checked against. */
@@ -42,16 +41,12 @@ export async function withInputs<P extends Subject>(
   candidate: Case<P>,
   donors: readonly Case<P>[],
   { entry }: RunPlan,
-  recorder?: Recorder,
+  recall?: Recall,
 ): Promise<Case<P> | undefined> {
-  if (entry === undefined || !recorder || isOutline(candidate.program)) return candidate;
+  if (entry === undefined || !recall || isOutline(candidate.program)) return candidate;
   const generic = (subject: Case<P>): Case<Program> => subject as Case<Program>;
   // Even a failure in an initializer keeps a function, or the reproducer would still fail once the bug is fixed.
   const fn = entryIn(candidate.program, entry);
-  const inputs =
-    fn &&
-    (await feed(generic(candidate), fn, donors.map(generic), (donor, values) =>
-      recorder.recall(donor, values),
-    ));
+  const inputs = fn && (await feed(generic(candidate), fn, donors.map(generic), recall));
   return inputs && { ...candidate, inputs };
 }

@@ -21,16 +21,20 @@ export interface Trial {
 }
 
 export function attempt(lab: Lab, trial: Trial, conditions: Conditions): Promise<Outcome> {
-  const { setup, source, call, reference, expected = [], tolerance } = trial;
-  if (!call) return lab.attempt(setup, source, conditions);
+  const { setup, source, call } = trial;
+  return call
+    ? lab.remember(keyOfRun(trial, call), conditions, () => runAndCheck(lab, trial, call, conditions))
+    : lab.attempt(setup, source, conditions);
+}
+
+export function keyOfRun({ setup, source, reference, expected = [], tolerance }: Trial, call: Call): string {
   const tensors = [...call.inputs, ...expected].flatMap((tensor) =>
     tensor ? [typeText(tensor), tensor.data] : [""],
   );
   const setups = [setup, setup.runner, reference, reference?.runner].flatMap((each) =>
     each ? [each.tool.path, ...wordsOf(each.flags)] : [""],
   );
-  const key = hashOf(source.key, ...setups, call.function ?? "", ...tensors, JSON.stringify(tolerance ?? {}));
-  return lab.remember(key, conditions, () => runAndCheck(lab, trial, call, conditions));
+  return hashOf(source.key, ...setups, call.function ?? "", ...tensors, JSON.stringify(tolerance ?? {}));
 }
 
 async function runAndCheck(

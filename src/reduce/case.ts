@@ -30,6 +30,8 @@ export interface Question<P> {
   readonly parent: Case<P>;
   /** The edit can break rules that no verifier checks, so whatever handled the parent must handle the candidate. */
   readonly needsControl: boolean;
+  /** The verdict will be thrown away. All that counts is that its calls are remembered. */
+  readonly isGuess?: boolean;
   /** Aborts when the answer can no longer matter. */
   readonly signal: AbortSignal;
 }

@@ -6,13 +6,13 @@
 import { isDecided, running, type Inquiry } from "./inquiry.ts";
 import type { Edit, Proposals, TryOptions } from "./pass.ts";
 
-export interface Attempt<P> {
+export interface Try<P> {
   readonly edit: Edit<P>;
   readonly options?: TryOptions;
 }
 
 /** What would be tried from here on, if all of it were rejected. */
-export type Forecast<P> = (from: Pick<Proposals<P>, "best" | "clues">) => AsyncGenerator<Attempt<P>>;
+export type Forecast<P> = (from: Pick<Proposals<P>, "best" | "clues">) => AsyncGenerator<Try<P>>;
 
 /** One turn of a pass. */
 export type Step<P> = (search: Proposals<P>) => Promise<unknown>;
@@ -37,11 +37,11 @@ const MAX_GUESSES_PER_JOB = 4;
 /** The guesses made from one best case, by their candidate's key. */
 export class Lookahead<P> {
   private readonly guesses = new Map<string, Inquiry>();
-  private readonly attempts: AsyncGenerator<Attempt<P>>;
+  private readonly upcoming: AsyncGenerator<Try<P>>;
   private readonly width: number;
 
-  constructor(attempts: AsyncGenerator<Attempt<P>>, width: number) {
-    this.attempts = attempts;
+  constructor(upcoming: AsyncGenerator<Try<P>>, width: number) {
+    this.upcoming = upcoming;
     this.width = width;
   }
 
@@ -49,18 +49,15 @@ export class Lookahead<P> {
     return [...this.guesses.values()];
   }
 
-  /** Starts guesses until `slots` are running. `start` declines an attempt that is known or makes nothing smaller. */
-  async fill(
-    slots: number,
-    start: (attempt: Attempt<P>) => [string, () => Inquiry] | undefined,
-  ): Promise<void> {
+  /** Starts guesses until `slots` are running. `start` declines a try that is known or makes nothing smaller. */
+  async fill(slots: number, start: (next: Try<P>) => [string, () => Inquiry] | undefined): Promise<void> {
     try {
       while (
         running(this.all).length < slots &&
         this.guesses.size < MAX_GUESSES_PER_JOB * this.width &&
         !isDecided(this.all)
       ) {
-        const next = await this.attempts.next();
+        const next = await this.upcoming.next();
         if (next.done) return;
         const [key, ask] = start(next.value) ?? [];
         if (key !== undefined && ask && !this.guesses.has(key)) this.guesses.set(key, ask());

@@ -58,6 +58,8 @@ export interface Pass<P = Program> {
    * - `runs-tools`: it makes its candidates with `Setting.opt`, so they are never made on a guess.
    */
   readonly trait?: "opening" | "nearly-always-works" | "last-word" | "runs-tools";
+  /** It is a bolder form of these passes, so `--only` and `--skip` of those apply to it too. */
+  readonly variantOf?: readonly string[];
   run(search: Proposals<P>, setting: Setting): Promise<unknown>;
 }
 

@@ -3,7 +3,7 @@ import { wordsOf } from "../system/flags.ts";
 import { hashOf } from "../system/hash.ts";
 import type { Case, Clues, Oracle, Verdict } from "./case.ts";
 import { Inquiry, isDecided, running } from "./inquiry.ts";
-import { Lookahead, type Attempt, type Forecast } from "./lookahead.ts";
+import { Lookahead, type Try, type Forecast } from "./lookahead.ts";
 import type { Edit, Proposals, TryOptions } from "./pass.ts";
 import { isSmaller, SMALL_PROGRAM } from "./size.ts";
 
@@ -25,6 +25,8 @@ interface Proposal<P> {
 interface Flight<P> {
   readonly edit: Edit<P>;
   readonly test?: Proposal<P> & { readonly inquiry: Inquiry };
+  /** What the edit threw. That too waits for its turn. */
+  readonly fault?: { readonly error: unknown };
 }
 
 /** How many verdicts may wait behind a slow one, for each job. */
@@ -88,7 +90,12 @@ export class Search<P extends Subject> implements Proposals<P> {
         await this.keepBusy(flights, nextEdit, options);
         const flight = flights.shift();
         if (!flight) return improved;
-        if (!flight.test) continue;
+        if (flight.fault) throw flight.fault.error;
+        // An earlier flight may have had the same candidate.
+        if (!flight.test || this.rejected.has(flight.test.key)) {
+          await cancel([flight]);
+          continue;
+        }
         const verdict = await this.outside(flight.test.inquiry.verdict);
         if (verdict.kind === "same") {
           improved = true;
@@ -123,7 +130,7 @@ export class Search<P extends Subject> implements Proposals<P> {
       const edit = hasRoom ? nextEdit() : undefined;
       if (edit) {
         const flight = this.launch({ edit, options });
-        if (flight.test || flights.length > 0) flights.push(flight);
+        if (flight.test || flight.fault || flights.length > 0) flights.push(flight);
         continue;
       }
       if (flights.length === 0) return;
@@ -138,23 +145,24 @@ export class Search<P extends Subject> implements Proposals<P> {
   private async guess(flights: readonly Flight<P>[], slots: number): Promise<void> {
     if (!this.forecast || countOps(this.best.program) > SMALL_PROGRAM) return;
     this.lookahead ??= new Lookahead(this.forecast(this), this.options.width());
-    await this.lookahead.fill(slots, (attempt) => {
-      const proposal = this.propose(attempt);
+    await this.lookahead.fill(slots, (next) => {
+      const proposal = this.propose(next);
       const isNew = proposal && !flights.some(({ test }) => test?.key === proposal.key);
-      return isNew ? [proposal.key, () => this.inquire(proposal)] : undefined;
+      return isNew ? [proposal.key, () => this.inquire(proposal, { isGuess: true })] : undefined;
     });
   }
 
-  private launch(attempt: Attempt<P>): Flight<P> {
-    const proposal = this.propose(attempt);
-    const test = proposal && {
-      ...proposal,
-      inquiry: this.inquire(proposal, this.lookahead?.take(proposal.key)),
-    };
-    return { edit: attempt.edit, test };
+  private launch({ edit, options }: Try<P>): Flight<P> {
+    try {
+      const proposal = this.propose({ edit, options });
+      const guess = proposal && this.lookahead?.take(proposal.key);
+      return { edit, test: proposal && { ...proposal, inquiry: this.inquire(proposal, { after: guess }) } };
+    } catch (error) {
+      return { edit, fault: { error } };
+    }
   }
 
-  private propose({ edit, options: { needsControl = false } = {} }: Attempt<P>): Proposal<P> | undefined {
+  private propose({ edit, options: { needsControl = false } = {} }: Try<P>): Proposal<P> | undefined {
     const candidate = edit(this.best);
     if (!candidate || !isSmaller(candidate, this.best)) return undefined;
     const key = hashOf(
@@ -166,16 +174,19 @@ export class Search<P extends Subject> implements Proposals<P> {
     return this.rejected.has(key) ? undefined : { candidate, key, needsControl };
   }
 
-  /** A `guess` at the same candidate is left to finish, since the oracle then has its calls at hand. */
-  private inquire({ candidate, needsControl }: Proposal<P>, guess?: Inquiry): Inquiry {
+  /** It comes `after` a guess at the same candidate, since the oracle then has its calls at hand. */
+  private inquire(
+    { candidate, needsControl }: Proposal<P>,
+    { after, isGuess }: { after?: Inquiry; isGuess?: boolean },
+  ): Inquiry {
     const parent = this.best;
     return new Inquiry(async (signal) => {
-      if (guess) {
-        signal.addEventListener("abort", () => void guess.cancel());
-        await guess.ended;
+      if (after) {
+        signal.addEventListener("abort", () => void after.cancel());
+        await after.ended;
         signal.throwIfAborted();
       }
-      return this.oracle(candidate, { parent, needsControl, signal });
+      return this.oracle(candidate, { parent, needsControl, isGuess, signal });
     }, this.options.signal);
   }
 

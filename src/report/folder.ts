@@ -13,6 +13,8 @@ export type Fingerprint = Readonly<Record<string, string>>;
 
 export const journalIn = (folder: string): string => join(folder, STATE_FOLDER, "journal.jsonl");
 
+export const recordingsIn = (folder: string): string => join(folder, STATE_FOLDER, "recordings");
+
 /** A result folder, locked for one run. */
 export class ResultFolder {
   readonly path: string;
@@ -92,7 +94,8 @@ export class ResultFolder {
         `The ${changed.join(" and the ")} changed since the results in ${this.path} were made, so they cannot be resumed. Delete that folder, or choose another with -o.`,
       );
     }
-    await rm(this.journalFile, { force: true });
+    for (const stale of [this.journalFile, recordingsIn(this.path)])
+      await rm(stale, { recursive: true, force: true });
     await writeAtomically(file, JSON.stringify({ format: STATE_FORMAT, fingerprint }));
   }
 

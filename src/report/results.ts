@@ -4,6 +4,7 @@ import { hasBlob, writeDocument, type Document } from "../mlir-edit/blobs.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { PARTIAL_SUFFIX, replaceFile, writeAtomically } from "../system/files.ts";
 import { hostWarning } from "./findings.ts";
+import { recordingsIn } from "./folder.ts";
 import { resultPage, type Exhibit } from "./html/result-page.ts";
 import { issueText } from "./issue.ts";
 import { topicOf } from "./names.ts";
@@ -121,6 +122,8 @@ export class Results {
   async finish(complete: boolean): Promise<Summary> {
     const summary = await this.writeSummary(complete);
     await writeAtomically(join(this.path, "report.html"), resultPage(summary, this.exhibits));
+    // They are large, and hold the model's data.
+    if (complete) await rm(recordingsIn(this.path), { recursive: true, force: true });
     return summary;
   }
 

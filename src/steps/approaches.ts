@@ -15,7 +15,7 @@ import { isBytecode } from "./job.ts";
 import type { Loaded } from "./load.ts";
 import type { Sighting } from "./observe.ts";
 import type { Course } from "./pursuit.ts";
-import { chosen } from "./choice.ts";
+import { chosenPasses } from "./choice.ts";
 import { isEssential, settingFor } from "./setting.ts";
 
 export interface Approach<P> {
@@ -26,7 +26,7 @@ export interface Approach<P> {
 }
 
 /** A candidate may take this many times as long as the whole input did, and at least the minimum. */
-const PATIENCE = 5;
+const TIMES_INPUT = 5;
 const MIN_SECONDS = 30;
 const MIN_RUN_SECONDS = 0.5;
 /** Another target may be much slower to start than the one that fails. */
@@ -35,7 +35,7 @@ const MIN_CONTROL_RUN_SECONDS = 2;
 const MIN_HANG_SECONDS = 2;
 
 /** With only stored results to compare with, these are the passes that cannot change what a result should be. */
-const RESULT_PRESERVING = ["outputs", "results", "arguments", "flags", "names"];
+const RESULT_PRESERVING = ["results", "arguments", "flags", "names"];
 
 export async function inGenericForm(
   context: Context,
@@ -70,7 +70,7 @@ export async function inGenericForm(
   return {
     brief: { wanted, start, setup, ...limits, style, printer, plan, recorder },
     course: {
-      schedule: chosen(PASSES, { ...options, only: only ?? options.only }),
+      schedule: chosenPasses(PASSES, { ...options, only: only ?? options.only }),
       setting: { ...(await settingFor(context)), ...(plan && { canPass: isFeedable }) },
       clues: { ...located, ops: wrong ?? located.ops },
     },
@@ -97,7 +97,7 @@ export async function asText(context: Context, sighting: Sighting): Promise<Appr
       plan: sighting.plan,
     },
     course: {
-      schedule: chosen(TEXT_PASSES, options),
+      schedule: chosenPasses(TEXT_PASSES, options),
       setting: { isEssential },
       clues: { ops: [], words: [] },
     },
@@ -117,10 +117,13 @@ function limitsFor(
   const { seconds: timeout = Infinity } = job.conditions;
   if (isHang(failure)) {
     const candidateRunSeconds =
-      failure.stage === "run" ? Math.min(timeout, Math.max(MIN_HANG_SECONDS, timeout / PATIENCE)) : undefined;
+      failure.stage === "run"
+        ? Math.min(timeout, Math.max(MIN_HANG_SECONDS, timeout / TIMES_INPUT))
+        : undefined;
     return { conditions: { ...job.conditions, signal }, candidateRunSeconds };
   }
-  const within = (least: number, took: number): number => Math.min(Math.max(least, PATIENCE * took), timeout);
+  const within = (least: number, took: number): number =>
+    Math.min(Math.max(least, TIMES_INPUT * took), timeout);
   return {
     conditions: {
       ...job.conditions,

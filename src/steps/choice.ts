@@ -1,5 +1,6 @@
 /** Which passes `--only`, `--skip` and `--keep` leave. */
 import type { ShrinkOptions } from "../options.ts";
+import type { Pass } from "../reduce/pass.ts";
 import { ALL_PASSES } from "../reduce/passes/index.ts";
 import type { Schedule } from "../reduce/schedule.ts";
 import { UsageError } from "../system/errors.ts";
@@ -19,12 +20,14 @@ export function refuseUnknownPasses({ keep = [], only = [], skip = [] }: ShrinkO
     throw new UsageError(`--keep takes shapes, flags and names, not '${unkeepable}'.`);
 }
 
-export function chosen<P>(
+export function chosenPasses<P>(
   { structure, polish }: Schedule<P>,
   { keep = [], only, skip = [] }: ShrinkOptions,
 ): Schedule<P> {
   const skipped = [...skip, ...keep.flatMap((name) => KEPT_BY[name] ?? [])];
-  const isChosen = ({ name }: { name: string }): boolean =>
-    (only?.includes(name) ?? true) && !skipped.includes(name);
+  const isAsked = (name: string): boolean => only?.includes(name) ?? true;
+  const isChosen = ({ name, variantOf = [name] }: Pass<P>): boolean =>
+    (isAsked(name) || variantOf.every(isAsked)) &&
+    ![name, ...variantOf].some((each) => skipped.includes(each));
   return { structure: structure.filter(isChosen), polish: polish.filter(isChosen) };
 }

@@ -23,6 +23,9 @@ const MAX_TRIES = 30;
 /** A repeatable failure is checked again only for about this long, unless there is reason to suspect it. */
 const SPARE_SECONDS = 0.4;
 
+const ONLY_SLOW =
+  "Even the input finishes within twice the timeout, so this is slow rather than stuck, and a faster machine may not show it.";
+
 export class Doubts<P extends Subject> {
   /** Of the best case, when it does not always fail. */
   rate?: Rate;
@@ -130,15 +133,15 @@ export class Doubts<P extends Subject> {
 
   private async clearOfTimeout(history: readonly Case<P>[]): Promise<Case<P> | undefined> {
     this.stage = "done";
-    const seconds = this.judge.secondsWith(HANG_MARGIN);
-    for (const subject of history.toReversed()) {
-      if (!this.probe.suspectIn(await this.probe.run(subject, { seconds }))) continue;
-      this.judge.rules = { ...this.judge.rules, margin: HANG_MARGIN };
-      return subject === history.at(-1) ? undefined : subject;
+    for (const margin of [HANG_MARGIN, 1]) {
+      const seconds = this.judge.secondsWith(margin);
+      for (const subject of history.toReversed()) {
+        if (!this.probe.suspectIn(await this.probe.run(subject, { seconds }))) continue;
+        this.judge.rules = { ...this.judge.rules, margin };
+        if (margin < HANG_MARGIN) this.notes.push(ONLY_SLOW);
+        return subject === history.at(-1) ? undefined : subject;
+      }
     }
-    this.notes.push(
-      "Even the input finishes within twice the timeout, so this is slow rather than stuck, and a faster machine may not show it.",
-    );
     return undefined;
   }
 }

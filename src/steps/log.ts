@@ -7,7 +7,7 @@ import { clip } from "../system/text.ts";
 import { inGenericForm } from "./approaches.ts";
 import type { Context } from "./context.ts";
 import type { Loaded } from "./load.ts";
-import { chosen, observe, type Observation, type Sighting } from "./observe.ts";
+import { pursuedIn, observe, type Observation, type Sighting } from "./observe.ts";
 import { Pursuit } from "./pursuit.ts";
 
 /** How long the logged compile is taken to have lasted, which sets the time limit of candidates. */
@@ -24,7 +24,7 @@ export async function trustLog(
   if (!isFile(path)) throw new UsageError(`The log ${log} does not exist. Check its path.`);
   const found = await failuresInLog(path);
   const { match } = job.conditions;
-  const logged = chosen(
+  const logged = pursuedIn(
     { failures: found, matched: !match || found.some(({ details }) => match.test(details)) },
     match,
   );

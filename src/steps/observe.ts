@@ -68,7 +68,7 @@ export async function observe(context: Context, loading: Promise<Loaded>): Promi
 
   const sightings: Sighting[] = [];
   for (const { target, outcome, ...run } of seen) {
-    for (const failure of chosen(outcome, job.conditions.match)) {
+    for (const failure of pursuedIn(outcome, job.conditions.match)) {
       const known = sightings.find(
         (each) => failure.kind !== "numerics" && likeness(each.failure, failure) === "same",
       );
@@ -154,7 +154,7 @@ async function findReference(
 }
 
 /** Sorted, because threads report errors in any order. */
-export function chosen(
+export function pursuedIn(
   { failures, matched }: Pick<Outcome, "failures" | "matched">,
   match: RegExp | undefined,
 ): Failure[] {

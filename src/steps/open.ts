@@ -4,7 +4,8 @@ import { LimitError } from "../mlir-edit/limits.ts";
 import type { ShrinkOptions } from "../options.ts";
 import { Journal } from "../oracle/journal.ts";
 import { Lab } from "../oracle/lab.ts";
-import { ResultFolder } from "../report/folder.ts";
+import { Recordings } from "../oracle/recordings.ts";
+import { recordingsIn, ResultFolder } from "../report/folder.ts";
 import { EnvironmentError, explainFileFault, NothingFailsError, UsageError } from "../system/errors.ts";
 import { Pool } from "../system/pool.ts";
 import { Scratch } from "../system/scratch.ts";
@@ -57,7 +58,16 @@ async function open<T>(
     );
     const journal = new Journal(folder.journalFile, membership.journals);
     if (journal.size > 0) notify(`Resuming: the outcomes of ${journal.size} calls are known.`);
-    const lab = new Lab({ pool: membership.pool ?? new Pool(jobs), scratch, journal, cwd, signal, warn });
+    const recordings = new Recordings(recordingsIn(folder.path));
+    const lab = new Lab({
+      pool: membership.pool ?? new Pool(jobs),
+      scratch,
+      journal,
+      recordings,
+      cwd,
+      signal,
+      warn,
+    });
     return await work({
       options,
       membership,

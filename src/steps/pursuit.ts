@@ -25,7 +25,7 @@ export interface Course<P> {
 export class NotReproducedError extends Error {}
 
 /** Testing the start costs a whole compile, so it waits until this many candidates have all been rejected. */
-const PATIENCE = 40;
+const VERDICTS_BEFORE_DOUBT = 40;
 
 /** The reduction of one failure: the search, run again for as long as doubts about its result give reason to. */
 export class Pursuit<P extends Subject> {
@@ -111,8 +111,9 @@ export class Pursuit<P extends Subject> {
     const { structure } = this.course.schedule;
     judge.rules = { ...judge.rules, trustsPass: true, tries: this.doubts.isMemoryFault ? 4 : 1 };
     this.search.restart(best);
-    const removesOps = structure.find(({ trait }) => trait === "last-word");
-    await this.reduce({ structure: removesOps ? [removesOps] : [], polish: [] });
+    // Support ops seldom decide where a crash is, and each candidate is run several times.
+    const first = structure.find(({ trait }) => trait === "last-word");
+    await this.reduce({ structure: first ? [first] : [], polish: [] });
     judge.rules = { ...judge.rules, tries: 1 };
     if (this.best !== best) await this.reduce(this.course.schedule);
   }
@@ -141,14 +142,18 @@ export class Pursuit<P extends Subject> {
     );
   }
 
-  private async onVerdict({ kind }: Verdict): Promise<void> {
-    if (kind === "same") this.history.push(this.best);
+  private async onVerdict(verdict: Verdict): Promise<void> {
+    const { kind } = verdict;
+    if (kind === "same") {
+      this.history.push(this.best);
+      this.judge.noteAccepted(this.best, verdict);
+    }
     this.context.emit({
       type: "detail",
       message: `${this.pass}: ${kind}; ${countOps(this.best.program)} ops`,
     });
     this.course.onProgress(this.pass, this.best);
-    if (++this.verdicts === PATIENCE) await this.confirmStart();
+    if (++this.verdicts === VERDICTS_BEFORE_DOUBT) await this.confirmStart();
   }
 
   private async confirmStart(): Promise<void> {

@@ -73,7 +73,10 @@ export async function runProcess(
     );
   }
   const ending = { exitCode, signal: child.signalCode ?? signalBehind(exitCode) };
-  return { ...ending, ...watch.reading, output: excerpt.text };
+  const { exceeded, ...usage } = watch.reading;
+  // While we were busy, it may have ended in time and only been noticed late.
+  const endedInTime = exceeded === "time" && child.signalCode !== "SIGKILL";
+  return { ...ending, ...usage, exceeded: endedInTime ? undefined : exceeded, output: excerpt.text };
 }
 
 async function startGroup(

@@ -71,3 +71,21 @@ it("gives up on a candidate that hangs, when the failure is an error", async () 
   const { stderr } = await shrink(["-o", "out", "--verbose", "--only", "sample,ops", ...COMMAND]);
   expect([stderr.includes("out-of-time"), opsIn(result().failures[0])]).toEqual([true, ["bug.a", "bug.b"]]);
 });
+
+it("ends a run that is only slow at a case that still takes longer than the timeout", async () => {
+  const { shrink, result, write } = project('cp "$file" "${@: -1}"');
+  write("model.mlir", haystack(4, { 1: "bug.a", 3: "bug.b" }));
+  write(
+    "bin/iree-run-module",
+    `#!/bin/bash
+    module=$(printf '%s\\n' "$@" | sed -n 's/^--module=//p')
+    if grep -q bug.a "$module"; then grep -q bug.b "$module" && sleep 5 || sleep 2.5; fi`,
+  );
+  await shrink(["-o", "out", "--timeout", "3.5", "--run", "auto", "--only", "forward", ...COMMAND]);
+  const [failure] = result().failures;
+  expect([failure.kind, opsIn(failure), failure.verified]).toEqual([
+    "runtime-hang",
+    ["bug.a", "bug.b"],
+    true,
+  ]);
+});

@@ -34,6 +34,14 @@ describe("runProcess", () => {
     expect(seconds).toBeLessThan((0.75 * (performance.now() - started)) / 1000);
   });
 
+  it("does not take a process for hung when it was we who were busy", async () => {
+    const busy = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1500);
+    expect(await sh("echo now; sleep 0.05", { seconds: 1, onLine: busy })).toMatchObject({
+      exitCode: 0,
+      exceeded: undefined,
+    });
+  });
+
   it("kills what a process leaves behind when it exits", async () => {
     const { exitCode, output } = await sh("sleep 1000 & echo $!");
     expect(exitCode).toBe(0);

@@ -9,6 +9,7 @@ const MANY = 24;
 /** Where a failure needs a long chain, no cut through it helps, and `ops` would try them all before `forward` has a turn. */
 export const chunks: Pass = {
   name: "chunks",
+  variantOf: [ops.name, forward.name],
   description: "remove or bypass large chunks of ops, before either is tried on small ones",
   async run(search, setting) {
     for (const pass of [ops, forward]) {

@@ -12,6 +12,7 @@ const MAX_LEFT = 0.8;
 
 export const outputs: Pass = {
   name: "outputs",
+  variantOf: ["results"],
   description: "drop the results that take a good part of the program with them",
   run: (search) =>
     sweep(

@@ -23,6 +23,7 @@ export const slice: Pass = {
 
 export const wideSlice: Pass = {
   name: "wide-slice",
+  variantOf: ["slice"],
   description: "the same with larger neighbourhoods, up to half the program",
   run: (search, setting) => search.tryFirst(keepingEach(search, (size) => size > NARROW, setting)),
 };
