@@ -8,7 +8,8 @@ const [INK, FAINT, RULE, ACCENT] = ["#1c2128", "#5a6370", "#d5d9df", "#0b5cad"];
 export function plot(unsorted: Row[]): string {
   const rows = unsorted.toSorted((a, b) => finalRatio(a) - finalRatio(b));
   const ratios = rows.map(finalRatio);
-  const [least, most] = [0.8, 1.1 * Math.max(10, ...ratios)];
+  const least = 0.9 * Math.min(1, ...rows.map((row) => smallRatio(row) ?? finalRatio(row)));
+  const most = 1.1 * Math.max(10, ...ratios);
   const x = (ratio: number): string =>
     (LEFT + ((WIDTH - LEFT - RIGHT) * Math.log(ratio / least)) / Math.log(most / least)).toFixed(1);
   const bottom = TOP + LINE * rows.length;
