@@ -62,6 +62,8 @@ export function likeness(wanted: Failure, seen: Failure): Likeness {
 /** The top frames of one bug vary when it corrupts memory, so a stack that merely overlaps may still be it. */
 function compareStacks(wanted: readonly string[], seen: readonly string[]): Likeness {
   if (wanted.slice(0, TOP_FRAMES).join() === seen.slice(0, TOP_FRAMES).join()) return "same";
+  // A stack that was lost rules nothing out.
+  if (wanted.length === 0) return "similar-stack";
   const near = new Set(wanted.slice(0, NEAR_FRAMES));
   const shared = new Set(seen.slice(0, NEAR_FRAMES).filter((frame) => near.has(frame)));
   return shared.size > near.size / 2 ? "similar-stack" : "other-stack";

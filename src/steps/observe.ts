@@ -40,6 +40,12 @@ const RETRY_SECONDS = 1.5;
 const MAX_RETRIES = 15;
 const ADVICE_MS = 10_000;
 
+/** Now and then a compiler dies before it has printed its stack. One that is this quick is asked again. */
+const STACK_RETRY_SECONDS = 30;
+
+const lacksStack = ({ failures: [failure] }: Outcome): boolean =>
+  failure?.stage === "compile" && failure.kind === "crash" && !failure.frames?.length;
+
 /** Tries the input on every target at once. */
 export async function observe(context: Context, loading: Promise<Loaded>): Promise<Observation> {
   const { job, tasks, emit } = context;
@@ -112,6 +118,10 @@ async function observeOn(
     plan && (program ? runPart(plan, { program, flags: [], inputs: planned?.inputs }) : { call: plan.call });
   const trial = { setup, source: job.source, ...running };
   let outcome = await attempt(lab, trial, { ...job.conditions, signal, repeat });
+  if (lacksStack(outcome) && outcome.seconds < STACK_RETRY_SECONDS) {
+    const again = await attempt(lab, trial, { ...job.conditions, signal, repeat: repeat + 1 });
+    if (again.failures[0]?.key === outcome.failures[0]?.key) outcome = again;
+  }
 
   if (options.run === "auto" && job.targets.length > 1 && missesDevice(outcome)) {
     if (repeat === 0)

@@ -89,3 +89,12 @@ it("ends a run that is only slow at a case that still takes longer than the time
     true,
   ]);
 });
+
+it.each([1, 2])("reduces a crash whose stack is lost in its first %i runs", async (runs) => {
+  const { shrink, result } = project(`
+    has bug.a || exit 0
+    (( $(wc -l < "$here/calls.log") > ${runs} )) && for i in 0 1 2 3 4 5 6 7; do echo " #$i 0x00007f000000a0$i$i" >&2; done
+    kill -SEGV $$`);
+  await shrink(["-o", "out", "-j", "1", "--only", "sample,ops", ...COMMAND]);
+  expect(result().failures.map(opsIn)).toEqual([["bug.a"]]);
+});
