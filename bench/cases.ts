@@ -52,6 +52,11 @@ export const compileFlags = ({ compile }: Case, { target }: Bug): string[] => [
   ...(target ? [`--iree-hal-target-backends=${target}`] : []),
 ];
 
+export const onDevice = (flags: Flags, device: string): Flags => ({
+  ...flags,
+  run: flags.run?.map((flag) => flag.replace(/(?<=^--device=).*/, device)),
+});
+
 /** Generated and downloaded inputs are made once, in the user's cache. */
 export async function inputOf({ name, release, generate, model }: Case): Promise<string> {
   if (existsSync(join(CORPUS, name, "input.mlir"))) return join(CORPUS, name, "input.mlir");

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { toolOf, type Bug, type Case, type Flags } from "./cases.ts";
+import { onDevice, toolOf, type Bug, type Case, type Flags } from "./cases.ts";
 
 export interface Attempt {
   stage: "compile" | "run";
@@ -60,16 +60,7 @@ export async function showsBug(
   )
     return false;
   if (bug.passes_on)
-    return (
-      (
-        await attempt(
-          release,
-          program,
-          { ...flags, run: flags.run?.map((flag) => flag.replace(/(?<=^--device=).*/, bug.passes_on ?? "")) },
-          60,
-        )
-      ).exit === "0"
-    );
+    return (await attempt(release, program, onDevice(flags, bug.passes_on), 60)).exit === "0";
   if (bug.kind !== "numerics" || !flags.reference)
     return new RegExp(bug.match ?? "").test(got.text) && bug.kind !== "numerics";
   const right = await attempt(reference?.release ?? release, program, flags.reference);

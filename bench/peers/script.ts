@@ -1,7 +1,7 @@
 /** The test script that a practised user would write for a case: cheap checks first, native tools, no symbolizing. */
 import { constants } from "node:os";
 import { quoteWords } from "../../src/system/shell.ts";
-import { compileFlags, toolOf, type Bug, type Case, type Flags } from "../cases.ts";
+import { compileFlags, onDevice, toolOf, type Bug, type Case, type Flags } from "../cases.ts";
 
 export interface ScriptOptions {
   /** Each program that still fails is copied here. */
@@ -22,12 +22,11 @@ export async function testScript(subject: Case, bug: Bug, options: ScriptOptions
   const { release, reference, run, timeout = 600 } = subject;
   const flags = { compile: compileFlags(subject, bug), run };
   const needs = options.isLowered ? [] : (bug.needs ?? []);
-  const control = run?.map((flag) => flag.replace(/(?<=^--device=).*/, bug.passes_on ?? ""));
   const checks = [
     ...needs.map((words) => `grep -qF ${quoteWords([words])} "$program"`),
     `{ ${await commands(release, flags, "got")}; [ $? = ${statusOf(bug)} ]; }`,
     ...(bug.match ? [`grep -Pzq ${quoteWords([bug.match])} "$work/got"`] : []),
-    ...(bug.passes_on ? [await commands(release, { ...flags, run: control }, "control")] : []),
+    ...(bug.passes_on ? [await commands(release, onDevice(flags, bug.passes_on), "control")] : []),
     ...(reference
       ? [
           await commands(reference.release ?? release, reference, "right"),

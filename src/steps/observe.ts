@@ -10,7 +10,7 @@ import type { Tensor } from "../tensors/tensor.ts";
 import type { Context } from "./context.ts";
 import type { Target } from "./job.ts";
 import type { Loaded } from "./load.ts";
-import { missesDevice, nothingToReduce, refuseBadCommand, refuseBadRun, tryEmptyModule } from "./refusals.ts";
+import { missesDevice, nothingToReduce, refuseBadCommand, refuseBadRun } from "./refusals.ts";
 import { planRun } from "./run-plan.ts";
 
 /** A distinct failure of the input. */
@@ -132,8 +132,7 @@ async function observeOn(
     outcome = { ...outcome, failures: [] };
   }
   refuseBadRun(outcome);
-  if (outcome.failures[0]?.stage === "compile")
-    refuseBadCommand(setup, outcome, await tryEmptyModule(context, setup));
+  if (outcome.failures[0]?.stage === "compile") await refuseBadCommand(context, setup, outcome);
   const failures = outcome.failures.map(({ message }) => message);
   if (repeat === 0 || failures.length > 0)
     emit({ type: "observed", target: target.name, failures, seconds: outcome.seconds });

@@ -15,13 +15,14 @@ const EMPTY_MODULE = fromDocument({ text: '"builtin.module"() ({\n^bb0:\n}) : ()
 
 const quoted = (text: string): string => clip(text.trim(), 800).replace(/^/gm, "  ");
 
-export function tryEmptyModule({ job, lab, deadline: signal }: Context, setup: Setup): Promise<Outcome> {
-  const seconds = Math.min(60, job.conditions.seconds ?? 60);
-  return lab.attempt(setup, EMPTY_MODULE, { ...job.conditions, signal, seconds });
-}
-
 /** A command that fails the same way with no model at all says nothing about the model. */
-export function refuseBadCommand(setup: Setup, outcome: Outcome, empty: Outcome): void {
+export async function refuseBadCommand(
+  { job, lab, deadline: signal }: Context,
+  setup: Setup,
+  outcome: Outcome,
+): Promise<void> {
+  const seconds = Math.min(60, job.conditions.seconds ?? 60);
+  const empty = await lab.attempt(setup, EMPTY_MODULE, { ...job.conditions, signal, seconds });
   const shared =
     empty.matched &&
     outcome.failures.find((failure) => empty.failures.some((other) => likeness(failure, other) === "same"));
