@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { existsSync, openSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { cached, packageOf } from "../src/iree/install.ts";
-import { findTool } from "../src/iree/toolchain.ts";
+import { cached, packageOf } from "../src/toolchains/iree/install.ts";
+import { findTool } from "../src/toolchains/tools.ts";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const CORPUS = join(ROOT, "bench/corpus");

@@ -1,12 +1,12 @@
 /** The parsers may refuse anything, but only with their own error. Set FUZZ_RUNS for a longer search with a fresh seed. */
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { ParseError } from "../src/mlir-edit/lexer.ts";
-import { dropUnusedArguments, removeStatements } from "../src/mlir-edit/outline-edits.ts";
-import { outlineOf } from "../src/mlir-edit/outline.ts";
-import { parse } from "../src/mlir-edit/parse.ts";
-import { print } from "../src/mlir-edit/print.ts";
-import { OutputReader } from "../src/oracle/output.ts";
+import { ParseError } from "../src/mlir-edit/syntax/lexer.ts";
+import { dropUnusedArguments, removeStatements } from "../src/mlir-edit/text/edits.ts";
+import { outlineOf } from "../src/mlir-edit/text/text-module.ts";
+import { parse } from "../src/mlir-edit/syntax/parse.ts";
+import { print } from "../src/mlir-edit/syntax/print.ts";
+import { OutputReader } from "../src/oracle/parse/output.ts";
 import { readNpy, writeNpy } from "../src/tensors/npy.ts";
 import { countOf, TensorError, tensorOf, widthOf } from "../src/tensors/tensor.ts";
 import { parseType, parseValues } from "../src/tensors/text.ts";

@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from "node:path";
-import { REPRO_FILE } from "../report/recipe.ts";
+import { REPRO_FILE } from "../verify/recipe.ts";
 import { readSummary } from "../report/stored.ts";
-import type { Replay } from "../steps/replay.ts";
+import type { Replay } from "../explain/replay.ts";
 import { UsageError } from "../system/errors.ts";
 import { isDirectory, isFile } from "../system/files.ts";
 import { isKnownAs, type Member } from "./grouping.ts";

@@ -1,6 +1,6 @@
 import { cp, mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { REPRO_FILE } from "../report/recipe.ts";
+import { REPRO_FILE } from "../verify/recipe.ts";
 import { isFile, PARTIAL_SUFFIX, readHead, writeAtomically } from "../system/files.ts";
 import type { Filed } from "./baseline.ts";
 import { nightJunit, nightMarkdown, nightPage } from "./reports.ts";

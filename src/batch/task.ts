@@ -1,14 +1,14 @@
 /** The two pieces of work that a batch hands out, to this process or to a worker. Both are plain data in and out. */
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { blamedKind, significantKinds } from "../mlir-edit/subject.ts";
-import { cluesIn } from "../oracle/clues.ts";
+import { blamedKind, significantKinds } from "../mlir-edit/module.ts";
+import { cluesIn } from "../oracle/blame.ts";
 import { identityOf, type Failure } from "../oracle/failure.ts";
-import { journalIn } from "../report/folder.ts";
+import { journalIn } from "../session/folder.ts";
 import type { FailureSummary } from "../report/summary.ts";
 import { reduceAll, survey, type Survey } from "../shrink.ts";
-import type { Context } from "../steps/context.ts";
-import { withContext } from "../steps/open.ts";
+import type { Context } from "../session/context.ts";
+import { withContext } from "../session/session.ts";
 import { messageOf, NothingFailsError } from "../system/errors.ts";
 import type { Pool } from "../system/pool.ts";
 import type { BatchJob } from "./job.ts";

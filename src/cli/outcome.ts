@@ -1,6 +1,6 @@
 import { join, relative } from "node:path";
 import { duplicatesLink, fileCommand } from "../report/issue.ts";
-import { REPRO_FILE } from "../report/recipe.ts";
+import { REPRO_FILE } from "../verify/recipe.ts";
 import type { FailureSummary } from "../report/summary.ts";
 import type { ShrinkResult } from "../shrink.ts";
 import { readHead } from "../system/files.ts";

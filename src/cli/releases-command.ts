@@ -13,7 +13,7 @@ export function addReleasesCommand(program: Command, { signal }: Invocation): vo
     .option("--quiet", "print no progress")
     .action(
       async (dir: string, { among, json, quiet }: { among?: string[]; json?: boolean; quiet?: boolean }) => {
-        const { traceReleases } = await import("../releases/releases.ts");
+        const { traceReleases } = await import("../explain/releases.ts");
         const histories = await traceReleases(dir, {
           among,
           signal,

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { DEFAULT_RELEASE } from "../iree/install.ts";
+import { DEFAULT_RELEASE } from "../toolchains/iree/install.ts";
 import type { ShrinkOptions } from "../options.ts";
 import type { Verbosity } from "./progress.ts";
 import { count, duration, list, regex, size, tolerance } from "./values.ts";

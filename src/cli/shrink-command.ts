@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { DEFAULT_RELEASE } from "../iree/install.ts";
+import { DEFAULT_RELEASE } from "../toolchains/iree/install.ts";
 import { shrink } from "../shrink.ts";
 import type { Invocation } from "./invocation.ts";
 import { describeResult } from "./outcome.ts";

@@ -1,10 +1,10 @@
-import { DEFAULT_TARGETS, deviceFor, targetOf, withTarget } from "../iree/targets.ts";
-import { isIreeCompile } from "../iree/toolchain.ts";
-import { isOpaque } from "../mlir-edit/dialects.ts";
-import { graphOf } from "../mlir-edit/graph.ts";
-import { isOutline, type Subject } from "../mlir-edit/subject.ts";
+import { DEFAULT_TARGETS, deviceFor, targetOf, withTarget } from "../toolchains/iree/targets.ts";
+import { isIreeCompile } from "../toolchains/tools.ts";
+import { isOpaque } from "../mlir-edit/dialects/ops.ts";
+import { graphOf } from "../mlir-edit/ir/graph.ts";
+import { isOutline, type Subject } from "../mlir-edit/module.ts";
 import { flag, valueOf, withoutFlags } from "../system/flags.ts";
-import type { Setup } from "./lab.ts";
+import type { Setup } from "./runner.ts";
 
 export function onDevice(setup: Setup, device: string): Setup {
   const { runner } = setup;

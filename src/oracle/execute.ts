@@ -1,14 +1,14 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { present } from "../iree/run-command.ts";
-import { elementCount, tensorType } from "../mlir-edit/types.ts";
+import { present } from "../toolchains/iree/run-command.ts";
+import { elementCount, tensorType } from "../mlir-edit/ir/types.ts";
 import { EnvironmentError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
 import { flag, wordsOf, type Flag } from "../system/flags.ts";
 import { fitsNpy, readNpy } from "../tensors/npy.ts";
 import { runtimeElement } from "../tensors/seeded.ts";
 import { countOf, widthOf, type Tensor } from "../tensors/tensor.ts";
-import { outputIn, type Conditions, type Lab, type Setup } from "./lab.ts";
+import { outputIn, type Conditions, type Lab, type Setup } from "./runner.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Source } from "./source.ts";
 

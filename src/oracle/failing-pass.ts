@@ -1,5 +1,5 @@
 import { flag, withoutFlags } from "../system/flags.ts";
-import type { Conditions, Lab, Setup } from "./lab.ts";
+import type { Conditions, Lab, Setup } from "./runner.ts";
 import type { Source } from "./source.ts";
 
 const TRACING = [flag("mlir-print-ir-before-all"), flag("mlir-disable-threading")];

@@ -1,4 +1,4 @@
-import type { Location } from "../mlir-edit/locations.ts";
+import type { Location } from "../mlir-edit/ir/locations.ts";
 
 export type FailureKind =
   | "diagnostic"

@@ -1,7 +1,7 @@
 import { rename } from "node:fs/promises";
-import type { Tool } from "../iree/toolchain.ts";
+import type { Tool } from "../toolchains/tools.ts";
 import { flag, type Flag } from "../system/flags.ts";
-import { outputIn, type Lab, type Setup } from "./lab.ts";
+import { outputIn, type Lab, type Setup } from "./runner.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Source } from "./source.ts";
 

@@ -1,16 +1,16 @@
-import type { Style } from "../mlir-edit/print.ts";
-import { printSubject, type Subject } from "../mlir-edit/subject.ts";
-import type { Case } from "../reduce/case.ts";
+import type { Style } from "../mlir-edit/syntax/print.ts";
+import { printSubject, type Subject } from "../mlir-edit/module.ts";
+import type { Case } from "../reduce/search/case.ts";
 import { canTrace, failingPass } from "./failing-pass.ts";
 import { likeness, type Failure } from "./failure.ts";
-import { evidentHorizon, findHorizon, type Horizon } from "./horizon.ts";
-import type { Conditions, Lab, Setup } from "./lab.ts";
+import { evidentHorizon, findHorizon, type Horizon } from "./stop-phase.ts";
+import type { Conditions, Lab, Setup } from "./runner.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Printer } from "./printer.ts";
-import type { Recorder } from "./recorder.ts";
-import { runPart, type RunPlan } from "./running.ts";
+import type { Recorder } from "./data/recorder.ts";
+import { runPart, type RunPlan } from "./run-plan.ts";
 import { fromDocument } from "./source.ts";
-import { attempt, type Trial } from "./trial.ts";
+import { attempt, type Trial } from "./test-run.ts";
 
 /** One failure to pursue, and all that is fixed about how. */
 export interface Brief<P> {

@@ -1,5 +1,5 @@
-import type { Subject } from "../mlir-edit/subject.ts";
-import type { Case } from "../reduce/case.ts";
+import type { Subject } from "../mlir-edit/module.ts";
+import type { Case } from "../reduce/search/case.ts";
 import { identityOf, likeness, type Failure } from "./failure.ts";
 import type { Printer } from "./printer.ts";
 import type { Source } from "./source.ts";

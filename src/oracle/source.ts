@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { byteLength, writeDocument, type Document } from "../mlir-edit/blobs.ts";
+import { byteLength, writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
 import { hashOf } from "../system/hash.ts";
 
 /** A program for a tool to read. */

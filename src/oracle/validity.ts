@@ -4,15 +4,15 @@ import {
   keepsWaits,
   readsUndefined,
   changesAccesses,
-} from "../mlir-edit/semantics.ts";
-import { isOutline, type Subject } from "../mlir-edit/subject.ts";
-import type { Case, Question } from "../reduce/case.ts";
+} from "../mlir-edit/ir/semantics.ts";
+import { isOutline, type Subject } from "../mlir-edit/module.ts";
+import type { Case, Question } from "../reduce/search/case.ts";
 import { isFloating } from "../tensors/tensor.ts";
 import { controlsFor, isFullyVerified } from "./controls.ts";
 import type { Failure } from "./failure.ts";
-import type { Setup } from "./lab.ts";
+import type { Setup } from "./runner.ts";
 import type { Probe } from "./probe.ts";
-import { attempt } from "./trial.ts";
+import { attempt } from "./test-run.ts";
 
 /** Decides whether a candidate is a program that a maintainer would accept, beyond what the verifier checks. */
 export class Validity<P extends Subject> {

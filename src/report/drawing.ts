@@ -1,9 +1,9 @@
-import { isFunction, isScaffolding, kindOf } from "../mlir-edit/dialects.ts";
-import { graphOf } from "../mlir-edit/graph.ts";
-import type { Id, Op } from "../mlir-edit/ir.ts";
-import { argumentsOf } from "../mlir-edit/signature.ts";
-import { isOutline, type Subject } from "../mlir-edit/subject.ts";
-import { allOps, childrenOf, inputsOf } from "../mlir-edit/walk.ts";
+import { isFunction, isScaffolding, kindOf } from "../mlir-edit/dialects/ops.ts";
+import { graphOf } from "../mlir-edit/ir/graph.ts";
+import type { Id, Op } from "../mlir-edit/ir/ir.ts";
+import { argumentsOf } from "../mlir-edit/edits/signature.ts";
+import { isOutline, type Subject } from "../mlir-edit/module.ts";
+import { allOps, childrenOf, inputsOf } from "../mlir-edit/ir/walk.ts";
 import type { Drawing } from "./findings.ts";
 
 const MAX_NODES = 80;

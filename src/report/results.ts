@@ -1,15 +1,15 @@
 import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { hasBlob, writeDocument, type Document } from "../mlir-edit/blobs.ts";
+import { hasBlob, writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { PARTIAL_SUFFIX, replaceFile, writeAtomically } from "../system/files.ts";
 import { hostWarning } from "./findings.ts";
-import { recordingsIn } from "./folder.ts";
+import { recordingsIn } from "../session/folder.ts";
 import { resultPage, type Exhibit } from "./html/result-page.ts";
 import { issueText } from "./issue.ts";
 import { topicOf } from "./names.ts";
 import { withoutLocalPaths } from "./privacy.ts";
-import { copyAttachments, REPRO_FILE } from "./recipe.ts";
+import { copyAttachments, REPRO_FILE } from "../verify/recipe.ts";
 import type { Dossier, Reproducer } from "./reproducer.ts";
 import { reproScript } from "./script.ts";
 import { SUMMARY_FORMAT, type FailureSummary, type Summary } from "./summary.ts";

@@ -1,6 +1,6 @@
 import type { Failure } from "../oracle/failure.ts";
 import { flag, type Flag } from "../system/flags.ts";
-import { compileLine, REPRO_FILE, runLine, type Recipe } from "./recipe.ts";
+import { compileLine, REPRO_FILE, runLine, type Recipe } from "../verify/recipe.ts";
 
 export interface ScriptFacts {
   readonly release: string;

@@ -1,4 +1,4 @@
-import { tensorType } from "../mlir-edit/types.ts";
+import { tensorType } from "../mlir-edit/ir/types.ts";
 import { isFloating, isPlain, tensorOf, type Tensor } from "./tensor.ts";
 
 /** The size of each dynamic dimension. Not 1, which hides mistakes in broadcasting. */

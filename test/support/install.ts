@@ -1,4 +1,4 @@
-import { installRelease } from "../../src/iree/install.ts";
+import { installRelease } from "../../src/toolchains/iree/install.ts";
 import { NEW, OLD } from "./releases.ts";
 
 export default async function installReleases() {

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { findMlirOpt } from "../../src/iree/toolchain.ts";
+import { findMlirOpt } from "../../src/toolchains/tools.ts";
 import { which } from "../../src/system/files.ts";
 import { NEW, tool } from "./releases.ts";
 

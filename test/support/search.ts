@@ -1,8 +1,8 @@
-import { parse } from "../../src/mlir-edit/parse.ts";
-import { print } from "../../src/mlir-edit/print.ts";
+import { parse } from "../../src/mlir-edit/syntax/parse.ts";
+import { print } from "../../src/mlir-edit/syntax/print.ts";
 import { PASSES } from "../../src/reduce/passes/index.ts";
-import { reduce } from "../../src/reduce/schedule.ts";
-import { Search } from "../../src/reduce/search.ts";
+import { reduce } from "../../src/reduce/search/schedule.ts";
+import { Search } from "../../src/reduce/search/search.ts";
 
 export const NO_CLUES = { ops: [], words: [] };
 

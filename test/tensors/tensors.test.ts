@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { parseRunCommand } from "../../src/iree/run-command.ts";
+import { parseRunCommand } from "../../src/toolchains/iree/run-command.ts";
 import { compare } from "../../src/tensors/compare.ts";
 import { readNpy, writeNpy } from "../../src/tensors/npy.ts";
 import { crop, elementAt, tensorOf } from "../../src/tensors/tensor.ts";

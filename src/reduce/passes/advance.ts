@@ -1,6 +1,6 @@
 import type { Flag } from "../../system/flags.ts";
-import type { Case } from "../case.ts";
-import type { Pass } from "../pass.ts";
+import type { Case } from "../search/case.ts";
+import type { Pass } from "../search/pass.ts";
 import { stepsOf, withSteps } from "./flags.ts";
 
 export const advance: Pass = {

@@ -1,10 +1,10 @@
-import { graphOf } from "../../mlir-edit/graph.ts";
-import type { Id, Program } from "../../mlir-edit/ir.ts";
-import { positionsWhere } from "../../mlir-edit/operands.ts";
-import { dropUnusedResources } from "../../mlir-edit/orphans.ts";
-import { argumentsOf, changeSignature } from "../../mlir-edit/signature.ts";
-import { rewrite } from "../../mlir-edit/walk.ts";
-import { editing, sweep, type Pass } from "../pass.ts";
+import { graphOf } from "../../mlir-edit/ir/graph.ts";
+import type { Id, Program } from "../../mlir-edit/ir/ir.ts";
+import { positionsWhere } from "../../mlir-edit/ir/operands.ts";
+import { dropUnusedResources } from "../../mlir-edit/edits/orphans.ts";
+import { argumentsOf, changeSignature } from "../../mlir-edit/edits/signature.ts";
+import { rewrite } from "../../mlir-edit/ir/walk.ts";
+import { editing, sweep, type Pass } from "../search/pass.ts";
 
 export const unusedArguments: Pass = {
   name: "arguments",

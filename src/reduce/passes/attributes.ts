@@ -1,10 +1,10 @@
-import { mapAttributes } from "../../mlir-edit/attributes.ts";
-import { isConstant, isOpaque } from "../../mlir-edit/dialects.ts";
-import { graphOf } from "../../mlir-edit/graph.ts";
-import type { Op, Program } from "../../mlir-edit/ir.ts";
-import { tidy } from "../../mlir-edit/tidy.ts";
-import { rewrite } from "../../mlir-edit/walk.ts";
-import { editing, sweep, type Pass } from "../pass.ts";
+import { mapAttributes } from "../../mlir-edit/ir/attributes.ts";
+import { isConstant, isOpaque } from "../../mlir-edit/dialects/ops.ts";
+import { graphOf } from "../../mlir-edit/ir/graph.ts";
+import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
+import { tidy } from "../../mlir-edit/edits/tidy.ts";
+import { rewrite } from "../../mlir-edit/ir/walk.ts";
+import { editing, sweep, type Pass } from "../search/pass.ts";
 
 /** Without these, a compiler takes the program for another kind of input, or compiles it for another device. */
 const ESSENTIAL =

@@ -7,13 +7,13 @@ import {
   mapEdgeValues,
   mergeBlocks,
   withoutUnreachable,
-} from "../../mlir-edit/branches.ts";
-import { graphOf } from "../../mlir-edit/graph.ts";
-import { edit, type Id, type Op, type Program, type Region } from "../../mlir-edit/ir.ts";
-import { positionsWhere, without } from "../../mlir-edit/operands.ts";
-import { tidy } from "../../mlir-edit/tidy.ts";
-import { rewrite } from "../../mlir-edit/walk.ts";
-import { editing, editingOp, idsOf, sweep, type Pass } from "../pass.ts";
+} from "../../mlir-edit/edits/branches.ts";
+import { graphOf } from "../../mlir-edit/ir/graph.ts";
+import { edit, type Id, type Op, type Program, type Region } from "../../mlir-edit/ir/ir.ts";
+import { positionsWhere, without } from "../../mlir-edit/ir/operands.ts";
+import { tidy } from "../../mlir-edit/edits/tidy.ts";
+import { rewrite } from "../../mlir-edit/ir/walk.ts";
+import { editing, editingOp, idsOf, sweep, type Pass } from "../search/pass.ts";
 
 export const branches: Pass = {
   name: "branches",

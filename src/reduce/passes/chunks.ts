@@ -1,5 +1,5 @@
-import type { Pass } from "../pass.ts";
-import { opCount } from "../size.ts";
+import type { Pass } from "../search/pass.ts";
+import { opCount } from "../search/size.ts";
 import { forward } from "./forward.ts";
 import { ops } from "./ops.ts";
 

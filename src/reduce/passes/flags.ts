@@ -1,7 +1,7 @@
 import { flag, valueOf } from "../../system/flags.ts";
-import type { Case } from "../case.ts";
-import { sweep, type Edit, type Proposals, type Setting } from "../pass.ts";
-import { parsePipeline, PIPELINE_FLAG, printPipeline, type Step } from "../pipeline.ts";
+import type { Case } from "../search/case.ts";
+import { sweep, type Edit, type Proposals, type Setting } from "../search/pass.ts";
+import { parsePipeline, PIPELINE_FLAG, printPipeline, type Step } from "../search/pass-pipeline.ts";
 
 export const flags = {
   name: "flags",

@@ -1,6 +1,6 @@
-import { cut } from "../../mlir-edit/cut.ts";
-import type { Id, Op, Value } from "../../mlir-edit/ir.ts";
-import { idsOf, sweepOps, unlessEmptied, type Pass } from "../pass.ts";
+import { cut } from "../../mlir-edit/edits/cut.ts";
+import type { Id, Op, Value } from "../../mlir-edit/ir/ir.ts";
+import { idsOf, sweepOps, unlessEmptied, type Pass } from "../search/pass.ts";
 
 /** A binary op can be bypassed on either side. */
 const SIDES = [0, 1];

@@ -1,9 +1,9 @@
-import { calleeOf, isCall, isFunction, isPrivate, symbolName } from "../../mlir-edit/dialects.ts";
-import { graphOf } from "../../mlir-edit/graph.ts";
-import { edit, type Op, type Program } from "../../mlir-edit/ir.ts";
-import { pairByType, splice } from "../../mlir-edit/splice.ts";
-import { replaceOps } from "../../mlir-edit/walk.ts";
-import { editingOp, type Pass, type Setting } from "../pass.ts";
+import { calleeOf, isCall, isFunction, isPrivate, symbolName } from "../../mlir-edit/dialects/ops.ts";
+import { graphOf } from "../../mlir-edit/ir/graph.ts";
+import { edit, type Op, type Program } from "../../mlir-edit/ir/ir.ts";
+import { pairByType, splice } from "../../mlir-edit/edits/splice.ts";
+import { replaceOps } from "../../mlir-edit/ir/walk.ts";
+import { editingOp, type Pass, type Setting } from "../search/pass.ts";
 
 /** The bodies of these mean the same outside them. Those of most other ops need their parent. */
 const CONTROL_FLOW =

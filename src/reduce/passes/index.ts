@@ -1,9 +1,9 @@
-import type { Outline } from "../../mlir-edit/outline.ts";
-import type { Schedule } from "../schedule.ts";
+import type { Outline } from "../../mlir-edit/text/text-module.ts";
+import type { Schedule } from "../search/schedule.ts";
 import { advance } from "./advance.ts";
 import { unusedArguments } from "./arguments.ts";
 import { attributes } from "./attributes.ts";
-import { bindings } from "./bindings.ts";
+import { bindings } from "./iree/bindings.ts";
 import { blockArguments, branches } from "./branches.ts";
 import { chunks } from "./chunks.ts";
 import { flags, pipeline } from "./flags.ts";

@@ -1,4 +1,4 @@
-import type { Id } from "../../mlir-edit/ir.ts";
+import type { Id } from "../../mlir-edit/ir/ir.ts";
 import {
   countOf,
   elementAt,
@@ -9,7 +9,7 @@ import {
   tensorOf,
   type Tensor,
 } from "../../tensors/tensor.ts";
-import { sweep, type Pass } from "../pass.ts";
+import { sweep, type Pass } from "../search/pass.ts";
 
 /** A splat is one of the tensor's own values, so it is in range for whatever that indexes. */
 const SIMPLIFICATIONS: readonly ((tensor: Tensor) => Tensor | undefined)[] = [

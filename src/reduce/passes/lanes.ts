@@ -1,12 +1,12 @@
-import { attribute } from "../../mlir-edit/attributes.ts";
-import { graphOf, type Graph } from "../../mlir-edit/graph.ts";
-import type { Id, Op, Program, Value } from "../../mlir-edit/ir.ts";
-import { dropLanes, isLoop, lanesOf, valuesOf, type Lane } from "../../mlir-edit/lanes.ts";
-import { splitList } from "../../mlir-edit/parse.ts";
-import { withAliases } from "../../mlir-edit/references.ts";
-import { tidy } from "../../mlir-edit/tidy.ts";
-import { rewrite, substituting } from "../../mlir-edit/walk.ts";
-import { editing, sweep, type Pass } from "../pass.ts";
+import { attribute } from "../../mlir-edit/ir/attributes.ts";
+import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
+import type { Id, Op, Program, Value } from "../../mlir-edit/ir/ir.ts";
+import { dropLanes, isLoop, lanesOf, valuesOf, type Lane } from "../../mlir-edit/edits/carried-values.ts";
+import { splitList } from "../../mlir-edit/syntax/parse.ts";
+import { withAliases } from "../../mlir-edit/ir/mentions.ts";
+import { tidy } from "../../mlir-edit/edits/tidy.ts";
+import { rewrite, substituting } from "../../mlir-edit/ir/walk.ts";
+import { editing, sweep, type Pass } from "../search/pass.ts";
 
 export const lanes: Pass = {
   name: "lanes",

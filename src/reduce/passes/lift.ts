@@ -1,10 +1,10 @@
-import { isFunction } from "../../mlir-edit/dialects.ts";
-import { graphOf } from "../../mlir-edit/graph.ts";
-import type { Op } from "../../mlir-edit/ir.ts";
-import { canIsolate, isolate } from "../../mlir-edit/isolate.ts";
-import { elementCount, isTensor } from "../../mlir-edit/types.ts";
-import { allOps } from "../../mlir-edit/walk.ts";
-import { editing, idsOf, type Pass } from "../pass.ts";
+import { isFunction } from "../../mlir-edit/dialects/ops.ts";
+import { graphOf } from "../../mlir-edit/ir/graph.ts";
+import type { Op } from "../../mlir-edit/ir/ir.ts";
+import { canIsolate, isolate } from "../../mlir-edit/edits/isolate.ts";
+import { elementCount, isTensor } from "../../mlir-edit/ir/types.ts";
+import { allOps } from "../../mlir-edit/ir/walk.ts";
+import { editing, idsOf, type Pass } from "../search/pass.ts";
 
 export const lift: Pass = {
   name: "lift",

@@ -1,5 +1,5 @@
-import { anonymize, privateNames } from "../../mlir-edit/names.ts";
-import { editing, sweep, type Pass } from "../pass.ts";
+import { anonymize, privateNames } from "../../mlir-edit/edits/names.ts";
+import { editing, sweep, type Pass } from "../search/pass.ts";
 
 export const names: Pass = {
   name: "names",

@@ -1,9 +1,9 @@
-import { cut, type CutOptions } from "../../mlir-edit/cut.ts";
-import { isModule, isSupport, symbolName } from "../../mlir-edit/dialects.ts";
-import { graphOf, type Graph } from "../../mlir-edit/graph.ts";
-import type { Block, Id, Op, Program } from "../../mlir-edit/ir.ts";
-import { inputsOf } from "../../mlir-edit/walk.ts";
-import { editing, sweep, unlessEmptied, type Pass, type Proposals, type Setting } from "../pass.ts";
+import { cut, type CutOptions } from "../../mlir-edit/edits/cut.ts";
+import { isModule, isSupport, symbolName } from "../../mlir-edit/dialects/ops.ts";
+import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
+import type { Block, Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
+import { inputsOf } from "../../mlir-edit/ir/walk.ts";
+import { editing, sweep, unlessEmptied, type Pass, type Proposals, type Setting } from "../search/pass.ts";
 
 export const ops: Pass = {
   name: "ops",

@@ -1,9 +1,9 @@
-import { mapAttributeValues } from "../../mlir-edit/attributes.ts";
-import type { Program } from "../../mlir-edit/ir.ts";
-import { dropUnusedResources } from "../../mlir-edit/orphans.ts";
-import { elementCount, tensorType } from "../../mlir-edit/types.ts";
-import { rewrite } from "../../mlir-edit/walk.ts";
-import { editing, sweep, type Pass } from "../pass.ts";
+import { mapAttributeValues } from "../../mlir-edit/ir/attributes.ts";
+import type { Program } from "../../mlir-edit/ir/ir.ts";
+import { dropUnusedResources } from "../../mlir-edit/edits/orphans.ts";
+import { elementCount, tensorType } from "../../mlir-edit/ir/types.ts";
+import { rewrite } from "../../mlir-edit/ir/walk.ts";
+import { editing, sweep, type Pass } from "../search/pass.ts";
 
 /** A blob starts with four bytes that give its alignment. Large ones are not in the text, and do not match. */
 const SMALL_BLOB = /^"0x[\dA-F]{8}([\dA-F]+)"$/i;

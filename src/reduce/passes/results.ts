@@ -1,11 +1,11 @@
-import { graphOf } from "../../mlir-edit/graph.ts";
-import type { Id, Op, Program } from "../../mlir-edit/ir.ts";
-import { positionsWhere } from "../../mlir-edit/operands.ts";
-import { changeSignature } from "../../mlir-edit/signature.ts";
-import { tidy } from "../../mlir-edit/tidy.ts";
-import { replaceOps } from "../../mlir-edit/walk.ts";
-import type { Case } from "../case.ts";
-import { editing, idsOf, sweep, unlessEmptied, type Pass } from "../pass.ts";
+import { graphOf } from "../../mlir-edit/ir/graph.ts";
+import type { Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
+import { positionsWhere } from "../../mlir-edit/ir/operands.ts";
+import { changeSignature } from "../../mlir-edit/edits/signature.ts";
+import { tidy } from "../../mlir-edit/edits/tidy.ts";
+import { replaceOps } from "../../mlir-edit/ir/walk.ts";
+import type { Case } from "../search/case.ts";
+import { editing, idsOf, sweep, unlessEmptied, type Pass } from "../search/pass.ts";
 
 /** The share of the ops that may be left when `outputs` drops results. */
 const MAX_LEFT = 0.8;

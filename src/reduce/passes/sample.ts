@@ -1,10 +1,10 @@
-import { isConstant, isSupport, kindOf, calleeOf } from "../../mlir-edit/dialects.ts";
-import { graphOf, type Graph } from "../../mlir-edit/graph.ts";
-import type { Op } from "../../mlir-edit/ir.ts";
-import { canIsolate, isolate } from "../../mlir-edit/isolate.ts";
-import { isTensor } from "../../mlir-edit/types.ts";
-import { allOps, walk } from "../../mlir-edit/walk.ts";
-import { editing, idsOf, type Pass } from "../pass.ts";
+import { isConstant, isSupport, kindOf, calleeOf } from "../../mlir-edit/dialects/ops.ts";
+import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
+import type { Op } from "../../mlir-edit/ir/ir.ts";
+import { canIsolate, isolate } from "../../mlir-edit/edits/isolate.ts";
+import { isTensor } from "../../mlir-edit/ir/types.ts";
+import { allOps, walk } from "../../mlir-edit/ir/walk.ts";
+import { editing, idsOf, type Pass } from "../search/pass.ts";
 
 /** An op with more inside it than this is a loop or a branch, and is sampled from within. */
 const MAX_BODY = 32;

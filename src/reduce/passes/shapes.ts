@@ -1,10 +1,10 @@
-import { graphOf } from "../../mlir-edit/graph.ts";
-import type { Program } from "../../mlir-edit/ir.ts";
-import { dimensionsOf, isReshape, makeStatic, resize } from "../../mlir-edit/resize.ts";
-import { tensorType } from "../../mlir-edit/types.ts";
-import { definitionsOf } from "../../mlir-edit/walk.ts";
-import { editing, type Edit, type Pass, type Proposals } from "../pass.ts";
-import { SMALL_DIMENSION } from "../size.ts";
+import { graphOf } from "../../mlir-edit/ir/graph.ts";
+import type { Program } from "../../mlir-edit/ir/ir.ts";
+import { dimensionsOf, isReshape, makeStatic, resize } from "../../mlir-edit/edits/resize.ts";
+import { tensorType } from "../../mlir-edit/ir/types.ts";
+import { definitionsOf } from "../../mlir-edit/ir/walk.ts";
+import { editing, type Edit, type Pass, type Proposals } from "../search/pass.ts";
+import { SMALL_DIMENSION } from "../search/size.ts";
 
 /** Not 1: compilers fold unit dimensions away, and most bugs with them. */
 const SMALLEST = 2;

@@ -1,12 +1,12 @@
-import { withoutAttributes } from "../../mlir-edit/attributes.ts";
-import { isCall, isFunction, symbolName } from "../../mlir-edit/dialects.ts";
-import { graphOf, type Graph } from "../../mlir-edit/graph.ts";
-import { edit, type Id, type Op, type Program } from "../../mlir-edit/ir.ts";
-import { positionsWhere, without } from "../../mlir-edit/operands.ts";
-import { argumentsOf, changeSignature } from "../../mlir-edit/signature.ts";
-import { tidy } from "../../mlir-edit/tidy.ts";
-import { rewrite } from "../../mlir-edit/walk.ts";
-import { editing, idsOf, sweep, type Pass } from "../pass.ts";
+import { withoutAttributes } from "../../mlir-edit/ir/attributes.ts";
+import { isCall, isFunction, symbolName } from "../../mlir-edit/dialects/ops.ts";
+import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
+import { edit, type Id, type Op, type Program } from "../../mlir-edit/ir/ir.ts";
+import { positionsWhere, without } from "../../mlir-edit/ir/operands.ts";
+import { argumentsOf, changeSignature } from "../../mlir-edit/edits/signature.ts";
+import { tidy } from "../../mlir-edit/edits/tidy.ts";
+import { rewrite } from "../../mlir-edit/ir/walk.ts";
+import { editing, idsOf, sweep, type Pass } from "../search/pass.ts";
 
 export const signatures: Pass = {
   name: "signatures",

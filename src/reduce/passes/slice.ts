@@ -1,11 +1,11 @@
-import { isScaffolding, isSupport, kindOf, symbolName } from "../../mlir-edit/dialects.ts";
-import { graphOf, type Graph } from "../../mlir-edit/graph.ts";
-import type { Op } from "../../mlir-edit/ir.ts";
-import { canIsolate, isolate } from "../../mlir-edit/isolate.ts";
-import { isTensor } from "../../mlir-edit/types.ts";
-import { inputsOf } from "../../mlir-edit/walk.ts";
-import type { Clues } from "../case.ts";
-import { editing, idsOf, type Edit, type Pass, type Proposals, type Setting } from "../pass.ts";
+import { isScaffolding, isSupport, kindOf, symbolName } from "../../mlir-edit/dialects/ops.ts";
+import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
+import type { Op } from "../../mlir-edit/ir/ir.ts";
+import { canIsolate, isolate } from "../../mlir-edit/edits/isolate.ts";
+import { isTensor } from "../../mlir-edit/ir/types.ts";
+import { inputsOf } from "../../mlir-edit/ir/walk.ts";
+import type { Clues } from "../search/case.ts";
+import { editing, idsOf, type Edit, type Pass, type Proposals, type Setting } from "../search/pass.ts";
 
 /** With so few ops, removing them one by one tries the same programs. */
 const TINY = 2;

@@ -1,9 +1,9 @@
-import { isExecutable, isModule, symbolName } from "../../mlir-edit/dialects.ts";
-import { graphOf, type Graph } from "../../mlir-edit/graph.ts";
-import type { Op } from "../../mlir-edit/ir.ts";
-import { removeSymbols } from "../../mlir-edit/symbols.ts";
-import { allOps } from "../../mlir-edit/walk.ts";
-import { editing, idsOf, sweepOps, type Pass } from "../pass.ts";
+import { isExecutable, isModule, symbolName } from "../../mlir-edit/dialects/ops.ts";
+import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
+import type { Op } from "../../mlir-edit/ir/ir.ts";
+import { removeSymbols } from "../../mlir-edit/edits/symbols.ts";
+import { allOps } from "../../mlir-edit/ir/walk.ts";
+import { editing, idsOf, sweepOps, type Pass } from "../search/pass.ts";
 
 export const dispatches: Pass = {
   name: "dispatches",

@@ -4,11 +4,11 @@ import {
   patched,
   removeStatements,
   usersIn,
-} from "../../mlir-edit/outline-edits.ts";
-import { Lexer } from "../../mlir-edit/lexer.ts";
-import type { Outline, Statement } from "../../mlir-edit/outline.ts";
-import { splitList } from "../../mlir-edit/parse.ts";
-import { editing, sweep, type Edit, type Pass } from "../pass.ts";
+} from "../../mlir-edit/text/edits.ts";
+import { Lexer } from "../../mlir-edit/syntax/lexer.ts";
+import type { Outline, Statement } from "../../mlir-edit/text/text-module.ts";
+import { splitList } from "../../mlir-edit/syntax/parse.ts";
+import { editing, sweep, type Edit, type Pass } from "../search/pass.ts";
 
 export const textStatements: Pass<Outline> = {
   name: "text-statements",

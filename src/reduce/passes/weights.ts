@@ -1,10 +1,10 @@
-import { mapAttributeValues } from "../../mlir-edit/attributes.ts";
-import { literalOne } from "../../mlir-edit/dialects.ts";
-import type { Op } from "../../mlir-edit/ir.ts";
-import { dropUnusedResources } from "../../mlir-edit/orphans.ts";
-import { elementCount, isFloat, tensorType } from "../../mlir-edit/types.ts";
-import { replaceOps } from "../../mlir-edit/walk.ts";
-import { sweepOps, type Pass } from "../pass.ts";
+import { mapAttributeValues } from "../../mlir-edit/ir/attributes.ts";
+import { literalOne } from "../../mlir-edit/dialects/ops.ts";
+import type { Op } from "../../mlir-edit/ir/ir.ts";
+import { dropUnusedResources } from "../../mlir-edit/edits/orphans.ts";
+import { elementCount, isFloat, tensorType } from "../../mlir-edit/ir/types.ts";
+import { replaceOps } from "../../mlir-edit/ir/walk.ts";
+import { sweepOps, type Pass } from "../search/pass.ts";
 
 const DATA = /^(?:dense_resource<[^>]*>|dense<[["⟦][^>]*>) : (tensor<.*>)$/s;
 /** Integers up to this many are likelier to be shapes, axes or indices than weights. */

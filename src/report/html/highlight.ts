@@ -1,4 +1,4 @@
-import { Lexer, ParseError } from "../../mlir-edit/lexer.ts";
+import { Lexer, ParseError } from "../../mlir-edit/syntax/lexer.ts";
 import { markup, type Markup } from "./markup.ts";
 
 export function highlighted(text: string): Markup {

@@ -1,0 +1,116 @@
+import { readFile } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import { compareReleases, listReleases, type Notify } from "../toolchains/iree/install.ts";
+import { findTool, isRelease } from "../toolchains/tools.ts";
+import { code, table } from "../report/markdown.ts";
+import { REPRO_FILE } from "../verify/recipe.ts";
+import { readSummary } from "../report/stored.ts";
+import type { FailureSummary } from "../report/summary.ts";
+import { replay, type Replay } from "./replay.ts";
+import { UsageError } from "../system/errors.ts";
+import { isFile, writeAtomically } from "../system/files.ts";
+import { bisect, type Boundaries } from "./bisect.ts";
+
+export interface ReleaseOptions {
+  /** Default: every release on PyPI. */
+  readonly among?: readonly string[];
+  readonly notify: Notify;
+  readonly signal: AbortSignal;
+}
+
+export interface History extends Boundaries {
+  readonly dir: string;
+  readonly conclusion: string;
+  /** Oldest first. */
+  readonly tried: readonly {
+    readonly release: string;
+    readonly fares: Replay["fares"];
+    readonly detail?: string;
+  }[];
+}
+
+const HEADING = "#### Releases";
+
+/** Finds the releases that have each failure of a result folder, or of one failure's folder, and adds that to its issue. */
+export async function traceReleases(dir: string, options: ReleaseOptions): Promise<History[]> {
+  const path = resolve(dir);
+  const root = [path, dirname(path), dirname(dirname(path))].find((folder) =>
+    isFile(join(folder, "summary.json")),
+  );
+  const stored = root === undefined ? [] : (await readSummary(join(root, "summary.json"))).failures;
+  const failures = stored.filter(
+    (failure) =>
+      (root === path || basename(failure.dir) === basename(path)) &&
+      isFile(join(root ?? "", failure.dir, REPRO_FILE)),
+  );
+  if (root === undefined || failures.length === 0)
+    throw new UsageError(
+      `${dir} is not a result of mlir-shrink. Give the result folder, or one failure's folder in it.`,
+    );
+  const unknown = options.among?.find((release) => !isRelease(release));
+  if (unknown !== undefined) throw new UsageError(`'${unknown}' is not a release such as 3.14.0.`);
+
+  const releases = options.among ?? (await listReleases(options.signal));
+  const histories: History[] = [];
+  for (const failure of failures)
+    histories.push(await trace(failure, join(root, failure.dir), releases, options));
+  return histories;
+}
+
+async function trace(
+  failure: FailureSummary,
+  folder: string,
+  published: readonly string[],
+  { notify, signal }: ReleaseOptions,
+): Promise<History> {
+  const { compiler, tool: name } = failure;
+  if (!name.startsWith("iree-") || !isRelease(compiler)) {
+    throw new UsageError(
+      `${failure.dir} was not found with a release of IREE (${name} ${compiler}), so it has no place among them.`,
+    );
+  }
+  const tried: History["tried"][number][] = [{ release: compiler, fares: "fails" }];
+  const releases = [...new Set([...published, compiler])].sort(compareReleases);
+  const boundaries = await bisect(releases, compiler, async (release) => {
+    const { fares, detail } = await findTool(name, { iree: release, cwd: folder, notify, signal }).then(
+      (tool) => replay(failure, folder, tool, signal),
+      (error: unknown) => {
+        if (!(error instanceof UsageError)) throw error;
+        return { fares: "not comparable", detail: `it has no ${name} for this machine` } as const;
+      },
+    );
+    notify(`${release}: ${fares}${detail ? ` (${detail})` : ""}`);
+    tried.push({ release, fares, detail });
+    return fares;
+  });
+  tried.sort((a, b) => compareReleases(a.release, b.release));
+  const history = { dir: failure.dir, ...boundaries, conclusion: conclude(boundaries, tried), tried };
+  await addToIssue(join(folder, "issue.md"), history);
+  return history;
+}
+
+function conclude({ firstFailing, firstFixed }: Boundaries, tried: History["tried"]): string {
+  const before = (release: string): History["tried"][number] | undefined =>
+    tried[tried.findIndex((each) => each.release === release) - 1];
+  const last = tried.findLast(({ fares }) => fares === "fails")?.release;
+  const start =
+    before(firstFailing)?.fares === "passes"
+      ? `It first fails in ${firstFailing}.`
+      : `It fails since ${firstFailing} at least.`;
+  if (firstFixed === undefined)
+    return `${start} It still fails in ${last}${last === tried.at(-1)?.release ? ", the newest release tried" : "; later releases are not comparable"}.`;
+  return `${start} It is fixed in ${firstFixed}${before(firstFixed)?.fares === "fails" ? "" : ` at the latest; those after ${last} are not comparable`}.`;
+}
+
+async function addToIssue(path: string, { conclusion, tried }: History): Promise<void> {
+  if (!isFile(path)) return;
+  const [issue = ""] = (await readFile(path, "utf8")).split(`\n${HEADING}\n`);
+  const rows = tried.map(({ release, fares, detail }) => [
+    release,
+    detail ? `${fares}: ${code(detail)}` : fares,
+  ]);
+  await writeAtomically(
+    path,
+    `${issue}\n${HEADING}\n\n${conclusion}\n\n${table(["Release", "The reproducer"], rows)}\n`,
+  );
+}

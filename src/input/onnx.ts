@@ -1,0 +1,46 @@
+import { join } from "node:path";
+import { UsageError } from "../system/errors.ts";
+import { isExecutable } from "../system/files.ts";
+import { runProcess, type Ending } from "../system/process.ts";
+import { cached, check, DEFAULT_RELEASE, packageOf, python } from "../toolchains/iree/install.ts";
+import { isRelease, type Tool, type ToolSearch } from "../toolchains/tools.ts";
+
+/** Imports with the compiler's own `iree-import-onnx` if that works, and else with one of its release. */
+export async function importOnnx(
+  model: string,
+  output: string,
+  compiler: Tool | undefined,
+  release: string,
+  search: ToolSearch,
+): Promise<void> {
+  const { notify, signal } = search;
+  const own = compiler?.folders.map((folder) => join(folder, "iree-import-onnx")).find(isExecutable);
+  const args = [model, "-o", output];
+  notify("Importing the ONNX model");
+  let ending: Ending | undefined = own === undefined ? undefined : await runProcess(own, args, { signal });
+  if (!ending || /ModuleNotFoundError|requires that the `onnx`/.test(ending.output)) {
+    const venv = await importerVenv(isRelease(release) ? release : DEFAULT_RELEASE, search);
+    // The environment has been moved, so its launchers no longer work, but its Python does.
+    ending = await runProcess(join(venv, "bin/python"), ["-m", "iree.compiler.tools.import_onnx", ...args], {
+      signal,
+    });
+  }
+  if (ending.exitCode === 0) return;
+  const reason = ending.output.trim().split("\n").at(-1);
+  throw new UsageError(
+    `iree-import-onnx cannot import ${model}: ${reason}\nOnly failures after the import can be reduced.`,
+  );
+}
+
+function importerVenv(release: string, { notify, signal }: ToolSearch): Promise<string> {
+  return cached(`onnx-${release}`, async (folder) => {
+    notify(`Installing the ONNX importer of IREE ${release}. This happens once.`);
+    check(await python(["-m", "venv", folder], signal), "make a virtual environment for the ONNX importer");
+    const packages = [`${packageOf(release, "compiler")}==${release}`, "onnx"];
+    const args = ["-m", "pip", "install", "--quiet", "--only-binary=:all:", ...packages];
+    check(
+      await runProcess(join(folder, "bin/python"), args, { signal }),
+      `install ${packages.join(" and ")}`,
+    );
+  });
+}

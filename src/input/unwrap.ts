@@ -1,0 +1,99 @@
+/** People save IR from terminals, chats and issues. What is around it is removed, so that it is not taken for the bug. */
+import { createReadStream, createWriteStream, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { readDocument, writeDocument } from "../mlir-edit/syntax/blobs.ts";
+import { literalOne } from "../mlir-edit/dialects/ops.ts";
+import { tensorType } from "../mlir-edit/ir/types.ts";
+import { UsageError } from "../system/errors.ts";
+import { readHead } from "../system/files.ts";
+import type { Scratch } from "../system/scratch.ts";
+import { encodingOf } from "../system/text.ts";
+
+export interface Unwrapping {
+  readonly name: string;
+  readonly scratch: Scratch;
+  readonly notify: (message: string) => void;
+  /** The tool reads a file of several programs. */
+  readonly splitsInput: boolean;
+  readonly fillsElided: boolean;
+}
+
+/** Nobody pastes more than this, so a larger file is searched only if it starts oddly. */
+const PASTED_BYTES = 16 << 20;
+const FENCED = /^[ \t]*(```+|~~~+)[^\n]*\n([^]*?)^[ \t]*\1/gm;
+const PROGRAM_START =
+  /^[ \t]*(?:[#!][\w$.]+ = |"?(?:builtin\.)?module\b"?[ ({]|"?(?:func|util|hal|flow|stream|vm|llvm)\.[a-z_.]+"?[ (])/m;
+const LOOKS_LIKE_CODE =
+  /^\s*(?:\/\/.*\n\s*)*(?:[#!][\w$.]+\s*=|%|"[\w.]+"\s*\(|module\b\s*[@{a]|[a-z_]\w*\.[\w.]+\s+[^\s-]|\{-#|\/\/|$)/;
+const SEPARATOR = /^\/\/ -{5}(?:\/\/ IR Dump.*|\s*)$/m;
+const RESOURCE_USE = /dense_resource<([^>]*)> : (tensor<[^<>]*>)/g;
+
+/** Returns `path` itself if there is nothing to remove, and else a clean copy. */
+export async function unwrap(path: string, how: Unwrapping): Promise<string> {
+  const { name, scratch, notify } = how;
+  const copy = async (): Promise<string> => join(await scratch.folder(), basename(path));
+  const head = await readHead(path, 4096);
+  const encoding = encodingOf(head);
+  if (encoding !== "utf-8" || head.toString().startsWith("\uFEFF")) {
+    notify(
+      `${name} ${encoding === "utf-8" ? "starts with a byte-order mark" : "is in UTF-16"}, which MLIR does not read. Using a plain copy.`,
+    );
+    return unwrap(await transcode(path, encoding, await copy()), how);
+  }
+  if (
+    head.includes(0) ||
+    (!how.fillsElided && statSync(path).size > PASTED_BYTES && startsAsCode(head.toString("latin1")))
+  )
+    return path;
+
+  const document = await readDocument(path);
+  const bare = withoutProse(document.text, name);
+  if (bare !== document.text)
+    notify(`${name} has a title or a Markdown fence around the IR. Using a copy without it.`);
+  if (!how.splitsInput)
+    refuseSeveral(bare.split(SEPARATOR).filter((part) => PROGRAM_START.test(part)).length, name);
+  const text = how.fillsElided ? withSplatsForElided(bare) : bare;
+  if (text === document.text) return path;
+  const clean = await copy();
+  await writeDocument(clean, { ...document, text });
+  return clean;
+}
+
+async function transcode(path: string, encoding: string, to: string): Promise<string> {
+  const decoder = new TextDecoder(encoding);
+  async function* decode(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
+    for await (const chunk of chunks) yield decoder.decode(chunk, { stream: true });
+  }
+  await pipeline(createReadStream(path), decode, createWriteStream(to));
+  return to;
+}
+
+const startsAsCode = (text: string): boolean =>
+  LOOKS_LIKE_CODE.test(text.slice(0, 4096).replace(/^(\s*\/\/.*\r?\n)+/, ""));
+
+/** What goes is replaced by its line breaks, so that the lines in a log still match. */
+function withoutProse(text: string, name: string): string {
+  const keeping = (start: number, end: number): string =>
+    text.slice(0, start).replace(/[^\n]/g, "") + text.slice(start, end);
+  const blocks = [...text.matchAll(FENCED)].filter(([, , body = ""]) => PROGRAM_START.test(body));
+  refuseSeveral(blocks.length, name);
+  const [block] = blocks;
+  const start = text.indexOf("\n", block?.index) + 1;
+  if (block?.[2]) return keeping(start, start + block[2].length);
+  return startsAsCode(text) ? text : keeping(Math.max(0, text.search(PROGRAM_START)), text.length);
+}
+
+function refuseSeveral(count: number, name: string): void {
+  if (count > 1)
+    throw new UsageError(
+      `${name} holds ${count} programs, as a dump of several passes or a split test file does. Save the one that fails on its own.`,
+    );
+}
+
+function withSplatsForElided(text: string): string {
+  return text.replace(RESOURCE_USE, (use, key: string, type: string) => {
+    const one = literalOne(tensorType(type)?.element ?? "");
+    return one === undefined || text.includes(`${key}: "`) ? use : `dense<${one}> : ${type}`;
+  });
+}

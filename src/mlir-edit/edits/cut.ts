@@ -1,0 +1,198 @@
+/** The core edit: remove any set of ops, and repair the boundary so that the rest is still a valid program. */
+import { constantLike, isConstant, isFunction, isPure, isSupport, seesOuterValues } from "../dialects/ops.ts";
+import { graphOf, type Graph } from "../ir/graph.ts";
+import type { Id, Op, Program, Value } from "../ir/ir.ts";
+import { positionsWhere } from "../ir/operands.ts";
+import { dropOrphans } from "./orphans.ts";
+import { argumentsOf, changeSignature } from "./signature.ts";
+import { isTensor } from "../ir/types.ts";
+import { inputsOf, rewrite, substituting, walk } from "../ir/walk.ts";
+
+export interface CutOptions {
+  /** Also take support ops (see `isSupport`) from users that stay. */
+  readonly cutSupport?: boolean;
+  /** Whether a value of this type may become an argument of the entry function. */
+  readonly canPass?: (type: string) => boolean;
+  /** Values that the caller has found replacements for. */
+  readonly forwarded?: ReadonlyMap<Id, Value>;
+}
+
+export const isPassable = (type: string): boolean =>
+  !/^!torch\.(list|none|optional|str|tuple|Device)/.test(type);
+
+/**
+ * A value whose producer goes becomes an argument, or another value of its type, or a constant; failing all
+ * that, the producer stays. A tensor that loses its last user is returned, so that the compiler keeps it.
+ * Support ops, arguments, symbols and resources go with their last user.
+ */
+export function cut(program: Program, ids: Iterable<Id>, options: CutOptions = {}): Program {
+  return dropOrphans(program, new Cut(program, ids, options).apply());
+}
+
+type Repair = { argumentOf: Op } | { standIn: Value } | { constant: Op };
+
+class Cut {
+  private readonly program: Program;
+  private readonly graph: Graph;
+  private readonly options: CutOptions;
+  private readonly asked: ReadonlySet<Id>;
+  /** The ops that go, with all that is inside them. */
+  private readonly gone = new Set<Id>();
+  private readonly repairs = new Map<Id, Repair>();
+  private readonly standIns = new Set<Id>();
+  private readonly returned = new Set<Id>();
+  private readonly entries: ReadonlySet<Op>;
+  /** The returns that can simply stop returning a value. */
+  private readonly openReturns: ReadonlySet<Op | undefined>;
+
+  constructor(program: Program, ids: Iterable<Id>, options: CutOptions) {
+    const graph = graphOf(program);
+    this.program = program;
+    this.graph = graph;
+    this.options = options;
+    this.entries = new Set(graph.ops.filter((op) => graph.isEntry(op)));
+    this.openReturns = new Set([...this.entries].map((entry) => graph.soleReturn(entry)));
+    const doomed = graph.find(ids).filter((op) => !graph.isTerminator(op));
+    this.asked = new Set(doomed.map((op) => op.id));
+    walk(doomed, (op) => void this.gone.add(op.id));
+    this.spareWhatIsNeeded(doomed.toSorted((a, b) => graph.order(b) - graph.order(a)));
+    this.followLostUses();
+  }
+
+  apply(): Program {
+    const replacements = new Map<Id, Value>();
+    for (const [id, repair] of this.repairs) {
+      const value =
+        "standIn" in repair ? repair.standIn : "constant" in repair ? repair.constant.results[0] : undefined;
+      if (value) replacements.set(id, value);
+    }
+    const substitute = substituting(replacements);
+    return rewrite(this.program, (op) => {
+      if (this.gone.has(op.id)) return op.results.flatMap((result) => this.constantFor(result));
+      const original = isFunction(op) ? this.graph.op(op.id) : undefined;
+      return original && this.entries.has(original) ? this.repairSignature(op, original) : substitute(op);
+    });
+  }
+
+  /** Users come first, because sparing an op can make its producers needed in turn. */
+  private spareWhatIsNeeded(doomed: readonly Op[]): void {
+    for (let settled = false; !settled;) {
+      settled = true;
+      this.repairs.clear();
+      for (const op of doomed) {
+        if (!this.gone.has(op.id) || this.planRepairs(op)) continue;
+        walk([op], (inner) => (inner === op || !this.asked.has(inner.id)) && this.gone.delete(inner.id));
+        settled = false;
+      }
+    }
+    for (const repair of this.repairs.values()) if ("standIn" in repair) this.standIns.add(repair.standIn.id);
+  }
+
+  private planRepairs(op: Op): boolean {
+    const isNeeded = (result: Value): boolean =>
+      this.options.forwarded?.has(result.id) ||
+      this.graph.users(result).some((user) => !this.gone.has(user.id) && !this.openReturns.has(user));
+    const needed = op.results.filter(isNeeded);
+    if (needed.length > 0 && isSupport(op) && !this.options.cutSupport) return false;
+    const repairs = needed.map((result) => [result.id, this.repairFor(result, op)] as const);
+    if (repairs.some(([, repair]) => !repair)) return false;
+    for (const [id, repair] of repairs) if (repair) this.repairs.set(id, repair);
+    return true;
+  }
+
+  private repairFor(value: Value, op: Op): Repair | undefined {
+    const forwarded = this.options.forwarded?.get(value.id);
+    if (forwarded) return { standIn: forwarded };
+    const owner = this.graph.ancestors(op).find((ancestor) => !seesOuterValues(ancestor));
+    const canPass = this.options.canPass ?? isPassable;
+    const argument =
+      owner && this.entries.has(owner) && canPass(value.type) ? { argumentOf: owner } : undefined;
+    if (argument && owner === this.graph.parent(op)) return argument;
+    const standIn = this.operandLike(value, op) ?? this.earlierValueLike(value, op);
+    if (standIn) return { standIn };
+    const constant = argument || isConstant(op) ? undefined : constantLike(value.type, op);
+    return argument ?? (constant && { constant });
+  }
+
+  /** The nearest value of the same type that flows into `value` and stays. */
+  private operandLike(value: Value, op: Op): Value | undefined {
+    const seen = new Set<Op>();
+    for (let at: Op | undefined = op; at && !seen.has(at);) {
+      seen.add(at);
+      const operand: Value | undefined = at.operands.find(({ type }) => type === value.type);
+      at = operand && this.graph.producer(operand);
+      if (operand && !(at && this.asked.has(at.id))) return operand;
+    }
+    return undefined;
+  }
+
+  private earlierValueLike(value: Value, op: Op): Value | undefined {
+    const { args = [], ops = [] } = this.graph.block(op) ?? {};
+    const fits = ({ type }: Value): boolean => type === value.type;
+    const argument = args.find(fits);
+    if (argument) return argument;
+    for (const earlier of ops) {
+      if (earlier === op) break;
+      const result = this.asked.has(earlier.id) ? undefined : earlier.results.find(fits);
+      if (result) return result;
+    }
+    return undefined;
+  }
+
+  private followLostUses(): void {
+    const bereft = this.graph.find(this.gone).flatMap((op) => op.operands);
+    for (let value = bereft.pop(); value; value = bereft.pop()) {
+      const op = this.graph.producer(value);
+      if (!op || this.gone.has(op.id) || op.results.some((result) => this.isUsed(result))) continue;
+      if (isTensor(value.type) && !isSupport(op) && !isConstant(op) && this.canReturnFrom(op)) {
+        this.returned.add(value.id);
+      } else if (isPure(op)) {
+        walk([op], (inner) => void this.gone.add(inner.id));
+        for (const input of inputsOf(op)) bereft.push(input);
+      }
+    }
+  }
+
+  private isUsed(value: Value): boolean {
+    const { id } = value;
+    return (
+      this.standIns.has(id) ||
+      this.returned.has(id) ||
+      this.graph.users(value).some((user) => !this.gone.has(user.id))
+    );
+  }
+
+  /** Only the entry block and the return's own block are sure to have run by then. */
+  private canReturnFrom(op: Op): boolean {
+    const parent = this.graph.parent(op);
+    const block = this.graph.block(op);
+    const exit = parent && this.entries.has(parent) ? this.graph.soleReturn(parent) : undefined;
+    return exit !== undefined && (block === parent?.regions[0]?.[0] || block === this.graph.block(exit));
+  }
+
+  private constantFor(value: Value): Op[] {
+    const repair = this.repairs.get(value.id);
+    return repair && "constant" in repair ? [repair.constant] : [];
+  }
+
+  private repairSignature(entry: Op, original: Op): Op {
+    const { graph } = this;
+    const values: Value[] = [];
+    walk([original], (op) => void values.push(...op.results));
+    const isGone = (value: Value): boolean => this.gone.has(graph.producer(value)?.id ?? -1);
+    const becomesArgument = ({ id }: Value): boolean => "argumentOf" in (this.repairs.get(id) ?? {});
+    const isForwarded = ({ id }: Value): boolean => this.options.forwarded?.has(id) ?? false;
+    return changeSignature(entry, {
+      dropArguments: positionsWhere(
+        argumentsOf(original),
+        (arg) => graph.users(arg).length > 0 && !this.isUsed(arg),
+      ),
+      addArguments: values.filter(becomesArgument),
+      dropResults: positionsWhere(
+        graph.soleReturn(original)?.operands ?? [],
+        (value) => isGone(value) && !isForwarded(value),
+      ),
+      addResults: values.filter(({ id }) => this.returned.has(id)),
+    });
+  }
+}

@@ -1,0 +1,149 @@
+import { updateAttribute, withoutAttributes } from "../ir/attributes.ts";
+import { isPassable, type CutOptions } from "./cut.ts";
+import { isFunction, isGlobalStore, isModule, isSupport, symbolName } from "../dialects/ops.ts";
+import { graphOf, type Graph } from "../ir/graph.ts";
+import { edit, newId, newOp, type Id, type Op, type Program, type Value } from "../ir/ir.ts";
+import { dropUnusedResources } from "./orphans.ts";
+import { printFunctionType } from "../syntax/print.ts";
+import { isTensor } from "../ir/types.ts";
+import { allOps, inputsOf, mapBlocks } from "../ir/walk.ts";
+
+/**
+ * A program whose one entry function holds just these ops, from wherever they were, with the support ops and
+ * symbols that they need. Whatever else they use is an argument, and whatever they leave unused is returned.
+ */
+export function isolate(program: Program, ids: Iterable<Id>, options: CutOptions = {}): Program | undefined {
+  const graph = graphOf(program);
+  const ops = outermost(
+    graph,
+    withSupport(
+      graph,
+      graph.find(ids).filter((op) => canIsolate(graph, op)),
+      options,
+    ),
+  );
+  const home = ops[0] && graph.ancestors(ops[0]).findLast((ancestor) => !isModule(ancestor));
+  if (!home) return undefined;
+
+  const defined = new Set(ops.flatMap((op) => op.results).map(({ id }) => id));
+  const inputs = new Map(ops.flatMap(inputsOf).map((value) => [value.id, value]));
+  const args = [...inputs.values()].filter(({ id }) => !defined.has(id));
+  if (!args.every(({ type }) => (options.canPass ?? isPassable)(type))) return undefined;
+  const isLoose = (op: Op): boolean => !op.results.some(({ id }) => inputs.has(id));
+  const results = ops.flatMap((op) =>
+    op.results.filter((result) => isOutput(graph, result, isLoose(op), inputs)),
+  );
+
+  const entry = entryFunction(graph, home, { args, ops, results });
+  const needed = neededBy(graph, entry);
+  // An op cannot be both here and in a callee or an initializer that has to stay.
+  if (ops.some((op) => graph.ancestors(op).some((ancestor) => needed.has(ancestor)))) return undefined;
+  const keep = (siblings: readonly Op[]): Op[] =>
+    siblings.flatMap((op) => {
+      if (!graph.contains(op, home)) return needed.has(op) ? [op] : [];
+      if (op === home) return [entry];
+      return [mapBlocks(op, (block) => ({ ...block, ops: keep(block.ops) }))];
+    });
+  return dropUnusedResources(edit(program, { ops: keep(program.ops) }));
+}
+
+/** Ops in executables, and ops that only make sense in their parent, cannot stand in a function. */
+export function canIsolate(graph: Graph, op: Op): boolean {
+  const home = graph.ancestors(op).findLast((ancestor) => !isModule(ancestor));
+  const inFunction = home !== undefined && (isFunction(home) || home.name === "util.initializer");
+  return inFunction && !graph.isTerminator(op) && !/^linalg\.index$|\.parallel_insert_slice$/.test(op.name);
+}
+
+function withSupport(
+  graph: Graph,
+  ops: readonly Op[],
+  { cutSupport, canPass = isPassable }: CutOptions,
+): Op[] {
+  const kept = new Set(ops);
+  for (const op of kept) {
+    for (const input of inputsOf(op)) {
+      const producer = graph.producer(input);
+      if (producer && ((isSupport(producer) && !cutSupport) || !canPass(input.type))) kept.add(producer);
+    }
+  }
+  return [...kept];
+}
+
+/** In program order, without the ops that are inside others. */
+function outermost(graph: Graph, ops: readonly Op[]): Op[] {
+  const found: Op[] = [];
+  for (const op of ops.toSorted((a, b) => graph.order(a) - graph.order(b))) {
+    const last = found.at(-1);
+    if (!last || !graph.contains(last, op)) found.push(op);
+  }
+  return found;
+}
+
+function isOutput(graph: Graph, result: Value, isLoose: boolean, inputs: ReadonlyMap<Id, Value>): boolean {
+  if (inputs.has(result.id) || !isPassable(result.type)) return false;
+  const producer = graph.producer(result);
+  const wasUsed = (value: Value): boolean => graph.users(value).length > 0;
+  if (isLoose) return wasUsed(result) || !producer?.results.some(wasUsed);
+  return isTensor(result.type) && wasUsed(result);
+}
+
+interface Body {
+  readonly args: readonly Value[];
+  readonly ops: readonly Op[];
+  readonly results: readonly Value[];
+}
+
+/** It takes the attributes of `home`, where importers keep such things as the ONNX opset. */
+function entryFunction(graph: Graph, home: Op, { args, ops, results }: Body): Op {
+  const blank = [
+    { name: "function_type", value: "" },
+    { name: "sym_name", value: "" },
+  ];
+  const shell = isFunction(home) ? home : newOp("util.func", { properties: blank });
+  const exit = newOp(shell.name.replace(/func$/, "return"), { operands: results });
+  const regions = [[{ label: "^bb0", args, ops: [...ops, exit] }]];
+  const type = printFunctionType(
+    args.map((arg) => arg.type),
+    results.map((result) => result.type),
+  );
+
+  let entry = withoutAttributes(
+    shell,
+    "sym_visibility",
+    "arg_attrs",
+    "res_attrs",
+    "tied_operands",
+    "iree.reflection",
+  );
+  entry = updateAttribute(edit(entry, { regions }), "function_type", () => type);
+  if (graph.isEntry(home)) return entry;
+  const taken = new Set([...neededBy(graph, entry)].map(symbolName));
+  let name = "main";
+  while (taken.has(name)) name += "_";
+  return { ...updateAttribute(entry, "sym_name", () => `"${name}"`), id: newId() };
+}
+
+/** The top-level ops that `root` refers to, directly or not, and the initializers that set those. */
+function neededBy(graph: Graph, root: Op): Set<Op> {
+  const modules = graph.ops.filter((op) => isModule(op) && graph.isTopLevel(op));
+  const symbols = new Map(
+    graph.ops
+      .filter((op) => symbolName(op) !== undefined && graph.isTopLevel(op))
+      .map((op) => [symbolName(op), op]),
+  );
+  const needed = new Set<Op>();
+  const visit = (ops: readonly Op[]): void => {
+    for (const name of ops.flatMap((op) => graph.symbolsUsedBy(op))) {
+      const symbol = symbols.get(name);
+      if (!symbol || needed.has(symbol)) continue;
+      needed.add(symbol);
+      for (const store of graph.referrers(symbol).filter(isGlobalStore)) {
+        const initializer = graph.ancestors(store).find((op) => op.name === "util.initializer");
+        if (initializer) needed.add(initializer);
+      }
+    }
+  };
+  visit([...modules, ...allOps([root])]);
+  for (const op of needed) visit(allOps([op]));
+  return needed;
+}

@@ -1,0 +1,95 @@
+/** The names that a program has from its model, which may be private. */
+import { mapAttributeValues, withoutAttributes } from "../ir/attributes.ts";
+import { isExecutable, isModule, symbolName } from "../dialects/ops.ts";
+import { graphOf } from "../ir/graph.ts";
+import { edit, type Op, type Program } from "../ir/ir.ts";
+import { attributeText, renameResourcesIn, renameSymbolsIn, unquote, withAliases } from "../ir/mentions.ts";
+import { rewrite } from "../ir/walk.ts";
+
+export interface Name {
+  readonly kind: "symbol" | "resource" | "parameter";
+  readonly text: string;
+  /** What its neutral name starts with. */
+  readonly stem: string;
+}
+
+const NEUTRAL =
+  /^"?((main|function|global|executable|kernel|module|symbol|resource|parameter)\d*|__device_\w+)"?$/;
+const PARAMETER = /(?<=parameter\.named<(?:"[^"]*"::)?)"[^"]*"(?=[>,])/g;
+/** These are named after the target, or the compiler looks for them by name. */
+const NAMED_BY_TOOLS = /\.(variant|binary|import|named_sequence)$|^vm\.module$/;
+
+export function privateNames(program: Program): Name[] {
+  const graph = graphOf(program);
+  const stemOf = (op: Op): string => {
+    if (isModule(op) || isExecutable(op)) return isModule(op) ? "module" : "executable";
+    if (graph.ancestors(op).some(isExecutable)) return "kernel";
+    return graph.isEntry(op)
+      ? "main"
+      : op.name.endsWith("func")
+        ? "function"
+        : op.name.includes("global")
+          ? "global"
+          : "symbol";
+  };
+  const isDeclaration = (op: Op): boolean => op.name.endsWith("func") && !op.regions[0]?.length;
+  const symbols = graph.ops.filter(
+    (op) => symbolName(op) !== undefined && !NAMED_BY_TOOLS.test(op.name) && !isDeclaration(op),
+  );
+  const parameters =
+    withAliases(graph.ops.map(attributeText).join(""), program.aliases).match(PARAMETER) ?? [];
+  const names: Name[] = [
+    ...symbols.map((op) => ({ kind: "symbol", text: symbolName(op) ?? "", stem: stemOf(op) }) as const),
+    ...program.resources
+      .filter(({ group }) => group === "builtin")
+      .map(({ key }) => ({ kind: "resource", text: key, stem: "resource" }) as const),
+    ...parameters.map((text) => ({ kind: "parameter", text, stem: "parameter" }) as const),
+  ];
+  return [
+    ...new Map(
+      names.filter(({ text }) => !NEUTRAL.test(text)).map((name) => [`${name.kind} ${name.text}`, name]),
+    ).values(),
+  ];
+}
+
+export function anonymize(program: Program, names: readonly Name[]): Program {
+  const { ops } = graphOf(program);
+  const taken = new Set([
+    ...ops.map(symbolName),
+    ...program.resources.map(({ key }) => key),
+    ...(ops.map(attributeText).join("").match(PARAMETER) ?? []).map(unquote),
+  ]);
+  const renaming = (kind: Name["kind"]): Map<string, string> =>
+    new Map(
+      names
+        .filter((name) => name.kind === kind)
+        .map(({ text, stem }) => {
+          let fresh = stem;
+          for (let count = 1; taken.has(fresh); count++) fresh = `${stem}${count}`;
+          taken.add(fresh);
+          return [text, fresh];
+        }),
+    );
+  const [symbols, resources, parameters] = [renaming("symbol"), renaming("resource"), renaming("parameter")];
+  const quoted = (name: string | undefined): string | undefined => name && `"${name}"`;
+  const rename = (text: string): string =>
+    renameSymbolsIn(renameResourcesIn(text, resources), symbols).replace(
+      PARAMETER,
+      (name) => quoted(parameters.get(name)) ?? name,
+    );
+
+  const renamed = rewrite(program, (op) => {
+    if (program.ops[0]?.id === op.id && isModule(op) && symbols.has(symbolName(op) ?? ""))
+      return withoutAttributes(op, "sym_name");
+    return mapAttributeValues(op, (value, name) =>
+      name === "sym_name" ? (quoted(symbols.get(unquote(value))) ?? value) : rename(value),
+    );
+  });
+  return edit(renamed, {
+    aliases: program.aliases.map((alias) => ({ ...alias, value: rename(alias.value) })),
+    resources: program.resources.map((resource) => ({
+      ...resource,
+      key: resources.get(resource.key) ?? resource.key,
+    })),
+  });
+}

@@ -1,0 +1,37 @@
+import { cut, type CutOptions } from "./cut.ts";
+import { edit, type Block, type Id, type Op, type Program, type Value } from "../ir/ir.ts";
+import { tidy } from "./tidy.ts";
+import { replaceOps, rewriteOps, substituting } from "../ir/walk.ts";
+
+/**
+ * Puts the ops of `block` in place of `op`, which is the block's parent or a call of it. `inputs` stand for the
+ * block's arguments, and what it yields stands for the op's results as far as the types agree.
+ */
+export function splice(
+  program: Program,
+  op: Op,
+  block: Block,
+  inputs: ReadonlyMap<Id, Value>,
+  options: CutOptions = {},
+): Program {
+  const body = rewriteOps(block.ops, substituting(inputs));
+  const forwarded = pairByType(op.results, body.at(-1)?.operands ?? []);
+  const emptied = edit(op, { regions: [] });
+  const opened = replaceOps(program, new Map([[op.id, [...body.slice(0, -1), emptied]]]));
+  return tidy(program, cut(opened, [op.id], { ...options, forwarded, cutSupport: true }));
+}
+
+/** A source for as many targets as possible. Loops put what they carry last, so lists that end alike are paired from there. */
+export function pairByType(targets: readonly Value[], sources: readonly Value[]): Map<Id, Value> {
+  const pairs = new Map<Id, Value>();
+  const [open, free] = [[...targets], [...sources]];
+  for (let target = open.at(-1); target && target.type === free.at(-1)?.type; target = open.at(-1)) {
+    pairs.set(target.id, free.pop() ?? target);
+    open.pop();
+  }
+  for (const target of open) {
+    const position = free.findIndex(({ type }) => type === target.type);
+    for (const source of position < 0 ? [] : free.splice(position, 1)) pairs.set(target.id, source);
+  }
+  return pairs;
+}

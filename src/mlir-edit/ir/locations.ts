@@ -1,0 +1,45 @@
+import { append, graphOf } from "./graph.ts";
+import type { Id, Program } from "./ir.ts";
+import { withAliases } from "./mentions.ts";
+
+/** A place that a compiler blamed. */
+export interface Location {
+  readonly file: string;
+  readonly line: number;
+}
+
+const FILE_LINE = /"((?:[^"\\]|\\.)*)":(\d+)/g;
+
+/**
+ * Finds ops by the locations that they carry, as `--mlir-print-debuginfo` prints them. Files are compared by base
+ * name, so that a log from another machine still matches. Exporters give many ops the same location, and an op
+ * several, so the ops that fit the most of the blamed places come first.
+ */
+export function opsAt(program: Program, blamed: readonly Location[]): Id[] {
+  const wanted = new Map(blamed.map((place, rank) => [keyOf(place), rank] as const).reverse());
+  // An op that carries none is located by its line in the file itself.
+  const text = program.text ?? "";
+  let [line, counted] = [1, 0];
+  const ranksOfLine = (offset = Infinity): number[] => {
+    for (; counted < Math.min(offset, text.length); counted++) if (text[counted] === "\n") line++;
+    return offset < text.length ? blamed.flatMap((place, rank) => (place.line === line ? [rank] : [])) : [];
+  };
+  const byRank = new Map<number, Id[]>();
+  for (const op of graphOf(program).ops) {
+    const ranks =
+      op.location === undefined
+        ? ranksOfLine(op.offset)
+        : placesIn(op.location, program).flatMap((place) => wanted.get(keyOf(place)) ?? []);
+    if (ranks.length > 0) append(byRank, Math.min(...ranks) - ranks.length / 1000, op.id);
+  }
+  return [...byRank].sort(([a], [b]) => a - b).flatMap(([, ids]) => ids);
+}
+
+function placesIn(location: string, { aliases }: Program): Location[] {
+  return [...withAliases(location, aliases).matchAll(FILE_LINE)].map(([, file = "", line]) => ({
+    file,
+    line: Number(line),
+  }));
+}
+
+const keyOf = ({ file, line }: Location): string => `${file.split(/[\\/]/).at(-1)}:${line}`;

@@ -1,0 +1,197 @@
+/** Edits of text in custom syntax. They never leave a name without its definition. */
+import { append } from "../ir/graph.ts";
+import { Lexer, lineEnd, ParseError } from "../syntax/lexer.ts";
+import { outlineOf, type Outline, type Statement } from "./text-module.ts";
+import { splitList } from "../syntax/parse.ts";
+
+export interface Patch {
+  readonly start: number;
+  readonly end: number;
+  readonly text: string;
+}
+
+/** Where patches overlap, the one that starts first wins. */
+export function patched({ text, blobFile }: Outline, patches: readonly Patch[]): Outline {
+  let done = 0;
+  let result = "";
+  for (const patch of patches.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+    if (patch.start < done) continue;
+    result += text.slice(done, patch.start) + patch.text;
+    done = patch.end;
+  }
+  // The last resource of a group must not end in a comma.
+  return outlineOf({ text: (result + text.slice(done)).replace(/",(?=\s*\}\s*\}\s*#-\})/, '"'), blobFile });
+}
+
+/** Takes the statement's whole lines, if it has them to itself. */
+function erasing(text: string, { start, end }: Pick<Patch, "start" | "end">): Patch {
+  const [from, to] = [text.lastIndexOf("\n", start) + 1, lineEnd(text, end)];
+  const isAlone = text.slice(from, start).trim() === "" && /^\s*(\/\/.*)?\s*$/.test(text.slice(end, to));
+  return isAlone ? { start: from, end: to + 1, text: "" } : { start, end, text: "" };
+}
+
+export const isBlock = ({ defines }: Statement): boolean => defines[0]?.startsWith("^") ?? false;
+
+const ownerOf = ({ parent }: Statement): Statement | undefined =>
+  parent && isBlock(parent) ? parent.parent : parent;
+
+/** Returns a function that gives the statements that use a name which `definer` defines. */
+export function usersIn({ statements }: Outline): (definer: Statement, name: string) => Statement[] {
+  const users = new Map<string, Statement[]>();
+  for (const statement of statements)
+    for (const name of new Set(statement.uses)) append(users, name, statement);
+  return (definer, name) => {
+    const scope = /^[%^]/.test(name) ? ownerOf(definer) : undefined;
+    return (users.get(name) ?? []).filter(
+      (user) => !scope || (scope.start < user.start && user.end <= scope.end),
+    );
+  };
+}
+
+/** Removes statements, but for those that the rest still needs. In a function, a tensor can become an argument instead. */
+export function removeStatements(outline: Outline, keys: ReadonlySet<string>): Outline {
+  const { text, statements } = outline;
+  const usersOf = usersIn(outline);
+  const doomed = new Set(statements.filter(({ key }) => keys.has(key)));
+  const isGone = (statement?: Statement): boolean =>
+    statement !== undefined && (doomed.has(statement) || isGone(statement.parent));
+  const functions = new Map(
+    statements
+      .flatMap((statement) => readableSignature(outline, statement, usersOf))
+      .map((fn) => [fn.statement, fn]),
+  );
+  const functionOf = (statement: Statement): Signature | undefined =>
+    tensorOf(text, statement) && statement.parent ? functions.get(statement.parent) : undefined;
+  const isUsed = (definer: Statement): boolean =>
+    definer.defines.some((name) =>
+      usersOf(definer, name).some((user) => !isGone(user) && user !== functionOf(definer)?.exit),
+    );
+
+  for (let count = -1; count !== doomed.size;) {
+    count = doomed.size;
+    for (const statement of statements.toReversed()) {
+      const isNeeded =
+        isGone(statement) && isUsed(statement) && !(functionOf(statement) && !isGone(statement.parent));
+      for (let at: Statement | undefined = statement; isNeeded && at; at = at.parent) doomed.delete(at);
+    }
+  }
+
+  // A function keeps its return, and returns nothing instead.
+  const exits = new Set([...functions.values()].map(({ exit }) => exit));
+  const patches = [...doomed]
+    .filter((statement) => !exits.has(statement))
+    .map((statement) => erasing(text, statement));
+  for (const fn of functions.values()) {
+    const tensors = fn.statement.children.flatMap((statement) =>
+      functionOf(statement)
+        ? [{ statement, name: statement.defines[0] ?? "", type: tensorOf(text, statement) ?? "" }]
+        : [],
+    );
+    const lost = tensors.filter(({ statement }) => isGone(statement));
+    if (isGone(fn.statement) || (lost.length === 0 && !isGone(fn.exit))) continue;
+    const bereft = tensors.filter(
+      ({ statement, name }) =>
+        !isGone(statement) && usersOf(statement, name).some(isGone) && usersOf(statement, name).every(isGone),
+    );
+    const kept = fn.results.filter(({ name }) => !lost.some((each) => each.name === name));
+    const results = isGone(fn.exit) ? [] : [...kept, ...bereft];
+    patches.push(
+      ...rewriting(
+        fn,
+        [
+          ...fn.args,
+          ...lost.filter(({ statement }) => isUsed(statement)).map(({ name, type }) => `${name}: ${type}`),
+        ],
+        results,
+      ),
+    );
+  }
+  return patched(outline, patches);
+}
+
+/** Drops the arguments that a function does not use. */
+export function dropUnusedArguments(outline: Outline): Outline {
+  const usersOf = usersIn(outline);
+  const functions = outline.statements.flatMap((statement) => readableSignature(outline, statement, usersOf));
+  return patched(
+    outline,
+    functions.flatMap((fn) => {
+      const args = fn.args.filter((arg) => usersOf(fn.exit, arg.split(/[\s:]/)[0] ?? "").length > 0);
+      return args.length < fn.args.length ? rewriting(fn, args, fn.results) : [];
+    }),
+  );
+}
+
+interface Typed {
+  readonly name: string;
+  readonly type: string;
+}
+
+interface Signature {
+  readonly statement: Statement;
+  /** From the `(` of the arguments to the end of the results. */
+  readonly span: Pick<Patch, "start" | "end">;
+  readonly args: readonly string[];
+  readonly exit: Statement;
+  readonly results: readonly Typed[];
+}
+
+function readableSignature(
+  outline: Outline,
+  statement: Statement,
+  usersOf: ReturnType<typeof usersIn>,
+): Signature[] {
+  try {
+    return [signatureOf(outline, statement, usersOf) ?? []].flat();
+  } catch (error) {
+    // The outline does not pair up angle brackets, so a function in it may still be broken.
+    if (error instanceof ParseError) return [];
+    throw error;
+  }
+}
+
+/** Only for functions of one block that nothing calls. */
+function signatureOf(
+  { text }: Outline,
+  statement: Statement,
+  usersOf: ReturnType<typeof usersIn>,
+): Signature | undefined {
+  const exit = statement.children.at(-1);
+  if (
+    !/^((func|util)\.)?func$/.test(statement.name) ||
+    !exit?.name.endsWith("return") ||
+    text[statement.start] === '"'
+  )
+    return undefined;
+  if (statement.defines.some((name) => usersOf(statement, name).length > 0)) return undefined;
+  const lexer = new Lexer(text.slice(statement.start, statement.end));
+  while (!lexer.is("(") && !lexer.at("end")) lexer.advance();
+  if (lexer.at("end")) return undefined;
+  const start = statement.start + lexer.start;
+  const args = splitList(lexer.takeUntil(() => true).slice(1, -1));
+  if (lexer.is("->")) lexer.takeUntil(() => lexer.is("attributes") || lexer.is("{"));
+  const [, names = "", types = ""] =
+    /^\S+([^:]*):?(.*?)( loc\(.*)?$/s.exec(text.slice(exit.start, exit.end)) ?? [];
+  const results = splitList(names).map((name, i) => ({ name, type: splitList(types)[i] ?? "" }));
+  return { statement, span: { start, end: statement.start + lexer.previousEnd }, args, exit, results };
+}
+
+function rewriting({ span, exit }: Signature, args: readonly string[], results: readonly Typed[]): Patch[] {
+  const types = results.map(({ type }) => type).join(", ");
+  return [
+    { ...span, text: `(${args.join(", ")})${types && ` -> (${types})`}` },
+    {
+      start: exit.start,
+      end: exit.end,
+      text: `${exit.name}${types && ` ${results.map(({ name }) => name).join(", ")} : ${types}`}`,
+    },
+  ];
+}
+
+/** Nearly every syntax ends in the type of the result. */
+function tensorOf(text: string, { start, end, defines }: Statement): string | undefined {
+  if (defines.length !== 1 || !/^%[\w$.-]+\s*=/.test(text.slice(start, start + 100))) return undefined;
+  return /(?:->|:|\bto|\binto) ((?:tensor|!torch\.vtensor)<[^<>]*>)(?: loc\(.*\))?$/.exec(
+    text.slice(Math.max(start, end - 400), end),
+  )?.[1];
+}

@@ -1,0 +1,70 @@
+import { CRASH_BANNER } from "../../toolchains/iree/messages.ts";
+import { clip } from "../../system/text.ts";
+import type { Failure, Stage } from "../failure.ts";
+import { normalize } from "./normalize.ts";
+
+/** ` #4 0x7f00deadbeef name`, or without a symbolizer `4  libIREECompiler.so 0x7f00deadbeef`. */
+const FRAME = /^\s*(?:#\d+|\d+\s+(\S+))\s+0x([\da-f]{6,16})\b(.*)/;
+const SYSTEM_LIBRARY =
+  /\blib(c|pthread|stdc\+\+|c\+\+|system_\w+|gcc_s)[.-]|linux-vdso|sysdeps\/|\.\/(nptl|signal|stdlib|assert|string|malloc)\//;
+const FATAL =
+  /Assertion [`'].* failed|^LLVM ERROR: |^UNREACHABLE executed|^terminate called|^\s*what\(\):|Sanitizer: /;
+const MAX_FRAMES = 64;
+const HANDLER_FRAMES = 3;
+
+/** Gathers what a tool says as it dies. Whether it did die is known only from how it ends. */
+export class CrashReader {
+  private readonly frames: { id: string; isSystem: boolean; text: string }[] = [];
+  private fatal?: string;
+  private previous = "";
+  private sawBanner = false;
+
+  line(text: string): void {
+    const [, library = "", address, rest = ""] = FRAME.exec(text) ?? [];
+    if (address !== undefined) {
+      // Libraries are loaded at random pages, so only the offset within a page is the same from run to run.
+      const frame = {
+        id: address.slice(-3),
+        isSystem: SYSTEM_LIBRARY.test(library + rest),
+        text: clip(text, 200),
+      };
+      if (this.frames.length < MAX_FRAMES) this.frames.push(frame);
+    } else if (FATAL.test(text)) {
+      this.fatal = this.fatal?.startsWith("terminate") ? text : (this.fatal ?? text);
+    } else if (CRASH_BANNER.test(text) && !this.sawBanner) {
+      this.sawBanner = true;
+    } else if (!this.sawBanner && text.trim() !== "") {
+      this.previous = text;
+    }
+  }
+
+  /** Whether the output itself tells of a crash, as a log or a tool with crash recovery must. */
+  get isEvident(): boolean {
+    return this.sawBanner || this.fatal !== undefined;
+  }
+
+  failure(stage: Stage, signal: string): Failure {
+    // A deliberate stop comes right after its reason. Whatever precedes a fault is unrelated to it.
+    const reason =
+      this.fatal ?? (/TRAP|ABRT|ILL/.test(signal) && /^\S/.test(this.previous) ? this.previous : "");
+    const said = /warning|^EXEC /i.test(reason) ? "" : reason.replace(/^.*?(?=Assertion)/, "").trim();
+    const frames = this.ownFrames();
+    return {
+      stage,
+      kind: "crash",
+      key: `${signal} ${normalize(said)}`.trim(),
+      message: said ? `${signal}: ${clip(said, 300)}` : `crashed with ${signal}`,
+      details: [reason, ...frames.slice(0, 12).map(({ text }) => text)].filter(Boolean).join("\n"),
+      locations: [],
+      frames: frames.map(({ id }) => id),
+    };
+  }
+
+  /** The handler's frames come first, then the C library's return from the signal, then those that matter. */
+  private ownFrames(): typeof this.frames {
+    const trampoline = this.frames.slice(0, 6).findIndex(({ isSystem }) => isSystem);
+    return this.frames
+      .slice(trampoline < 0 ? HANDLER_FRAMES : trampoline)
+      .filter(({ isSystem }) => !isSystem);
+  }
+}

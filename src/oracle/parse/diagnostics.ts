@@ -1,0 +1,160 @@
+/** Reads MLIR's diagnostics and a linker's errors from a stream of lines, in bounded memory. */
+import {
+  DISPATCH_NAME,
+  isFollowOn,
+  isFromCodegen,
+  isFromTranslation,
+} from "../../toolchains/iree/messages.ts";
+import type { Location } from "../../mlir-edit/ir/locations.ts";
+import { clip } from "../../system/text.ts";
+import type { Failure } from "../failure.ts";
+import { normalize, withoutPrintedIr } from "./normalize.ts";
+
+const HEADER = /^(?:(\S.*?:\d+(?::\d+)?|loc\(.*?\)|[\w./-]+): )??(error|warning|note|remark): (.*)$/;
+const LINKER = /(^|[/.-])(lld|ld|ld64|lld-link|wasm-ld)(\.exe)?$/;
+const UNDEFINED_SYMBOL = /undefined (?:hidden )?symbol: (\S+)/;
+const PLACE = /"([^"]+)":(\d+)|^(?:>>> referenced by )?([^"]+?):(\d+)(?::\d+)?(?: \(.*)?$/g;
+const GENERIC_OP = /"(\w+\.[\w.]+)"\(/;
+const NAMED_OP = /'(\w+\.[\w.]+)'|operation: (\w+\.[\w.]+)/;
+/** The real name of an op that only wraps another framework's, in generic or custom form. */
+const WRAPPED_OP = /(?:\bname = |torch\.operator |call_target_name = )"([^"]+)"|custom_call @([\w.$]+)/;
+const WRAPPER = /^torch\.operator$|\.custom_call$/;
+
+const MAX_FAILURES = 100;
+const MAX_LOCATIONS = 32;
+const MAX_DETAIL_LINES = 12;
+
+interface Entry {
+  readonly message: string;
+  readonly isLinker: boolean;
+  readonly lines: string[];
+  readonly locations: Location[];
+  currentOp?: string;
+  wrappedOp?: string;
+  awaitsOp?: boolean;
+}
+
+export class DiagnosticReader {
+  private readonly roots = new Map<string, Failure>();
+  private entry?: Entry;
+  private lastRoot?: string;
+  /** Stands in when no error says more. */
+  private followOn?: Failure;
+
+  line(text: string): void {
+    const [, place = "", severity, message = ""] = HEADER.exec(text) ?? [];
+    if (severity !== undefined && severity !== "note") {
+      this.close();
+      if (severity === "error")
+        this.entry = { message, isLinker: LINKER.test(place), lines: [], locations: [] };
+    }
+    const { entry } = this;
+    if (!entry) return;
+    if (entry.lines.length < MAX_DETAIL_LINES) entry.lines.push(clip(text, 400));
+    if (entry.locations.length < MAX_LOCATIONS) {
+      entry.locations.push(...locationsIn(text.startsWith(">>> referenced by") ? text : place));
+    }
+    if (entry.lines.length <= 2) entry.wrappedOp ??= wrappedOpIn(text);
+    entry.awaitsOp ||= entry.currentOp === undefined && message.startsWith("see current operation");
+    if (entry.awaitsOp && GENERIC_OP.test(text)) {
+      entry.currentOp = GENERIC_OP.exec(text)?.[1];
+      entry.wrappedOp = wrappedOpIn(text) ?? entry.wrappedOp;
+      entry.awaitsOp = false;
+    }
+  }
+
+  finish(): Failure[] {
+    this.close();
+    return this.roots.size > 0 ? [...this.roots.values()] : this.followOn ? [this.followOn] : [];
+  }
+
+  private close(): void {
+    if (!this.entry) return;
+    const failure = toFailure(this.entry);
+    if (isFollowOn(this.entry.message) || restates(failure, this.roots.get(this.lastRoot ?? ""))) {
+      if (!this.followOn?.locations.length) this.followOn = failure;
+      if (this.lastRoot !== undefined)
+        this.add(this.lastRoot, {
+          ...failure,
+          inCodegen: isFromCodegen(failure.message),
+          inTranslation: isFromTranslation(failure.message),
+        });
+    } else {
+      // However many symbols it misses, a link fails once.
+      this.lastRoot = failure.kind === "linker" ? "link" : failure.key;
+      this.add(this.lastRoot, failure);
+    }
+    this.entry = undefined;
+  }
+
+  private add(key: string, failure: Failure): void {
+    const known = this.roots.get(key);
+    if (!known) return void (this.roots.size < MAX_FAILURES && this.roots.set(key, failure));
+    const merge = <T>(a: readonly T[] = [], b: readonly T[] = []): T[] =>
+      [...new Set([...a, ...b])].slice(0, MAX_LOCATIONS);
+    this.roots.set(key, {
+      ...known,
+      locations: merge(known.locations, failure.locations),
+      dispatches: merge(known.dispatches, failure.dispatches),
+      symbols: known.symbols && merge(known.symbols, failure.symbols),
+      inCodegen: known.inCodegen || failure.inCodegen,
+      inTranslation: known.inTranslation || failure.inTranslation,
+    });
+  }
+}
+
+/** A pattern that says why it gives up on an op is followed by the conversion's own error about that op. */
+function restates(failure: Failure, previous: Failure | undefined): boolean {
+  const [here] = failure.locations;
+  const isSameOp =
+    failure.op === previous?.op && here !== undefined && here.line === previous?.locations[0]?.line;
+  return (
+    isSameOp && failure.key !== previous.key && failure.message.startsWith("failed to legalize operation")
+  );
+}
+
+function toFailure(entry: Entry): Failure {
+  const { message, locations } = entry;
+  const details = entry.lines.join("\n");
+  const common = {
+    stage: "compile",
+    details,
+    locations,
+    dispatches: [...new Set(details.match(DISPATCH_NAME))],
+  } as const;
+  if (entry.isLinker) {
+    const symbol = UNDEFINED_SYMBOL.exec(message)?.[1];
+    const key = symbol === undefined ? normalize(message) : `undefined symbol: ${symbol}`;
+    return {
+      ...common,
+      kind: "linker",
+      key,
+      message,
+      symbols: symbol === undefined ? undefined : [symbol],
+      inCodegen: true,
+    };
+  }
+  const headline = withoutPrintedIr(message);
+  const [, quoted, bare] = NAMED_OP.exec(headline) ?? [];
+  const named = quoted ?? bare ?? entry.currentOp;
+  const op = named !== undefined && WRAPPER.test(named) ? (entry.wrappedOp ?? named) : named;
+  const suffix = op === undefined || headline.includes(op) ? "" : ` (${op})`;
+  return {
+    ...common,
+    kind: "diagnostic",
+    key: normalize(message) + suffix,
+    message: clip(headline, 300) + suffix,
+    op,
+  };
+}
+
+function wrappedOpIn(text: string): string | undefined {
+  const [, quoted, symbol] = WRAPPED_OP.exec(text) ?? [];
+  return quoted ?? symbol;
+}
+
+function locationsIn(place: string): Location[] {
+  return [...place.matchAll(PLACE)]
+    .map((match) => ({ file: match[1] ?? match[3] ?? "", line: Number(match[2] ?? match[4]) }))
+    .filter(({ line }) => line > 0);
+}

@@ -1,0 +1,82 @@
+/**
+ * Near the end most passes have one or two candidates, which would leave cores idle. So the candidates of the
+ * passes to come are put to the oracle early. Their verdicts are thrown away: it is enough that the oracle
+ * remembers its calls, and so a wrong guess cannot change the result.
+ */
+import { isDecided, running, type Inquiry } from "./pending-test.ts";
+import type { Edit, Proposals, TryOptions } from "./pass.ts";
+
+export interface Try<P> {
+  readonly edit: Edit<P>;
+  readonly options?: TryOptions;
+}
+
+/** What would be tried from here on, if all of it were rejected. */
+export type Forecast<P> = (from: Pick<Proposals<P>, "best" | "clues">) => AsyncGenerator<Try<P>>;
+
+/** One turn of a pass. */
+export type Step<P> = (search: Proposals<P>) => Promise<unknown>;
+
+export function forecastOf<P>(steps: readonly Step<P>[]): Forecast<P> {
+  return async function* ({ best, clues }) {
+    for (const step of steps) {
+      const batches: [Iterable<Edit<P>>, TryOptions | undefined][] = [];
+      const reject: Proposals<P>["tryEach"] = (edits, options) => {
+        batches.push([edits, options]);
+        return Promise.resolve(false);
+      };
+      await step({ best, clues, tryFirst: reject, tryEach: reject });
+      for (const [edits, options] of batches) for (const edit of edits) yield { edit, options };
+    }
+  };
+}
+
+/** The further ahead a guess is, the likelier that an acceptance comes first. */
+const MAX_GUESSES_PER_JOB = 4;
+
+/** The guesses made from one best case, by their candidate's key. */
+export class Lookahead<P> {
+  private readonly guesses = new Map<string, Inquiry>();
+  private readonly upcoming: AsyncGenerator<Try<P>>;
+  private readonly width: number;
+
+  constructor(upcoming: AsyncGenerator<Try<P>>, width: number) {
+    this.upcoming = upcoming;
+    this.width = width;
+  }
+
+  get all(): Inquiry[] {
+    return [...this.guesses.values()];
+  }
+
+  /** Starts guesses until `slots` are running. `start` declines a try that is known or makes nothing smaller. */
+  async fill(slots: number, start: (next: Try<P>) => [string, () => Inquiry] | undefined): Promise<void> {
+    try {
+      while (
+        running(this.all).length < slots &&
+        this.guesses.size < MAX_GUESSES_PER_JOB * this.width &&
+        !isDecided(this.all)
+      ) {
+        const next = await this.upcoming.next();
+        if (next.done) return;
+        const [key, ask] = start(next.value) ?? [];
+        if (key !== undefined && ask && !this.guesses.has(key)) this.guesses.set(key, ask());
+      }
+    } catch {
+      // A pass that throws is reported when it has its own turn.
+    }
+  }
+
+  /** Stops the latest guesses, until no more than `slots` are running. */
+  async trim(slots: number): Promise<void> {
+    const excess = running(this.all).slice(Math.max(0, slots));
+    for (const [key, guess] of this.guesses) if (excess.includes(guess)) this.guesses.delete(key);
+    await Promise.all(excess.map((guess) => guess.cancel()));
+  }
+
+  take(key: string): Inquiry | undefined {
+    const guess = this.guesses.get(key);
+    this.guesses.delete(key);
+    return guess;
+  }
+}

@@ -1,0 +1,115 @@
+import type { Program } from "../../mlir-edit/ir/ir.ts";
+import type { Subject } from "../../mlir-edit/module.ts";
+import type { Oracle } from "./case.ts";
+import { forecastOf, type Step } from "./lookahead.ts";
+import type { Pass, Setting } from "./pass.ts";
+import { Search } from "./search.ts";
+import { opCount } from "./size.ts";
+
+export interface Schedule<P = Program> {
+  /** These can remove ops. */
+  readonly structure: readonly Pass<P>[];
+  /** These make what is left simpler. */
+  readonly polish: readonly Pass<P>[];
+}
+
+export interface ScheduleEvents<P> {
+  readonly onPass?: (pass: Pass<P>) => Promise<void> | void;
+  readonly onBrokenPass?: (pass: Pass<P>, error: unknown) => void;
+}
+
+/** Chunks are tried again only once the program has shrunk to this share of what the pass left. */
+const MUCH_CHANGED = 0.75;
+
+/** With so few ops left, most candidates are rejected. */
+const NEARLY_DONE = 12;
+
+/** Runs the passes until none helps. Polish waits for the structure to settle, because it is cheapest on few ops. */
+export async function reduce<P extends Subject>(
+  search: Search<P>,
+  { structure, polish }: Schedule<P>,
+  setting: Setting,
+  events: ScheduleEvents<P> = {},
+): Promise<void> {
+  const cleanUp = together([...structure, ...polish].filter(({ trait }) => trait === "nearly-always-works"));
+  const lastWord = structure.filter(({ trait }) => trait === "last-word");
+  const broken = new Set<Pass<P>>();
+  const opsLeftBy = new Map<Pass<P>, number>();
+
+  function turnOf(pass: Pass<P>): Step<P> {
+    return (proposals) => {
+      const singly = opCount(proposals.best) > MUCH_CHANGED * (opsLeftBy.get(pass) ?? Infinity);
+      return broken.has(pass) ? Promise.resolve() : pass.run(proposals, { ...setting, singly });
+    };
+  }
+
+  async function helps(pass: Pass<P>, upcoming: readonly Pass<P>[]): Promise<boolean> {
+    const before = search.best;
+    await events.onPass?.(pass);
+    search.forecast = forecastOf(
+      [pass, ...upcoming].filter(({ trait }) => trait !== "runs-tools").map(turnOf),
+    );
+    try {
+      await turnOf(pass)(search);
+    } catch (error) {
+      if (search.isStopped) throw error;
+      broken.add(pass);
+      events.onBrokenPass?.(pass, error);
+    }
+    opsLeftBy.set(pass, opCount(search.best));
+    return search.best !== before;
+  }
+
+  /** Goes round until every pass has had a turn without effect. */
+  async function settle(): Promise<void> {
+    for (let turn = 0, idle = 0; idle < structure.length; turn++) {
+      const [pass, ...others] = rotated(structure, turn);
+      if (!pass) return;
+      // Early, since it changes the text of every candidate, and those that were rejected would look new after it.
+      const isDue = turn > 0 && !opsLeftBy.has(cleanUp) && opCount(search.best) <= NEARLY_DONE;
+      if (isDue && (await helps(cleanUp, [pass, ...others]))) idle = 0;
+      idle = (await helps(pass, [...others, cleanUp, ...polish])) ? 0 : idle + 1;
+    }
+  }
+
+  /** Returns whether any helped. */
+  async function runOnce(passes: readonly Pass<P>[], after: readonly Pass<P>[]): Promise<boolean> {
+    const before = search.best;
+    for (const [i, pass] of passes.entries()) await helps(pass, [...passes.slice(i + 1), ...after]);
+    return search.best !== before;
+  }
+
+  try {
+    do {
+      await settle();
+      await runOnce([cleanUp, ...polish], lastWord);
+    } while (await runOnce(lastWord, []));
+  } finally {
+    await search.dropGuesses();
+  }
+}
+
+const rotated = <T>(items: readonly T[], by: number): T[] => [
+  ...items.slice(by % items.length),
+  ...items.slice(0, by % items.length),
+];
+
+/** Lets these passes have their way unchecked, and spends one call on the outcome. */
+function together<P extends Subject>(passes: readonly Pass<P>[]): Pass<P> {
+  return {
+    name: passes.map(({ name }) => name).join("+"),
+    description: "all at once",
+    async run(search, setting) {
+      const { best, clues } = search;
+      const agree: Oracle<P> = ({ inputs }, { needsControl }) =>
+        Promise.resolve(needsControl ? { kind: "invalid" } : { kind: "same", clues, inputs });
+      const unchecked = new Search(best, clues, agree, {
+        width: () => 1,
+        signal: new AbortController().signal,
+      });
+      // A pass that throws is reported when it has its own turn.
+      for (const pass of passes) await pass.run(unchecked, setting).catch(() => undefined);
+      await search.tryFirst([() => unchecked.best]);
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import { byteLength } from "../../mlir-edit/syntax/blobs.ts";
+import { graphOf } from "../../mlir-edit/ir/graph.ts";
+import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
+import { privateNames } from "../../mlir-edit/edits/names.ts";
+import { dimensionsOf } from "../../mlir-edit/edits/resize.ts";
+import { countOps, isOutline, printSubject, type Subject } from "../../mlir-edit/module.ts";
+import { definitionsOf } from "../../mlir-edit/ir/walk.ts";
+import { valueOf, wordsOf } from "../../system/flags.ts";
+import { inlineText } from "../../tensors/text.ts";
+import type { Case } from "./case.ts";
+import { parsePipeline, PIPELINE_FLAG } from "./pass-pipeline.ts";
+
+/** Dimensions up to this size are small enough. */
+export const SMALL_DIMENSION = 4;
+
+/** Up to this many ops, a call costs little more than starting the compiler. */
+export const SMALL_PROGRAM = 100;
+
+/** Data in a file counts for more than any that fits on a command line. */
+const IN_A_FILE = 10_000;
+
+export const opCount = ({ program }: Case<Subject>): number => countOps(program);
+
+type Measure = (subject: Case<Subject>) => number;
+
+const ofProgram =
+  (measure: (program: Program) => number): Measure =>
+  ({ program }) =>
+    isOutline(program) ? 0 : measure(program);
+const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
+const overOps = (measure: (op: Op) => number): Measure =>
+  ofProgram((program) => sum(graphOf(program).ops.map(measure)));
+
+/** What "smaller" means, weightiest first. Every accepted edit lowers it, which is why a search ends. */
+const MEASURES: readonly Measure[] = [
+  ({ flags }) => flags.length + parsePipeline(valueOf(flags, PIPELINE_FLAG) ?? "").length,
+  opCount,
+  overOps((op) => op.regions.flat().length + op.successors.length),
+  overOps((op) => definitionsOf(op).length + op.operands.length),
+  ofProgram(({ resources }) => resources.length),
+  ofProgram((program) =>
+    sum(
+      dimensionsOf(program).map((size) => (size === "?" ? 1 : Math.max(0, Number(size) - SMALL_DIMENSION))),
+    ),
+  ),
+  ofProgram((program) => privateNames(program).length),
+  ({ program, flags }) => byteLength(printSubject(program, "plain").text) + wordsOf(flags).join().length,
+  ({ inputs }) =>
+    sum(
+      [...(inputs?.values() ?? [])].map(
+        (tensor) => inlineText(tensor)?.length ?? IN_A_FILE + tensor.data.length,
+      ),
+    ),
+];
+
+export function isSmaller(candidate: Case<Subject>, best: Case<Subject>): boolean {
+  for (const measure of MEASURES) {
+    const difference = measure(candidate) - measure(best);
+    if (difference !== 0) return difference < 0;
+  }
+  return false;
+}

@@ -1,0 +1,147 @@
+/** Installs IREE's wheels into the user's cache. The native tools in them need no Python, so they are only unpacked. */
+import { existsSync } from "node:fs";
+import { chmod, mkdir, mkdtemp, readdir, rename, rm, stat } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { codeOf, EnvironmentError, UsageError } from "../../system/errors.ts";
+import { isDirectory, which } from "../../system/files.ts";
+import { runProcess, type Ending } from "../../system/process.ts";
+
+export const DEFAULT_RELEASE = "3.14.0";
+
+/** Where wheels keep the native tools. */
+export const WHEEL_FOLDERS = ["iree/compiler/_mlir_libs", "iree/_runtime_libs"];
+
+export type Notify = (message: string) => void;
+
+/** Releases have wheels for different versions of Python; any of them holds the same tools. */
+const WHEEL_PYTHONS = ["3.11", "3.12", "3.10", "3.13"];
+const ABANDONED_MS = 6 * 3600 * 1000;
+
+export const cacheFolder = (): string =>
+  join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "mlir-shrink");
+
+const isDated = (release: string): boolean => /^20\d{6}/.test(release);
+
+/** The packages were renamed after the last release that was numbered by its date. */
+export const packageOf = (release: string, part: "compiler" | "runtime"): string =>
+  isDated(release) ? `iree-${part}` : `iree-base-${part}`;
+
+export function installRelease(release: string, notify: Notify, signal?: AbortSignal): Promise<string> {
+  return cached(`iree-${release}`, async (folder) => {
+    notify(`Installing IREE ${release} into ${cacheFolder()}. This happens once.`);
+    const wheels = join(folder, "wheels");
+    await download(release, wheels, notify, signal);
+    for (const wheel of await readdir(wheels)) {
+      notify(`Unpacking ${wheel}`);
+      check(await python(["-m", "zipfile", "-e", join(wheels, wheel), folder], signal), `unpack ${wheel}`);
+    }
+    await rm(wheels, { recursive: true });
+    // Python's zipfile drops the permission to execute.
+    for (const tools of WHEEL_FOLDERS.map((each) => join(folder, each))) {
+      const names = isDirectory(tools) ? await readdir(tools) : [];
+      for (const name of names.filter((each) => each.startsWith("iree")))
+        await chmod(join(tools, name), 0o755);
+    }
+  });
+}
+
+/** Oldest first. Those that are numbered by date came before 3.0. */
+export function compareReleases(a: string, b: string): number {
+  return Number(isDated(b)) - Number(isDated(a)) || a.localeCompare(b, "en", { numeric: true });
+}
+
+export async function listReleases(signal?: AbortSignal): Promise<string[]> {
+  const releases: string[] = [];
+  for (const name of ["iree-compiler", "iree-base-compiler"]) {
+    const ending = await pip(
+      ["index", "versions", name, "--only-binary=:all:", `--python-version=${WHEEL_PYTHONS[0]}`],
+      signal,
+    );
+    check(ending, `list the releases of ${name}`);
+    const versions = /Available versions: (.*)/.exec(ending.output)?.[1]?.split(", ") ?? [];
+    releases.push(...versions.filter((release) => packageOf(release, "compiler") === name));
+  }
+  return releases.sort(compareReleases);
+}
+
+async function download(
+  release: string,
+  folder: string,
+  notify: Notify,
+  signal?: AbortSignal,
+): Promise<void> {
+  const wanted = (["compiler", "runtime"] as const).map((part) => `${packageOf(release, part)}==${release}`);
+  const onLine = (line: string): void =>
+    void (/^\s*Downloading \S+\.whl /.test(line) && notify(line.trim().replace(/\S*\//, "")));
+  let output = "";
+  for (const version of WHEEL_PYTHONS) {
+    const options = ["--no-deps", "--only-binary=:all:", `--python-version=${version}`, "--dest", folder];
+    const ending = await pip(["download", ...options, ...wanted], signal, onLine);
+    if (ending.exitCode === 0) return;
+    output = ending.output;
+    if (!output.includes("No matching distribution") || output.includes("Retrying"))
+      check(ending, `download IREE ${release}`);
+  }
+  const known = /from versions: (.*)\)/.exec(output)?.[1] ?? "none";
+  throw new UsageError(`PyPI has no IREE ${release} for this machine. It has: ${known}.`);
+}
+
+/** Debian's Python comes without pip, but a virtual environment brings its own. */
+export async function pip(
+  args: readonly string[],
+  signal?: AbortSignal,
+  onLine?: (line: string) => void,
+): Promise<Ending> {
+  const words = ["-m", "pip", "--disable-pip-version-check", ...args];
+  const ending = await runProcess(findPython(), words, { signal, onLine });
+  if (!ending.output.includes("No module named pip")) return ending;
+  const venv = await cached("pip", async (folder) =>
+    check(await python(["-m", "venv", folder], signal), "find pip or make a virtual environment"),
+  );
+  return runProcess(join(venv, "bin/python"), words, { signal, onLine });
+}
+
+export const python = (args: readonly string[], signal?: AbortSignal): Promise<Ending> =>
+  runProcess(findPython(), args, { signal });
+
+function findPython(): string {
+  const path = which("python3") ?? which("python");
+  if (!path)
+    throw new UsageError(
+      "Installing IREE takes Python with pip, and there is no python3 on PATH. Install it, or give --iree a folder.",
+    );
+  return path;
+}
+
+export function check(ending: Ending, goal: string): void {
+  if (ending.exitCode === 0) return;
+  throw new EnvironmentError(`Could not ${goal}:\n${ending.output.trim().split("\n").slice(-4).join("\n")}`);
+}
+
+/** Builds a folder of the cache aside and moves it into place, so that of two runs at once the first to finish wins. */
+export async function cached(name: string, build: (folder: string) => Promise<void>): Promise<string> {
+  const cache = cacheFolder();
+  const folder = join(cache, name);
+  if (existsSync(folder)) return folder;
+  await mkdir(cache, { recursive: true });
+  await removeAbandoned(cache);
+  const partial = await mkdtemp(join(cache, ".partial-"));
+  try {
+    await build(partial);
+    await rename(partial, folder);
+  } catch (error) {
+    if (!["ENOTEMPTY", "EEXIST"].includes(codeOf(error) ?? "")) throw error;
+  } finally {
+    await rm(partial, { recursive: true, force: true });
+  }
+  return folder;
+}
+
+async function removeAbandoned(cache: string): Promise<void> {
+  for (const name of (await readdir(cache)).filter((each) => each.startsWith(".partial-"))) {
+    const path = join(cache, name);
+    const changed = (await stat(path).catch(() => undefined))?.mtimeMs ?? Date.now();
+    if (Date.now() - changed > ABANDONED_MS) await rm(path, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,167 @@
+import { readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { messageOf, UsageError } from "../../system/errors.ts";
+import { isFile } from "../../system/files.ts";
+import { flag, parseFlags, valueOf, valuesOf, withoutFlags, type Flag } from "../../system/flags.ts";
+import { refuseShellSyntax, splitWords } from "../../system/shell.ts";
+import { clip, decodeText } from "../../system/text.ts";
+import { fitsNpy, readNpy, writeNpy } from "../../tensors/npy.ts";
+import { countOf, isFloating, TensorError, UNTYPED, widthOf, type Tensor } from "../../tensors/tensor.ts";
+import { inlineText, parseType, parseValues, typeText } from "../../tensors/text.ts";
+import { takeAssignments } from "../command.ts";
+
+/** An `iree-run-module` line, taken apart. */
+export interface RunCommand {
+  readonly program: string;
+  readonly env: Readonly<Record<string, string>>;
+  /** Those that say where and how to run, and not what. */
+  readonly flags: readonly Flag[];
+  readonly function?: string;
+  readonly inputs: readonly Tensor[];
+  /** The absolute tolerances that the runner would apply to `expected`, by element type. */
+  readonly thresholds: Readonly<Record<string, number>>;
+  readonly expected: readonly (Tensor | undefined)[];
+}
+
+const MAX_FLAGFILE_DEPTH = 16;
+const THRESHOLDS = { f16: 1e-3, bf16: 1e-2, f32: 1e-4, f64: 1e-4 };
+
+export function parseRunCommand(line: string, option: string, cwd: string): RunCommand {
+  const words = splitWords(line, option);
+  refuseShellSyntax(words, `${option} command`);
+  const env = takeAssignments(words);
+  const program = words[0]?.startsWith("-") ? "iree-run-module" : (words.shift() ?? "iree-run-module");
+  const flags = expandFlagfiles(parseFlags(words), cwd, cwd, 0);
+  // Modules before the last are its dependencies.
+  const compiled = flags.findLast(({ name }) => name === "module");
+  const isSetting = (each: Flag): boolean =>
+    each !== compiled && !/^(expected_.*|output_max_element_count|)$/.test(each.name);
+  const tensorsOf = (name: string): (Tensor | undefined)[] => readTensors(name, valuesOf(flags, name), cwd);
+  return {
+    program,
+    env,
+    flags: withoutFlags(flags.filter(isSetting), "function", "input", "output"),
+    function: valueOf(flags, "function"),
+    inputs: tensorsOf("input").filter((tensor) => tensor !== undefined),
+    thresholds: Object.fromEntries(
+      Object.entries(THRESHOLDS).map(([type, usual]) => [
+        type,
+        Number(valueOf(flags, `expected_${type}_threshold`) ?? usual),
+      ]),
+    ),
+    expected: tensorsOf("expected_output"),
+  };
+}
+
+/** Files named in a flag file are looked for where the command runs, as the runtime does, and then beside it. */
+function expandFlagfiles(flags: readonly Flag[], cwd: string, home: string, depth: number): Flag[] {
+  return flags.flatMap((each) => {
+    if (each.name !== "flagfile") {
+      const [, head, file = ""] = /^(.*[@+])([^@+]+)$/.exec(each.value ?? "") ?? [];
+      return head && !isFile(resolve(cwd, file)) && isFile(resolve(home, file))
+        ? [flag(each.name, head + resolve(home, file))]
+        : [each];
+    }
+    const path = resolve(cwd, each.value ?? "");
+    if (!isFile(path)) throw new UsageError(`The flag file ${each.value} does not exist. Check its path.`);
+    if (depth > MAX_FLAGFILE_DEPTH) throw new UsageError(`The flag file ${each.value} includes itself.`);
+    const lines = decodeText(readFileSync(path))
+      .split("\n")
+      .map((text) => text.trim().replace(/^([^=]*=)(["'])(.*)\2$/, "$1$3"));
+    return expandFlagfiles(
+      parseFlags(lines.filter((text) => text.startsWith("-"))),
+      cwd,
+      dirname(path),
+      depth + 1,
+    );
+  });
+}
+
+function readTensors(name: string, values: readonly string[], cwd: string): (Tensor | undefined)[] {
+  const arrays = new Map<string, Tensor[]>();
+  const offsets = new Map<string, number>();
+  const read = (file: string): Buffer => {
+    if (!isFile(resolve(cwd, file))) throw new TensorError("the file does not exist");
+    return readFileSync(resolve(cwd, file));
+  };
+
+  // `@` starts a file from its beginning, `+` goes on in it, and `*` takes all that is left.
+  function tensorsIn(value: string): (Tensor | undefined)[] {
+    if (value === "(ignored)") return [undefined];
+    // Some suites store results as bare bytes, which take their type from the result that they are compared with.
+    if (name === "expected_output" && /^@.*\.bin$/.test(value))
+      return [{ shape: [], element: UNTYPED, data: read(value.slice(1)) }];
+    if (/^[@+*]/.test(value) && Number.isNaN(Number(value))) {
+      const file = value.slice(1);
+      const left = (value[0] === "@" ? undefined : arrays.get(file)) ?? readNpy(read(file));
+      arrays.set(file, left);
+      if (left.length === 0) throw new TensorError("the file has no more arrays");
+      return left.splice(0, value[0] === "*" ? left.length : 1);
+    }
+    const [, typePart = "", content] = /^([^=]*)(?:=(.*))?$/s.exec(value) ?? [];
+    if (content === undefined && /^[-+.\d]+(e[-+]?\d+)?$|^-?(nan|inf)$/i.test(value)) {
+      return [
+        {
+          ...parseValues({ shape: [], element: /^[-+]?\d+$/.test(value) ? "i64" : "f64" }, value),
+          isScalar: true,
+        },
+      ];
+    }
+    const type = parseType(typePart);
+    if (!content || !/^(@|\+\D)/.test(content)) return [parseValues(type, content ?? "")];
+    const file = content.slice(1);
+    const start = content[0] === "@" ? 0 : (offsets.get(file) ?? 0);
+    const end = start + countOf(type.shape) * (widthOf(type.element) ?? 1);
+    const data = read(file).subarray(start, end);
+    if (data.length < end - start)
+      throw new TensorError(`the file has ${data.length} bytes, and ${typePart} takes ${end - start}`);
+    offsets.set(file, end);
+    return [{ ...type, data }];
+  }
+
+  return values.flatMap((value) => {
+    try {
+      return tensorsIn(value.replace(/^(["'])(.*)\1$/s, "$2"));
+    } catch (error) {
+      throw error instanceof TensorError
+        ? new UsageError(`Cannot read --${name}=${clip(value, 80)}: ${messageOf(error)}.`)
+        : error;
+    }
+  });
+}
+
+/** Tensors as the values of flags, and the files that those name. */
+export interface Presented {
+  readonly values: readonly string[];
+  readonly files: ReadonlyMap<string, Buffer>;
+}
+
+export function present(
+  tensors: readonly (Tensor | undefined)[],
+  stem: "input" | "expected",
+  folder = "",
+): Presented {
+  const files = new Map<string, Buffer>();
+  const values = tensors.map((tensor, i) => {
+    if (!tensor) return "(ignored)";
+    const inline = stem === "input" || tensor.isScalar ? inlineText(tensor) : undefined;
+    if (inline !== undefined) return inline;
+    // The runner reads a .npy of integers as signed, and then finds them unequal to a signless result.
+    const isNpy = fitsNpy(tensor.element) && (stem === "input" || isFloating(tensor.element));
+    const file = `${folder}${stem}-${i}.${isNpy ? "npy" : "bin"}`;
+    files.set(file, isNpy ? writeNpy(tensor) : tensor.data);
+    return isNpy ? `@${file}` : `${typeText(tensor)}=@${file}`;
+  });
+  return { values, files };
+}
+
+/** The element types that the compiler replaces in a function's signature. */
+export function narrowedTypes(flags: readonly Flag[]): Map<string, string> {
+  const narrowed = new Map([["f64", "f32"]]);
+  for (const { name, value } of flags) {
+    const [, from, to] = /^iree-(?:input|opt)-(?:de|pro)mote-(\w+)-to-(\w+)$/.exec(name) ?? [];
+    if (from && to && /^(false|0)$/.test(value ?? "")) narrowed.delete(from);
+    else if (from && to) narrowed.set(from, to);
+  }
+  return narrowed;
+}

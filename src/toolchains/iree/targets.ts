@@ -1,0 +1,41 @@
+import { flag, valuesOf, withoutFlags, type Flag } from "../../system/flags.ts";
+
+export const DEFAULT_TARGETS = ["llvm-cpu", "vmvx", "vulkan-spirv"] as const;
+
+const BACKENDS = "iree-hal-target-backends";
+const DEVICE = "iree-hal-target-device";
+const LOCAL_BACKENDS = "iree-hal-local-target-device-backends";
+const TARGET_FLAGS = [BACKENDS, DEVICE, LOCAL_BACKENDS, "iree-hal-local-host-device-backends"];
+
+const DEVICE_OF_BACKEND: Readonly<Record<string, string>> = {
+  "vulkan-spirv": "vulkan",
+  "metal-spirv": "metal",
+  "webgpu-spirv": "webgpu",
+  rocm: "hip",
+  cuda: "cuda",
+};
+
+export const isTargetFlag = ({ name }: Flag): boolean => TARGET_FLAGS.includes(name);
+
+/** The backend that the flags ask for, in any of their spellings. */
+export function targetOf(flags: readonly Flag[]): string | undefined {
+  const backends = [BACKENDS, LOCAL_BACKENDS].flatMap((name) => valuesOf(flags, name));
+  const devices = valuesOf(flags, DEVICE).map((value) => /(?:^\w+=)?([\w-]*)/.exec(value)?.[1] ?? value);
+  const implied = devices
+    .filter((device) => device !== "local" || backends.length === 0)
+    .map(
+      (device) =>
+        Object.keys(DEVICE_OF_BACKEND).find((backend) => DEVICE_OF_BACKEND[backend] === device) ?? device,
+    );
+  return [...backends, ...implied].join(",") || undefined;
+}
+
+/** This spelling works in every release. */
+export const withTarget = (flags: readonly Flag[], target: string): Flag[] => [
+  flag(BACKENDS, target),
+  ...withoutFlags(flags, ...TARGET_FLAGS),
+];
+
+/** The `--device` that runs modules for this backend. */
+export const deviceFor = (target: string | undefined): string =>
+  DEVICE_OF_BACKEND[target ?? ""] ?? "local-task";

@@ -1,0 +1,135 @@
+import { readdirSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { UsageError } from "../system/errors.ts";
+import { isDirectory, isExecutable, readHead, which } from "../system/files.ts";
+import { runProcess } from "../system/process.ts";
+import { DEFAULT_RELEASE, installRelease, WHEEL_FOLDERS, type Notify } from "./iree/install.ts";
+
+export interface Tool {
+  /** As one would type it with the toolchain on PATH. */
+  readonly name: string;
+  readonly path: string;
+  /** Where the other tools of its toolchain may be. */
+  readonly folders: readonly string[];
+  readonly env?: Readonly<Record<string, string>>;
+}
+
+export interface ToolSearch {
+  /** A release, or a folder that holds a toolchain. */
+  readonly iree?: string;
+  readonly cwd: string;
+  readonly notify: Notify;
+  readonly signal?: AbortSignal;
+}
+
+export const isIreeCompile = ({ name }: Tool): boolean => /^(iree-compile|ireec)/.test(name);
+
+/** Tools that print the program after running the passes that their flags name. */
+export const isOptTool = ({ name }: Tool): boolean => /-opt(-\d+)?$/.test(name);
+
+/** A path is taken as it is. A name is looked for in `--iree`, then on PATH, then in the default release. */
+export async function findTool(program: string, search: ToolSearch): Promise<Tool> {
+  const isIree = /^iree-[\w-]+$/.test(program);
+  if (isIree && search.iree !== undefined) return findIn(search.iree, program, search);
+  const path = which(program, search.cwd);
+  if (path) return toolAt(path);
+  if (isIree) return findIn(DEFAULT_RELEASE, program, search);
+  const problem = program.includes("/") ? "does not exist or is not executable" : "is not on PATH";
+  throw new UsageError(
+    `The program ${program} ${problem}. Correct it, or write plain iree-compile to have IREE installed.`,
+  );
+}
+
+export const isRelease = (text: string): boolean => /^\d+(\.\d+)+(rc\d+)?$/.test(text);
+
+async function findIn(toolchain: string, name: string, { cwd, notify, signal }: ToolSearch): Promise<Tool> {
+  const folder = resolve(cwd, toolchain);
+  if (!isDirectory(folder) && !isRelease(toolchain)) {
+    throw new UsageError(`--iree ${toolchain} is neither a folder nor a release such as ${DEFAULT_RELEASE}.`);
+  }
+  const root = isDirectory(folder) ? folder : await installRelease(toolchain, notify, signal);
+  const path = foldersAround(root)
+    .map((each) => join(each, name))
+    .find(isExecutable);
+  if (!path)
+    throw new UsageError(
+      `There is no ${name} in ${toolchain}. Give --iree the folder that holds it, or a release.`,
+    );
+  return toolAt(path);
+}
+
+/** A build tree, an install prefix, a virtual environment, unpacked wheels, or the folder of a wheel's compiler. */
+function foldersAround(root: string): string[] {
+  const wheels = [root, resolve(root, "../../.."), ...sitePackages(root)];
+  return [
+    root,
+    join(root, "bin"),
+    join(root, "tools"),
+    ...wheels.flatMap((site) => WHEEL_FOLDERS.map((each) => join(site, each))),
+  ];
+}
+
+function sitePackages(prefix: string): string[] {
+  const lib = join(prefix, "lib");
+  const pythons = isDirectory(lib) ? readdirSync(lib).filter((name) => name.startsWith("python")) : [];
+  return pythons.flatMap((python) =>
+    ["site-packages", "dist-packages"].map((site) => join(lib, python, site)),
+  );
+}
+
+export async function toolAt(path: string): Promise<Tool> {
+  const native = (await nativeBehind(path)) ?? path;
+  const folders = [dirname(native), dirname(realpathSync(native)), dirname(path)].flatMap(foldersAround);
+  return { name: basename(path), path: native, folders: [...new Set(folders)] };
+}
+
+/** A wheel's Python launcher costs 100 ms a call and hides signals. */
+async function nativeBehind(path: string): Promise<string | undefined> {
+  const head = (await readHead(path, 1024).catch(() => "")).toString();
+  if (!head.startsWith("#!") || !/^from iree\.(compiler|_runtime|runtime)\b\S* import/m.test(head))
+    return undefined;
+  const real = realpathSync(path);
+  const interpreter = /^#!\s*(\S+)/.exec(head)?.[1] ?? real;
+  const sites = [real, interpreter].flatMap((each) => sitePackages(resolve(each, "../..")));
+  return sites
+    .flatMap((site) => WHEEL_FOLDERS.map((each) => join(site, each, basename(real))))
+    .find(isExecutable);
+}
+
+/** Another tool of the same toolchain. */
+export async function siblingOf(tool: Tool, name: string): Promise<Tool | undefined> {
+  const path = tool.folders.map((folder) => join(folder, name)).find(isExecutable);
+  return path === undefined ? undefined : toolAt(path);
+}
+
+/** The tools that may be able to print a program in generic form, the likeliest first. None is installed for this. */
+export async function printersFor(tool: Tool | undefined, search: ToolSearch): Promise<Tool[]> {
+  if (tool && isOptTool(tool)) return [tool];
+  const own = tool && ((await siblingOf(tool, "iree-opt")) ?? (await siblingOf(tool, "mlir-opt")));
+  if (own) return [own];
+  if (search.iree !== undefined) return [await findIn(search.iree, "iree-opt", search)];
+  const paths = [which("iree-opt"), findMlirOpt()];
+  return Promise.all(paths.filter((path) => path !== undefined).map(toolAt));
+}
+
+/** Debian puts the version in the name. */
+export function findMlirOpt(): string | undefined {
+  const versioned = Array.from({ length: 16 }, (_, i) => `mlir-opt-${30 - i}`);
+  return ["mlir-opt", ...versioned].map((name) => which(name)).find(Boolean);
+}
+
+export async function versionOf(tool: Tool, { signal, cwd }: ToolSearch): Promise<string> {
+  const { exitCode, output } = await runProcess(tool.path, ["--version"], {
+    signal,
+    cwd,
+    env: tool.env,
+    seconds: 10,
+  });
+  return exitCode === 0 ? output.trim() : "";
+}
+
+/** The release as PyPI names it, where the text allows: wheels of 3.14.0 call themselves 3.14.0rc20261115. */
+export function releaseIn(versionText: string): string | undefined {
+  const version = /IREE compiler version (\S+)/.exec(versionText) ?? /LLVM version (\S+)/.exec(versionText);
+  return version?.[1]?.replace(/rc\d+$/, "");
+}

@@ -1,0 +1,170 @@
+import { describe, expect, it } from "vitest";
+import { likeness } from "../../../src/oracle/failure.ts";
+import { OutputReader } from "../../../src/oracle/parse/output.ts";
+import { runtimeStatus } from "../../../src/oracle/parse/runtime-status.ts";
+
+function read(output, ending = { exitCode: 1 }) {
+  const reader = new OutputReader("compile");
+  for (const line of output.split("\n")) reader.line(line);
+  return reader.failures({ output, ...ending });
+}
+
+const compare = (a, b, ending) => likeness(read(a, ending)[0], read(b, ending)[0]);
+const error = (message) => `a.mlir:3:5: error: ${message}`;
+
+describe("diagnostics", () => {
+  it("gives follow-on errors and notes to the root error, and ignores warnings", () => {
+    const failures = read(`failed to translate executables
+a.mlir:1:1: warning: while creating CPU target
+a.mlir:2:1: note: not part of any error
+<unknown>:0: error: failed to legalize operation 'vector.insert'
+    %0 = demo.op {text = "b.mlir:1:1: error: only a string"}
+my dir/a.mlir:7:3: note: called from
+loc(callsite("m.py":40:0 at "n.py":5:0)): error: failed to run translation of source executable to target executable`);
+    expect(failures).toMatchObject([{ kind: "diagnostic", op: "vector.insert", inCodegen: true }]);
+    expect(failures[0].locations.map(({ file, line }) => `${file}:${line}`)).toEqual([
+      "my dir/a.mlir:7",
+      "m.py:40",
+      "n.py:5",
+    ]);
+  });
+
+  it("counts repeats of an error once, and different errors apart", () => {
+    const limit = (n) =>
+      error(`function 'f$async_dispatch_${n}_sort_${n}xf32' uses ${n}000 bytes of shared memory`);
+    expect(read([limit(1), error("something else"), limit(20)].join("\n"))).toHaveLength(2);
+  });
+
+  it("takes a conversion's error for a follow-on of its pattern's error on the same op", () => {
+    const note = 'a.mlir:3:5: note: see current operation: %0 = "a.slice"() : () -> i1';
+    expect(
+      read(
+        [error("dim is not constant"), note, error("failed to legalize operation 'a.slice'"), note].join(
+          "\n",
+        ),
+      ),
+    ).toMatchObject([{ message: "dim is not constant (a.slice)" }]);
+  });
+
+  it("falls back on a follow-on error, then on the last line", () => {
+    expect(read(error("failed to serialize executables"))[0].message).toBe("failed to serialize executables");
+    expect(read("one\nit broke", { exitCode: 7 })[0].message).toBe("exit status 7: it broke");
+  });
+
+  it("finds no failure when the tool succeeds", () => {
+    expect(read(error("recovered from"), { exitCode: 0 })).toEqual([]);
+  });
+
+  it.each([
+    ["operand #1 does not dominate this use", "operand #12 does not dominate this use"],
+    ["bad type 'tensor<4x?x8xf32>' in @main", "bad type 'tensor<f32>' in @other"],
+    ["bad type !torch.vtensor<[1,?,3],f32>", "bad type !torch.vtensor<[7],f32>"],
+    ["cannot read /tmp/a1/x.o", "cannot read /var/tmp/b2/y.o"],
+    [
+      `'a.b' is illegal: %18 = "a.b"(%1) : (i1) -> i1`,
+      `'a.b' is illegal: %2 = "a.b"(%9, %0) : (f32, f32) -> f32`,
+    ],
+  ])("takes %j and %j for one bug", (a, b) => {
+    expect(compare(error(a), error(b))).toBe("same");
+  });
+
+  it.each([
+    ["failed to legalize operation 'arith.constant'", "failed to legalize operation 'vector.insert'"],
+    ["materialization from ('i64') to ('index')", "materialization from ('i32') to ('index')"],
+    ["bad type 'tensor<4xf32>'", "bad type 'tensor<4xf16>'"],
+  ])("tells %j from %j", (a, b) => {
+    expect(compare(error(a), error(b))).toBe("different");
+  });
+
+  it("tells ONNX ops apart, wherever their name is printed", () => {
+    const illegal = error("failed to legalize operation 'torch.operator' that was explicitly marked illegal");
+    const inNote = (op) =>
+      `${illegal}\na.mlir:3:5: note: see current operation: \n%1 = "torch.operator"(%0) <{name = "${op}"}> : (i1) -> i1`;
+    const inSource = (op) => `${illegal}\n  %1 = torch.operator "${op}"(%0) : (i1) -> i1\n  ^`;
+    const inLine = (op) => `${illegal}: %1 = "torch.operator"(%0) <{name = "${op}"}> : (i1) -> i1`;
+    expect([inSource, inLine].map((form) => compare(inNote("onnx.STFT"), form("onnx.STFT")))).toEqual([
+      "same",
+      "same",
+    ]);
+    expect(compare(inNote("onnx.STFT"), inNote("onnx.DFT"))).toBe("different");
+  });
+});
+
+describe("linker errors", () => {
+  const link = (...symbols) =>
+    symbols
+      .map(
+        (symbol) =>
+          `iree-lld: error: undefined symbol: ${symbol}\n>>> referenced by a.mlir:477\n>>>   /tmp/x.o:(main_dispatch_16_f32)\n`,
+      )
+      .join("\n") + error("failed to link executable and generate target dylib");
+
+  it("are one failure, with the dispatch and the line that refer to the symbol", () => {
+    const failures = read(link("log10f", "truncf"));
+    expect(failures).toMatchObject([
+      { kind: "linker", symbols: ["log10f", "truncf"], dispatches: ["main_dispatch_16_f32"] },
+    ]);
+    expect(failures[0].locations[0]).toEqual({ file: "a.mlir", line: 477 });
+  });
+
+  it("are pinned to the first symbol", () => {
+    expect(compare(link("log10f", "truncf"), link("expf", "log10f"))).toBe("same");
+    expect(compare(link("log10f", "truncf"), link("truncf"))).toBe("different");
+  });
+});
+
+describe("crashes", () => {
+  const segv = { signal: "SIGSEGV" };
+  const banner = "Please report issues and include the crash backtrace.";
+  const stack = (offsets, page = "7f00aa") =>
+    [
+      banner,
+      ...[1, 2, 3, 4, ...offsets].map(
+        (offset, i) =>
+          `${i}  ${i === 3 ? "libc.so.6" : "libIREECompiler.so"} 0x0000${page}${String(offset).padStart(6, "0")}`,
+      ),
+    ].join("\n");
+  const deep = [20, 21, 22, 23, 24, 25, 26, 27];
+
+  it("match wherever the library is loaded, with or without symbols", () => {
+    const named = [
+      banner,
+      ...[1, 2, 3, 4, 10, 11, ...deep].map(
+        (offset, i) =>
+          ` #${i} 0x00007e11bb${String(offset).padStart(6, "0")} ${i === 3 ? "(/lib/libc.so.6+0x3c)" : "mlir::f()"}`,
+      ),
+    ];
+    expect(compare(stack([10, 11, ...deep]), stack([10, 11, ...deep], "7fffcc"), segv)).toBe("same");
+    expect(compare(stack([10, 11, ...deep]), named.join("\n"), segv)).toBe("same");
+  });
+
+  it("are in doubt when the stacks differ", () => {
+    expect(compare(stack([10, 11, ...deep]), stack([12, 13, ...deep]), segv)).toBe("similar-stack");
+    expect(compare(stack([10, 11, ...deep]), stack(deep.map((n) => n + 50)), segv)).toBe("other-stack");
+  });
+
+  it("differ by signal and by assertion", () => {
+    const asserting = (text) =>
+      `iree-compile: /src/A.cpp:10: void f(): Assertion \`${text}' failed.\n${stack(deep)}`;
+    expect(likeness(read(stack(deep), segv)[0], read(stack(deep), { signal: "SIGFPE" })[0])).toBe(
+      "different",
+    );
+    expect(compare(asserting("a && b"), asserting("c"), { signal: "SIGABRT" })).toBe("different");
+  });
+});
+
+it("tells runtime errors apart by the line that raises them, not by the call that notices", () => {
+  const status = (site, call) =>
+    runtimeStatus(
+      `EXEC @main\nc/vm/${site}: OUT_OF_RANGE; out-of-bounds (offset=8); while invoking native function ${call}`,
+    );
+  expect(
+    likeness(
+      status("dispatch.c:26", "hal.fence.await"),
+      status("dispatch.c:26", "hal.device.queue.dealloca"),
+    ),
+  ).toBe("same");
+  expect(
+    likeness(status("dispatch.c:26", "hal.fence.await"), status("buffer.c:33", "hal.fence.await")),
+  ).not.toBe("same");
+});

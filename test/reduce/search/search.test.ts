@@ -1,0 +1,127 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { graphOf } from "../../../src/mlir-edit/ir/graph.ts";
+import { PASSES } from "../../../src/reduce/passes/index.ts";
+import { opCount } from "../../../src/reduce/search/size.ts";
+import { flag } from "../../../src/system/flags.ts";
+import { anyProgram, haystack } from "../../support/programs.ts";
+import { reduceWith } from "../../support/search.ts";
+import { expectWellFormed } from "../../support/well-formed.ts";
+
+const hasAll = (names) => (text) => names.every((name) => text.includes(`"${name}"`));
+const plant = (positions) => Object.fromEntries(positions.map((position, i) => [position, `bug.part${i}`]));
+
+describe("the search", () => {
+  it("finds a planted minimum within a budget that grows with the logarithm of the size", async () => {
+    const law = fc.asyncProperty(
+      fc.uniqueArray(fc.nat(999), { minLength: 1, maxLength: 4 }),
+      async (positions) => {
+        const planted = plant(positions);
+        // With every op of its own kind, sampling cannot take the short cut.
+        const text = haystack(1000, {
+          ...Array.from({ length: 1000 }, (_, i) => `demo.kind${i}`),
+          ...planted,
+        });
+        const { best, calls } = await reduceWith(text, hasAll(Object.values(planted)));
+        expect(opCount(best)).toBe(positions.length);
+        expect(calls).toBeLessThanOrEqual(10 + 24 * positions.length);
+      },
+    );
+    await fc.assert(law, { seed: 1, numRuns: 15 });
+  });
+
+  it("goes straight to an op that the failure points at", async () => {
+    const cluesIn = ({ program }) => ({
+      ops: graphOf(program)
+        .ops.filter(({ name }) => name === "bug.part0")
+        .map(({ id }) => id),
+      words: [],
+    });
+    const sizes = [];
+    await reduceWith(
+      haystack(2000, plant([1234])),
+      (text, candidate) => sizes.push(opCount(candidate)) && text.includes("bug"),
+      { cluesIn },
+    );
+    expect(Math.max(...sizes)).toBe(1);
+  });
+
+  it("keeps two ops connected while it removes the chain between them", async () => {
+    const connected = (_, { program }) => {
+      const graph = graphOf(program);
+      const reached = new Set(graph.ops.filter(({ name }) => name === "bug.part0"));
+      for (const op of reached)
+        for (const user of op.results.flatMap((value) => graph.users(value))) reached.add(user);
+      return [...reached].some(({ name }) => name === "bug.part1");
+    };
+    expect(opCount((await reduceWith(haystack(200, plant([20, 150])), connected)).best)).toBe(2);
+  });
+
+  it("gives the same result at any width, whichever verdict comes first", async () => {
+    const law = fc.asyncProperty(
+      fc.integer({ min: 2, max: 8 }),
+      fc.infiniteStream(fc.nat(2)),
+      async (width, delays) => {
+        // Many programs satisfy this, so any change of order would show.
+        const fails = (text) => (text.match(/demo\.op[13]/g) ?? []).length >= 3 && text.length % 3 !== 0;
+        const late = (text) =>
+          new Promise((resolve) => setTimeout(() => resolve(fails(text)), delays.next().value));
+        const text = haystack(60, {});
+        expect((await reduceWith(text, late, { width })).text).toBe((await reduceWith(text, fails)).text);
+      },
+    );
+    await fc.assert(law, { seed: 1, numRuns: 8 });
+  });
+
+  it("starts on the next passes while a verdict is pending, and stops those guesses at the end", async () => {
+    const dropping = (name) => ({
+      name,
+      run: (search) =>
+        search.tryFirst([(best) => ({ ...best, flags: best.flags.filter((each) => each.name !== name) })]),
+    });
+    let [running, most] = [0, 0];
+    const slow = async () => {
+      most = Math.max(most, ++running);
+      await new Promise((resolve) => setTimeout(resolve, 5));
+      running--;
+      return false;
+    };
+    const names = ["a", "b", "c", "d", "e"];
+    const passes = { structure: names.map(dropping), polish: [] };
+    await reduceWith(haystack(3, {}), slow, { passes, width: 3, flags: names.map((name) => flag(name)) });
+    expect([most, running]).toEqual([3, 0]);
+  });
+
+  it("bypasses a long chain that the failure needs before it tries to cut each link", async () => {
+    const isOnePiece = (text) => text.includes("function_type = (tensor<4xf32>) -> tensor<4xf32>");
+    const fails = (text) => hasAll(["bug.part0", "bug.part1"])(text) && isOnePiece(text);
+    const { best, calls } = await reduceWith(haystack(200, plant([0, 199])), fails);
+    expect(opCount(best)).toBe(2);
+    expect(calls).toBeLessThan(100);
+  });
+
+  it("proposes only well-formed programs, and ends whatever the verdicts", async () => {
+    const law = fc.asyncProperty(anyProgram, fc.infiniteStream(fc.nat(5)), async (text, dice) => {
+      await reduceWith(text, (_, { program }) => (expectWellFormed(program), dice.next().value === 0));
+    });
+    await fc.assert(law, { seed: 1, numRuns: 100 });
+  });
+
+  it("skips a pass that throws, and reports it once", async () => {
+    const faulty = { name: "faulty", run: (search) => search.tryEach([() => JSON.parse("{")]) };
+    const reported = [];
+    const passes = { ...PASSES, structure: [faulty, ...PASSES.structure] };
+    const { best } = await reduceWith(haystack(20, plant([7])), hasAll(["bug.part0"]), {
+      passes,
+      onBrokenPass: ({ name }) => reported.push(name),
+    });
+    expect([opCount(best), reported]).toEqual([1, ["faulty"]]);
+  });
+
+  it("does not blame a pass for an error of the oracle", async () => {
+    const broken = () => Promise.reject(new Error("the disk is full"));
+    await expect(reduceWith(haystack(20, {}), broken, { onBrokenPass: () => undefined })).rejects.toThrow(
+      "the disk is full",
+    );
+  });
+});
