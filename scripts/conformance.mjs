@@ -54,8 +54,8 @@ async function checkPasses(name, program) {
       return { kind: "passes" };
     };
     const { ops } = graphOf(program);
-    const clues = { ops: [ops[ops.length >> 1].id], words: [] };
-    const search = new Search({ program, flags: [] }, clues, oracle, {
+    const blame = { ops: [ops[ops.length >> 1].id], words: [] };
+    const search = new Search({ program, flags: [] }, blame, oracle, {
       width: () => 1,
       signal: new AbortController().signal,
     });

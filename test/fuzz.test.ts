@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { ParseError } from "../src/mlir-edit/syntax/lexer.ts";
 import { dropUnusedArguments, removeStatements } from "../src/mlir-edit/text/edits.ts";
-import { outlineOf } from "../src/mlir-edit/text/text-module.ts";
+import { parseText } from "../src/mlir-edit/text/text-module.ts";
 import { parse } from "../src/mlir-edit/syntax/parse.ts";
 import { print } from "../src/mlir-edit/syntax/print.ts";
 import { OutputReader } from "../src/oracle/parse/output.ts";
@@ -56,7 +56,7 @@ it("outlines and edits any text", () => {
     mutated(fc.constantFrom(...["private-hal", "three-bugs", "bad-lookup"].map(program))),
     fc.nat(),
     (text, pick) => {
-      const outline = outlineOf({ text });
+      const outline = parseText({ text });
       for (const { start, end } of outline.statements)
         expect(0 <= start && start <= end && end <= text.length).toBe(true);
       dropUnusedArguments(

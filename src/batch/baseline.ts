@@ -4,16 +4,16 @@ import { readSummary } from "../report/stored.ts";
 import type { Replay } from "../explain/replay.ts";
 import { UsageError } from "../system/errors.ts";
 import { isDirectory, isFile } from "../system/files.ts";
-import { isKnownAs, type Member } from "./grouping.ts";
+import { isKnownAs, type JobFailure } from "./grouping.ts";
 import type { BatchSummary, Bug } from "./summary.ts";
 
 /** A bug, and the folder that has its files, if any has. */
-export interface Filed {
+export interface StoredBug {
   readonly bug: Bug;
   readonly folder?: string;
 }
 
-export async function readBatch(path: string): Promise<{ summary: BatchSummary; bugs: Filed[] }> {
+export async function readBatch(path: string): Promise<{ summary: BatchSummary; bugs: StoredBug[] }> {
   const file = isDirectory(path) ? join(path, "summary.json") : path;
   const summary = await readSummary<BatchSummary>(file);
   if (!Array.isArray(summary.jobs))
@@ -25,35 +25,39 @@ export async function readBatch(path: string): Promise<{ summary: BatchSummary; 
   return { summary, bugs };
 }
 
-export interface Reckoning {
-  readonly known: (Filed & { readonly members: readonly Member[] })[];
+export interface BaselineComparison {
+  readonly known: (StoredBug & { readonly members: readonly JobFailure[] })[];
   readonly fixed: Bug[];
-  readonly unknown: readonly Member[];
+  readonly unknown: readonly JobFailure[];
 }
 
 /** Sorts tonight's failures by the baseline's bugs. A bug is there for as long as its stored reproducer fails. */
-export async function reckon(
-  baseline: readonly Filed[],
-  members: readonly Member[],
+export async function compareWithBaseline(
+  baseline: readonly StoredBug[],
+  members: readonly JobFailure[],
   tried: ReadonlySet<string>,
-  replay: (filed: Filed) => Promise<Replay["fares"]>,
-): Promise<Reckoning> {
+  replay: (stored: StoredBug) => Promise<Replay["fares"]>,
+): Promise<BaselineComparison> {
   const verdicts = await Promise.all(baseline.map(replay));
   const live = baseline.filter((_, i) => verdicts[i] !== "passes");
-  const bugOf = (member: Member): Filed | undefined => {
+  const bugOf = (member: JobFailure): StoredBug | undefined => {
     const fitting = live.filter(({ bug }) => isKnownAs(bug, member));
     return fitting.find(({ bug }) => bug.jobs.includes(member.job.name)) ?? fitting[0];
   };
   const owners = members.map(bugOf);
-  const reckoning: Reckoning = { known: [], fixed: [], unknown: members.filter((_, m) => !owners[m]) };
-  for (const [i, filed] of baseline.entries()) {
-    const own = members.filter((_, m) => owners[m] === filed);
+  const comparison: BaselineComparison = {
+    known: [],
+    fixed: [],
+    unknown: members.filter((_, m) => !owners[m]),
+  };
+  for (const [i, stored] of baseline.entries()) {
+    const own = members.filter((_, m) => owners[m] === stored);
     // With no reproducer to go by, it is gone once the jobs that it blocked no longer show it.
     const isGone =
       verdicts[i] === "passes" ||
-      (verdicts[i] !== "fails" && own.length === 0 && filed.bug.jobs.some((name) => tried.has(name)));
-    if (isGone) reckoning.fixed.push({ ...filed.bug, status: "fixed" });
-    else reckoning.known.push({ ...filed, members: own });
+      (verdicts[i] !== "fails" && own.length === 0 && stored.bug.jobs.some((name) => tried.has(name)));
+    if (isGone) comparison.fixed.push({ ...stored.bug, status: "fixed" });
+    else comparison.known.push({ ...stored, members: own });
   }
-  return reckoning;
+  return comparison;
 }

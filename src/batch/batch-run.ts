@@ -9,17 +9,17 @@ import { hashFile, isFile } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
 import { splitWords } from "../system/shell.ts";
 import { clip, plural } from "../system/text.ts";
-import { reckon, type Filed } from "./baseline.ts";
+import { compareWithBaseline, type StoredBug } from "./baseline.ts";
 import type { Dispatcher } from "./dispatcher.ts";
-import { bugId, explains, groupsOf, type Member } from "./grouping.ts";
+import { bugId, explains, groupsOf, type JobFailure } from "./grouping.ts";
 import type { BatchJob } from "./job.ts";
 import type { BatchSummary, Bug, JobSummary } from "./summary.ts";
 import type { Task, TaskResult } from "./task.ts";
 import type { Compilers } from "./versions.ts";
 
-export interface NightPlan {
+export interface BatchConfig {
   readonly jobs: readonly BatchJob[];
-  readonly baseline?: readonly Filed[];
+  readonly baseline?: readonly StoredBug[];
   /** Holds a folder for each job. */
   readonly workFolder: string;
   readonly budgetSeconds?: number;
@@ -33,21 +33,21 @@ export interface NightPlan {
 const TRIAGE_SHARE = 0.6;
 
 /** One run of a batch: try every job, set aside what the baseline knows, then reduce one job of each group. */
-export class Night {
-  readonly filed: Filed[] = [];
-  private readonly plan: NightPlan;
+export class BatchRun {
+  readonly bugs: StoredBug[] = [];
+  private readonly config: BatchConfig;
   private readonly started = performance.now();
-  private readonly trials = new Map<BatchJob, Task>();
-  private readonly bugOf = new Map<Member["symptom"], string>();
+  private readonly triageTasks = new Map<BatchJob, Task>();
+  private readonly bugOf = new Map<JobFailure["symptom"], string>();
   private replayCalls = 0;
-  private isWhole = true;
+  private isComplete = true;
 
-  constructor(plan: NightPlan) {
-    this.plan = plan;
+  constructor(config: BatchConfig) {
+    this.config = config;
   }
 
   async run(): Promise<Omit<BatchSummary, "failures">> {
-    const { jobs, baseline, dispatcher } = this.plan;
+    const { jobs, baseline, dispatcher } = this.config;
     const results = await this.triage();
     const members = jobs.flatMap((job, i) =>
       (results[i]?.symptoms ?? []).map((symptom) => ({ job, symptom, opKinds: results[i]?.opKinds ?? [] })),
@@ -55,16 +55,16 @@ export class Night {
     const tried = new Set(jobs.filter((_, i) => results[i]?.symptoms).map(({ name }) => name));
 
     const limit = pLimit(2);
-    const { known, fixed, unknown } = await reckon(baseline ?? [], members, tried, (filed) =>
-      limit(() => this.replay(filed)),
+    const { known, fixed, unknown } = await compareWithBaseline(baseline ?? [], members, tried, (stored) =>
+      limit(() => this.replay(stored)),
     );
-    for (const { bug, folder, members: own } of known) this.file({ ...bug, status: "known" }, folder, own);
+    for (const { bug, folder, members: own } of known) this.addBug({ ...bug, status: "known" }, folder, own);
     for (let open = groupsOf(unknown); open.length > 0;) open = await this.reduceFirstOfEach(open);
 
     const summaries = jobs.map((job, i) => this.summaryOf(job, results[i]));
     return {
       format: SUMMARY_FORMAT,
-      complete: this.isWhole && summaries.every(({ outcome }) => outcome !== "error"),
+      complete: this.isComplete && summaries.every(({ outcome }) => outcome !== "error"),
       calls: dispatcher.calls + this.replayCalls,
       seconds: Math.round((performance.now() - this.started) / 100) / 10,
       reductions: dispatcher.reductions,
@@ -76,10 +76,10 @@ export class Night {
 
   /** Small inputs first, so that the time they leave goes to the large ones. */
   private async triage(): Promise<(TaskResult | undefined)[]> {
-    const { jobs, dispatcher, notify } = this.plan;
-    for (const job of jobs) this.trials.set(job, await this.trialOf(job));
+    const { jobs, dispatcher, notify } = this.config;
+    for (const job of jobs) this.triageTasks.set(job, await this.triageTaskOf(job));
     const bytes = ({ job }: Task): number => (isFile(job.input) ? statSync(job.input).size : 0);
-    const tasks = [...this.trials.values()].sort((a, b) => bytes(a) - bytes(b));
+    const tasks = [...this.triageTasks.values()].sort((a, b) => bytes(a) - bytes(b));
     const results = new Map<Task | undefined, TaskResult>();
     await dispatcher.runAll(tasks, this.deadline(TRIAGE_SHARE), (task, result) => {
       results.set(task, result);
@@ -91,12 +91,12 @@ export class Night {
         `[${results.size}/${tasks.length}] ${task.job.name}: ${clip(verdict.replace(/\s+/g, " "), 200)}`,
       );
     });
-    return jobs.map((job) => results.get(this.trials.get(job)));
+    return jobs.map((job) => results.get(this.triageTasks.get(job)));
   }
 
   /** Its id changes with anything that could change its outcome. */
-  private async trialOf(job: BatchJob): Promise<Task> {
-    const { compilers, workFolder, signal } = this.plan;
+  private async triageTaskOf(job: BatchJob): Promise<Task> {
+    const { compilers, workFolder, signal } = this.config;
     try {
       const { version, stamp } = await compilers.of(job);
       const named = [...splitWords(job.run ?? "", "--run"), ...(job.command ?? [])].map((word) =>
@@ -124,13 +124,17 @@ export class Night {
   }
 
   /** Returns the members that the reproducers do not explain, still in their groups. */
-  private async reduceFirstOfEach(groups: readonly Member[][]): Promise<Member[][]> {
-    const { dispatcher, notify } = this.plan;
+  private async reduceFirstOfEach(groups: readonly JobFailure[][]): Promise<JobFailure[][]> {
+    const { dispatcher, notify } = this.config;
     const tasks = groups
       .flatMap((group) => group.slice(0, 1))
       .map(({ job, symptom }) => {
-        const trial = this.trials.get(job) as Task;
-        return { ...trial, id: hashOf(trial.id, symptom.identity).slice(0, 16), failure: symptom.identity };
+        const triageTask = this.triageTasks.get(job) as Task;
+        return {
+          ...triageTask,
+          id: hashOf(triageTask.id, symptom.identity).slice(0, 16),
+          failure: symptom.identity,
+        };
       });
     notify(`Reducing ${plural(tasks.length, "failure")}`);
     const results = await dispatcher.runAll(tasks, this.deadline(1), ({ job }, { reduced, error }) => {
@@ -141,11 +145,11 @@ export class Night {
     return groups
       .map((group, i) => {
         const { failure, complete, output = "" } = results[i]?.reduced ?? {};
-        this.isWhole &&= complete ?? false;
+        this.isComplete &&= complete ?? false;
         if (!failure) return group.slice(1);
         const own = group.filter((member, position) => position === 0 || explains(failure, member));
         const id = bugId(failure);
-        this.file(
+        this.addBug(
           { ...failure, id, dir: `bugs/${id}`, status: "new", jobs: [] },
           join(tasks[i]?.folder ?? "", output, failure.dir),
           own,
@@ -155,14 +159,14 @@ export class Night {
       .filter((rest) => rest.length > 0);
   }
 
-  private file(bug: Bug, folder: string | undefined, members: readonly Member[]): void {
+  private addBug(bug: Bug, folder: string | undefined, members: readonly JobFailure[]): void {
     for (const { symptom } of members) this.bugOf.set(symptom, bug.id);
     const targets = [...bug.targets, ...members.flatMap(({ symptom }) => symptom.targets)];
-    this.filed.push({ bug: { ...bug, targets, jobs: members.map(({ job }) => job.name) }, folder });
+    this.bugs.push({ bug: { ...bug, targets, jobs: members.map(({ job }) => job.name) }, folder });
   }
 
-  private async replay({ bug, folder }: Filed): Promise<Replay["fares"]> {
-    const { jobs, compilers, signal } = this.plan;
+  private async replay({ bug, folder }: StoredBug): Promise<Replay["fares"]> {
+    const { jobs, compilers, signal } = this.config;
     const job = jobs.find(({ name }) => bug.jobs.includes(name)) ?? jobs[0];
     if (folder === undefined || !job) return "not comparable";
     try {
@@ -199,6 +203,6 @@ export class Night {
   }
 
   private deadline(share: number): number {
-    return this.started + 1000 * share * (this.plan.budgetSeconds ?? Infinity);
+    return this.started + 1000 * share * (this.config.budgetSeconds ?? Infinity);
   }
 }

@@ -11,7 +11,7 @@ import { readBatch } from "./baseline.ts";
 import { discover } from "./discover.ts";
 import { Dispatcher, type Executor } from "./dispatcher.ts";
 import type { Defaults } from "./job.ts";
-import { Night } from "./batch-run.ts";
+import { BatchRun } from "./batch-run.ts";
 import { publish } from "./publish.ts";
 import type { BatchSummary } from "./summary.ts";
 import { perform } from "./task.ts";
@@ -51,7 +51,7 @@ export async function batch(options: BatchOptions): Promise<BatchResult> {
         ? inThisProcess(options)
         : await (await import("./queue.ts")).throughQueue(queue, notify, signal);
     try {
-      const night = new Night({
+      const run = new BatchRun({
         jobs,
         baseline,
         budgetSeconds,
@@ -61,7 +61,7 @@ export async function batch(options: BatchOptions): Promise<BatchResult> {
         workFolder: folder.stateFile("jobs"),
         dispatcher: new Dispatcher(executor),
       });
-      return await publish(folder.path, await night.run(), night.filed);
+      return await publish(folder.path, await run.run(), run.bugs);
     } finally {
       await executor.close();
     }

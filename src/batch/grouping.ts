@@ -9,7 +9,7 @@ import type { Bug } from "./summary.ts";
 import type { Symptom } from "./task.ts";
 
 /** One failure of one job, with the kinds of op in that job. */
-export interface Member {
+export interface JobFailure {
   readonly job: BatchJob;
   readonly symptom: Symptom;
   readonly opKinds: readonly string[];
@@ -20,8 +20,8 @@ const isVague = ({ kind, blamed, hasStack }: Symptom): boolean =>
   blamed === undefined && kind !== "linker" && !hasStack;
 
 /** Each group has its cheapest member first, and so has the list. */
-export function groupsOf(members: readonly Member[]): Member[][] {
-  const groups = new Map<string, Member[]>();
+export function groupsOf(members: readonly JobFailure[]): JobFailure[][] {
+  const groups = new Map<string, JobFailure[]>();
   for (const member of members.toSorted((a, b) => a.symptom.seconds - b.symptom.seconds)) {
     const { symptom, job } = member;
     append(groups, JSON.stringify([symptom.identity, symptom.blamed, isVague(symptom) && job.name]), member);
@@ -30,11 +30,11 @@ export function groupsOf(members: readonly Member[]): Member[][] {
 }
 
 /** A reproducer stands for another job of its group only if that job has all its kinds of op. */
-export const explains = ({ opKinds }: FailureSummary, member: Member): boolean =>
+export const explains = ({ opKinds }: FailureSummary, member: JobFailure): boolean =>
   opKinds.every((kind) => member.opKinds.includes(kind));
 
 /** Whether a failure of tonight is a bug of an earlier night. */
-export function isKnownAs(bug: Bug, member: Member): boolean {
+export function isKnownAs(bug: Bug, member: JobFailure): boolean {
   const { symptom, job } = member;
   if (!isStored(symptom, bug)) return false;
   const pointsAtIt = symptom.blamed === undefined || bug.opKinds.includes(symptom.blamed);

@@ -24,7 +24,7 @@ export async function merge(folders: readonly string[], output: string): Promise
       .map(({ id }) => id),
   );
   // A shard that has none of a bug's jobs cannot tell that it is fixed.
-  const filed = shards
+  const stored = shards
     .flatMap(({ bugs }) => bugs)
     .filter(({ bug }) => blocking.has(bug.id) || !fixed.some(({ id }) => id === bug.id));
   const total = (pick: (summary: BatchSummary) => number): number =>
@@ -39,5 +39,5 @@ export async function merge(folders: readonly string[], output: string): Promise
     fixed: fixed.filter(({ id }) => !blocking.has(id)),
     jobs,
   } as const;
-  return inBatchFolder(output, ({ path }) => publish(path, joined, filed));
+  return inBatchFolder(output, ({ path }) => publish(path, joined, stored));
 }

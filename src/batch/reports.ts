@@ -22,7 +22,7 @@ export function headline({ jobs, failures, fixed, hasBaseline, complete }: Batch
 }
 
 /** The jobs that no bug accounts for, each with the reason. */
-export function looseEnds({ jobs }: BatchSummary): [job: string, reason: string][] {
+export function unexplainedJobs({ jobs }: BatchSummary): [job: string, reason: string][] {
   return jobs.flatMap(({ name, error, failures }) => {
     const reasons = [
       ...(error === undefined ? [] : [error]),
@@ -32,7 +32,7 @@ export function looseEnds({ jobs }: BatchSummary): [job: string, reason: string]
   });
 }
 
-export function nightMarkdown(summary: BatchSummary): string {
+export function batchMarkdown(summary: BatchSummary): string {
   const blocked = ({ jobs }: Bug): string =>
     jobs.slice(0, 3).map(code).join(", ") + (jobs.length > 3 ? `, and ${jobs.length - 3} more` : "");
   const bugs = [...summary.failures, ...summary.fixed]
@@ -45,7 +45,7 @@ export function nightMarkdown(summary: BatchSummary): string {
       code(bug.dir),
       blocked(bug),
     ]);
-  const loose = looseEnds(summary)
+  const loose = unexplainedJobs(summary)
     .slice(0, MAX_ROWS)
     .map((row) => row.map(code));
   return `${[
@@ -56,7 +56,7 @@ export function nightMarkdown(summary: BatchSummary): string {
   ].join("\n\n")}\n`;
 }
 
-export function nightPage(summary: BatchSummary, programs: ReadonlyMap<string, string>): string {
+export function batchPage(summary: BatchSummary, programs: ReadonlyMap<string, string>): string {
   const status = (bug: Bug): Markup => markup`<span class="${bug.status}">${bug.status}</span>`;
   const rows = [...summary.failures, ...summary.fixed].map((bug) => [
     bug.jobs.length,
@@ -70,7 +70,7 @@ export function nightPage(summary: BatchSummary, programs: ReadonlyMap<string, s
 <p>${status(bug)} · ${plural(bug.ops.after, "op")}${["repro.mlir", "issue.md", "repro.zip"].map((file) => markup` · <a href="${bug.dir}/${file}">${file}</a>`)}</p>
 <p class="faint">Blocks: ${bug.jobs.join(", ") || "no job of this run"}</p>${program !== undefined && highlighted(program)}</section>`;
   });
-  const loose = looseEnds(summary);
+  const loose = unexplainedJobs(summary);
   return page(
     "mlir-shrink batch",
     markup`<h1>mlir-shrink: ${plural(summary.failures.length, "bug")}</h1><p class="faint">${headline(summary)}</p>
@@ -79,7 +79,7 @@ ${rows.length > 0 && htmlTable(["Jobs", "Status", "Bug", "Ops"], rows)}${loose.l
 }
 
 /** A job that only known bugs block is skipped, so that a test report is red for new ones alone. */
-export function nightJunit({ jobs, failures: bugs, seconds }: BatchSummary): string {
+export function batchJunit({ jobs, failures: bugs, seconds }: BatchSummary): string {
   // The package's types describe a default export, but it assigns `module.exports`.
   const builder = (junit as unknown as Builder).newBuilder();
   const suite = builder.testSuite().name("mlir-shrink").time(seconds);

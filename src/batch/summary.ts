@@ -1,4 +1,4 @@
-import type { Stage } from "../oracle/failure.ts";
+import type { StageKind } from "../oracle/failure.ts";
 import type { FailureSummary, Summary } from "../report/summary.ts";
 
 /** A batch's `summary.json`. Later releases may add fields. */
@@ -27,7 +27,7 @@ export interface JobSummary {
   readonly error?: string;
   /** A failure has no `bug` if it could not be reduced. */
   readonly failures: readonly {
-    readonly stage: Stage;
+    readonly stage: StageKind;
     readonly kind: FailureSummary["kind"];
     readonly message: string;
     readonly targets: readonly string[];

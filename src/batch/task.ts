@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { blamedKind, significantKinds } from "../mlir-edit/module.ts";
-import { cluesIn } from "../oracle/blame.ts";
+import { blameIn } from "../oracle/blame.ts";
 import { identityOf, type Failure } from "../oracle/failure.ts";
 import { journalIn } from "../session/folder.ts";
 import type { FailureSummary } from "../report/summary.ts";
@@ -50,7 +50,7 @@ export interface TaskResult {
   };
 }
 
-export interface Workplace {
+export interface TaskResources {
   readonly pool?: Pool;
   readonly jobs?: number;
   readonly signal?: AbortSignal;
@@ -61,7 +61,7 @@ export interface Workplace {
 /** Rejects only on abort. */
 export async function perform(
   task: Task,
-  { pool, jobs, signal, attempt = 0 }: Workplace,
+  { pool, jobs, signal, attempt = 0 }: TaskResources,
 ): Promise<TaskResult> {
   const { job, folder, budgetSeconds } = task;
   if (job.fault !== undefined) return { calls: 0, error: job.fault };
@@ -90,7 +90,7 @@ function triage({ sightings, loaded: { program } }: Survey): Omit<TaskResult, "c
     const { stage, kind, key, message, symbols, frames = [] } = failure;
     const blamed =
       program && kind === "diagnostic"
-        ? blamedKind(program, cluesIn(failure, program, "as-written").ops)
+        ? blamedKind(program, blameIn(failure, program, "as-written").ops)
         : undefined;
     return {
       stage,

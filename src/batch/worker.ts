@@ -10,7 +10,7 @@ import { isDirectory } from "../system/files.ts";
 import { runProcess } from "../system/process.ts";
 import { Scratch } from "../system/scratch.ts";
 import { connect, QUEUE_NAME } from "./connection.ts";
-import type { Task, TaskResult, Workplace } from "./task.ts";
+import type { Task, TaskResult, TaskResources } from "./task.ts";
 import { Compilers } from "./versions.ts";
 
 export interface WorkerOptions {
@@ -91,11 +91,15 @@ async function refusalOf({ job, version: wanted }: Task, compilers: Compilers): 
 }
 
 /** Parsing a large model blocks the event loop, which here must stay free to renew the lease. */
-async function inChildProcess(task: Task, workplace: Workplace, signal?: AbortSignal): Promise<TaskResult> {
+async function inChildProcess(
+  task: Task,
+  resources: TaskResources,
+  signal?: AbortSignal,
+): Promise<TaskResult> {
   const scratch = await Scratch.create();
   try {
     const file = join(scratch.root, "task.json");
-    await writeFile(file, JSON.stringify({ task, workplace }));
+    await writeFile(file, JSON.stringify({ task, resources }));
     const ending = await runProcess(
       process.execPath,
       [fileURLToPath(new URL("task-process.js", import.meta.url)), file],

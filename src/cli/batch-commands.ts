@@ -72,11 +72,11 @@ export function addBatchCommands(program: Command, { command, signal }: Invocati
 }
 
 async function conclude({ folder, summary }: BatchResult, json?: boolean): Promise<void> {
-  const { headline, looseEnds } = await import("../batch/reports.ts");
+  const { headline, unexplainedJobs } = await import("../batch/reports.ts");
   const bugs = [...summary.failures, ...summary.fixed].map(
     (bug) => `${`${bug.jobs.length}`.padStart(4)}  ${bug.status.padEnd(5)}  ${clip(titleOf(bug), 140)}`,
   );
-  const loose = looseEnds(summary).map(([job, reason]) => `${job}: ${reason}`);
+  const loose = unexplainedJobs(summary).map(([job, reason]) => `${job}: ${reason}`);
   const lines = [
     ...(bugs.length > 0 ? ["Jobs  Bug", ...bugs] : []),
     ...loose,

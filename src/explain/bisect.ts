@@ -11,13 +11,13 @@ export interface Boundaries {
 export async function bisect(
   releases: readonly string[],
   known: string,
-  fares: (release: string) => Promise<Replay["fares"]>,
+  tryRelease: (release: string) => Promise<Replay["fares"]>,
 ): Promise<Boundaries> {
   // The newest goes first, since most bugs are still there.
   let firstFixed: string | undefined;
   for (let open = releases.slice(releases.indexOf(known) + 1); open.length > 0;) {
     const position = firstFixed === undefined ? open.length - 1 : (open.length - 1) >> 1;
-    const verdict = await fares(open[position] ?? "");
+    const verdict = await tryRelease(open[position] ?? "");
     if (verdict === "passes") firstFixed = open[position];
     open =
       verdict === "passes"
@@ -31,7 +31,7 @@ export async function bisect(
   let [low, high] = [0, releases.indexOf(known)];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if ((await fares(releases[middle] ?? "")) === "fails") high = middle;
+    if ((await tryRelease(releases[middle] ?? "")) === "fails") high = middle;
     else low = middle + 1;
   }
   return { firstFailing: releases[high] ?? known, firstFixed };

@@ -4,14 +4,14 @@ import { stopAfter } from "../toolchains/iree/phases.ts";
 import { isIreeCompile } from "../toolchains/tools.ts";
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import type { Program } from "../mlir-edit/ir/ir.ts";
-import { Probe, type Brief } from "../oracle/probe.ts";
+import { Probe, type OracleConfig } from "../oracle/probe.ts";
 import { fromFile } from "../oracle/source.ts";
 import type { Case } from "../reduce/search/case.ts";
 import { hashFile } from "../system/files.ts";
 import { flag, valueOf, withoutFlags } from "../system/flags.ts";
 import type { Context } from "../session/context.ts";
 import { loadThrough } from "../input/load.ts";
-import { Pursuit, type Course } from "../reduce/reduction.ts";
+import { Reduction, type Course } from "../reduce/reduction.ts";
 import { verify } from "../verify/verify.ts";
 
 const ALONE = flag("compile-mode", "hal-executable");
@@ -38,13 +38,13 @@ export async function failingDispatch(
   for (const file of await dumpExecutables(context, probe, best)) {
     const { program } = await loadThrough(context, printer, fromFile(file, await hashFile(file)));
     if (!program) continue;
-    const brief: Brief<Program> = { ...probe.brief, start: { program, flags } };
+    const brief: OracleConfig<Program> = { ...probe.brief, start: { program, flags } };
     const alone = new Probe(context.lab, brief);
     if (!alone.suspectIn(await alone.run(brief.start, {}))) continue;
-    const pursuit = new Pursuit(context, brief, {
+    const pursuit = new Reduction(context, brief, {
       ...course,
       sideFindings: undefined,
-      clues: { ops: [], words: [] },
+      blame: { ops: [], words: [] },
     });
     await pursuit.run();
     return (await verify(context, pursuit.probe, pursuit.best, 1))?.document;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { PHASES } from "../toolchains/iree/phases.ts";
 import { DEFAULT_TARGETS, targetOf } from "../toolchains/iree/targets.ts";
 import { isIreeCompile } from "../toolchains/tools.ts";
-import type { Subject } from "../mlir-edit/module.ts";
+import type { Module } from "../mlir-edit/module.ts";
 import { otherTargets } from "../oracle/controls.ts";
 import type { Outcome } from "../oracle/outcome.ts";
 import type { Probe } from "../oracle/probe.ts";
@@ -15,7 +15,7 @@ import { flag, valueOf } from "../system/flags.ts";
 import type { Context } from "../session/context.ts";
 import { missesDevice } from "../observe/validate.ts";
 
-export async function investigate<P extends Subject>(
+export async function investigate<P extends Module>(
   context: Context,
   probe: Probe<P>,
   best: Case<P>,
@@ -28,18 +28,18 @@ export async function investigate<P extends Subject>(
   return { table, ...phases };
 }
 
-async function tableOf<P extends Subject>(probe: Probe<P>, best: Case<P>): Promise<TargetRow[]> {
+async function tableOf<P extends Module>(probe: Probe<P>, best: Case<P>): Promise<TargetRow[]> {
   const trial = probe.trialOf(best);
   const own = targetOf(best.flags) ?? "its own target";
   const others = otherTargets(trial.setup);
   const rowOf = (target: string, outcome: Outcome): TargetRow => {
     const [failure] = outcome.failures;
     if (missesDevice(outcome))
-      return { target, fares: "not tried", detail: "compiles, but there is no device to run it on" };
-    if (!failure) return { target, fares: "passes" };
+      return { target, result: "not tried", detail: "compiles, but there is no device to run it on" };
+    if (!failure) return { target, result: "passes" };
     return probe.suspectIn(outcome)
-      ? { target, fares: "fails the same way" }
-      : { target, fares: "fails differently", detail: failure.message };
+      ? { target, result: "fails the same way" }
+      : { target, result: "fails differently", detail: failure.message };
   };
   const rows = await Promise.all(
     others.map(async (setup) =>
@@ -54,15 +54,15 @@ async function tableOf<P extends Subject>(probe: Probe<P>, best: Case<P>): Promi
     others.length > 0
       ? []
       : DEFAULT_TARGETS.filter((target) => target !== own).map(
-          (target) => ({ target, fares: "not tried", detail: "a snapshot is tied to its target" }) as const,
+          (target) => ({ target, result: "not tried", detail: "a snapshot is tied to its target" }) as const,
         );
-  return [{ target: own, fares: "fails the same way" } as const, ...rows, ...tied].sort(
+  return [{ target: own, result: "fails the same way" } as const, ...rows, ...tied].sort(
     (a, b) => rank(a) - rank(b),
   );
 }
 
 /** One compile dumps the program after each phase that it completes. The dumps also say what `host` stands for. */
-async function tracePhases<P extends Subject>(
+async function tracePhases<P extends Module>(
   { lab, scratch }: Context,
   probe: Probe<P>,
   best: Case<P>,

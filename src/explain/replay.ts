@@ -4,9 +4,9 @@ import { siblingOf, type Tool } from "../toolchains/tools.ts";
 import { builtinTensor } from "../mlir-edit/ir/types.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { Journal } from "../oracle/journal.ts";
-import { Lab } from "../oracle/runner.ts";
+import { Runner } from "../oracle/runner.ts";
 import { fromFile } from "../oracle/source.ts";
-import { attempt, type Trial } from "../oracle/test-run.ts";
+import { attempt, type TestRun } from "../oracle/test-run.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 import type { FailureSummary } from "../report/summary.ts";
 import { parseFlags } from "../system/flags.ts";
@@ -36,7 +36,7 @@ export async function replay(
   if (!trial) return { fares: "not comparable", detail: "it has no iree-run-module", calls: 0 };
   const scratch = await Scratch.create();
   try {
-    const lab = new Lab({
+    const lab = new Runner({
       pool: new Pool(2),
       scratch,
       journal: new Journal(),
@@ -75,7 +75,7 @@ async function trialOf(
   { compile, run, expected = [], limits }: FailureSummary,
   folder: string,
   tool: Tool,
-): Promise<Trial | undefined> {
+): Promise<TestRun | undefined> {
   const source = fromFile(join(folder, REPRO_FILE), "stored");
   const setup = { tool, flags: parseFlags(compile) };
   if (!run) return { setup, source };

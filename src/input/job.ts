@@ -18,7 +18,7 @@ import {
   type ToolSearch,
 } from "../toolchains/tools.ts";
 import type { ShrinkOptions } from "../options.ts";
-import type { Conditions, Setup } from "../oracle/runner.ts";
+import type { RunOptions, Setup } from "../oracle/runner.ts";
 import { fromFile, type Source } from "../oracle/source.ts";
 import { UsageError } from "../system/errors.ts";
 import { hashFile, isDirectory, isExecutable, isFile, readHead, which } from "../system/files.ts";
@@ -49,7 +49,7 @@ export interface Job {
   readonly release: string;
   readonly targets: readonly Target[];
   readonly run?: RunCommand;
-  readonly conditions: Conditions;
+  readonly conditions: RunOptions;
   readonly search: ToolSearch;
 }
 

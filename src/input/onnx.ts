@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { UsageError } from "../system/errors.ts";
 import { isExecutable } from "../system/files.ts";
-import { runProcess, type Ending } from "../system/process.ts";
+import { runProcess, type ProcessResult } from "../system/process.ts";
 import { cached, check, DEFAULT_RELEASE, packageOf, python } from "../toolchains/iree/install.ts";
 import { isRelease, type Tool, type ToolSearch } from "../toolchains/tools.ts";
 
@@ -17,16 +17,17 @@ export async function importOnnx(
   const own = compiler?.folders.map((folder) => join(folder, "iree-import-onnx")).find(isExecutable);
   const args = [model, "-o", output];
   notify("Importing the ONNX model");
-  let ending: Ending | undefined = own === undefined ? undefined : await runProcess(own, args, { signal });
-  if (!ending || /ModuleNotFoundError|requires that the `onnx`/.test(ending.output)) {
+  let result: ProcessResult | undefined =
+    own === undefined ? undefined : await runProcess(own, args, { signal });
+  if (!result || /ModuleNotFoundError|requires that the `onnx`/.test(result.output)) {
     const venv = await importerVenv(isRelease(release) ? release : DEFAULT_RELEASE, search);
     // The environment has been moved, so its launchers no longer work, but its Python does.
-    ending = await runProcess(join(venv, "bin/python"), ["-m", "iree.compiler.tools.import_onnx", ...args], {
+    result = await runProcess(join(venv, "bin/python"), ["-m", "iree.compiler.tools.import_onnx", ...args], {
       signal,
     });
   }
-  if (ending.exitCode === 0) return;
-  const reason = ending.output.trim().split("\n").at(-1);
+  if (result.exitCode === 0) return;
+  const reason = result.output.trim().split("\n").at(-1);
   throw new UsageError(
     `iree-import-onnx cannot import ${model}: ${reason}\nOnly failures after the import can be reduced.`,
   );

@@ -52,7 +52,7 @@ export async function unwrap(path: string, how: Unwrapping): Promise<string> {
   if (bare !== document.text)
     notify(`${name} has a title or a Markdown fence around the IR. Using a copy without it.`);
   if (!how.splitsInput)
-    refuseSeveral(bare.split(SEPARATOR).filter((part) => PROGRAM_START.test(part)).length, name);
+    validateOneProgram(bare.split(SEPARATOR).filter((part) => PROGRAM_START.test(part)).length, name);
   const text = how.fillsElided ? withSplatsForElided(bare) : bare;
   if (text === document.text) return path;
   const clean = await copy();
@@ -77,14 +77,14 @@ function withoutProse(text: string, name: string): string {
   const keeping = (start: number, end: number): string =>
     text.slice(0, start).replace(/[^\n]/g, "") + text.slice(start, end);
   const blocks = [...text.matchAll(FENCED)].filter(([, , body = ""]) => PROGRAM_START.test(body));
-  refuseSeveral(blocks.length, name);
+  validateOneProgram(blocks.length, name);
   const [block] = blocks;
   const start = text.indexOf("\n", block?.index) + 1;
   if (block?.[2]) return keeping(start, start + block[2].length);
   return startsAsCode(text) ? text : keeping(Math.max(0, text.search(PROGRAM_START)), text.length);
 }
 
-function refuseSeveral(count: number, name: string): void {
+function validateOneProgram(count: number, name: string): void {
   if (count > 1)
     throw new UsageError(
       `${name} holds ${count} programs, as a dump of several passes or a split test file does. Save the one that fails on its own.`,

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { likeness, type Failure } from "../oracle/failure.ts";
+import { compareFailures, type Failure } from "../oracle/failure.ts";
 import { failuresInLog } from "../oracle/parse/log.ts";
 import { NothingFailsError, UsageError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
@@ -7,8 +7,8 @@ import { clip } from "../system/text.ts";
 import { inGenericForm } from "../reduce/config.ts";
 import type { Context } from "../session/context.ts";
 import type { Loaded } from "../input/load.ts";
-import { pursuedIn, observe, type Observation, type Sighting } from "./observe.ts";
-import { Pursuit } from "../reduce/reduction.ts";
+import { pursuedIn, observe, type Observation, type ObservedFailure } from "./observe.ts";
+import { Reduction } from "../reduce/reduction.ts";
 
 /** How long the logged compile is taken to have lasted, which sets the time limit of candidates. */
 const ASSUMED_SECONDS = 120;
@@ -57,7 +57,9 @@ export async function trustLog(
       message: "The log has no compile error to start from, so the whole input is tried.",
     });
   const disagree = (seen: readonly Failure[]): void => {
-    const missing = logged.find((failure) => !seen.some((other) => likeness(failure, other) === "same"));
+    const missing = logged.find(
+      (failure) => !seen.some((other) => compareFailures(failure, other) === "same"),
+    );
     if (missing)
       emit({
         type: "warning",
@@ -81,10 +83,10 @@ function inThisFile(failure: Failure, path: string): Failure {
 }
 
 /** The reduction proper repeats these first steps from the journal, at no cost. */
-async function showsInSlice(context: Context, sighting: Sighting, loaded: Loaded): Promise<boolean> {
+async function showsInSlice(context: Context, sighting: ObservedFailure, loaded: Loaded): Promise<boolean> {
   if (!loaded.program) return false;
   const { brief, course } = await inGenericForm(context, sighting, loaded.program, loaded);
-  const pursuit = new Pursuit(context, brief, {
+  const pursuit = new Reduction(context, brief, {
     ...course,
     width: () => context.lab.equipment.pool.jobs,
     onProgress: () => undefined,

@@ -1,10 +1,10 @@
 import { targetOf } from "../toolchains/iree/targets.ts";
 import type { Id, Program } from "../mlir-edit/ir/ir.ts";
 import { otherTargets } from "../oracle/controls.ts";
-import { identityOf, likeness, type Failure } from "../oracle/failure.ts";
+import { identityOf, compareFailures, type Failure } from "../oracle/failure.ts";
 import type { Outcome } from "../oracle/outcome.ts";
 import { runPart, type RunPlan } from "../oracle/run-plan.ts";
-import { attempt, type Trial } from "../oracle/test-run.ts";
+import { attempt, type TestRun } from "../oracle/test-run.ts";
 import type { Summary } from "../report/summary.ts";
 import type { Tensor } from "../tensors/tensor.ts";
 import type { Context } from "../session/context.ts";
@@ -14,7 +14,7 @@ import { missesDevice, nothingToReduce, refuseBadCommand, refuseBadRun } from ".
 import { planRun } from "../input/run.ts";
 
 /** A distinct failure of the input. */
-export interface Sighting {
+export interface ObservedFailure {
   readonly failure: Failure;
   /** Where it is pursued: the first of `targets`. */
   readonly target: Target;
@@ -27,11 +27,11 @@ export interface Sighting {
 }
 
 export interface Observation {
-  readonly sightings: readonly Sighting[];
+  readonly sightings: readonly ObservedFailure[];
   readonly targets: Summary["targets"];
 }
 
-interface Seen extends Pick<Sighting, "target" | "plan" | "inputs"> {
+interface Seen extends Pick<ObservedFailure, "target" | "plan" | "inputs"> {
   readonly outcome: Outcome;
 }
 
@@ -72,11 +72,11 @@ export async function observe(context: Context, loading: Promise<Loaded>): Promi
   )
     seen = await everywhere(repeat);
 
-  const sightings: Sighting[] = [];
+  const sightings: ObservedFailure[] = [];
   for (const { target, outcome, ...run } of seen) {
     for (const failure of pursuedIn(outcome, job.conditions.match)) {
       const known = sightings.find(
-        (each) => failure.kind !== "numerics" && likeness(each.failure, failure) === "same",
+        (each) => failure.kind !== "numerics" && compareFailures(each.failure, failure) === "same",
       );
       if (known) known.targets.push(target.name);
       else
@@ -148,8 +148,8 @@ async function observeOn(
 /** A target that gives the expected values can say what any part of the program should give. */
 async function findReference(
   { job, lab, deadline: signal, emit }: Context,
-  trial: Trial,
-): Promise<Trial["reference"]> {
+  trial: TestRun,
+): Promise<TestRun["reference"]> {
   for (const setup of otherTargets(trial.setup)) {
     if ((await attempt(lab, { ...trial, setup }, { ...job.conditions, signal })).failures.length > 0)
       continue;

@@ -2,7 +2,7 @@
 import { BAD_FLAG, BAD_RUN, ELIDED, NO_DEVICE, NO_TARGET, PARSE_ERROR } from "../toolchains/iree/messages.ts";
 import { readDocument } from "../mlir-edit/syntax/blobs.ts";
 import { endsOpen } from "../mlir-edit/syntax/lexer.ts";
-import { likeness, type Failure } from "../oracle/failure.ts";
+import { compareFailures, type Failure } from "../oracle/failure.ts";
 import type { Setup } from "../oracle/runner.ts";
 import type { Outcome } from "../oracle/outcome.ts";
 import { fromDocument } from "../oracle/source.ts";
@@ -25,7 +25,9 @@ export async function refuseBadCommand(
   const empty = await lab.attempt(setup, EMPTY_MODULE, { ...job.conditions, signal, seconds });
   const shared =
     empty.matched &&
-    outcome.failures.find((failure) => empty.failures.some((other) => likeness(failure, other) === "same"));
+    outcome.failures.find((failure) =>
+      empty.failures.some((other) => compareFailures(failure, other) === "same"),
+    );
   if (shared && setup.isScript) {
     throw new UsageError(
       "The test script exits 0 for an empty module too, so it would accept anything. Make it exit 0 only when the failure shows.",
@@ -85,7 +87,8 @@ export async function refuseBrokenInput(
     throw new ElidedError(`The weights were left out of ${job.name}. Save it again without eliding them.`);
   const isRejection = (failure: Failure): boolean =>
     failure.kind === "diagnostic" &&
-    (PARSE_ERROR.test(failure.message) || complaints.some((each) => likeness(each, failure) === "same"));
+    (PARSE_ERROR.test(failure.message) ||
+      complaints.some((each) => compareFailures(each, failure) === "same"));
   const rejection = printer ? undefined : failures.find(isRejection);
   if (!rejection) return;
   const said = `${rejection.locations[0] ? `line ${rejection.locations[0].line}: ` : ""}${clip(rejection.message, 200)}`;

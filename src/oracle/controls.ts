@@ -2,7 +2,7 @@ import { DEFAULT_TARGETS, deviceFor, targetOf, withTarget } from "../toolchains/
 import { isIreeCompile } from "../toolchains/tools.ts";
 import { isOpaque } from "../mlir-edit/dialects/ops.ts";
 import { graphOf } from "../mlir-edit/ir/graph.ts";
-import { isOutline, type Subject } from "../mlir-edit/module.ts";
+import { isText, type Module } from "../mlir-edit/module.ts";
 import { flag, valueOf, withoutFlags } from "../system/flags.ts";
 import type { Setup } from "./runner.ts";
 
@@ -40,6 +40,5 @@ export function controlsFor(setup: Setup): Setup[] {
 }
 
 /** Whether a verifier checks the shapes and attributes of all its ops. */
-export const isFullyVerified = (subject: Subject): boolean =>
-  !isOutline(subject) &&
-  !graphOf(subject).ops.some((op) => isOpaque(op) || op.name.startsWith("torch.aten."));
+export const isFullyVerified = (subject: Module): boolean =>
+  !isText(subject) && !graphOf(subject).ops.some((op) => isOpaque(op) || op.name.startsWith("torch.aten."));

@@ -1,6 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { present } from "../toolchains/iree/run-command.ts";
+import { tensorFlags } from "../toolchains/iree/run-command.ts";
 import { elementCount, tensorType } from "../mlir-edit/ir/types.ts";
 import { EnvironmentError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
@@ -8,7 +8,7 @@ import { flag, wordsOf, type Flag } from "../system/flags.ts";
 import { fitsNpy, readNpy } from "../tensors/npy.ts";
 import { runtimeElement } from "../tensors/seeded.ts";
 import { countOf, widthOf, type Tensor } from "../tensors/tensor.ts";
-import { outputIn, type Conditions, type Lab, type Setup } from "./runner.ts";
+import { outputIn, type RunOptions, type Runner, type Setup } from "./runner.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Source } from "./source.ts";
 
@@ -39,19 +39,19 @@ export function callFlags(call: Call, inputs: readonly string[]): Flag[] {
 
 /** Compiles and runs. Outputs are read from files, because printed ones are rounded and cut short. */
 export function execute(
-  lab: Lab,
+  lab: Runner,
   setup: Setup,
   source: Source,
   call: Call,
   wants: "nothing" | "outputs" | "two runs",
-  conditions: Conditions,
+  conditions: RunOptions,
 ): Promise<Execution> {
   return lab.withProgram(source, conditions.signal, async (file, folder) => {
     const compiled = await lab.compile(setup, file, folder, conditions);
     const { runner } = setup;
     if (compiled.failures.length > 0 || !runner) return { ...compiled, outputs: [], isRepeatable: true };
 
-    const { values, files } = present(call.inputs, "input", `${folder}/`);
+    const { values, files } = tensorFlags(call.inputs, "input", `${folder}/`);
     for (const [path, bytes] of files) await writeFile(path, bytes);
     const paths =
       wants === "nothing"

@@ -1,5 +1,5 @@
 import { flag, withoutFlags } from "../system/flags.ts";
-import type { Conditions, Lab, Setup } from "./runner.ts";
+import type { RunOptions, Runner, Setup } from "./runner.ts";
 import type { Source } from "./source.ts";
 
 const TRACING = [flag("mlir-print-ir-before-all"), flag("mlir-disable-threading")];
@@ -11,10 +11,10 @@ export const canTrace = ({ bytes }: Source): boolean => bytes <= MAX_BYTES;
 
 /** The pass in which the compiler crashes: the last that it announces. This needs no symbols and no crash recovery. */
 export async function failingPass(
-  lab: Lab,
+  lab: Runner,
   setup: Setup,
   source: Source,
-  conditions: Conditions,
+  conditions: RunOptions,
 ): Promise<string | undefined> {
   const flags = [...withoutFlags(setup.flags, ...TRACING.map(({ name }) => name)), ...TRACING];
   const { failures } = await lab.attempt({ ...setup, flags }, source, conditions);

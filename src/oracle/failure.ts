@@ -11,11 +11,11 @@ export type FailureKind =
   | "numerics"
   | "script";
 
-export type Stage = "compile" | "run";
+export type StageKind = "compile" | "run";
 
 /** One root failure of one attempt. It is plain data, because the journal stores it. */
 export interface Failure {
-  readonly stage: Stage;
+  readonly stage: StageKind;
   readonly kind: FailureKind;
   /** The message without what varies between programs that have the same bug. */
   readonly key: string;
@@ -46,12 +46,12 @@ export interface Failure {
 }
 
 /** How sure it is that two failures are one bug. In between, they differ only in their frames. */
-export type Likeness = "same" | "similar-stack" | "other-stack" | "different";
+export type Match = "same" | "similar-stack" | "other-stack" | "different";
 
 const TOP_FRAMES = 4;
 const NEAR_FRAMES = 10;
 
-export function likeness(wanted: Failure, seen: Failure): Likeness {
+export function compareFailures(wanted: Failure, seen: Failure): Match {
   if (wanted.stage !== seen.stage || wanted.kind !== seen.kind) return "different";
   const [symbol] = wanted.symbols ?? [];
   if (symbol !== undefined) return seen.symbols?.includes(symbol) ? "same" : "different";
@@ -60,7 +60,7 @@ export function likeness(wanted: Failure, seen: Failure): Likeness {
 }
 
 /** The top frames of one bug vary when it corrupts memory, so a stack that merely overlaps may still be it. */
-function compareStacks(wanted: readonly string[], seen: readonly string[]): Likeness {
+function compareStacks(wanted: readonly string[], seen: readonly string[]): Match {
   if (wanted.slice(0, TOP_FRAMES).join() === seen.slice(0, TOP_FRAMES).join()) return "same";
   // A stack that was lost rules nothing out.
   if (wanted.length === 0) return "similar-stack";

@@ -1,6 +1,6 @@
 /** What is checked when a search has settled: does its result hold, and could other rules take it further? */
-import { countOps, type Subject } from "../mlir-edit/module.ts";
-import { HANG_MARGIN, type Judge } from "./oracle.ts";
+import { countOps, type Module } from "../mlir-edit/module.ts";
+import { HANG_MARGIN, type FailureOracle } from "./oracle.ts";
 import { isHang } from "./runner.ts";
 import type { Probe } from "./probe.ts";
 import type { Case } from "../reduce/search/case.ts";
@@ -26,15 +26,15 @@ const SPARE_SECONDS = 0.4;
 const ONLY_SLOW =
   "Even the input finishes within twice the timeout, so this is slow rather than stuck, and a faster machine may not show it.";
 
-export class Doubts<P extends Subject> {
+export class FlakinessCheck<P extends Module> {
   /** Of the best case, when it does not always fail. */
   rate?: Rate;
   readonly notes: string[] = [];
   private stage: "trusting" | "repeating" | "done" = "trusting";
   private readonly probe: Probe<P>;
-  private readonly judge: Judge<P>;
+  private readonly judge: FailureOracle<P>;
 
-  constructor(probe: Probe<P>, judge: Judge<P>) {
+  constructor(probe: Probe<P>, judge: FailureOracle<P>) {
     this.probe = probe;
     this.judge = judge;
   }

@@ -1,9 +1,9 @@
-import type { Subject } from "../mlir-edit/module.ts";
-import type { Case, Question, Verdict } from "../reduce/search/case.ts";
-import { cluesIn } from "./blame.ts";
-import { likeness, type Failure } from "./failure.ts";
+import type { Module } from "../mlir-edit/module.ts";
+import type { Case, TestRequest, Verdict } from "../reduce/search/case.ts";
+import { blameIn } from "./blame.ts";
+import { compareFailures, type Failure } from "./failure.ts";
 import type { Recall } from "./data/feed.ts";
-import { isHang, type Conditions } from "./runner.ts";
+import { isHang, type RunOptions } from "./runner.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Probe } from "./probe.ts";
 import { withInputs } from "./run-plan.ts";
@@ -11,7 +11,7 @@ import type { SideFindings } from "./side-findings.ts";
 import { Validity } from "./validity.ts";
 
 /** How much evidence a verdict takes. They start as for a repeatable failure, and change when it turns out not to be. */
-export interface Rules {
+export interface RetryPolicy {
   /** A candidate is rejected once it has not failed in this many runs. */
   readonly tries: number;
   /** It is accepted once it has failed this many times in a row. */
@@ -35,8 +35,8 @@ interface Evidence {
 }
 
 /** The oracle for one failure. */
-export class Judge<P extends Subject> {
-  rules: Rules = { tries: 1, streak: 1, trustsPass: false };
+export class FailureOracle<P extends Module> {
+  rules: RetryPolicy = { tries: 1, streak: 1, trustsPass: false };
   /** What lies behind each verdict of "same", and so behind each case that was accepted on one. */
   private readonly evidence = new WeakMap<Verdict | Case<P>, Evidence | undefined>();
   private readonly probe: Probe<P>;
@@ -49,23 +49,24 @@ export class Judge<P extends Subject> {
     this.sideFindings = sideFindings;
   }
 
-  async test(proposal: Case<P>, question: Question<P>): Promise<Verdict> {
+  async test(proposal: Case<P>, request: TestRequest<P>): Promise<Verdict> {
     const { start, plan, recorder, printer, style } = this.probe.brief;
     // What has been recorded decides what later candidates are fed, so a guess may not add to it.
     const recall: Recall | undefined =
       recorder &&
-      ((donor, values) => (question.isGuess ? Promise.resolve(undefined) : recorder.recall(donor, values)));
-    const candidate = plan ? await withInputs(proposal, [start, question.parent], plan, recall) : proposal;
-    if (!candidate || !(await this.validity.allows(candidate, question))) return { kind: "invalid" };
+      ((donor, values) =>
+        request.isSpeculative ? Promise.resolve(undefined) : recorder.recall(donor, values));
+    const candidate = plan ? await withInputs(proposal, [start, request.parent], plan, recall) : proposal;
+    if (!candidate || !(await this.validity.allows(candidate, request))) return { kind: "invalid" };
 
-    const { outcome, seen } = await this.gatherEvidence(candidate, question);
+    const { outcome, seen } = await this.gatherEvidence(candidate, request);
     if (!seen) return this.rejection(outcome, candidate);
-    if (printer && !(await printer.verifies(this.probe.trialOf(candidate).source, question.signal)))
+    if (printer && !(await printer.verifies(this.probe.trialOf(candidate).source, request.signal)))
       return { kind: "invalid" };
-    if (!(await this.validity.confirms(candidate, seen, question))) return { kind: "invalid" };
+    if (!(await this.validity.confirms(candidate, seen, request))) return { kind: "invalid" };
     const verdict = {
       kind: "same",
-      clues: cluesIn(seen, candidate.program, style),
+      blame: blameIn(seen, candidate.program, style),
       inputs: candidate.inputs,
     } as const;
     this.evidence.set(verdict, { seen, seconds: outcome.seconds });
@@ -85,7 +86,7 @@ export class Judge<P extends Subject> {
 
   private async gatherEvidence(
     candidate: Case<P>,
-    { parent, needsControl, signal }: Question<P>,
+    { parent, needsControl, signal }: TestRequest<P>,
   ): Promise<{ outcome: Outcome; seen?: Failure }> {
     const { tries, streak, trustsPass } = this.rules;
     const limits = this.limitsFor(parent, needsControl);
@@ -102,7 +103,7 @@ export class Judge<P extends Subject> {
     }
   }
 
-  private limitsFor(parent: Case<P>, needsControl: boolean): Pick<Conditions, "seconds" | "runSeconds"> {
+  private limitsFor(parent: Case<P>, needsControl: boolean): Pick<RunOptions, "seconds" | "runSeconds"> {
     const { wanted, conditions, candidateRunSeconds } = this.probe.brief;
     if (isHang(wanted)) {
       // Shrinking shapes would otherwise go right down to the threshold.
@@ -117,7 +118,7 @@ export class Judge<P extends Subject> {
 
   private repeatsParent(seen: Failure, parent: Case<P>): boolean {
     const inherited = this.evidence.get(parent)?.seen;
-    return inherited !== undefined && likeness(inherited, seen) === "same";
+    return inherited !== undefined && compareFailures(inherited, seen) === "same";
   }
 
   private rejection({ failures, referenceFault }: Outcome, candidate: Case<P>): Verdict {

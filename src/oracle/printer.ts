@@ -1,7 +1,7 @@
 import { rename } from "node:fs/promises";
 import type { Tool } from "../toolchains/tools.ts";
 import { flag, type Flag } from "../system/flags.ts";
-import { outputIn, type Lab, type Setup } from "./runner.ts";
+import { outputIn, type Runner, type Setup } from "./runner.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Source } from "./source.ts";
 
@@ -10,11 +10,11 @@ const GENERIC = [flag("mlir-print-op-generic"), flag("mlir-print-debuginfo")];
 
 /** An `opt` tool of the user's toolchain. It knows the dialects, so it does all the verifying and pretty printing. */
 export class Printer {
-  private readonly lab: Lab;
+  private readonly lab: Runner;
   private readonly tool: Tool;
   private readonly flags: readonly Flag[];
 
-  constructor(lab: Lab, tool: Tool, flags: readonly Flag[]) {
+  constructor(lab: Runner, tool: Tool, flags: readonly Flag[]) {
     this.lab = lab;
     this.tool = tool;
     this.flags = flags;

@@ -1,23 +1,23 @@
 import type { Style } from "../mlir-edit/syntax/print.ts";
-import { printSubject, type Subject } from "../mlir-edit/module.ts";
+import { printModule, type Module } from "../mlir-edit/module.ts";
 import type { Case } from "../reduce/search/case.ts";
 import { canTrace, failingPass } from "./failing-pass.ts";
-import { likeness, type Failure } from "./failure.ts";
-import { evidentHorizon, findHorizon, type Horizon } from "./stop-phase.ts";
-import type { Conditions, Lab, Setup } from "./runner.ts";
+import { compareFailures, type Failure } from "./failure.ts";
+import { evidentHorizon, findHorizon, type StopPhase } from "./stop-phase.ts";
+import type { RunOptions, Runner, Setup } from "./runner.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Printer } from "./printer.ts";
 import type { Recorder } from "./data/recorder.ts";
 import { runPart, type RunPlan } from "./run-plan.ts";
 import { fromDocument } from "./source.ts";
-import { attempt, type Trial } from "./test-run.ts";
+import { attempt, type TestRun } from "./test-run.ts";
 
 /** One failure to pursue, and all that is fixed about how. */
-export interface Brief<P> {
+export interface OracleConfig<P> {
   readonly wanted: Failure;
   readonly start: Case<P>;
   readonly setup: Setup;
-  readonly conditions: Conditions;
+  readonly conditions: RunOptions;
   readonly style: Style;
   readonly printer?: Printer;
   /** A candidate that runs for longer is taken to hang. One that waits for ever is common at the HAL level. */
@@ -31,12 +31,12 @@ export interface Brief<P> {
 const CLEARLY_WRONG = 5;
 
 /** Tries a case once, and looks for the wanted failure in what comes of it. */
-export class Probe<P extends Subject> {
-  readonly lab: Lab;
-  readonly brief: Brief<P>;
-  private horizon?: Horizon;
+export class Probe<P extends Module> {
+  readonly lab: Runner;
+  readonly brief: OracleConfig<P>;
+  private horizon?: StopPhase;
 
-  constructor(lab: Lab, brief: Brief<P>) {
+  constructor(lab: Runner, brief: OracleConfig<P>) {
     this.lab = lab;
     this.brief = brief;
     // A release that is too old to have a printer may not know the phases either.
@@ -52,13 +52,13 @@ export class Probe<P extends Subject> {
     );
   }
 
-  trialOf(subject: Case<P>): Trial {
+  trialOf(subject: Case<P>): TestRun {
     const { setup, style, plan } = this.brief;
-    const source = fromDocument(printSubject(subject.program, style));
+    const source = fromDocument(printModule(subject.program, style));
     return { setup: { ...setup, flags: subject.flags }, source, ...(plan && runPart(plan, subject)) };
   }
 
-  run(subject: Case<P>, conditions: Conditions, horizon = this.horizon ?? []): Promise<Outcome> {
+  run(subject: Case<P>, conditions: RunOptions, horizon = this.horizon ?? []): Promise<Outcome> {
     const trial = this.trialOf({ ...subject, flags: [...subject.flags, ...horizon] });
     // A script may search the text, and was written against the custom syntax.
     const source = trial.setup.isScript
@@ -78,8 +78,8 @@ export class Probe<P extends Subject> {
     return failures.find(
       (failure) =>
         (failure.kind === "crash"
-          ? likeness(wanted, failure) !== "different"
-          : likeness(wanted, failure) === "same") && isAsWrong(wanted, failure),
+          ? compareFailures(wanted, failure) !== "different"
+          : compareFailures(wanted, failure) === "same") && isAsWrong(wanted, failure),
     );
   }
 
@@ -91,7 +91,7 @@ export class Probe<P extends Subject> {
     trustsPass: boolean,
     signal: AbortSignal,
   ): Promise<boolean> {
-    const match = likeness(this.brief.wanted, seen);
+    const match = compareFailures(this.brief.wanted, seen);
     if (match === "same" || (match === "other-stack" && !trustsPass)) return match === "same";
     const trials = [parent, candidate].map((subject) => this.trialOf(subject));
     if (seen.stage !== "compile" || !trials.every(({ source }) => canTrace(source)))

@@ -5,10 +5,10 @@ import { EnvironmentError } from "../system/errors.ts";
 import { hashOf } from "../system/hash.ts";
 import { withoutFlags, wordsOf, type Flag } from "../system/flags.ts";
 import { availableMemory, memoryToCompile, type Pool } from "../system/pool.ts";
-import { runProcess, type Ending } from "../system/process.ts";
+import { runProcess, type ProcessResult } from "../system/process.ts";
 import type { Scratch } from "../system/scratch.ts";
 import { unlessAborted } from "../system/tasks.ts";
-import type { Failure, Stage } from "./failure.ts";
+import type { Failure, StageKind } from "./failure.ts";
 import type { Journal } from "./journal.ts";
 import type { Outcome } from "./outcome.ts";
 import { OutputReader, plainFailure } from "./parse/output.ts";
@@ -25,7 +25,7 @@ export interface Setup {
   readonly runner?: { readonly tool: Tool; readonly flags: readonly Flag[] };
 }
 
-export interface Conditions {
+export interface RunOptions {
   readonly seconds?: number;
   /** A shorter limit for running. A candidate that waits for ever is common, and is known much sooner than a slow compile. */
   readonly runSeconds?: number;
@@ -51,11 +51,11 @@ export interface Equipment {
   readonly warn: (message: string) => void;
 }
 
-const isKill = ({ signal, exceeded }: Ending): boolean =>
+const isKill = ({ signal, exceeded }: ProcessResult): boolean =>
   !exceeded && (signal === "SIGKILL" || signal === "SIGTERM");
 
 /** Where every call of the user's tools on a program is started, counted and read. */
-export class Lab {
+export class Runner {
   calls = 0;
   readonly equipment: Equipment;
   private readonly underWay = new Map<string, Promise<unknown>>();
@@ -65,7 +65,7 @@ export class Lab {
   }
 
   /** Only compiles. */
-  attempt(setup: Setup, source: Source, conditions: Conditions = {}): Promise<Outcome> {
+  attempt(setup: Setup, source: Source, conditions: RunOptions = {}): Promise<Outcome> {
     return this.remember(hashOf(source.key, setup.tool.path, ...wordsOf(setup.flags)), conditions, () =>
       this.withProgram(source, conditions.signal, (file, folder) =>
         this.compile(setup, file, folder, conditions),
@@ -78,7 +78,7 @@ export class Lab {
     { tool, flags }: Setup,
     dumping: readonly Flag[],
     source: Source,
-    conditions: Conditions,
+    conditions: RunOptions,
   ): Promise<Outcome> {
     return this.withProgram(source, conditions.signal, (file, folder) => {
       const others = withoutFlags(flags, ...dumping.map(({ name }) => name));
@@ -88,7 +88,7 @@ export class Lab {
   }
 
   /** Does the work unless the journal has its outcome. */
-  async remember(what: string, conditions: Conditions, work: () => Promise<Outcome>): Promise<Outcome> {
+  async remember(what: string, conditions: RunOptions, work: () => Promise<Outcome>): Promise<Outcome> {
     if (conditions.forReport) return work();
     const { journal } = this.equipment;
     const key = `${what}-${conditions.repeat ?? 0}`;
@@ -127,7 +127,7 @@ export class Lab {
     { tool, flags, isScript }: Setup,
     file: string,
     folder: string,
-    conditions: Conditions,
+    conditions: RunOptions,
   ): Promise<Outcome> {
     const args = isScript
       ? [file]
@@ -136,11 +136,11 @@ export class Lab {
   }
 
   async call(
-    stage: Stage | "script",
+    stage: StageKind | "script",
     tool: Tool,
     args: readonly string[],
     folder: string,
-    conditions: Conditions,
+    conditions: RunOptions,
   ): Promise<Outcome> {
     let { ending, outcome } = await this.start(stage, tool, args, folder, conditions);
     if (isKill(ending)) {
@@ -164,12 +164,12 @@ export class Lab {
   }
 
   private async start(
-    stage: Stage | "script",
+    stage: StageKind | "script",
     tool: Tool,
     args: readonly string[],
     folder: string,
-    conditions: Conditions,
-  ): Promise<{ ending: Ending; outcome: Outcome }> {
+    conditions: RunOptions,
+  ): Promise<{ ending: ProcessResult; outcome: Outcome }> {
     const seconds = limitOf(stage, conditions);
     const { match, maxBytes, signal = this.equipment.signal, cwd = this.equipment.cwd } = conditions;
     const reader = new OutputReader(stage === "script" ? "compile" : stage);
@@ -194,7 +194,7 @@ export class Lab {
 
 export const outputIn = (folder: string): string => join(folder, "output.vmfb");
 
-function scriptFailures({ exitCode, exceeded }: Ending): Failure[] {
+function scriptFailures({ exitCode, exceeded }: ProcessResult): Failure[] {
   if (exceeded) return [plainFailure("compile", "hang", "the test script does not finish in time")];
   return exitCode === 0 ? [plainFailure("compile", "script", "the test script says that it fails")] : [];
 }
@@ -202,12 +202,12 @@ function scriptFailures({ exitCode, exceeded }: Ending): Failure[] {
 export const isHang = ({ kind }: Failure): boolean => kind === "hang" || kind === "runtime-hang";
 
 const limitOf = (
-  stage: Stage | "script",
-  { seconds = Infinity, runSeconds = seconds }: Conditions,
+  stage: StageKind | "script",
+  { seconds = Infinity, runSeconds = seconds }: RunOptions,
 ): number => (stage === "run" ? runSeconds : seconds);
 
 /** A call that was stopped says nothing about a longer limit, and one that finished says nothing about a limit that it passed. */
-function stillHolds({ failures, seconds, runSeconds }: Outcome, conditions: Conditions): boolean {
+function stillHolds({ failures, seconds, runSeconds }: Outcome, conditions: RunOptions): boolean {
   const hang = failures.find(isHang);
   const stage = hang?.stage ?? (runSeconds === undefined ? "compile" : "run");
   const isPastLimit = (stage === "run" ? (runSeconds ?? seconds) : seconds) >= limitOf(stage, conditions);

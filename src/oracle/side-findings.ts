@@ -1,12 +1,12 @@
-import type { Subject } from "../mlir-edit/module.ts";
+import type { Module } from "../mlir-edit/module.ts";
 import type { Case } from "../reduce/search/case.ts";
-import { identityOf, likeness, type Failure } from "./failure.ts";
+import { identityOf, compareFailures, type Failure } from "./failure.ts";
 import type { Printer } from "./printer.ts";
 import type { Source } from "./source.ts";
 
 export interface SideFinding {
   readonly failure: Failure;
-  readonly example: Case<Subject>;
+  readonly example: Case<Module>;
   readonly source: Source;
 }
 
@@ -30,7 +30,7 @@ export class SideFindings {
 
   async note(
     failures: readonly Failure[],
-    example: Case<Subject>,
+    example: Case<Module>,
     source: Source,
     printer?: Printer,
   ): Promise<void> {
@@ -39,7 +39,7 @@ export class SideFindings {
     for (const failure of failures.filter(({ stage }) => stage === "compile")) {
       const id = identityOf(failure);
       const known = this.findings.get(id);
-      if (this.invalid.has(id) || this.pursued.some((each) => likeness(each, failure) !== "different"))
+      if (this.invalid.has(id) || this.pursued.some((each) => compareFailures(each, failure) !== "different"))
         continue;
       if (known ? known.source.bytes <= source.bytes : this.findings.size >= MAX_FINDINGS) continue;
       if (await printer.verifies(source)) this.findings.set(id, { failure, example, source });

@@ -9,7 +9,7 @@ import type { Failure } from "./failure.ts";
 import type { Setup } from "./runner.ts";
 
 /** The flags to add to a candidate's. None if it has to be compiled in full. */
-export type Horizon = readonly Flag[];
+export type StopPhase = readonly Flag[];
 
 /** Each comes before a costly part. A finer choice would miss a failure that moves by a pass or two. */
 const AFTER_IMPORT = [stopAfter("input")];
@@ -17,7 +17,7 @@ const BEFORE_CODEGEN = [stopAfter("stream")];
 const BEFORE_SERIALIZING = [stopAfter("executable-targets")];
 
 /** Nothing if the failure does not say, so that it has to be found by `findHorizon`. */
-export function evidentHorizon(wanted: Failure, { tool, flags }: Setup): Horizon | undefined {
+export function evidentHorizon(wanted: Failure, { tool, flags }: Setup): StopPhase | undefined {
   const canStop =
     isIreeCompile(tool) &&
     wanted.stage === "compile" &&
@@ -28,7 +28,7 @@ export function evidentHorizon(wanted: Failure, { tool, flags }: Setup): Horizon
   return wanted.inCodegen ? [] : undefined;
 }
 
-export async function findHorizon(failsWithin: (horizon: Horizon) => Promise<boolean>): Promise<Horizon> {
+export async function findHorizon(failsWithin: (horizon: StopPhase) => Promise<boolean>): Promise<StopPhase> {
   const [inImport, beforeCodegen] = await Promise.all([AFTER_IMPORT, BEFORE_CODEGEN].map(failsWithin));
   if (inImport) return AFTER_IMPORT;
   if (beforeCodegen) return BEFORE_CODEGEN;

@@ -5,12 +5,12 @@ import { typedLike, type Tensor } from "../tensors/tensor.ts";
 import { typeText } from "../tensors/text.ts";
 import { execute, type Call } from "./execute.ts";
 import type { Failure } from "./failure.ts";
-import type { Conditions, Lab, Setup } from "./runner.ts";
+import type { RunOptions, Runner, Setup } from "./runner.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Source } from "./source.ts";
 
 /** All that is done with one program to see whether it fails: compile it, perhaps run it, perhaps check its results. */
-export interface Trial {
+export interface TestRun {
   readonly setup: Setup;
   readonly source: Source;
   readonly call?: Call;
@@ -20,14 +20,17 @@ export interface Trial {
   readonly tolerance?: Tolerance;
 }
 
-export function attempt(lab: Lab, trial: Trial, conditions: Conditions): Promise<Outcome> {
+export function attempt(lab: Runner, trial: TestRun, conditions: RunOptions): Promise<Outcome> {
   const { setup, source, call } = trial;
   return call
     ? lab.remember(keyOfRun(trial, call), conditions, () => runAndCheck(lab, trial, call, conditions))
     : lab.attempt(setup, source, conditions);
 }
 
-export function keyOfRun({ setup, source, reference, expected = [], tolerance }: Trial, call: Call): string {
+export function keyOfRun(
+  { setup, source, reference, expected = [], tolerance }: TestRun,
+  call: Call,
+): string {
   const tensors = [...call.inputs, ...expected].flatMap((tensor) =>
     tensor ? [typeText(tensor), tensor.data] : [""],
   );
@@ -38,10 +41,10 @@ export function keyOfRun({ setup, source, reference, expected = [], tolerance }:
 }
 
 async function runAndCheck(
-  lab: Lab,
-  { setup, source, reference, expected, tolerance = {} }: Trial,
+  lab: Runner,
+  { setup, source, reference, expected, tolerance = {} }: TestRun,
   call: Call,
-  conditions: Conditions,
+  conditions: RunOptions,
 ): Promise<Outcome> {
   const wants = reference || expected ? "two runs" : "nothing";
   const executions = [

@@ -5,8 +5,8 @@ import {
   readsUndefined,
   changesAccesses,
 } from "../mlir-edit/ir/semantics.ts";
-import { isOutline, type Subject } from "../mlir-edit/module.ts";
-import type { Case, Question } from "../reduce/search/case.ts";
+import { isText, type Module } from "../mlir-edit/module.ts";
+import type { Case, TestRequest } from "../reduce/search/case.ts";
 import { isFloating } from "../tensors/tensor.ts";
 import { controlsFor, isFullyVerified } from "./controls.ts";
 import type { Failure } from "./failure.ts";
@@ -15,7 +15,7 @@ import type { Probe } from "./probe.ts";
 import { attempt } from "./test-run.ts";
 
 /** Decides whether a candidate is a program that a maintainer would accept, beyond what the verifier checks. */
-export class Validity<P extends Subject> {
+export class Validity<P extends Module> {
   private readonly probe: Probe<P>;
   private hangControl?: Promise<number>;
 
@@ -24,11 +24,11 @@ export class Validity<P extends Subject> {
   }
 
   /** What can be told without compiling the candidate. */
-  async allows(candidate: Case<P>, { parent, needsControl, signal }: Question<P>): Promise<boolean> {
+  async allows(candidate: Case<P>, { parent, needsControl, signal }: TestRequest<P>): Promise<boolean> {
     const { wanted, start, plan } = this.probe.brief;
-    const before: Subject = start.program;
-    const after: Subject = candidate.program;
-    if (isOutline(before) || isOutline(after)) return true;
+    const before: Module = start.program;
+    const after: Module = candidate.program;
+    if (isText(before) || isText(after)) return true;
     if (wanted.stage === "run" && !keepsWaits(before, after)) return false;
     if (wanted.kind === "numerics" && readsUndefined(before, after)) return false;
     if (wanted.kind === "runtime-hang" && (await this.controlOfHang()) < 0 && !keepsLoopExits(before, after))
@@ -51,7 +51,7 @@ export class Validity<P extends Subject> {
   async confirms(
     candidate: Case<P>,
     seen: Failure,
-    { parent, needsControl, signal }: Question<P>,
+    { parent, needsControl, signal }: TestRequest<P>,
   ): Promise<boolean> {
     const { wanted, plan } = this.probe.brief;
     if (wanted.kind === "runtime-error" && (await this.mayBeMadeUp(seen, candidate, parent, signal)))
@@ -78,8 +78,8 @@ export class Validity<P extends Subject> {
   ): Promise<boolean> {
     if (
       seen.message === this.probe.brief.wanted.message ||
-      isOutline(parent.program) ||
-      isOutline(candidate.program)
+      isText(parent.program) ||
+      isText(candidate.program)
     )
       return false;
     if (!changesAccesses(parent.program, candidate.program)) return false;

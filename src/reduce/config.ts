@@ -1,11 +1,11 @@
 /** The two ways to reduce a failure: in the generic form, or failing that, in the text as it is. */
 import { readDocument } from "../mlir-edit/syntax/blobs.ts";
 import type { Program } from "../mlir-edit/ir/ir.ts";
-import { outlineOf, type Outline } from "../mlir-edit/text/text-module.ts";
-import { cluesIn } from "../oracle/blame.ts";
+import { parseText, type TextModule } from "../mlir-edit/text/text-module.ts";
+import { blameIn } from "../oracle/blame.ts";
 import { isFeedable } from "../oracle/data/feed.ts";
 import { isHang, type Setup } from "../oracle/runner.ts";
-import type { Brief } from "../oracle/probe.ts";
+import type { OracleConfig } from "../oracle/probe.ts";
 import { Recorder } from "../oracle/data/recorder.ts";
 import { PASSES, TEXT_PASSES } from "./passes/index.ts";
 import { EnvironmentError } from "../system/errors.ts";
@@ -13,14 +13,14 @@ import { readHead } from "../system/files.ts";
 import type { Context } from "../session/context.ts";
 import { isBytecode } from "../input/job.ts";
 import type { Loaded } from "../input/load.ts";
-import type { Sighting } from "../observe/observe.ts";
+import type { ObservedFailure } from "../observe/observe.ts";
 import type { Course } from "./reduction.ts";
 import { chosenPasses } from "./passes/selection.ts";
 import { isEssential, settingFor } from "./pass-context.ts";
 
 export interface Approach<P> {
-  readonly brief: Brief<P>;
-  readonly course: Pick<Course<P>, "schedule" | "setting" | "clues">;
+  readonly brief: OracleConfig<P>;
+  readonly course: Pick<Course<P>, "schedule" | "context" | "blame">;
   /** What the user should know about the result. */
   readonly notes: readonly string[];
 }
@@ -39,7 +39,7 @@ const RESULT_PRESERVING = ["results", "arguments", "flags", "names"];
 
 export async function inGenericForm(
   context: Context,
-  sighting: Sighting,
+  sighting: ObservedFailure,
   program: Program,
   { style, printer }: Loaded,
 ): Promise<Approach<Program>> {
@@ -56,7 +56,7 @@ export async function inGenericForm(
           runSeconds: undefined,
         });
 
-  const located = cluesIn(wanted, program, "as-written");
+  const located = blameIn(wanted, program, "as-written");
   const wrong =
     wanted.kind === "numerics" && plan?.reference
       ? await recorder?.firstWrong(start, setup, plan.tolerance)
@@ -71,14 +71,14 @@ export async function inGenericForm(
     brief: { wanted, start, setup, ...limits, style, printer, plan, recorder },
     course: {
       schedule: chosenPasses(PASSES, { ...options, only: only ?? options.only }),
-      setting: { ...(await settingFor(context)), ...(plan && { canPass: isFeedable }) },
-      clues: { ...located, ops: wrong ?? located.ops },
+      context: { ...(await settingFor(context)), ...(plan && { canPass: isFeedable }) },
+      blame: { ...located, ops: wrong ?? located.ops },
     },
     notes,
   };
 }
 
-export async function asText(context: Context, sighting: Sighting): Promise<Approach<Outline>> {
+export async function asText(context: Context, sighting: ObservedFailure): Promise<Approach<TextModule>> {
   const { job, options } = context;
   if (isBytecode(await readHead(job.path, 4)) || sighting.failure.kind === "numerics") {
     throw new EnvironmentError(
@@ -86,7 +86,7 @@ export async function asText(context: Context, sighting: Sighting): Promise<Appr
     );
   }
   const setup = setupFor(sighting);
-  const start = { program: outlineOf(await readDocument(job.path)), flags: setup.flags };
+  const start = { program: parseText(await readDocument(job.path)), flags: setup.flags };
   return {
     brief: {
       wanted: sighting.failure,
@@ -98,8 +98,8 @@ export async function asText(context: Context, sighting: Sighting): Promise<Appr
     },
     course: {
       schedule: chosenPasses(TEXT_PASSES, options),
-      setting: { isEssential },
-      clues: { ops: [], words: [] },
+      context: { isEssential },
+      blame: { ops: [], words: [] },
     },
     notes: [
       "No tool here prints a generic form that fails the same way, so the text was reduced as it is. Shapes and names are unchanged.",
@@ -107,13 +107,13 @@ export async function asText(context: Context, sighting: Sighting): Promise<Appr
   };
 }
 
-const setupFor = ({ target, plan }: Sighting): Setup =>
+const setupFor = ({ target, plan }: ObservedFailure): Setup =>
   plan ? target.setup : { ...target.setup, runner: undefined };
 
 function limitsFor(
   { job, deadline: signal }: Context,
-  { failure, seconds, runSeconds = 0 }: Sighting,
-): Pick<Brief<unknown>, "conditions" | "candidateRunSeconds"> {
+  { failure, seconds, runSeconds = 0 }: ObservedFailure,
+): Pick<OracleConfig<unknown>, "conditions" | "candidateRunSeconds"> {
   const { seconds: timeout = Infinity } = job.conditions;
   if (isHang(failure)) {
     const candidateRunSeconds =

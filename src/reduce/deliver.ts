@@ -1,9 +1,9 @@
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
-import { countOps, type Subject } from "../mlir-edit/module.ts";
+import { countOps, type Module } from "../mlir-edit/module.ts";
 import type { SideFindings } from "../oracle/side-findings.ts";
 import type { Case } from "./search/case.ts";
-import { drawingOf } from "../report/drawing.ts";
-import type { Moment } from "../report/findings.ts";
+import { dataflowOf } from "../report/drawing.ts";
+import type { ProgressPoint } from "../report/findings.ts";
 import type { Results } from "../report/results.ts";
 import { EnvironmentError } from "../system/errors.ts";
 import { asText, inGenericForm, type Approach } from "./config.ts";
@@ -11,14 +11,14 @@ import type { Context } from "../session/context.ts";
 import { failingDispatch } from "../explain/dispatch.ts";
 import { investigate } from "../explain/findings.ts";
 import type { Loaded } from "../input/load.ts";
-import type { Sighting } from "../observe/observe.ts";
-import { NotReproducedError, Pursuit } from "./reduction.ts";
+import type { ObservedFailure } from "../observe/observe.ts";
+import { NotReproducedError, Reduction } from "./reduction.ts";
 import { FLAKY_TRIES, reproducerOf } from "../report/draft.ts";
 import { verify, type Verified } from "../verify/verify.ts";
 
 export interface Assignment {
   readonly dir: string;
-  readonly sighting: Sighting;
+  readonly sighting: ObservedFailure;
   readonly loaded: Loaded;
   readonly results: Results;
   readonly sideFindings: SideFindings;
@@ -58,18 +58,18 @@ export async function deliver(context: Context, assignment: Assignment): Promise
 }
 
 /** Reduces, verifies and publishes, saving each step forward. */
-async function follow<P extends Subject>(
+async function follow<P extends Module>(
   context: Context,
   assignment: Assignment,
   { brief, course, notes }: Approach<P>,
-  findDispatch?: (pursuit: Pursuit<P>) => Promise<Document | undefined>,
+  findDispatch?: (pursuit: Reduction<P>) => Promise<Document | undefined>,
 ): Promise<boolean> {
   const { job, options, tasks, deadline } = context;
   const { dir, sighting, results } = assignment;
   const save = (best: Case<P>, verified?: Verified): Promise<unknown> =>
     results.save(dir, () => reproducerOf(context, { dir, sighting, pursuit, notes, best, verified }));
   const isBehindDisk = (best: Case<P>): boolean => results.resumedAhead(dir, countOps(best.program));
-  const moments: Moment[] = [];
+  const moments: ProgressPoint[] = [];
   let latest = brief.start;
   // A failed write is reported by the next one that is awaited.
   const saveLatest = (): void => void (isBehindDisk(latest) || save(latest).catch(() => undefined));
@@ -85,7 +85,7 @@ async function follow<P extends Subject>(
     latest = best;
     if (improved) saveLatest();
   };
-  const pursuit: Pursuit<P> = new Pursuit(context, brief, { ...course, ...assignment, onProgress });
+  const pursuit: Reduction<P> = new Reduction(context, brief, { ...course, ...assignment, onProgress });
 
   const firstSave = setTimeout(saveLatest, job.source.bytes > HEAVY_BYTES ? HOLD_BACK_MS : 0);
   const settled = await pursuit.run().finally(() => clearTimeout(firstSave));
@@ -109,18 +109,18 @@ async function follow<P extends Subject>(
   await results.publish(dir, {
     findings,
     dispatch,
-    moments,
-    drawing: drawingOf(pursuit.best.program, pursuit.clues.ops),
+    progress: moments,
+    dataflow: dataflowOf(pursuit.best.program, pursuit.blame.ops),
     version: job.version,
   });
   return verified !== undefined && !deadline.aborted;
 }
 
 /** A result that does not fail once more is a sign of a flaky failure, so the search gets another go. */
-async function verifyResult<P extends Subject>(
+async function verifyResult<P extends Module>(
   context: Context,
   dir: string,
-  pursuit: Pursuit<P>,
+  pursuit: Reduction<P>,
 ): Promise<Verified | undefined> {
   const check = (): Promise<Verified | undefined> =>
     verify(context, pursuit.probe, pursuit.best, pursuit.doubts.rate ? FLAKY_TRIES : 1);
@@ -133,6 +133,6 @@ async function verifyResult<P extends Subject>(
   return verified;
 }
 
-function report({ emit, lab }: Context, dir: string, pass: string, { program }: Case<Subject>): void {
+function report({ emit, lab }: Context, dir: string, pass: string, { program }: Case<Module>): void {
   emit({ type: "progress", dir, pass, ops: countOps(program), calls: lab.calls });
 }

@@ -3,7 +3,7 @@ import { isOptTool } from "../toolchains/tools.ts";
 import { print } from "../mlir-edit/syntax/print.ts";
 import { Printer } from "../oracle/printer.ts";
 import { fromDocument } from "../oracle/source.ts";
-import type { Setting } from "./search/pass.ts";
+import type { PassContext } from "./search/pass.ts";
 import type { Flag } from "../system/flags.ts";
 import { runProcess } from "../system/process.ts";
 import type { Context } from "../session/context.ts";
@@ -12,11 +12,11 @@ import { loadThrough } from "../input/load.ts";
 export const isEssential = (flag: Flag): boolean =>
   isTargetFlag(flag) || /^(compile-from|compile-mode|allow-unregistered-dialect)$/.test(flag.name);
 
-export async function settingFor(context: Context): Promise<Setting> {
+export async function settingFor(context: Context): Promise<PassContext> {
   const { job, lab } = context;
   if (!isOptTool(job.tool)) return { isEssential };
   const passes = await passesOf(context);
-  const opt: Setting["opt"] = {
+  const opt: PassContext["opt"] = {
     isPass: ({ name }) => passes.has(name),
     async apply(program, flags) {
       const source = fromDocument(print(program, "plain"));

@@ -1,19 +1,19 @@
-import { countOps, type Subject } from "../mlir-edit/module.ts";
-import { Judge } from "../oracle/oracle.ts";
-import { Probe, type Brief } from "../oracle/probe.ts";
+import { countOps, type Module } from "../mlir-edit/module.ts";
+import { FailureOracle } from "../oracle/oracle.ts";
+import { Probe, type OracleConfig } from "../oracle/probe.ts";
 import type { SideFindings } from "../oracle/side-findings.ts";
-import type { Case, Clues, Verdict } from "./search/case.ts";
-import type { Setting } from "./search/pass.ts";
+import type { Case, Blame, Verdict } from "./search/case.ts";
+import type { PassContext } from "./search/pass.ts";
 import { reduce, type Schedule } from "./search/schedule.ts";
 import { Search } from "./search/search.ts";
 import { messageOf } from "../system/errors.ts";
 import type { Context } from "../session/context.ts";
-import { Doubts, NO_THREADS } from "../oracle/flakiness.ts";
+import { FlakinessCheck, NO_THREADS } from "../oracle/flakiness.ts";
 
 export interface Course<P> {
   readonly schedule: Schedule<P>;
-  readonly setting: Setting;
-  readonly clues: Clues;
+  readonly context: PassContext;
+  readonly blame: Blame;
   readonly sideFindings?: SideFindings;
   /** This pursuit's share of the jobs. */
   readonly width: () => number;
@@ -28,24 +28,24 @@ export class NotReproducedError extends Error {}
 const VERDICTS_BEFORE_DOUBT = 40;
 
 /** The reduction of one failure: the search, run again for as long as doubts about its result give reason to. */
-export class Pursuit<P extends Subject> {
+export class Reduction<P extends Module> {
   readonly probe: Probe<P>;
-  readonly doubts: Doubts<P>;
+  readonly doubts: FlakinessCheck<P>;
   private readonly context: Context;
   private readonly course: Course<P>;
-  private readonly judge: Judge<P>;
+  private readonly judge: FailureOracle<P>;
   private readonly search: Search<P>;
   private readonly history: Case<P>[];
   private pass = "start";
   private verdicts = 0;
 
-  constructor(context: Context, brief: Brief<P>, course: Course<P>) {
+  constructor(context: Context, brief: OracleConfig<P>, course: Course<P>) {
     this.context = context;
     this.course = course;
     this.history = [brief.start];
     this.probe = new Probe(context.lab, brief);
-    this.judge = new Judge(this.probe, course.sideFindings);
-    this.doubts = new Doubts(this.probe, this.judge);
+    this.judge = new FailureOracle(this.probe, course.sideFindings);
+    this.doubts = new FlakinessCheck(this.probe, this.judge);
     const options = {
       // With a reference, each candidate is compiled twice at once.
       width: () => Math.ceil(course.width() / (brief.plan?.reference ? 2 : 1)),
@@ -54,8 +54,8 @@ export class Pursuit<P extends Subject> {
     };
     this.search = new Search(
       brief.start,
-      course.clues,
-      (candidate, question) => this.judge.test(candidate, question),
+      course.blame,
+      (candidate, request) => this.judge.test(candidate, request),
       options,
     );
   }
@@ -64,8 +64,8 @@ export class Pursuit<P extends Subject> {
     return this.search.best;
   }
 
-  get clues(): Clues {
-    return this.search.clues;
+  get blame(): Blame {
+    return this.search.blame;
   }
 
   /** Returns whether it ran to the end, and not into the deadline. */
@@ -81,9 +81,9 @@ export class Pursuit<P extends Subject> {
 
   /** Whether one of the first, small candidates shows the failure. */
   async opens(): Promise<boolean> {
-    const { schedule, setting } = this.course;
+    const { schedule, context } = this.course;
     for (const pass of schedule.structure.filter(({ trait }) => trait === "opening")) {
-      if (this.history.length === 1) await pass.run(this.search, setting);
+      if (this.history.length === 1) await pass.run(this.search, context);
     }
     return this.history.length > 1;
   }
@@ -119,13 +119,13 @@ export class Pursuit<P extends Subject> {
   }
 
   private reduce(schedule: Schedule<P>): Promise<void> {
-    const { setting } = this.course;
-    const isEssential: Setting["isEssential"] = (flag) =>
-      flag === NO_THREADS || (setting.isEssential?.(flag) ?? false);
+    const { context } = this.course;
+    const isEssential: PassContext["isEssential"] = (flag) =>
+      flag === NO_THREADS || (context.isEssential?.(flag) ?? false);
     return reduce(
       this.search,
       schedule,
-      { ...setting, isEssential },
+      { ...context, isEssential },
       {
         onPass: async ({ name, trait }) => {
           this.pass = name;

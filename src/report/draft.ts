@@ -1,6 +1,6 @@
-import { present } from "../toolchains/iree/run-command.ts";
+import { tensorFlags } from "../toolchains/iree/run-command.ts";
 import { hasBlob } from "../mlir-edit/syntax/blobs.ts";
-import { blamedKind, countOps, printSubject, significantKinds, type Subject } from "../mlir-edit/module.ts";
+import { blamedKind, countOps, printModule, significantKinds, type Module } from "../mlir-edit/module.ts";
 import type { Setup } from "../oracle/runner.ts";
 import type { Case } from "../reduce/search/case.ts";
 import { withRunLine, type Recipe } from "../verify/recipe.ts";
@@ -10,15 +10,15 @@ import { wordsOf } from "../system/flags.ts";
 import { toleranceFor, type Tolerance } from "../tensors/compare.ts";
 import { countOf, elementAt, isFloating, isPlain, type Tensor } from "../tensors/tensor.ts";
 import type { Context } from "../session/context.ts";
-import type { Sighting } from "../observe/observe.ts";
-import type { Pursuit } from "../reduce/reduction.ts";
+import type { ObservedFailure } from "../observe/observe.ts";
+import type { Reduction } from "../reduce/reduction.ts";
 import { isEssential } from "../reduce/pass-context.ts";
 import { recipeOf, type Verified } from "../verify/verify.ts";
 
-export interface Draft<P extends Subject> {
+export interface Draft<P extends Module> {
   readonly dir: string;
-  readonly sighting: Sighting;
-  readonly pursuit: Pursuit<P>;
+  readonly sighting: ObservedFailure;
+  readonly pursuit: Reduction<P>;
   readonly notes: readonly string[];
   readonly best: Case<P>;
   readonly verified?: Verified;
@@ -28,7 +28,7 @@ export interface Draft<P extends Subject> {
 export const FLAKY_TRIES = 30;
 
 /** All that goes into a failure's folder, for its best case so far. */
-export function reproducerOf<P extends Subject>(
+export function reproducerOf<P extends Module>(
   context: Context,
   { dir, sighting, pursuit, notes, best, verified }: Draft<P>,
 ): Reproducer {
@@ -37,10 +37,10 @@ export function reproducerOf<P extends Subject>(
   const { start, style, plan } = probe.brief;
   const failure = verified?.failure ?? sighting.failure;
   const right = verified?.outcome.rightOutputs?.filter((tensor) => tensor !== undefined) ?? [];
-  const expected = present(verified?.outcome.rightOutputs ?? [], "expected");
+  const expected = tensorFlags(verified?.outcome.rightOutputs ?? [], "expected");
   const bare = recipeOf(context, probe, best);
   const recipe = { ...bare, attachments: new Map([...bare.attachments, ...expected.files]) };
-  const document = verified?.document ?? withRunLine(printSubject(best.program, style), recipe);
+  const document = verified?.document ?? withRunLine(printModule(best.program, style), recipe);
 
   const runFlags = ({ runner }: Setup): string[] => wordsOf([...(runner?.flags ?? []), ...recipe.call]);
   const { setup, reference } = recipe;
@@ -52,7 +52,7 @@ export function reproducerOf<P extends Subject>(
     kind: failure.kind,
     message: failure.message,
     key: sighting.failure.key,
-    op: blamedKind(best.program, pursuit.clues.ops) ?? (kinds.length <= 3 ? kinds.at(-1) : undefined),
+    op: blamedKind(best.program, pursuit.blame.ops) ?? (kinds.length <= 3 ? kinds.at(-1) : undefined),
     opKinds: kinds,
     targets: sighting.targets,
     ops: { before: countOps(start.program), after: countOps(best.program) },

@@ -1,18 +1,18 @@
-import { isFunction, isScaffolding, kindOf } from "../mlir-edit/dialects/ops.ts";
+import { isFunction, isBoilerplate, kindOf } from "../mlir-edit/dialects/ops.ts";
 import { graphOf } from "../mlir-edit/ir/graph.ts";
 import type { Id, Op } from "../mlir-edit/ir/ir.ts";
 import { argumentsOf } from "../mlir-edit/edits/signature.ts";
-import { isOutline, type Subject } from "../mlir-edit/module.ts";
+import { isText, type Module } from "../mlir-edit/module.ts";
 import { allOps, childrenOf, inputsOf } from "../mlir-edit/ir/walk.ts";
-import type { Drawing } from "./findings.ts";
+import type { Dataflow } from "./findings.ts";
 
 const MAX_NODES = 80;
 
 /** The dataflow of the function that holds the blamed op, or else of the largest. */
-export function drawingOf(subject: Subject, blamedIds: readonly Id[]): Drawing | undefined {
-  if (isOutline(subject)) return undefined;
-  const graph = graphOf(subject);
-  const blamed = graph.find(blamedIds).find((op) => !isScaffolding(op));
+export function dataflowOf(module: Module, blamedIds: readonly Id[]): Dataflow | undefined {
+  if (isText(module)) return undefined;
+  const graph = graphOf(module);
+  const blamed = graph.find(blamedIds).find((op) => !isBoilerplate(op));
   const holdsBlame = (op: Op): boolean => blamed !== undefined && graph.contains(op, blamed);
   const functions = graph.ops.filter((op) => isFunction(op) || op.name === "util.initializer");
   const fn =
@@ -26,7 +26,7 @@ export function drawingOf(subject: Subject, blamedIds: readonly Id[]): Drawing |
     ...ops.flatMap((op, i) => op.results.map(({ id }) => [id, args.length + i] as const)),
   ]);
   const isAlone = ops.filter((op) => !graph.isTerminator(op)).length === 1;
-  const roleOf = (op: Op): Drawing["nodes"][number]["role"] =>
+  const roleOf = (op: Op): Dataflow["nodes"][number]["role"] =>
     graph.isTerminator(op) ? "output" : holdsBlame(op) || isAlone ? "blamed" : "op";
   return {
     nodes: [

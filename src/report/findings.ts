@@ -2,7 +2,7 @@
 
 export interface TargetRow {
   readonly target: string;
-  readonly fares: "passes" | "fails the same way" | "fails differently" | "not tried";
+  readonly result: "passes" | "fails the same way" | "fails differently" | "not tried";
   readonly detail?: string;
 }
 
@@ -15,14 +15,14 @@ export interface Findings {
 }
 
 /** One verdict of the search. */
-export interface Moment {
+export interface ProgressPoint {
   readonly seconds: number;
   readonly pass: string;
   readonly ops: number;
   readonly improved: boolean;
 }
 
-export interface Drawing {
+export interface Dataflow {
   readonly nodes: readonly {
     readonly label: string;
     readonly type: string;

@@ -48,9 +48,9 @@ export function issueText(
     ...summary.notes,
     `Reduced from ${plural(summary.ops.before, "op")} to ${summary.ops.after} by mlir-shrink.`,
   ];
-  const rows = findings.table.map(({ target, fares, detail }) => [
+  const rows = findings.table.map(({ target, result, detail }) => [
     code(target),
-    detail ? `${fares}: ${code(clip(detail, 200))}` : fares,
+    detail ? `${result}: ${code(clip(detail, 200))}` : result,
   ]);
   return `${[
     `# ${code(titleOf(summary))}`,

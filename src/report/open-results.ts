@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { printSubject } from "../mlir-edit/module.ts";
+import { printModule } from "../mlir-edit/module.ts";
 import type { SideFindings } from "../oracle/side-findings.ts";
 import { recipeFor, withRunLine } from "../verify/recipe.ts";
 import { Results } from "./results.ts";
@@ -36,7 +36,7 @@ export async function saveSideFindings(
   { style }: Loaded,
 ): Promise<void> {
   for (const { failure, example } of findings.all) {
-    const document = printSubject(example.program, style);
+    const document = printModule(example.program, style);
     const recipe = recipeFor(
       { setup: { tool: job.tool, flags: example.flags } },
       document.text,

@@ -1,6 +1,6 @@
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import type { Failure } from "../oracle/failure.ts";
-import type { Drawing, Findings, Moment } from "./findings.ts";
+import type { Dataflow, Findings, ProgressPoint } from "./findings.ts";
 import type { Recipe } from "../verify/recipe.ts";
 import type { ScriptFacts } from "./script.ts";
 import type { FailureSummary } from "./summary.ts";
@@ -19,8 +19,8 @@ export interface Reproducer {
 /** What is added to it at the end. */
 export interface Dossier {
   readonly findings: Findings;
-  readonly moments: readonly Moment[];
-  readonly drawing?: Drawing;
+  readonly progress: readonly ProgressPoint[];
+  readonly dataflow?: Dataflow;
   readonly dispatch?: Document;
   /** What the compiler says to `--version`. */
   readonly version: string;

@@ -1,5 +1,5 @@
 import type { ShrinkEvent, ShrinkOptions } from "../options.ts";
-import type { Lab } from "../oracle/runner.ts";
+import type { Runner } from "../oracle/runner.ts";
 import type { Pool } from "../system/pool.ts";
 import type { Scratch } from "../system/scratch.ts";
 import type { Tasks } from "../system/tasks.ts";
@@ -21,7 +21,7 @@ export interface Context {
   readonly job: Job;
   /** The result folder. */
   readonly folder: string;
-  readonly lab: Lab;
+  readonly lab: Runner;
   readonly scratch: Scratch;
   readonly tasks: Tasks;
   /** Aborts on an interrupt, and also when the budget runs out. Only the final check outlasts it. */

@@ -3,7 +3,7 @@ import { basename, resolve } from "node:path";
 import { LimitError } from "../mlir-edit/syntax/limits.ts";
 import type { ShrinkOptions } from "../options.ts";
 import { Journal } from "../oracle/journal.ts";
-import { Lab } from "../oracle/runner.ts";
+import { Runner } from "../oracle/runner.ts";
 import { Recordings } from "../oracle/data/recordings.ts";
 import { recordingsIn, ResultFolder } from "./folder.ts";
 import { EnvironmentError, explainFileFault, NothingFailsError, UsageError } from "../system/errors.ts";
@@ -59,7 +59,7 @@ async function open<T>(
     const journal = new Journal(folder.journalFile, membership.journals);
     if (journal.size > 0) notify(`Resuming: the outcomes of ${journal.size} calls are known.`);
     const recordings = new Recordings(recordingsIn(folder.path));
-    const lab = new Lab({
+    const lab = new Runner({
       pool: membership.pool ?? new Pool(jobs),
       scratch,
       journal,

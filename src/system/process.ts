@@ -5,16 +5,16 @@ import type { Readable } from "node:stream";
 import { EnvironmentError, messageOf } from "./errors.ts";
 import { isExecutable } from "./files.ts";
 import { Excerpt, LineSplitter } from "./lines.ts";
-import { Watch, type Limits, type Reading } from "./watch.ts";
+import { LimitMonitor, type ProcessLimits, type Measurement } from "./watch.ts";
 
-export interface ProcessOptions extends Limits {
+export interface ProcessOptions extends ProcessLimits {
   readonly cwd?: string;
   readonly env?: Readonly<Record<string, string>>;
   readonly signal?: AbortSignal;
   readonly onLine?: (line: string) => void;
 }
 
-export interface Ending extends Reading {
+export interface ProcessResult extends Measurement {
   readonly exitCode?: number;
   readonly signal?: string;
   /** The start and the end of stderr and stdout. */
@@ -34,7 +34,7 @@ export async function runProcess(
   program: string,
   args: readonly string[],
   options: ProcessOptions = {},
-): Promise<Ending> {
+): Promise<ProcessResult> {
   const { signal } = options;
   signal?.throwIfAborted();
   const child = await startGroup(program, args, options);
@@ -51,10 +51,10 @@ export async function runProcess(
   });
 
   const kill = (): void => killGroup(pid);
-  const watch = new Watch(pid, options, kill);
+  const monitor = new LimitMonitor(pid, options, kill);
   let drain: NodeJS.Timeout | undefined;
   child.once("exit", () => {
-    watch.stop();
+    monitor.stop();
     kill();
     drain = setTimeout(() => child.stdio.forEach((stream) => stream?.destroy()), DRAIN_MS);
   });
@@ -72,11 +72,11 @@ export async function runProcess(
       `${program} is gone or can no longer be run. Put it back and run the same command again.`,
     );
   }
-  const ending = { exitCode, signal: child.signalCode ?? signalBehind(exitCode) };
-  const { exceeded, ...usage } = watch.reading;
+  const result = { exitCode, signal: child.signalCode ?? signalBehind(exitCode) };
+  const { exceeded, ...usage } = monitor.measurement;
   // While we were busy, it may have ended in time and only been noticed late.
   const endedInTime = exceeded === "time" && child.signalCode !== "SIGKILL";
-  return { ...ending, ...usage, exceeded: endedInTime ? undefined : exceeded, output: excerpt.text };
+  return { ...result, ...usage, exceeded: endedInTime ? undefined : exceeded, output: excerpt.text };
 }
 
 async function startGroup(

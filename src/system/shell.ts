@@ -14,7 +14,7 @@ export function splitWords(line: string, what: string): string[] {
 }
 
 /** Commands are run directly, so shell syntax in one would silently become arguments. */
-export function refuseShellSyntax(words: readonly string[], what: string): void {
+export function validateNoShellSyntax(words: readonly string[], what: string): void {
   const operator = words.find((word) => SHELL_OPERATOR.test(word));
   if (operator === undefined) return;
   throw new UsageError(

@@ -1,12 +1,12 @@
 import { usageOf } from "./usage.ts";
 
-export interface Limits {
+export interface ProcessLimits {
   /** Time that the process spends waiting for a core does not count, so a busy machine makes no hangs. */
   readonly seconds?: number;
   readonly maxBytes?: number;
 }
 
-export interface Reading {
+export interface Measurement {
   /** The limit for which it was stopped. */
   readonly exceeded?: "time" | "memory";
   /** If it ran out of time, only the seconds that counted: they are how long it is known to last. */
@@ -19,14 +19,14 @@ const TICK_MS = 100;
 const TICKS_PER_SAMPLE = 5;
 
 /** Holds a running process tree to its limits. */
-export class Watch {
+export class LimitMonitor {
   private readonly started = performance.now();
   private readonly timer: NodeJS.Timeout;
-  private excess?: Pick<Reading, "exceeded" | "seconds">;
+  private excess?: Pick<Measurement, "exceeded" | "seconds">;
   private peakBytes = 0;
   private waited = 0;
 
-  constructor(pid: number, { seconds = Infinity, maxBytes }: Limits, onExcess: () => void) {
+  constructor(pid: number, { seconds = Infinity, maxBytes }: ProcessLimits, onExcess: () => void) {
     let ticks = 0;
     this.timer = setInterval(() => {
       if (ticks++ % TICKS_PER_SAMPLE !== 0 && maxBytes === undefined && this.elapsed <= seconds) return;
@@ -40,7 +40,7 @@ export class Watch {
     }, TICK_MS);
   }
 
-  get reading(): Reading {
+  get measurement(): Measurement {
     return { seconds: this.elapsed, peakBytes: this.peakBytes, ...this.excess };
   }
 

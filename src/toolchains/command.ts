@@ -3,7 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { UsageError } from "../system/errors.ts";
 import { isFile, which } from "../system/files.ts";
 import { flag, parseFlags, withoutFlags, type Flag } from "../system/flags.ts";
-import { refuseShellSyntax, splitWords } from "../system/shell.ts";
+import { validateNoShellSyntax, splitWords } from "../system/shell.ts";
 import { decodeText } from "../system/text.ts";
 
 /** A compiler's command line, taken apart. */
@@ -25,7 +25,7 @@ export function parseCommand(line: readonly string[], cwd: string): Command {
   const [only = ""] = line;
   const pasted = line.length === 1 && /\s/.test(only) && !which(only, cwd);
   const words = pasted ? splitWords(only, "the command") : [...line];
-  refuseShellSyntax(words, "command");
+  validateNoShellSyntax(words, "command");
   const env = takeAssignments(words);
   const [program, ...rest] = words;
   if (program === undefined)

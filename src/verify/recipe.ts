@@ -2,12 +2,12 @@
 import { copyFile, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { writesFiles } from "../toolchains/command.ts";
-import { present } from "../toolchains/iree/run-command.ts";
+import { tensorFlags } from "../toolchains/iree/run-command.ts";
 import type { Tool } from "../toolchains/tools.ts";
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import { callFlags } from "../oracle/execute.ts";
 import type { Setup } from "../oracle/runner.ts";
-import type { Trial } from "../oracle/test-run.ts";
+import type { TestRun } from "../oracle/test-run.ts";
 import { isFile, replaceFile } from "../system/files.ts";
 import { flag, withoutFlags, wordsOf, type Flag } from "../system/flags.ts";
 import { quoteWords } from "../system/shell.ts";
@@ -27,11 +27,11 @@ export interface Recipe {
 const RESERVED = /^(repro\.\w+|output\.txt|issue\.md|dispatch\.mlir|(input|expected)-\d+\.\w+)$/;
 
 export function recipeFor(
-  { setup, reference, call }: Omit<Trial, "source">,
+  { setup, reference, call }: Omit<TestRun, "source">,
   text: string,
   cwd: string,
 ): Recipe {
-  const inputs = present(call?.inputs ?? [], "input");
+  const inputs = tensorFlags(call?.inputs ?? [], "input");
   const attachments = new Map<string, string | Buffer>(inputs.files);
   const attach = (path: string): string => {
     const isTaken = (attachments.get(basename(path)) ?? path) !== path || RESERVED.test(basename(path));

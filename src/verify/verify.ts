@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { readDocument, writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
-import { printSubject, type Subject } from "../mlir-edit/module.ts";
+import { printModule, type Module } from "../mlir-edit/module.ts";
 import type { Failure } from "../oracle/failure.ts";
 import type { Outcome } from "../oracle/outcome.ts";
 import type { Probe } from "../oracle/probe.ts";
@@ -15,12 +15,12 @@ export interface Verified {
   readonly outcome: Outcome;
 }
 
-export function recipeOf<P extends Subject>({ job }: Context, probe: Probe<P>, subject: Case<P>): Recipe {
-  return recipeFor(probe.trialOf(subject), printSubject(subject.program, "plain").text, job.search.cwd);
+export function recipeOf<P extends Module>({ job }: Context, probe: Probe<P>, subject: Case<P>): Recipe {
+  return recipeFor(probe.trialOf(subject), printModule(subject.program, "plain").text, job.search.cwd);
 }
 
 /** Tests a case as it will be handed over: in custom syntax if that fails too, with its RUN line, in a folder of its own. */
-export async function verify<P extends Subject>(
+export async function verify<P extends Module>(
   context: Context,
   probe: Probe<P>,
   best: Case<P>,
@@ -54,7 +54,7 @@ export async function verify<P extends Subject>(
 }
 
 /** The most readable first. The plain style also drops the names and locations that a file may have from its model. */
-async function formsOf<P extends Subject>(
+async function formsOf<P extends Module>(
   { scratch, options }: Context,
   probe: Probe<P>,
   best: Case<P>,
@@ -63,7 +63,7 @@ async function formsOf<P extends Subject>(
   const custom = join(await scratch.folder(), "custom.mlir");
   const printed = await printer?.print(probe.trialOf(best).source, "custom", custom);
   const generic = [...(options.keep?.includes("names") ? [] : (["plain"] as const)), style].map((each) =>
-    printSubject(best.program, each),
+    printModule(best.program, each),
   );
   const distinct = generic.filter(({ text }, i) => text !== generic[i - 1]?.text);
   return [...(printed?.failures.length === 0 ? [await readDocument(custom)] : []), ...distinct];

@@ -4,7 +4,7 @@ import { PASSES } from "../../src/reduce/passes/index.ts";
 import { reduce } from "../../src/reduce/search/schedule.ts";
 import { Search } from "../../src/reduce/search/search.ts";
 
-export const NO_CLUES = { ops: [], words: [] };
+export const NO_BLAME = { ops: [], words: [] };
 
 export const textOf = ({ program }) => print(program, "plain").text;
 
@@ -12,23 +12,23 @@ export const textOf = ({ program }) => print(program, "plain").text;
 export async function reduceWith(
   text,
   fails,
-  { passes = PASSES, width = 1, cluesIn = () => NO_CLUES, flags = [], setting = {}, onBrokenPass } = {},
+  { passes = PASSES, width = 1, blameIn = () => NO_BLAME, flags = [], context = {}, onBrokenPass } = {},
 ) {
   const start = { program: parse({ text }), flags };
   let calls = 0;
   const oracle = async (candidate) => {
     calls++;
     return (await fails(textOf(candidate), candidate))
-      ? { kind: "same", clues: cluesIn(candidate) }
+      ? { kind: "same", blame: blameIn(candidate) }
       : { kind: "passes" };
   };
-  const search = new Search(start, cluesIn(start), oracle, {
+  const search = new Search(start, blameIn(start), oracle, {
     width: () => width,
     signal: new AbortController().signal,
   });
   const rethrow = (_, error) => {
     throw error;
   };
-  await reduce(search, passes, setting, { onBrokenPass: onBrokenPass ?? rethrow });
+  await reduce(search, passes, context, { onBrokenPass: onBrokenPass ?? rethrow });
   return { best: search.best, text: textOf(search.best), calls };
 }

@@ -20,7 +20,7 @@ export const isExecutable = (op: Op): boolean => /^(flow|stream|hal)\.executable
 export const isGlobalStore = (op: Op): boolean => /global[._]store/.test(op.name);
 
 /** Modules, functions and their returns are in every program, so they do not count towards its size. */
-export const isScaffolding = (op: Op): boolean => isModule(op) || isFunction(op) || isReturn(op);
+export const isBoilerplate = (op: Op): boolean => isModule(op) || isFunction(op) || isReturn(op);
 
 export const symbolName = (op: Op): string | undefined => stringAttribute(op, "sym_name");
 

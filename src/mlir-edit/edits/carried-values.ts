@@ -5,7 +5,7 @@ import { edit, type Op, type Value } from "../ir/ir.ts";
 import { dropOperands, segmentsOf, without } from "../ir/operands.ts";
 
 /** Positions. Those in `args` and `yields` are for each region in turn. */
-export interface Lane {
+export interface CarriedValue {
   readonly operands?: readonly number[];
   readonly args?: readonly (readonly number[])[];
   readonly yields?: readonly (readonly number[])[];
@@ -13,13 +13,14 @@ export interface Lane {
 }
 
 const range = (count: number): number[] => Array.from({ length: Math.max(0, count) }, (_, i) => i);
-const perResult = (op: Op, lane: (i: number, count: number) => Lane): Lane[] =>
-  range(op.results.length).map((i) => ({ ...lane(i, op.results.length), result: i }));
-const branchLanes = (op: Op): Lane[] => perResult(op, (i) => ({ yields: op.regions.map(() => [i]) }));
+const perResult = (op: Op, carried: (i: number, count: number) => CarriedValue): CarriedValue[] =>
+  range(op.results.length).map((i) => ({ ...carried(i, op.results.length), result: i }));
+const branchResults = (op: Op): CarriedValue[] =>
+  perResult(op, (i) => ({ yields: op.regions.map(() => [i]) }));
 const carriesAll = (op: Op): boolean =>
   op.operands.map(({ type }) => type).join() === op.results.map(({ type }) => type).join();
 
-const LANES: Readonly<Record<string, (op: Op) => Lane[]>> = {
+const LANES: Readonly<Record<string, (op: Op) => CarriedValue[]>> = {
   "scf.for": (op) => perResult(op, (i) => ({ operands: [3 + i], args: [[1 + i]], yields: [[i]] })),
   "scf.while": (op) =>
     carriesAll(op) ? perResult(op, (i) => ({ operands: [i], args: [[i], [i]], yields: [[1 + i], [i]] })) : [],
@@ -34,7 +35,7 @@ const LANES: Readonly<Record<string, (op: Op) => Lane[]>> = {
     ),
   ...Object.fromEntries(
     ["scf.if", "scf.index_switch", "stablehlo.if", "stablehlo.case", "torch.prim.If", "onnx.If"].map(
-      (name) => [name, branchLanes],
+      (name) => [name, branchResults],
     ),
   ),
   "stablehlo.reduce": (op) =>
@@ -55,33 +56,33 @@ const LANES: Readonly<Record<string, (op: Op) => Lane[]>> = {
 /** The values of these may be replaced by what they start as, because their bodies can use outer values. */
 export const isLoop = (op: Op): boolean => /\.(for|while|Loop)$/.test(kindOf(op));
 
-export const lanesOf = (op: Op): Lane[] =>
+export const carriedValuesOf = (op: Op): CarriedValue[] =>
   op.regions.every((region) => region.length <= 1) ? (LANES[kindOf(op)]?.(op) ?? []) : [];
 
 /** The values that a lane defines. */
-export function valuesOf(op: Op, { args = [], result = -1 }: Lane): Value[] {
+export function valuesOf(op: Op, { args = [], result = -1 }: CarriedValue): Value[] {
   const inRegions = args.flatMap((positions, region) =>
     positions.map((i) => op.regions[region]?.[0]?.args[i]),
   );
   return [op.results[result], ...inRegions].filter((value) => value !== undefined);
 }
 
-export function dropLanes(op: Op, lanes: readonly Lane[]): Op {
-  const positions = (pick: (lane: Lane) => readonly number[] | undefined): Set<number> =>
-    new Set(lanes.flatMap((lane) => pick(lane) ?? []));
-  const operands = positions((lane) => lane.operands);
+export function dropCarriedValues(op: Op, lanes: readonly CarriedValue[]): Op {
+  const positions = (pick: (carried: CarriedValue) => readonly number[] | undefined): Set<number> =>
+    new Set(lanes.flatMap((carried) => pick(carried) ?? []));
+  const operands = positions((carried) => carried.operands);
   const regions = op.regions.map((region, r) =>
     region.map((block) => ({
       ...block,
       args: without(
         block.args,
-        positions((lane) => lane.args?.[r]),
+        positions((carried) => carried.args?.[r]),
       ),
       ops: block.ops.map((inner) =>
         inner === block.ops.at(-1)
           ? dropOperands(
               inner,
-              positions((lane) => lane.yields?.[r]),
+              positions((carried) => carried.yields?.[r]),
             )
           : inner,
       ),

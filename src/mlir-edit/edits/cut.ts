@@ -29,7 +29,7 @@ export function cut(program: Program, ids: Iterable<Id>, options: CutOptions = {
   return dropOrphans(program, new Cut(program, ids, options).apply());
 }
 
-type Repair = { argumentOf: Op } | { standIn: Value } | { constant: Op };
+type Repair = { argumentOf: Op } | { replacement: Value } | { constant: Op };
 
 class Cut {
   private readonly program: Program;
@@ -39,7 +39,7 @@ class Cut {
   /** The ops that go, with all that is inside them. */
   private readonly gone = new Set<Id>();
   private readonly repairs = new Map<Id, Repair>();
-  private readonly standIns = new Set<Id>();
+  private readonly replacementIds = new Set<Id>();
   private readonly returned = new Set<Id>();
   private readonly entries: ReadonlySet<Op>;
   /** The returns that can simply stop returning a value. */
@@ -52,10 +52,10 @@ class Cut {
     this.options = options;
     this.entries = new Set(graph.ops.filter((op) => graph.isEntry(op)));
     this.openReturns = new Set([...this.entries].map((entry) => graph.soleReturn(entry)));
-    const doomed = graph.find(ids).filter((op) => !graph.isTerminator(op));
-    this.asked = new Set(doomed.map((op) => op.id));
-    walk(doomed, (op) => void this.gone.add(op.id));
-    this.spareWhatIsNeeded(doomed.toSorted((a, b) => graph.order(b) - graph.order(a)));
+    const removed = graph.find(ids).filter((op) => !graph.isTerminator(op));
+    this.asked = new Set(removed.map((op) => op.id));
+    walk(removed, (op) => void this.gone.add(op.id));
+    this.keepNeededOps(removed.toSorted((a, b) => graph.order(b) - graph.order(a)));
     this.followLostUses();
   }
 
@@ -63,7 +63,11 @@ class Cut {
     const replacements = new Map<Id, Value>();
     for (const [id, repair] of this.repairs) {
       const value =
-        "standIn" in repair ? repair.standIn : "constant" in repair ? repair.constant.results[0] : undefined;
+        "replacement" in repair
+          ? repair.replacement
+          : "constant" in repair
+            ? repair.constant.results[0]
+            : undefined;
       if (value) replacements.set(id, value);
     }
     const substitute = substituting(replacements);
@@ -75,17 +79,18 @@ class Cut {
   }
 
   /** Users come first, because sparing an op can make its producers needed in turn. */
-  private spareWhatIsNeeded(doomed: readonly Op[]): void {
+  private keepNeededOps(removed: readonly Op[]): void {
     for (let settled = false; !settled;) {
       settled = true;
       this.repairs.clear();
-      for (const op of doomed) {
+      for (const op of removed) {
         if (!this.gone.has(op.id) || this.planRepairs(op)) continue;
         walk([op], (inner) => (inner === op || !this.asked.has(inner.id)) && this.gone.delete(inner.id));
         settled = false;
       }
     }
-    for (const repair of this.repairs.values()) if ("standIn" in repair) this.standIns.add(repair.standIn.id);
+    for (const repair of this.repairs.values())
+      if ("replacement" in repair) this.replacementIds.add(repair.replacement.id);
   }
 
   private planRepairs(op: Op): boolean {
@@ -102,14 +107,14 @@ class Cut {
 
   private repairFor(value: Value, op: Op): Repair | undefined {
     const forwarded = this.options.forwarded?.get(value.id);
-    if (forwarded) return { standIn: forwarded };
+    if (forwarded) return { replacement: forwarded };
     const owner = this.graph.ancestors(op).find((ancestor) => !seesOuterValues(ancestor));
     const canPass = this.options.canPass ?? isPassable;
     const argument =
       owner && this.entries.has(owner) && canPass(value.type) ? { argumentOf: owner } : undefined;
     if (argument && owner === this.graph.parent(op)) return argument;
-    const standIn = this.operandLike(value, op) ?? this.earlierValueLike(value, op);
-    if (standIn) return { standIn };
+    const replacement = this.operandLike(value, op) ?? this.earlierValueLike(value, op);
+    if (replacement) return { replacement };
     const constant = argument || isConstant(op) ? undefined : constantLike(value.type, op);
     return argument ?? (constant && { constant });
   }
@@ -140,15 +145,15 @@ class Cut {
   }
 
   private followLostUses(): void {
-    const bereft = this.graph.find(this.gone).flatMap((op) => op.operands);
-    for (let value = bereft.pop(); value; value = bereft.pop()) {
+    const lostUses = this.graph.find(this.gone).flatMap((op) => op.operands);
+    for (let value = lostUses.pop(); value; value = lostUses.pop()) {
       const op = this.graph.producer(value);
       if (!op || this.gone.has(op.id) || op.results.some((result) => this.isUsed(result))) continue;
       if (isTensor(value.type) && !isSupport(op) && !isConstant(op) && this.canReturnFrom(op)) {
         this.returned.add(value.id);
       } else if (isPure(op)) {
         walk([op], (inner) => void this.gone.add(inner.id));
-        for (const input of inputsOf(op)) bereft.push(input);
+        for (const input of inputsOf(op)) lostUses.push(input);
       }
     }
   }
@@ -156,7 +161,7 @@ class Cut {
   private isUsed(value: Value): boolean {
     const { id } = value;
     return (
-      this.standIns.has(id) ||
+      this.replacementIds.has(id) ||
       this.returned.has(id) ||
       this.graph.users(value).some((user) => !this.gone.has(user.id))
     );

@@ -22,8 +22,8 @@ export function isolate(program: Program, ids: Iterable<Id>, options: CutOptions
       options,
     ),
   );
-  const home = ops[0] && graph.ancestors(ops[0]).findLast((ancestor) => !isModule(ancestor));
-  if (!home) return undefined;
+  const owner = ops[0] && graph.ancestors(ops[0]).findLast((ancestor) => !isModule(ancestor));
+  if (!owner) return undefined;
 
   const defined = new Set(ops.flatMap((op) => op.results).map(({ id }) => id));
   const inputs = new Map(ops.flatMap(inputsOf).map((value) => [value.id, value]));
@@ -34,14 +34,14 @@ export function isolate(program: Program, ids: Iterable<Id>, options: CutOptions
     op.results.filter((result) => isOutput(graph, result, isLoose(op), inputs)),
   );
 
-  const entry = entryFunction(graph, home, { args, ops, results });
+  const entry = entryFunction(graph, owner, { args, ops, results });
   const needed = neededBy(graph, entry);
   // An op cannot be both here and in a callee or an initializer that has to stay.
   if (ops.some((op) => graph.ancestors(op).some((ancestor) => needed.has(ancestor)))) return undefined;
   const keep = (siblings: readonly Op[]): Op[] =>
     siblings.flatMap((op) => {
-      if (!graph.contains(op, home)) return needed.has(op) ? [op] : [];
-      if (op === home) return [entry];
+      if (!graph.contains(op, owner)) return needed.has(op) ? [op] : [];
+      if (op === owner) return [entry];
       return [mapBlocks(op, (block) => ({ ...block, ops: keep(block.ops) }))];
     });
   return dropUnusedResources(edit(program, { ops: keep(program.ops) }));
@@ -49,8 +49,8 @@ export function isolate(program: Program, ids: Iterable<Id>, options: CutOptions
 
 /** Ops in executables, and ops that only make sense in their parent, cannot stand in a function. */
 export function canIsolate(graph: Graph, op: Op): boolean {
-  const home = graph.ancestors(op).findLast((ancestor) => !isModule(ancestor));
-  const inFunction = home !== undefined && (isFunction(home) || home.name === "util.initializer");
+  const owner = graph.ancestors(op).findLast((ancestor) => !isModule(ancestor));
+  const inFunction = owner !== undefined && (isFunction(owner) || owner.name === "util.initializer");
   return inFunction && !graph.isTerminator(op) && !/^linalg\.index$|\.parallel_insert_slice$/.test(op.name);
 }
 
@@ -94,12 +94,12 @@ interface Body {
 }
 
 /** It takes the attributes of `home`, where importers keep such things as the ONNX opset. */
-function entryFunction(graph: Graph, home: Op, { args, ops, results }: Body): Op {
+function entryFunction(graph: Graph, owner: Op, { args, ops, results }: Body): Op {
   const blank = [
     { name: "function_type", value: "" },
     { name: "sym_name", value: "" },
   ];
-  const shell = isFunction(home) ? home : newOp("util.func", { properties: blank });
+  const shell = isFunction(owner) ? owner : newOp("util.func", { properties: blank });
   const exit = newOp(shell.name.replace(/func$/, "return"), { operands: results });
   const regions = [[{ label: "^bb0", args, ops: [...ops, exit] }]];
   const type = printFunctionType(
@@ -116,7 +116,7 @@ function entryFunction(graph: Graph, home: Op, { args, ops, results }: Body): Op
     "iree.reflection",
   );
   entry = updateAttribute(edit(entry, { regions }), "function_type", () => type);
-  if (graph.isEntry(home)) return entry;
+  if (graph.isEntry(owner)) return entry;
   const taken = new Set([...neededBy(graph, entry)].map(symbolName));
   let name = "main";
   while (taken.has(name)) name += "_";

@@ -16,20 +16,20 @@ export function removeSymbols(program: Program, ids: readonly Id[], options: Cut
       .filter((op) => op === symbol || graph.isTopLevel(op))
       .flatMap((op) => usersOf(graph, op)),
   );
-  const cutLoose = cut(
+  const withoutUsers = cut(
     pruned,
     users.filter((op) => !isModule(op) && symbolName(op) === undefined).map((op) => op.id),
     { ...options, cutSupport: true },
   );
 
-  const after = graphOf(cutLoose);
-  let doomed = after.find(ids);
-  for (let count = -1; count !== doomed.length;) {
-    count = doomed.length;
-    const gone = new Set(allOps(doomed));
-    doomed = doomed.filter((symbol) => usersOf(after, symbol).every((user) => gone.has(user)));
+  const after = graphOf(withoutUsers);
+  let removed = after.find(ids);
+  for (let count = -1; count !== removed.length;) {
+    count = removed.length;
+    const gone = new Set(allOps(removed));
+    removed = removed.filter((symbol) => usersOf(after, symbol).every((user) => gone.has(user)));
   }
-  return dropOrphans(cutLoose, replaceOps(cutLoose, new Map(doomed.map((op) => [op.id, []]))));
+  return dropOrphans(withoutUsers, replaceOps(withoutUsers, new Map(removed.map((op) => [op.id, []]))));
 }
 
 /** `@executable::@variant::@export`, without the marks. */

@@ -2,7 +2,7 @@ import {
   isFunction,
   isModule,
   isReturn,
-  isScaffolding,
+  isBoilerplate,
   needsTerminator,
   symbolName,
 } from "../dialects/ops.ts";
@@ -43,7 +43,7 @@ export class Graph {
 
   /** Nested ops count; modules, functions and their returns do not. */
   get size(): number {
-    return this.ops.reduce((count, op) => count + Number(!isScaffolding(op)), 0);
+    return this.ops.reduce((count, op) => count + Number(!isBoilerplate(op)), 0);
   }
 
   /** This version of an op, if it is still there. */

@@ -1,7 +1,7 @@
 /** Edits of text in custom syntax. They never leave a name without its definition. */
 import { append } from "../ir/graph.ts";
 import { Lexer, lineEnd, ParseError } from "../syntax/lexer.ts";
-import { outlineOf, type Outline, type Statement } from "./text-module.ts";
+import { parseText, type TextModule, type Statement } from "./text-module.ts";
 import { splitList } from "../syntax/parse.ts";
 
 export interface Patch {
@@ -11,7 +11,7 @@ export interface Patch {
 }
 
 /** Where patches overlap, the one that starts first wins. */
-export function patched({ text, blobFile }: Outline, patches: readonly Patch[]): Outline {
+export function patched({ text, blobFile }: TextModule, patches: readonly Patch[]): TextModule {
   let done = 0;
   let result = "";
   for (const patch of patches.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
@@ -20,7 +20,7 @@ export function patched({ text, blobFile }: Outline, patches: readonly Patch[]):
     done = patch.end;
   }
   // The last resource of a group must not end in a comma.
-  return outlineOf({ text: (result + text.slice(done)).replace(/",(?=\s*\}\s*\}\s*#-\})/, '"'), blobFile });
+  return parseText({ text: (result + text.slice(done)).replace(/",(?=\s*\}\s*\}\s*#-\})/, '"'), blobFile });
 }
 
 /** Takes the statement's whole lines, if it has them to itself. */
@@ -36,7 +36,7 @@ const ownerOf = ({ parent }: Statement): Statement | undefined =>
   parent && isBlock(parent) ? parent.parent : parent;
 
 /** Returns a function that gives the statements that use a name which `definer` defines. */
-export function usersIn({ statements }: Outline): (definer: Statement, name: string) => Statement[] {
+export function usersIn({ statements }: TextModule): (definer: Statement, name: string) => Statement[] {
   const users = new Map<string, Statement[]>();
   for (const statement of statements)
     for (const name of new Set(statement.uses)) append(users, name, statement);
@@ -49,15 +49,15 @@ export function usersIn({ statements }: Outline): (definer: Statement, name: str
 }
 
 /** Removes statements, but for those that the rest still needs. In a function, a tensor can become an argument instead. */
-export function removeStatements(outline: Outline, keys: ReadonlySet<string>): Outline {
-  const { text, statements } = outline;
-  const usersOf = usersIn(outline);
-  const doomed = new Set(statements.filter(({ key }) => keys.has(key)));
+export function removeStatements(module: TextModule, keys: ReadonlySet<string>): TextModule {
+  const { text, statements } = module;
+  const usersOf = usersIn(module);
+  const removed = new Set(statements.filter(({ key }) => keys.has(key)));
   const isGone = (statement?: Statement): boolean =>
-    statement !== undefined && (doomed.has(statement) || isGone(statement.parent));
+    statement !== undefined && (removed.has(statement) || isGone(statement.parent));
   const functions = new Map(
     statements
-      .flatMap((statement) => readableSignature(outline, statement, usersOf))
+      .flatMap((statement) => readableSignature(module, statement, usersOf))
       .map((fn) => [fn.statement, fn]),
   );
   const functionOf = (statement: Statement): Signature | undefined =>
@@ -67,18 +67,18 @@ export function removeStatements(outline: Outline, keys: ReadonlySet<string>): O
       usersOf(definer, name).some((user) => !isGone(user) && user !== functionOf(definer)?.exit),
     );
 
-  for (let count = -1; count !== doomed.size;) {
-    count = doomed.size;
+  for (let count = -1; count !== removed.size;) {
+    count = removed.size;
     for (const statement of statements.toReversed()) {
       const isNeeded =
         isGone(statement) && isUsed(statement) && !(functionOf(statement) && !isGone(statement.parent));
-      for (let at: Statement | undefined = statement; isNeeded && at; at = at.parent) doomed.delete(at);
+      for (let at: Statement | undefined = statement; isNeeded && at; at = at.parent) removed.delete(at);
     }
   }
 
   // A function keeps its return, and returns nothing instead.
   const exits = new Set([...functions.values()].map(({ exit }) => exit));
-  const patches = [...doomed]
+  const patches = [...removed]
     .filter((statement) => !exits.has(statement))
     .map((statement) => erasing(text, statement));
   for (const fn of functions.values()) {
@@ -89,12 +89,12 @@ export function removeStatements(outline: Outline, keys: ReadonlySet<string>): O
     );
     const lost = tensors.filter(({ statement }) => isGone(statement));
     if (isGone(fn.statement) || (lost.length === 0 && !isGone(fn.exit))) continue;
-    const bereft = tensors.filter(
+    const newlyUnused = tensors.filter(
       ({ statement, name }) =>
         !isGone(statement) && usersOf(statement, name).some(isGone) && usersOf(statement, name).every(isGone),
     );
     const kept = fn.results.filter(({ name }) => !lost.some((each) => each.name === name));
-    const results = isGone(fn.exit) ? [] : [...kept, ...bereft];
+    const results = isGone(fn.exit) ? [] : [...kept, ...newlyUnused];
     patches.push(
       ...rewriting(
         fn,
@@ -106,15 +106,15 @@ export function removeStatements(outline: Outline, keys: ReadonlySet<string>): O
       ),
     );
   }
-  return patched(outline, patches);
+  return patched(module, patches);
 }
 
 /** Drops the arguments that a function does not use. */
-export function dropUnusedArguments(outline: Outline): Outline {
-  const usersOf = usersIn(outline);
-  const functions = outline.statements.flatMap((statement) => readableSignature(outline, statement, usersOf));
+export function dropUnusedArguments(module: TextModule): TextModule {
+  const usersOf = usersIn(module);
+  const functions = module.statements.flatMap((statement) => readableSignature(module, statement, usersOf));
   return patched(
-    outline,
+    module,
     functions.flatMap((fn) => {
       const args = fn.args.filter((arg) => usersOf(fn.exit, arg.split(/[\s:]/)[0] ?? "").length > 0);
       return args.length < fn.args.length ? rewriting(fn, args, fn.results) : [];
@@ -137,12 +137,12 @@ interface Signature {
 }
 
 function readableSignature(
-  outline: Outline,
+  module: TextModule,
   statement: Statement,
   usersOf: ReturnType<typeof usersIn>,
 ): Signature[] {
   try {
-    return [signatureOf(outline, statement, usersOf) ?? []].flat();
+    return [signatureOf(module, statement, usersOf) ?? []].flat();
   } catch (error) {
     // The outline does not pair up angle brackets, so a function in it may still be broken.
     if (error instanceof ParseError) return [];
@@ -152,7 +152,7 @@ function readableSignature(
 
 /** Only for functions of one block that nothing calls. */
 function signatureOf(
-  { text }: Outline,
+  { text }: TextModule,
   statement: Statement,
   usersOf: ReturnType<typeof usersIn>,
 ): Signature | undefined {

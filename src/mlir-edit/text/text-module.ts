@@ -21,7 +21,7 @@ export interface Statement {
   readonly uses: readonly string[];
 }
 
-export interface Outline extends Document {
+export interface TextModule extends Document {
   /** Parents first. Where the brackets do not pair up, each line is a statement. */
   readonly statements: readonly Statement[];
 }
@@ -38,7 +38,7 @@ const DEFINES_SYMBOL =
 const CONTINUED_BY_NEXT_LINE = /^(,|=|->|:)$/;
 const RESULTS = /%[\w$.:-]+(\s*,\s*%[\w$.:-]+)*\s*=/y;
 
-export function outlineOf(document: Document): Outline {
+export function parseText(document: Document): TextModule {
   const statements: Draft[] = [];
   try {
     const lexer = new Lexer(document.text);

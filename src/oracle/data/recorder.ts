@@ -12,7 +12,7 @@ import { compare, type Tolerance } from "../../tensors/compare.ts";
 import type { Tensor } from "../../tensors/tensor.ts";
 import { execute } from "../execute.ts";
 import { callOf, entryIn, isFeedable } from "./feed.ts";
-import type { Conditions, Lab, Setup } from "../runner.ts";
+import type { RunOptions, Runner, Setup } from "../runner.ts";
 import { fromDocument } from "../source.ts";
 import { keyOfRun } from "../test-run.ts";
 
@@ -27,13 +27,13 @@ export class Recorder {
   private readonly recorded = new WeakMap<Case, Map<Id, Tensor>>();
   private readonly unreachable = new WeakMap<Case, Id[][]>();
   private queue: Promise<unknown> = Promise.resolve();
-  private readonly lab: Lab;
+  private readonly lab: Runner;
   private readonly entry: Id;
   private readonly witness: Setup;
-  private readonly conditions: Conditions;
+  private readonly conditions: RunOptions;
 
   /** `witness` is the reference, or else the failing setup, which runs the part before the failure. */
-  constructor(lab: Lab, entry: Id, witness: Setup, conditions: Conditions) {
+  constructor(lab: Runner, entry: Id, witness: Setup, conditions: RunOptions) {
     this.lab = lab;
     this.entry = entry;
     this.witness = witness;

@@ -1,6 +1,6 @@
 import { CRASH_BANNER } from "../../toolchains/iree/messages.ts";
 import { clip } from "../../system/text.ts";
-import type { Failure, Stage } from "../failure.ts";
+import type { Failure, StageKind } from "../failure.ts";
 import { normalize } from "./normalize.ts";
 
 /** ` #4 0x7f00deadbeef name`, or without a symbolizer `4  libIREECompiler.so 0x7f00deadbeef`. */
@@ -43,7 +43,7 @@ export class CrashReader {
     return this.sawBanner || this.fatal !== undefined;
   }
 
-  failure(stage: Stage, signal: string): Failure {
+  failure(stage: StageKind, signal: string): Failure {
     // A deliberate stop comes right after its reason. Whatever precedes a fault is unrelated to it.
     const reason =
       this.fatal ?? (/TRAP|ABRT|ILL/.test(signal) && /^\S/.test(this.previous) ? this.previous : "");

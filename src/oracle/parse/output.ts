@@ -1,23 +1,23 @@
-import type { Ending } from "../../system/process.ts";
+import type { ProcessResult } from "../../system/process.ts";
 import { clip } from "../../system/text.ts";
 import { CrashReader } from "./crash.ts";
 import { DiagnosticReader } from "./diagnostics.ts";
-import type { Failure, Stage } from "../failure.ts";
+import type { Failure, StageKind } from "../failure.ts";
 import { normalize } from "./normalize.ts";
 import { runtimeStatus } from "./runtime-status.ts";
 
 const PASS_HEADER = /^\/\/ -+\/\/ IR Dump Before (\S+)/;
 
-type End = Pick<Ending, "exitCode" | "signal" | "exceeded" | "output">;
+type End = Pick<ProcessResult, "exitCode" | "signal" | "exceeded" | "output">;
 
 /** Turns what one process prints, and how it ends, into its root failures. */
 export class OutputReader {
   private readonly diagnostics = new DiagnosticReader();
   private readonly crash = new CrashReader();
-  private readonly stage: Stage;
+  private readonly stage: StageKind;
   private pass?: string;
 
-  constructor(stage: Stage) {
+  constructor(stage: StageKind) {
     this.stage = stage;
   }
 
@@ -27,8 +27,8 @@ export class OutputReader {
     this.pass = PASS_HEADER.exec(text)?.[1] ?? this.pass;
   }
 
-  failures(ending: End): Failure[] {
-    return this.classify(ending).map((failure) => ({ ...failure, pass: this.pass }));
+  failures(result: End): Failure[] {
+    return this.classify(result).map((failure) => ({ ...failure, pass: this.pass }));
   }
 
   private classify({ exitCode, signal, exceeded, output }: End): Failure[] {
@@ -56,6 +56,6 @@ export class OutputReader {
   }
 }
 
-export function plainFailure(stage: Stage, kind: Failure["kind"], message: string): Failure {
+export function plainFailure(stage: StageKind, kind: Failure["kind"], message: string): Failure {
   return { stage, kind, key: message, message, details: message, locations: [] };
 }

@@ -1,7 +1,7 @@
 import type { Flag } from "../../system/flags.ts";
 import type { Case } from "../search/case.ts";
 import type { Pass } from "../search/pass.ts";
-import { stepsOf, withSteps } from "./flags.ts";
+import { entriesOf, withEntries } from "./flags.ts";
 
 export const advance: Pass = {
   name: "advance",
@@ -22,14 +22,17 @@ function splits(
   best: Case,
   isPass: (flag: Flag) => boolean,
 ): (readonly [readonly Flag[], readonly Flag[]])[] {
-  const steps = stepsOf(best);
+  const entries = entriesOf(best);
   const passes = best.flags.filter(isPass);
   const except = (others: readonly Flag[]): Flag[] => best.flags.filter((flag) => !others.includes(flag));
   const cuts =
-    steps.length > 0
-      ? steps.map(
+    entries.length > 0
+      ? entries.map(
           (_, i) =>
-            [withSteps(best, steps.slice(0, i)).flags, withSteps(best, steps.slice(i)).flags] as const,
+            [
+              withEntries(best, entries.slice(0, i)).flags,
+              withEntries(best, entries.slice(i)).flags,
+            ] as const,
         )
       : passes.map((_, i) => [except(passes.slice(i)), except(passes.slice(0, i))] as const);
   return cuts.slice(1).reverse();

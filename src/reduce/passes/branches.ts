@@ -71,10 +71,11 @@ export const blockArguments: Pass = {
 };
 
 function dropArguments(region: Region, ids: ReadonlySet<Id>): Region {
-  const doomed = new Map(
+  const removed = new Map(
     region.map(({ label, args }) => [label, positionsWhere(args, ({ id }) => ids.has(id))]),
   );
-  const kept = <T>(label: string, items: readonly T[]): T[] => without(items, doomed.get(label) ?? new Set());
+  const kept = <T>(label: string, items: readonly T[]): T[] =>
+    without(items, removed.get(label) ?? new Set());
   return region.map((block) => ({
     ...block,
     args: kept(block.label, block.args),

@@ -11,10 +11,10 @@ export const chunks: Pass = {
   name: "chunks",
   variantOf: [ops.name, forward.name],
   description: "remove or bypass large chunks of ops, before either is tried on small ones",
-  async run(search, setting) {
+  async run(search, context) {
     for (const pass of [ops, forward]) {
-      if (opCount(search.best) > MANY && !setting.singly)
-        await pass.run(search, { ...setting, maxChunks: 8 });
+      if (opCount(search.best) > MANY && !context.singly)
+        await pass.run(search, { ...context, maxChunks: 8 });
     }
   },
 };

@@ -8,7 +8,7 @@ const SIDES = [0, 1];
 export const forward: Pass = {
   name: "forward",
   description: "use an op's operand in place of its result, which shortens a chain without breaking it",
-  async run(search, grain) {
+  async run(search, context) {
     for (const side of SIDES) {
       await sweepOps(
         search,
@@ -21,7 +21,7 @@ export const forward: Pass = {
             }),
             ops.length,
           ),
-        grain,
+        context,
       );
     }
   },

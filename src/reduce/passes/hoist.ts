@@ -3,7 +3,7 @@ import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import { edit, type Op, type Program } from "../../mlir-edit/ir/ir.ts";
 import { pairByType, splice } from "../../mlir-edit/edits/splice.ts";
 import { replaceOps } from "../../mlir-edit/ir/walk.ts";
-import { editingOp, type Pass, type Setting } from "../search/pass.ts";
+import { editingOp, type Pass, type PassContext } from "../search/pass.ts";
 
 /** The bodies of these mean the same outside them. Those of most other ops need their parent. */
 const CONTROL_FLOW =
@@ -12,20 +12,20 @@ const CONTROL_FLOW =
 export const hoist: Pass = {
   name: "hoist",
   description: "put the body of a loop or a branch in place of its op",
-  run(search, setting) {
+  run(search, context) {
     const parents = graphOf(search.best.program).ops.filter(({ name }) => CONTROL_FLOW.test(name));
     // The last region of a loop is its body.
     return search.tryEach(
       parents.flatMap((parent) =>
         parent.regions
-          .map((_, region) => editingOp(parent, (program, op) => hoisted(program, op, region, setting)))
+          .map((_, region) => editingOp(parent, (program, op) => hoisted(program, op, region, context)))
           .reverse(),
       ),
     );
   },
 };
 
-function hoisted(program: Program, op: Op, region: number, setting: Setting): Program | undefined {
+function hoisted(program: Program, op: Op, region: number, context: PassContext): Program | undefined {
   const [block, ...others] = op.regions[region] ?? [];
   if (!block || others.length > 0) return undefined;
   const inputs = pairByType(block.args, op.operands);
@@ -38,21 +38,21 @@ function hoisted(program: Program, op: Op, region: number, setting: Setting): Pr
   const canGo = op.results.every(
     (result) => graphOf(program).users(result).length === 0 || yielded.has(result.id),
   );
-  return isComplete && canGo ? splice(program, op, block, inputs, setting) : undefined;
+  return isComplete && canGo ? splice(program, op, block, inputs, context) : undefined;
 }
 
 export const inline: Pass = {
   name: "inline",
   description: "put the body of a function in place of its only call",
-  run: (search, setting) =>
+  run: (search, context) =>
     search.tryEach(
       graphOf(search.best.program)
         .ops.filter(isCall)
-        .map((call) => editingOp(call, (program, op) => inlined(program, op, setting))),
+        .map((call) => editingOp(call, (program, op) => inlined(program, op, context))),
     ),
 };
 
-function inlined(program: Program, call: Op, setting: Setting): Program | undefined {
+function inlined(program: Program, call: Op, context: PassContext): Program | undefined {
   const graph = graphOf(program);
   const callee = graph.ops.find((op) => isFunction(op) && symbolName(op) === calleeOf(call));
   const [block, ...others] = callee?.regions[0] ?? [];
@@ -74,5 +74,5 @@ function inlined(program: Program, call: Op, setting: Setting): Program | undefi
       [call.id, [holder]],
     ]),
   );
-  return splice(moved, holder, block, pairByType(block.args, call.operands), setting);
+  return splice(moved, holder, block, pairByType(block.args, call.operands), context);
 }

@@ -1,4 +1,4 @@
-import type { Outline } from "../../mlir-edit/text/text-module.ts";
+import type { TextModule } from "../../mlir-edit/text/text-module.ts";
 import type { Schedule } from "../search/schedule.ts";
 import { advance } from "./advance.ts";
 import { unusedArguments } from "./arguments.ts";
@@ -53,7 +53,7 @@ export const PASSES: Schedule = {
 };
 
 /** The same for text that has no generic form. */
-export const TEXT_PASSES: Schedule<Outline> = {
+export const TEXT_PASSES: Schedule<TextModule> = {
   structure: [textStatements, textBranches],
   polish: [flags, pipeline],
 };

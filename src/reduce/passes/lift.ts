@@ -9,7 +9,7 @@ import { editing, idsOf, type Pass } from "../search/pass.ts";
 export const lift: Pass = {
   name: "lift",
   description: "make a callee, an initializer or the body of a loop the whole program",
-  run(search, setting) {
+  run(search, context) {
     const graph = graphOf(search.best.program);
     const bodies = graph.ops
       .filter((op) => !graph.isEntry(op))
@@ -23,7 +23,7 @@ export const lift: Pass = {
       .map(({ body }) => body)
       .sort((a, b) => allOps(a).length - allOps(b).length);
     return search.tryFirst(
-      bodies.map((body) => editing((program) => isolate(program, idsOf(body), setting))),
+      bodies.map((body) => editing((program) => isolate(program, idsOf(body), context))),
     );
   },
 };

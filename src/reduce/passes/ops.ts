@@ -3,26 +3,33 @@ import { isModule, isSupport, symbolName } from "../../mlir-edit/dialects/ops.ts
 import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import type { Block, Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { inputsOf } from "../../mlir-edit/ir/walk.ts";
-import { editing, sweep, unlessEmptied, type Pass, type Proposals, type Setting } from "../search/pass.ts";
+import {
+  editing,
+  sweep,
+  unlessEmptied,
+  type Pass,
+  type Proposals,
+  type PassContext,
+} from "../search/pass.ts";
 
 export const ops: Pass = {
   name: "ops",
   trait: "last-word",
   description: "remove ops in ever smaller chunks, outer ones first",
-  run: (search, setting) => sweepByDepth(search, (op) => !isSupport(op), setting),
+  run: (search, context) => sweepByDepth(search, (op) => !isSupport(op), context),
 };
 
 export const support: Pass = {
   name: "support",
   trait: "last-word",
   description: "remove scalar ops and small constants too, so that their values become arguments",
-  run: (search, setting) => sweepByDepth(search, isSupport, { ...setting, cutSupport: true }),
+  run: (search, context) => sweepByDepth(search, isSupport, { ...context, cutSupport: true }),
 };
 
 async function sweepByDepth(
   search: Proposals,
   isTarget: (op: Op) => boolean,
-  options: Setting & CutOptions,
+  options: PassContext & CutOptions,
 ): Promise<void> {
   for (let depth = 0; blocksAt(search.best.program, depth).length > 0; depth++) {
     const targets = ({ program }: { program: Program }): Id[] => {

@@ -13,12 +13,12 @@ export const sample: Pass = {
   name: "sample",
   trait: "opening",
   description: "keep one op of each kind and type, since models repeat themselves",
-  run(search, setting) {
+  run(search, context) {
     const graph = graphOf(search.best.program);
     const samples = samplesOf(graph, search.best.program.ops);
     const worthwhile = allOps(samples).length <= graph.size / 2;
     return search.tryFirst(
-      worthwhile ? [editing((program) => isolate(program, idsOf(samples), setting))] : [],
+      worthwhile ? [editing((program) => isolate(program, idsOf(samples), context))] : [],
     );
   },
 };

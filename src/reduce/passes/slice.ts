@@ -1,11 +1,11 @@
-import { isScaffolding, isSupport, kindOf, symbolName } from "../../mlir-edit/dialects/ops.ts";
+import { isBoilerplate, isSupport, kindOf, symbolName } from "../../mlir-edit/dialects/ops.ts";
 import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import type { Op } from "../../mlir-edit/ir/ir.ts";
 import { canIsolate, isolate } from "../../mlir-edit/edits/isolate.ts";
 import { isTensor } from "../../mlir-edit/ir/types.ts";
 import { inputsOf } from "../../mlir-edit/ir/walk.ts";
-import type { Clues } from "../search/case.ts";
-import { editing, idsOf, type Edit, type Pass, type Proposals, type Setting } from "../search/pass.ts";
+import type { Blame } from "../search/case.ts";
+import { editing, idsOf, type Edit, type Pass, type Proposals, type PassContext } from "../search/pass.ts";
 
 /** With so few ops, removing them one by one tries the same programs. */
 const TINY = 2;
@@ -18,28 +18,28 @@ export const slice: Pass = {
   name: "slice",
   trait: "opening",
   description: "keep only the op that the failure points at, with more and more of its neighbours",
-  run: (search, setting) => search.tryFirst(keepingEach(search, (size) => size <= NARROW, setting)),
+  run: (search, context) => search.tryFirst(keepingEach(search, (size) => size <= NARROW, context)),
 };
 
 export const wideSlice: Pass = {
   name: "wide-slice",
   variantOf: ["slice"],
   description: "the same with larger neighbourhoods, up to half the program",
-  run: (search, setting) => search.tryFirst(keepingEach(search, (size) => size > NARROW, setting)),
+  run: (search, context) => search.tryFirst(keepingEach(search, (size) => size > NARROW, context)),
 };
 
 function* keepingEach(
-  { best, clues }: Proposals,
+  { best, blame }: Proposals,
   isWanted: (size: number) => boolean,
-  setting: Setting,
+  context: PassContext,
 ): Generator<Edit> {
-  for (const ops of slices(graphOf(best.program), clues))
-    if (isWanted(ops.length)) yield editing((program) => isolate(program, idsOf(ops), setting));
+  for (const ops of slices(graphOf(best.program), blame))
+    if (isWanted(ops.length)) yield editing((program) => isolate(program, idsOf(ops), context));
 }
 
-function* slices(graph: Graph, clues: Clues): Generator<readonly Op[]> {
-  const blamed = anchorsFor(graph, graph.find(clues.ops));
-  const named = anchorsFor(graph, opsNamedBy(graph, clues.words)).slice(0, MAX_NAMED);
+function* slices(graph: Graph, blame: Blame): Generator<readonly Op[]> {
+  const blamed = anchorsFor(graph, graph.find(blame.ops));
+  const named = anchorsFor(graph, opsNamedBy(graph, blame.words)).slice(0, MAX_NAMED);
   const anchors = [...new Set([...blamed, ...named])].slice(0, MAX_ANCHORS);
   const [first, ...others] = anchors;
   if (!first || graph.size <= TINY) return;
@@ -71,7 +71,7 @@ function* slices(graph: Graph, clues: Clues): Generator<readonly Op[]> {
 /** The ops that can be kept for these: a scalar op stands for the loop nest around it, an executable for its dispatch. */
 function anchorsFor(graph: Graph, ops: readonly Op[]): Op[] {
   const anchors = ops.flatMap((op) => {
-    const family = [op, ...graph.ancestors(op)].filter((each) => !isScaffolding(each));
+    const family = [op, ...graph.ancestors(op)].filter((each) => !isBoilerplate(each));
     const movable = family.filter((each) => canIsolate(graph, each));
     if (movable.length === 0)
       return family.filter((each) => symbolName(each)).flatMap((each) => graph.referrers(each));

@@ -8,20 +8,20 @@ import { editing, idsOf, sweepOps, type Pass } from "../search/pass.ts";
 export const dispatches: Pass = {
   name: "dispatches",
   description: "remove executables, then their variants and exports, with the dispatches of each",
-  async run(search, setting) {
+  async run(search, context) {
     const graph = graphOf(search.best.program);
     const executables = graph.ops.filter(isExecutable);
     const isBlamed = (op: Op): boolean =>
-      search.clues.ops.includes(op.id) || search.clues.words.includes(symbolName(op) ?? "");
+      search.blame.ops.includes(op.id) || search.blame.words.includes(symbolName(op) ?? "");
     const blamed = executables.filter((executable) => allOps([executable]).some(isBlamed)).slice(0, 2);
     await search.tryFirst(
       blamed.map((kept) =>
-        editing((program) => removeSymbols(program, idsOf(executables.filter((op) => op !== kept)), setting)),
+        editing((program) => removeSymbols(program, idsOf(executables.filter((op) => op !== kept)), context)),
       ),
     );
 
     for (const isTarget of [isExecutable, isOneOfSeveral]) {
-      await sweepOps(search, isTarget, (program, ops) => removeSymbols(program, idsOf(ops), setting));
+      await sweepOps(search, isTarget, (program, ops) => removeSymbols(program, idsOf(ops), context));
     }
   },
 };
@@ -37,8 +37,8 @@ export const symbols: Pass = {
   name: "symbols",
   description:
     "remove functions, globals and nested modules with their uses; a global's load becomes an argument",
-  run: (search, setting) =>
-    sweepOps(search, isPlainSymbol, (program, ops) => removeSymbols(program, idsOf(ops), setting)),
+  run: (search, context) =>
+    sweepOps(search, isPlainSymbol, (program, ops) => removeSymbols(program, idsOf(ops), context)),
 };
 
 function isPlainSymbol(op: Op, graph: Graph): boolean {

@@ -12,7 +12,7 @@ export interface Case<P = Program> {
 }
 
 /** Where a failure points. */
-export interface Clues {
+export interface Blame {
   /** The likeliest first. */
   readonly ops: readonly Id[];
   /** Names from the message: of ops, dispatches and missing symbols. */
@@ -20,20 +20,20 @@ export interface Clues {
 }
 
 export type Verdict =
-  | { readonly kind: "same"; readonly clues: Clues; readonly inputs?: Case["inputs"] }
+  | { readonly kind: "same"; readonly blame: Blame; readonly inputs?: Case["inputs"] }
   /** `note` records it as a side finding. The search calls it in order, so findings do not depend on `--jobs`. */
   | { readonly kind: "different"; readonly note?: () => Promise<void> }
   | { readonly kind: "passes" | "invalid" | "out-of-time" };
 
-export interface Question<P> {
+export interface TestRequest<P> {
   /** The case that the candidate was made from. */
   readonly parent: Case<P>;
   /** The edit can break rules that no verifier checks, so whatever handled the parent must handle the candidate. */
   readonly needsControl: boolean;
   /** The verdict will be thrown away. All that counts is that its calls are remembered. */
-  readonly isGuess?: boolean;
+  readonly isSpeculative?: boolean;
   /** Aborts when the answer can no longer matter. */
   readonly signal: AbortSignal;
 }
 
-export type Oracle<P> = (candidate: Case<P>, question: Question<P>) => Promise<Verdict>;
+export type Oracle<P> = (candidate: Case<P>, request: TestRequest<P>) => Promise<Verdict>;

@@ -3,64 +3,67 @@
  * passes to come are put to the oracle early. Their verdicts are thrown away: it is enough that the oracle
  * remembers its calls, and so a wrong guess cannot change the result.
  */
-import { isDecided, running, type Inquiry } from "./pending-test.ts";
+import { isDecided, running, type PendingTest } from "./pending-test.ts";
 import type { Edit, Proposals, TryOptions } from "./pass.ts";
 
-export interface Try<P> {
+export interface ProposedEdit<P> {
   readonly edit: Edit<P>;
   readonly options?: TryOptions;
 }
 
 /** What would be tried from here on, if all of it were rejected. */
-export type Forecast<P> = (from: Pick<Proposals<P>, "best" | "clues">) => AsyncGenerator<Try<P>>;
+export type Forecast<P> = (from: Pick<Proposals<P>, "best" | "blame">) => AsyncGenerator<ProposedEdit<P>>;
 
 /** One turn of a pass. */
-export type Step<P> = (search: Proposals<P>) => Promise<unknown>;
+export type PassTurn<P> = (search: Proposals<P>) => Promise<unknown>;
 
-export function forecastOf<P>(steps: readonly Step<P>[]): Forecast<P> {
-  return async function* ({ best, clues }) {
-    for (const step of steps) {
+export function forecastOf<P>(turns: readonly PassTurn<P>[]): Forecast<P> {
+  return async function* ({ best, blame }) {
+    for (const turn of turns) {
       const batches: [Iterable<Edit<P>>, TryOptions | undefined][] = [];
       const reject: Proposals<P>["tryEach"] = (edits, options) => {
         batches.push([edits, options]);
         return Promise.resolve(false);
       };
-      await step({ best, clues, tryFirst: reject, tryEach: reject });
+      await turn({ best, blame, tryFirst: reject, tryEach: reject });
       for (const [edits, options] of batches) for (const edit of edits) yield { edit, options };
     }
   };
 }
 
 /** The further ahead a guess is, the likelier that an acceptance comes first. */
-const MAX_GUESSES_PER_JOB = 4;
+const MAX_AHEAD_PER_JOB = 4;
 
 /** The guesses made from one best case, by their candidate's key. */
 export class Lookahead<P> {
-  private readonly guesses = new Map<string, Inquiry>();
-  private readonly upcoming: AsyncGenerator<Try<P>>;
+  private readonly tests = new Map<string, PendingTest>();
+  private readonly upcoming: AsyncGenerator<ProposedEdit<P>>;
   private readonly width: number;
 
-  constructor(upcoming: AsyncGenerator<Try<P>>, width: number) {
+  constructor(upcoming: AsyncGenerator<ProposedEdit<P>>, width: number) {
     this.upcoming = upcoming;
     this.width = width;
   }
 
-  get all(): Inquiry[] {
-    return [...this.guesses.values()];
+  get all(): PendingTest[] {
+    return [...this.tests.values()];
   }
 
   /** Starts guesses until `slots` are running. `start` declines a try that is known or makes nothing smaller. */
-  async fill(slots: number, start: (next: Try<P>) => [string, () => Inquiry] | undefined): Promise<void> {
+  async fill(
+    slots: number,
+    start: (next: ProposedEdit<P>) => [string, () => PendingTest] | undefined,
+  ): Promise<void> {
     try {
       while (
         running(this.all).length < slots &&
-        this.guesses.size < MAX_GUESSES_PER_JOB * this.width &&
+        this.tests.size < MAX_AHEAD_PER_JOB * this.width &&
         !isDecided(this.all)
       ) {
         const next = await this.upcoming.next();
         if (next.done) return;
         const [key, ask] = start(next.value) ?? [];
-        if (key !== undefined && ask && !this.guesses.has(key)) this.guesses.set(key, ask());
+        if (key !== undefined && ask && !this.tests.has(key)) this.tests.set(key, ask());
       }
     } catch {
       // A pass that throws is reported when it has its own turn.
@@ -70,13 +73,13 @@ export class Lookahead<P> {
   /** Stops the latest guesses, until no more than `slots` are running. */
   async trim(slots: number): Promise<void> {
     const excess = running(this.all).slice(Math.max(0, slots));
-    for (const [key, guess] of this.guesses) if (excess.includes(guess)) this.guesses.delete(key);
-    await Promise.all(excess.map((guess) => guess.cancel()));
+    for (const [key, test] of this.tests) if (excess.includes(test)) this.tests.delete(key);
+    await Promise.all(excess.map((test) => test.cancel()));
   }
 
-  take(key: string): Inquiry | undefined {
-    const guess = this.guesses.get(key);
-    this.guesses.delete(key);
-    return guess;
+  take(key: string): PendingTest | undefined {
+    const test = this.tests.get(key);
+    this.tests.delete(key);
+    return test;
   }
 }

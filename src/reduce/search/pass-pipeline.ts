@@ -3,13 +3,13 @@
 export const PIPELINE_FLAG = "pass-pipeline";
 
 /** One pass, with the ops that it is nested in. Each nest is an object of its own, so two of one name stay apart. */
-export interface Step {
+export interface PipelineEntry {
   readonly nests: readonly { readonly name: string }[];
   readonly pass: string;
 }
 
-export function parsePipeline(text: string): Step[] {
-  const steps: Step[] = [];
+export function parsePipeline(text: string): PipelineEntry[] {
+  const entries: PipelineEntry[] = [];
   const nests: { name: string }[] = [];
   let word = "";
   let braces = 0;
@@ -20,17 +20,17 @@ export function parsePipeline(text: string): Step[] {
       continue;
     }
     if (character === "(") nests.push({ name: word.trim() });
-    else if (word.trim() !== "") steps.push({ nests: [...nests], pass: word.trim() });
+    else if (word.trim() !== "") entries.push({ nests: [...nests], pass: word.trim() });
     if (character === ")") nests.pop();
     word = "";
   }
-  return steps;
+  return entries;
 }
 
-export function printPipeline(steps: readonly Step[]): string {
+export function printPipeline(entries: readonly PipelineEntry[]): string {
   let text = "";
-  let open: Step["nests"] = [];
-  for (const { nests, pass } of steps) {
+  let open: PipelineEntry["nests"] = [];
+  for (const { nests, pass } of entries) {
     const parting = open.findIndex((nest, i) => nest !== nests[i]);
     const shared = parting < 0 ? open.length : parting;
     text += `${")".repeat(open.length - shared)}${text && ","}${nests

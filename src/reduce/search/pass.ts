@@ -2,7 +2,7 @@ import type { CutOptions } from "../../mlir-edit/edits/cut.ts";
 import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import type { Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
 import type { Flag } from "../../system/flags.ts";
-import type { Case, Clues } from "./case.ts";
+import type { Case, Blame } from "./case.ts";
 
 /**
  * Makes a candidate from the best case, or nothing if it does not apply. It is called again when the best case
@@ -18,7 +18,7 @@ export interface TryOptions {
 /** All that a pass sees of the search. Edits that make nothing smaller cost no call. */
 export interface Proposals<P = Program> {
   readonly best: Case<P>;
-  readonly clues: Clues;
+  readonly blame: Blame;
   /** Tries edits in order until one is accepted. */
   tryFirst(edits: Iterable<Edit<P>>, options?: TryOptions): Promise<boolean>;
   /** Tries every edit in order, each on top of those accepted before it. */
@@ -26,7 +26,7 @@ export interface Proposals<P = Program> {
 }
 
 /** Which chunks a sweep tries. By default, all of them. */
-export interface Grain {
+export interface ChunkLimits {
   /** The pass has tried chunks on much the same program, so only single targets are worth a call. */
   readonly singly?: boolean;
   /** Stop before the chunks get more numerous than this. */
@@ -34,7 +34,7 @@ export interface Grain {
 }
 
 /** What a pass may need to know about the command. */
-export interface Setting extends Grain, Pick<CutOptions, "canPass"> {
+export interface PassContext extends ChunkLimits, Pick<CutOptions, "canPass"> {
   /** Without these the command would be wrong, and would still fail once the bug is fixed. */
   readonly isEssential?: (flag: Flag) => boolean;
   /** Present when the tool is one that runs passes and prints the program. */
@@ -60,7 +60,7 @@ export interface Pass<P = Program> {
   readonly trait?: "opening" | "nearly-always-works" | "last-word" | "runs-tools";
   /** It is a bolder form of these passes, so `--only` and `--skip` of those apply to it too. */
   readonly variantOf?: readonly string[];
-  run(search: Proposals<P>, setting: Setting): Promise<unknown>;
+  run(search: Proposals<P>, context: PassContext): Promise<unknown>;
 }
 
 /** An edit of the program alone. */
@@ -71,7 +71,7 @@ export function editing<P = Program>(change: (program: P) => P | undefined): Edi
   };
 }
 
-export type SweepOptions = TryOptions & Grain;
+export type SweepOptions = TryOptions & ChunkLimits;
 
 /** Applies an edit to all targets at once, then to halves, quarters and so on, without restarting after a success. */
 export async function sweep<P, T>(

@@ -1,7 +1,7 @@
 import type { Verdict } from "./case.ts";
 
 /** One question to the oracle, under way or answered. */
-export class Inquiry {
+export class PendingTest {
   readonly verdict: Promise<Verdict>;
   /** Never rejects: an error is thrown when the verdict's turn comes, if it does. */
   readonly ended: Promise<unknown>;
@@ -23,8 +23,8 @@ export class Inquiry {
   }
 }
 
-export const running = (inquiries: readonly Inquiry[]): Inquiry[] =>
-  inquiries.filter(({ state }) => state === "running");
+export const running = (tests: readonly PendingTest[]): PendingTest[] =>
+  tests.filter(({ state }) => state === "running");
 
-export const isDecided = (inquiries: readonly Inquiry[]): boolean =>
-  inquiries.some(({ state }) => state === "decisive");
+export const isDecided = (tests: readonly PendingTest[]): boolean =>
+  tests.some(({ state }) => state === "decisive");

@@ -1,8 +1,8 @@
 import type { Program } from "../../mlir-edit/ir/ir.ts";
-import type { Subject } from "../../mlir-edit/module.ts";
+import type { Module } from "../../mlir-edit/module.ts";
 import type { Oracle } from "./case.ts";
-import { forecastOf, type Step } from "./lookahead.ts";
-import type { Pass, Setting } from "./pass.ts";
+import { forecastOf, type PassTurn } from "./lookahead.ts";
+import type { Pass, PassContext } from "./pass.ts";
 import { Search } from "./search.ts";
 import { opCount } from "./size.ts";
 
@@ -25,21 +25,21 @@ const MUCH_CHANGED = 0.75;
 const NEARLY_DONE = 12;
 
 /** Runs the passes until none helps. Polish waits for the structure to settle, because it is cheapest on few ops. */
-export async function reduce<P extends Subject>(
+export async function reduce<P extends Module>(
   search: Search<P>,
   { structure, polish }: Schedule<P>,
-  setting: Setting,
+  context: PassContext,
   events: ScheduleEvents<P> = {},
 ): Promise<void> {
-  const cleanUp = together([...structure, ...polish].filter(({ trait }) => trait === "nearly-always-works"));
-  const lastWord = structure.filter(({ trait }) => trait === "last-word");
+  const cleanUp = combined([...structure, ...polish].filter(({ trait }) => trait === "nearly-always-works"));
+  const finalPasses = structure.filter(({ trait }) => trait === "last-word");
   const broken = new Set<Pass<P>>();
   const opsLeftBy = new Map<Pass<P>, number>();
 
-  function turnOf(pass: Pass<P>): Step<P> {
+  function turnOf(pass: Pass<P>): PassTurn<P> {
     return (proposals) => {
       const singly = opCount(proposals.best) > MUCH_CHANGED * (opsLeftBy.get(pass) ?? Infinity);
-      return broken.has(pass) ? Promise.resolve() : pass.run(proposals, { ...setting, singly });
+      return broken.has(pass) ? Promise.resolve() : pass.run(proposals, { ...context, singly });
     };
   }
 
@@ -82,10 +82,10 @@ export async function reduce<P extends Subject>(
   try {
     do {
       await settle();
-      await runOnce([cleanUp, ...polish], lastWord);
-    } while (await runOnce(lastWord, []));
+      await runOnce([cleanUp, ...polish], finalPasses);
+    } while (await runOnce(finalPasses, []));
   } finally {
-    await search.dropGuesses();
+    await search.stopLookahead();
   }
 }
 
@@ -95,20 +95,20 @@ const rotated = <T>(items: readonly T[], by: number): T[] => [
 ];
 
 /** Lets these passes have their way unchecked, and spends one call on the outcome. */
-function together<P extends Subject>(passes: readonly Pass<P>[]): Pass<P> {
+function combined<P extends Module>(passes: readonly Pass<P>[]): Pass<P> {
   return {
     name: passes.map(({ name }) => name).join("+"),
     description: "all at once",
-    async run(search, setting) {
-      const { best, clues } = search;
+    async run(search, context) {
+      const { best, blame } = search;
       const agree: Oracle<P> = ({ inputs }, { needsControl }) =>
-        Promise.resolve(needsControl ? { kind: "invalid" } : { kind: "same", clues, inputs });
-      const unchecked = new Search(best, clues, agree, {
+        Promise.resolve(needsControl ? { kind: "invalid" } : { kind: "same", blame, inputs });
+      const unchecked = new Search(best, blame, agree, {
         width: () => 1,
         signal: new AbortController().signal,
       });
       // A pass that throws is reported when it has its own turn.
-      for (const pass of passes) await pass.run(unchecked, setting).catch(() => undefined);
+      for (const pass of passes) await pass.run(unchecked, context).catch(() => undefined);
       await search.tryFirst([() => unchecked.best]);
     },
   };

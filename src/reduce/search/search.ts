@@ -1,9 +1,9 @@
-import { countOps, printSubject, type Subject } from "../../mlir-edit/module.ts";
+import { countOps, printModule, type Module } from "../../mlir-edit/module.ts";
 import { wordsOf } from "../../system/flags.ts";
 import { hashOf } from "../../system/hash.ts";
-import type { Case, Clues, Oracle, Verdict } from "./case.ts";
-import { Inquiry, isDecided, running } from "./pending-test.ts";
-import { Lookahead, type Try, type Forecast } from "./lookahead.ts";
+import type { Case, Blame, Oracle, Verdict } from "./case.ts";
+import { PendingTest, isDecided, running } from "./pending-test.ts";
+import { Lookahead, type ProposedEdit, type Forecast } from "./lookahead.ts";
 import type { Edit, Proposals, TryOptions } from "./pass.ts";
 import { isSmaller, SMALL_PROGRAM } from "./size.ts";
 
@@ -22,9 +22,9 @@ interface Proposal<P> {
 }
 
 /** An edit that waits for its turn. One with no candidate waits too: it may apply after those ahead of it. */
-interface Flight<P> {
+interface QueuedEdit<P> {
   readonly edit: Edit<P>;
-  readonly test?: Proposal<P> & { readonly inquiry: Inquiry };
+  readonly test?: Proposal<P> & { readonly pending: PendingTest };
   /** What the edit threw. That too waits for its turn. */
   readonly fault?: { readonly error: unknown };
 }
@@ -36,9 +36,9 @@ const MAX_WAITING_PER_JOB = 4;
  * The gate: it owns the best case and what has been rejected. Candidates are tested ahead, on the guess that
  * those before them fail, and verdicts are taken in order. So the width changes the time but never the result.
  */
-export class Search<P extends Subject> implements Proposals<P> {
+export class Search<P extends Module> implements Proposals<P> {
   best: Case<P>;
-  clues: Clues;
+  blame: Blame;
   /** The schedule says here what comes next, so that idle jobs can start on it. */
   forecast?: Forecast<P>;
   private lookahead?: Lookahead<P>;
@@ -47,9 +47,9 @@ export class Search<P extends Subject> implements Proposals<P> {
   private readonly oracle: Oracle<P>;
   private readonly options: SearchOptions;
 
-  constructor(start: Case<P>, clues: Clues, oracle: Oracle<P>, options: SearchOptions) {
+  constructor(start: Case<P>, blame: Blame, oracle: Oracle<P>, options: SearchOptions) {
     this.best = start;
-    this.clues = clues;
+    this.blame = blame;
     this.oracle = oracle;
     this.options = options;
   }
@@ -73,100 +73,103 @@ export class Search<P extends Subject> implements Proposals<P> {
     this.rejected.clear();
   }
 
-  async dropGuesses(): Promise<void> {
+  async stopLookahead(): Promise<void> {
     const { lookahead } = this;
     this.lookahead = undefined;
     await lookahead?.trim(0);
   }
 
   private async run(edits: Iterator<Edit<P>>, stopAtFirst: boolean, options: TryOptions): Promise<boolean> {
-    const flights: Flight<P>[] = [];
+    const queue: QueuedEdit<P>[] = [];
     const again: Edit<P>[] = [];
     const nextEdit = (): Edit<P> | undefined => again.shift() ?? (edits.next().value as Edit<P> | undefined);
     let improved = false;
     try {
       for (;;) {
         this.options.signal.throwIfAborted();
-        await this.keepBusy(flights, nextEdit, options);
-        const flight = flights.shift();
-        if (!flight) return improved;
-        if (flight.fault) throw flight.fault.error;
+        await this.keepBusy(queue, nextEdit, options);
+        const queued = queue.shift();
+        if (!queued) return improved;
+        if (queued.fault) throw queued.fault.error;
         // An earlier flight may have had the same candidate.
-        if (!flight.test || this.rejected.has(flight.test.key)) {
-          await cancel([flight]);
+        if (!queued.test || this.rejected.has(queued.test.key)) {
+          await cancel([queued]);
           continue;
         }
-        const verdict = await this.outside(flight.test.inquiry.verdict);
+        const verdict = await this.outside(queued.test.pending.verdict);
         if (verdict.kind === "same") {
           improved = true;
-          this.best = { ...flight.test.candidate, inputs: verdict.inputs };
-          this.clues = verdict.clues;
-          again.unshift(...flights.map(({ edit }) => edit));
-          await Promise.all([cancel(flights.splice(0)), this.dropGuesses()]);
+          this.best = { ...queued.test.candidate, inputs: verdict.inputs };
+          this.blame = verdict.blame;
+          again.unshift(...queue.map(({ edit }) => edit));
+          await Promise.all([cancel(queue.splice(0)), this.stopLookahead()]);
         } else {
-          this.rejected.add(flight.test.key);
+          this.rejected.add(queued.test.key);
           if (verdict.kind === "different") await this.outside(verdict.note?.());
         }
         await this.outside(this.options.onVerdict?.(verdict));
         if (improved && stopAtFirst) return true;
       }
     } finally {
-      await cancel(flights);
+      await cancel(queue);
     }
   }
 
   /** Gives every job a candidate, until the first flight has landed or there is none. */
   private async keepBusy(
-    flights: Flight<P>[],
+    queue: QueuedEdit<P>[],
     nextEdit: () => Edit<P> | undefined,
     options: TryOptions,
   ): Promise<void> {
-    const isWaiting = (): boolean => flights[0]?.test?.inquiry.state === "running";
-    while (flights.length === 0 || isWaiting()) {
+    const isWaiting = (): boolean => queue[0]?.test?.pending.state === "running";
+    while (queue.length === 0 || isWaiting()) {
       const width = this.options.width();
-      const inquiries = inquiriesOf(flights);
-      const idle = width - running(inquiries).length;
-      const hasRoom = idle > 0 && !isDecided(inquiries) && inquiries.length < MAX_WAITING_PER_JOB * width;
+      const tests = testsOf(queue);
+      const idle = width - running(tests).length;
+      const hasRoom = idle > 0 && !isDecided(tests) && tests.length < MAX_WAITING_PER_JOB * width;
       const edit = hasRoom ? nextEdit() : undefined;
       if (edit) {
-        const flight = this.launch({ edit, options });
-        if (flight.test || flight.fault || flights.length > 0) flights.push(flight);
+        const queued = this.enqueue({ edit, options });
+        if (queued.test || queued.fault || queue.length > 0) queue.push(queued);
         continue;
       }
-      if (flights.length === 0) return;
+      if (queue.length === 0) return;
       await this.lookahead?.trim(idle);
-      if (hasRoom) await this.guess(flights, idle);
-      const awaited = running([...inquiries, ...(this.lookahead?.all ?? [])]);
+      if (hasRoom) await this.speculate(queue, idle);
+      const awaited = running([...tests, ...(this.lookahead?.all ?? [])]);
       if (isWaiting()) await Promise.race(awaited.map(({ ended }) => ended));
     }
   }
 
   /** A guess on a large program would cost more than it can save. */
-  private async guess(flights: readonly Flight<P>[], slots: number): Promise<void> {
+  private async speculate(queue: readonly QueuedEdit<P>[], slots: number): Promise<void> {
     if (!this.forecast || countOps(this.best.program) > SMALL_PROGRAM) return;
     this.lookahead ??= new Lookahead(this.forecast(this), this.options.width());
     await this.lookahead.fill(slots, (next) => {
       const proposal = this.propose(next);
-      const isNew = proposal && !flights.some(({ test }) => test?.key === proposal.key);
-      return isNew ? [proposal.key, () => this.inquire(proposal, { isGuess: true })] : undefined;
+      const isNew = proposal && !queue.some(({ test }) => test?.key === proposal.key);
+      return isNew ? [proposal.key, () => this.startTest(proposal, { isSpeculative: true })] : undefined;
     });
   }
 
-  private launch({ edit, options }: Try<P>): Flight<P> {
+  private enqueue({ edit, options }: ProposedEdit<P>): QueuedEdit<P> {
     try {
       const proposal = this.propose({ edit, options });
-      const guess = proposal && this.lookahead?.take(proposal.key);
-      return { edit, test: proposal && { ...proposal, inquiry: this.inquire(proposal, { after: guess }) } };
+      const ahead = proposal && this.lookahead?.take(proposal.key);
+      return { edit, test: proposal && { ...proposal, pending: this.startTest(proposal, { after: ahead }) } };
     } catch (error) {
       return { edit, fault: { error } };
     }
   }
 
-  private propose({ edit, options: { needsControl = false } = {} }: Try<P>): Proposal<P> | undefined {
+  private propose({
+    edit,
+    options: { needsControl = false } = {},
+  }: ProposedEdit<P>): Proposal<P> | undefined {
     const candidate = edit(this.best);
     if (!candidate || !isSmaller(candidate, this.best)) return undefined;
     const key = hashOf(
-      printSubject(candidate.program, "plain").text,
+      printModule(candidate.program, "plain").text,
       ...wordsOf(candidate.flags),
       ...[...(candidate.inputs?.values() ?? [])].map(({ data }) => data),
       `${needsControl}`,
@@ -175,18 +178,18 @@ export class Search<P extends Subject> implements Proposals<P> {
   }
 
   /** It comes `after` a guess at the same candidate, since the oracle then has its calls at hand. */
-  private inquire(
+  private startTest(
     { candidate, needsControl }: Proposal<P>,
-    { after, isGuess }: { after?: Inquiry; isGuess?: boolean },
-  ): Inquiry {
+    { after, isSpeculative }: { after?: PendingTest; isSpeculative?: boolean },
+  ): PendingTest {
     const parent = this.best;
-    return new Inquiry(async (signal) => {
+    return new PendingTest(async (signal) => {
       if (after) {
         signal.addEventListener("abort", () => void after.cancel());
         await after.ended;
         signal.throwIfAborted();
       }
-      return this.oracle(candidate, { parent, needsControl, isGuess, signal });
+      return this.oracle(candidate, { parent, needsControl, isSpeculative, signal });
     }, this.options.signal);
   }
 
@@ -200,8 +203,8 @@ export class Search<P extends Subject> implements Proposals<P> {
   }
 }
 
-const inquiriesOf = <P>(flights: readonly Flight<P>[]): Inquiry[] =>
-  flights.flatMap(({ test }) => test?.inquiry ?? []);
+const testsOf = <P>(queue: readonly QueuedEdit<P>[]): PendingTest[] =>
+  queue.flatMap(({ test }) => test?.pending ?? []);
 
-const cancel = <P>(flights: readonly Flight<P>[]): Promise<unknown> =>
-  Promise.all(inquiriesOf(flights).map((inquiry) => inquiry.cancel()));
+const cancel = <P>(queue: readonly QueuedEdit<P>[]): Promise<unknown> =>
+  Promise.all(testsOf(queue).map((pending) => pending.cancel()));

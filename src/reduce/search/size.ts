@@ -3,7 +3,7 @@ import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { privateNames } from "../../mlir-edit/edits/names.ts";
 import { dimensionsOf } from "../../mlir-edit/edits/resize.ts";
-import { countOps, isOutline, printSubject, type Subject } from "../../mlir-edit/module.ts";
+import { countOps, isText, printModule, type Module } from "../../mlir-edit/module.ts";
 import { definitionsOf } from "../../mlir-edit/ir/walk.ts";
 import { valueOf, wordsOf } from "../../system/flags.ts";
 import { inlineText } from "../../tensors/text.ts";
@@ -19,14 +19,14 @@ export const SMALL_PROGRAM = 100;
 /** Data in a file counts for more than any that fits on a command line. */
 const IN_A_FILE = 10_000;
 
-export const opCount = ({ program }: Case<Subject>): number => countOps(program);
+export const opCount = ({ program }: Case<Module>): number => countOps(program);
 
-type Measure = (subject: Case<Subject>) => number;
+type Measure = (testCase: Case<Module>) => number;
 
 const ofProgram =
   (measure: (program: Program) => number): Measure =>
   ({ program }) =>
-    isOutline(program) ? 0 : measure(program);
+    isText(program) ? 0 : measure(program);
 const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
 const overOps = (measure: (op: Op) => number): Measure =>
   ofProgram((program) => sum(graphOf(program).ops.map(measure)));
@@ -44,7 +44,7 @@ const MEASURES: readonly Measure[] = [
     ),
   ),
   ofProgram((program) => privateNames(program).length),
-  ({ program, flags }) => byteLength(printSubject(program, "plain").text) + wordsOf(flags).join().length,
+  ({ program, flags }) => byteLength(printModule(program, "plain").text) + wordsOf(flags).join().length,
   ({ inputs }) =>
     sum(
       [...(inputs?.values() ?? [])].map(
@@ -53,7 +53,7 @@ const MEASURES: readonly Measure[] = [
     ),
 ];
 
-export function isSmaller(candidate: Case<Subject>, best: Case<Subject>): boolean {
+export function isSmaller(candidate: Case<Module>, best: Case<Module>): boolean {
   for (const measure of MEASURES) {
     const difference = measure(candidate) - measure(best);
     if (difference !== 0) return difference < 0;

@@ -1,11 +1,11 @@
 import { clip } from "../../system/text.ts";
-import type { Drawing, Moment } from "../findings.ts";
+import type { Dataflow, ProgressPoint } from "../findings.ts";
 import { markup, type Markup } from "./markup.ts";
 
 const NODE = { width: 168, height: 40, gapX: 14, gapY: 30 };
 
 /** Top to bottom, each op one row below the last of its producers, and each input just above its first user. */
-export function dataflowFigure({ nodes, edges }: Drawing): Markup {
+export function dataflowFigure({ nodes, edges }: Dataflow): Markup {
   const rows = nodes.map(() => 0);
   for (const [from, to] of edges) rows[to] = Math.max(rows[to] ?? 0, (rows[from] ?? 0) + 1);
   for (const source of nodes.keys()) {
@@ -37,15 +37,15 @@ export function dataflowFigure({ nodes, edges }: Drawing): Markup {
 const PLOT = { width: 500, height: 210, left: 52, right: 22, top: 12, bottom: 26 };
 
 /** Ops against seconds, with the ops on a logarithmic scale. */
-export function progressFigure(moments: readonly Moment[]): Markup {
+export function progressFigure(progress: readonly ProgressPoint[]): Markup {
   const { width, height, left, right, top, bottom } = PLOT;
-  const end = Math.max(0.1, moments.at(-1)?.seconds ?? 0);
-  const most = moments.reduce((largest, { ops }) => Math.max(largest, ops), 10);
+  const end = Math.max(0.1, progress.at(-1)?.seconds ?? 0);
+  const most = progress.reduce((largest, { ops }) => Math.max(largest, ops), 10);
   const decades = Math.ceil(Math.log10(most));
   const x = (seconds: number): string => (left + (seconds / end) * (width - left - right)).toFixed(1);
   const y = (ops: number): string =>
     (height - bottom - (Math.log10(Math.max(1, ops)) / decades) * (height - top - bottom)).toFixed(1);
-  const steps = moments
+  const steps = progress
     .filter(({ improved }) => improved)
     .map(({ seconds, ops }) => `H${x(seconds)}V${y(ops)}`);
   const levels = Array.from({ length: decades + 1 }, (_, i) => 10 ** i).map(
@@ -56,5 +56,5 @@ export function progressFigure(moments: readonly Moment[]): Markup {
     (share) =>
       markup`<text class="faint" x="${x(share * end)}" y="${height - 6}" text-anchor="middle">${Number((share * end).toPrecision(2))} s</text>`,
   );
-  return markup`<svg class="progress" role="img" aria-label="Ops left against time" width="${width}" viewBox="0 0 ${width} ${height}">${levels}${times}<path class="curve" d="M${x(0)} ${y(moments[0]?.ops ?? 1)}${steps}H${x(end)}"/></svg>`;
+  return markup`<svg class="progress" role="img" aria-label="Ops left against time" width="${width}" viewBox="0 0 ${width} ${height}">${levels}${times}<path class="curve" d="M${x(0)} ${y(progress[0]?.ops ?? 1)}${steps}H${x(end)}"/></svg>`;
 }

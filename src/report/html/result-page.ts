@@ -1,5 +1,5 @@
 import { clip, plural } from "../../system/text.ts";
-import { hostWarning, type Moment } from "../findings.ts";
+import { hostWarning, type ProgressPoint } from "../findings.ts";
 import { titleOf } from "../issue.ts";
 import type { Dossier } from "../reproducer.ts";
 import type { FailureSummary, Summary } from "../summary.ts";
@@ -48,25 +48,30 @@ function section(failure: FailureSummary, exhibit: Exhibit | undefined): Markup 
 ${remarks.map((remark) => markup`<p>${remark}</p>`)}`;
   if (!exhibit) return markup`<section>${heading}</section>`;
 
-  const { program, error, drawing, moments, findings } = exhibit;
-  const targets = findings.table.map(({ target, fares, detail }) => [
+  const { program, error, dataflow, progress, findings } = exhibit;
+  const targets = findings.table.map(({ target, result, detail }) => [
     target,
-    markup`<span class="${fares.split(" ")[0]}">${fares}</span> <span class="faint">${clip(detail ?? "", 160)}</span>`,
+    markup`<span class="${result.split(" ")[0]}">${result}</span> <span class="faint">${clip(detail ?? "", 160)}</span>`,
   ]);
   return markup`<section>${heading}
 <h3>Reproducer</h3>${program === undefined ? markup`<p>It is too large to show.</p>` : highlighted(program)}
 <div class="columns">
-<div>${drawing && markup`<h3>Dataflow, with the blamed op in red</h3>${dataflowFigure(drawing)}`}${targets.length > 0 && markup`<h3>Targets</h3>${table(["Target", "The reproducer"], targets)}`}</div>
-<div><h3>Ops against time</h3>${progressFigure(moments)}<h3>Passes</h3>${table(["Pass", "Candidates", "Accepted", "Ops removed"], gainsOf(moments))}</div>
+<div>${dataflow && markup`<h3>Dataflow, with the blamed op in red</h3>${dataflowFigure(dataflow)}`}${targets.length > 0 && markup`<h3>Targets</h3>${table(["Target", "The reproducer"], targets)}`}</div>
+<div><h3>Ops against time</h3>${progressFigure(progress)}<h3>Passes</h3>${table(["Pass", "Candidates", "Accepted", "Ops removed"], gainsOf(progress))}</div>
 </div>
 <h3>Error</h3><pre>${error}</pre></section>`;
 }
 
-function gainsOf(moments: readonly Moment[]): [string, number, number, number][] {
+function gainsOf(progress: readonly ProgressPoint[]): [string, number, number, number][] {
   const gains = new Map<string, [string, number, number, number]>();
-  for (const [i, { pass, ops, improved }] of moments.slice(1).entries()) {
+  for (const [i, { pass, ops, improved }] of progress.slice(1).entries()) {
     const [, tried, accepted, removed] = gains.get(pass) ?? [pass, 0, 0, 0];
-    gains.set(pass, [pass, tried + 1, accepted + Number(improved), removed + (moments[i]?.ops ?? ops) - ops]);
+    gains.set(pass, [
+      pass,
+      tried + 1,
+      accepted + Number(improved),
+      removed + (progress[i]?.ops ?? ops) - ops,
+    ]);
   }
   return [...gains.values()];
 }

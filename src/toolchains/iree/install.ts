@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { codeOf, EnvironmentError, UsageError } from "../../system/errors.ts";
 import { isDirectory, which } from "../../system/files.ts";
-import { runProcess, type Ending } from "../../system/process.ts";
+import { runProcess, type ProcessResult } from "../../system/process.ts";
 
 export const DEFAULT_RELEASE = "3.14.0";
 
@@ -54,12 +54,12 @@ export function compareReleases(a: string, b: string): number {
 export async function listReleases(signal?: AbortSignal): Promise<string[]> {
   const releases: string[] = [];
   for (const name of ["iree-compiler", "iree-base-compiler"]) {
-    const ending = await pip(
+    const result = await pip(
       ["index", "versions", name, "--only-binary=:all:", `--python-version=${WHEEL_PYTHONS[0]}`],
       signal,
     );
-    check(ending, `list the releases of ${name}`);
-    const versions = /Available versions: (.*)/.exec(ending.output)?.[1]?.split(", ") ?? [];
+    check(result, `list the releases of ${name}`);
+    const versions = /Available versions: (.*)/.exec(result.output)?.[1]?.split(", ") ?? [];
     releases.push(...versions.filter((release) => packageOf(release, "compiler") === name));
   }
   return releases.sort(compareReleases);
@@ -77,11 +77,11 @@ async function download(
   let output = "";
   for (const version of WHEEL_PYTHONS) {
     const options = ["--no-deps", "--only-binary=:all:", `--python-version=${version}`, "--dest", folder];
-    const ending = await pip(["download", ...options, ...wanted], signal, onLine);
-    if (ending.exitCode === 0) return;
-    output = ending.output;
+    const result = await pip(["download", ...options, ...wanted], signal, onLine);
+    if (result.exitCode === 0) return;
+    output = result.output;
     if (!output.includes("No matching distribution") || output.includes("Retrying"))
-      check(ending, `download IREE ${release}`);
+      check(result, `download IREE ${release}`);
   }
   const known = /from versions: (.*)\)/.exec(output)?.[1] ?? "none";
   throw new UsageError(`PyPI has no IREE ${release} for this machine. It has: ${known}.`);
@@ -92,17 +92,17 @@ export async function pip(
   args: readonly string[],
   signal?: AbortSignal,
   onLine?: (line: string) => void,
-): Promise<Ending> {
+): Promise<ProcessResult> {
   const words = ["-m", "pip", "--disable-pip-version-check", ...args];
-  const ending = await runProcess(findPython(), words, { signal, onLine });
-  if (!ending.output.includes("No module named pip")) return ending;
+  const result = await runProcess(findPython(), words, { signal, onLine });
+  if (!result.output.includes("No module named pip")) return result;
   const venv = await cached("pip", async (folder) =>
     check(await python(["-m", "venv", folder], signal), "find pip or make a virtual environment"),
   );
   return runProcess(join(venv, "bin/python"), words, { signal, onLine });
 }
 
-export const python = (args: readonly string[], signal?: AbortSignal): Promise<Ending> =>
+export const python = (args: readonly string[], signal?: AbortSignal): Promise<ProcessResult> =>
   runProcess(findPython(), args, { signal });
 
 function findPython(): string {
@@ -114,9 +114,9 @@ function findPython(): string {
   return path;
 }
 
-export function check(ending: Ending, goal: string): void {
-  if (ending.exitCode === 0) return;
-  throw new EnvironmentError(`Could not ${goal}:\n${ending.output.trim().split("\n").slice(-4).join("\n")}`);
+export function check(result: ProcessResult, goal: string): void {
+  if (result.exitCode === 0) return;
+  throw new EnvironmentError(`Could not ${goal}:\n${result.output.trim().split("\n").slice(-4).join("\n")}`);
 }
 
 /** Builds a folder of the cache aside and moves it into place, so that of two runs at once the first to finish wins. */

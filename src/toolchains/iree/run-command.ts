@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { messageOf, UsageError } from "../../system/errors.ts";
 import { isFile } from "../../system/files.ts";
 import { flag, parseFlags, valueOf, valuesOf, withoutFlags, type Flag } from "../../system/flags.ts";
-import { refuseShellSyntax, splitWords } from "../../system/shell.ts";
+import { validateNoShellSyntax, splitWords } from "../../system/shell.ts";
 import { clip, decodeText } from "../../system/text.ts";
 import { fitsNpy, readNpy, writeNpy } from "../../tensors/npy.ts";
 import { countOf, isFloating, TensorError, UNTYPED, widthOf, type Tensor } from "../../tensors/tensor.ts";
@@ -28,7 +28,7 @@ const THRESHOLDS = { f16: 1e-3, bf16: 1e-2, f32: 1e-4, f64: 1e-4 };
 
 export function parseRunCommand(line: string, option: string, cwd: string): RunCommand {
   const words = splitWords(line, option);
-  refuseShellSyntax(words, `${option} command`);
+  validateNoShellSyntax(words, `${option} command`);
   const env = takeAssignments(words);
   const program = words[0]?.startsWith("-") ? "iree-run-module" : (words.shift() ?? "iree-run-module");
   const flags = expandFlagfiles(parseFlags(words), cwd, cwd, 0);
@@ -131,16 +131,16 @@ function readTensors(name: string, values: readonly string[], cwd: string): (Ten
 }
 
 /** Tensors as the values of flags, and the files that those name. */
-export interface Presented {
+export interface TensorFlags {
   readonly values: readonly string[];
   readonly files: ReadonlyMap<string, Buffer>;
 }
 
-export function present(
+export function tensorFlags(
   tensors: readonly (Tensor | undefined)[],
   stem: "input" | "expected",
   folder = "",
-): Presented {
+): TensorFlags {
   const files = new Map<string, Buffer>();
   const values = tensors.map((tensor, i) => {
     if (!tensor) return "(ignored)";

@@ -5,10 +5,10 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { graphOf } from "../../../src/mlir-edit/ir/graph.ts";
-import { outlineOf } from "../../../src/mlir-edit/text/text-module.ts";
+import { parseText } from "../../../src/mlir-edit/text/text-module.ts";
 import { parse } from "../../../src/mlir-edit/syntax/parse.ts";
 import { argumentsOf } from "../../../src/mlir-edit/edits/signature.ts";
-import { printSubject } from "../../../src/mlir-edit/module.ts";
+import { printModule } from "../../../src/mlir-edit/module.ts";
 import { ALL_PASSES } from "../../../src/reduce/passes/index.ts";
 import { Search } from "../../../src/reduce/search/search.ts";
 import { isEssential } from "../../../src/reduce/pass-context.ts";
@@ -17,7 +17,7 @@ import { inlineText, parseType, parseValues } from "../../../src/tensors/text.ts
 import { ireeOpt } from "../../support/releases.ts";
 
 const load = (text, ...flags) => parse({ text: ireeOpt(text, "--mlir-print-op-generic", ...flags) });
-const textOf = ({ program }) => printSubject(program, "plain").text;
+const textOf = ({ program }) => printModule(program, "plain").text;
 const commandOf = ({ flags, inputs = [] }) =>
   [...wordsOf(flags), ...[...inputs.values()].map(inlineText)].join(" ");
 const opt = {
@@ -40,14 +40,14 @@ it.each(ALL_PASSES)("$name", async (pass) => {
   const words = (name) => directives(name).flatMap((line) => line.split(" "));
   const isText = pass.name.startsWith("text-");
   const body = fixture.replace(/^(\/\/.*\n)+/, "");
-  const program = isText ? outlineOf({ text: body }) : load(body);
+  const program = isText ? parseText({ text: body }) : load(body);
   const ops = isText ? [] : graphOf(program).ops;
   const data = words("INPUTS").map((input, i) => [
     argumentsOf(ops[1])[i].id,
     parseValues(parseType(input.split("=")[0]), input.split("=")[1]),
   ]);
   const start = { program, flags: parseFlags(words("RUN")), inputs: new Map(data) };
-  const clues = {
+  const blame = {
     ops: ops.filter(({ name }) => directives("BLAMES").includes(name)).map(({ id }) => id),
     words: [],
   };
@@ -57,10 +57,10 @@ it.each(ALL_PASSES)("$name", async (pass) => {
       new RegExp(pattern, "s").test(commandOf(candidate) + textOf(candidate)),
     );
     return matches && (isText || verifies(textOf(candidate)))
-      ? { kind: "same", clues, inputs: candidate.inputs }
+      ? { kind: "same", blame, inputs: candidate.inputs }
       : { kind: "passes" };
   };
-  const search = new Search(start, clues, oracle, { width: () => 1, signal: new AbortController().signal });
+  const search = new Search(start, blame, oracle, { width: () => 1, signal: new AbortController().signal });
   for (let before; before !== search.best;) {
     before = search.best;
     await pass.run(search, { isEssential, opt });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { likeness } from "../../../src/oracle/failure.ts";
+import { compareFailures } from "../../../src/oracle/failure.ts";
 import { OutputReader } from "../../../src/oracle/parse/output.ts";
 import { runtimeStatus } from "../../../src/oracle/parse/runtime-status.ts";
 
@@ -9,7 +9,7 @@ function read(output, ending = { exitCode: 1 }) {
   return reader.failures({ output, ...ending });
 }
 
-const compare = (a, b, ending) => likeness(read(a, ending)[0], read(b, ending)[0]);
+const compare = (a, b, ending) => compareFailures(read(a, ending)[0], read(b, ending)[0]);
 const error = (message) => `a.mlir:3:5: error: ${message}`;
 
 describe("diagnostics", () => {
@@ -146,7 +146,7 @@ describe("crashes", () => {
   it("differ by signal and by assertion", () => {
     const asserting = (text) =>
       `iree-compile: /src/A.cpp:10: void f(): Assertion \`${text}' failed.\n${stack(deep)}`;
-    expect(likeness(read(stack(deep), segv)[0], read(stack(deep), { signal: "SIGFPE" })[0])).toBe(
+    expect(compareFailures(read(stack(deep), segv)[0], read(stack(deep), { signal: "SIGFPE" })[0])).toBe(
       "different",
     );
     expect(compare(asserting("a && b"), asserting("c"), { signal: "SIGABRT" })).toBe("different");
@@ -159,12 +159,12 @@ it("tells runtime errors apart by the line that raises them, not by the call tha
       `EXEC @main\nc/vm/${site}: OUT_OF_RANGE; out-of-bounds (offset=8); while invoking native function ${call}`,
     );
   expect(
-    likeness(
+    compareFailures(
       status("dispatch.c:26", "hal.fence.await"),
       status("dispatch.c:26", "hal.device.queue.dealloca"),
     ),
   ).toBe("same");
   expect(
-    likeness(status("dispatch.c:26", "hal.fence.await"), status("buffer.c:33", "hal.fence.await")),
+    compareFailures(status("dispatch.c:26", "hal.fence.await"), status("buffer.c:33", "hal.fence.await")),
   ).not.toBe("same");
 });

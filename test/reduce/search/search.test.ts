@@ -31,7 +31,7 @@ describe("the search", () => {
   });
 
   it("goes straight to an op that the failure points at", async () => {
-    const cluesIn = ({ program }) => ({
+    const blameIn = ({ program }) => ({
       ops: graphOf(program)
         .ops.filter(({ name }) => name === "bug.part0")
         .map(({ id }) => id),
@@ -41,7 +41,7 @@ describe("the search", () => {
     await reduceWith(
       haystack(2000, plant([1234])),
       (text, candidate) => sizes.push(opCount(candidate)) && text.includes("bug"),
-      { cluesIn },
+      { blameIn },
     );
     expect(Math.max(...sizes)).toBe(1);
   });
