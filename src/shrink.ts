@@ -1,15 +1,15 @@
-import type { ShrinkOptions } from "./options.ts";
-import { SideFindings } from "./oracle/side-findings.ts";
-import { folderName } from "./report/names.ts";
-import type { Summary } from "./report/summary.ts";
-import type { Context } from "./session/context.ts";
-import { deliver } from "./reduce/deliver.ts";
 import { load, type Loaded } from "./input/load.ts";
 import { trustLog } from "./observe/log.ts";
 import { observe, type Observation } from "./observe/observe.ts";
-import { withContext } from "./session/session.ts";
 import { refuseBrokenInput } from "./observe/validate.ts";
+import type { ShrinkOptions } from "./options.ts";
+import { SideFindings } from "./oracle/side-findings.ts";
+import { deliver } from "./reduce/deliver.ts";
+import { folderName } from "./report/names.ts";
 import { openResults, saveSideFindings } from "./report/open-results.ts";
+import type { Summary } from "./report/summary.ts";
+import type { Context } from "./session/context.ts";
+import { withContext } from "./session/session.ts";
 
 export interface ShrinkResult {
   /** The result folder's absolute path. */

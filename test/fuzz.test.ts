@@ -2,10 +2,10 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { ParseError } from "../src/mlir-edit/syntax/lexer.ts";
-import { dropUnusedArguments, removeStatements } from "../src/mlir-edit/text/edits.ts";
-import { parseText } from "../src/mlir-edit/text/text-module.ts";
 import { parse } from "../src/mlir-edit/syntax/parse.ts";
 import { print } from "../src/mlir-edit/syntax/print.ts";
+import { dropUnusedArguments, removeStatements } from "../src/mlir-edit/text/edits.ts";
+import { parseText } from "../src/mlir-edit/text/text-module.ts";
 import { OutputReader } from "../src/oracle/parse/output.ts";
 import { readNpy, writeNpy } from "../src/tensors/npy.ts";
 import { countOf, TensorError, tensorOf, widthOf } from "../src/tensors/tensor.ts";

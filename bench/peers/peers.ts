@@ -2,8 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { copyFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { cached } from "../../src/toolchains/iree/install.ts";
 import { which } from "../../src/system/files.ts";
+import { cached } from "../../src/toolchains/iree/install.ts";
 import { compileFlags, toolOf, type Case } from "../cases.ts";
 
 export interface Peer {

@@ -1,9 +1,9 @@
 import { dirname, join, resolve } from "node:path";
-import { REPRO_FILE } from "../verify/recipe.ts";
-import { readSummary } from "../report/stored.ts";
 import type { Replay } from "../explain/replay.ts";
+import { readSummary } from "../report/stored.ts";
 import { UsageError } from "../system/errors.ts";
 import { isDirectory, isFile } from "../system/files.ts";
+import { REPRO_FILE } from "../verify/recipe.ts";
 import { isKnownAs, type JobFailure } from "./grouping.ts";
 import type { BatchSummary, Bug } from "./summary.ts";
 

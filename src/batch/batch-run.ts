@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
+import { replay, type Replay } from "../explain/replay.ts";
 import { withoutLocalPaths } from "../report/privacy.ts";
 import { SUMMARY_FORMAT } from "../report/summary.ts";
-import { replay, type Replay } from "../explain/replay.ts";
 import { messageOf } from "../system/errors.ts";
 import { hashFile, isFile } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { glob } from "tinyglobby";
-import { PROGRAM_FILE } from "../toolchains/command.ts";
 import { STATE_FOLDER } from "../session/folder.ts";
 import { messageOf, UsageError } from "../system/errors.ts";
 import { isDirectory } from "../system/files.ts";
+import { PROGRAM_FILE } from "../toolchains/command.ts";
 import type { BatchJob, Defaults } from "./job.ts";
 import { readManifest } from "./manifest.ts";
 import { suiteJobIn } from "./suites.ts";

@@ -1,8 +1,8 @@
 /** Which failures of different jobs are one bug. Where that is in doubt they are reduced apart, and merged if the results agree. */
+import { isStored } from "../explain/replay.ts";
 import { append } from "../mlir-edit/ir/graph.ts";
 import { topicOf } from "../report/names.ts";
 import type { FailureSummary } from "../report/summary.ts";
-import { isStored } from "../explain/replay.ts";
 import { hashOf } from "../system/hash.ts";
 import type { BatchJob } from "./job.ts";
 import type { Bug } from "./summary.ts";

@@ -1,7 +1,7 @@
 import { cp, mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { REPRO_FILE } from "../verify/recipe.ts";
 import { isFile, PARTIAL_SUFFIX, readHead, writeAtomically } from "../system/files.ts";
+import { REPRO_FILE } from "../verify/recipe.ts";
 import type { StoredBug } from "./baseline.ts";
 import { batchJunit, batchMarkdown, batchPage } from "./reports.ts";
 import { ranked, type BatchSummary } from "./summary.ts";

@@ -2,7 +2,7 @@
 import { stripVTControlCharacters } from "node:util";
 import junit, { type Builder } from "junit-report-builder";
 import { highlighted } from "../report/html/highlight.ts";
-import { markup, page, table as htmlTable, type Markup } from "../report/html/markup.ts";
+import { table as htmlTable, markup, page, type Markup } from "../report/html/markup.ts";
 import { titleOf } from "../report/issue.ts";
 import { code, table } from "../report/markdown.ts";
 import { clip, plural } from "../system/text.ts";

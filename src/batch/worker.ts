@@ -3,14 +3,14 @@ import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Notify } from "../toolchains/iree/install.ts";
-import { releaseIn } from "../toolchains/tools.ts";
 import { messageOf } from "../system/errors.ts";
 import { isDirectory } from "../system/files.ts";
 import { runProcess } from "../system/process.ts";
 import { Scratch } from "../system/scratch.ts";
+import type { Notify } from "../toolchains/iree/install.ts";
+import { releaseIn } from "../toolchains/tools.ts";
 import { connect, QUEUE_NAME } from "./connection.ts";
-import type { Task, TaskResult, TaskResources } from "./task.ts";
+import type { Task, TaskResources, TaskResult } from "./task.ts";
 import { Compilers } from "./versions.ts";
 
 export interface WorkerOptions {

@@ -1,10 +1,10 @@
 import { join, relative } from "node:path";
 import { duplicatesLink, fileCommand } from "../report/issue.ts";
-import { REPRO_FILE } from "../verify/recipe.ts";
 import type { FailureSummary } from "../report/summary.ts";
 import type { ShrinkResult } from "../shrink.ts";
 import { readHead } from "../system/files.ts";
 import { clip, plural } from "../system/text.ts";
+import { REPRO_FILE } from "../verify/recipe.ts";
 
 const SHOWN_BYTES = 8000;
 

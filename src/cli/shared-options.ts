@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { DEFAULT_RELEASE } from "../toolchains/iree/install.ts";
 import type { ShrinkOptions } from "../options.ts";
+import { DEFAULT_RELEASE } from "../toolchains/iree/install.ts";
 import type { Verbosity } from "./progress.ts";
 import { count, duration, list, regex, size, tolerance } from "./values.ts";
 

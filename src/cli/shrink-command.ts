@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { DEFAULT_RELEASE } from "../toolchains/iree/install.ts";
 import { shrink } from "../shrink.ts";
+import { DEFAULT_RELEASE } from "../toolchains/iree/install.ts";
 import type { Invocation } from "./invocation.ts";
 import { describeResult } from "./outcome.ts";
 import { openDisplay } from "./progress.ts";

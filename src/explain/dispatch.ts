@@ -1,17 +1,17 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { stopAfter } from "../toolchains/iree/phases.ts";
-import { isIreeCompile } from "../toolchains/tools.ts";
-import type { Document } from "../mlir-edit/syntax/blobs.ts";
+import { loadThrough } from "../input/load.ts";
 import type { Program } from "../mlir-edit/ir/ir.ts";
+import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import { Probe, type OracleConfig } from "../oracle/probe.ts";
 import { fromFile } from "../oracle/source.ts";
+import { Reduction, type Course } from "../reduce/reduction.ts";
 import type { Case } from "../reduce/search/case.ts";
+import type { Context } from "../session/context.ts";
 import { hashFile } from "../system/files.ts";
 import { flag, valueOf, withoutFlags } from "../system/flags.ts";
-import type { Context } from "../session/context.ts";
-import { loadThrough } from "../input/load.ts";
-import { Reduction, type Course } from "../reduce/reduction.ts";
+import { stopAfter } from "../toolchains/iree/phases.ts";
+import { isIreeCompile } from "../toolchains/tools.ts";
 import { verify } from "../verify/verify.ts";
 
 const ALONE = flag("compile-mode", "hal-executable");

@@ -1,19 +1,19 @@
 /** What a maintainer asks about a reproducer: where else does it fail, from which phase on, and on what CPU? */
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { PHASES } from "../toolchains/iree/phases.ts";
-import { DEFAULT_TARGETS, targetOf } from "../toolchains/iree/targets.ts";
-import { isIreeCompile } from "../toolchains/tools.ts";
 import type { Module } from "../mlir-edit/module.ts";
+import { missesDevice } from "../observe/validate.ts";
 import { otherTargets } from "../oracle/controls.ts";
 import type { Outcome } from "../oracle/outcome.ts";
 import type { Probe } from "../oracle/probe.ts";
 import { attempt } from "../oracle/test-run.ts";
 import type { Case } from "../reduce/search/case.ts";
 import type { Findings, TargetRow } from "../report/findings.ts";
-import { flag, valueOf } from "../system/flags.ts";
 import type { Context } from "../session/context.ts";
-import { missesDevice } from "../observe/validate.ts";
+import { flag, valueOf } from "../system/flags.ts";
+import { PHASES } from "../toolchains/iree/phases.ts";
+import { DEFAULT_TARGETS, targetOf } from "../toolchains/iree/targets.ts";
+import { isIreeCompile } from "../toolchains/tools.ts";
 
 export async function investigate<P extends Module>(
   context: Context,

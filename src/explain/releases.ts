@@ -1,15 +1,15 @@
 import { readFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { compareReleases, listReleases, type Notify } from "../toolchains/iree/install.ts";
-import { findTool, isRelease } from "../toolchains/tools.ts";
 import { code, table } from "../report/markdown.ts";
-import { REPRO_FILE } from "../verify/recipe.ts";
 import { readSummary } from "../report/stored.ts";
 import type { FailureSummary } from "../report/summary.ts";
-import { replay, type Replay } from "./replay.ts";
 import { UsageError } from "../system/errors.ts";
 import { isFile, writeAtomically } from "../system/files.ts";
+import { compareReleases, listReleases, type Notify } from "../toolchains/iree/install.ts";
+import { findTool, isRelease } from "../toolchains/tools.ts";
+import { REPRO_FILE } from "../verify/recipe.ts";
 import { bisect, type Boundaries } from "./bisect.ts";
+import { replay, type Replay } from "./replay.ts";
 
 export interface ReleaseOptions {
   /** Default: every release on PyPI. */

@@ -1,20 +1,20 @@
 import { join } from "node:path";
-import { parseRunCommand } from "../toolchains/iree/run-command.ts";
-import { siblingOf, type Tool } from "../toolchains/tools.ts";
 import { builtinTensor } from "../mlir-edit/ir/types.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { Journal } from "../oracle/journal.ts";
 import { Runner } from "../oracle/runner.ts";
 import { fromFile } from "../oracle/source.ts";
 import { attempt, type TestRun } from "../oracle/test-run.ts";
-import { REPRO_FILE } from "../verify/recipe.ts";
+import { FLAKY_TRIES } from "../report/draft.ts";
 import type { FailureSummary } from "../report/summary.ts";
 import { parseFlags } from "../system/flags.ts";
 import { Pool } from "../system/pool.ts";
 import { Scratch } from "../system/scratch.ts";
 import { quoteWords } from "../system/shell.ts";
 import { clip } from "../system/text.ts";
-import { FLAKY_TRIES } from "../report/draft.ts";
+import { parseRunCommand } from "../toolchains/iree/run-command.ts";
+import { siblingOf, type Tool } from "../toolchains/tools.ts";
+import { REPRO_FILE } from "../verify/recipe.ts";
 
 export interface Replay {
   /** Any other failure, such as a flag or an op that the release lacks, says nothing about this one. */

@@ -2,9 +2,15 @@ import { createReadStream, createWriteStream, statSync } from "node:fs";
 import { access, constants } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
+import type { ShrinkOptions } from "../options.ts";
+import type { RunOptions, Setup } from "../oracle/runner.ts";
+import { fromFile, type Source } from "../oracle/source.ts";
+import { refuseUnknownPasses } from "../reduce/passes/selection.ts";
+import { UsageError } from "../system/errors.ts";
+import { hashFile, isDirectory, isExecutable, isFile, readHead, which } from "../system/files.ts";
+import { withoutFlags } from "../system/flags.ts";
+import type { Scratch } from "../system/scratch.ts";
 import { parseCommand, type Command } from "../toolchains/command.ts";
-import { importOnnx } from "./onnx.ts";
-import { reproducerFlags } from "./crash-reproducer.ts";
 import type { RunCommand } from "../toolchains/iree/run-command.ts";
 import { DEFAULT_TARGETS, targetOf, withTarget } from "../toolchains/iree/targets.ts";
 import {
@@ -17,16 +23,10 @@ import {
   type Tool,
   type ToolSearch,
 } from "../toolchains/tools.ts";
-import type { ShrinkOptions } from "../options.ts";
-import type { RunOptions, Setup } from "../oracle/runner.ts";
-import { fromFile, type Source } from "../oracle/source.ts";
-import { UsageError } from "../system/errors.ts";
-import { hashFile, isDirectory, isExecutable, isFile, readHead, which } from "../system/files.ts";
-import { withoutFlags } from "../system/flags.ts";
-import type { Scratch } from "../system/scratch.ts";
+import { reproducerFlags } from "./crash-reproducer.ts";
+import { importOnnx } from "./onnx.ts";
 import { referenceFor, runCommandOf, withRunner } from "./run.ts";
 import { unwrap } from "./unwrap.ts";
-import { refuseUnknownPasses } from "../reduce/passes/selection.ts";
 
 export interface Target {
   /** The backend, or the tool's name where there is none. */

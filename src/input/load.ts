@@ -1,15 +1,15 @@
 import { join } from "node:path";
-import { printersFor } from "../toolchains/tools.ts";
-import { readDocument } from "../mlir-edit/syntax/blobs.ts";
 import { edit, type Program } from "../mlir-edit/ir/ir.ts";
+import { readDocument } from "../mlir-edit/syntax/blobs.ts";
 import { ParseError } from "../mlir-edit/syntax/lexer.ts";
 import { parse } from "../mlir-edit/syntax/parse.ts";
 import type { Style } from "../mlir-edit/syntax/print.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { Printer } from "../oracle/printer.ts";
 import type { Source } from "../oracle/source.ts";
-import { flag } from "../system/flags.ts";
 import type { Context } from "../session/context.ts";
+import { flag } from "../system/flags.ts";
+import { printersFor } from "../toolchains/tools.ts";
 
 export interface Loaded {
   /** Absent when there is no generic form. */

@@ -1,24 +1,24 @@
 /** Turns `--run` and `--against` into what is run, and on what. */
-import { parseCommand } from "../toolchains/command.ts";
-import { narrowedTypes, parseRunCommand, type RunCommand } from "../toolchains/iree/run-command.ts";
-import { deviceFor, targetOf } from "../toolchains/iree/targets.ts";
-import { findTool, siblingOf, type Tool, type ToolSearch } from "../toolchains/tools.ts";
-import { symbolName } from "../mlir-edit/dialects/ops.ts";
+import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import { graphOf } from "../mlir-edit/ir/graph.ts";
 import type { Op, Program, Value } from "../mlir-edit/ir/ir.ts";
-import { argumentsOf } from "../mlir-edit/edits/signature.ts";
+import { symbolName } from "../mlir-edit/ir/traits.ts";
 import { tensorType } from "../mlir-edit/ir/types.ts";
 import type { ShrinkOptions } from "../options.ts";
 import { onDevice, onTarget } from "../oracle/controls.ts";
 import { callOf, publicFunctions } from "../oracle/data/feed.ts";
-import type { Setup } from "../oracle/runner.ts";
 import type { RunPlan } from "../oracle/run-plan.ts";
+import type { Setup } from "../oracle/runner.ts";
 import { UsageError } from "../system/errors.ts";
 import { valueOf, type Flag } from "../system/flags.ts";
 import { plural } from "../system/text.ts";
 import { seededTensor } from "../tensors/seeded.ts";
 import type { Tensor } from "../tensors/tensor.ts";
 import { typeText } from "../tensors/text.ts";
+import { parseCommand } from "../toolchains/command.ts";
+import { narrowedTypes, parseRunCommand, type RunCommand } from "../toolchains/iree/run-command.ts";
+import { deviceFor, targetOf } from "../toolchains/iree/targets.ts";
+import { findTool, siblingOf, type Tool, type ToolSearch } from "../toolchains/tools.ts";
 
 export function runCommandOf(
   { run, against, againstRun }: ShrinkOptions,

@@ -2,9 +2,9 @@
 import { createReadStream, createWriteStream, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { readDocument, writeDocument } from "../mlir-edit/syntax/blobs.ts";
-import { literalOne } from "../mlir-edit/dialects/ops.ts";
+import { literalOne } from "../mlir-edit/edits/constants.ts";
 import { tensorType } from "../mlir-edit/ir/types.ts";
+import { readDocument, writeDocument } from "../mlir-edit/syntax/blobs.ts";
 import { UsageError } from "../system/errors.ts";
 import { readHead } from "../system/files.ts";
 import type { Scratch } from "../system/scratch.ts";

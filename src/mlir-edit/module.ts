@@ -1,8 +1,8 @@
-import { isConstant, isBoilerplate, isSupport, kindOf } from "./dialects/ops.ts";
 import { graphOf } from "./ir/graph.ts";
-import type { Id, Program } from "./ir/ir.ts";
-import type { TextModule } from "./text/text-module.ts";
+import type { Id, Op, Program } from "./ir/ir.ts";
+import { hasTrait, isBoilerplate, isConstant, isSupport, kindOf } from "./ir/traits.ts";
 import { print, type Printed, type Style } from "./syntax/print.ts";
+import type { TextModule } from "./text/text-module.ts";
 
 /** A program in either of the forms in which it can be reduced. */
 export type Module = Program | TextModule;
@@ -15,24 +15,23 @@ export function printModule(module: Module, style: Style): Printed {
     : print(module, style);
 }
 
-const SCAFFOLDING = /^((builtin\.)?module|((func|util)\.)?(func|return)|)$/;
+const BOILERPLATE = /^((builtin\.)?module|((func|util)\.)?(func|return)|)$/;
 
 export function countOps(module: Module): number {
   return isText(module)
-    ? module.statements.filter(({ name }) => !SCAFFOLDING.test(name)).length
+    ? module.statements.filter(({ name }) => !BOILERPLATE.test(name)).length
     : graphOf(module).size;
 }
 
 /** The distinct kinds of op that say what a program does, in order of appearance. */
 export function significantKinds(module: Module): string[] {
   if (isText(module))
-    return [...new Set(module.statements.map(({ name }) => name).filter((name) => !SCAFFOLDING.test(name)))];
+    return [...new Set(module.statements.map(({ name }) => name).filter((name) => !BOILERPLATE.test(name)))];
   const graph = graphOf(module);
-  const isPlumbing = (op: Program["ops"][number]): boolean =>
-    isConstant(op) || (isSupport(op) && /^(tensor\.empty|torch\.prim\.)/.test(op.name));
+  const isTrivial = (op: Op): boolean => isConstant(op) || (isSupport(op) && hasTrait(op, "trivial"));
   return [
     ...new Set(
-      graph.ops.filter((op) => !isBoilerplate(op) && !graph.isTerminator(op) && !isPlumbing(op)).map(kindOf),
+      graph.ops.filter((op) => !isBoilerplate(op) && !graph.isTerminator(op) && !isTrivial(op)).map(kindOf),
     ),
   ];
 }

@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
+import type { Loaded } from "../input/load.ts";
 import { compareFailures, type Failure } from "../oracle/failure.ts";
 import { failuresInLog } from "../oracle/parse/log.ts";
+import { inGenericForm } from "../reduce/config.ts";
+import { Reduction } from "../reduce/reduction.ts";
+import type { Context } from "../session/context.ts";
 import { NothingFailsError, UsageError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
 import { clip } from "../system/text.ts";
-import { inGenericForm } from "../reduce/config.ts";
-import type { Context } from "../session/context.ts";
-import type { Loaded } from "../input/load.ts";
-import { pursuedIn, observe, type Observation, type ObservedFailure } from "./observe.ts";
-import { Reduction } from "../reduce/reduction.ts";
+import { observe, pursuedIn, type Observation, type ObservedFailure } from "./observe.ts";
 
 /** How long the logged compile is taken to have lasted, which sets the time limit of candidates. */
 const ASSUMED_SECONDS = 120;

@@ -1,17 +1,17 @@
-import { targetOf } from "../toolchains/iree/targets.ts";
+import type { Target } from "../input/job.ts";
+import type { Loaded } from "../input/load.ts";
+import { planRun } from "../input/run.ts";
 import type { Id, Program } from "../mlir-edit/ir/ir.ts";
 import { otherTargets } from "../oracle/controls.ts";
-import { identityOf, compareFailures, type Failure } from "../oracle/failure.ts";
+import { compareFailures, identityOf, type Failure } from "../oracle/failure.ts";
 import type { Outcome } from "../oracle/outcome.ts";
 import { runPart, type RunPlan } from "../oracle/run-plan.ts";
 import { attempt, type TestRun } from "../oracle/test-run.ts";
 import type { Summary } from "../report/summary.ts";
-import type { Tensor } from "../tensors/tensor.ts";
 import type { Context } from "../session/context.ts";
-import type { Target } from "../input/job.ts";
-import type { Loaded } from "../input/load.ts";
+import type { Tensor } from "../tensors/tensor.ts";
+import { targetOf } from "../toolchains/iree/targets.ts";
 import { missesDevice, nothingToReduce, refuseBadCommand, refuseBadRun } from "./validate.ts";
-import { planRun } from "../input/run.ts";
 
 /** A distinct failure of the input. */
 export interface ObservedFailure {

@@ -1,15 +1,15 @@
 /** Failures that are the fault of the command or the input. Each is refused with its cause before any reduction starts. */
-import { BAD_FLAG, BAD_RUN, ELIDED, NO_DEVICE, NO_TARGET, PARSE_ERROR } from "../toolchains/iree/messages.ts";
+import type { Loaded } from "../input/load.ts";
 import { readDocument } from "../mlir-edit/syntax/blobs.ts";
 import { endsOpen } from "../mlir-edit/syntax/lexer.ts";
 import { compareFailures, type Failure } from "../oracle/failure.ts";
-import type { Setup } from "../oracle/runner.ts";
 import type { Outcome } from "../oracle/outcome.ts";
+import type { Setup } from "../oracle/runner.ts";
 import { fromDocument } from "../oracle/source.ts";
+import type { Context } from "../session/context.ts";
 import { NothingFailsError, UsageError } from "../system/errors.ts";
 import { clip } from "../system/text.ts";
-import type { Context } from "../session/context.ts";
-import type { Loaded } from "../input/load.ts";
+import { BAD_FLAG, BAD_RUN, ELIDED, NO_DEVICE, NO_TARGET, PARSE_ERROR } from "../toolchains/iree/messages.ts";
 
 const EMPTY_MODULE = fromDocument({ text: '"builtin.module"() ({\n^bb0:\n}) : () -> ()\n' });
 

@@ -1,6 +1,6 @@
 import { opsAt } from "../mlir-edit/ir/locations.ts";
-import { print, type Style } from "../mlir-edit/syntax/print.ts";
 import { isText, type Module } from "../mlir-edit/module.ts";
+import { print, type Style } from "../mlir-edit/syntax/print.ts";
 import type { Blame } from "../reduce/search/case.ts";
 import type { Failure } from "./failure.ts";
 import { CANDIDATE_FILE } from "./source.ts";

@@ -1,9 +1,9 @@
-import { DEFAULT_TARGETS, deviceFor, targetOf, withTarget } from "../toolchains/iree/targets.ts";
-import { isIreeCompile } from "../toolchains/tools.ts";
-import { isOpaque } from "../mlir-edit/dialects/ops.ts";
 import { graphOf } from "../mlir-edit/ir/graph.ts";
+import { hasTrait } from "../mlir-edit/ir/traits.ts";
 import { isText, type Module } from "../mlir-edit/module.ts";
 import { flag, valueOf, withoutFlags } from "../system/flags.ts";
+import { DEFAULT_TARGETS, deviceFor, targetOf, withTarget } from "../toolchains/iree/targets.ts";
+import { isIreeCompile } from "../toolchains/tools.ts";
 import type { Setup } from "./runner.ts";
 
 export function onDevice(setup: Setup, device: string): Setup {
@@ -41,4 +41,4 @@ export function controlsFor(setup: Setup): Setup[] {
 
 /** Whether a verifier checks the shapes and attributes of all its ops. */
 export const isFullyVerified = (subject: Module): boolean =>
-  !isText(subject) && !graphOf(subject).ops.some((op) => isOpaque(op) || op.name.startsWith("torch.aten."));
+  !isText(subject) && !graphOf(subject).ops.some((op) => hasTrait(op, "unverified"));

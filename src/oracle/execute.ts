@@ -1,6 +1,5 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { tensorFlags } from "../toolchains/iree/run-command.ts";
 import { elementCount, tensorType } from "../mlir-edit/ir/types.ts";
 import { EnvironmentError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
@@ -8,8 +7,9 @@ import { flag, wordsOf, type Flag } from "../system/flags.ts";
 import { fitsNpy, readNpy } from "../tensors/npy.ts";
 import { runtimeElement } from "../tensors/seeded.ts";
 import { countOf, widthOf, type Tensor } from "../tensors/tensor.ts";
-import { outputIn, type RunOptions, type Runner, type Setup } from "./runner.ts";
+import { tensorFlags } from "../toolchains/iree/run-command.ts";
 import type { Outcome } from "./outcome.ts";
+import { outputIn, type Runner, type RunOptions, type Setup } from "./runner.ts";
 import type { Source } from "./source.ts";
 
 /** A call of a compiled program. */

@@ -1,5 +1,5 @@
 import { flag, withoutFlags } from "../system/flags.ts";
-import type { RunOptions, Runner, Setup } from "./runner.ts";
+import type { Runner, RunOptions, Setup } from "./runner.ts";
 import type { Source } from "./source.ts";
 
 const TRACING = [flag("mlir-print-ir-before-all"), flag("mlir-disable-threading")];

@@ -1,10 +1,10 @@
 /** What is checked when a search has settled: does its result hold, and could other rules take it further? */
 import { countOps, type Module } from "../mlir-edit/module.ts";
-import { HANG_MARGIN, type FailureOracle } from "./oracle.ts";
-import { isHang } from "./runner.ts";
-import type { Probe } from "./probe.ts";
 import type { Case } from "../reduce/search/case.ts";
 import { flag } from "../system/flags.ts";
+import { HANG_MARGIN, type FailureOracle } from "./oracle.ts";
+import type { Probe } from "./probe.ts";
+import { isHang } from "./runner.ts";
 
 export interface Rate {
   readonly failed: number;

@@ -1,8 +1,8 @@
 import { rename } from "node:fs/promises";
-import type { Tool } from "../toolchains/tools.ts";
 import { flag, type Flag } from "../system/flags.ts";
-import { outputIn, type Runner, type Setup } from "./runner.ts";
+import type { Tool } from "../toolchains/tools.ts";
 import type { Outcome } from "./outcome.ts";
+import { outputIn, type Runner, type Setup } from "./runner.ts";
 import type { Source } from "./source.ts";
 
 /** Never `--mlir-print-local-scope`: it silently leaves out the resources. */

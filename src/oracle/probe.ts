@@ -1,15 +1,15 @@
-import type { Style } from "../mlir-edit/syntax/print.ts";
 import { printModule, type Module } from "../mlir-edit/module.ts";
+import type { Style } from "../mlir-edit/syntax/print.ts";
 import type { Case } from "../reduce/search/case.ts";
+import type { Recorder } from "./data/recorder.ts";
 import { canTrace, failingPass } from "./failing-pass.ts";
 import { compareFailures, type Failure } from "./failure.ts";
-import { evidentHorizon, findHorizon, type StopPhase } from "./stop-phase.ts";
-import type { RunOptions, Runner, Setup } from "./runner.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Printer } from "./printer.ts";
-import type { Recorder } from "./data/recorder.ts";
 import { runPart, type RunPlan } from "./run-plan.ts";
+import type { Runner, RunOptions, Setup } from "./runner.ts";
 import { fromDocument } from "./source.ts";
+import { evidentHorizon, findHorizon, type StopPhase } from "./stop-phase.ts";
 import { attempt, type TestRun } from "./test-run.ts";
 
 /** One failure to pursue, and all that is fixed about how. */

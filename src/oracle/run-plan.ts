@@ -4,8 +4,8 @@ import { isText, type Module } from "../mlir-edit/module.ts";
 import type { Case } from "../reduce/search/case.ts";
 import type { Tolerance } from "../tensors/compare.ts";
 import type { Tensor } from "../tensors/tensor.ts";
-import type { Call } from "./execute.ts";
 import { callOf, entryIn, feed, type Recall } from "./data/feed.ts";
+import type { Call } from "./execute.ts";
 import type { Setup } from "./runner.ts";
 import type { TestRun } from "./test-run.ts";
 

@@ -1,18 +1,18 @@
 import { join } from "node:path";
-import { redirectOutputs } from "../toolchains/command.ts";
-import type { Tool } from "../toolchains/tools.ts";
 import { EnvironmentError } from "../system/errors.ts";
-import { hashOf } from "../system/hash.ts";
 import { withoutFlags, wordsOf, type Flag } from "../system/flags.ts";
+import { hashOf } from "../system/hash.ts";
 import { availableMemory, memoryToCompile, type Pool } from "../system/pool.ts";
 import { runProcess, type ProcessResult } from "../system/process.ts";
 import type { Scratch } from "../system/scratch.ts";
 import { unlessAborted } from "../system/tasks.ts";
+import { redirectOutputs } from "../toolchains/command.ts";
+import type { Tool } from "../toolchains/tools.ts";
+import type { Recordings } from "./data/recordings.ts";
 import type { Failure, StageKind } from "./failure.ts";
 import type { Journal } from "./journal.ts";
 import type { Outcome } from "./outcome.ts";
 import { OutputReader, plainFailure } from "./parse/output.ts";
-import type { Recordings } from "./data/recordings.ts";
 import type { Source } from "./source.ts";
 
 /** What is done with a program. */

@@ -1,6 +1,6 @@
 import type { Module } from "../mlir-edit/module.ts";
 import type { Case } from "../reduce/search/case.ts";
-import { identityOf, compareFailures, type Failure } from "./failure.ts";
+import { compareFailures, identityOf, type Failure } from "./failure.ts";
 import type { Printer } from "./printer.ts";
 import type { Source } from "./source.ts";
 

@@ -2,9 +2,9 @@
  * A compile that fails stops at its failing phase, but one that passes goes on to the end, which can take ten times
  * as long. So candidates are compiled only as far as the failure needs.
  */
+import { valueOf, type Flag } from "../system/flags.ts";
 import { stopAfter } from "../toolchains/iree/phases.ts";
 import { isIreeCompile } from "../toolchains/tools.ts";
-import { valueOf, type Flag } from "../system/flags.ts";
 import type { Failure } from "./failure.ts";
 import type { Setup } from "./runner.ts";
 

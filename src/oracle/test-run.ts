@@ -5,8 +5,8 @@ import { typedLike, type Tensor } from "../tensors/tensor.ts";
 import { typeText } from "../tensors/text.ts";
 import { execute, type Call } from "./execute.ts";
 import type { Failure } from "./failure.ts";
-import type { RunOptions, Runner, Setup } from "./runner.ts";
 import type { Outcome } from "./outcome.ts";
+import type { Runner, RunOptions, Setup } from "./runner.ts";
 import type { Source } from "./source.ts";
 
 /** All that is done with one program to see whether it fails: compile it, perhaps run it, perhaps check its results. */

@@ -1,17 +1,17 @@
 import {
+  changesAccesses,
   indexesByData,
   keepsLoopExits,
   keepsWaits,
   readsUndefined,
-  changesAccesses,
 } from "../mlir-edit/ir/semantics.ts";
 import { isText, type Module } from "../mlir-edit/module.ts";
 import type { Case, TestRequest } from "../reduce/search/case.ts";
 import { isFloating } from "../tensors/tensor.ts";
 import { controlsFor, isFullyVerified } from "./controls.ts";
 import type { Failure } from "./failure.ts";
-import type { Setup } from "./runner.ts";
 import type { Probe } from "./probe.ts";
+import type { Setup } from "./runner.ts";
 import { attempt } from "./test-run.ts";
 
 /** Decides whether a candidate is a program that a maintainer would accept, beyond what the verifier checks. */

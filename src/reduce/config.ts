@@ -1,22 +1,22 @@
 /** The two ways to reduce a failure: in the generic form, or failing that, in the text as it is. */
-import { readDocument } from "../mlir-edit/syntax/blobs.ts";
-import type { Program } from "../mlir-edit/ir/ir.ts";
-import { parseText, type TextModule } from "../mlir-edit/text/text-module.ts";
-import { blameIn } from "../oracle/blame.ts";
-import { isFeedable } from "../oracle/data/feed.ts";
-import { isHang, type Setup } from "../oracle/runner.ts";
-import type { OracleConfig } from "../oracle/probe.ts";
-import { Recorder } from "../oracle/data/recorder.ts";
-import { PASSES, TEXT_PASSES } from "./passes/index.ts";
-import { EnvironmentError } from "../system/errors.ts";
-import { readHead } from "../system/files.ts";
-import type { Context } from "../session/context.ts";
 import { isBytecode } from "../input/job.ts";
 import type { Loaded } from "../input/load.ts";
+import type { Program } from "../mlir-edit/ir/ir.ts";
+import { readDocument } from "../mlir-edit/syntax/blobs.ts";
+import { parseText, type TextModule } from "../mlir-edit/text/text-module.ts";
 import type { ObservedFailure } from "../observe/observe.ts";
-import type { Course } from "./reduction.ts";
-import { chosenPasses } from "./passes/selection.ts";
+import { blameIn } from "../oracle/blame.ts";
+import { isFeedable } from "../oracle/data/feed.ts";
+import { Recorder } from "../oracle/data/recorder.ts";
+import type { OracleConfig } from "../oracle/probe.ts";
+import { isHang, type Setup } from "../oracle/runner.ts";
+import type { Context } from "../session/context.ts";
+import { EnvironmentError } from "../system/errors.ts";
+import { readHead } from "../system/files.ts";
 import { isEssential, settingFor } from "./pass-context.ts";
+import { PASSES, TEXT_PASSES } from "./passes/index.ts";
+import { chosenPasses } from "./passes/selection.ts";
+import type { Course } from "./reduction.ts";
 
 export interface Approach<P> {
   readonly brief: OracleConfig<P>;

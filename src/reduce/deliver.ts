@@ -1,20 +1,20 @@
-import type { Document } from "../mlir-edit/syntax/blobs.ts";
-import { countOps, type Module } from "../mlir-edit/module.ts";
-import type { SideFindings } from "../oracle/side-findings.ts";
-import type { Case } from "./search/case.ts";
-import { dataflowOf } from "../report/drawing.ts";
-import type { ProgressPoint } from "../report/findings.ts";
-import type { Results } from "../report/results.ts";
-import { EnvironmentError } from "../system/errors.ts";
-import { asText, inGenericForm, type Approach } from "./config.ts";
-import type { Context } from "../session/context.ts";
 import { failingDispatch } from "../explain/dispatch.ts";
 import { investigate } from "../explain/findings.ts";
 import type { Loaded } from "../input/load.ts";
+import { countOps, type Module } from "../mlir-edit/module.ts";
+import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import type { ObservedFailure } from "../observe/observe.ts";
-import { NotReproducedError, Reduction } from "./reduction.ts";
+import type { SideFindings } from "../oracle/side-findings.ts";
 import { FLAKY_TRIES, reproducerOf } from "../report/draft.ts";
+import { dataflowOf } from "../report/drawing.ts";
+import type { ProgressPoint } from "../report/findings.ts";
+import type { Results } from "../report/results.ts";
+import type { Context } from "../session/context.ts";
+import { EnvironmentError } from "../system/errors.ts";
 import { verify, type Verified } from "../verify/verify.ts";
+import { asText, inGenericForm, type Approach } from "./config.ts";
+import { NotReproducedError, Reduction } from "./reduction.ts";
+import type { Case } from "./search/case.ts";
 
 export interface Assignment {
   readonly dir: string;

@@ -1,13 +1,13 @@
-import { isTargetFlag } from "../toolchains/iree/targets.ts";
-import { isOptTool } from "../toolchains/tools.ts";
+import { loadThrough } from "../input/load.ts";
 import { print } from "../mlir-edit/syntax/print.ts";
 import { Printer } from "../oracle/printer.ts";
 import { fromDocument } from "../oracle/source.ts";
-import type { PassContext } from "./search/pass.ts";
+import type { Context } from "../session/context.ts";
 import type { Flag } from "../system/flags.ts";
 import { runProcess } from "../system/process.ts";
-import type { Context } from "../session/context.ts";
-import { loadThrough } from "../input/load.ts";
+import { isTargetFlag } from "../toolchains/iree/targets.ts";
+import { isOptTool } from "../toolchains/tools.ts";
+import type { PassContext } from "./search/pass.ts";
 
 export const isEssential = (flag: Flag): boolean =>
   isTargetFlag(flag) || /^(compile-from|compile-mode|allow-unregistered-dialect)$/.test(flag.name);

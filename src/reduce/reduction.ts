@@ -1,14 +1,14 @@
 import { countOps, type Module } from "../mlir-edit/module.ts";
+import { FlakinessCheck, NO_THREADS } from "../oracle/flakiness.ts";
 import { FailureOracle } from "../oracle/oracle.ts";
 import { Probe, type OracleConfig } from "../oracle/probe.ts";
 import type { SideFindings } from "../oracle/side-findings.ts";
-import type { Case, Blame, Verdict } from "./search/case.ts";
+import type { Context } from "../session/context.ts";
+import { messageOf } from "../system/errors.ts";
+import type { Blame, Case, Verdict } from "./search/case.ts";
 import type { PassContext } from "./search/pass.ts";
 import { reduce, type Schedule } from "./search/schedule.ts";
 import { Search } from "./search/search.ts";
-import { messageOf } from "../system/errors.ts";
-import type { Context } from "../session/context.ts";
-import { FlakinessCheck, NO_THREADS } from "../oracle/flakiness.ts";
 
 export interface Course<P> {
   readonly schedule: Schedule<P>;

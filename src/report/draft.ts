@@ -1,19 +1,19 @@
-import { tensorFlags } from "../toolchains/iree/run-command.ts";
-import { hasBlob } from "../mlir-edit/syntax/blobs.ts";
 import { blamedKind, countOps, printModule, significantKinds, type Module } from "../mlir-edit/module.ts";
+import { hasBlob } from "../mlir-edit/syntax/blobs.ts";
+import type { ObservedFailure } from "../observe/observe.ts";
 import type { Setup } from "../oracle/runner.ts";
+import { isEssential } from "../reduce/pass-context.ts";
+import type { Reduction } from "../reduce/reduction.ts";
 import type { Case } from "../reduce/search/case.ts";
-import { withRunLine, type Recipe } from "../verify/recipe.ts";
-import type { Reproducer } from "./reproducer.ts";
-import type { ScriptFacts } from "./script.ts";
+import type { Context } from "../session/context.ts";
 import { wordsOf } from "../system/flags.ts";
 import { toleranceFor, type Tolerance } from "../tensors/compare.ts";
 import { countOf, elementAt, isFloating, isPlain, type Tensor } from "../tensors/tensor.ts";
-import type { Context } from "../session/context.ts";
-import type { ObservedFailure } from "../observe/observe.ts";
-import type { Reduction } from "../reduce/reduction.ts";
-import { isEssential } from "../reduce/pass-context.ts";
+import { tensorFlags } from "../toolchains/iree/run-command.ts";
+import { withRunLine, type Recipe } from "../verify/recipe.ts";
 import { recipeOf, type Verified } from "../verify/verify.ts";
+import type { Reproducer } from "./reproducer.ts";
+import type { ScriptFacts } from "./script.ts";
 
 export interface Draft<P extends Module> {
   readonly dir: string;

@@ -1,9 +1,9 @@
-import { isFunction, isBoilerplate, kindOf } from "../mlir-edit/dialects/ops.ts";
+import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import { graphOf } from "../mlir-edit/ir/graph.ts";
 import type { Id, Op } from "../mlir-edit/ir/ir.ts";
-import { argumentsOf } from "../mlir-edit/edits/signature.ts";
-import { isText, type Module } from "../mlir-edit/module.ts";
+import { hasTrait, isBoilerplate, isFunction, kindOf } from "../mlir-edit/ir/traits.ts";
 import { allOps, childrenOf, inputsOf } from "../mlir-edit/ir/walk.ts";
+import { isText, type Module } from "../mlir-edit/module.ts";
 import type { Dataflow } from "./findings.ts";
 
 const MAX_NODES = 80;
@@ -14,7 +14,7 @@ export function dataflowOf(module: Module, blamedIds: readonly Id[]): Dataflow |
   const graph = graphOf(module);
   const blamed = graph.find(blamedIds).find((op) => !isBoilerplate(op));
   const holdsBlame = (op: Op): boolean => blamed !== undefined && graph.contains(op, blamed);
-  const functions = graph.ops.filter((op) => isFunction(op) || op.name === "util.initializer");
+  const functions = graph.ops.filter((op) => isFunction(op) || hasTrait(op, "initializer"));
   const fn =
     functions.find(holdsBlame) ?? functions.toSorted((a, b) => allOps([b]).length - allOps([a]).length)[0];
   const ops = fn ? childrenOf(fn).filter((op) => op.operands.length > 0 || !graph.isTerminator(op)) : [];

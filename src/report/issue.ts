@@ -1,8 +1,8 @@
 import { quoteWords } from "../system/shell.ts";
 import { clip, plural } from "../system/text.ts";
+import { compileLine, REPRO_FILE, runLine } from "../verify/recipe.ts";
 import { hostWarning, type Findings } from "./findings.ts";
 import { code, fenced, table } from "./markdown.ts";
-import { compileLine, REPRO_FILE, runLine } from "../verify/recipe.ts";
 import type { Reproducer } from "./reproducer.ts";
 import { stepsOf } from "./script.ts";
 import type { FailureSummary } from "./summary.ts";

@@ -1,11 +1,11 @@
 import { dirname } from "node:path";
+import type { Loaded } from "../input/load.ts";
 import { printModule } from "../mlir-edit/module.ts";
 import type { SideFindings } from "../oracle/side-findings.ts";
+import type { Context } from "../session/context.ts";
 import { recipeFor, withRunLine } from "../verify/recipe.ts";
 import { Results } from "./results.ts";
 import type { Summary } from "./summary.ts";
-import type { Context } from "../session/context.ts";
-import type { Loaded } from "../input/load.ts";
 
 export function openResults(
   { job, lab, scratch, tasks, folder }: Context,

@@ -1,7 +1,7 @@
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import type { Failure } from "../oracle/failure.ts";
-import type { Dataflow, Findings, ProgressPoint } from "./findings.ts";
 import type { Recipe } from "../verify/recipe.ts";
+import type { Dataflow, Findings, ProgressPoint } from "./findings.ts";
 import type { ScriptFacts } from "./script.ts";
 import type { FailureSummary } from "./summary.ts";
 

@@ -1,9 +1,9 @@
+import type { Job } from "../input/job.ts";
 import type { ShrinkEvent, ShrinkOptions } from "../options.ts";
 import type { Runner } from "../oracle/runner.ts";
 import type { Pool } from "../system/pool.ts";
 import type { Scratch } from "../system/scratch.ts";
 import type { Tasks } from "../system/tasks.ts";
-import type { Job } from "../input/job.ts";
 
 /** What a run shares with the others of a batch. */
 export interface Membership {

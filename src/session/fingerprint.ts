@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import type { Job } from "../input/job.ts";
+import { isFile } from "../system/files.ts";
+import { wordsOf } from "../system/flags.ts";
+import { hashOf } from "../system/hash.ts";
 import type { Tool } from "../toolchains/tools.ts";
 import type { Fingerprint } from "./folder.ts";
-import { isFile } from "../system/files.ts";
-import { hashOf } from "../system/hash.ts";
-import { wordsOf } from "../system/flags.ts";
-import type { Job } from "../input/job.ts";
 
 /** All that the outcome of a call depends on. While it holds, a run can pick up where another stopped. */
 export function fingerprintOf({ source, version, targets, run, conditions, search }: Job): Fingerprint {

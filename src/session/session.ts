@@ -1,19 +1,19 @@
 import { availableParallelism } from "node:os";
 import { basename, resolve } from "node:path";
+import { prepareJob } from "../input/job.ts";
 import { LimitError } from "../mlir-edit/syntax/limits.ts";
+import { ElidedError } from "../observe/validate.ts";
 import type { ShrinkOptions } from "../options.ts";
+import { Recordings } from "../oracle/data/recordings.ts";
 import { Journal } from "../oracle/journal.ts";
 import { Runner } from "../oracle/runner.ts";
-import { Recordings } from "../oracle/data/recordings.ts";
-import { recordingsIn, ResultFolder } from "./folder.ts";
 import { EnvironmentError, explainFileFault, NothingFailsError, UsageError } from "../system/errors.ts";
 import { Pool } from "../system/pool.ts";
 import { Scratch } from "../system/scratch.ts";
 import { Tasks } from "../system/tasks.ts";
 import type { Context, Membership } from "./context.ts";
 import { fingerprintOf } from "./fingerprint.ts";
-import { prepareJob } from "../input/job.ts";
-import { ElidedError } from "../observe/validate.ts";
+import { recordingsIn, ResultFolder } from "./folder.ts";
 
 /** Sets up a run, and however `work` ends, leaves no process, lock or temporary file behind. */
 export async function withContext<T>(

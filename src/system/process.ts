@@ -5,7 +5,7 @@ import type { Readable } from "node:stream";
 import { EnvironmentError, messageOf } from "./errors.ts";
 import { isExecutable } from "./files.ts";
 import { Excerpt, LineSplitter } from "./lines.ts";
-import { LimitMonitor, type ProcessLimits, type Measurement } from "./watch.ts";
+import { LimitMonitor, type Measurement, type ProcessLimits } from "./watch.ts";
 
 export interface ProcessOptions extends ProcessLimits {
   readonly cwd?: string;

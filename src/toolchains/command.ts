@@ -3,7 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { UsageError } from "../system/errors.ts";
 import { isFile, which } from "../system/files.ts";
 import { flag, parseFlags, withoutFlags, type Flag } from "../system/flags.ts";
-import { validateNoShellSyntax, splitWords } from "../system/shell.ts";
+import { splitWords, validateNoShellSyntax } from "../system/shell.ts";
 import { decodeText } from "../system/text.ts";
 
 /** A compiler's command line, taken apart. */

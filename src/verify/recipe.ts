@@ -1,9 +1,6 @@
 /** How to make a reproducer fail, on any machine that has the tools on PATH. */
 import { copyFile, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { writesFiles } from "../toolchains/command.ts";
-import { tensorFlags } from "../toolchains/iree/run-command.ts";
-import type { Tool } from "../toolchains/tools.ts";
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import { callFlags } from "../oracle/execute.ts";
 import type { Setup } from "../oracle/runner.ts";
@@ -11,6 +8,9 @@ import type { TestRun } from "../oracle/test-run.ts";
 import { isFile, replaceFile } from "../system/files.ts";
 import { flag, withoutFlags, wordsOf, type Flag } from "../system/flags.ts";
 import { quoteWords } from "../system/shell.ts";
+import { writesFiles } from "../toolchains/command.ts";
+import { tensorFlags } from "../toolchains/iree/run-command.ts";
+import type { Tool } from "../toolchains/tools.ts";
 
 export const REPRO_FILE = "repro.mlir";
 

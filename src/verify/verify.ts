@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { readDocument, writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
 import { printModule, type Module } from "../mlir-edit/module.ts";
+import { readDocument, writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
 import type { Failure } from "../oracle/failure.ts";
 import type { Outcome } from "../oracle/outcome.ts";
 import type { Probe } from "../oracle/probe.ts";
 import { attempt } from "../oracle/test-run.ts";
 import type { Case } from "../reduce/search/case.ts";
-import { copyAttachments, recipeFor, REPRO_FILE, withRunLine, type Recipe } from "./recipe.ts";
 import type { Context } from "../session/context.ts";
+import { copyAttachments, recipeFor, REPRO_FILE, withRunLine, type Recipe } from "./recipe.ts";
 
 export interface Verified {
   readonly document: Document;

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { findMlirOpt } from "../../src/toolchains/tools.ts";
 import { which } from "../../src/system/files.ts";
+import { findMlirOpt } from "../../src/toolchains/tools.ts";
 import { NEW, tool } from "./releases.ts";
 
 /** Skips the test with a notice when a system package is missing. In CI that is a failure. */

@@ -1,8 +1,8 @@
 import { expect } from "vitest";
 import { attribute, stringAttribute } from "../../src/mlir-edit/ir/attributes.ts";
+import { allOps } from "../../src/mlir-edit/ir/walk.ts";
 import { parse, parseFunctionType } from "../../src/mlir-edit/syntax/parse.ts";
 import { print } from "../../src/mlir-edit/syntax/print.ts";
-import { allOps } from "../../src/mlir-edit/ir/walk.ts";
 
 const typesOf = (values) => values.map(({ type }) => type);
 

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { parseRunCommand } from "../../src/toolchains/iree/run-command.ts";
 import { compare } from "../../src/tensors/compare.ts";
 import { readNpy, writeNpy } from "../../src/tensors/npy.ts";
 import { crop, elementAt, tensorOf } from "../../src/tensors/tensor.ts";
 import { inlineText, parseType, parseValues } from "../../src/tensors/text.ts";
+import { parseRunCommand } from "../../src/toolchains/iree/run-command.ts";
 import { workspace } from "../support/workspace.ts";
 
 const read = (text) => parseValues(parseType(text.split("=")[0]), text.split("=")[1]);

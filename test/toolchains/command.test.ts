@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { parseFlags, wordsOf } from "../../src/system/flags.ts";
 import { parseCommand, redirectOutputs } from "../../src/toolchains/command.ts";
 import { targetOf, withTarget } from "../../src/toolchains/iree/targets.ts";
-import { parseFlags, wordsOf } from "../../src/system/flags.ts";
 import { workspace } from "../support/workspace.ts";
 
 const flags = (line) => parseFlags(line.split(" "));

@@ -1,6 +1,7 @@
 /** Control flow between the blocks of a region. */
 import { edit, newOp, type Block, type Id, type Op, type Region, type Value } from "../ir/ir.ts";
 import { segmentsOf, withSegments } from "../ir/operands.ts";
+import { hasTrait } from "../ir/traits.ts";
 import { rewriteOps, substituting } from "../ir/walk.ts";
 
 export interface Edge {
@@ -8,15 +9,15 @@ export interface Edge {
   readonly values: readonly Value[];
 }
 
-const isJump = (op: Op): boolean => op.name.endsWith(".br");
-const isFork = (op: Op): boolean => op.name.endsWith(".cond_br") && segmentsOf(op).length >= 3;
+const isJump = (op: Op): boolean => hasTrait(op, "jump");
+const isFork = (op: Op): boolean => hasTrait(op, "conditionalJump") && segmentsOf(op).length >= 3;
 
 export const exitOf = (block: Block): Op | undefined => block.ops.at(-1);
 
 /** Where a terminator goes and what it passes, as far as that is known. Of a switch, only the default is. */
 export function edgesOf(op: Op): Edge[] {
   if (isJump(op)) return op.successors.map((label) => ({ label, values: op.operands }));
-  const known = isFork(op) ? 2 : op.name.endsWith(".switch") ? 1 : 0;
+  const known = isFork(op) ? 2 : hasTrait(op, "switch") ? 1 : 0;
   return op.successors.slice(0, known).map((label, i) => ({ label, values: segmentsOf(op)[i + 1] ?? [] }));
 }
 

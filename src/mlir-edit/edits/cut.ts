@@ -1,12 +1,13 @@
 /** The core edit: remove any set of ops, and repair the boundary so that the rest is still a valid program. */
-import { constantLike, isConstant, isFunction, isPure, isSupport, seesOuterValues } from "../dialects/ops.ts";
 import { graphOf, type Graph } from "../ir/graph.ts";
 import type { Id, Op, Program, Value } from "../ir/ir.ts";
 import { positionsWhere } from "../ir/operands.ts";
+import { hasTrait, isConstant, isFunction, isPure, isSupport } from "../ir/traits.ts";
+import { isSetting, isTensor } from "../ir/types.ts";
+import { inputsOf, rewrite, substituting, walk } from "../ir/walk.ts";
+import { constantLike } from "./constants.ts";
 import { dropOrphans } from "./orphans.ts";
 import { argumentsOf, changeSignature } from "./signature.ts";
-import { isTensor } from "../ir/types.ts";
-import { inputsOf, rewrite, substituting, walk } from "../ir/walk.ts";
 
 export interface CutOptions {
   /** Also take support ops (see `isSupport`) from users that stay. */
@@ -17,8 +18,7 @@ export interface CutOptions {
   readonly forwarded?: ReadonlyMap<Id, Value>;
 }
 
-export const isPassable = (type: string): boolean =>
-  !/^!torch\.(list|none|optional|str|tuple|Device)/.test(type);
+export const isPassable = (type: string): boolean => !isSetting(type);
 
 /**
  * A value whose producer goes becomes an argument, or another value of its type, or a constant; failing all
@@ -108,7 +108,7 @@ class Cut {
   private repairFor(value: Value, op: Op): Repair | undefined {
     const forwarded = this.options.forwarded?.get(value.id);
     if (forwarded) return { replacement: forwarded };
-    const owner = this.graph.ancestors(op).find((ancestor) => !seesOuterValues(ancestor));
+    const owner = this.graph.ancestors(op).find((ancestor) => !hasTrait(ancestor, "seesOuterValues"));
     const canPass = this.options.canPass ?? isPassable;
     const argument =
       owner && this.entries.has(owner) && canPass(value.type) ? { argumentOf: owner } : undefined;

@@ -1,12 +1,12 @@
 import { updateAttribute, withoutAttributes } from "../ir/attributes.ts";
-import { isPassable, type CutOptions } from "./cut.ts";
-import { isFunction, isGlobalStore, isModule, isSupport, symbolName } from "../dialects/ops.ts";
 import { graphOf, type Graph } from "../ir/graph.ts";
 import { edit, newId, newOp, type Id, type Op, type Program, type Value } from "../ir/ir.ts";
-import { dropUnusedResources } from "./orphans.ts";
-import { printFunctionType } from "../syntax/print.ts";
+import { hasTrait, isFunction, isModule, isSupport, symbolName } from "../ir/traits.ts";
 import { isTensor } from "../ir/types.ts";
 import { allOps, inputsOf, mapBlocks } from "../ir/walk.ts";
+import { printFunctionType } from "../syntax/print.ts";
+import { isPassable, type CutOptions } from "./cut.ts";
+import { dropUnusedResources } from "./orphans.ts";
 
 /**
  * A program whose one entry function holds just these ops, from wherever they were, with the support ops and
@@ -50,8 +50,8 @@ export function isolate(program: Program, ids: Iterable<Id>, options: CutOptions
 /** Ops in executables, and ops that only make sense in their parent, cannot stand in a function. */
 export function canIsolate(graph: Graph, op: Op): boolean {
   const owner = graph.ancestors(op).findLast((ancestor) => !isModule(ancestor));
-  const inFunction = owner !== undefined && (isFunction(owner) || owner.name === "util.initializer");
-  return inFunction && !graph.isTerminator(op) && !/^linalg\.index$|\.parallel_insert_slice$/.test(op.name);
+  const inFunction = owner !== undefined && (isFunction(owner) || hasTrait(owner, "initializer"));
+  return inFunction && !graph.isTerminator(op) && !hasTrait(op, "needsParent");
 }
 
 function withSupport(
@@ -93,14 +93,16 @@ interface Body {
   readonly results: readonly Value[];
 }
 
-/** It takes the attributes of `home`, where importers keep such things as the ONNX opset. */
+/** It takes the attributes of `owner`, where importers keep such things as the ONNX opset. */
 function entryFunction(graph: Graph, owner: Op, { args, ops, results }: Body): Op {
   const blank = [
     { name: "function_type", value: "" },
     { name: "sym_name", value: "" },
   ];
-  const shell = isFunction(owner) ? owner : newOp("util.func", { properties: blank });
-  const exit = newOp(shell.name.replace(/func$/, "return"), { operands: results });
+  const shell = isFunction(owner)
+    ? owner
+    : newOp(owner.name.replace(/[^.]+$/, "func"), { properties: blank });
+  const exit = newOp(shell.name.replace(/[^.]+$/, "return"), { operands: results });
   const regions = [[{ label: "^bb0", args, ops: [...ops, exit] }]];
   const type = printFunctionType(
     args.map((arg) => arg.type),
@@ -137,8 +139,8 @@ function neededBy(graph: Graph, root: Op): Set<Op> {
       const symbol = symbols.get(name);
       if (!symbol || needed.has(symbol)) continue;
       needed.add(symbol);
-      for (const store of graph.referrers(symbol).filter(isGlobalStore)) {
-        const initializer = graph.ancestors(store).find((op) => op.name === "util.initializer");
+      for (const store of graph.referrers(symbol).filter((op) => hasTrait(op, "globalStore"))) {
+        const initializer = graph.ancestors(store).find((op) => hasTrait(op, "initializer"));
         if (initializer) needed.add(initializer);
       }
     }

@@ -1,9 +1,9 @@
 /** The names that a program has from its model, which may be private. */
 import { mapAttributeValues, withoutAttributes } from "../ir/attributes.ts";
-import { isExecutable, isModule, symbolName } from "../dialects/ops.ts";
 import { graphOf } from "../ir/graph.ts";
 import { edit, type Op, type Program } from "../ir/ir.ts";
 import { attributeText, renameResourcesIn, renameSymbolsIn, unquote, withAliases } from "../ir/mentions.ts";
+import { hasTrait, isExecutable, isModule, symbolName } from "../ir/traits.ts";
 import { rewrite } from "../ir/walk.ts";
 
 export interface Name {
@@ -16,8 +16,6 @@ export interface Name {
 const NEUTRAL =
   /^"?((main|function|global|executable|kernel|module|symbol|resource|parameter)\d*|__device_\w+)"?$/;
 const PARAMETER = /(?<=parameter\.named<(?:"[^"]*"::)?)"[^"]*"(?=[>,])/g;
-/** These are named after the target, or the compiler looks for them by name. */
-const NAMED_BY_TOOLS = /\.(variant|binary|import|named_sequence)$|^vm\.module$/;
 
 export function privateNames(program: Program): Name[] {
   const graph = graphOf(program);
@@ -26,15 +24,15 @@ export function privateNames(program: Program): Name[] {
     if (graph.ancestors(op).some(isExecutable)) return "kernel";
     return graph.isEntry(op)
       ? "main"
-      : op.name.endsWith("func")
+      : hasTrait(op, "functionLike")
         ? "function"
-        : op.name.includes("global")
+        : hasTrait(op, "global")
           ? "global"
           : "symbol";
   };
-  const isDeclaration = (op: Op): boolean => op.name.endsWith("func") && !op.regions[0]?.length;
+  const isDeclaration = (op: Op): boolean => hasTrait(op, "functionLike") && !op.regions[0]?.length;
   const symbols = graph.ops.filter(
-    (op) => symbolName(op) !== undefined && !NAMED_BY_TOOLS.test(op.name) && !isDeclaration(op),
+    (op) => symbolName(op) !== undefined && !hasTrait(op, "fixedName") && !isDeclaration(op),
   );
   const parameters =
     withAliases(graph.ops.map(attributeText).join(""), program.aliases).match(PARAMETER) ?? [];

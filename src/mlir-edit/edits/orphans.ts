@@ -1,7 +1,7 @@
-import { isPrivate, symbolName } from "../dialects/ops.ts";
 import { graphOf } from "../ir/graph.ts";
 import { edit, type Op, type Program } from "../ir/ir.ts";
 import { attributeText, resourcesIn, withAliases } from "../ir/mentions.ts";
+import { isPrivate, symbolName } from "../ir/traits.ts";
 import { replaceOps } from "../ir/walk.ts";
 
 /**

@@ -1,22 +1,19 @@
 /** Changes dimensions everywhere at once: in types, in attributes, and in the constants that hold them. */
+import { anyDialect } from "../dialects/index.ts";
 import { mapAttributeValues } from "../ir/attributes.ts";
-import { isConstant, kindOf, literalOne } from "../dialects/ops.ts";
 import { graphOf } from "../ir/graph.ts";
 import { edit, type Op, type Program, type Value } from "../ir/ir.ts";
-import { dropUnusedResources } from "./orphans.ts";
 import { attributeText } from "../ir/mentions.ts";
-import { tidy } from "./tidy.ts";
+import { hasTrait, isConstant } from "../ir/traits.ts";
 import { dimensionsIn, elementCount, isInteger, mapDimensions, tensorType } from "../ir/types.ts";
 import { definitionsOf, mapBlocks, rewrite } from "../ir/walk.ts";
+import { literalOne } from "./constants.ts";
+import { dropUnusedResources } from "./orphans.ts";
+import { tidy } from "./tidy.ts";
 
-/** Numbers in these are not sizes. */
-const NOT_SIZES =
-  /segment_?sizes|opset|version|tied_operands|predicate|alignment|sym_name|flags|usage|_type$|^type$/i;
+const NOT_SIZES = anyDialect(({ attributes }) => attributes?.notSizes, "i");
 const WHOLE_NUMBER = /"(?:[^"\\]|\\.)*"|⟦.*?⟧|(?<![\w.#@-])\d+(?![\w.])/g;
 const DATA = /^(dense(?:_resource)?<.*>) : (tensor<.*>)$/s;
-const RESHAPES = /reshape|collapse_shape|expand_shape|flatten|squeeze|\.view$/i;
-
-export const isReshape = (op: Op): boolean => RESHAPES.test(kindOf(op));
 
 /** Every dimension of every type, as written. */
 export function dimensionsOf(program: Program): string[] {
@@ -58,10 +55,9 @@ export function makeStatic(program: Program, axis: number | undefined, size: num
       old === "?" && (axis ?? position) === position ? `${size}` : old,
     );
   const withoutSizeOperands = rewrite(program, (op) => {
-    const axes =
-      op.name === "tensor.empty"
-        ? tensorType(op.results[0]?.type ?? "")?.shape.flatMap((old, i) => (old === undefined ? [i] : []))
-        : undefined;
+    const axes = hasTrait(op, "uninitialized")
+      ? tensorType(op.results[0]?.type ?? "")?.shape.flatMap((old, i) => (old === undefined ? [i] : []))
+      : undefined;
     return axes?.length
       ? edit(op, { operands: op.operands.filter((_, i) => axis !== undefined && axes[i] !== axis) })
       : op;
@@ -91,5 +87,5 @@ function retyped(
 /** No verifier checks this where the new shape is an operand. */
 function losesElements(op: Op): boolean {
   const [before, after] = [op.operands[0], op.results[0]].map((value) => elementCount(value?.type ?? ""));
-  return isReshape(op) && before !== undefined && after !== undefined && before !== after;
+  return hasTrait(op, "reshape") && before !== undefined && after !== undefined && before !== after;
 }

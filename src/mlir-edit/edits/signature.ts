@@ -1,7 +1,7 @@
 import { updateAttribute, updateListAttribute, withoutAttributes } from "../ir/attributes.ts";
-import { isReturn } from "../dialects/ops.ts";
 import { edit, type Block, type Op, type Value } from "../ir/ir.ts";
 import { without } from "../ir/operands.ts";
+import { isReturn } from "../ir/traits.ts";
 import { parseFunctionType } from "../syntax/parse.ts";
 import { printFunctionType } from "../syntax/print.ts";
 

@@ -1,7 +1,7 @@
-import { cut, type CutOptions } from "./cut.ts";
 import { edit, type Block, type Id, type Op, type Program, type Value } from "../ir/ir.ts";
-import { tidy } from "./tidy.ts";
 import { replaceOps, rewriteOps, substituting } from "../ir/walk.ts";
+import { cut, type CutOptions } from "./cut.ts";
+import { tidy } from "./tidy.ts";
 
 /**
  * Puts the ops of `block` in place of `op`, which is the block's parent or a call of it. `inputs` stand for the

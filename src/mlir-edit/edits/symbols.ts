@@ -1,11 +1,11 @@
 import { attribute, updateListAttribute } from "../ir/attributes.ts";
-import { cut, type CutOptions } from "./cut.ts";
-import { isModule, symbolName } from "../dialects/ops.ts";
 import { graphOf, type Graph } from "../ir/graph.ts";
 import type { Id, Op, Program } from "../ir/ir.ts";
-import { dropOrphans } from "./orphans.ts";
 import { symbolsIn } from "../ir/mentions.ts";
+import { isModule, symbolName } from "../ir/traits.ts";
 import { allOps, replaceOps, rewrite } from "../ir/walk.ts";
+import { cut, type CutOptions } from "./cut.ts";
+import { dropOrphans } from "./orphans.ts";
 
 /** Removes symbols together with the ops that use them. A symbol stays if one of its users has to. */
 export function removeSymbols(program: Program, ids: readonly Id[], options: CutOptions = {}): Program {

@@ -1,10 +1,10 @@
-import { isPure } from "../dialects/ops.ts";
 import { graphOf } from "../ir/graph.ts";
 import type { Op, Program, Value } from "../ir/ir.ts";
 import { positionsWhere } from "../ir/operands.ts";
+import { isPure } from "../ir/traits.ts";
+import { rewrite, walk } from "../ir/walk.ts";
 import { dropOrphans } from "./orphans.ts";
 import { argumentsOf, changeSignature } from "./signature.ts";
-import { rewrite, walk } from "../ir/walk.ts";
 
 /** Finishes an edit: drops the pure ops, arguments, symbols and resources that it left without a user. */
 export function tidy(before: Program, after: Program): Program {

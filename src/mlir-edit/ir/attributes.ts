@@ -1,6 +1,6 @@
 /** Properties and attributes read and written as one set: releases differ in which an op keeps where. */
-import { edit, type Attribute, type Op } from "./ir.ts";
 import { splitList } from "../syntax/parse.ts";
+import { edit, type Attribute, type Op } from "./ir.ts";
 import { unquote } from "./mentions.ts";
 
 export function attribute(op: Op, name: string): string | undefined {

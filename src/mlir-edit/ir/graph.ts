@@ -1,13 +1,6 @@
-import {
-  isFunction,
-  isModule,
-  isReturn,
-  isBoilerplate,
-  needsTerminator,
-  symbolName,
-} from "../dialects/ops.ts";
 import type { Block, Id, Op, Program, Value } from "./ir.ts";
 import { attributeText, symbolsIn, withAliases } from "./mentions.ts";
+import { hasTrait, isBoilerplate, isFunction, isModule, isReturn, symbolName } from "./traits.ts";
 
 const graphs = new WeakMap<Program, Graph>();
 
@@ -93,7 +86,7 @@ export class Graph {
   isTerminator(op: Op): boolean {
     const { parent, block } = this.places.get(op.id) ?? {};
     if (!parent || block?.ops.at(-1) !== op) return false;
-    return op.results.length === 0 && needsTerminator(parent) && symbolName(op) === undefined;
+    return op.results.length === 0 && !hasTrait(parent, "noTerminator") && symbolName(op) === undefined;
   }
 
   /** The ops outside a symbol that mention its name. Scopes are ignored, so this errs towards too many. */

@@ -1,29 +1,36 @@
+import { anyDialect, DIALECTS } from "../dialects/index.ts";
+
 export interface TensorType {
-  /** `?` is `undefined`. */
+  /** A dynamic dimension is undefined. */
   readonly shape: readonly (number | undefined)[];
   readonly element: string;
 }
 
-const BUILTIN_TENSOR = /^tensor<((?:(?:\d+|\?)x)*)([a-z]\w*(?:<\w+>)?)(?:,.*)?>$/s;
-const TORCH_TENSOR = /^!torch\.vtensor<\[([\d?,]*)\],(.+)>$/;
+const TENSOR = anyDialect(({ types }) => types?.tensor);
+const RANKED_TENSORS = DIALECTS.flatMap(({ types }) => types?.rankedTensor ?? []);
+const DIMENSIONS = anyDialect(({ types }) => types?.dimensions, "g");
+const SETTING = anyDialect(({ types }) => types?.setting);
+const FENCE = anyDialect(({ types }) => types?.fence);
 
-export const isTensor = (type: string): boolean => /^(tensor<|!torch\.v?tensor\b)/.test(type);
+export const isTensor = (type: string): boolean => TENSOR.test(type);
+
+export const isSetting = (type: string): boolean => SETTING.test(type);
+
+export const isFence = (type: string): boolean => FENCE.test(type);
 
 export const isInteger = (type: string): boolean => /^([su]?i\d+|index)$/.test(type);
 
 export const isFloat = (type: string): boolean => /^(bf16|f\d+\w*)$/.test(type);
 
-export const isScalar = (type: string): boolean => isInteger(type) || isFloat(type);
-
-/** Reads a ranked builtin or torch tensor type. */
+/** Reads a tensor type whose rank is known. */
 export function tensorType(type: string): TensorType | undefined {
-  const [, dimensions, element] = BUILTIN_TENSOR.exec(type) ?? TORCH_TENSOR.exec(type) ?? [];
+  const [, dimensions, element] = RANKED_TENSORS.map((pattern) => pattern.exec(type)).find(Boolean) ?? [];
   if (dimensions === undefined || element === undefined) return undefined;
   const sizes = dimensions.split(/[x,]/).filter((size) => size !== "");
   return { shape: sizes.map((size) => (size === "?" ? undefined : Number(size))), element };
 }
 
-/** Nothing for a shape that is not static. */
+/** Undefined unless the shape is static. */
 export function elementCount(type: string): number | undefined {
   const count = tensorType(type)?.shape.reduce<number>((product, size) => product * (size ?? NaN), 1);
   return count === undefined || Number.isNaN(count) ? undefined : count;
@@ -33,16 +40,14 @@ export function builtinTensor({ shape, element }: TensorType): string {
   return `tensor<${shape.map((size) => `${size ?? "?"}x`).join("")}${element}>`;
 }
 
-const SHAPE = /(?<=\b(?:tensor|memref|vector)<)(?:(?:\d+|\?)x)+|(?<=\bv?tensor<\[)[\d?,]+/g;
-
 /** Changes the dimensions of every shaped type that `text` holds. */
 export function mapDimensions(text: string, change: (size: string, axis: number) => string): string {
-  return text.replace(SHAPE, (shape) => {
+  return text.replace(DIMENSIONS, (shape) => {
     let axis = 0;
     return shape.replace(/\d+|\?/g, (size) => change(size, axis++));
   });
 }
 
 export function dimensionsIn(text: string): string[] {
-  return (text.match(SHAPE) ?? []).flatMap((shape) => shape.match(/\d+|\?/g) ?? []);
+  return (text.match(DIMENSIONS) ?? []).flatMap((shape) => shape.match(/\d+|\?/g) ?? []);
 }

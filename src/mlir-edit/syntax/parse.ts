@@ -1,6 +1,15 @@
+import {
+  newId,
+  type Alias,
+  type Attribute,
+  type Block,
+  type Op,
+  type Program,
+  type Region,
+  type Resource,
+  type Value,
+} from "../ir/ir.ts";
 import type { Document } from "./blobs.ts";
-import { newId, type Alias, type Attribute, type Block, type Op, type Program } from "../ir/ir.ts";
-import type { Region, Resource, Value } from "../ir/ir.ts";
 import { Lexer, lineEnd } from "./lexer.ts";
 import { LimitError, MAX_NESTING } from "./limits.ts";
 import { Scopes } from "./scopes.ts";

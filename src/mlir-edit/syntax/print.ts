@@ -1,7 +1,7 @@
-import type { Document } from "./blobs.ts";
 import type { Alias, Attribute, Block, Id, Op, Program, Resource, Value } from "../ir/ir.ts";
 import { aliasesIn } from "../ir/mentions.ts";
 import { walk } from "../ir/walk.ts";
+import type { Document } from "./blobs.ts";
 
 /**
  * - `as-written` keeps names and locations, and prints unedited text byte for byte.

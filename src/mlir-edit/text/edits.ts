@@ -1,8 +1,8 @@
 /** Edits of text in custom syntax. They never leave a name without its definition. */
 import { append } from "../ir/graph.ts";
 import { Lexer, lineEnd, ParseError } from "../syntax/lexer.ts";
-import { parseText, type TextModule, type Statement } from "./text-module.ts";
 import { splitList } from "../syntax/parse.ts";
+import { parseText, type Statement, type TextModule } from "./text-module.ts";
 
 export interface Patch {
   readonly start: number;

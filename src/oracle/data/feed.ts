@@ -1,15 +1,15 @@
-import { narrowedTypes } from "../../toolchains/iree/run-command.ts";
+import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
 import { attribute } from "../../mlir-edit/ir/attributes.ts";
-import { isFunction, isPrivate, symbolName } from "../../mlir-edit/dialects/ops.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Id, Op, Program, Value } from "../../mlir-edit/ir/ir.ts";
-import { parseFunctionType } from "../../mlir-edit/syntax/parse.ts";
 import { indexesByData } from "../../mlir-edit/ir/semantics.ts";
-import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
+import { isFunction, isPrivate, symbolName } from "../../mlir-edit/ir/traits.ts";
 import { tensorType } from "../../mlir-edit/ir/types.ts";
+import { parseFunctionType } from "../../mlir-edit/syntax/parse.ts";
 import type { Case } from "../../reduce/search/case.ts";
 import { runtimeElement, seededTensor } from "../../tensors/seeded.ts";
 import { crop, isFloating, widthOf, type Tensor } from "../../tensors/tensor.ts";
+import { narrowedTypes } from "../../toolchains/iree/run-command.ts";
 import type { Call } from "../execute.ts";
 
 /** Whether the runner can pass a value of this type. */

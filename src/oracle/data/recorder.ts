@@ -1,20 +1,20 @@
 import { cut } from "../../mlir-edit/edits/cut.ts";
-import { isConstant } from "../../mlir-edit/dialects/ops.ts";
+import { changeSignature } from "../../mlir-edit/edits/signature.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Id, Op, Program, Value } from "../../mlir-edit/ir/ir.ts";
 import { positionsWhere } from "../../mlir-edit/ir/operands.ts";
-import { print } from "../../mlir-edit/syntax/print.ts";
-import { changeSignature } from "../../mlir-edit/edits/signature.ts";
+import { hasTrait, isConstant } from "../../mlir-edit/ir/traits.ts";
 import { elementCount, isTensor } from "../../mlir-edit/ir/types.ts";
 import { allOps, inputsOf, replaceOps } from "../../mlir-edit/ir/walk.ts";
+import { print } from "../../mlir-edit/syntax/print.ts";
 import type { Case } from "../../reduce/search/case.ts";
 import { compare, type Tolerance } from "../../tensors/compare.ts";
 import type { Tensor } from "../../tensors/tensor.ts";
 import { execute } from "../execute.ts";
-import { callOf, entryIn, isFeedable } from "./feed.ts";
-import type { RunOptions, Runner, Setup } from "../runner.ts";
+import type { Runner, RunOptions, Setup } from "../runner.ts";
 import { fromDocument } from "../source.ts";
 import { keyOfRun } from "../test-run.ts";
+import { callOf, entryIn, isFeedable } from "./feed.ts";
 
 /** How much one run records beyond what it is asked for, and what a tensor of unknown size counts as. */
 const MAX_ELEMENTS = 32 << 20;
@@ -92,7 +92,7 @@ export class Recorder {
   private observable(program: Program): Value[] {
     const ops = entryIn(program, this.entry)?.regions[0]?.[0]?.ops ?? [];
     return ops
-      .filter(({ name }) => name !== "tensor.empty")
+      .filter((op) => !hasTrait(op, "uninitialized"))
       .flatMap((op) => op.results)
       .filter(({ type }) => isFeedable(type));
   }
@@ -144,7 +144,7 @@ function coneOf(program: Program, values: readonly Value[]): Op[] {
   for (const op of cone) {
     for (const input of inputsOf(op))
       for (const producer of graph.find([graph.producer(input)?.id ?? -1])) cone.add(producer);
-    if (!allOps([op]).some(({ name }) => /load|call$/.test(name))) continue;
+    if (!allOps([op]).some((inner) => hasTrait(inner, "readsState"))) continue;
     for (const earlier of graph.block(op)?.ops ?? [])
       if (earlier.results.length === 0 && graph.order(earlier) < graph.order(op)) cone.add(earlier);
   }

@@ -1,5 +1,5 @@
-import { CRASH_BANNER } from "../../toolchains/iree/messages.ts";
 import { clip } from "../../system/text.ts";
+import { CRASH_BANNER } from "../../toolchains/iree/messages.ts";
 import type { Failure, StageKind } from "../failure.ts";
 import { normalize } from "./normalize.ts";
 

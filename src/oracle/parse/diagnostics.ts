@@ -1,12 +1,12 @@
 /** Reads MLIR's diagnostics and a linker's errors from a stream of lines, in bounded memory. */
+import type { Location } from "../../mlir-edit/ir/locations.ts";
+import { clip } from "../../system/text.ts";
 import {
   DISPATCH_NAME,
   isFollowOn,
   isFromCodegen,
   isFromTranslation,
 } from "../../toolchains/iree/messages.ts";
-import type { Location } from "../../mlir-edit/ir/locations.ts";
-import { clip } from "../../system/text.ts";
 import type { Failure } from "../failure.ts";
 import { normalize, withoutPrintedIr } from "./normalize.ts";
 

@@ -2,8 +2,8 @@ import { createReadStream } from "node:fs";
 import { readHead } from "../../system/files.ts";
 import { LineSplitter } from "../../system/lines.ts";
 import { encodingOf } from "../../system/text.ts";
-import { DiagnosticReader } from "./diagnostics.ts";
 import type { Failure } from "../failure.ts";
+import { DiagnosticReader } from "./diagnostics.ts";
 
 /** What CI systems, pytest and Markdown put before each line. */
 const PREFIX =

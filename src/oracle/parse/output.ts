@@ -1,8 +1,8 @@
 import type { ProcessResult } from "../../system/process.ts";
 import { clip } from "../../system/text.ts";
+import type { Failure, StageKind } from "../failure.ts";
 import { CrashReader } from "./crash.ts";
 import { DiagnosticReader } from "./diagnostics.ts";
-import type { Failure, StageKind } from "../failure.ts";
 import { normalize } from "./normalize.ts";
 import { runtimeStatus } from "./runtime-status.ts";
 

@@ -1,8 +1,8 @@
+import { dropUnusedResources } from "../../mlir-edit/edits/orphans.ts";
+import { argumentsOf, changeSignature } from "../../mlir-edit/edits/signature.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Id, Program } from "../../mlir-edit/ir/ir.ts";
 import { positionsWhere } from "../../mlir-edit/ir/operands.ts";
-import { dropUnusedResources } from "../../mlir-edit/edits/orphans.ts";
-import { argumentsOf, changeSignature } from "../../mlir-edit/edits/signature.ts";
 import { rewrite } from "../../mlir-edit/ir/walk.ts";
 import { editing, sweep, type Pass } from "../search/pass.ts";
 

@@ -8,10 +8,10 @@ import {
   mergeBlocks,
   withoutUnreachable,
 } from "../../mlir-edit/edits/branches.ts";
+import { tidy } from "../../mlir-edit/edits/tidy.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import { edit, type Id, type Op, type Program, type Region } from "../../mlir-edit/ir/ir.ts";
 import { positionsWhere, without } from "../../mlir-edit/ir/operands.ts";
-import { tidy } from "../../mlir-edit/edits/tidy.ts";
 import { rewrite } from "../../mlir-edit/ir/walk.ts";
 import { editing, editingOp, idsOf, sweep, type Pass } from "../search/pass.ts";
 

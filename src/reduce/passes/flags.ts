@@ -1,7 +1,7 @@
 import { flag, valueOf } from "../../system/flags.ts";
 import type { Case } from "../search/case.ts";
-import { sweep, type Edit, type Proposals, type PassContext } from "../search/pass.ts";
 import { parsePipeline, PIPELINE_FLAG, printPipeline, type PipelineEntry } from "../search/pass-pipeline.ts";
+import { sweep, type Edit, type PassContext, type Proposals } from "../search/pass.ts";
 
 export const flags = {
   name: "flags",

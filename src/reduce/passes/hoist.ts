@@ -1,19 +1,15 @@
-import { calleeOf, isCall, isFunction, isPrivate, symbolName } from "../../mlir-edit/dialects/ops.ts";
+import { pairByType, splice } from "../../mlir-edit/edits/splice.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import { edit, type Op, type Program } from "../../mlir-edit/ir/ir.ts";
-import { pairByType, splice } from "../../mlir-edit/edits/splice.ts";
+import { calleeOf, hasTrait, isCall, isFunction, isPrivate, symbolName } from "../../mlir-edit/ir/traits.ts";
 import { replaceOps } from "../../mlir-edit/ir/walk.ts";
 import { editingOp, type Pass, type PassContext } from "../search/pass.ts";
-
-/** The bodies of these mean the same outside them. Those of most other ops need their parent. */
-const CONTROL_FLOW =
-  /^(scf\.(for|if|while|index_switch|execute_region)|affine\.if|stablehlo\.(while|if|case|reduce)|torch\.(operator|prim\.(If|Loop))|tosa\.(cond_if|while_loop)|flow\.dispatch\.region)$/;
 
 export const hoist: Pass = {
   name: "hoist",
   description: "put the body of a loop or a branch in place of its op",
   run(search, context) {
-    const parents = graphOf(search.best.program).ops.filter(({ name }) => CONTROL_FLOW.test(name));
+    const parents = graphOf(search.best.program).ops.filter((op) => hasTrait(op, "hoistable"));
     // The last region of a loop is its body.
     return search.tryEach(
       parents.flatMap((parent) =>
@@ -30,7 +26,7 @@ function hoisted(program: Program, op: Op, region: number, context: PassContext)
   if (!block || others.length > 0) return undefined;
   const inputs = pairByType(block.args, op.operands);
   const [counter] = block.args;
-  if (op.name === "scf.for" && counter && op.operands[0]) inputs.set(counter.id, op.operands[0]);
+  if (hasTrait(op, "countedLoop") && counter && op.operands[0]) inputs.set(counter.id, op.operands[0]);
   const isComplete = block.args.every(
     (arg) => inputs.has(arg.id) || graphOf(program).users(arg).length === 0,
   );

@@ -1,17 +1,13 @@
+import type { CarriedValue } from "../../mlir-edit/dialects/dialect.ts";
+import { carriedValuesOf, dropCarriedValues, valuesOf } from "../../mlir-edit/edits/carried-values.ts";
+import { tidy } from "../../mlir-edit/edits/tidy.ts";
 import { attribute } from "../../mlir-edit/ir/attributes.ts";
 import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import type { Id, Op, Program, Value } from "../../mlir-edit/ir/ir.ts";
-import {
-  dropCarriedValues,
-  isLoop,
-  carriedValuesOf,
-  valuesOf,
-  type CarriedValue,
-} from "../../mlir-edit/edits/carried-values.ts";
-import { splitList } from "../../mlir-edit/syntax/parse.ts";
 import { withAliases } from "../../mlir-edit/ir/mentions.ts";
-import { tidy } from "../../mlir-edit/edits/tidy.ts";
+import { hasTrait } from "../../mlir-edit/ir/traits.ts";
 import { rewrite, substituting } from "../../mlir-edit/ir/walk.ts";
+import { splitList } from "../../mlir-edit/syntax/parse.ts";
 import { editing, sweep, type Pass } from "../search/pass.ts";
 
 export const lanes: Pass = {
@@ -39,17 +35,17 @@ function drop(program: Program, ids: ReadonlySet<Id | undefined>): Program {
   );
   const starts = new Map<Id, Value>();
   const narrowed = rewrite(program, (op) => {
-    const lanes = chosen.get(op.id) ?? [];
-    for (const carried of lanes) {
+    const dropped = chosen.get(op.id) ?? [];
+    for (const carried of dropped) {
       const start = op.operands[carried.operands?.[0] ?? -1];
       for (const { id } of valuesOf(op, carried)) if (start) starts.set(id, start);
     }
-    return lanes.length > 0 ? dropCarriedValues(op, lanes) : op;
+    return dropped.length > 0 ? dropCarriedValues(op, dropped) : op;
   });
   return tidy(program, rewrite(narrowed, substituting(starts)));
 }
 
-/** The wanted lanes that can go: each on its own, or all of them together. */
+/** The wanted carried values that can go: each on its own, or all of them together. */
 function droppable(
   program: Program,
   op: Op,
@@ -60,7 +56,7 @@ function droppable(
   for (const carried of carriedValuesOf(op)) {
     if (
       isWanted(carried) &&
-      isIdle(graphOf(program), op, carried) &&
+      isUnneeded(graphOf(program), op, carried) &&
       leavesEnough(program, op, singly ? [carried] : [...found, carried])
     )
       found.push(carried);
@@ -68,22 +64,22 @@ function droppable(
   return found;
 }
 
-function isIdle(graph: Graph, op: Op, carried: CarriedValue): boolean {
+function isUnneeded(graph: Graph, op: Op, carried: CarriedValue): boolean {
   const start = op.operands[carried.operands?.[0] ?? -1];
   return valuesOf(op, carried).every(
-    (value) => graph.users(value).length === 0 || (isLoop(op) && value.type === start?.type),
+    (value) => graph.users(value).length === 0 || (hasTrait(op, "loop") && value.type === start?.type),
   );
 }
 
 /** Most ops need a result, and a `linalg.generic` needs some operand to give each of its loops a size. */
-function leavesEnough({ aliases }: Program, op: Op, lanes: readonly CarriedValue[]): boolean {
-  const lostResults = lanes.filter(({ result }) => result !== undefined).length;
-  if (lostResults > 0 && lostResults === op.results.length && !op.name.startsWith("scf.")) return false;
+function leavesEnough({ aliases }: Program, op: Op, dropped: readonly CarriedValue[]): boolean {
+  const lostResults = dropped.filter(({ result }) => result !== undefined).length;
+  if (lostResults > 0 && lostResults === op.results.length && !hasTrait(op, "resultsOptional")) return false;
   const maps = splitList(attribute(op, "indexing_maps")?.slice(1, -1) ?? "").map(
     (map) => /\((.*?)\).* -> \((.*)\)/.exec(withAliases(map, aliases)) ?? [],
   );
   const sized = maps
-    .filter((_, i) => !lanes.some(({ operands }) => operands?.includes(i)))
+    .filter((_, i) => !dropped.some(({ operands }) => operands?.includes(i)))
     .flatMap(([, , results = ""]) => results.split(", "));
   return (maps[0]?.[1]?.match(/\w+/g) ?? []).every((loop) => sized.includes(loop));
 }

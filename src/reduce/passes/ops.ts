@@ -1,15 +1,15 @@
 import { cut, type CutOptions } from "../../mlir-edit/edits/cut.ts";
-import { isModule, isSupport, symbolName } from "../../mlir-edit/dialects/ops.ts";
 import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import type { Block, Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
+import { isModule, isSupport, symbolName } from "../../mlir-edit/ir/traits.ts";
 import { inputsOf } from "../../mlir-edit/ir/walk.ts";
 import {
   editing,
   sweep,
   unlessEmptied,
   type Pass,
-  type Proposals,
   type PassContext,
+  type Proposals,
 } from "../search/pass.ts";
 
 export const ops: Pass = {

@@ -1,6 +1,6 @@
+import { dropUnusedResources } from "../../mlir-edit/edits/orphans.ts";
 import { mapAttributeValues } from "../../mlir-edit/ir/attributes.ts";
 import type { Program } from "../../mlir-edit/ir/ir.ts";
-import { dropUnusedResources } from "../../mlir-edit/edits/orphans.ts";
 import { elementCount, tensorType } from "../../mlir-edit/ir/types.ts";
 import { rewrite } from "../../mlir-edit/ir/walk.ts";
 import { editing, sweep, type Pass } from "../search/pass.ts";

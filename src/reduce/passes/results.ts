@@ -1,8 +1,8 @@
+import { changeSignature } from "../../mlir-edit/edits/signature.ts";
+import { tidy } from "../../mlir-edit/edits/tidy.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { positionsWhere } from "../../mlir-edit/ir/operands.ts";
-import { changeSignature } from "../../mlir-edit/edits/signature.ts";
-import { tidy } from "../../mlir-edit/edits/tidy.ts";
 import { replaceOps } from "../../mlir-edit/ir/walk.ts";
 import type { Case } from "../search/case.ts";
 import { editing, idsOf, sweep, unlessEmptied, type Pass } from "../search/pass.ts";

@@ -1,7 +1,7 @@
-import { isConstant, isSupport, kindOf, calleeOf } from "../../mlir-edit/dialects/ops.ts";
+import { canIsolate, isolate } from "../../mlir-edit/edits/isolate.ts";
 import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import type { Op } from "../../mlir-edit/ir/ir.ts";
-import { canIsolate, isolate } from "../../mlir-edit/edits/isolate.ts";
+import { calleeOf, hasTrait, isConstant, isSupport, kindOf } from "../../mlir-edit/ir/traits.ts";
 import { isTensor } from "../../mlir-edit/ir/types.ts";
 import { allOps, walk } from "../../mlir-edit/ir/walk.ts";
 import { editing, idsOf, type Pass } from "../search/pass.ts";
@@ -32,7 +32,7 @@ function samplesOf(graph: Graph, roots: readonly Op[]): Op[] {
       op.results.some(({ type }) => isTensor(type)) &&
       !isSupport(op) &&
       !isConstant(op) &&
-      !op.name.includes("global")
+      !hasTrait(op, "global")
     ) {
       const signature = [
         ...body.map(kindOf),

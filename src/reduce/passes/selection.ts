@@ -1,9 +1,9 @@
 /** Which passes `--only`, `--skip` and `--keep` leave. */
 import type { ShrinkOptions } from "../../options.ts";
-import type { Pass } from "../search/pass.ts";
-import { ALL_PASSES } from "./index.ts";
-import type { Schedule } from "../search/schedule.ts";
 import { UsageError } from "../../system/errors.ts";
+import type { Pass } from "../search/pass.ts";
+import type { Schedule } from "../search/schedule.ts";
+import { ALL_PASSES } from "./index.ts";
 
 const KEPT_BY: Readonly<Record<string, readonly string[]>> = {
   shapes: ["shapes"],

@@ -1,6 +1,7 @@
+import { dimensionsOf, makeStatic, resize } from "../../mlir-edit/edits/resize.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Program } from "../../mlir-edit/ir/ir.ts";
-import { dimensionsOf, isReshape, makeStatic, resize } from "../../mlir-edit/edits/resize.ts";
+import { hasTrait } from "../../mlir-edit/ir/traits.ts";
 import { tensorType } from "../../mlir-edit/ir/types.ts";
 import { definitionsOf } from "../../mlir-edit/ir/walk.ts";
 import { editing, type Edit, type Pass, type Proposals } from "../search/pass.ts";
@@ -81,7 +82,7 @@ async function approach(search: Proposals, start: number): Promise<void> {
 function withProducts(program: Program, wanted: ReadonlyMap<number, number>): Map<number, number> {
   const sizes = new Map(wanted);
   const products = new Map<number, number[]>();
-  for (const op of graphOf(program).ops.filter(isReshape)) {
+  for (const op of graphOf(program).ops.filter((each) => hasTrait(each, "reshape"))) {
     const [from = [], to = []] = [op.operands[0], op.results[0]].map((value) =>
       tensorType(value?.type ?? "")?.shape.map((size) => size ?? NaN),
     );

@@ -1,10 +1,10 @@
+import { argumentsOf, changeSignature } from "../../mlir-edit/edits/signature.ts";
+import { tidy } from "../../mlir-edit/edits/tidy.ts";
 import { withoutAttributes } from "../../mlir-edit/ir/attributes.ts";
-import { isCall, isFunction, symbolName } from "../../mlir-edit/dialects/ops.ts";
 import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import { edit, type Id, type Op, type Program } from "../../mlir-edit/ir/ir.ts";
 import { positionsWhere, without } from "../../mlir-edit/ir/operands.ts";
-import { argumentsOf, changeSignature } from "../../mlir-edit/edits/signature.ts";
-import { tidy } from "../../mlir-edit/edits/tidy.ts";
+import { isCall, isFunction, symbolName } from "../../mlir-edit/ir/traits.ts";
 import { rewrite } from "../../mlir-edit/ir/walk.ts";
 import { editing, idsOf, sweep, type Pass } from "../search/pass.ts";
 

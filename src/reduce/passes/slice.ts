@@ -1,11 +1,11 @@
-import { isBoilerplate, isSupport, kindOf, symbolName } from "../../mlir-edit/dialects/ops.ts";
+import { canIsolate, isolate } from "../../mlir-edit/edits/isolate.ts";
 import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import type { Op } from "../../mlir-edit/ir/ir.ts";
-import { canIsolate, isolate } from "../../mlir-edit/edits/isolate.ts";
+import { isBoilerplate, isSupport, kindOf, symbolName } from "../../mlir-edit/ir/traits.ts";
 import { isTensor } from "../../mlir-edit/ir/types.ts";
 import { inputsOf } from "../../mlir-edit/ir/walk.ts";
 import type { Blame } from "../search/case.ts";
-import { editing, idsOf, type Edit, type Pass, type Proposals, type PassContext } from "../search/pass.ts";
+import { editing, idsOf, type Edit, type Pass, type PassContext, type Proposals } from "../search/pass.ts";
 
 /** With so few ops, removing them one by one tries the same programs. */
 const TINY = 2;

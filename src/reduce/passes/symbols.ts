@@ -1,37 +1,8 @@
-import { isExecutable, isModule, symbolName } from "../../mlir-edit/dialects/ops.ts";
-import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
-import type { Op } from "../../mlir-edit/ir/ir.ts";
 import { removeSymbols } from "../../mlir-edit/edits/symbols.ts";
-import { allOps } from "../../mlir-edit/ir/walk.ts";
-import { editing, idsOf, sweepOps, type Pass } from "../search/pass.ts";
-
-export const dispatches: Pass = {
-  name: "dispatches",
-  description: "remove executables, then their variants and exports, with the dispatches of each",
-  async run(search, context) {
-    const graph = graphOf(search.best.program);
-    const executables = graph.ops.filter(isExecutable);
-    const isBlamed = (op: Op): boolean =>
-      search.blame.ops.includes(op.id) || search.blame.words.includes(symbolName(op) ?? "");
-    const blamed = executables.filter((executable) => allOps([executable]).some(isBlamed)).slice(0, 2);
-    await search.tryFirst(
-      blamed.map((kept) =>
-        editing((program) => removeSymbols(program, idsOf(executables.filter((op) => op !== kept)), context)),
-      ),
-    );
-
-    for (const isTarget of [isExecutable, isOneOfSeveral]) {
-      await sweepOps(search, isTarget, (program, ops) => removeSymbols(program, idsOf(ops), context));
-    }
-  },
-};
-
-function isOneOfSeveral(op: Op, graph: Graph): boolean {
-  return (
-    /\.executable\.(variant|export|binary)$/.test(op.name) &&
-    (graph.block(op)?.ops.filter(({ name }) => name === op.name).length ?? 0) > 1
-  );
-}
+import type { Graph } from "../../mlir-edit/ir/graph.ts";
+import type { Op } from "../../mlir-edit/ir/ir.ts";
+import { hasTrait, isExecutable, isModule, symbolName } from "../../mlir-edit/ir/traits.ts";
+import { idsOf, sweepOps, type Pass } from "../search/pass.ts";
 
 export const symbols: Pass = {
   name: "symbols",
@@ -44,8 +15,7 @@ export const symbols: Pass = {
 function isPlainSymbol(op: Op, graph: Graph): boolean {
   const parent = graph.parent(op);
   if (isModule(op)) return parent !== undefined && isModule(parent);
-  if (symbolName(op) === undefined || op.name.includes(".executable") || op.name === "vm.module")
-    return false;
+  if (symbolName(op) === undefined || hasTrait(op, "requiredSymbol")) return false;
   // An exported function goes with its export, and the last function only leaves an empty module.
   const isExported =
     graph.ancestors(op).some(isExecutable) &&

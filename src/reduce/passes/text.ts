@@ -1,3 +1,5 @@
+import { Lexer } from "../../mlir-edit/syntax/lexer.ts";
+import { splitList } from "../../mlir-edit/syntax/parse.ts";
 import {
   dropUnusedArguments,
   isBlock,
@@ -5,9 +7,7 @@ import {
   removeStatements,
   usersIn,
 } from "../../mlir-edit/text/edits.ts";
-import { Lexer } from "../../mlir-edit/syntax/lexer.ts";
-import type { TextModule, Statement } from "../../mlir-edit/text/text-module.ts";
-import { splitList } from "../../mlir-edit/syntax/parse.ts";
+import type { Statement, TextModule } from "../../mlir-edit/text/text-module.ts";
 import { editing, sweep, type Edit, type Pass } from "../search/pass.ts";
 
 export const textStatements: Pass<TextModule> = {

@@ -1,7 +1,7 @@
-import { mapAttributeValues } from "../../mlir-edit/ir/attributes.ts";
-import { literalOne } from "../../mlir-edit/dialects/ops.ts";
-import type { Op } from "../../mlir-edit/ir/ir.ts";
+import { literalOne } from "../../mlir-edit/edits/constants.ts";
 import { dropUnusedResources } from "../../mlir-edit/edits/orphans.ts";
+import { mapAttributeValues } from "../../mlir-edit/ir/attributes.ts";
+import type { Op } from "../../mlir-edit/ir/ir.ts";
 import { elementCount, isFloat, tensorType } from "../../mlir-edit/ir/types.ts";
 import { replaceOps } from "../../mlir-edit/ir/walk.ts";
 import { sweepOps, type Pass } from "../search/pass.ts";

@@ -3,8 +3,8 @@
  * passes to come are put to the oracle early. Their verdicts are thrown away: it is enough that the oracle
  * remembers its calls, and so a wrong guess cannot change the result.
  */
-import { isDecided, running, type PendingTest } from "./pending-test.ts";
 import type { Edit, Proposals, TryOptions } from "./pass.ts";
+import { isDecided, running, type PendingTest } from "./pending-test.ts";
 
 export interface ProposedEdit<P> {
   readonly edit: Edit<P>;

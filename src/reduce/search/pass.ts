@@ -2,7 +2,7 @@ import type { CutOptions } from "../../mlir-edit/edits/cut.ts";
 import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import type { Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
 import type { Flag } from "../../system/flags.ts";
-import type { Case, Blame } from "./case.ts";
+import type { Blame, Case } from "./case.ts";
 
 /**
  * Makes a candidate from the best case, or nothing if it does not apply. It is called again when the best case

@@ -1,10 +1,10 @@
 import { countOps, printModule, type Module } from "../../mlir-edit/module.ts";
 import { wordsOf } from "../../system/flags.ts";
 import { hashOf } from "../../system/hash.ts";
-import type { Case, Blame, Oracle, Verdict } from "./case.ts";
-import { PendingTest, isDecided, running } from "./pending-test.ts";
-import { Lookahead, type ProposedEdit, type Forecast } from "./lookahead.ts";
+import type { Blame, Case, Oracle, Verdict } from "./case.ts";
+import { Lookahead, type Forecast, type ProposedEdit } from "./lookahead.ts";
 import type { Edit, Proposals, TryOptions } from "./pass.ts";
+import { isDecided, PendingTest, running } from "./pending-test.ts";
 import { isSmaller, SMALL_PROGRAM } from "./size.ts";
 
 export interface SearchOptions {

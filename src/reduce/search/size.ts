@@ -1,10 +1,10 @@
-import { byteLength } from "../../mlir-edit/syntax/blobs.ts";
-import { graphOf } from "../../mlir-edit/ir/graph.ts";
-import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { privateNames } from "../../mlir-edit/edits/names.ts";
 import { dimensionsOf } from "../../mlir-edit/edits/resize.ts";
-import { countOps, isText, printModule, type Module } from "../../mlir-edit/module.ts";
+import { graphOf } from "../../mlir-edit/ir/graph.ts";
+import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { definitionsOf } from "../../mlir-edit/ir/walk.ts";
+import { countOps, isText, printModule, type Module } from "../../mlir-edit/module.ts";
+import { byteLength } from "../../mlir-edit/syntax/blobs.ts";
 import { valueOf, wordsOf } from "../../system/flags.ts";
 import { inlineText } from "../../tensors/text.ts";
 import type { Case } from "./case.ts";

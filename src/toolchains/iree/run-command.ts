@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { messageOf, UsageError } from "../../system/errors.ts";
 import { isFile } from "../../system/files.ts";
 import { flag, parseFlags, valueOf, valuesOf, withoutFlags, type Flag } from "../../system/flags.ts";
-import { validateNoShellSyntax, splitWords } from "../../system/shell.ts";
+import { splitWords, validateNoShellSyntax } from "../../system/shell.ts";
 import { clip, decodeText } from "../../system/text.ts";
 import { fitsNpy, readNpy, writeNpy } from "../../tensors/npy.ts";
 import { countOf, isFloating, TensorError, UNTYPED, widthOf, type Tensor } from "../../tensors/tensor.ts";

@@ -4,14 +4,14 @@
  */
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { graphOf } from "../../../src/mlir-edit/ir/graph.ts";
-import { parseText } from "../../../src/mlir-edit/text/text-module.ts";
-import { parse } from "../../../src/mlir-edit/syntax/parse.ts";
 import { argumentsOf } from "../../../src/mlir-edit/edits/signature.ts";
+import { graphOf } from "../../../src/mlir-edit/ir/graph.ts";
 import { printModule } from "../../../src/mlir-edit/module.ts";
+import { parse } from "../../../src/mlir-edit/syntax/parse.ts";
+import { parseText } from "../../../src/mlir-edit/text/text-module.ts";
+import { isEssential } from "../../../src/reduce/pass-context.ts";
 import { ALL_PASSES } from "../../../src/reduce/passes/index.ts";
 import { Search } from "../../../src/reduce/search/search.ts";
-import { isEssential } from "../../../src/reduce/pass-context.ts";
 import { parseFlags, wordsOf } from "../../../src/system/flags.ts";
 import { inlineText, parseType, parseValues } from "../../../src/tensors/text.ts";
 import { ireeOpt } from "../../support/releases.ts";

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { cut } from "../../../src/mlir-edit/edits/cut.ts";
-import { symbolName } from "../../../src/mlir-edit/dialects/ops.ts";
-import { graphOf } from "../../../src/mlir-edit/ir/graph.ts";
 import { isolate } from "../../../src/mlir-edit/edits/isolate.ts";
+import { graphOf } from "../../../src/mlir-edit/ir/graph.ts";
+import { symbolName } from "../../../src/mlir-edit/ir/traits.ts";
 import { parse } from "../../../src/mlir-edit/syntax/parse.ts";
 import { print } from "../../../src/mlir-edit/syntax/print.ts";
 import { anyProgram } from "../../support/programs.ts";

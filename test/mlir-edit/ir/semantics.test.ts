@@ -1,13 +1,13 @@
 import { expect, it } from "vitest";
 import { cut } from "../../../src/mlir-edit/edits/cut.ts";
 import { graphOf } from "../../../src/mlir-edit/ir/graph.ts";
-import { parse } from "../../../src/mlir-edit/syntax/parse.ts";
 import {
+  changesAccesses,
   keepsLoopExits,
   keepsWaits,
   readsUndefined,
-  changesAccesses,
 } from "../../../src/mlir-edit/ir/semantics.ts";
+import { parse } from "../../../src/mlir-edit/syntax/parse.ts";
 import { ireeOpt } from "../../support/releases.ts";
 
 const program = parse({

@@ -2,11 +2,11 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { graphOf } from "../../../src/mlir-edit/ir/graph.ts";
 import { edit } from "../../../src/mlir-edit/ir/ir.ts";
-import { ParseError } from "../../../src/mlir-edit/syntax/lexer.ts";
 import { opsAt } from "../../../src/mlir-edit/ir/locations.ts";
+import { rewrite } from "../../../src/mlir-edit/ir/walk.ts";
+import { ParseError } from "../../../src/mlir-edit/syntax/lexer.ts";
 import { parse } from "../../../src/mlir-edit/syntax/parse.ts";
 import { print } from "../../../src/mlir-edit/syntax/print.ts";
-import { rewrite } from "../../../src/mlir-edit/ir/walk.ts";
 import { anyProgram } from "../../support/programs.ts";
 import { ireeOpt } from "../../support/releases.ts";
 

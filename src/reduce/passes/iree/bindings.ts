@@ -1,10 +1,10 @@
+import { argumentsOf, changeSignature } from "../../../mlir-edit/edits/signature.ts";
+import { tidy } from "../../../mlir-edit/edits/tidy.ts";
 import { attribute, updateListAttribute } from "../../../mlir-edit/ir/attributes.ts";
-import { isExecutable, symbolName } from "../../../mlir-edit/dialects/ops.ts";
 import { graphOf, type Graph } from "../../../mlir-edit/ir/graph.ts";
 import type { Op, Program, Value } from "../../../mlir-edit/ir/ir.ts";
 import { segmentsOf, withSegments } from "../../../mlir-edit/ir/operands.ts";
-import { argumentsOf, changeSignature } from "../../../mlir-edit/edits/signature.ts";
-import { tidy } from "../../../mlir-edit/edits/tidy.ts";
+import { isExecutable, symbolName } from "../../../mlir-edit/ir/traits.ts";
 import { dimensionsIn } from "../../../mlir-edit/ir/types.ts";
 import { replaceOps } from "../../../mlir-edit/ir/walk.ts";
 import { editingOp, type Pass } from "../../search/pass.ts";

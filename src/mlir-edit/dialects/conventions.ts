@@ -1,0 +1,27 @@
+import type { Dialect } from "./dialect.ts";
+
+/** Naming habits that most dialects share, so that unknown ones are reduced too. */
+export const conventions: Dialect = {
+  traits: {
+    functionLike: [/func$/],
+    fixedName: [/\.(variant|binary|import|named_sequence)$/],
+    constant: [/[._](const|constant|literal)(\.|$)/i],
+    pure: [/global[._]load|tensor\.load$/],
+    opaque: [/\.custom_call$/],
+    unverified: [/\.custom_call$/],
+    reshape: [/reshape|collapse_shape|expand_shape|flatten|squeeze|\.view$/i],
+    indexing: [/gather|scatter|extract$|dynamic_|embedding|(?<!^linalg\.)index|onehot/i],
+    global: [/global/],
+    globalStore: [/global[._]store/],
+    readsState: [/load|call$/],
+    await: [/\.await$/],
+    jump: [/\.br$/],
+    conditionalJump: [/\.cond_br$/],
+    switch: [/\.switch$/],
+    loop: [/\.(for|while|Loop)$/],
+    conditionalLoop: [/\.(while|while_loop|Loop)$/],
+  },
+  attributes: {
+    notSizes: /segment_?sizes|opset|version|predicate|alignment|sym_name|flags|usage|_type$|^type$/,
+  },
+};

@@ -1,0 +1,34 @@
+import { segmentsOf } from "../ir/operands.ts";
+import { perResult, type Dialect } from "./dialect.ts";
+
+/** IREE's own dialects: `util`, `flow`, `stream`, `hal` and `vm`. */
+export const iree: Dialect = {
+  traits: {
+    function: ["util.func"],
+    return: ["util.return"],
+    call: ["util.call"],
+    initializer: ["util.initializer"],
+    executable: [/^(flow|stream|hal)\.executable(\.source)?$/],
+    // The `dispatches` pass removes executables and their parts.
+    requiredSymbol: [/\.executable/, "vm.module"],
+    fixedName: ["vm.module"],
+    pure: ["util.null", "flow.dispatch", /^flow\.tensor\./, /^hal\.(tensor\.|interface\.|\w+_(type|usage)$)/],
+    uninitialized: ["flow.tensor.empty"],
+    lowLevel: [/^vm\./],
+    accessesMemory: [/^(hal|stream|vm)\./],
+    hoistable: ["flow.dispatch.region"],
+  },
+  types: { fence: /^!\w+\.(fence|timepoint|semaphore)/ },
+  attributes: {
+    essential: /^stream\.affinity|^hal\.device\.targets$/,
+    optional: /^(lowering_config|translation_info|compilation_info)$/,
+    notSizes: /tied_operands/,
+  },
+  carriedValues: {
+    "util.optimization_barrier": (op) => perResult(op, (i) => ({ operands: [i] })),
+    "stream.cmd.execute"(op) {
+      const [resources = []] = segmentsOf(op);
+      return resources.map((_, i) => ({ operands: [i, resources.length + i], args: [[i]] }));
+    },
+  },
+};

@@ -1,0 +1,26 @@
+import type { Op } from "../ir/ir.ts";
+import { branchResults, perResult, type Dialect } from "./dialect.ts";
+
+const returnsWhatItTakes = ({ operands, results }: Op): boolean =>
+  operands.map(({ type }) => type).join() === results.map(({ type }) => type).join();
+
+/** Structured control flow: `scf` and `affine`. */
+export const scf: Dialect = {
+  traits: {
+    pure: [/^affine\.(apply|min|max)/],
+    noTerminator: ["scf.forall.in_parallel"],
+    seesOuterValues: [/^scf\.(for|if|while|forall|index_switch|execute_region)$/, /^affine\./],
+    hoistable: [/^scf\.(for|if|while|index_switch|execute_region)$/, "affine.if"],
+    resultsOptional: [/^scf\./],
+    countedLoop: ["scf.for"],
+  },
+  carriedValues: {
+    "scf.for": (op) => perResult(op, (i) => ({ operands: [3 + i], args: [[1 + i]], yields: [[i]] })),
+    "scf.while": (op) =>
+      returnsWhatItTakes(op)
+        ? perResult(op, (i) => ({ operands: [i], args: [[i], [i]], yields: [[1 + i], [i]] }))
+        : [],
+    "scf.if": branchResults,
+    "scf.index_switch": branchResults,
+  },
+};

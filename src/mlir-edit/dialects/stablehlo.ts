@@ -1,0 +1,23 @@
+import { branchResults, perResult, type Dialect } from "./dialect.ts";
+
+const OWN_OP = /^(stablehlo|chlo)\./;
+/** `arith.constant` takes only signless integers. */
+const SIGNED_ELEMENT = /[<x][su]i\d+[,>]/;
+
+export const stablehlo: Dialect = {
+  traits: {
+    pure: [OWN_OP],
+    seesOuterValues: [/^stablehlo\.(while|if|case)$/],
+    hoistable: [/^stablehlo\.(while|if|case|reduce)$/],
+  },
+  carriedValues: {
+    "stablehlo.while": (op) => perResult(op, (i) => ({ operands: [i], args: [[i], [i]], yields: [[], [i]] })),
+    "stablehlo.reduce": (op) =>
+      perResult(op, (i, count) => ({ operands: [i, count + i], args: [[i, count + i]], yields: [[i]] })),
+    "stablehlo.sort": (op) => perResult(op, (i) => ({ operands: [i], args: [[2 * i, 2 * i + 1]] })),
+    "stablehlo.if": branchResults,
+    "stablehlo.case": branchResults,
+  },
+  tensorConstant: (type, neighbour) =>
+    OWN_OP.test(neighbour.name) || SIGNED_ELEMENT.test(type) ? "stablehlo.constant" : undefined,
+};

@@ -1,0 +1,35 @@
+import { branchResults, perResult, type Dialect } from "./dialect.ts";
+
+/** torch-mlir, and the ONNX ops that it wraps in `torch.operator`. */
+export const torch: Dialect = {
+  traits: {
+    pure: [/^torch(_c)?\./],
+    trivial: [/^torch\.prim\./],
+    opaque: ["torch.operator"],
+    unverified: ["torch.operator", /^torch\.aten\./],
+    indexing: [/^onnx\.(Reshape|Slice|Expand|Tile|Pad|Resize|Range|Split|TopK)/],
+    seesOuterValues: [/^torch\./],
+    hoistable: ["torch.operator", "torch.prim.If", "torch.prim.Loop"],
+  },
+  types: {
+    tensor: /^!torch\.v?tensor\b/,
+    rankedTensor: /^!torch\.vtensor<\[([\d?,]*)\],(.+)>$/,
+    dimensions: /(?<=\bv?tensor<\[)[\d?,]+/,
+    setting: /^!torch\.(list|none|optional|str|tuple|Device)/,
+  },
+  attributes: { essential: /opset_version/ },
+  carriedValues: {
+    "torch.prim.Loop": (op) =>
+      perResult(op, (i) => ({ operands: [2 + i], args: [[1 + i]], yields: [[1 + i]] })),
+    // The results after the carried ones collect a value from each iteration, and have no operand.
+    "onnx.Loop": (op) =>
+      perResult(op, (i) =>
+        2 + i < op.operands.length
+          ? { operands: [2 + i], args: [[2 + i]], yields: [[1 + i]] }
+          : { yields: [[1 + i]] },
+      ),
+    "torch.prim.If": branchResults,
+    "onnx.If": branchResults,
+  },
+  tensorConstant: (type) => (type.startsWith("!torch") ? "torch.vtensor.literal" : undefined),
+};

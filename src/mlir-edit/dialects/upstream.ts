@@ -1,0 +1,25 @@
+import type { Dialect } from "./dialect.ts";
+
+/** The builtin types and ops, `func`, and those of LLVM's own dialects that need only a few entries. */
+export const upstream: Dialect = {
+  traits: {
+    module: ["builtin.module"],
+    function: ["func.func"],
+    return: ["func.return"],
+    call: ["func.call"],
+    pure: [/^(arith|math|index|complex|shape|vector|tosa)\./],
+    lowLevel: [/^(llvm|spirv)\./],
+    accessesMemory: [/^memref\./],
+    noTerminator: ["builtin.module", "gpu.module", "spirv.module"],
+    hoistable: ["tosa.cond_if", "tosa.while_loop"],
+  },
+  types: {
+    tensor: /^tensor</,
+    rankedTensor: /^tensor<((?:(?:\d+|\?)x)*)([a-z]\w*(?:<\w+>)?)(?:,[^]*)?>$/,
+    dimensions: /(?<=\b(?:tensor|memref|vector)<)(?:(?:\d+|\?)x)+/,
+  },
+  attributes: {
+    essential: /^transform\.with_named_sequence$|^gpu\.(kernel|container_module)$/,
+    optional: /^(arg_attrs|res_attrs)$/,
+  },
+};

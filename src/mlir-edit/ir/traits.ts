@@ -1,0 +1,74 @@
+/** Questions about ops, answered from the table of dialects. */
+import type { Trait } from "../dialects/dialect.ts";
+import { DIALECTS } from "../dialects/index.ts";
+import { attribute, stringAttribute } from "./attributes.ts";
+import type { Op } from "./ir.ts";
+import { attributeText } from "./mentions.ts";
+import { elementCount, isTensor } from "./types.ts";
+
+/** Constants up to this many elements often hold shapes, axes or pads. */
+const SMALL_CONSTANT = 64;
+
+const traitsByName = new Map<string, ReadonlySet<string>>();
+
+function traitsOf(name: string): ReadonlySet<string> {
+  let traits = traitsByName.get(name);
+  if (!traits) {
+    const matches = (op: string | RegExp): boolean => (typeof op === "string" ? op === name : op.test(name));
+    const entries = DIALECTS.flatMap((dialect) => Object.entries(dialect.traits ?? {}));
+    traits = new Set(entries.filter(([, ops]) => ops.some(matches)).map(([trait]) => trait));
+    traitsByName.set(name, traits);
+  }
+  return traits;
+}
+
+export function hasTrait(op: Op, trait: Trait): boolean {
+  const own = traitsOf(op.name);
+  return own.has(trait) || (own.has("opaque") && traitsOf(kindOf(op)).has(trait));
+}
+
+/** The name by which a person knows the op: `onnx.Add`, not `torch.operator`. */
+export function kindOf(op: Op): string {
+  if (!traitsOf(op.name).has("opaque")) return op.name;
+  return (stringAttribute(op, "name") ?? stringAttribute(op, "call_target_name")) || op.name;
+}
+
+export const isModule = (op: Op): boolean => hasTrait(op, "module");
+
+export const isFunction = (op: Op): boolean => hasTrait(op, "function");
+
+export const isReturn = (op: Op): boolean => hasTrait(op, "return");
+
+export const isCall = (op: Op): boolean => hasTrait(op, "call");
+
+export const isExecutable = (op: Op): boolean => hasTrait(op, "executable");
+
+/** Modules, functions and their returns are in every program, so they do not count towards its size. */
+export function isBoilerplate({ name }: Op): boolean {
+  const traits = traitsOf(name);
+  return traits.has("module") || traits.has("function") || traits.has("return");
+}
+
+export const isConstant = (op: Op): boolean =>
+  op.operands.length === 0 && op.results.length === 1 && hasTrait(op, "constant");
+
+export const isPure = (op: Op): boolean => op.results.length > 0 && (isConstant(op) || hasTrait(op, "pure"));
+
+/**
+ * A support op makes a list, an index, a shape or an empty tensor for other ops. A compiler often needs to see such
+ * a value, so it is kept with its users until late in a reduction.
+ */
+export function isSupport(op: Op): boolean {
+  const [first] = op.results;
+  if (!first || op.regions.length > 0) return false;
+  if (!op.results.some((result) => isTensor(result.type)) || hasTrait(op, "uninitialized")) return true;
+  return isConstant(op) && (isSplat(op) || (elementCount(first.type) ?? Infinity) <= SMALL_CONSTANT);
+}
+
+const isSplat = (op: Op): boolean => /dense<[^["⟦]/.test(attributeText(op));
+
+export const symbolName = (op: Op): string | undefined => stringAttribute(op, "sym_name");
+
+export const isPrivate = (op: Op): boolean => stringAttribute(op, "sym_visibility") === "private";
+
+export const calleeOf = (call: Op): string | undefined => attribute(call, "callee")?.replace(/^@"?|"$/g, "");
