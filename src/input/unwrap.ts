@@ -1,14 +1,16 @@
 /** People save IR from terminals, chats and issues. What is around it is removed, so that it is not taken for the bug. */
-import { createReadStream, createWriteStream, statSync } from "node:fs";
+import { createReadStream, statSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { pipeline } from "node:stream/promises";
+import { Readable } from "node:stream";
+import { TextDecoderStream } from "node:stream/web";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { literalOne } from "../mlir-edit/edits/constants.ts";
 import { tensorType } from "../mlir-edit/ir/types.ts";
 import { readDocument, writeDocument } from "../mlir-edit/syntax/blobs.ts";
 import { UsageError } from "../system/errors.ts";
 import { readHead } from "../system/files.ts";
 import type { Scratch } from "../system/scratch.ts";
-import { encodingOf } from "../system/text.ts";
 
 export interface Unwrapping {
   readonly name: string;
@@ -34,12 +36,17 @@ export async function unwrap(path: string, how: Unwrapping): Promise<string> {
   const { name, scratch, notify } = how;
   const copy = async (): Promise<string> => join(await scratch.folder(), basename(path));
   const head = await readHead(path, 4096);
-  const encoding = encodingOf(head);
-  if (encoding !== "utf-8" || head.toString().startsWith("\uFEFF")) {
+  const encoding = getBOMEncoding(head);
+  if (encoding) {
     notify(
       `${name} ${encoding === "utf-8" ? "starts with a byte-order mark" : "is in UTF-16"}, which MLIR does not read. Using a plain copy.`,
     );
-    return unwrap(await transcode(path, encoding, await copy()), how);
+    const plain = await copy();
+    await writeFile(
+      plain,
+      Readable.toWeb(createReadStream(path)).pipeThrough(new TextDecoderStream(encoding)),
+    );
+    return unwrap(plain, how);
   }
   if (
     head.includes(0) ||
@@ -58,15 +65,6 @@ export async function unwrap(path: string, how: Unwrapping): Promise<string> {
   const clean = await copy();
   await writeDocument(clean, { ...document, text });
   return clean;
-}
-
-async function transcode(path: string, encoding: string, to: string): Promise<string> {
-  const decoder = new TextDecoder(encoding);
-  async function* decode(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
-    for await (const chunk of chunks) yield decoder.decode(chunk, { stream: true });
-  }
-  await pipeline(createReadStream(path), decode, createWriteStream(to));
-  return to;
 }
 
 const startsAsCode = (text: string): boolean =>

@@ -8,7 +8,7 @@ import type { Case } from "../reduce/search/case.ts";
 import type { Context } from "../session/context.ts";
 import { wordsOf } from "../system/flags.ts";
 import { toleranceFor, type Tolerance } from "../tensors/compare.ts";
-import { countOf, elementAt, isFloating, isPlain, type Tensor } from "../tensors/tensor.ts";
+import { countOf, elementReader, isFloating, isPlain, type Tensor } from "../tensors/tensor.ts";
 import { tensorFlags } from "../toolchains/iree/run-command.ts";
 import { withRunLine, type Recipe } from "../verify/recipe.ts";
 import { recipeOf, type Verified } from "../verify/verify.ts";
@@ -123,9 +123,10 @@ function holdsData(text: string, { attachments }: Recipe): boolean {
 function roundingOf(tensor: Tensor, tolerance: Tolerance): number {
   if (!isFloating(tensor.element) || !isPlain(tensor.element)) return Infinity;
   const { rtol, atol } = toleranceFor(tensor.element, tolerance);
+  const elementAt = elementReader(tensor);
   let largest = 0;
   for (let i = countOf(tensor.shape) - 1; i >= 0; i--) {
-    const size = Math.abs(Number(elementAt(tensor, i)));
+    const size = Math.abs(Number(elementAt(i)));
     if (Number.isFinite(size)) largest = Math.max(largest, size);
   }
   return atol + rtol * largest;

@@ -1,8 +1,6 @@
-import { spawn, type ChildProcessByStdio } from "node:child_process";
-import { once } from "node:events";
 import { constants } from "node:os";
-import type { Readable } from "node:stream";
-import { EnvironmentError, messageOf } from "./errors.ts";
+import { execa } from "execa";
+import { EnvironmentError } from "./errors.ts";
 import { isExecutable } from "./files.ts";
 import { Excerpt, LineSplitter } from "./lines.ts";
 import { LimitMonitor, type Measurement, type ProcessLimits } from "./watch.ts";
@@ -22,8 +20,8 @@ export interface ProcessResult extends Measurement {
 }
 
 /**
- * The program leads a process group, so that one signal ends all that it started. A watcher in the group holds a
- * pipe to us and sends that signal when the pipe closes, which happens even if we die by SIGKILL.
+ * execa ends only the direct child, so the program leads a process group that one signal ends as a whole. A watcher
+ * in the group holds a pipe to us and sends that signal when the pipe closes, which happens even if we get SIGKILL.
  */
 const WRAPPER = 'ulimit -c 0; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-';
 /** How long a process that has left the group may hold the output open. */
@@ -33,25 +31,34 @@ const DRAIN_MS = 2000;
 export async function runProcess(
   program: string,
   args: readonly string[],
-  options: ProcessOptions = {},
+  { cwd, env, signal, onLine, ...limits }: ProcessOptions = {},
 ): Promise<ProcessResult> {
-  const { signal } = options;
   signal?.throwIfAborted();
-  const child = await startGroup(program, args, options);
-  const pid = child.pid as number;
+  const child = execa("/bin/sh", ["-c", WRAPPER, "sh", program, ...args], {
+    cwd,
+    env,
+    stdio: ["ignore", "pipe", "pipe", "pipe"],
+    detached: true,
+    // A compiler can print gigabytes.
+    buffer: false,
+    reject: false,
+  });
+  const { pid } = child;
+  if (pid === undefined)
+    throw new EnvironmentError(`Cannot start ${program}: ${(await child).originalMessage}`);
 
   const excerpt = new Excerpt();
   const splitters = [child.stderr, child.stdout].map((stream) => {
     const splitter = new LineSplitter((line) => {
       excerpt.add(line);
-      options.onLine?.(line);
+      onLine?.(line);
     });
     stream.on("data", (chunk: Buffer) => splitter.write(chunk));
     return splitter;
   });
 
   const kill = (): void => killGroup(pid);
-  const monitor = new LimitMonitor(pid, options, kill);
+  const monitor = new LimitMonitor(pid, limits, kill);
   let drain: NodeJS.Timeout | undefined;
   child.once("exit", () => {
     monitor.stop();
@@ -59,43 +66,27 @@ export async function runProcess(
     drain = setTimeout(() => child.stdio.forEach((stream) => stream?.destroy()), DRAIN_MS);
   });
   signal?.addEventListener("abort", kill);
-  if (signal?.aborted) kill();
-  await once(child, "close");
+  const { exitCode, signal: killedBy } = await child;
   clearTimeout(drain);
   signal?.removeEventListener("abort", kill);
   signal?.throwIfAborted();
   for (const splitter of splitters) splitter.end();
 
-  const exitCode = child.exitCode ?? undefined;
   if ((exitCode === 126 || exitCode === 127) && !isExecutable(program)) {
     throw new EnvironmentError(
       `${program} is gone or can no longer be run. Put it back and run the same command again.`,
     );
   }
-  const result = { exitCode, signal: child.signalCode ?? signalBehind(exitCode) };
   const { exceeded, ...usage } = monitor.measurement;
-  // While we were busy, it may have ended in time and only been noticed late.
-  const endedInTime = exceeded === "time" && child.signalCode !== "SIGKILL";
-  return { ...result, ...usage, exceeded: endedInTime ? undefined : exceeded, output: excerpt.text };
-}
-
-async function startGroup(
-  program: string,
-  args: readonly string[],
-  { cwd, env }: ProcessOptions,
-): Promise<ChildProcessByStdio<null, Readable, Readable>> {
-  try {
-    const child = spawn("/bin/sh", ["-c", WRAPPER, "sh", program, ...args], {
-      cwd,
-      env: { ...process.env, ...env },
-      stdio: ["ignore", "pipe", "pipe", "pipe"],
-      detached: true,
-    });
-    await once(child, "spawn");
-    return child as ChildProcessByStdio<null, Readable, Readable>;
-  } catch (error) {
-    throw new EnvironmentError(`Cannot start ${program}: ${messageOf(error)}`);
-  }
+  // If our event loop was blocked, the process may have ended in time and only been noticed late.
+  const endedInTime = exceeded === "time" && killedBy !== "SIGKILL";
+  return {
+    ...usage,
+    exitCode,
+    signal: killedBy ?? signalBehind(exitCode),
+    exceeded: endedInTime ? undefined : exceeded,
+    output: excerpt.text,
+  };
 }
 
 function killGroup(pid: number): void {

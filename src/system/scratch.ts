@@ -1,51 +1,57 @@
-import { spawn, type ChildProcess } from "node:child_process";
-import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { execa, type ResultPromise } from "execa";
+import { dir, type DirectoryResult } from "tmp-promise";
 
-/** Waits for our end of its pipe to close, as it does however we die, then for the compilers to be killed. */
-const JANITOR = 'read _; sleep 0.3; rm -rf -- "$1"';
+/**
+ * tmp-promise cannot clean up after SIGKILL, so a shell waits for our end of its pipe to close, gives the compilers
+ * a moment to die, and removes the folder.
+ */
+const CLEANER = 'read _; sleep 0.3; rm -rf -- "$1"';
 
 /** The one temporary folder of a run. */
 export class Scratch {
-  readonly root: string;
-  private readonly janitor: ChildProcess;
-  private count = 0;
+  private readonly directory: DirectoryResult;
+  private readonly cleaner: ResultPromise;
 
-  private constructor(root: string) {
-    this.root = root;
-    this.janitor = spawn("/bin/sh", ["-c", JANITOR, "sh", root], {
+  private constructor(directory: DirectoryResult) {
+    this.directory = directory;
+    this.cleaner = execa("/bin/sh", ["-c", CLEANER, "sh", directory.path], {
       detached: true,
       stdio: ["pipe", "ignore", "ignore"],
+      reject: false,
     });
   }
 
   static async create(): Promise<Scratch> {
     // IREE passes its temporary paths to the linker through a shell, unquoted. A space would look like a bug.
     const parent = /^[\w./+-]+$/.test(tmpdir()) ? tmpdir() : "/tmp";
-    return new Scratch(await realpath(await mkdtemp(join(parent, "mlir-shrink-"))));
+    return new Scratch(await dir({ tmpdir: parent, template: "mlir-shrink-XXXXXX", unsafeCleanup: true }));
+  }
+
+  get root(): string {
+    return this.directory.path;
   }
 
   /** A folder that lasts until the run ends. */
   async folder(): Promise<string> {
-    const path = join(this.root, String(this.count++));
-    await mkdir(path);
-    return path;
+    return (await this.subfolder()).path;
   }
 
   async withFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-    const folder = await this.folder();
-    try {
-      return await work(folder);
-    } finally {
-      await remove(folder);
-    }
+    const folder = await this.subfolder();
+    // A process that was just killed can still be writing there. What it leaves goes with the root.
+    return work(folder.path).finally(() => folder.cleanup().catch(() => undefined));
   }
 
+  /** If the folder cannot be removed yet, the cleaner tries again. */
   async dispose(): Promise<void> {
-    await remove(this.root);
-    this.janitor.kill("SIGKILL");
+    await this.directory.cleanup().then(
+      () => this.cleaner.kill("SIGKILL"),
+      () => this.cleaner.stdin?.end(),
+    );
+  }
+
+  private subfolder(): Promise<DirectoryResult> {
+    return dir({ tmpdir: this.root, template: "XXXXXX", unsafeCleanup: true, keep: true });
   }
 }
-
-const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });

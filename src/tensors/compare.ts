@@ -1,4 +1,4 @@
-import { countOf, elementAt, isFloating, isPlain, positionOf, type Tensor } from "./tensor.ts";
+import { countOf, elementReader, isFloating, isPlain, positionOf, type Tensor } from "./tensor.ts";
 import { numberText, typeText } from "./text.ts";
 
 export interface Tolerance {
@@ -57,10 +57,11 @@ export function compare(
   const { rtol, atol } = toleranceFor(actual.element, tolerance);
   const isExact = !isFloating(actual.element);
   const total = countOf(actual.shape);
+  const [actualAt, expectedAt] = [elementReader(actual), elementReader(expected)];
   const examples: string[] = [];
   let [wrong, severity, largestError] = [0, 0, 0];
   for (let i = 0; i < total; i++) {
-    const [got, wanted] = [elementAt(actual, i), elementAt(expected, i)];
+    const [got, wanted] = [actualAt(i), expectedAt(i)];
     if (got == wanted || Object.is(got, wanted)) continue;
     const error = isExact
       ? Math.abs(Number(BigInt(got) - BigInt(wanted)))

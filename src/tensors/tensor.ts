@@ -1,3 +1,5 @@
+import { getFloat16, setFloat16 } from "@petamoriken/float16";
+
 /** Data as the runtime holds it: raw little-endian bytes, so that nothing is rounded on its way through. */
 export interface Tensor {
   readonly shape: readonly number[];
@@ -11,7 +13,7 @@ export interface Tensor {
 /** The element of bytes whose type is not known yet. */
 export const UNTYPED = "bytes";
 
-/** Gives untyped bytes the type of `like`, if they are as many. */
+/** Gives untyped bytes the type of `like` if the sizes agree. A typed tensor is returned as it is. */
 export function typedLike(tensor: Tensor, like: Tensor): Tensor {
   if (tensor.element !== UNTYPED) return tensor;
   return tensor.data.length === like.data.length
@@ -23,7 +25,7 @@ export class TensorError extends Error {}
 
 export const countOf = (shape: readonly number[]): number => shape.reduce((count, size) => count * size, 1);
 
-/** Nothing for types that are packed, or unknown. */
+/** The bytes that an element takes. Undefined for types that are packed, or unknown. */
 export function widthOf(element: string): number | undefined {
   if (element === "i1" || /^f8E\w+$/.test(element)) return 1;
   const bits = /^(?:[su]?i(8|16|32|64)|f(16|32|64)|bf(16)|cf(64|128))$/.exec(element)?.slice(1).find(Boolean);
@@ -36,15 +38,19 @@ export const isFloating = (element: string): boolean => /^(f|bf|cf)\d/.test(elem
 export const isPlain = (element: string): boolean =>
   widthOf(element) !== undefined && !/^(cf|f8)/.test(element);
 
-export function elementAt({ element, data }: Tensor, index: number): number | bigint {
+/** Returns a function that reads the element at an index. The type is looked at once, not for each element. */
+export function elementReader({ element, data }: Tensor): (index: number) => number | bigint {
+  const view = new DataView(data.buffer, data.byteOffset, data.length);
   const width = widthOf(element) ?? 1;
-  const offset = index * width;
-  if (element === "f32") return data.readFloatLE(offset);
-  if (element === "f64") return data.readDoubleLE(offset);
-  if (element === "f16") return fromHalf(data.readUInt16LE(offset));
-  if (element === "bf16") return Buffer.from([0, 0, ...data.subarray(offset, offset + 2)]).readFloatLE();
-  if (width === 8) return element === "ui64" ? data.readBigUInt64LE(offset) : data.readBigInt64LE(offset);
-  return element.startsWith("u") ? data.readUIntLE(offset, width) : data.readIntLE(offset, width);
+  if (element === "f32") return (i) => view.getFloat32(4 * i, true);
+  if (element === "f64") return (i) => view.getFloat64(8 * i, true);
+  if (element === "f16") return (i) => getFloat16(view, 2 * i, true);
+  if (element === "bf16") return (i) => fromBfloat16(view.getUint16(2 * i, true));
+  if (element === "ui64") return (i) => view.getBigUint64(8 * i, true);
+  if (width === 8) return (i) => view.getBigInt64(8 * i, true);
+  return element.startsWith("u")
+    ? (i) => data.readUIntLE(width * i, width)
+    : (i) => data.readIntLE(width * i, width);
 }
 
 export function tensorOf(
@@ -55,12 +61,13 @@ export function tensorOf(
   const width = widthOf(element) ?? 1;
   const data = Buffer.alloc(countOf(shape) * width);
   const word = Buffer.alloc(8);
+  const view = new DataView(word.buffer, word.byteOffset);
   for (let offset = 0; offset < data.length; offset += width) {
     const value = valueAt(offset / width);
     if (element === "f64") word.writeDoubleLE(Number(value));
     else if (element === "f32") word.writeFloatLE(Number(value));
-    else if (element === "f16") word.writeUInt16LE(toHalf(Number(value)));
-    else if (element === "bf16") word.writeUInt16LE(toBrain(Number(value)));
+    else if (element === "f16") setFloat16(view, 0, Number(value), true);
+    else if (element === "bf16") word.writeUInt16LE(toBfloat16(Number(value)));
     else
       word.writeBigUInt64LE(
         BigInt.asUintN(64, typeof value === "bigint" ? value : BigInt(Math.trunc(value))),
@@ -86,7 +93,7 @@ export function splatOf(tensor: Tensor, index: number): Tensor {
       };
 }
 
-/** The corner of a tensor, or nothing if it is not large enough. */
+/** The first elements along each axis. Undefined if the tensor is smaller than `shape`. */
 export function crop(tensor: Tensor, shape: readonly number[]): Tensor | undefined {
   if (shape.length !== tensor.shape.length || shape.some((size, axis) => size > (tensor.shape[axis] ?? 0)))
     return undefined;
@@ -106,22 +113,18 @@ export function crop(tensor: Tensor, shape: readonly number[]): Tensor | undefin
 export const positionOf = (index: number, shape: readonly number[]): number[] =>
   shape.map((size, axis) => Math.floor(index / countOf(shape.slice(axis + 1))) % size);
 
-function fromHalf(bits: number): number {
-  const [sign, exponent, fraction] = [bits >> 15 ? -1 : 1, (bits >> 10) & 31, bits & 1023];
-  if (exponent === 31) return fraction ? NaN : sign * Infinity;
-  return sign * (exponent === 0 ? fraction * 2 ** -24 : (1024 + fraction) * 2 ** (exponent - 25));
+/** A bfloat16 is the upper half of a float32. These two arrays share their bytes. */
+const float32 = new Float32Array(1);
+const float32Bits = new Uint32Array(float32.buffer);
+
+function fromBfloat16(bits: number): number {
+  float32Bits[0] = bits << 16;
+  return float32[0] ?? NaN;
 }
 
-function toHalf(value: number): number {
-  if (Number.isNaN(value)) return 0x7e00;
-  const sign = value < 0 || Object.is(value, -0) ? 0x8000 : 0;
-  const exponent = Math.max(-14, Math.min(16, Math.floor(Math.log2(Math.abs(value)))));
-  const scaled = Math.abs(value) * 2 ** (10 - exponent);
-  const rounded = scaled % 1 === 0.5 ? 2 * Math.round(scaled / 2) : Math.round(scaled);
-  return sign | Math.min(0x7c00, ((exponent + 14) << 10) + rounded);
-}
-
-function toBrain(value: number): number {
-  const bits = new Uint32Array(Float32Array.of(value).buffer)[0] ?? 0;
+/** Rounds to the nearest, and ties to even. */
+function toBfloat16(value: number): number {
+  float32[0] = value;
+  const [bits = 0] = float32Bits;
   return Number.isNaN(value) ? 0x7fc0 : (bits + 0x7fff + ((bits >>> 16) & 1)) >>> 16;
 }

@@ -1,7 +1,7 @@
 /** Tensors as `iree-run-module` writes them on a command line: `2x2xf32=1 2 3 4`. */
 import {
   countOf,
-  elementAt,
+  elementReader,
   isFloating,
   isPlain,
   isSplat,
@@ -55,7 +55,8 @@ function parseNumber(word: string, element: string): number | bigint {
 export function inlineText(tensor: Tensor): string | undefined {
   const count = isSplat(tensor) ? Math.min(1, countOf(tensor.shape)) : countOf(tensor.shape);
   if (count > MAX_INLINE || !isPlain(tensor.element)) return undefined;
-  const values = Array.from({ length: count }, (_, i) => numberText(elementAt(tensor, i), tensor.element));
+  const elementAt = elementReader(tensor);
+  const values = Array.from({ length: count }, (_, i) => numberText(elementAt(i), tensor.element));
   if (tensor.isScalar) return values.join();
   // The runtime reads booleans as hexadecimal bytes.
   return `${typeText(tensor)}=${values.map((value) => (tensor.element === "i1" ? value.padStart(2, "0") : value)).join(" ")}`;

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { compare } from "../../src/tensors/compare.ts";
 import { readNpy, writeNpy } from "../../src/tensors/npy.ts";
-import { crop, elementAt, tensorOf } from "../../src/tensors/tensor.ts";
+import { crop, elementReader, tensorOf } from "../../src/tensors/tensor.ts";
 import { inlineText, parseType, parseValues } from "../../src/tensors/text.ts";
 import { parseRunCommand } from "../../src/toolchains/iree/run-command.ts";
 import { workspace } from "../support/workspace.ts";
@@ -28,7 +28,7 @@ describe("tensors as text", () => {
       fc.uint8Array({ minLength: 2, maxLength: 2 }),
       (element, bytes) => {
         const tensor = { shape: [1], element, data: Buffer.from(bytes) };
-        fc.pre(!Number.isNaN(elementAt(tensor, 0)));
+        fc.pre(!Number.isNaN(elementReader(tensor)(0)));
         expect(read(inlineText(tensor)).data).toEqual(tensor.data);
       },
     );

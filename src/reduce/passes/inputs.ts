@@ -1,7 +1,7 @@
 import type { Id } from "../../mlir-edit/ir/ir.ts";
 import {
   countOf,
-  elementAt,
+  elementReader,
   isFloating,
   isPlain,
   isSplat,
@@ -48,7 +48,8 @@ function rounded(tensor: Tensor): Tensor | undefined {
   )
     return undefined;
   const isUniform = isSplat(tensor);
-  const round = (i: number): number => Number(Number(elementAt(tensor, i)).toPrecision(2));
+  const elementAt = elementReader(tensor);
+  const round = (i: number): number => Number(Number(elementAt(i)).toPrecision(2));
   const first = tensor.data.length > 0 ? round(0) : 0;
   const { data } = tensorOf(tensor.shape, tensor.element, isUniform ? () => first : round);
   return data.equals(tensor.data) ? undefined : { ...tensor, data };
