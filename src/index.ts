@@ -1,5 +1,5 @@
 export type { ShrinkEvent, ShrinkOptions } from "./options.ts";
-export type { FailureKind } from "./oracle/failure.ts";
+export type { FailureKind } from "./oracle/kinds/index.ts";
 export type { FailureSummary, Summary } from "./report/summary.ts";
 export { shrink, type ShrinkResult } from "./shrink.ts";
 export { NothingFailsError, UsageError } from "./system/errors.ts";

@@ -1,6 +1,7 @@
 /** Which failures of different jobs are one bug. Where that is in doubt they are reduced apart, and merged if the results agree. */
-import { isStored } from "../explain/replay.ts";
 import { append } from "../mlir-edit/ir/graph.ts";
+import { hasKeyOf } from "../oracle/failure.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
 import { topicOf } from "../report/names.ts";
 import type { FailureSummary } from "../report/summary.ts";
 import { hashOf } from "../system/hash.ts";
@@ -15,9 +16,12 @@ export interface JobFailure {
   readonly opKinds: readonly string[];
 }
 
-/** "Wrong values", a hang or an error with no place could be any bug, however alike they read. */
-const isVague = ({ kind, blamed, hasStack }: Symptom): boolean =>
-  blamed === undefined && kind !== "linker" && !hasStack;
+/** Wrong values, a hang or an error with no location could be any bug, however alike their messages are. */
+function isVague(symptom: Symptom): boolean {
+  const { grouping } = rulesOf(symptom);
+  if (grouping === "op") return symptom.blamed === undefined;
+  return grouping === "stack" ? !symptom.hasStack : grouping !== "key";
+}
 
 /** Each group has its cheapest member first, and so has the list. */
 export function groupsOf(members: readonly JobFailure[]): JobFailure[][] {
@@ -36,7 +40,7 @@ export const explains = ({ opKinds }: FailureSummary, member: JobFailure): boole
 /** Whether a failure of tonight is a bug of an earlier night. */
 export function isKnownAs(bug: Bug, member: JobFailure): boolean {
   const { symptom, job } = member;
-  if (!isStored(symptom, bug)) return false;
+  if (!hasKeyOf(bug, symptom)) return false;
   const pointsAtIt = symptom.blamed === undefined || bug.opKinds.includes(symptom.blamed);
   return bug.jobs.includes(job.name) || (!isVague(symptom) && pointsAtIt && explains(bug, member));
 }
@@ -44,7 +48,7 @@ export function isKnownAs(bug: Bug, member: JobFailure): boolean {
 /** The same for reproducers with the same failure and the same ops, whichever job or shard they came from. */
 export function bugId(failure: FailureSummary): string {
   const { kind, key, opKinds, targets } = failure;
-  // Nothing in the key of these says which code generator is at fault.
-  const target = /numerics|hang|memory/.test(kind) ? (targets[0] ?? "") : "";
+
+  const target = rulesOf(failure).grouping === "reproducer-and-target" ? (targets[0] ?? "") : "";
   return `${topicOf(failure) || kind}-${hashOf(kind, key, target, ...opKinds.toSorted()).slice(0, 8)}`;
 }

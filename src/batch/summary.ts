@@ -1,5 +1,5 @@
-import type { StageKind } from "../oracle/failure.ts";
 import type { FailureSummary, Summary } from "../report/summary.ts";
+import type { StageKind } from "../toolchains/toolchain.ts";
 
 /** A batch's `summary.json`. Later releases may add fields. */
 export interface BatchSummary extends Pick<Summary, "format" | "complete" | "calls" | "seconds"> {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { blamedKind, significantKinds } from "../mlir-edit/module.ts";
 import { blameIn } from "../oracle/blame.ts";
 import { identityOf, type Failure } from "../oracle/failure.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
 import type { FailureSummary } from "../report/summary.ts";
 import type { Context } from "../session/context.ts";
 import { journalIn } from "../session/folder.ts";
@@ -89,7 +90,7 @@ function triage({ sightings, loaded: { program } }: Survey): Omit<TaskResult, "c
   const symptoms = sightings.map(({ failure, targets, seconds }): Symptom => {
     const { stage, kind, key, message, symbols, frames = [] } = failure;
     const blamed =
-      program && kind === "diagnostic"
+      program && rulesOf(failure).grouping === "op"
         ? blamedKind(program, blameIn(failure, program, "as-written").ops)
         : undefined;
     return {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { builtinTensor } from "../mlir-edit/ir/types.ts";
-import type { Failure } from "../oracle/failure.ts";
+import { hasKeyOf } from "../oracle/failure.ts";
 import { Journal } from "../oracle/journal.ts";
 import { Runner } from "../oracle/runner.ts";
 import { fromFile } from "../oracle/source.ts";
@@ -50,7 +50,7 @@ export async function replay(
     };
     for (let repeat = 0; repeat < (stored.rate ? FLAKY_TRIES : 1); repeat++) {
       const { failures } = await attempt(lab, trial, { ...conditions, repeat });
-      if (failures.some((failure) => isStored(failure, stored))) return { fares: "fails", calls: lab.calls };
+      if (failures.some((failure) => hasKeyOf(stored, failure))) return { fares: "fails", calls: lab.calls };
       if (failures[0])
         return { fares: "not comparable", detail: clip(failures[0].message, 160), calls: lab.calls };
     }
@@ -58,17 +58,6 @@ export async function replay(
   } finally {
     await scratch.dispose();
   }
-}
-
-/** Frames change with every build, so they are not compared. */
-export function isStored(
-  failure: Pick<Failure, "kind" | "key" | "symbols">,
-  { kind, key }: FailureSummary,
-): boolean {
-  return (
-    failure.kind === kind &&
-    (failure.key === key || !!failure.symbols?.some((symbol) => key.endsWith(`: ${symbol}`)))
-  );
 }
 
 async function trialOf(

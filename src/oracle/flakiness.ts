@@ -2,9 +2,9 @@
 import { countOps, type Module } from "../mlir-edit/module.ts";
 import type { Case } from "../reduce/search/case.ts";
 import { flag } from "../system/flags.ts";
+import { isHang } from "./failure.ts";
 import { HANG_MARGIN, type FailureOracle } from "./oracle.ts";
 import type { Probe } from "./probe.ts";
-import { isHang } from "./runner.ts";
 
 export interface Rate {
   readonly failed: number;

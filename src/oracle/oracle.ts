@@ -2,11 +2,11 @@ import type { Module } from "../mlir-edit/module.ts";
 import type { Case, TestRequest, Verdict } from "../reduce/search/case.ts";
 import { blameIn } from "./blame.ts";
 import type { Recall } from "./data/feed.ts";
-import { compareFailures, type Failure } from "./failure.ts";
+import { compareFailures, isHang, type Failure } from "./failure.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Probe } from "./probe.ts";
 import { withInputs } from "./run-plan.ts";
-import { isHang, type RunOptions } from "./runner.ts";
+import type { RunOptions } from "./runner.ts";
 import type { SideFindings } from "./side-findings.ts";
 import { Validity } from "./validity.ts";
 

@@ -27,9 +27,6 @@ export interface OracleConfig<P> {
   readonly recorder?: Recorder;
 }
 
-/** However bad the input's error, a candidate's need not be more than this many times the tolerance. */
-const CLEARLY_WRONG = 5;
-
 /** Tries a case once, and looks for the wanted failure in what comes of it. */
 export class Probe<P extends Module> {
   readonly lab: Runner;
@@ -75,12 +72,7 @@ export class Probe<P extends Module> {
   suspectIn({ failures, matched, referenceFault }: Outcome): Failure | undefined {
     const { wanted } = this.brief;
     if (!matched || referenceFault !== undefined) return undefined;
-    return failures.find(
-      (failure) =>
-        (failure.kind === "crash"
-          ? compareFailures(wanted, failure) !== "different"
-          : compareFailures(wanted, failure) === "same") && isAsWrong(wanted, failure),
-    );
+    return failures.find((failure) => compareFailures(wanted, failure) !== "different");
   }
 
   /** Whether a crash with another stack than the wanted one happens in the pass in which `parent` crashes. */
@@ -102,13 +94,4 @@ export class Probe<P extends Module> {
     );
     return before === undefined || after === undefined ? match === "similar-stack" : before === after;
   }
-}
-
-/** Wrong values must stay far above rounding, and must not start to vary, as values that were never written do. */
-function isAsWrong({ mismatch: wanted }: Failure, { mismatch: seen }: Failure): boolean {
-  if (!wanted || !seen) return true;
-  return (
-    seen.severity >= Math.min(CLEARLY_WRONG, wanted.severity / 2) &&
-    (seen.isRepeatable || !wanted.isRepeatable)
-  );
 }

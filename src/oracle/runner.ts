@@ -7,12 +7,13 @@ import { runProcess, type ProcessResult } from "../system/process.ts";
 import type { Scratch } from "../system/scratch.ts";
 import { unlessAborted } from "../system/tasks.ts";
 import { redirectOutputs } from "../toolchains/command.ts";
+import type { StageKind } from "../toolchains/toolchain.ts";
 import type { Tool } from "../toolchains/tools.ts";
 import type { Recordings } from "./data/recordings.ts";
-import type { Failure, StageKind } from "./failure.ts";
+import { isHang } from "./failure.ts";
 import type { Journal } from "./journal.ts";
 import type { Outcome } from "./outcome.ts";
-import { OutputReader, plainFailure } from "./parse/output.ts";
+import { OutputReader } from "./parse/output.ts";
 import type { Source } from "./source.ts";
 
 /** What is done with a program. */
@@ -148,7 +149,7 @@ export class Runner {
       ({ ending, outcome } = await this.start(stage, tool, args, folder, conditions));
     }
     if (isKill(ending) && stage !== "script" && ending.peakBytes > availableMemory() / 2) {
-      return { ...outcome, failures: [plainFailure(stage, "memory", "uses too much memory")] };
+      return { ...outcome, failures: new OutputReader(stage).failures({ ...ending, exceeded: "memory" }) };
     }
     if (isKill(ending)) {
       throw new EnvironmentError(
@@ -186,20 +187,13 @@ export class Runner {
     signal.throwIfAborted();
     if (!conditions.isCheck) this.calls++;
     const ending = await runProcess(tool.path, args, { cwd, env, seconds, maxBytes, signal, onLine });
-    const failures = stage === "script" ? scriptFailures(ending) : reader.failures(ending);
+    const failures = reader.failures({ ...ending, isTestScript: stage === "script" });
     matched ||= match?.test(ending.output) ?? false;
     return { ending, outcome: { failures, matched, seconds: ending.seconds, output: ending.output } };
   }
 }
 
 export const outputIn = (folder: string): string => join(folder, "output.vmfb");
-
-function scriptFailures({ exitCode, exceeded }: ProcessResult): Failure[] {
-  if (exceeded) return [plainFailure("compile", "hang", "the test script does not finish in time")];
-  return exitCode === 0 ? [plainFailure("compile", "script", "the test script says that it fails")] : [];
-}
-
-export const isHang = ({ kind }: Failure): boolean => kind === "hang" || kind === "runtime-hang";
 
 const limitOf = (
   stage: StageKind | "script",

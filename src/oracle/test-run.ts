@@ -1,10 +1,11 @@
 import { wordsOf } from "../system/flags.ts";
 import { hashOf } from "../system/hash.ts";
-import { compare, type Mismatch, type Tolerance } from "../tensors/compare.ts";
+import { compare, type Tolerance } from "../tensors/compare.ts";
 import { typedLike, type Tensor } from "../tensors/tensor.ts";
 import { typeText } from "../tensors/text.ts";
 import { execute, type Call } from "./execute.ts";
-import type { Failure } from "./failure.ts";
+import { withKind } from "./failure.ts";
+import { wrongValues } from "./kinds/numerics.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Runner, RunOptions, Setup } from "./runner.ts";
 import type { Source } from "./source.ts";
@@ -66,43 +67,14 @@ async function runAndCheck(
   const wanted =
     right?.outputs ?? outputs.map((output, i) => expected?.[i] && typedLike(expected[i], output));
   const mismatches = outputs.map((output, i) => wanted[i] && compare(output, wanted[i], tolerance));
-  const failure = numericsFailure(mismatches, isRepeatable);
+  const failure = wrongValues(mismatches, isRepeatable);
   if (!failure) return outcome;
   const matched = conditions.match?.test(failure.details) ?? true;
   return {
     ...outcome,
-    failures: [failure],
+    failures: withKind("numerics", [failure]),
     matched,
     output: `${failure.details}\n`,
     rightOutputs: conditions.forReport ? wanted : undefined,
-  };
-}
-
-function numericsFailure(
-  mismatches: readonly (Mismatch | undefined)[],
-  isRepeatable: boolean,
-): Failure | undefined {
-  const wrong = mismatches.flatMap((mismatch, result) =>
-    mismatch ? [{ ...mismatch, headline: `result ${result} ${mismatch.headline}` }] : [],
-  );
-  const [worst] = wrong.toSorted((a, b) => b.severity - a.severity);
-  if (!worst) return undefined;
-  const details = wrong
-    .slice(0, 8)
-    .flatMap(({ headline, examples }) => [headline, ...examples.map((example) => `  ${example}`)])
-    .join("\n");
-  const mismatch = {
-    severity: worst.severity,
-    largestError: Math.min(worst.largestError, Number.MAX_VALUE),
-    isRepeatable,
-  };
-  return {
-    stage: "run",
-    kind: "numerics",
-    key: "wrong values",
-    message: worst.headline,
-    details,
-    locations: [],
-    mismatch,
   };
 }

@@ -1,3 +1,4 @@
+import { rulesOf } from "../oracle/kinds/index.ts";
 import { quoteWords } from "../system/shell.ts";
 import { clip, plural } from "../system/text.ts";
 import { compileLine, REPRO_FILE, runLine } from "../verify/recipe.ts";
@@ -13,12 +14,10 @@ const REPOSITORY = "iree-org/iree";
 const MAX_PROGRAM = 40_000;
 const MAX_PART = 4_000;
 
-export function titleOf({ kind, message, targets, op }: FailureSummary): string {
+export function titleOf(failure: FailureSummary): string {
+  const { message, targets, op } = failure;
   const subject = op === undefined || message.includes(op) ? "" : `${op}: `;
-  return clip(
-    `[${targets[0]}] ${subject}${kind === "numerics" ? "wrong values" : message}`.replace(/\s+/g, " "),
-    200,
-  );
+  return clip(`[${targets[0]}] ${subject}${rulesOf(failure).title ?? message}`.replace(/\s+/g, " "), 200);
 }
 
 /** The body of an issue, under the headings of IREE's bug template. `program` is absent if it is too large to read. */
@@ -71,7 +70,7 @@ export function issueText(
         ]
       : []),
     "### What component(s) does this issue relate to?",
-    failure.stage === "run" && failure.kind !== "numerics"
+    failure.stage === "run" && !rulesOf(failure).comparesResults
       ? "Compiler, Runtime"
       : findings.phase === "input"
         ? "Frontends, Compiler"
@@ -100,13 +99,13 @@ export const fileCommand = (summary: FailureSummary, issuePath: string): string 
     issuePath,
   ]);
 
-export function duplicatesLink({ kind, message, op }: FailureSummary): string {
-  const words =
-    kind === "numerics"
-      ? []
-      : (message.replace(/\(.*?\)|\S*\d\S*/g, " ").match(/[A-Za-z_][\w.]{2,}/g) ?? [])
-          .filter((word) => !/^(from|that|the|was|with|and)$/.test(word))
-          .slice(0, 4);
+export function duplicatesLink(failure: FailureSummary): string {
+  const { message, op } = failure;
+  // A kind has a title of its own when its message is only numbers, which no other report would have.
+  const prose = rulesOf(failure).title ? "" : message.replace(/\(.*?\)|\S*\d\S*/g, " ");
+  const words = (prose.match(/[A-Za-z_][\w.]{2,}/g) ?? [])
+    .filter((word) => !/^(from|that|the|was|with|and)$/.test(word))
+    .slice(0, 4);
   const query = ["is:issue", ...new Set([...words, ...(op ? [op] : [])])].join(" ");
   return `https://github.com/${REPOSITORY}/issues?q=${encodeURIComponent(query)}`;
 }

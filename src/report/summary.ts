@@ -1,4 +1,4 @@
-import type { FailureKind } from "../oracle/failure.ts";
+import type { FailureKind } from "../oracle/kinds/index.ts";
 import type { Tolerance } from "../tensors/compare.ts";
 
 export const SUMMARY_FORMAT = 1;

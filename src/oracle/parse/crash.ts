@@ -1,6 +1,7 @@
 import { clip } from "../../system/text.ts";
 import { CRASH_BANNER } from "../../toolchains/iree/messages.ts";
-import type { Failure, StageKind } from "../failure.ts";
+import type { StageKind } from "../../toolchains/toolchain.ts";
+import type { FailureData } from "../kinds/kind.ts";
 import { normalize } from "./normalize.ts";
 
 /** ` #4 0x7f00deadbeef name`, or without a symbolizer `4  libIREECompiler.so 0x7f00deadbeef`. */
@@ -12,7 +13,7 @@ const FATAL =
 const MAX_FRAMES = 64;
 const HANDLER_FRAMES = 3;
 
-/** Gathers what a tool says as it dies. Whether it did die is known only from how it ends. */
+/** Collects the stack and the fatal message that a tool prints when it crashes. */
 export class CrashReader {
   private readonly frames: { id: string; isSystem: boolean; text: string }[] = [];
   private fatal?: string;
@@ -38,20 +39,21 @@ export class CrashReader {
     }
   }
 
-  /** Whether the output itself tells of a crash, as a log or a tool with crash recovery must. */
-  get isEvident(): boolean {
-    return this.sawBanner || this.fatal !== undefined;
+  /** A tool with crash recovery prints its crash but exits normally, so `signal` may be absent. */
+  finish(stage: StageKind, signal: string | undefined): FailureData | undefined {
+    const hasCrashed = signal !== undefined || this.sawBanner || this.fatal !== undefined;
+    return hasCrashed ? this.describe(stage, signal ?? "a signal") : undefined;
   }
 
-  failure(stage: StageKind, signal: string): Failure {
-    // A deliberate stop comes right after its reason. Whatever precedes a fault is unrelated to it.
+  private describe(stage: StageKind, signal: string): FailureData {
+    // An abort or a trap comes right after the line that explains it. The line before a segfault is unrelated.
     const reason =
       this.fatal ?? (/TRAP|ABRT|ILL/.test(signal) && /^\S/.test(this.previous) ? this.previous : "");
     const said = /warning|^EXEC /i.test(reason) ? "" : reason.replace(/^.*?(?=Assertion)/, "").trim();
     const frames = this.ownFrames();
     return {
       stage,
-      kind: "crash",
+
       key: `${signal} ${normalize(said)}`.trim(),
       message: said ? `${signal}: ${clip(said, 300)}` : `crashed with ${signal}`,
       details: [reason, ...frames.slice(0, 12).map(({ text }) => text)].filter(Boolean).join("\n"),

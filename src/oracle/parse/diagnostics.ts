@@ -7,7 +7,7 @@ import {
   isFromCodegen,
   isFromTranslation,
 } from "../../toolchains/iree/messages.ts";
-import type { Failure } from "../failure.ts";
+import type { FailureData, ToolOutput } from "../kinds/kind.ts";
 import { normalize, withoutPrintedIr } from "./normalize.ts";
 
 const HEADER = /^(?:(\S.*?:\d+(?::\d+)?|loc\(.*?\)|[\w./-]+): )??(error|warning|note|remark): (.*)$/;
@@ -20,6 +20,8 @@ const NAMED_OP = /'(\w+\.[\w.]+)'|operation: (\w+\.[\w.]+)/;
 const WRAPPED_OP = /(?:\bname = |torch\.operator |call_target_name = )"([^"]+)"|custom_call @([\w.$]+)/;
 const WRAPPER = /^torch\.operator$|\.custom_call$/;
 
+/** A link fails once, however many symbols it misses, so all its errors share this entry. */
+const LINK = "\0link";
 const MAX_FAILURES = 100;
 const MAX_LOCATIONS = 32;
 const MAX_DETAIL_LINES = 12;
@@ -35,11 +37,11 @@ interface Entry {
 }
 
 export class DiagnosticReader {
-  private readonly roots = new Map<string, Failure>();
+  private readonly roots = new Map<string, FailureData>();
   private entry?: Entry;
   private lastRoot?: string;
-  /** Stands in when no error says more. */
-  private followOn?: Failure;
+  /** Reported only if there is no root error. */
+  private followOn?: FailureData;
 
   line(text: string): void {
     const [, place = "", severity, message = ""] = HEADER.exec(text) ?? [];
@@ -63,9 +65,14 @@ export class DiagnosticReader {
     }
   }
 
-  finish(): Failure[] {
+  finish(): Pick<ToolOutput, "diagnostics" | "linkErrors"> {
     this.close();
-    return this.roots.size > 0 ? [...this.roots.values()] : this.followOn ? [this.followOn] : [];
+    if (this.roots.size === 0) return { diagnostics: this.followOn ? [this.followOn] : [], linkErrors: [] };
+    const link = this.roots.get(LINK);
+    return {
+      diagnostics: [...this.roots.values()].filter((root) => root !== link),
+      linkErrors: link ? [link] : [],
+    };
   }
 
   private close(): void {
@@ -80,14 +87,13 @@ export class DiagnosticReader {
           inTranslation: isFromTranslation(failure.message),
         });
     } else {
-      // However many symbols it misses, a link fails once.
-      this.lastRoot = failure.kind === "linker" ? "link" : failure.key;
+      this.lastRoot = this.entry.isLinker ? LINK : failure.key;
       this.add(this.lastRoot, failure);
     }
     this.entry = undefined;
   }
 
-  private add(key: string, failure: Failure): void {
+  private add(key: string, failure: FailureData): void {
     const known = this.roots.get(key);
     if (!known) return void (this.roots.size < MAX_FAILURES && this.roots.set(key, failure));
     const merge = <T>(a: readonly T[] = [], b: readonly T[] = []): T[] =>
@@ -104,7 +110,7 @@ export class DiagnosticReader {
 }
 
 /** A pattern that says why it gives up on an op is followed by the conversion's own error about that op. */
-function restates(failure: Failure, previous: Failure | undefined): boolean {
+function restates(failure: FailureData, previous: FailureData | undefined): boolean {
   const [here] = failure.locations;
   const isSameOp =
     failure.op === previous?.op && here !== undefined && here.line === previous?.locations[0]?.line;
@@ -113,7 +119,7 @@ function restates(failure: Failure, previous: Failure | undefined): boolean {
   );
 }
 
-function toFailure(entry: Entry): Failure {
+function toFailure(entry: Entry): FailureData {
   const { message, locations } = entry;
   const details = entry.lines.join("\n");
   const common = {
@@ -127,7 +133,7 @@ function toFailure(entry: Entry): Failure {
     const key = symbol === undefined ? normalize(message) : `undefined symbol: ${symbol}`;
     return {
       ...common,
-      kind: "linker",
+
       key,
       message,
       symbols: symbol === undefined ? undefined : [symbol],
@@ -141,7 +147,7 @@ function toFailure(entry: Entry): Failure {
   const suffix = op === undefined || headline.includes(op) ? "" : ` (${op})`;
   return {
     ...common,
-    kind: "diagnostic",
+
     key: normalize(message) + suffix,
     message: clip(headline, 300) + suffix,
     op,

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { LineSplitter } from "../../system/lines.ts";
 import { decodeText } from "../../system/text.ts";
-import type { Failure } from "../failure.ts";
+import { withKind, type Failure } from "../failure.ts";
 import { DiagnosticReader } from "./diagnostics.ts";
 
 /** What CI systems, pytest and Markdown put before each line. */
@@ -21,5 +21,6 @@ export async function failuresInLog(path: string): Promise<Failure[]> {
     ),
   );
   lines.end();
-  return reader.finish();
+  const { diagnostics, linkErrors } = reader.finish();
+  return [...withKind("linker", linkErrors), ...withKind("diagnostic", diagnostics)];
 }

@@ -1,5 +1,5 @@
 import { clip } from "../../system/text.ts";
-import type { Failure } from "../failure.ts";
+import type { FailureData } from "../kinds/kind.ts";
 import { normalize } from "./normalize.ts";
 
 const CODES =
@@ -11,7 +11,7 @@ const STATUS = new RegExp(`(?:^|: )(${CODES})(?:; ([^;\\n]*)|$)`, "m");
  * Reads `FILE:LINE: CODE; message; while invoking ...`. What follows the message is left out of the key: an
  * error on a device surfaces at whichever call next waits for it. Only whether the module had loaded is kept.
  */
-export function runtimeStatus(output: string): Failure | undefined {
+export function runtimeStatus(output: string): FailureData | undefined {
   const match = STATUS.exec(output);
   if (!match) return undefined;
   const [, code, text = ""] = match;
@@ -22,10 +22,10 @@ export function runtimeStatus(output: string): Failure | undefined {
     .split("\n");
   return {
     stage: "run",
-    kind: "runtime-error",
+
     key: `${code}; ${normalize(text)}${when}`,
     message: clip(text ? `${code}; ${text}` : `${code}`, 300) + when,
-    // Many checks share one message, and the line that raises it tells them apart.
+
     frames: /[\w.]+:\d+(?=: [A-Z_]{7})/.exec(lines[0] ?? "")?.slice(0, 1),
     details: lines
       .slice(0, 12)

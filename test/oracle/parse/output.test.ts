@@ -1,10 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { compareFailures } from "../../../src/oracle/failure.ts";
 import { OutputReader } from "../../../src/oracle/parse/output.ts";
-import { runtimeStatus } from "../../../src/oracle/parse/runtime-status.ts";
 
-function read(output, ending = { exitCode: 1 }) {
-  const reader = new OutputReader("compile");
+function read(output, ending = { exitCode: 1 }, stage = "compile") {
+  const reader = new OutputReader(stage);
   for (const line of output.split("\n")) reader.line(line);
   return reader.failures({ output, ...ending });
 }
@@ -155,9 +154,11 @@ describe("crashes", () => {
 
 it("tells runtime errors apart by the line that raises them, not by the call that notices", () => {
   const status = (site, call) =>
-    runtimeStatus(
+    read(
       `EXEC @main\nc/vm/${site}: OUT_OF_RANGE; out-of-bounds (offset=8); while invoking native function ${call}`,
-    );
+      { exitCode: 1 },
+      "run",
+    )[0];
   expect(
     compareFailures(
       status("dispatch.c:26", "hal.fence.await"),

@@ -1,0 +1,55 @@
+import { readsUndefined } from "../../mlir-edit/ir/semantics.ts";
+import { flag } from "../../system/flags.ts";
+import type { Mismatch } from "../../tensors/compare.ts";
+import { plainFailure, type FailureData, type KindRules } from "./kind.ts";
+
+/** However large the input's error, a candidate's need not be more than this many times the tolerance. */
+const CLEARLY_WRONG = 5;
+const MAX_RESULTS_SHOWN = 8;
+
+/** The program runs, and its results differ from the reference's. No tool fails, so `wrongValues` detects it. */
+export const numerics: KindRules = {
+  // The error must stay far above rounding, and must not start to vary, as values that were never written do.
+  compare({ mismatch: wanted }, { mismatch: seen }) {
+    if (!wanted || !seen) return "same";
+    const isAsLarge = seen.severity >= Math.min(CLEARLY_WRONG, wanted.severity / 2);
+    return isAsLarge && (seen.isRepeatable || !wanted.isRepeatable) ? "same" : "different";
+  },
+  comparesResults: true,
+  allows: (input, candidate) => !readsUndefined(input, candidate),
+  grouping: "reproducer-and-target",
+  title: "wrong values",
+  check(command, { expected }, { details }) {
+    if (!expected) return [command()];
+    const comparison = command([
+      ...expected.values.map((value) => flag("expected_output", value)),
+      ...["f16", "f32", "f64"].map((type) => flag(`expected_${type}_threshold`, `${expected.threshold}`)),
+    ]);
+    // Some releases take NaN for equal to any number.
+    const nanCheck = `if ${command([flag("output_max_element_count", "100000000")])} | grep -iw nan; then exit 1; fi`;
+    return /\] is nan, not/.test(details) ? [nanCheck, comparison] : [comparison];
+  },
+};
+
+/** The failure for the mismatch of each result, if there is any. */
+export function wrongValues(
+  mismatches: readonly (Mismatch | undefined)[],
+  isRepeatable: boolean,
+): FailureData | undefined {
+  const wrong = mismatches.flatMap((mismatch, result) =>
+    mismatch ? [{ ...mismatch, headline: `result ${result} ${mismatch.headline}` }] : [],
+  );
+  const [worst] = wrong.toSorted((a, b) => b.severity - a.severity);
+  if (!worst) return undefined;
+  const lines = wrong
+    .slice(0, MAX_RESULTS_SHOWN)
+    .flatMap(({ headline, examples }) => [headline, ...examples.map((example) => `  ${example}`)]);
+  // JSON has no infinity.
+  const largestError = Math.min(worst.largestError, Number.MAX_VALUE);
+  return {
+    ...plainFailure("run", "wrong values"),
+    message: worst.headline,
+    details: lines.join("\n"),
+    mismatch: { severity: worst.severity, largestError, isRepeatable },
+  };
+}
