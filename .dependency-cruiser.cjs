@@ -1,36 +1,46 @@
-/** What each folder of `src` may import besides itself. docs/architecture.md says why. */
-const LAYERS = {
-  "mlir-edit": [],
-  system: [],
-  tensors: ["mlir-edit/types"],
-  iree: ["system/", "tensors/"],
-  reduce: ["mlir-edit/", "tensors/", "system/(flags|hash)"],
-  oracle: ["mlir-edit/", "tensors/", "system/", "iree/", "reduce/case"],
-  report: ["mlir-edit/", "tensors/", "system/", "iree/", "oracle/"],
-  steps: ["mlir-edit/", "tensors/", "system/", "iree/", "oracle/", "reduce/", "report/", "options"],
-};
+const { readFileSync } = require("node:fs");
+
+/** The table of layers in docs/architecture.md is the rule: each row's first cell may import what its last one names. */
+const LAYERS = readFileSync(`${__dirname}/docs/architecture.md`, "utf8")
+  .split("\n## Layers\n")[1]
+  .split("\n## ")[0]
+  .split("\n")
+  .filter((line) => line.startsWith("| `"))
+  .map((line) => {
+    const cells = line.split("|").slice(1, -1);
+    const pathsIn = (cell) => [...cell.matchAll(/`([^`]+)`/g)].map(([, path]) => path);
+    return {
+      name: pathsIn(cells[0])[0],
+      imports: pathsIn(cells.at(-1)),
+      isOpen: /every row above/.test(cells.at(-1)),
+    };
+  });
+
+const NAMES = LAYERS.map(({ name }) => name);
+
+/** A folder stands for its files, except those in a subfolder that has a row of its own. */
+function patternOf(path) {
+  const nested = NAMES.filter((name) => name !== path && name.startsWith(path));
+  return `^src/${nested.map((name) => `(?!${name})`).join("")}${path}`;
+}
 
 module.exports = {
   forbidden: [
-    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
-    ...Object.entries(LAYERS).map(([layer, allowed]) => ({
-      name: `layer-${layer}`,
-      severity: "error",
-      from: { path: `^src/${layer}/` },
-      to: { path: "^src/", pathNot: `^src/(${[`${layer}/`, ...allowed].join("|")})` },
+    { name: "no-cycles", from: {}, to: { circular: true } },
+    { name: "every-file-has-a-layer", from: { path: "^src/", pathNot: NAMES.map(patternOf) }, to: {} },
+    ...LAYERS.map(({ name, imports, isOpen }, row) => ({
+      name: `layer-${name}`,
+      from: { path: patternOf(name) },
+      to: {
+        path: "^src/",
+        pathNot: [name, ...imports, ...(isOpen ? NAMES.slice(0, row) : [])].map(patternOf),
+      },
     })),
     {
-      name: "editing-starts-no-process",
-      severity: "error",
-      from: { path: "^src/(mlir-edit|reduce)/" },
+      name: "only-system-starts-processes",
+      from: { path: "^src/(?!system/)" },
       to: { path: "child_process|execa" },
     },
-    {
-      name: "only-the-cli-uses-the-cli",
-      severity: "error",
-      from: { pathNot: "^src/cli/" },
-      to: { path: "^src/cli/" },
-    },
-  ],
+  ].map((rule) => ({ ...rule, severity: "error" })),
   options: { tsPreCompilationDeps: true, doNotFollow: { path: "node_modules" } },
 };

@@ -1,4 +1,5 @@
-export type { ShrinkEvent, ShrinkOptions } from "./options.ts";
+export type { ShrinkEvent } from "./events.ts";
+export type { ShrinkOptions } from "./options.ts";
 export type { FailureKind } from "./oracle/kinds/index.ts";
 export type { FailureSummary, Summary } from "./report/summary.ts";
 export { shrink, type ShrinkResult } from "./shrink.ts";

@@ -1,15 +1,19 @@
-import { load, type Loaded } from "./input/load.ts";
-import { trustLog } from "./observe/log.ts";
+import { explain } from "./explain/explain.ts";
+import { prepare, type Job } from "./input/job.ts";
+import { LimitError } from "./mlir-edit/syntax/limits.ts";
 import { observe, type Observation } from "./observe/observe.ts";
-import { refuseBrokenInput } from "./observe/validate.ts";
-import type { ShrinkOptions } from "./options.ts";
+import { validateOptions, type ShrinkOptions } from "./options.ts";
 import { SideFindings } from "./oracle/side-findings.ts";
-import { deliver } from "./reduce/deliver.ts";
-import { folderName } from "./report/names.ts";
-import { openResults, saveSideFindings } from "./report/open-results.ts";
+import { reduceFailure } from "./reduce/reduce.ts";
+import type { ReductionHooks } from "./reduce/reduction.ts";
+import { resumeFrom, type StartingPoint } from "./reduce/resume.ts";
+import { FailureFolder } from "./report/failure-folder.ts";
+import { Results } from "./report/results.ts";
 import type { Summary } from "./report/summary.ts";
-import type { Context } from "./session/context.ts";
-import { withContext } from "./session/session.ts";
+import { openSession, type Session } from "./session/session.ts";
+import { UsageError } from "./system/errors.ts";
+import { beforeDeadline, withScope } from "./system/scope.ts";
+import { verify } from "./verify/verify.ts";
 
 export interface ShrinkResult {
   /** The result folder's absolute path. */
@@ -21,51 +25,70 @@ export interface ShrinkResult {
  * Reduces a failing program to one reproducer for each of its distinct failures.
  * Rejects with a `UsageError` for bad input, and with a `NothingFailsError` if there is no failure.
  */
-export function shrink(options: ShrinkOptions): Promise<ShrinkResult> {
-  return withContext(options, {}, async (context) => reduceAll(context, await survey(context)));
-}
-
-export interface Survey extends Observation {
-  readonly loaded: Loaded;
-}
-
-/** Finds out how the input fails, while its program is loaded. */
-export async function survey(context: Context): Promise<Survey> {
-  const { options, tasks } = context;
-  const loading = tasks.track(load(context));
-  const observing = tasks.track(
-    options.log === undefined ? observe(context, loading) : trustLog(context, options.log, loading),
-  );
-  const [observation, loaded] = await Promise.all([observing, loading]);
-  await refuseBrokenInput(
-    context,
-    observation.sightings.map(({ failure }) => failure),
-    loaded,
-  );
-  return { ...observation, loaded };
-}
-
-/** Reduces, verifies and reports each failure, all at once on one pool. */
-export async function reduceAll(
-  context: Context,
-  { sightings, targets, loaded }: Survey,
-): Promise<ShrinkResult> {
-  const { lab, tasks, options, folder } = context;
-  const results = await openResults(context, targets);
-  const sideFindings = new SideFindings(sightings.map(({ failure }) => failure));
-  let unfinished = sightings.length;
-  const width = (): number => Math.ceil(lab.equipment.pool.jobs / unfinished);
-
-  const deliveries = sightings.map((sighting, position) => {
-    const dir = folderName(position, sighting.target.name, sighting.failure);
-    return tasks.track(
-      deliver(context, { dir, sighting, loaded, results, sideFindings, width }).finally(() => unfinished--),
-    );
+export async function shrink(given: ShrinkOptions): Promise<ShrinkResult> {
+  const options = validateOptions(given);
+  return withScope(options, async (scope) => {
+    const job = await prepare(options, scope);
+    const session = await openSession(job, scope, options);
+    const observation = await observe(job, session);
+    return { folder: session.folder, summary: await shrinkFailures(job, session, observation) };
+  }).catch((error: unknown) => {
+    throw error instanceof LimitError ? new UsageError(`Cannot reduce this: ${error.message}.`) : error;
   });
-  const completed = await Promise.all(deliveries).finally(() => results.settle());
+}
 
-  await saveSideFindings(context, results, sideFindings, loaded);
-  const summary = await results.finish(completed.every(Boolean));
-  options.signal?.throwIfAborted();
-  return { folder, summary };
+/** All failures are worked on at once, each with an even share of the jobs. */
+export async function shrinkFailures(
+  job: Job,
+  session: Session,
+  { input, failures, targets }: Observation,
+): Promise<Summary> {
+  const { scope, runner } = session;
+  const results = await Results.open(job, session, targets);
+  const sideFindings = new SideFindings(failures.map(({ failure }) => failure));
+  // If the journal did not even know the input's outcome, it cannot retrace an earlier run's steps either.
+  const journalApplies = runner.calls === 0;
+  let unfinished = failures.length;
+  const jobs = (): number => Math.ceil(runner.config.pool.jobs / unfinished);
+
+  const finished = failures.map(async (observed, position) => {
+    const folder = new FailureFolder(job, session, results, position, observed);
+    const stored = journalApplies ? undefined : folder.storedCase;
+    const resumed = stored && (await beforeDeadline(scope, () => resumeFrom(stored, job, session, observed)));
+    const start = resumed ?? { observed, input };
+    return shrinkFailure(job, session, start, folder, { jobs, sideFindings }).finally(() => unfinished--);
+  });
+  const isComplete = (await Promise.all(finished.map((each) => scope.track(each)))).every(Boolean);
+  const summary = await results.finish(isComplete, sideFindings.all, input.style);
+  scope.signal.throwIfAborted();
+  return summary;
+}
+
+/** Reduces, verifies and reports one failure. Returns whether all of that ran to its end. */
+async function shrinkFailure(
+  job: Job,
+  session: Session,
+  start: StartingPoint,
+  folder: FailureFolder,
+  { jobs, sideFindings }: ReductionHooks,
+): Promise<boolean> {
+  const { scope, runner, warn } = session;
+  const onProgress = folder.onProgress.bind(folder);
+  const reduction = await reduceFailure(job, session, start, { jobs, sideFindings, onProgress });
+  if (scope.deadline.aborted && folder.holdsSmallerThan(reduction.state)) return false;
+  if (scope.signal.aborted) return folder.save(reduction.state).then(() => false);
+
+  folder.showProgress("verify", reduction.state);
+  // Testing the whole input again would overrun a budget that has run out already.
+  const isTested = !scope.deadline.aborted || reduction.state.best !== reduction.state.config.start;
+  const verified = isTested
+    ? await verify(reduction, runner, !!job.passes.keep?.includes("names"))
+    : undefined;
+  if (isTested && !verified) warn(`${folder.dir}: the reproducer did not fail when it was tested once more.`);
+
+  const { state } = reduction;
+  await folder.save(state, verified);
+  const hooks = { jobs, onProgress: () => folder.showProgress("dispatch.mlir", state) };
+  await folder.publish(state, await explain(job, session, state, hooks));
+  return verified !== undefined && !scope.deadline.aborted;
 }

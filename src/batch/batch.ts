@@ -1,11 +1,11 @@
 import { availableParallelism } from "node:os";
-import { resolve } from "node:path";
-import type { ShrinkOptions } from "../options.ts";
-import { refuseUnknownPasses } from "../reduce/passes/selection.ts";
-import { ResultFolder } from "../session/folder.ts";
-import { explainFileFault, UsageError } from "../system/errors.ts";
+import { join, resolve } from "node:path";
+import { JOB_OPTIONS, type ShrinkOptions } from "../options.ts";
+import { lockResultFolder, STATE_FOLDER } from "../session/folder.ts";
+import { UsageError } from "../system/errors.ts";
 import { which } from "../system/files.ts";
 import { Pool } from "../system/pool.ts";
+import { withScope } from "../system/scope.ts";
 import type { Notify } from "../toolchains/iree/install.ts";
 import { readBatch } from "./baseline.ts";
 import { BatchRun } from "./batch-run.ts";
@@ -36,7 +36,7 @@ export interface BatchResult {
 
 export async function batch(options: BatchOptions): Promise<BatchResult> {
   const { sources, shard, queue, budgetSeconds, notify, signal } = options;
-  refuseUnknownPasses(options);
+
   const defaults = defaultsOf(options);
   const compilers = new Compilers({ notify, signal });
   if (defaults.command) await compilers.of(defaults);
@@ -58,10 +58,10 @@ export async function batch(options: BatchOptions): Promise<BatchResult> {
         compilers,
         notify,
         signal,
-        workFolder: folder.stateFile("jobs"),
+        workFolder: join(folder, STATE_FOLDER, "jobs"),
         dispatcher: new Dispatcher(executor),
       });
-      return await publish(folder.path, await run.run(), run.bugs);
+      return await publish(folder, await run.run(), run.bugs);
     } finally {
       await executor.close();
     }
@@ -69,62 +69,33 @@ export async function batch(options: BatchOptions): Promise<BatchResult> {
 }
 
 /** Each job notices for itself what has changed, so one folder can serve night after night. */
-export async function inBatchFolder(
+export function inBatchFolder(
   path: string,
-  work: (folder: ResultFolder) => Promise<BatchSummary>,
+  work: (folder: string) => Promise<BatchSummary>,
 ): Promise<BatchResult> {
-  let folder: ResultFolder | undefined;
-  let refused = false;
-  try {
-    folder = await ResultFolder.open(resolve(path), { "kind of run": "batch" });
-    return { folder: folder.path, summary: await work(folder) };
-  } catch (error) {
-    refused = error instanceof UsageError;
-    throw explainFileFault(error);
-  } finally {
-    await folder?.close(refused);
-  }
+  const folder = resolve(path);
+  return withScope({}, async (scope) => {
+    await lockResultFolder(folder, { "kind of run": "batch" }, scope);
+    return { folder, summary: await work(folder) };
+  });
 }
 
 function defaultsOf(options: BatchOptions): Defaults {
-  const {
-    command,
-    targets,
-    iree,
-    match,
-    run,
-    against,
-    againstRun,
-    rtol,
-    atol,
-    timeoutSeconds,
-    maxMemoryBytes,
-    keep,
-    only,
-    skip,
-  } = options;
+  const { command, match, jobBudgetSeconds } = options;
   if (command && !command.some((word) => word.includes("{}")))
     throw new UsageError(
       "The command has no {}. Put that where each model goes, as in: iree-compile {} FLAGS",
     );
-  // The jobs of a manifest run in its folder.
-  const anchored = command?.map((word, i) => (i === 0 && word.includes("/") ? (which(word) ?? word) : word));
-  const limits = { timeoutSeconds, maxMemoryBytes, budgetSeconds: options.jobBudgetSeconds };
+  // The jobs of a manifest run in its folder, so a relative path to the program is made absolute.
+  const absolute = command?.map((word, i) => (i === 0 && word.includes("/") ? (which(word) ?? word) : word));
+  const names = Object.keys(JOB_OPTIONS) as (keyof typeof JOB_OPTIONS)[];
+  const given = Object.fromEntries(names.map((name) => [name, options[name]]));
   return {
     cwd: process.cwd(),
-    command: anchored,
-    targets,
-    iree,
+    ...given,
+    command: absolute,
     match: match?.source,
-    run,
-    against,
-    againstRun,
-    rtol,
-    atol,
-    keep,
-    only,
-    skip,
-    ...limits,
+    budgetSeconds: jobBudgetSeconds,
   };
 }
 

@@ -2,36 +2,30 @@ import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { parse } from "yaml";
 import { z } from "zod";
+import { OPTIONS } from "../options.ts";
 import { messageOf, UsageError } from "../system/errors.ts";
 import { splitWords } from "../system/shell.ts";
 import { decodeText } from "../system/text.ts";
 import type { BatchJob, Defaults } from "./job.ts";
 
+const { targets, iree, run, against, againstRun, rtol, atol, timeoutSeconds, budgetSeconds, log } = OPTIONS;
+
+/** A command may also be one string, and a regular expression is its source. Job ids depend on this order. */
 const settings = {
-  command: z.union([z.string(), z.array(z.string())]).optional(),
-  targets: z.array(z.string()).optional(),
-  // As a number, the release 3.10 would become 3.1.
-  iree: z.string({ error: "expected a release or a folder, in quotes" }).optional(),
-  run: z.string().optional(),
-  against: z.string().optional(),
-  againstRun: z.string().optional(),
-  match: z.string().optional(),
-  rtol: z.number().nonnegative().optional(),
-  atol: z.number().nonnegative().optional(),
-  timeoutSeconds: z.number().positive().optional(),
-  budgetSeconds: z.number().positive().optional(),
+  command: z.union([z.string(), OPTIONS.command]),
+  ...{ targets, iree, run, against, againstRun },
+  match: z.string(),
+  ...{ rtol, atol, timeoutSeconds, budgetSeconds },
 };
 
-const entry = z.strictObject({
-  input: z.string(),
-  name: z.string().optional(),
-  log: z.string().optional(),
-  ...settings,
-});
+const entry = z
+  .strictObject({ input: z.string(), name: z.string(), log, ...settings })
+  .partial()
+  .required({ input: true });
 
 const manifest = z.strictObject({
   format: z.literal(1).optional(),
-  defaults: z.strictObject(settings).optional(),
+  defaults: z.strictObject(settings).partial().optional(),
   jobs: z.array(z.preprocess((job) => (typeof job === "string" ? { input: job } : job), entry)).min(1),
 });
 

@@ -39,5 +39,5 @@ export async function merge(folders: readonly string[], output: string): Promise
     fixed: fixed.filter(({ id }) => !blocking.has(id)),
     jobs,
   } as const;
-  return inBatchFolder(output, ({ path }) => publish(path, joined, stored));
+  return inBatchFolder(output, (path) => publish(path, joined, stored));
 }

@@ -1,17 +1,20 @@
 /** The two pieces of work that a batch hands out, to this process or to a worker. Both are plain data in and out. */
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { prepare } from "../input/job.ts";
 import { blamedKind, significantKinds } from "../mlir-edit/module.ts";
+import { observe, type Observation } from "../observe/observe.ts";
+import { validateOptions } from "../options.ts";
 import { blameIn } from "../oracle/blame.ts";
 import { identityOf, type Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { FailureSummary } from "../report/summary.ts";
-import type { Context } from "../session/context.ts";
 import { journalIn } from "../session/folder.ts";
-import { withContext } from "../session/session.ts";
-import { reduceAll, survey, type Survey } from "../shrink.ts";
+import { openSession } from "../session/session.ts";
+import { shrinkFailures } from "../shrink.ts";
 import { messageOf, NothingFailsError } from "../system/errors.ts";
 import type { Pool } from "../system/pool.ts";
+import { withScope } from "../system/scope.ts";
 import type { BatchJob } from "./job.ts";
 
 export interface Task {
@@ -55,7 +58,7 @@ export interface TaskResources {
   readonly pool?: Pool;
   readonly jobs?: number;
   readonly signal?: AbortSignal;
-  /** Each attempt at a task has its own folder, in case one that was given up for dead is still writing. */
+  /** Each attempt at a task has its own folder, in case a worker that was taken for dead is still writing. */
   readonly attempt?: number;
 }
 
@@ -71,11 +74,29 @@ export async function perform(
   let calls = (): number => 0;
   try {
     const match = job.match === undefined ? undefined : new RegExp(job.match, "m");
-    const options = { ...job, match, jobs, signal, budgetSeconds, output: join(folder, output) };
-    const result = await withContext(options, { pool, journals, triesOnce: true }, async (context) => {
-      calls = () => context.lab.calls;
-      const found = await survey(context);
-      return task.failure === undefined ? triage(found) : reduceOne(context, found, task.failure, output);
+    const options = validateOptions({
+      ...job,
+      match,
+      jobs,
+      signal,
+      budgetSeconds,
+      output: join(folder, output),
+    });
+    const result = await withScope(options, async (scope) => {
+      const prepared = await prepare(options, scope);
+      const session = await openSession(prepared, scope, { ...options, pool, journals });
+      calls = () => session.runner.calls;
+      const observation = await observe(prepared, session, { triesOnce: true });
+      if (task.failure === undefined) return triage(observation);
+      const wanted = observation.failures.find(({ failure }) => identityOf(failure) === task.failure);
+      if (!wanted) return { error: "it no longer fails as it did when it was first tried" };
+      const { failures, complete } = await shrinkFailures(prepared, session, {
+        ...observation,
+        failures: [wanted],
+      });
+      return failures[0]
+        ? { reduced: { failure: failures[0], complete, output } }
+        : { error: "the budget ran out" };
     });
     return { ...result, calls: calls() };
   } catch (error) {
@@ -86,8 +107,8 @@ export async function perform(
   }
 }
 
-function triage({ sightings, loaded: { program } }: Survey): Omit<TaskResult, "calls"> {
-  const symptoms = sightings.map(({ failure, targets, seconds }): Symptom => {
+function triage({ failures, input: { program } }: Observation): Omit<TaskResult, "calls"> {
+  const symptoms = failures.map(({ failure, targets, seconds }): Symptom => {
     const { stage, kind, key, message, symbols, frames = [] } = failure;
     const blamed =
       program && rulesOf(failure).grouping === "op"
@@ -107,19 +128,4 @@ function triage({ sightings, loaded: { program } }: Survey): Omit<TaskResult, "c
     };
   });
   return { symptoms, opKinds: program && significantKinds(program) };
-}
-
-async function reduceOne(
-  context: Context,
-  found: Survey,
-  identity: string,
-  output: string,
-): Promise<Omit<TaskResult, "calls">> {
-  const sightings = found.sightings.filter(({ failure }) => identityOf(failure) === identity).slice(0, 1);
-  if (sightings.length === 0) return { error: "it no longer fails as it did when it was first tried" };
-  const {
-    failures: [failure],
-    complete,
-  } = (await reduceAll(context, { ...found, sightings })).summary;
-  return failure ? { reduced: { failure, complete, output } } : { error: "the budget ran out" };
 }

@@ -1,6 +1,5 @@
-import { stampsOf } from "../session/fingerprint.ts";
 import { parseCommand } from "../toolchains/command.ts";
-import { findTool, versionOf, type Tool, type ToolSearch } from "../toolchains/tools.ts";
+import { findTool, stampsOf, versionOf, type Tool, type ToolSearch } from "../toolchains/tools.ts";
 import type { BatchJob } from "./job.ts";
 
 export interface Compiler {

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { messageOf } from "../system/errors.ts";
 import { isDirectory } from "../system/files.ts";
 import { runProcess } from "../system/process.ts";
-import { Scratch } from "../system/scratch.ts";
+import { withScope } from "../system/scope.ts";
 import type { Notify } from "../toolchains/iree/install.ts";
 import { releaseIn } from "../toolchains/tools.ts";
 import { connect, QUEUE_NAME } from "./connection.ts";
@@ -91,13 +91,8 @@ async function refusalOf({ job, version: wanted }: Task, compilers: Compilers): 
 }
 
 /** Parsing a large model blocks the event loop, which here must stay free to renew the lease. */
-async function inChildProcess(
-  task: Task,
-  resources: TaskResources,
-  signal?: AbortSignal,
-): Promise<TaskResult> {
-  const scratch = await Scratch.create();
-  try {
+function inChildProcess(task: Task, resources: TaskResources, signal?: AbortSignal): Promise<TaskResult> {
+  return withScope({}, async ({ scratch }) => {
     const file = join(scratch.root, "task.json");
     await writeFile(file, JSON.stringify({ task, resources }));
     const ending = await runProcess(
@@ -108,7 +103,5 @@ async function inChildProcess(
     return ending.exitCode === 0
       ? (JSON.parse(await readFile(file, "utf8")) as TaskResult)
       : { calls: 0, error: `its process died: ${ending.signal ?? ending.output.slice(-400)}` };
-  } finally {
-    await scratch.dispose();
-  }
+  });
 }

@@ -1,23 +1,26 @@
-/** What these commands need is imported when they run, so that a single reduction does not wait for it. */
+/** The batch modules are imported when they run, so that a single reduction does not wait for it. */
 import { join } from "node:path";
 import type { Command } from "commander";
 import type { BatchOptions, BatchResult } from "../batch/batch.ts";
 import { hasNewBugs, type BatchSummary } from "../batch/summary.ts";
+import { JOB_OPTIONS, RUN_OPTIONS } from "../options.ts";
 import { titleOf } from "../report/issue.ts";
 import { clip } from "../system/text.ts";
 import { EXIT } from "./exit.ts";
 import type { Invocation } from "./invocation.ts";
+import { addOptions, addOutputFlags, type OutputFlags } from "./options.ts";
 import { shortPath } from "./outcome.ts";
 import { notifier } from "./progress.ts";
-import { toOptions, withSharedOptions, type SharedFlags } from "./shared-options.ts";
-import { count, duration, shard } from "./values.ts";
+import { duration, shard } from "./values.ts";
 
-interface BatchFlags extends SharedFlags, Pick<BatchOptions, "baseline" | "shard" | "queue"> {
+interface BatchFlags extends OutputFlags, Pick<BatchOptions, "baseline" | "shard" | "queue"> {
   readonly jobBudget?: number;
 }
 
 export function addBatchCommands(program: Command, { command, signal }: Invocation): void {
-  withSharedOptions(program.command("batch"), "batch.shrink")
+  const batchCommand = program.command("batch");
+  const readBatchOptions = addOptions(batchCommand, { ...JOB_OPTIONS, ...RUN_OPTIONS });
+  addOutputFlags(batchCommand)
     .description("try many models, group them by failure, and reduce one of each group")
     .usage("[options] <sources...> [-- iree-compile {} FLAGS...]")
     .argument("<sources...>", "files, folders, globs or manifests")
@@ -28,17 +31,19 @@ export function addBatchCommands(program: Command, { command, signal }: Invocati
     )
     .option("--shard <i/n>", "do the ith of n parts of the jobs", shard)
     .option("--queue <url>", "have workers do the jobs, through this Redis or Valkey server")
+    .addHelpText("after", "\nThe result folder is batch.shrink unless -o says otherwise.")
     .action(async (sources: string[], flags: BatchFlags) => {
       const { batch } = await import("../batch/batch.ts");
       const options = {
-        ...toOptions(flags),
+        ...flags,
+        ...readBatchOptions(),
         sources,
         command,
         signal,
         jobBudgetSeconds: flags.jobBudget,
         notify: notifier(flags.quiet),
       };
-      await conclude(await batch(options), flags.json);
+      await printBatch(await batch(options), flags.json);
     });
 
   program
@@ -49,37 +54,40 @@ export function addBatchCommands(program: Command, { command, signal }: Invocati
     .option("--json", "print summary.json on stdout")
     .action(async (dirs: string[], { output, json }: { output: string; json?: boolean }) => {
       const { merge } = await import("../batch/merge.ts");
-      await conclude(await merge(dirs, output), json);
+      await printBatch(await merge(dirs, output), json);
     });
 
-  program
-    .command("worker")
+  const workerCommand = program.command("worker");
+  const readWorkerOptions = addOptions(workerCommand, { iree: JOB_OPTIONS.iree, jobs: RUN_OPTIONS.jobs });
+  workerCommand
     .description("do the jobs of batches that use a queue")
     .requiredOption(
       "--queue <url>",
       "the Redis or Valkey server; whoever can write to it can run commands here",
     )
-    .option("--iree <release|dir>", "toolchain to use (default: the one on PATH)")
-    .option("-j, --jobs <n>", "parallel calls (default: the number of cores)", count)
     .option("--lease <duration>", "how soon after this worker dies its job goes to another", duration, 30)
     .option("--quiet", "print no progress")
-    .action(
-      async (flags: { queue: string; iree?: string; jobs?: number; lease: number; quiet?: boolean }) => {
-        const { work } = await import("../batch/worker.ts");
-        await work({ ...flags, leaseSeconds: flags.lease, signal, notify: notifier(flags.quiet) });
-      },
-    );
+    .action(async (flags: { queue: string; lease: number; quiet?: boolean }) => {
+      const { work } = await import("../batch/worker.ts");
+      await work({
+        ...readWorkerOptions(),
+        queue: flags.queue,
+        leaseSeconds: flags.lease,
+        signal,
+        notify: notifier(flags.quiet),
+      });
+    });
 }
 
-async function conclude({ folder, summary }: BatchResult, json?: boolean): Promise<void> {
+async function printBatch({ folder, summary }: BatchResult, json?: boolean): Promise<void> {
   const { headline, unexplainedJobs } = await import("../batch/reports.ts");
   const bugs = [...summary.failures, ...summary.fixed].map(
     (bug) => `${`${bug.jobs.length}`.padStart(4)}  ${bug.status.padEnd(5)}  ${clip(titleOf(bug), 140)}`,
   );
-  const loose = unexplainedJobs(summary).map(([job, reason]) => `${job}: ${reason}`);
+  const unexplained = unexplainedJobs(summary).map(([job, reason]) => `${job}: ${reason}`);
   const lines = [
     ...(bugs.length > 0 ? ["Jobs  Bug", ...bugs] : []),
-    ...loose,
+    ...unexplained,
     headline(summary),
     `Report: ${shortPath(join(folder, "report.html"))}`,
   ];

@@ -4,6 +4,7 @@ import type { FailureSummary } from "../report/summary.ts";
 import type { ShrinkResult } from "../shrink.ts";
 import { readHead } from "../system/files.ts";
 import { clip, plural } from "../system/text.ts";
+import { isIreeTool } from "../toolchains/tools.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 
 const SHOWN_BYTES = 8000;
@@ -39,7 +40,7 @@ async function describeFailure(folder: string, failure: FailureSummary): Promise
     "",
     head.toString().trimEnd() + (head.length === SHOWN_BYTES ? "\n[...]" : ""),
     "",
-    ...(tool.startsWith("iree-") ? [...filing, ""] : []),
+    ...(isIreeTool(tool) ? [...filing, ""] : []),
   ].join("\n");
 }
 

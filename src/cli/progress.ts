@@ -1,4 +1,4 @@
-import type { ShrinkEvent } from "../options.ts";
+import type { ShrinkEvent } from "../events.ts";
 import { clip, plural } from "../system/text.ts";
 
 export type Verbosity = "quiet" | "normal" | "verbose";

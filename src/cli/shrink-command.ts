@@ -1,10 +1,11 @@
 import type { Command } from "commander";
+import { OPTIONS } from "../options.ts";
 import { shrink } from "../shrink.ts";
 import { DEFAULT_RELEASE } from "../toolchains/iree/install.ts";
 import type { Invocation } from "./invocation.ts";
+import { addOptions, addOutputFlags, type OutputFlags } from "./options.ts";
 import { describeResult } from "./outcome.ts";
 import { openDisplay } from "./progress.ts";
-import { toOptions, verbosityOf, withSharedOptions, type SharedFlags } from "./shared-options.ts";
 
 const EXAMPLES = `
 Examples:
@@ -13,20 +14,21 @@ Examples:
   mlir-shrink model.onnx --iree ${DEFAULT_RELEASE}       install that release and import the model
   mlir-shrink model.mlir --test ./fails.sh   any tool
 
+The result folder is NAME.shrink unless -o says otherwise.
+
 Exit status: 0 there is a reproducer, 1 could not finish, 2 bad usage or input,
 3 nothing fails, 4 a batch has a bug that its baseline lacks, 130 interrupted.`;
 
 export function addShrinkCommand(program: Command, { command, signal }: Invocation): void {
-  withSharedOptions(program, "NAME.shrink")
+  const readOptions = addOptions(program, OPTIONS);
+  addOutputFlags(program)
     .usage("[options] [input] [-- COMMAND...]")
     .argument("[input]", "a .mlir, .mlirbc or .onnx file, or - for standard input")
-    .option("--test <script>", "gets a candidate's path, and exits 0 if it still fails")
-    .option("--log <file>", "the failure as already logged; saves the first full-size compile")
     .addHelpText("after", EXAMPLES)
-    .action(async (input: string | undefined, flags: SharedFlags) => {
-      const display = await openDisplay(verbosityOf(flags));
+    .action(async (input: string | undefined, flags: OutputFlags) => {
+      const display = await openDisplay(flags.quiet ? "quiet" : flags.verbose ? "verbose" : "normal");
       const result = await shrink({
-        ...toOptions(flags),
+        ...readOptions(),
         input,
         command,
         signal,

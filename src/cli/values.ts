@@ -1,10 +1,8 @@
 import { InvalidArgumentError } from "commander";
 import { messageOf } from "../system/errors.ts";
 
-export function count(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
-  return Number(text);
-}
+/** The schema of each option says what is wrong with NaN. */
+export const number = (text: string): number => (text.trim() === "" ? NaN : Number(text));
 
 const SECONDS: Readonly<Record<string, number>> = {
   ms: 0.001,
@@ -49,12 +47,6 @@ export function size(text: string): number {
   if (!(bytes >= 1 << 20))
     throw new InvalidArgumentError("Give a size of a megabyte or more, such as 512M or 4G.");
   return bytes;
-}
-
-export function tolerance(text: string): number {
-  if (!(Number(text) >= 0) || text.trim() === "")
-    throw new InvalidArgumentError("Give a number, 0 or more, such as 1e-3.");
-  return Number(text);
 }
 
 export function shard(text: string): { index: number; count: number } {

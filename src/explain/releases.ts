@@ -6,7 +6,7 @@ import type { FailureSummary } from "../report/summary.ts";
 import { UsageError } from "../system/errors.ts";
 import { isFile, writeAtomically } from "../system/files.ts";
 import { compareReleases, listReleases, type Notify } from "../toolchains/iree/install.ts";
-import { findTool, isRelease } from "../toolchains/tools.ts";
+import { findTool, isIreeTool, isRelease } from "../toolchains/tools.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 import { bisect, type Boundaries } from "./bisect.ts";
 import { replay, type Replay } from "./replay.ts";
@@ -18,7 +18,7 @@ export interface ReleaseOptions {
   readonly signal: AbortSignal;
 }
 
-export interface History extends Boundaries {
+export interface ReleaseHistory extends Boundaries {
   readonly dir: string;
   readonly conclusion: string;
   /** Oldest first. */
@@ -32,7 +32,7 @@ export interface History extends Boundaries {
 const HEADING = "#### Releases";
 
 /** Finds the releases that have each failure of a result folder, or of one failure's folder, and adds that to its issue. */
-export async function traceReleases(dir: string, options: ReleaseOptions): Promise<History[]> {
+export async function traceReleases(dir: string, options: ReleaseOptions): Promise<ReleaseHistory[]> {
   const path = resolve(dir);
   const root = [path, dirname(path), dirname(dirname(path))].find((folder) =>
     isFile(join(folder, "summary.json")),
@@ -51,7 +51,7 @@ export async function traceReleases(dir: string, options: ReleaseOptions): Promi
   if (unknown !== undefined) throw new UsageError(`'${unknown}' is not a release such as 3.14.0.`);
 
   const releases = options.among ?? (await listReleases(options.signal));
-  const histories: History[] = [];
+  const histories: ReleaseHistory[] = [];
   for (const failure of failures)
     histories.push(await trace(failure, join(root, failure.dir), releases, options));
   return histories;
@@ -62,14 +62,14 @@ async function trace(
   folder: string,
   published: readonly string[],
   { notify, signal }: ReleaseOptions,
-): Promise<History> {
+): Promise<ReleaseHistory> {
   const { compiler, tool: name } = failure;
-  if (!name.startsWith("iree-") || !isRelease(compiler)) {
+  if (!isIreeTool(name) || !isRelease(compiler)) {
     throw new UsageError(
       `${failure.dir} was not found with a release of IREE (${name} ${compiler}), so it has no place among them.`,
     );
   }
-  const tried: History["tried"][number][] = [{ release: compiler, fares: "fails" }];
+  const tried: ReleaseHistory["tried"][number][] = [{ release: compiler, fares: "fails" }];
   const releases = [...new Set([...published, compiler])].sort(compareReleases);
   const boundaries = await bisect(releases, compiler, async (release) => {
     const { fares, detail } = await findTool(name, { iree: release, cwd: folder, notify, signal }).then(
@@ -89,8 +89,8 @@ async function trace(
   return history;
 }
 
-function conclude({ firstFailing, firstFixed }: Boundaries, tried: History["tried"]): string {
-  const before = (release: string): History["tried"][number] | undefined =>
+function conclude({ firstFailing, firstFixed }: Boundaries, tried: ReleaseHistory["tried"]): string {
+  const before = (release: string): ReleaseHistory["tried"][number] | undefined =>
     tried[tried.findIndex((each) => each.release === release) - 1];
   const last = tried.findLast(({ fares }) => fares === "fails")?.release;
   const start =
@@ -102,7 +102,7 @@ function conclude({ firstFailing, firstFixed }: Boundaries, tried: History["trie
   return `${start} It is fixed in ${firstFixed}${before(firstFixed)?.fares === "fails" ? "" : ` at the latest; those after ${last} are not comparable`}.`;
 }
 
-async function addToIssue(path: string, { conclusion, tried }: History): Promise<void> {
+async function addToIssue(path: string, { conclusion, tried }: ReleaseHistory): Promise<void> {
   if (!isFile(path)) return;
   const [issue = ""] = (await readFile(path, "utf8")).split(`\n${HEADING}\n`);
   const rows = tried.map(({ release, fares, detail }) => [

@@ -4,20 +4,26 @@ import { hasKeyOf } from "../oracle/failure.ts";
 import { Journal } from "../oracle/journal.ts";
 import { Runner } from "../oracle/runner.ts";
 import { fromFile } from "../oracle/source.ts";
-import { attempt, type TestRun } from "../oracle/test-run.ts";
-import { FLAKY_TRIES } from "../report/draft.ts";
+import { runTest, type TestRun } from "../oracle/test-run.ts";
+import { storedOutputs } from "../references/stored-outputs.ts";
 import type { FailureSummary } from "../report/summary.ts";
 import { parseFlags } from "../system/flags.ts";
 import { Pool } from "../system/pool.ts";
-import { Scratch } from "../system/scratch.ts";
+import { withScope } from "../system/scope.ts";
 import { quoteWords } from "../system/shell.ts";
 import { clip } from "../system/text.ts";
+import { stageOf } from "../toolchains/index.ts";
 import { parseRunCommand } from "../toolchains/iree/run-command.ts";
+import { runStageOf } from "../toolchains/iree/run-module.ts";
 import { siblingOf, type Tool } from "../toolchains/tools.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
+import { FLAKY_TRIES } from "../verify/verify.ts";
 
 export interface Replay {
-  /** Any other failure, such as a flag or an op that the release lacks, says nothing about this one. */
+  /**
+   * A failure other than the stored one, such as for a flag that the release lacks, is "not comparable". The name of
+   * this field is part of `releases --json`.
+   */
   readonly fares: "fails" | "passes" | "not comparable";
   readonly detail?: string;
   readonly calls: number;
@@ -32,56 +38,43 @@ export async function replay(
   tool: Tool,
   signal: AbortSignal,
 ): Promise<Replay> {
-  const trial = await trialOf(stored, folder, tool);
-  if (!trial) return { fares: "not comparable", detail: "it has no iree-run-module", calls: 0 };
-  const scratch = await Scratch.create();
-  try {
-    const lab = new Runner({
-      pool: new Pool(2),
-      scratch,
-      journal: new Journal(),
-      cwd: folder,
-      signal,
-      warn: () => undefined,
-    });
-    const conditions = {
-      seconds: stored.limits?.timeoutSeconds ?? DEFAULT_SECONDS,
-      maxBytes: stored.limits?.maxMemoryBytes,
-    };
+  const test = await storedTest(stored, folder, tool);
+  if (!test) return { fares: "not comparable", detail: "it has no iree-run-module", calls: 0 };
+  const limits = {
+    seconds: stored.limits?.timeoutSeconds ?? DEFAULT_SECONDS,
+    maxBytes: stored.limits?.maxMemoryBytes,
+  };
+  return withScope({ signal }, async (scope) => {
+    const runner = new Runner({ scope, pool: new Pool(1), journal: new Journal(), cwd: folder });
     for (let repeat = 0; repeat < (stored.rate ? FLAKY_TRIES : 1); repeat++) {
-      const { failures } = await attempt(lab, trial, { ...conditions, repeat });
-      if (failures.some((failure) => hasKeyOf(stored, failure))) return { fares: "fails", calls: lab.calls };
-      if (failures[0])
-        return { fares: "not comparable", detail: clip(failures[0].message, 160), calls: lab.calls };
+      const { failures } = await runTest(runner, test, { ...limits, repeat });
+      const { calls } = runner;
+      if (failures.some((failure) => hasKeyOf(stored, failure))) return { fares: "fails", calls };
+      if (failures[0]) return { fares: "not comparable", detail: clip(failures[0].message, 160), calls };
     }
-    return { fares: "passes", calls: lab.calls };
-  } finally {
-    await scratch.dispose();
-  }
+    return { fares: "passes", calls: runner.calls };
+  });
 }
 
-async function trialOf(
+async function storedTest(
   { compile, run, expected = [], limits }: FailureSummary,
   folder: string,
   tool: Tool,
 ): Promise<TestRun | undefined> {
-  const source = fromFile(join(folder, REPRO_FILE), "stored");
-  const setup = { tool, flags: parseFlags(compile) };
-  if (!run) return { setup, source };
-  const runner = await siblingOf(tool, "iree-run-module");
-  const command = parseRunCommand(
-    quoteWords([...run, ...expected.map((value) => `--expected_output=${value}`)]),
-    "the stored run flags",
-    folder,
-  );
+  const source = await fromFile(join(folder, REPRO_FILE));
+  const compiler = stageOf(tool, parseFlags(compile));
+  if (!run) return { pipeline: [compiler], source };
+  const runModule = await siblingOf(tool, "iree-run-module");
+  if (!runModule) return undefined;
+  const words = [...run, ...expected.map((value) => `--expected_output=${value}`)];
+  const command = parseRunCommand(quoteWords(words), "the stored run flags", folder);
   const results = command.expected.map((tensor) => (tensor ? builtinTensor(tensor) : "tensor<f32>"));
-  const comparison = expected.length > 0 && { expected: command.expected, tolerance: limits?.tolerance };
-  return (
-    runner && {
-      setup: { ...setup, runner: { tool: runner, flags: command.flags } },
-      source,
-      call: { ...command, results },
-      ...comparison,
-    }
-  );
+  return {
+    pipeline: [compiler, runStageOf(runModule, command.flags)],
+    source,
+    // The program is not parsed, so positions stand for the ids of its results.
+    call: { ...command, results, returned: [...results.keys()] },
+    reference: expected.length > 0 ? storedOutputs(new Map(command.expected.entries())) : undefined,
+    tolerance: limits?.tolerance,
+  };
 }

@@ -1,10 +1,29 @@
 import { open } from "node:fs/promises";
-import { flag, type Flag } from "../system/flags.ts";
+import { which } from "../system/files.ts";
+import { flag, valueOf, withFlags, withoutFlags, type Flag } from "../system/flags.ts";
+import type { Command } from "../toolchains/command.ts";
+import { findMlirOpt } from "../toolchains/tools.ts";
 
 const TAIL_BYTES = 1 << 20;
 
-/** If `path` is an MLIR crash reproducer, the flags that do what its embedded options ask for. */
-export async function reproducerFlags(path: string): Promise<Flag[] | undefined> {
+/**
+ * A crash reproducer says itself which passes to run. If the input is one, and there is no command or one with
+ * `--run-reproducer`, this is the command with those passes as flags, so that they can be reduced.
+ */
+export async function embeddedCommand(
+  path: string,
+  given?: Command,
+  iree?: string,
+): Promise<Command | undefined> {
+  const isAsked = !given || valueOf(given.flags, "run-reproducer") !== undefined;
+  const flags = isAsked ? await embeddedFlags(path) : undefined;
+  if (!flags) return undefined;
+  if (given) return { ...given, flags: withFlags(withoutFlags(given.flags, "run-reproducer"), flags) };
+  const isUpstream = iree === undefined && !which("iree-opt") && !flags[0]?.value?.includes("iree-");
+  return { program: (isUpstream ? findMlirOpt() : undefined) ?? "iree-opt", flags, env: {} };
+}
+
+async function embeddedFlags(path: string): Promise<Flag[] | undefined> {
   const file = await open(path);
   try {
     const position = Math.max(0, (await file.stat()).size - TAIL_BYTES);

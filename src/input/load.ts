@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { edit, type Program } from "../mlir-edit/ir/ir.ts";
 import { readDocument } from "../mlir-edit/syntax/blobs.ts";
 import { ParseError } from "../mlir-edit/syntax/lexer.ts";
@@ -6,43 +5,47 @@ import { parse } from "../mlir-edit/syntax/parse.ts";
 import type { Style } from "../mlir-edit/syntax/print.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { Printer } from "../oracle/printer.ts";
+import type { Runner } from "../oracle/runner.ts";
 import type { Source } from "../oracle/source.ts";
-import type { Context } from "../session/context.ts";
 import { flag } from "../system/flags.ts";
-import { printersFor } from "../toolchains/tools.ts";
+import { stageOf } from "../toolchains/index.ts";
+import type { InputFile } from "./file.ts";
+import type { Job } from "./job.ts";
 
-export interface Loaded {
-  /** Absent when there is no generic form. */
+/** The input, with its program if it has a generic form. */
+export interface LoadedInput extends InputFile {
   readonly program?: Program;
   readonly style: Style;
   /** Absent when no tool here accepts the input. */
   readonly printer?: Printer;
-  /** Why they do not. */
-  readonly complaints: readonly Failure[];
+  /** The errors of the tools that do not. */
+  readonly printerErrors: readonly Failure[];
 }
 
 /** Has the user's toolchain print the generic form, and parses that. */
-export async function load(context: Context): Promise<Loaded> {
-  const { job, lab } = context;
-  const complaints: Failure[] = [];
-  for (const tool of await printersFor(job.targets[0]?.setup.isScript ? undefined : job.tool, job.search)) {
-    const printer = new Printer(lab, tool, [flag("allow-unregistered-dialect")]);
-    const { program, failures } = await loadThrough(context, printer, job.source);
-    if (program) return { program, style: "plain", printer, complaints };
-    complaints.push(...failures);
+export async function load(
+  { input, compiler, search }: Pick<Job, "input" | "compiler" | "search">,
+  runner: Runner,
+  signal: AbortSignal,
+): Promise<LoadedInput> {
+  const printerErrors: Failure[] = [];
+  for (const tool of (await compiler.toolchain.findPrinters?.(compiler.tool, search)) ?? []) {
+    const printer = new Printer(runner, stageOf(tool, [flag("allow-unregistered-dialect")]));
+    const { program, failures } = await loadWith(printer, input.source, signal);
+    if (program) return { ...input, program, style: "plain", printer, printerErrors };
+    printerErrors.push(...failures);
   }
-  return { program: await parseIfGeneric(job.path), style: "as-written", complaints };
+  return { ...input, program: await parseIfGeneric(input.path), style: "as-written", printerErrors };
 }
 
-/** The program that `printer` makes of `source`, or else its complaints. */
-export async function loadThrough(
-  { scratch, deadline }: Context,
+/** The program that `printer` makes of `source`, or else its errors. */
+export async function loadWith(
   printer: Printer,
   source: Source,
+  signal: AbortSignal,
 ): Promise<{ program?: Program; failures: readonly Failure[] }> {
-  const generic = join(await scratch.folder(), "generic.mlir");
-  const { failures } = await printer.print(source, "generic", generic, deadline);
-  return { program: failures.length === 0 ? await parseIfGeneric(generic) : undefined, failures };
+  const { path, failures } = await printer.print(source, "generic", signal);
+  return { program: path === undefined ? undefined : await parseIfGeneric(path), failures };
 }
 
 async function parseIfGeneric(path: string): Promise<Program | undefined> {

@@ -1,32 +1,33 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { UsageError } from "../system/errors.ts";
 import { isExecutable } from "../system/files.ts";
 import { runProcess, type ProcessResult } from "../system/process.ts";
 import { cached, check, DEFAULT_RELEASE, packageOf, python } from "../toolchains/iree/install.ts";
 import { isRelease, type Tool, type ToolSearch } from "../toolchains/tools.ts";
 
-/** Imports with the compiler's own `iree-import-onnx` if that works, and else with one of its release. */
+/** Imports with the compiler's own `iree-import-onnx` if that works, and else with one of its release. Returns the MLIR file. */
 export async function importOnnx(
   model: string,
-  output: string,
-  compiler: Tool | undefined,
+  folder: string,
+  compiler: Tool,
   release: string,
   search: ToolSearch,
-): Promise<void> {
+): Promise<string> {
   const { notify, signal } = search;
-  const own = compiler?.folders.map((folder) => join(folder, "iree-import-onnx")).find(isExecutable);
+  const own = compiler.folders.map((folder) => join(folder, "iree-import-onnx")).find(isExecutable);
+  const output = join(folder, `${basename(model).replace(/\.\w+$/, "")}.mlir`);
   const args = [model, "-o", output];
   notify("Importing the ONNX model");
   let result: ProcessResult | undefined =
     own === undefined ? undefined : await runProcess(own, args, { signal });
   if (!result || /ModuleNotFoundError|requires that the `onnx`/.test(result.output)) {
     const venv = await importerVenv(isRelease(release) ? release : DEFAULT_RELEASE, search);
-    // The environment has been moved, so its launchers no longer work, but its Python does.
+    // The environment was built in another folder and then moved, which breaks its launchers but not its Python.
     result = await runProcess(join(venv, "bin/python"), ["-m", "iree.compiler.tools.import_onnx", ...args], {
       signal,
     });
   }
-  if (result.exitCode === 0) return;
+  if (result.exitCode === 0) return output;
   const reason = result.output.trim().split("\n").at(-1);
   throw new UsageError(
     `iree-import-onnx cannot import ${model}: ${reason}\nOnly failures after the import can be reduced.`,

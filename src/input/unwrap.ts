@@ -5,23 +5,20 @@ import { basename, join } from "node:path";
 import { Readable } from "node:stream";
 import { TextDecoderStream } from "node:stream/web";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import { literalOne } from "../mlir-edit/edits/constants.ts";
-import { tensorType } from "../mlir-edit/ir/types.ts";
 import { readDocument, writeDocument } from "../mlir-edit/syntax/blobs.ts";
 import { UsageError } from "../system/errors.ts";
 import { readHead } from "../system/files.ts";
 import type { Scratch } from "../system/scratch.ts";
 
-export interface Unwrapping {
+export interface UnwrapOptions {
   readonly name: string;
   readonly scratch: Scratch;
   readonly notify: (message: string) => void;
   /** The tool reads a file of several programs. */
   readonly splitsInput: boolean;
-  readonly fillsElided: boolean;
 }
 
-/** Nobody pastes more than this, so a larger file is searched only if it starts oddly. */
+/** Nobody pastes more than this, so a larger file is searched only if it does not start as code. */
 const PASTED_BYTES = 16 << 20;
 const FENCED = /^[ \t]*(```+|~~~+)[^\n]*\n([^]*?)^[ \t]*\1/gm;
 const PROGRAM_START =
@@ -29,11 +26,10 @@ const PROGRAM_START =
 const LOOKS_LIKE_CODE =
   /^\s*(?:\/\/.*\n\s*)*(?:[#!][\w$.]+\s*=|%|"[\w.]+"\s*\(|module\b\s*[@{a]|[a-z_]\w*\.[\w.]+\s+[^\s-]|\{-#|\/\/|$)/;
 const SEPARATOR = /^\/\/ -{5}(?:\/\/ IR Dump.*|\s*)$/m;
-const RESOURCE_USE = /dense_resource<([^>]*)> : (tensor<[^<>]*>)/g;
 
 /** Returns `path` itself if there is nothing to remove, and else a clean copy. */
-export async function unwrap(path: string, how: Unwrapping): Promise<string> {
-  const { name, scratch, notify } = how;
+export async function unwrap(path: string, options: UnwrapOptions): Promise<string> {
+  const { name, scratch, notify } = options;
   const copy = async (): Promise<string> => join(await scratch.folder(), basename(path));
   const head = await readHead(path, 4096);
   const encoding = getBOMEncoding(head);
@@ -46,31 +42,28 @@ export async function unwrap(path: string, how: Unwrapping): Promise<string> {
       plain,
       Readable.toWeb(createReadStream(path)).pipeThrough(new TextDecoderStream(encoding)),
     );
-    return unwrap(plain, how);
+    return unwrap(plain, options);
   }
-  if (
-    head.includes(0) ||
-    (!how.fillsElided && statSync(path).size > PASTED_BYTES && startsAsCode(head.toString("latin1")))
-  )
+  if (head.includes(0) || (statSync(path).size > PASTED_BYTES && startsAsCode(head.toString("latin1"))))
     return path;
 
   const document = await readDocument(path);
   const bare = withoutProse(document.text, name);
   if (bare !== document.text)
     notify(`${name} has a title or a Markdown fence around the IR. Using a copy without it.`);
-  if (!how.splitsInput)
+  if (!options.splitsInput)
     validateOneProgram(bare.split(SEPARATOR).filter((part) => PROGRAM_START.test(part)).length, name);
-  const text = how.fillsElided ? withSplatsForElided(bare) : bare;
-  if (text === document.text) return path;
+
+  if (bare === document.text) return path;
   const clean = await copy();
-  await writeDocument(clean, { ...document, text });
+  await writeDocument(clean, { ...document, text: bare });
   return clean;
 }
 
 const startsAsCode = (text: string): boolean =>
   LOOKS_LIKE_CODE.test(text.slice(0, 4096).replace(/^(\s*\/\/.*\r?\n)+/, ""));
 
-/** What goes is replaced by its line breaks, so that the lines in a log still match. */
+/** The text before the program is replaced by its line breaks, so that line numbers in a log still match. */
 function withoutProse(text: string, name: string): string {
   const keeping = (start: number, end: number): string =>
     text.slice(0, start).replace(/[^\n]/g, "") + text.slice(start, end);
@@ -87,11 +80,4 @@ function validateOneProgram(count: number, name: string): void {
     throw new UsageError(
       `${name} holds ${count} programs, as a dump of several passes or a split test file does. Save the one that fails on its own.`,
     );
-}
-
-function withSplatsForElided(text: string): string {
-  return text.replace(RESOURCE_USE, (use, key: string, type: string) => {
-    const one = literalOne(tensorType(type)?.element ?? "");
-    return one === undefined || text.includes(`${key}: "`) ? use : `dense<${one}> : ${type}`;
-  });
 }

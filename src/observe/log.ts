@@ -1,95 +1,90 @@
 import { resolve } from "node:path";
-import type { Loaded } from "../input/load.ts";
-import { compareFailures, type Failure } from "../oracle/failure.ts";
+import type { Job } from "../input/job.ts";
+import type { LoadedInput } from "../input/load.ts";
+import type { ObservedFailure } from "../oracle/config.ts";
+import { isSameFailure, type Failure } from "../oracle/failure.ts";
 import { failuresInLog } from "../oracle/parse/log.ts";
-import { inGenericForm } from "../reduce/config.ts";
+import { genericConfig } from "../reduce/config.ts";
 import { Reduction } from "../reduce/reduction.ts";
-import type { Context } from "../session/context.ts";
+import type { Session } from "../session/session.ts";
 import { NothingFailsError, UsageError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
 import { clip } from "../system/text.ts";
-import { observe, pursuedIn, type Observation, type ObservedFailure } from "./observe.ts";
+import { withoutRunStage } from "../toolchains/pipeline.ts";
+import { selectFailures, type InputFailures } from "./targets.ts";
 
 /** How long the logged compile is taken to have lasted, which sets the time limit of candidates. */
 const ASSUMED_SECONDS = 120;
 
-/** Takes the failures from a log if a slice of the input shows each of them, and otherwise goes by the compiler. */
-export async function trustLog(
-  context: Context,
+/** Takes the failures from a log if a slice of the input shows each of them. Otherwise it goes by `tryInput`. */
+export async function failuresFromLog(
+  job: Job,
   log: string,
-  loading: Promise<Loaded>,
-): Promise<Observation> {
-  const { job, emit } = context;
-  const path = resolve(job.search.cwd, log);
-  if (!isFile(path)) throw new UsageError(`The log ${log} does not exist. Check its path.`);
-  const found = await failuresInLog(path);
-  const { match } = job.conditions;
-  const logged = pursuedIn(
-    { failures: found, matched: !match || found.some(({ details }) => match.test(details)) },
-    match,
-  );
+  session: Session,
+  loading: Promise<LoadedInput>,
+  tryInput: () => Promise<InputFailures>,
+): Promise<InputFailures> {
+  const { scope, notify, warn } = session;
+  const logged = await readLog(log, job);
   const [target, ...others] = job.targets;
 
   if (target && others.length === 0 && logged.length > 0) {
-    const sightings = logged.map((failure) => ({
-      failure: inThisFile(failure, job.path),
-      target,
+    const input = await loading;
+    const failures = logged.map((failure) => ({
+      failure: locatedIn(input.path, failure),
       targets: [target.name],
+      pipeline: withoutRunStage(target.pipeline),
       seconds: ASSUMED_SECONDS,
     }));
-    const loaded = await loading;
     const shown = await Promise.all(
-      sightings.map((sighting) => context.tasks.track(showsInSlice(context, sighting, loaded))),
+      failures.map((each) => scope.track(showsInSlice(job, session, each, input))),
     );
-    const failures = logged.map(({ message }) => message);
+    const messages = logged.map(({ message }) => message);
     if (shown.every(Boolean)) {
-      emit({
-        type: "notice",
-        message: `From the log:\n${failures.map((message) => `  ${clip(message, 200)}`).join("\n")}`,
-      });
-      return { sightings, targets: [{ name: target.name, failures }] };
+      notify(`From the log:\n${messages.map((message) => `  ${clip(message, 200)}`).join("\n")}`);
+      return { failures, targets: [{ name: target.name, failures: messages }] };
     }
   }
 
-  if (logged.length === 0)
-    emit({
-      type: "notice",
-      message: "The log has no compile error to start from, so the whole input is tried.",
-    });
-  const disagree = (seen: readonly Failure[]): void => {
-    const missing = logged.find(
-      (failure) => !seen.some((other) => compareFailures(failure, other) === "same"),
-    );
+  if (logged.length === 0) notify("The log has no compile error to start from, so the whole input is tried.");
+  const warnUnlessAmong = (seen: readonly ObservedFailure[]): void => {
+    const missing = logged.find((each) => !seen.some(({ failure }) => isSameFailure(each, failure)));
     if (missing)
-      emit({
-        type: "warning",
-        message: `The log and the compiler disagree: the input does not fail here with "${clip(missing.message, 120)}". Going by the compiler.`,
-      });
+      warn(
+        `The log and the compiler disagree: the input does not fail here with "${clip(missing.message, 120)}". Going by the compiler.`,
+      );
   };
-  const observation = await observe(context, loading).catch((error: unknown) => {
-    if (error instanceof NothingFailsError) disagree([]);
+  const found = await tryInput().catch((error: unknown) => {
+    if (error instanceof NothingFailsError) warnUnlessAmong([]);
     throw error;
   });
-  disagree(observation.sightings.map(({ failure }) => failure));
-  return observation;
+  warnUnlessAmong(found.failures);
+  return found;
+}
+
+async function readLog(log: string, { search, match }: Job): Promise<Failure[]> {
+  const path = resolve(search.cwd, log);
+  if (!isFile(path)) throw new UsageError(`The log ${log} does not exist. Check its path.`);
+  const failures = await failuresInLog(path);
+  return !match || failures.some(({ details }) => match.test(details)) ? selectFailures(failures, match) : [];
 }
 
 /** The file may have had another name where the log was made. */
-function inThisFile(failure: Failure, path: string): Failure {
+function locatedIn(path: string, failure: Failure): Failure {
   const moved = failure.locations
     .filter(({ file }) => /\.mlir/.test(file))
     .map(({ line }) => ({ file: path, line }));
   return { ...failure, locations: [...failure.locations, ...moved] };
 }
 
-/** The reduction proper repeats these first steps from the journal, at no cost. */
-async function showsInSlice(context: Context, sighting: ObservedFailure, loaded: Loaded): Promise<boolean> {
-  if (!loaded.program) return false;
-  const { brief, course } = await inGenericForm(context, sighting, loaded.program, loaded);
-  const pursuit = new Reduction(context, brief, {
-    ...course,
-    width: () => context.lab.equipment.pool.jobs,
-    onProgress: () => undefined,
-  });
-  return pursuit.opens();
+/** The reduction repeats these first tests from the journal, at no cost. */
+async function showsInSlice(
+  job: Job,
+  session: Session,
+  observed: ObservedFailure,
+  input: LoadedInput,
+): Promise<boolean> {
+  if (!input.program) return false;
+  const config = await genericConfig(job, session, observed, { ...input, program: input.program });
+  return new Reduction(config, session).tryOpeningPasses();
 }

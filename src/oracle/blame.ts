@@ -8,13 +8,13 @@ import { CANDIDATE_FILE } from "./source.ts";
 /** Where a failure points in the program that showed it. In the plain style an op's location is its line. */
 export function blameIn(
   { op, symbols = [], dispatches = [], locations }: Failure,
-  subject: Module,
+  module: Module,
   style: Style,
 ): Blame {
   const words = [...(op ? [op] : []), ...symbols.slice(0, 1), ...dispatches];
-  if (isText(subject)) return { ops: [], words };
-  if (style === "as-written") return { ops: opsAt(subject, locations), words };
-  const { opAtLine } = print(subject, "plain");
+  if (isText(module)) return { ops: [], words };
+  if (style === "as-written") return { ops: opsAt(module, locations), words };
+  const { opAtLine } = print(module, "plain");
   return {
     ops: locations
       .filter(({ file }) => file.endsWith(CANDIDATE_FILE))

@@ -1,15 +1,18 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { Id } from "../mlir-edit/ir/ir.ts";
 import { elementCount, tensorType } from "../mlir-edit/ir/types.ts";
 import { EnvironmentError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
-import { flag, wordsOf, type Flag } from "../system/flags.ts";
+import { flag, type Flag } from "../system/flags.ts";
 import { fitsNpy, readNpy } from "../tensors/npy.ts";
 import { runtimeElement } from "../tensors/seeded.ts";
 import { countOf, widthOf, type Tensor } from "../tensors/tensor.ts";
+import { typeText } from "../tensors/text.ts";
 import { tensorFlags } from "../toolchains/iree/run-command.ts";
+import { runStageIn, withoutRunStage, withRunFlags, type Pipeline } from "../toolchains/pipeline.ts";
 import type { Outcome } from "./outcome.ts";
-import { outputIn, type Runner, type RunOptions, type Setup } from "./runner.ts";
+import { outputIn, type Runner, type RunOptions } from "./runner.ts";
 import type { Source } from "./source.ts";
 
 /** A call of a compiled program. */
@@ -19,17 +22,34 @@ export interface Call {
   readonly inputs: readonly Tensor[];
   /** The MLIR types of the results, where they are known. */
   readonly results: readonly string[];
+  /** The values that are returned, where the function has one return. */
+  readonly returned?: readonly Id[];
+}
+
+export interface ExecuteOptions extends RunOptions {
+  readonly readsOutputs?: boolean;
+  /** To see whether the outputs are repeatable. */
+  readonly runsTwice?: boolean;
 }
 
 export interface Execution extends Outcome {
   readonly outputs: readonly Tensor[];
-  /** Whether a second run gave the same outputs. */
+  /** False if a second run gave other outputs. */
   readonly isRepeatable: boolean;
 }
 
 /** A run that takes longer than this is not repeated just to see whether it gives the same. */
 const QUICK_SECONDS = 2;
 
+export const keyOfTensors = (tensors: readonly (Tensor | undefined)[]): (string | Uint8Array)[] =>
+  tensors.flatMap((tensor) => (tensor ? [typeText(tensor), tensor.data] : [""]));
+
+export const keyOfCall = (call: Call): (string | Uint8Array)[] => [
+  call.function ?? "",
+  ...keyOfTensors(call.inputs),
+];
+
+/** `inputs` are the call's inputs as `tensorFlags` writes them. */
 export function callFlags(call: Call, inputs: readonly string[]): Flag[] {
   return [
     ...(call.function === undefined ? [] : [flag("function", call.function)]),
@@ -39,49 +59,36 @@ export function callFlags(call: Call, inputs: readonly string[]): Flag[] {
 
 /** Compiles and runs. Outputs are read from files, because printed ones are rounded and cut short. */
 export function execute(
-  lab: Runner,
-  setup: Setup,
+  runner: Runner,
+  pipeline: Pipeline,
   source: Source,
   call: Call,
-  wants: "nothing" | "outputs" | "two runs",
-  conditions: RunOptions,
+  options: ExecuteOptions,
 ): Promise<Execution> {
-  return lab.withProgram(source, conditions.signal, async (file, folder) => {
-    const compiled = await lab.compile(setup, file, folder, conditions);
-    const { runner } = setup;
-    if (compiled.failures.length > 0 || !runner) return { ...compiled, outputs: [], isRepeatable: true };
+  return runner.withProgram(source, options.signal, async (file, folder) => {
+    const compiled = await runner.run(withoutRunStage(pipeline), file, folder, options);
+    const stage = runStageIn(pipeline);
+    if (compiled.failures.length > 0 || !stage) return { ...compiled, outputs: [], isRepeatable: true };
 
     const { values, files } = tensorFlags(call.inputs, "input", `${folder}/`);
     for (const [path, bytes] of files) await writeFile(path, bytes);
-    const paths =
-      wants === "nothing"
-        ? []
-        : call.results.map((type, i) => join(folder, `result-${i}.${isRaw(type) ? "bin" : "npy"}`));
-    const flags = [
-      ...runner.flags,
-      flag("module", outputIn(folder)),
-      ...callFlags(call, values),
-      ...paths.map((path) => flag("output", `@${path}`)),
-    ];
+    const results = options.readsOutputs ? call.results : [];
+    const paths = results.map((type, i) => join(folder, `result-${i}.${isRaw(type) ? "bin" : "npy"}`));
+    const flags = [...callFlags(call, values), ...paths.map((path) => flag("output", `@${path}`))];
 
     const run = async (): Promise<Outcome & { outputs: Tensor[] }> => {
-      const outcome = await lab.call("run", runner.tool, wordsOf(flags), folder, conditions);
-      if (outcome.failures.length === 0 && !paths.every(isFile))
+      const outcome = await runner.run(withRunFlags([stage], flags), outputIn(folder), folder, options);
+      if (outcome.failures.length > 0) return { ...outcome, outputs: [] };
+      if (!paths.every(isFile))
         throw new EnvironmentError(
-          `${runner.tool.name} succeeded but did not write its --output files. Check that it is IREE's runner.`,
+          `${stage.tool.name} succeeded but did not write its --output files. Check that it is IREE's runner.`,
         );
-      const read = async (path: string, i: number): Promise<Tensor[]> =>
-        decode(await readFile(path), call.results[i] ?? "");
-      return {
-        ...outcome,
-        outputs: outcome.failures.length > 0 ? [] : (await Promise.all(paths.map(read))).flat(),
-      };
+      const outputs = paths.map(async (path, i) => decode(await readFile(path), results[i] ?? ""));
+      return { ...outcome, outputs: (await Promise.all(outputs)).flat() };
     };
     const first = await run();
-    const second =
-      wants === "two runs" && first.failures.length === 0 && first.seconds < QUICK_SECONDS
-        ? await run()
-        : first;
+    const isRepeated = options.runsTwice && first.failures.length === 0 && first.seconds < QUICK_SECONDS;
+    const second = isRepeated ? await run() : first;
     const isRepeatable = first.outputs.every(({ data }, i) => second.outputs[i]?.data.equals(data));
     return { ...first, isRepeatable, seconds: compiled.seconds + first.seconds, runSeconds: first.seconds };
   });
@@ -91,7 +98,7 @@ const elementOf = (type: string): string => runtimeElement(tensorType(type)?.ele
 
 const isRaw = (type: string): boolean => !fitsNpy(elementOf(type));
 
-/** A raw file has no shape, so all that its type leaves open goes to the first dynamic dimension. */
+/** A raw file has no shape. The first dynamic dimension gets the size that fits, and any other gets 1. */
 function decode(data: Buffer, type: string): Tensor[] {
   if (!isRaw(type))
     return readNpy(data).map((tensor) => ({ ...tensor, isScalar: /^(index|[if]\d+)$/.test(type) }));

@@ -1,22 +1,28 @@
-import { flag, withoutFlags } from "../system/flags.ts";
-import type { Runner, RunOptions, Setup } from "./runner.ts";
-import type { Source } from "./source.ts";
+import { withFlags } from "../system/flags.ts";
+import { withFirstFlags } from "../toolchains/pipeline.ts";
+import { rulesOf } from "./kinds/index.ts";
+import type { Runner, RunOptions } from "./runner.ts";
+import { runTest, type TestRun } from "./test-run.ts";
 
-const TRACING = [flag("mlir-print-ir-before-all"), flag("mlir-disable-threading")];
-
-/** The program is printed once for each of hundreds of passes. */
+/** The compiler prints the program once for each of hundreds of passes, so this is only for small ones. */
 const MAX_BYTES = 100_000;
 
-export const canTrace = ({ bytes }: Source): boolean => bytes <= MAX_BYTES;
-
-/** The pass in which the compiler crashes: the last that it announces. This needs no symbols and no crash recovery. */
-export async function failingPass(
-  lab: Runner,
-  setup: Setup,
-  source: Source,
-  conditions: RunOptions,
-): Promise<string | undefined> {
-  const flags = [...withoutFlags(setup.flags, ...TRACING.map(({ name }) => name)), ...TRACING];
-  const { failures } = await lab.attempt({ ...setup, flags }, source, conditions);
-  return failures.find(({ kind }) => kind === "crash")?.pass;
+/**
+ * Whether two programs crash in the same pass, or undefined if that cannot be told. The pass is the last one that
+ * the compiler announces, which needs neither symbols nor crash recovery.
+ */
+export async function crashInSamePass(
+  runner: Runner,
+  tests: readonly [TestRun, TestRun],
+  options: RunOptions,
+): Promise<boolean | undefined> {
+  const { printsPasses } = tests[0].pipeline[0].toolchain;
+  if (!printsPasses || tests.some(({ source }) => source.bytes > MAX_BYTES)) return undefined;
+  const passOf = async ({ pipeline, source }: TestRun): Promise<string | undefined> => {
+    const printing = withFirstFlags(pipeline, withFlags(pipeline[0].flags, printsPasses));
+    const { failures } = await runTest(runner, { pipeline: printing, source }, options);
+    return failures.find((failure) => rulesOf(failure).hasStack)?.pass;
+  };
+  const [first, second] = await Promise.all(tests.map(passOf));
+  return first === undefined || second === undefined ? undefined : first === second;
 }

@@ -1,147 +1,134 @@
-/** What is checked when a search has settled: does its result hold, and could other rules take it further? */
 import { countOps, type Module } from "../mlir-edit/module.ts";
 import type { Case } from "../reduce/search/case.ts";
-import { flag } from "../system/flags.ts";
 import { isHang } from "./failure.ts";
-import { HANG_MARGIN, type FailureOracle } from "./oracle.ts";
-import type { Probe } from "./probe.ts";
+import type { History } from "./history.ts";
+import { rulesOf } from "./kinds/index.ts";
+import { HANG_MARGIN, type FailureOracle, type RetryPolicy } from "./oracle.ts";
 
 export interface Rate {
   readonly failed: number;
   readonly runs: number;
 }
 
-export const NO_THREADS = flag("mlir-disable-threading");
+/** What a check asks of the search, or has found out. */
+export interface Correction<P> {
+  /** Search again from this case, with these changes to the retry policy. */
+  readonly from?: Case<P>;
+  readonly policy?: Partial<RetryPolicy>;
+  /** What the user should know about the result. */
+  readonly note?: string;
+  /** How often the result fails, if not always. */
+  readonly rate?: Rate;
+}
 
 /** Runs that it takes to measure a rate, or to call a case steady. */
 const RUNS = 10;
-/** Repeats are numbered from here, so that none is the recalled outcome that got the case accepted. */
-const FRESH = 1000;
-/** The chance, at the measured rate, of rejecting a candidate that does have the failure. */
-const MISS = 0.01;
+/** Repeats are numbered from here, so that the journal does not answer with the run that got the case accepted. */
+const FIRST_REPEAT = 1000;
+/** The accepted risk, at the measured rate, of rejecting a candidate that does have the failure. */
+const MISS_CHANCE = 0.01;
 const MAX_TRIES = 30;
-/** A repeatable failure is checked again only for about this long, unless there is reason to suspect it. */
+/** A result that gives no reason for doubt is run again only for about this long. */
 const SPARE_SECONDS = 0.4;
+/** A flaky failure leaves a search stuck, so a result with more ops than this is a reason for doubt. */
+const LARGE_RESULT = 12;
+const SLOW_SECONDS = 60;
 
 const ONLY_SLOW =
   "Even the input finishes within twice the timeout, so this is slow rather than stuck, and a faster machine may not show it.";
 
+/** Checks that the result of a search fails every time, and says how to go on if it does not. */
 export class FlakinessCheck<P extends Module> {
-  /** Of the best case, when it does not always fail. */
-  rate?: Rate;
-  readonly notes: string[] = [];
-  private stage: "trusting" | "repeating" | "done" = "trusting";
-  private readonly probe: Probe<P>;
-  private readonly judge: FailureOracle<P>;
+  private readonly oracle: FailureOracle;
+  private readonly history: History<P>;
 
-  constructor(probe: Probe<P>, judge: FailureOracle<P>) {
-    this.probe = probe;
-    this.judge = judge;
+  constructor(oracle: FailureOracle, history: History<P>) {
+    this.oracle = oracle;
+    this.history = history;
   }
 
-  /** Reading freed or unset memory crashes a small program only now and then, and in other places. */
-  get isMemoryFault(): boolean {
-    return /^SIG(SEGV|BUS)/.test(this.probe.brief.wanted.key);
+  /** Apply each correction before taking the next. `isKnownFlaky`: the result has already passed once. */
+  async *corrections(isKnownFlaky: boolean): AsyncGenerator<Correction<P>, void, void> {
+    const { wanted, start } = this.oracle.config;
+    if (isHang(wanted)) return yield await this.clearOfTimeout();
+    if (!isKnownFlaky && (await this.failsAgain(this.history.last))) return;
+    // If the input always fails at run time, then it was an edit that made a race, which is another bug.
+    if (wanted.stage === "run" && (await this.isSteady(start))) {
+      const from = (await this.firstSteady(this.history.newestFirst)) ?? this.history.first;
+      return yield { from, policy: { streak: RUNS } };
+    }
+    const correction = await this.adaptToRate();
+    yield correction;
+    if (correction.from) yield await this.preferSteady();
   }
 
-  /** The case to search on from, under the judge's new rules. `history` is every accepted case, the best last. */
-  async resumeFrom(history: readonly Case<P>[], isSuspect: boolean): Promise<Case<P> | undefined> {
-    const best = history.at(-1);
-    if (!best || this.stage === "done") return undefined;
-    if (isHang(this.probe.brief.wanted)) return this.clearOfTimeout(history);
-    if (this.stage === "repeating") return this.steadiest(history, best);
-    if (!isSuspect && (await this.holdsUp(best))) return undefined;
-    return (await this.beforeRace(history)) ?? this.adaptToFlakiness(history);
-  }
-
-  async measure(subject: Case<P>, runs = RUNS): Promise<Rate> {
-    const outcomes = await Promise.all(
-      Array.from({ length: runs }, (_, i) => this.probe.run(subject, { repeat: FRESH + i })),
+  async measure(testCase: Case<Module>, runs = RUNS): Promise<Rate> {
+    const results = await Promise.all(
+      Array.from({ length: runs }, (_, i) => this.oracle.run(testCase, { repeat: FIRST_REPEAT + i })),
     );
-    return { failed: outcomes.filter((outcome) => this.probe.suspectIn(outcome)).length, runs };
+    return { failed: results.filter(({ seen }) => seen).length, runs };
   }
 
-  /** A flaky failure leaves a search stuck at a large case, so that is a reason for suspicion too. */
-  private async holdsUp(best: Case<P>): Promise<boolean> {
-    const { seconds } = await this.probe.run(best, {});
-    const isLarge = countOps(best.program) > 12;
-    const least =
-      isLarge && this.probe.brief.wanted.stage === "run" ? RUNS : this.isMemoryFault || isLarge ? 4 : 0;
-    const { failed, runs } = await this.measure(
-      best,
-      Math.min(RUNS, Math.max(seconds > 60 ? 0 : least, Math.floor(SPARE_SECONDS / seconds))),
-    );
-    return failed === runs;
+  private async failsAgain(best: Case<P>): Promise<boolean> {
+    const { wanted } = this.oracle.config;
+    const { seconds } = (await this.oracle.run(best)).outcome;
+    const isLarge = countOps(best.program) > LARGE_RESULT;
+    const isDoubtful = seconds <= SLOW_SECONDS && (isLarge || rulesOf(wanted).isMemoryFault?.(wanted));
+    const fewest = !isDoubtful ? 0 : isLarge && wanted.stage === "run" ? RUNS : 4;
+    const runs = Math.min(RUNS, Math.max(fewest, Math.floor(SPARE_SECONDS / seconds)));
+    return (await this.measure(best, runs)).failed === runs;
   }
 
-  /** If the input always fails at run time, then flakiness is a race that an edit has made, and a bug of its own. */
-  private async beforeRace(history: readonly Case<P>[]): Promise<Case<P> | undefined> {
-    const { wanted, start } = this.probe.brief;
-    if (wanted.stage !== "run" || !(await this.isSteady(start))) return undefined;
-    this.stage = "done";
-    this.judge.rules = { ...this.judge.rules, streak: RUNS };
-    for (const subject of history.toReversed()) if (await this.isSteady(subject)) return subject;
-    return start;
-  }
-
-  private async adaptToFlakiness(history: readonly Case<P>[]): Promise<Case<P> | undefined> {
-    this.stage = "repeating";
-    for (const subject of history.toReversed()) {
-      const rate = await this.measure(subject);
-      if (rate.failed === 0) continue;
-      const unthreaded = { ...subject, flags: [...subject.flags, NO_THREADS] };
-      const mayBeRace =
-        rate.failed < RUNS &&
-        !this.probe.brief.setup.isScript &&
-        !subject.flags.some(({ name }) => name === NO_THREADS.name);
-      if (mayBeRace && (await this.isSteady(unthreaded))) {
-        this.notes.push(
-          `It fails in ${rate.failed} of ${RUNS} runs with threads, and every time with ${NO_THREADS.words.join()}.`,
-        );
-        return unthreaded;
+  /** Goes back to the latest case that fails at all. From there, threads are turned off or candidates get more tries. */
+  private async adaptToRate(): Promise<Correction<P>> {
+    const { singleThreaded } = this.oracle.config.pipeline[0].toolchain;
+    for (const from of this.history.newestFirst) {
+      const { failed } = await this.measure(from);
+      if (failed === 0) continue;
+      if (singleThreaded && failed < RUNS && !from.flags.some(({ name }) => name === singleThreaded.name)) {
+        const unthreaded = { ...from, flags: [...from.flags, singleThreaded] };
+        const note = `It fails in ${failed} of ${RUNS} runs with threads, and every time with ${singleThreaded.words.join()}.`;
+        if (await this.isSteady(unthreaded)) return { from: unthreaded, note };
       }
-      // One success fewer than seen, because a rate from ten runs is rough.
-      const chance = Math.max(0.5, rate.failed - 1) / RUNS;
-      this.judge.rules = {
-        ...this.judge.rules,
-        tries: Math.min(MAX_TRIES, Math.ceil(Math.log(MISS) / Math.log(1 - chance))),
-      };
-      return subject;
+      // Count one failure fewer than were seen, because a rate from ten runs is rough.
+      const chance = Math.max(0.5, failed - 1) / RUNS;
+      const tries = Math.ceil(Math.log(MISS_CHANCE) / Math.log(1 - chance));
+      return { from, policy: { tries: Math.min(MAX_TRIES, tries) } };
     }
-    this.stage = "done";
+    return {};
+  }
+
+  /** Of the cases with as few ops as the best, one that always fails is worth more than a simpler one. */
+  private async preferSteady(): Promise<Correction<P>> {
+    const { last, newestFirst } = this.history;
+    const steady = await this.firstSteady(
+      newestFirst.filter(({ program }) => countOps(program) === countOps(last.program)),
+    );
+    if (!steady) return { rate: await this.measure(last) };
+    return steady === last ? {} : { from: steady, policy: { tries: 1, streak: RUNS } };
+  }
+
+  /** Goes back to the latest case that outlasts the timeout by the margin, or else outlasts it at all. */
+  private async clearOfTimeout(): Promise<Correction<P>> {
+    const { seconds: timeout = Infinity } = this.oracle.config.options;
+    for (const hangMargin of [HANG_MARGIN, 1]) {
+      for (const from of this.history.newestFirst) {
+        if (!(await this.oracle.run(from, { seconds: hangMargin * timeout })).seen) continue;
+        const note = hangMargin < HANG_MARGIN ? ONLY_SLOW : undefined;
+        return from === this.history.last ? { note } : { from, policy: { hangMargin }, note };
+      }
+    }
+    return {};
+  }
+
+  private async firstSteady(cases: readonly Case<P>[]): Promise<Case<P> | undefined> {
+    for (const testCase of cases) if (await this.isSteady(testCase)) return testCase;
     return undefined;
   }
 
-  /** Of the cases with as few ops as the best, one that always fails is worth more than a prettier one. */
-  private async steadiest(history: readonly Case<P>[], best: Case<P>): Promise<Case<P> | undefined> {
-    this.stage = "done";
-    for (const subject of history
-      .toReversed()
-      .filter(({ program }) => countOps(program) === countOps(best.program))) {
-      if (!(await this.isSteady(subject))) continue;
-      this.judge.rules = { ...this.judge.rules, tries: 1, streak: RUNS };
-      return subject === best ? undefined : subject;
-    }
-    this.rate = await this.measure(best);
-    return undefined;
-  }
-
-  private async isSteady(subject: Case<P>): Promise<boolean> {
-    for (const runs of [2, 4, RUNS]) if ((await this.measure(subject, runs)).failed < runs) return false;
+  /** In growing batches, so that a flaky case costs few runs. */
+  private async isSteady(testCase: Case<Module>): Promise<boolean> {
+    for (const runs of [2, 4, RUNS]) if ((await this.measure(testCase, runs)).failed < runs) return false;
     return true;
-  }
-
-  private async clearOfTimeout(history: readonly Case<P>[]): Promise<Case<P> | undefined> {
-    this.stage = "done";
-    for (const margin of [HANG_MARGIN, 1]) {
-      const seconds = this.judge.secondsWith(margin);
-      for (const subject of history.toReversed()) {
-        if (!this.probe.suspectIn(await this.probe.run(subject, { seconds }))) continue;
-        this.judge.rules = { ...this.judge.rules, margin };
-        if (margin < HANG_MARGIN) this.notes.push(ONLY_SLOW);
-        return subject === history.at(-1) ? undefined : subject;
-      }
-    }
-    return undefined;
   }
 }

@@ -1,12 +1,14 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
-import type { Outcome } from "./outcome.ts";
+import { unlessAborted } from "../system/scope.ts";
+import { holdsUnder, type Limits, type Outcome } from "./outcome.ts";
 
-/** The outcome of every finished call, one JSON line each, so that a run that was killed repeats none of them. */
+/** The outcome of every finished test, one JSON line each, so that a run that was killed repeats none of them. */
 export class Journal {
   private readonly outcomes = new Map<string, Outcome>();
+  private readonly running = new Map<string, Promise<unknown>>();
   private readonly path?: string;
 
-  /** Without a path it lasts only for this run. */
+  /** It is written to `path`, if there is one, and also starts with the outcomes in `others`. */
   constructor(path?: string, others: readonly string[] = []) {
     this.path = path;
     const files = [...others, path ?? ""].filter((file) => existsSync(file));
@@ -14,7 +16,7 @@ export class Journal {
       try {
         this.outcomes.set(...(JSON.parse(line) as [string, Outcome]));
       } catch {
-        // A kill can cut the last line short. That call is made again.
+        // A kill can cut the last line short. That test is run again.
       }
     }
   }
@@ -23,13 +25,27 @@ export class Journal {
     return this.outcomes.size;
   }
 
-  recall(key: string): Outcome | undefined {
-    return this.outcomes.get(key);
+  /** Runs the test, unless its outcome is known and holds under these limits. */
+  async remember(
+    key: string,
+    { signal, ...limits }: Limits & { readonly signal?: AbortSignal },
+    test: () => Promise<Outcome>,
+  ): Promise<Outcome> {
+    // Two failures of one model, or two candidates with one parent, can ask for the same test at once.
+    for (let other; (other = this.running.get(key));) await unlessAborted(other, signal);
+    const known = this.outcomes.get(key);
+    if (known && holdsUnder(known, limits)) return known;
+    const outcome = test()
+      .then((fresh) => this.record(key, fresh))
+      .finally(() => this.running.delete(key));
+    this.running.set(key, Promise.allSettled([outcome]));
+    return outcome;
   }
 
-  record(key: string, outcome: Outcome): void {
+  private record(key: string, outcome: Outcome): Outcome {
     const kept = { ...outcome, output: "" };
     this.outcomes.set(key, kept);
     if (this.path !== undefined) appendFileSync(this.path, `\n${JSON.stringify([key, kept])}`);
+    return outcome;
   }
 }

@@ -1,28 +1,33 @@
 import type { Module } from "../mlir-edit/module.ts";
-import type { Case, TestRequest, Verdict } from "../reduce/search/case.ts";
+import { isGeneric, type Case, type TestRequest, type Verdict } from "../reduce/search/case.ts";
+import type { StopPhase } from "../toolchains/toolchain.ts";
 import { blameIn } from "./blame.ts";
-import type { Recall } from "./data/feed.ts";
-import { compareFailures, isHang, type Failure } from "./failure.ts";
-import type { Outcome } from "./outcome.ts";
-import type { Probe } from "./probe.ts";
-import { withInputs } from "./run-plan.ts";
-import type { RunOptions } from "./runner.ts";
+import { testRunOf, type OracleConfig } from "./config.ts";
+import { crashInSamePass } from "./failing-pass.ts";
+import { compareFailures, isHang, isSameFailure, type Failure } from "./failure.ts";
+import { rulesOf } from "./kinds/index.ts";
+import { findFailure, type Limits, type Outcome } from "./outcome.ts";
+import type { Runner, RunOptions } from "./runner.ts";
 import type { SideFindings } from "./side-findings.ts";
+import { runTest } from "./test-run.ts";
 import { Validity } from "./validity.ts";
 
-/** How much evidence a verdict takes. They start as for a repeatable failure, and change when it turns out not to be. */
+/** How much evidence a verdict takes. */
 export interface RetryPolicy {
   /** A candidate is rejected once it has not failed in this many runs. */
   readonly tries: number;
   /** It is accepted once it has failed this many times in a row. */
   readonly streak: number;
-  /** How long a hang must last, as a multiple of the timeout. Without it, a run is believed to hang sooner. */
-  readonly margin?: number;
-  /** Whether a crash with another stack counts, if it is in the same pass. */
-  readonly trustsPass: boolean;
+  /** How long a hang must last, as a multiple of the timeout. Unset, a run stage is taken to hang much sooner. */
+  readonly hangMargin?: number;
+  /** Whether a crash with quite another stack counts, if it is in the same pass. */
+  readonly acceptsOtherStacks: boolean;
 }
 
-/** A final hang must outlast the timeout this many times over, so that it does not sit on the threshold. */
+/** For a failure that shows every time. */
+export const NO_RETRIES: RetryPolicy = { tries: 1, streak: 1, acceptsOtherStacks: false };
+
+/** A final hang must last this many times the timeout, so that a slightly faster machine shows it too. */
 export const HANG_MARGIN = 2;
 
 /** An edit can make the compiler hang. So a candidate gets only this many times what its parent took to fail. */
@@ -34,36 +39,40 @@ interface Evidence {
   readonly seconds: number;
 }
 
-/** The oracle for one failure. */
-export class FailureOracle<P extends Module> {
-  rules: RetryPolicy = { tries: 1, streak: 1, trustsPass: false };
-  /** What lies behind each verdict of "same", and so behind each case that was accepted on one. */
-  private readonly evidence = new WeakMap<Verdict | Case<P>, Evidence | undefined>();
-  private readonly probe: Probe<P>;
-  private readonly validity: Validity<P>;
+/** Decides whether a candidate is a valid program that shows one particular failure. */
+export class FailureOracle {
+  readonly config: OracleConfig;
+  private readonly runner: Runner;
+  private readonly validity: Validity;
   private readonly sideFindings?: SideFindings;
+  /** What was seen for each verdict of "same", and for each case that the search then accepted. */
+  private readonly evidence = new WeakMap<Verdict | Case<Module>, Evidence | undefined>();
+  /** The places where candidates may stop compiling. The last is used. */
+  private stopPhases: readonly StopPhase[];
 
-  constructor(probe: Probe<P>, sideFindings?: SideFindings) {
-    this.probe = probe;
-    this.validity = new Validity(probe);
+  constructor(runner: Runner, config: OracleConfig, sideFindings?: SideFindings) {
+    const { wanted, start, pipeline, printer } = config;
+    this.runner = runner;
+    this.config = config;
+    this.validity = new Validity(runner, config);
     this.sideFindings = sideFindings;
+    // A release that is too old to have a printer may not know the phases either.
+    const canStop = printer && wanted.stage === "compile" && rulesOf(wanted).canStopEarly;
+    this.stopPhases = (canStop && pipeline[0].toolchain.stopPhases?.(start.flags, wanted)) || [[]];
   }
 
-  async test(proposal: Case<P>, request: TestRequest<P>): Promise<Verdict> {
-    const { start, plan, recorder, printer, style } = this.probe.brief;
-    // What has been recorded decides what later candidates are fed, so a guess may not add to it.
-    const recall: Recall | undefined =
-      recorder &&
-      ((donor, values) =>
-        request.isSpeculative ? Promise.resolve(undefined) : recorder.recall(donor, values));
-    const candidate = plan ? await withInputs(proposal, [start, request.parent], plan, recall) : proposal;
+  async test(proposal: Case<Module>, request: TestRequest<Module>, policy: RetryPolicy): Promise<Verdict> {
+    const { printer, style } = this.config;
+    const candidate = await this.withInputs(proposal, request);
     if (!candidate || !(await this.validity.allows(candidate, request))) return { kind: "invalid" };
 
-    const { outcome, seen } = await this.gatherEvidence(candidate, request);
+    const { outcome, seen } = await this.runUntilSure(candidate, request, policy);
     if (!seen) return this.rejection(outcome, candidate);
-    if (printer && !(await printer.verifies(this.probe.trialOf(candidate).source, request.signal)))
-      return { kind: "invalid" };
-    if (!(await this.validity.confirms(candidate, seen, request))) return { kind: "invalid" };
+    const isValid =
+      (await printer?.verifies(testRunOf(this.config, candidate).source, request.signal)) !== false &&
+      this.keepsMessage(seen, candidate, request.parent) &&
+      (await this.validity.passesControls(candidate, request));
+    if (!isValid) return { kind: "invalid" };
     const verdict = {
       kind: "same",
       blame: blameIn(seen, candidate.program, style),
@@ -73,63 +82,120 @@ export class FailureOracle<P extends Module> {
     return verdict;
   }
 
-  /** Later candidates are compared with the cases that were accepted, and with no other that failed. */
-  noteAccepted(best: Case<P>, verdict: Verdict): void {
+  /** Later candidates are compared with the cases that were accepted, and not with speculative ones. */
+  noteAccepted(best: Case<Module>, verdict: Verdict): void {
     this.evidence.set(best, this.evidence.get(verdict));
   }
 
-  /** So many times the timeout. */
-  secondsWith(margin: number): number | undefined {
-    const { seconds } = this.probe.brief.conditions;
-    return seconds && seconds * margin;
+  /** Runs a case once, and looks for the wanted failure. It does not check that the case is valid. */
+  async run(
+    testCase: Case<Module>,
+    options: RunOptions = {},
+    stopPhase = this.stopPhases.at(-1) ?? [],
+  ): Promise<{ outcome: Outcome; seen?: Failure }> {
+    const { wanted, pipeline, printer } = this.config;
+    const test = testRunOf(this.config, { ...testCase, flags: [...testCase.flags, ...stopPhase] });
+    const isCustom = pipeline[0].toolchain.needsCustomSyntax && printer;
+    const source = isCustom ? printer.inCustomSyntax(test.source, options.signal) : test.source;
+    const outcome = await runTest(this.runner, { ...test, source }, { ...this.config.options, ...options });
+    return { outcome, seen: findFailure(wanted, outcome) };
   }
 
-  private async gatherEvidence(
-    candidate: Case<P>,
-    { parent, needsControl, signal }: TestRequest<P>,
-  ): Promise<{ outcome: Outcome; seen?: Failure }> {
-    const { tries, streak, trustsPass } = this.rules;
-    const limits = this.limitsFor(parent, needsControl);
-    for (let repeat = 0, hits = 0; ; repeat++) {
-      const outcome = await this.probe.run(candidate, { ...limits, signal, repeat });
-      const suspect = this.probe.suspectIn(outcome);
-      const isSame =
-        suspect &&
-        (this.repeatsParent(suspect, parent) ||
-          (await this.probe.isSameCrash(suspect, candidate, parent, trustsPass, signal)));
-      if (isSame && ++hits === streak) return { outcome, seen: suspect };
-      const isSettled = hits > 0 || repeat + 1 >= tries || (!suspect && outcome.failures.length > 0);
-      if (!isSame && isSettled) return { outcome };
+  /**
+   * A compile that fails stops at its failing phase, but one that passes goes on to the end, which can take ten times
+   * as long. So this finds the earliest phase that shows the failure, trying two at a time, and candidates stop there.
+   */
+  async findStopPhase(failing: Case<Module>): Promise<void> {
+    while (this.stopPhases.length > 1) {
+      const tried = this.stopPhases.slice(0, -1).slice(0, 2);
+      const runs = await Promise.all(tried.map((phase) => this.run(failing, {}, phase)));
+      const found = tried.find((_, i) => runs[i]?.seen);
+      this.stopPhases = found ? [found] : this.stopPhases.slice(tried.length);
     }
   }
 
-  private limitsFor(parent: Case<P>, needsControl: boolean): Pick<RunOptions, "seconds" | "runSeconds"> {
-    const { wanted, conditions, candidateRunSeconds } = this.probe.brief;
+  /** The candidate with data for all its arguments, or undefined if there is none to be had. */
+  private async withInputs(
+    candidate: Case<Module>,
+    { parent, isSpeculative }: TestRequest<Module>,
+  ): Promise<Case<Module> | undefined> {
+    const { start, recorder } = this.config;
+    if (!recorder || !isGeneric(candidate)) return candidate;
+    const inputs = await recorder.inputsFor(candidate, [start, parent].filter(isGeneric), isSpeculative);
+    return inputs && { ...candidate, inputs };
+  }
+
+  private async runUntilSure(
+    candidate: Case<Module>,
+    request: TestRequest<Module>,
+    policy: RetryPolicy,
+  ): Promise<{ outcome: Outcome; seen?: Failure }> {
+    const options = { ...this.limitsFor(request, policy), signal: request.signal };
+    for (let repeat = 0, hits = 0; ; repeat++) {
+      const { outcome, seen } = await this.run(candidate, { ...options, repeat });
+      if (seen && (await this.isSameBug(seen, candidate, request, policy))) {
+        if (++hits === policy.streak) return { outcome, seen };
+      } else if (hits > 0 || repeat + 1 >= policy.tries || (!seen && outcome.failures.length > 0)) {
+        return { outcome };
+      }
+    }
+  }
+
+  private limitsFor({ parent, needsControl }: TestRequest<Module>, { hangMargin }: RetryPolicy): Limits {
+    const { wanted, options, candidateRunSeconds } = this.config;
+    const { seconds: limit = Infinity } = options;
     if (isHang(wanted)) {
-      // Shrinking shapes would otherwise go right down to the threshold.
-      const margin = needsControl ? HANG_MARGIN : this.rules.margin;
-      const seconds = this.secondsWith(margin ?? 1);
+      // Without the margin, shrinking the shapes would end at a case that barely outlasts the timeout.
+      const margin = needsControl ? HANG_MARGIN : hangMargin;
+      const seconds = limit * (margin ?? 1);
       return { seconds, runSeconds: margin === undefined ? candidateRunSeconds : seconds };
     }
     const took = this.evidence.get(parent)?.seconds ?? Infinity;
-    const seconds = Math.min(conditions.seconds ?? Infinity, Math.max(MIN_SECONDS, TIMES_PARENT * took));
-    return { seconds, runSeconds: candidateRunSeconds };
+    return {
+      seconds: Math.min(limit, Math.max(MIN_SECONDS, TIMES_PARENT * took)),
+      runSeconds: candidateRunSeconds,
+    };
   }
 
-  private repeatsParent(seen: Failure, parent: Case<P>): boolean {
-    const inherited = this.evidence.get(parent)?.seen;
-    return inherited !== undefined && compareFailures(inherited, seen) === "same";
+  /** A crash whose stack is neither the input's nor the parent's counts only if it is in the parent's pass. */
+  private async isSameBug(
+    seen: Failure,
+    candidate: Case<Module>,
+    { parent, signal }: TestRequest<Module>,
+    { acceptsOtherStacks }: RetryPolicy,
+  ): Promise<boolean> {
+    const match = compareFailures(this.config.wanted, seen);
+    if (match === "same" || isSameFailure(this.failureOf(parent), seen)) return true;
+    if (match === "other-stack" && !acceptsOtherStacks) return false;
+    const tests = [testRunOf(this.config, parent), testRunOf(this.config, candidate)] as const;
+    const options = { ...this.config.options, signal };
+    const isSamePass =
+      seen.stage === "compile" ? await crashInSamePass(this.runner, tests, options) : undefined;
+    return isSamePass ?? match === "similar-stack";
   }
 
-  private rejection({ failures, referenceFault }: Outcome, candidate: Case<P>): Verdict {
+  /** See `KindRules.needsExactMessage`. */
+  private keepsMessage(seen: Failure, candidate: Case<Module>, parent: Case<Module>): boolean {
+    const { wanted } = this.config;
+    if ([wanted, this.failureOf(parent)].some(({ message }) => message === seen.message)) return true;
+    if (!isGeneric(parent) || !isGeneric(candidate)) return true;
+    return !rulesOf(wanted).needsExactMessage?.(parent.program, candidate.program);
+  }
+
+  private failureOf(accepted: Case<Module>): Failure {
+    return this.evidence.get(accepted)?.seen ?? this.config.wanted;
+  }
+
+  private rejection({ failures, referenceError }: Outcome, candidate: Case<Module>): Verdict {
     const [first] = failures;
-    if (referenceFault !== undefined) return { kind: "invalid" };
+    if (referenceError !== undefined) return { kind: "invalid" };
     if (!first) return { kind: "passes" };
     if (isHang(first)) return { kind: "out-of-time" };
-    const { source } = this.probe.trialOf(candidate);
+    const test = testRunOf(this.config, candidate);
+    const example = { pipeline: test.pipeline, source: test.source, module: candidate.program };
     return {
       kind: "different",
-      note: async () => this.sideFindings?.note(failures, candidate, source, this.probe.brief.printer),
+      record: async () => this.sideFindings?.add(failures, example, this.config.printer),
     };
   }
 }

@@ -1,54 +1,63 @@
 import { rename } from "node:fs/promises";
+import { join } from "node:path";
 import { flag, type Flag } from "../system/flags.ts";
-import type { Tool } from "../toolchains/tools.ts";
-import type { Outcome } from "./outcome.ts";
-import { outputIn, type Runner, type Setup } from "./runner.ts";
+import type { Stage } from "../toolchains/pipeline.ts";
+import type { Failure } from "./failure.ts";
+import { outputIn, type Runner } from "./runner.ts";
 import type { Source } from "./source.ts";
+import { runTest } from "./test-run.ts";
 
-/** Never `--mlir-print-local-scope`: it silently leaves out the resources. */
+/** Never add `--mlir-print-local-scope`: it silently leaves out the resources. */
 const GENERIC = [flag("mlir-print-op-generic"), flag("mlir-print-debuginfo")];
 
 /** An `opt` tool of the user's toolchain. It knows the dialects, so it does all the verifying and pretty printing. */
 export class Printer {
-  private readonly lab: Runner;
-  private readonly tool: Tool;
-  private readonly flags: readonly Flag[];
+  private readonly runner: Runner;
+  private readonly stage: Stage;
 
-  constructor(lab: Runner, tool: Tool, flags: readonly Flag[]) {
-    this.lab = lab;
-    this.tool = tool;
-    this.flags = flags;
+  constructor(runner: Runner, stage: Stage) {
+    this.runner = runner;
+    this.stage = stage;
   }
 
   async verifies(source: Source, signal?: AbortSignal): Promise<boolean> {
-    const { failures } = await this.lab.attempt(this.setup([]), source, { signal, isCheck: true });
-    return failures.length === 0;
+    const test = { pipeline: [this.stage], source } as const;
+    return (await runTest(this.runner, test, { signal, isUncounted: true })).failures.length === 0;
   }
 
-  /** Writes `path`, which is in the scratch folder, unless the outcome has failures. */
-  print(source: Source, form: "generic" | "custom", path: string, signal?: AbortSignal): Promise<Outcome> {
-    return this.lab.withProgram(source, signal, async (file, folder) => {
-      const outcome = await this.lab.compile(this.setup(form === "generic" ? GENERIC : []), file, folder, {
-        signal,
-        isCheck: true,
-      });
-      if (outcome.failures.length === 0) await rename(outputIn(folder), path);
-      return outcome;
-    });
+  /** Returns the path of the printed program, or else why the tool rejects it. */
+  async print(
+    source: Source,
+    form: "generic" | "custom",
+    signal?: AbortSignal,
+  ): Promise<{ path?: string; failures: readonly Failure[] }> {
+    const path = join(await this.runner.config.scope.scratch.folder(), `${form}.mlir`);
+    const failures = await this.runner.withProgram(source, signal, (file, folder) =>
+      this.printTo(path, file, folder, form === "generic" ? GENERIC : [], signal),
+    );
+    return { path: failures.length === 0 ? path : undefined, failures };
   }
 
-  /** The same program, printed as it is put in place. One that does not verify stays as it is. */
-  inCustomForm(source: Source, signal?: AbortSignal): Source {
-    const place = async (folder: string): Promise<string> => {
-      const file = await source.place(folder);
-      const { failures } = await this.lab.compile(this.setup([]), file, folder, { signal, isCheck: true });
-      if (failures.length === 0) await rename(outputIn(folder), file);
+  /** The same program, printed in custom syntax when its file is written. One that does not verify stays as it is. */
+  inCustomSyntax(source: Source, signal?: AbortSignal): Source {
+    const pathIn = async (folder: string): Promise<string> => {
+      const file = await source.pathIn(folder);
+      await this.printTo(file, file, folder, [], signal);
       return file;
     };
-    return { ...source, place };
+    return { ...source, pathIn };
   }
 
-  private setup(flags: readonly Flag[]): Setup {
-    return { tool: this.tool, flags: [...this.flags, ...flags] };
+  private async printTo(
+    path: string,
+    file: string,
+    folder: string,
+    flags: readonly Flag[],
+    signal?: AbortSignal,
+  ): Promise<readonly Failure[]> {
+    const stage = { ...this.stage, flags: [...this.stage.flags, ...flags] };
+    const { failures } = await this.runner.run([stage], file, folder, { signal, isUncounted: true });
+    if (failures.length === 0) await rename(outputIn(folder), path);
+    return failures;
   }
 }

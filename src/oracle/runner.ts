@@ -1,209 +1,145 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { EnvironmentError } from "../system/errors.ts";
-import { withoutFlags, wordsOf, type Flag } from "../system/flags.ts";
-import { hashOf } from "../system/hash.ts";
+import { flag, type Flag } from "../system/flags.ts";
 import { availableMemory, memoryToCompile, type Pool } from "../system/pool.ts";
 import { runProcess, type ProcessResult } from "../system/process.ts";
-import type { Scratch } from "../system/scratch.ts";
-import { unlessAborted } from "../system/tasks.ts";
-import { redirectOutputs } from "../toolchains/command.ts";
-import type { StageKind } from "../toolchains/toolchain.ts";
-import type { Tool } from "../toolchains/tools.ts";
-import type { Recordings } from "./data/recordings.ts";
-import { isHang } from "./failure.ts";
+import type { Scope } from "../system/scope.ts";
+import type { Pipeline, Stage } from "../toolchains/pipeline.ts";
 import type { Journal } from "./journal.ts";
-import type { Outcome } from "./outcome.ts";
+import { secondsFor, type Limits, type Outcome } from "./outcome.ts";
 import { OutputReader } from "./parse/output.ts";
 import type { Source } from "./source.ts";
 
-/** What is done with a program. */
-export interface Setup {
-  readonly tool: Tool;
-  readonly flags: readonly Flag[];
-  /** The tool is the user's test: it takes only the file, and exits 0 when that still fails. */
-  readonly isScript?: boolean;
-  /** What runs the compiled module. */
-  readonly runner?: { readonly tool: Tool; readonly flags: readonly Flag[] };
-}
-
-export interface RunOptions {
-  readonly seconds?: number;
-  /** A shorter limit for running. A candidate that waits for ever is common, and is known much sooner than a slow compile. */
-  readonly runSeconds?: number;
-  readonly maxBytes?: number;
-  readonly match?: RegExp;
+export interface RunOptions extends Limits {
+  /** Default: the scope's, which ignores the budget. */
   readonly signal?: AbortSignal;
-  /** Tells repeats of one attempt apart. */
+  /** Numbers the repeats of one test, so that each is run and not taken from the journal. */
   readonly repeat?: number;
-  /** The output is for people: it is not recalled, and stack frames get names, which takes most of a second. */
+  /** The output is for people: the journal is not used, and stack frames get names, which takes most of a second. */
   readonly forReport?: boolean;
   readonly cwd?: string;
-  /** A check of our own, which is not counted as a call. */
-  readonly isCheck?: boolean;
+  /** It only prints or verifies a program, so it is not counted among the calls. */
+  readonly isUncounted?: boolean;
 }
 
-export interface Equipment {
+export interface RunnerConfig {
+  readonly scope: Scope;
   readonly pool: Pool;
-  readonly scratch: Scratch;
   readonly journal: Journal;
-  readonly recordings?: Recordings;
   readonly cwd: string;
-  readonly signal: AbortSignal;
-  readonly warn: (message: string) => void;
+  /** `--match` */
+  readonly match?: RegExp;
+  readonly warn?: (message: string) => void;
 }
 
-const isKill = ({ signal, exceeded }: ProcessResult): boolean =>
+/** Where the last stage writes. */
+export const outputIn = (folder: string): string => join(folder, "output.vmfb");
+
+const wasKilledFromOutside = ({ signal, exceeded }: ProcessResult): boolean =>
   !exceeded && (signal === "SIGKILL" || signal === "SIGTERM");
 
-/** Where every call of the user's tools on a program is started, counted and read. */
+/** Starts and counts every call of the user's tools on a program, and reads its failures. */
 export class Runner {
   calls = 0;
-  readonly equipment: Equipment;
-  private readonly underWay = new Map<string, Promise<unknown>>();
+  readonly config: RunnerConfig;
 
-  constructor(equipment: Equipment) {
-    this.equipment = equipment;
+  constructor(config: RunnerConfig) {
+    this.config = config;
   }
 
-  /** Only compiles. */
-  attempt(setup: Setup, source: Source, conditions: RunOptions = {}): Promise<Outcome> {
-    return this.remember(hashOf(source.key, setup.tool.path, ...wordsOf(setup.flags)), conditions, () =>
-      this.withProgram(source, conditions.signal, (file, folder) =>
-        this.compile(setup, file, folder, conditions),
-      ),
-    );
+  /** Runs the test unless the journal has its outcome. `key` is all that the outcome depends on, besides the limits. */
+  remember(key: string, options: RunOptions, test: () => Promise<Outcome>): Promise<Outcome> {
+    return options.forReport
+      ? test()
+      : this.config.journal.remember(`${key}-${options.repeat ?? 0}`, options, test);
   }
 
-  /** Compiles for the files that the `dumping` flags make it write. Only those are not redirected, and the journal is not asked. */
-  dump(
-    { tool, flags }: Setup,
-    dumping: readonly Flag[],
-    source: Source,
-    conditions: RunOptions,
-  ): Promise<Outcome> {
-    return this.withProgram(source, conditions.signal, (file, folder) => {
-      const others = withoutFlags(flags, ...dumping.map(({ name }) => name));
-      const words = wordsOf([...redirectOutputs(others, folder), ...dumping]);
-      return this.call("compile", tool, [file, ...words, "-o", "/dev/null"], folder, conditions);
-    });
-  }
-
-  /** Does the work unless the journal has its outcome. */
-  async remember(what: string, conditions: RunOptions, work: () => Promise<Outcome>): Promise<Outcome> {
-    if (conditions.forReport) return work();
-    const { journal } = this.equipment;
-    const key = `${what}-${conditions.repeat ?? 0}`;
-    // Two failures of one model, or two candidates with one parent, can ask for the same call at once.
-    for (let twin; (twin = this.underWay.get(key));) await unlessAborted(twin, conditions.signal);
-    const known = journal.recall(key);
-    if (known && stillHolds(known, conditions)) return known;
-    const recording = work()
-      .then((outcome) => {
-        journal.record(key, outcome);
-        return outcome;
-      })
-      .finally(() => this.underWay.delete(key));
-    this.underWay.set(
-      key,
-      recording.catch(() => undefined),
-    );
-    return recording;
-  }
-
-  /** Waits for a core and for memory, then lends a private folder with the program in place. */
+  /** Waits for a core and for memory, then calls `work` with the program's path and a temporary folder of its own. */
   withProgram<T>(
     source: Source,
     signal: AbortSignal | undefined,
     work: (file: string, folder: string) => Promise<T>,
   ): Promise<T> {
-    const { pool, scratch } = this.equipment;
+    const { pool, scope } = this.config;
     return pool.run(memoryToCompile(source.bytes), () => {
-      (signal ?? this.equipment.signal).throwIfAborted();
-      return scratch.withFolder(async (folder) => work(await source.place(folder), folder));
+      (signal ?? scope.signal).throwIfAborted();
+      return scope.scratch.withFolder(async (folder) => work(await source.pathIn(folder), folder));
     });
   }
 
-  /** The result is `outputIn(folder)`. */
-  async compile(
-    { tool, flags, isScript }: Setup,
-    file: string,
+  /** Runs the stages in turn until one fails. Call it within `withProgram`. */
+  async run(
+    [stage, next, ...rest]: Pipeline,
+    input: string,
     folder: string,
-    conditions: RunOptions,
+    options: RunOptions,
   ): Promise<Outcome> {
-    const args = isScript
-      ? [file]
-      : [file, ...wordsOf(redirectOutputs(flags, folder)), "-o", outputIn(folder)];
-    return this.call(isScript ? "script" : "compile", tool, args, folder, conditions);
+    const output = next ? join(folder, `stage-${rest.length}`) : outputIn(folder);
+    const args = stage.toolchain.argumentsFor(this.redirectOutputs(stage, folder), input, output);
+    const outcome = await this.call(stage, args, folder, options);
+    if (!next || outcome.failures.length > 0) return outcome;
+    const later = await this.run([next, ...rest], output, folder, options);
+    return { ...later, seconds: outcome.seconds + later.seconds };
   }
 
-  async call(
-    stage: StageKind | "script",
-    tool: Tool,
-    args: readonly string[],
-    folder: string,
-    conditions: RunOptions,
-  ): Promise<Outcome> {
-    let { ending, outcome } = await this.start(stage, tool, args, folder, conditions);
-    if (isKill(ending)) {
-      this.equipment.warn(`${tool.name} was killed from outside (${ending.signal}). Trying it again.`);
-      ({ ending, outcome } = await this.start(stage, tool, args, folder, conditions));
+  /** Points dumps and other by-products at `folder`, so that the user's own are not overwritten. */
+  private redirectOutputs({ toolchain, flags }: Stage, folder: string): Flag[] {
+    return flags.map((each, i) => {
+      const [, prefix = "", path = ""] = /^(\w+=)?(.*)$/s.exec(each.value ?? "") ?? [];
+      const isOurs = path.startsWith(this.config.scope.scratch.root);
+      return toolchain.writesFiles?.(each) && !isOurs
+        ? flag(each.name, prefix + join(folder, `${i}-${basename(path)}`))
+        : each;
+    });
+  }
+
+  /** Tells faults of the machine from failures of the tool. */
+  private async call(stage: Stage, args: string[], folder: string, options: RunOptions): Promise<Outcome> {
+    const { tool, toolchain } = stage;
+    let run = await this.start(stage, args, folder, options);
+    if (wasKilledFromOutside(run.result)) {
+      this.config.warn?.(`${tool.name} was killed from outside (${run.result.signal}). Trying it again.`);
+      run = await this.start(stage, args, folder, options);
     }
-    if (isKill(ending) && stage !== "script" && ending.peakBytes > availableMemory() / 2) {
-      return { ...outcome, failures: new OutputReader(stage).failures({ ...ending, exceeded: "memory" }) };
-    }
-    if (isKill(ending)) {
+    const { result, reader, matched } = run;
+    const wasKilled = wasKilledFromOutside(result);
+    if (wasKilled && (toolchain.isTestScript || result.peakBytes <= availableMemory() / 2)) {
       throw new EnvironmentError(
-        `${tool.name} was killed from outside (${ending.signal}) twice, at little memory use. Find what kills it, then run the same command again.`,
+        `${tool.name} was killed from outside (${result.signal}) twice, at little memory use. Find what kills it, then run the same command again.`,
       );
     }
-    if (ending.exitCode !== 0 && /No space left on device|Disk quota exceeded/.test(ending.output)) {
+    if (result.exitCode !== 0 && /No space left on device|Disk quota exceeded/.test(result.output)) {
       throw new EnvironmentError(
         `${tool.name} says that the disk is full. Free some space or set TMPDIR, then run the same command again.`,
       );
     }
-    return outcome;
+    // A process that is killed twice while it holds most of the memory was killed for that reason.
+    const exceeded = wasKilled ? "memory" : result.exceeded;
+    const failures = reader.failures({ ...result, exceeded, isTestScript: toolchain.isTestScript });
+    return { failures, matched, seconds: result.seconds, output: result.output };
   }
 
   private async start(
-    stage: StageKind | "script",
-    tool: Tool,
-    args: readonly string[],
+    { tool, toolchain }: Stage,
+    args: string[],
     folder: string,
-    conditions: RunOptions,
-  ): Promise<{ ending: ProcessResult; outcome: Outcome }> {
-    const seconds = limitOf(stage, conditions);
-    const { match, maxBytes, signal = this.equipment.signal, cwd = this.equipment.cwd } = conditions;
-    const reader = new OutputReader(stage === "script" ? "compile" : stage);
-    const env = {
-      ...tool.env,
-      TMPDIR: folder,
-      ...(conditions.forReport || match || stage === "script" ? {} : { LLVM_DISABLE_SYMBOLIZATION: "1" }),
-    };
+    options: RunOptions,
+  ): Promise<{ result: ProcessResult; reader: OutputReader; matched: boolean }> {
+    const { match, scope } = this.config;
+    const { maxBytes, signal = scope.signal, cwd = this.config.cwd } = options;
+    const namesFrames = options.forReport || match || toolchain.isTestScript;
+    const env = { ...tool.env, TMPDIR: folder, ...(!namesFrames && { LLVM_DISABLE_SYMBOLIZATION: "1" }) };
+    const reader = new OutputReader(toolchain.stage);
     let matched = !match;
     const onLine = (line: string): void => {
       reader.line(line);
       matched ||= match?.test(line) ?? false;
     };
     signal.throwIfAborted();
-    if (!conditions.isCheck) this.calls++;
-    const ending = await runProcess(tool.path, args, { cwd, env, seconds, maxBytes, signal, onLine });
-    const failures = reader.failures({ ...ending, isTestScript: stage === "script" });
-    matched ||= match?.test(ending.output) ?? false;
-    return { ending, outcome: { failures, matched, seconds: ending.seconds, output: ending.output } };
+    if (!options.isUncounted) this.calls++;
+    const seconds = secondsFor(toolchain.stage, options);
+    const result = await runProcess(tool.path, args, { cwd, env, seconds, maxBytes, signal, onLine });
+    // A pattern that spans lines can match only the output as a whole.
+    return { result, reader, matched: matched || (match?.test(result.output) ?? false) };
   }
-}
-
-export const outputIn = (folder: string): string => join(folder, "output.vmfb");
-
-const limitOf = (
-  stage: StageKind | "script",
-  { seconds = Infinity, runSeconds = seconds }: RunOptions,
-): number => (stage === "run" ? runSeconds : seconds);
-
-/** A call that was stopped says nothing about a longer limit, and one that finished says nothing about a limit that it passed. */
-function stillHolds({ failures, seconds, runSeconds }: Outcome, conditions: RunOptions): boolean {
-  const hang = failures.find(isHang);
-  const stage = hang?.stage ?? (runSeconds === undefined ? "compile" : "run");
-  const isPastLimit = (stage === "run" ? (runSeconds ?? seconds) : seconds) >= limitOf(stage, conditions);
-  return isPastLimit === (hang !== undefined);
 }

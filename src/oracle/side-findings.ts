@@ -1,13 +1,18 @@
 import type { Module } from "../mlir-edit/module.ts";
-import type { Case } from "../reduce/search/case.ts";
+import type { Pipeline } from "../toolchains/pipeline.ts";
 import { compareFailures, identityOf, type Failure } from "./failure.ts";
 import type { Printer } from "./printer.ts";
 import type { Source } from "./source.ts";
 
-export interface SideFinding {
-  readonly failure: Failure;
-  readonly example: Case<Module>;
+/** A candidate that showed some other failure than the wanted one. */
+interface Example {
+  readonly module: Module;
+  readonly pipeline: Pipeline;
   readonly source: Source;
+}
+
+export interface SideFinding extends Example {
+  readonly failure: Failure;
 }
 
 const MAX_FINDINGS = 10;
@@ -18,31 +23,28 @@ const MAX_BYTES = 200_000;
 export class SideFindings {
   private readonly findings = new Map<string, SideFinding>();
   private readonly invalid = new Set<string>();
-  private readonly pursued: readonly Failure[];
+  private readonly reduced: readonly Failure[];
 
-  constructor(pursued: readonly Failure[]) {
-    this.pursued = pursued;
+  /** `reduced` are the failures that get a reproducer of their own. */
+  constructor(reduced: readonly Failure[]) {
+    this.reduced = reduced;
   }
 
   get all(): SideFinding[] {
     return [...this.findings.values()];
   }
 
-  async note(
-    failures: readonly Failure[],
-    example: Case<Module>,
-    source: Source,
-    printer?: Printer,
-  ): Promise<void> {
+  async add(failures: readonly Failure[], example: Example, printer?: Printer): Promise<void> {
+    const { source } = example;
     if (!printer || source.bytes > MAX_BYTES) return;
     // What fails at run time may do so only because of what the reduction fed it.
     for (const failure of failures.filter(({ stage }) => stage === "compile")) {
       const id = identityOf(failure);
       const known = this.findings.get(id);
-      if (this.invalid.has(id) || this.pursued.some((each) => compareFailures(each, failure) !== "different"))
+      if (this.invalid.has(id) || this.reduced.some((each) => compareFailures(each, failure) !== "different"))
         continue;
       if (known ? known.source.bytes <= source.bytes : this.findings.size >= MAX_FINDINGS) continue;
-      if (await printer.verifies(source)) this.findings.set(id, { failure, example, source });
+      if (await printer.verifies(source)) this.findings.set(id, { ...example, failure });
       else this.invalid.add(id);
     }
   }

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { byteLength, writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
+import { hashFile } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
 
 /** A program for a tool to read. */
@@ -9,7 +10,7 @@ export interface Source {
   readonly key: string;
   readonly bytes: number;
   /** Returns its path, having written it into `folder` if need be. */
-  place(folder: string): Promise<string>;
+  pathIn(folder: string): Promise<string>;
 }
 
 export const CANDIDATE_FILE = "candidate.mlir";
@@ -18,7 +19,7 @@ export function fromDocument(document: Document): Source {
   return {
     key: hashOf(document.text),
     bytes: byteLength(document.text),
-    async place(folder) {
+    async pathIn(folder) {
       const path = join(folder, CANDIDATE_FILE);
       await writeDocument(path, document);
       return path;
@@ -26,8 +27,8 @@ export function fromDocument(document: Document): Source {
   };
 }
 
-export const fromFile = (path: string, key: string): Source => ({
-  key,
+export const fromFile = async (path: string): Promise<Source> => ({
+  key: await hashFile(path),
   bytes: statSync(path).size,
-  place: () => Promise.resolve(path),
+  pathIn: () => Promise.resolve(path),
 });

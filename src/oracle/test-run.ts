@@ -1,80 +1,72 @@
-import { wordsOf } from "../system/flags.ts";
 import { hashOf } from "../system/hash.ts";
 import { compare, type Tolerance } from "../tensors/compare.ts";
-import { typedLike, type Tensor } from "../tensors/tensor.ts";
-import { typeText } from "../tensors/text.ts";
-import { execute, type Call } from "./execute.ts";
+import { typedLike } from "../tensors/tensor.ts";
+import { keyOfPipeline, withoutRunStage, type Pipeline } from "../toolchains/pipeline.ts";
+import { execute, keyOfCall, type Call } from "./execute.ts";
 import { withKind } from "./failure.ts";
 import { wrongValues } from "./kinds/numerics.ts";
 import type { Outcome } from "./outcome.ts";
-import type { Runner, RunOptions, Setup } from "./runner.ts";
+import type { Reference } from "./reference.ts";
+import type { Runner, RunOptions } from "./runner.ts";
 import type { Source } from "./source.ts";
 
-/** All that is done with one program to see whether it fails: compile it, perhaps run it, perhaps check its results. */
+/** All that is done with one program to see whether it fails. */
 export interface TestRun {
-  readonly setup: Setup;
+  readonly pipeline: Pipeline;
   readonly source: Source;
+  /** Without it, the program is only compiled. */
   readonly call?: Call;
-  /** What gives the right results, or those results themselves. */
-  readonly reference?: Setup;
-  readonly expected?: readonly (Tensor | undefined)[];
+  /** Without it, the results are not checked. */
+  readonly reference?: Reference;
   readonly tolerance?: Tolerance;
 }
 
-export function attempt(lab: Runner, trial: TestRun, conditions: RunOptions): Promise<Outcome> {
-  const { setup, source, call } = trial;
-  return call
-    ? lab.remember(keyOfRun(trial, call), conditions, () => runAndCheck(lab, trial, call, conditions))
-    : lab.attempt(setup, source, conditions);
+export function runTest(runner: Runner, test: TestRun, options: RunOptions): Promise<Outcome> {
+  const { source, call, reference, tolerance = {} } = test;
+  if (!call) {
+    const pipeline = withoutRunStage(test.pipeline);
+    return runner.remember(hashOf(source.key, ...keyOfPipeline(pipeline)), options, () =>
+      runner.withProgram(source, options.signal, (file, folder) =>
+        runner.run(pipeline, file, folder, options),
+      ),
+    );
+  }
+  const comparison = [JSON.stringify(tolerance), ...(reference?.keyFor(call) ?? [])];
+  const key = hashOf(source.key, ...keyOfPipeline(test.pipeline), ...keyOfCall(call), ...comparison);
+  return runner.remember(key, options, () => runAndCompare(runner, test, call, options));
 }
 
-export function keyOfRun(
-  { setup, source, reference, expected = [], tolerance }: TestRun,
+async function runAndCompare(
+  runner: Runner,
+  { pipeline, source, reference, tolerance = {} }: TestRun,
   call: Call,
-): string {
-  const tensors = [...call.inputs, ...expected].flatMap((tensor) =>
-    tensor ? [typeText(tensor), tensor.data] : [""],
-  );
-  const setups = [setup, setup.runner, reference, reference?.runner].flatMap((each) =>
-    each ? [each.tool.path, ...wordsOf(each.flags)] : [""],
-  );
-  return hashOf(source.key, ...setups, call.function ?? "", ...tensors, JSON.stringify(tolerance ?? {}));
-}
-
-async function runAndCheck(
-  lab: Runner,
-  { setup, source, reference, expected, tolerance = {} }: TestRun,
-  call: Call,
-  conditions: RunOptions,
+  given: RunOptions,
 ): Promise<Outcome> {
-  const wants = reference || expected ? "two runs" : "nothing";
-  const executions = [
-    execute(lab, setup, source, call, wants, conditions),
-    reference && execute(lab, reference, source, call, wants, conditions),
+  const options = { ...given, readsOutputs: !!reference, runsTwice: !!reference };
+  const both = [
+    execute(runner, pipeline, source, call, options),
+    reference?.evaluate(runner, source, call, options) ?? Promise.resolve(undefined),
   ] as const;
-  await Promise.allSettled(executions.filter((execution) => execution !== undefined));
-  const [{ outputs, isRepeatable, ...own }, right] = [await executions[0], await executions[1]];
+  // If one rejects, the other's process must end before this test does.
+  await Promise.allSettled(both);
+  const [{ outputs, isRepeatable, ...own }, expected] = await Promise.all(both);
   const outcome = {
     ...own,
-    runSeconds: Math.max(own.runSeconds ?? 0, right?.runSeconds ?? 0),
-    seconds: Math.max(own.seconds, right?.seconds ?? 0),
+    runSeconds: Math.max(own.runSeconds ?? 0, expected?.runSeconds ?? 0),
+    seconds: Math.max(own.seconds, expected?.seconds ?? 0),
+    referenceError: expected?.error,
   };
+  if (!expected || outcome.failures.length > 0 || expected.error !== undefined) return outcome;
 
-  const unrepeatable = right && !right.isRepeatable ? "its results differ from run to run" : undefined;
-  const referenceFault = right?.failures[0]?.details ?? unrepeatable;
-  if (outcome.failures.length > 0 || referenceFault !== undefined) return { ...outcome, referenceFault };
-
-  const wanted =
-    right?.outputs ?? outputs.map((output, i) => expected?.[i] && typedLike(expected[i], output));
+  const wanted = outputs.map((output, i) => expected.outputs[i] && typedLike(expected.outputs[i], output));
   const mismatches = outputs.map((output, i) => wanted[i] && compare(output, wanted[i], tolerance));
   const failure = wrongValues(mismatches, isRepeatable);
   if (!failure) return outcome;
-  const matched = conditions.match?.test(failure.details) ?? true;
   return {
     ...outcome,
     failures: withKind("numerics", [failure]),
-    matched,
+    matched: runner.config.match?.test(failure.details) ?? true,
     output: `${failure.details}\n`,
-    rightOutputs: conditions.forReport ? wanted : undefined,
+    expectedOutputs: options.forReport ? wanted : undefined,
   };
 }

@@ -1,119 +1,97 @@
-import {
-  changesAccesses,
-  indexesByData,
-  keepsLoopExits,
-  keepsWaits,
-  readsUndefined,
-} from "../mlir-edit/ir/semantics.ts";
+import { graphOf } from "../mlir-edit/ir/graph.ts";
+import { indexesByData, keepsWaits } from "../mlir-edit/ir/semantics.ts";
+import { hasTrait } from "../mlir-edit/ir/traits.ts";
 import { isText, type Module } from "../mlir-edit/module.ts";
-import type { Case, TestRequest } from "../reduce/search/case.ts";
+import { isGeneric, type Case, type TestRequest } from "../reduce/search/case.ts";
 import { isFloating } from "../tensors/tensor.ts";
-import { controlsFor, isFullyVerified } from "./controls.ts";
-import type { Failure } from "./failure.ts";
-import type { Probe } from "./probe.ts";
-import type { Setup } from "./runner.ts";
-import { attempt } from "./test-run.ts";
+import { controlsFor, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
+import { testRunOf, type OracleConfig } from "./config.ts";
+import { rulesOf } from "./kinds/index.ts";
+import { generalReference } from "./run-plan.ts";
+import type { Runner } from "./runner.ts";
+import { runTest } from "./test-run.ts";
 
-/** Decides whether a candidate is a program that a maintainer would accept, beyond what the verifier checks. */
-export class Validity<P extends Module> {
-  private readonly probe: Probe<P>;
-  private hangControl?: Promise<number>;
+/**
+ * Decides whether a candidate is a program that a maintainer would accept, beyond what the verifier checks. The main
+ * evidence is a control: another pipeline that passed on the program before an edit, and so must pass after it.
+ */
+export class Validity {
+  private readonly runner: Runner;
+  private readonly config: OracleConfig;
+  private inputControl?: Promise<number>;
 
-  constructor(probe: Probe<P>) {
-    this.probe = probe;
+  constructor(runner: Runner, config: OracleConfig) {
+    this.runner = runner;
+    this.config = config;
   }
 
-  /** What can be told without compiling the candidate. */
-  async allows(candidate: Case<P>, { parent, needsControl, signal }: TestRequest<P>): Promise<boolean> {
-    const { wanted, start, plan } = this.probe.brief;
-    const before: Module = start.program;
-    const after: Module = candidate.program;
-    if (isText(before) || isText(after)) return true;
-    if (wanted.stage === "run" && !keepsWaits(before, after)) return false;
-    if (wanted.kind === "numerics" && readsUndefined(before, after)) return false;
-    if (wanted.kind === "runtime-hang" && (await this.controlOfHang()) < 0 && !keepsLoopExits(before, after))
-      return false;
+  /** The checks that need no compile of the candidate. */
+  async allows(
+    candidate: Case<Module>,
+    { parent, needsControl, signal }: TestRequest<Module>,
+  ): Promise<boolean> {
+    const { wanted, start, plan } = this.config;
+    if (!isGeneric(start) || !isGeneric(candidate)) return true;
+    if (wanted.stage === "run" && !keepsWaits(start.program, candidate.program)) return false;
+    const hasReference = generalReference(plan) !== undefined;
+    const hasControl = hasReference || (await this.controlOfEveryEdit()) >= 0;
+    if (rulesOf(wanted).allows?.(start.program, candidate.program, hasControl) === false) return false;
     if (!needsControl) return true;
-    if (
-      plan &&
-      indexesByData(after) &&
-      [...(candidate.inputs?.values() ?? [])].some(({ element }) => !isFloating(element))
-    )
-      return false;
+    // In a smaller shape, the indices that the run is fed could be out of range.
+    const hasIntegers = [...(candidate.inputs?.values() ?? [])].some(({ element }) => !isFloating(element));
+    if (plan && hasIntegers && indexesByData(candidate.program)) return false;
+    return hasReference || this.verifierIsEnough(candidate) || (await this.firstControl(parent, signal)) >= 0;
+  }
+
+  /** Whether the control that passed on the parent also passes on the candidate. */
+  async passesControls(
+    candidate: Case<Module>,
+    { parent, needsControl, signal }: TestRequest<Module>,
+  ): Promise<boolean> {
+    // The reference is a control, and it has run as part of the test.
+    if (generalReference(this.config.plan)) return true;
+    const controls = this.controlsOf(candidate);
+    const required = controls[await this.controlOfEveryEdit()];
+    if (required) return this.passes(required, candidate, signal);
+    if (!needsControl) return true;
+    for (const control of controls) {
+      if (await this.passes(control, candidate, signal)) return true;
+      if (await this.passes(control, parent, signal)) return false;
+    }
+    return this.verifierIsEnough(candidate);
+  }
+
+  private verifierIsEnough({ program }: Case<Module>): boolean {
     return (
-      plan?.reference !== undefined ||
-      this.needsNoControl(candidate) ||
-      (await this.firstToHandle(parent, signal)) >= 0
+      !this.config.plan && !isText(program) && !graphOf(program).ops.some((op) => hasTrait(op, "unverified"))
     );
   }
 
-  /** Whether what handled the parent also handles the candidate. A reference has been asked already. */
-  async confirms(
-    candidate: Case<P>,
-    seen: Failure,
-    { parent, needsControl, signal }: TestRequest<P>,
-  ): Promise<boolean> {
-    const { wanted, plan } = this.probe.brief;
-    if (wanted.kind === "runtime-error" && (await this.mayBeMadeUp(seen, candidate, parent, signal)))
-      return false;
-    if (plan?.reference) return true;
-    if (wanted.kind === "runtime-hang") {
-      const control = this.controls(candidate)[await this.controlOfHang()];
-      if (control) return this.handles(control, candidate, signal);
-    }
-    if (!needsControl) return true;
-    for (const control of this.controls(candidate)) {
-      if (await this.handles(control, candidate, signal)) return true;
-      if (await this.handles(control, parent, signal)) return false;
-    }
-    return this.needsNoControl(candidate);
+  /** See `KindRules.controlsEveryEdit`. A position in `controlsOf`, or -1 if none is needed or none passes. */
+  private async controlOfEveryEdit(): Promise<number> {
+    const { wanted, start, options } = this.config;
+    if (!rulesOf(wanted).controlsEveryEdit) return -1;
+    return (this.inputControl ??= this.firstControl(start, options.signal));
   }
 
-  /** An edit that changes an offset or drops a wait can cause an error of its own, which shows in the numbers. */
-  private async mayBeMadeUp(
-    seen: Failure,
-    candidate: Case<P>,
-    parent: Case<P>,
-    signal: AbortSignal,
-  ): Promise<boolean> {
-    if (
-      seen.message === this.probe.brief.wanted.message ||
-      isText(parent.program) ||
-      isText(candidate.program)
-    )
-      return false;
-    if (!changesAccesses(parent.program, candidate.program)) return false;
-    return seen.message !== this.probe.suspectIn(await this.probe.run(parent, { signal }))?.message;
-  }
-
-  private needsNoControl({ program }: Case<P>): boolean {
-    return !this.probe.brief.plan && isFullyVerified(program);
-  }
-
-  /** Any edit can make a loop endless, so for a hang every candidate is controlled. */
-  private controlOfHang(): Promise<number> {
-    return (this.hangControl ??= this.firstToHandle(
-      this.probe.brief.start,
-      this.probe.brief.conditions.signal,
-    ));
-  }
-
-  private async firstToHandle(subject: Case<P>, signal?: AbortSignal): Promise<number> {
-    for (const [position, control] of this.controls(subject).entries())
-      if (await this.handles(control, subject, signal)) return position;
+  /** The position in `controlsOf` of the first that passes, or -1. */
+  private async firstControl(testCase: Case<Module>, signal?: AbortSignal): Promise<number> {
+    for (const [position, control] of this.controlsOf(testCase).entries())
+      if (await this.passes(control, testCase, signal)) return position;
     return -1;
   }
 
-  private controls(subject: Case<P>): Setup[] {
-    const { setup, plan } = this.probe.brief;
-    return plan?.reference ? [plan.reference] : controlsFor({ ...setup, flags: subject.flags });
+  private controlsOf({ flags }: Case<Module>): Pipeline[] {
+    return controlsFor(withFirstFlags(this.config.pipeline, flags));
   }
 
-  private async handles(setup: Setup, subject: Case<P>, signal?: AbortSignal): Promise<boolean> {
-    const { lab, brief } = this.probe;
-    const { source, call } = this.probe.trialOf(subject);
-    return (
-      (await attempt(lab, { setup, source, call }, { ...brief.conditions, signal })).failures.length === 0
+  private async passes(pipeline: Pipeline, testCase: Case<Module>, signal?: AbortSignal): Promise<boolean> {
+    const { source, call } = testRunOf(this.config, testCase);
+    const outcome = await runTest(
+      this.runner,
+      { pipeline, source, call },
+      { ...this.config.options, signal },
     );
+    return outcome.failures.length === 0;
   }
 }

@@ -1,30 +1,46 @@
 /** The two ways to reduce a failure: in the generic form, or failing that, in the text as it is. */
-import { isBytecode } from "../input/job.ts";
-import type { Loaded } from "../input/load.ts";
+
+import { isBytecode, type InputFile } from "../input/file.ts";
+import type { Job } from "../input/job.ts";
+import { loadWith, type LoadedInput } from "../input/load.ts";
 import type { Program } from "../mlir-edit/ir/ir.ts";
+import type { Module } from "../mlir-edit/module.ts";
 import { readDocument } from "../mlir-edit/syntax/blobs.ts";
+import { print } from "../mlir-edit/syntax/print.ts";
 import { parseText, type TextModule } from "../mlir-edit/text/text-module.ts";
-import type { ObservedFailure } from "../observe/observe.ts";
 import { blameIn } from "../oracle/blame.ts";
+import type { ObservedFailure, OracleConfig } from "../oracle/config.ts";
 import { isFeedable } from "../oracle/data/feed.ts";
 import { Recorder } from "../oracle/data/recorder.ts";
 import { isHang } from "../oracle/failure.ts";
-import type { OracleConfig } from "../oracle/probe.ts";
-import type { Setup } from "../oracle/runner.ts";
-import type { Context } from "../session/context.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
+import type { Limits } from "../oracle/outcome.ts";
+import { Printer } from "../oracle/printer.ts";
+import { generalReference } from "../oracle/run-plan.ts";
+import type { Runner } from "../oracle/runner.ts";
+import { fromDocument } from "../oracle/source.ts";
+import { pipelineReference } from "../references/pipeline.ts";
+import type { Session } from "../session/session.ts";
 import { EnvironmentError } from "../system/errors.ts";
 import { readHead } from "../system/files.ts";
-import { isEssential, settingFor } from "./pass-context.ts";
+import type { Flag } from "../system/flags.ts";
+import type { Stage } from "../toolchains/pipeline.ts";
 import { PASSES, TEXT_PASSES } from "./passes/index.ts";
-import { chosenPasses } from "./passes/selection.ts";
-import type { Course } from "./reduction.ts";
+import { selectPasses } from "./passes/selection.ts";
+import { NO_BLAME, type Blame, type Case } from "./search/case.ts";
+import type { PassContext } from "./search/pass.ts";
+import type { Schedule } from "./search/schedule.ts";
 
-export interface Approach<P> {
-  readonly brief: OracleConfig<P>;
-  readonly course: Pick<Course<P>, "schedule" | "context" | "blame">;
+export interface ReductionConfig<P extends Module> extends OracleConfig {
+  readonly start: Case<P>;
+  readonly blame: Blame;
+  readonly schedule: Schedule<P>;
+  readonly context: PassContext;
   /** What the user should know about the result. */
   readonly notes: readonly string[];
 }
+
+export type Settings = Pick<Job, "limits" | "passes">;
 
 /** A candidate may take this many times as long as the whole input did, and at least the minimum. */
 const TIMES_INPUT = 5;
@@ -32,106 +48,119 @@ const MIN_SECONDS = 30;
 const MIN_RUN_SECONDS = 0.5;
 /** Another target may be much slower to start than the one that fails. */
 const MIN_CONTROL_RUN_SECONDS = 2;
-/** A run that hangs is mostly stuck for good, so the search believes it early. Only the result has to outlast the timeout. */
+/** A run that hangs is mostly stuck for good, so candidates get less than the timeout. The result gets all of it. */
 const MIN_HANG_SECONDS = 2;
 
-/** With only stored results to compare with, these are the passes that cannot change what a result should be. */
+/** These passes cannot change what a result should be, so they are safe when there are only stored outputs. */
 const RESULT_PRESERVING = ["results", "arguments", "flags", "names"];
 
-export async function inGenericForm(
-  context: Context,
-  sighting: ObservedFailure,
-  program: Program,
-  { style, printer }: Loaded,
-): Promise<Approach<Program>> {
-  const { lab, options } = context;
-  const { failure: wanted, plan, inputs } = sighting;
-  const setup = setupFor(sighting);
-  const limits = limitsFor(context, sighting);
-  const start = { program, flags: setup.flags, inputs };
+const NO_REFERENCE =
+  "No target gives the expected values, so there is no reference, and all that computes the wrong result had to stay. With --against it can be smaller.";
+const AS_TEXT =
+  "No tool here prints a generic form that fails the same way, so the text was reduced as it is. Shapes and names are unchanged.";
+
+export async function genericConfig(
+  { limits, passes }: Settings,
+  { runner, recordings, scope }: Session,
+  observed: ObservedFailure,
+  { program, style, printer }: Pick<LoadedInput, "style" | "printer"> & { readonly program: Program },
+): Promise<ReductionConfig<Program>> {
+  const { failure, pipeline, plan, inputs } = observed;
+  const common = commonConfig(observed, limits, scope.deadline);
+  const start = { program, flags: pipeline[0].flags, inputs };
+  const [reference, failing] = [generalReference(plan), pipelineReference(pipeline)];
+  const options = { ...common.options, runSeconds: undefined };
   const recorder =
     plan?.entry === undefined
       ? undefined
-      : new Recorder(lab, plan.entry, plan.reference ?? setup, {
-          ...limits.conditions,
-          runSeconds: undefined,
-        });
+      : new Recorder({ runner, recordings, entry: plan.entry, reference: reference ?? failing, options });
 
-  const located = blameIn(wanted, program, "as-written");
-  const wrong =
-    wanted.kind === "numerics" && plan?.reference
-      ? await recorder?.firstWrong(start, setup, plan.tolerance)
-      : undefined;
-  const only = plan?.expected && RESULT_PRESERVING.filter((name) => options.only?.includes(name) ?? true);
-  const notes = only
-    ? [
-        "No target gives the expected values, so there is no reference, and all that computes the wrong result had to stay. With --against it can be smaller.",
-      ]
-    : [];
+  const located = blameIn(failure, program, "as-written");
+  const hasWrongValues = rulesOf(failure).comparesResults && plan && reference;
+  const wrong = hasWrongValues ? await recorder?.firstWrong(start, failing, plan.tolerance) : undefined;
+  const mustKeepResults = plan?.reference !== undefined && !reference;
+  const only = mustKeepResults
+    ? RESULT_PRESERVING.filter((name) => passes.only?.includes(name) ?? true)
+    : passes.only;
   return {
-    brief: { wanted, start, setup, ...limits, style, printer, plan, recorder },
-    course: {
-      schedule: chosenPasses(PASSES, { ...options, only: only ?? options.only }),
-      context: { ...(await settingFor(context)), ...(plan && { canPass: isFeedable }) },
-      blame: { ...located, ops: wrong ?? located.ops },
+    ...common,
+    start,
+    style,
+    printer,
+    recorder,
+    blame: { ...located, ops: wrong ?? located.ops },
+    schedule: selectPasses(PASSES, { ...passes, only }),
+    context: {
+      ...common.context,
+      canPass: plan && isFeedable,
+      opt: await optTool(pipeline[0], runner, scope.deadline),
     },
-    notes,
+    notes: mustKeepResults ? [NO_REFERENCE] : [],
   };
 }
 
-export async function asText(context: Context, sighting: ObservedFailure): Promise<Approach<TextModule>> {
-  const { job, options } = context;
-  if (isBytecode(await readHead(job.path, 4)) || sighting.failure.kind === "numerics") {
+export async function textConfig(
+  { limits, passes }: Settings,
+  { scope }: Session,
+  observed: ObservedFailure,
+  { name, path }: InputFile,
+): Promise<ReductionConfig<TextModule>> {
+  if (isBytecode(await readHead(path, 4)) || rulesOf(observed.failure).comparesResults) {
     throw new EnvironmentError(
-      `${job.name} has no generic form that fails the same way, and this failure cannot be reduced without one. Check that the iree-opt beside the compiler is of the same release.`,
+      `${name} has no generic form that fails the same way, and this failure cannot be reduced without one. Check that the iree-opt beside the compiler is of the same release.`,
     );
   }
-  const setup = setupFor(sighting);
-  const start = { program: parseText(await readDocument(job.path)), flags: setup.flags };
   return {
-    brief: {
-      wanted: sighting.failure,
-      start,
-      setup,
-      ...limitsFor(context, sighting),
-      style: "as-written",
-      plan: sighting.plan,
-    },
-    course: {
-      schedule: chosenPasses(TEXT_PASSES, options),
-      context: { isEssential },
-      blame: { ops: [], words: [] },
-    },
-    notes: [
-      "No tool here prints a generic form that fails the same way, so the text was reduced as it is. Shapes and names are unchanged.",
-    ],
+    ...commonConfig(observed, limits, scope.deadline),
+    start: { program: parseText(await readDocument(path)), flags: observed.pipeline[0].flags },
+    style: "as-written",
+    blame: NO_BLAME,
+    schedule: selectPasses(TEXT_PASSES, passes),
+    notes: [AS_TEXT],
   };
 }
 
-const setupFor = ({ target, plan }: ObservedFailure): Setup =>
-  plan ? target.setup : { ...target.setup, runner: undefined };
-
-function limitsFor(
-  { job, deadline: signal }: Context,
-  { failure, seconds, runSeconds = 0 }: ObservedFailure,
-): Pick<OracleConfig<unknown>, "conditions" | "candidateRunSeconds"> {
-  const { seconds: timeout = Infinity } = job.conditions;
-  if (isHang(failure)) {
+function commonConfig(
+  { failure: wanted, pipeline, plan, seconds, runSeconds = 0 }: ObservedFailure,
+  limits: Limits,
+  signal: AbortSignal,
+): Pick<
+  ReductionConfig<Module>,
+  "wanted" | "pipeline" | "plan" | "context" | "options" | "candidateRunSeconds"
+> {
+  const { toolchain } = pipeline[0];
+  // Compared by identity: only the flag that the flakiness check adds must stay, and not one that the user gave.
+  const isEssential = (each: Flag): boolean =>
+    each === toolchain.singleThreaded || !!toolchain.isEssential?.(each);
+  const common = { wanted, pipeline, plan, context: { isEssential } };
+  const { seconds: timeout = Infinity } = limits;
+  const atMostTimeout = (least: number, usual: number): number => Math.min(timeout, Math.max(least, usual));
+  if (isHang(wanted)) {
     const candidateRunSeconds =
-      failure.stage === "run"
-        ? Math.min(timeout, Math.max(MIN_HANG_SECONDS, timeout / TIMES_INPUT))
-        : undefined;
-    return { conditions: { ...job.conditions, signal }, candidateRunSeconds };
+      wanted.stage === "run" ? atMostTimeout(MIN_HANG_SECONDS, timeout / TIMES_INPUT) : undefined;
+    return { ...common, options: { ...limits, signal }, candidateRunSeconds };
   }
-  const within = (least: number, took: number): number =>
-    Math.min(Math.max(least, TIMES_INPUT * took), timeout);
+  const options = {
+    ...limits,
+    signal,
+    seconds: atMostTimeout(MIN_SECONDS, TIMES_INPUT * seconds),
+    runSeconds: atMostTimeout(MIN_CONTROL_RUN_SECONDS, TIMES_INPUT * runSeconds),
+  };
   return {
-    conditions: {
-      ...job.conditions,
-      signal,
-      seconds: within(MIN_SECONDS, seconds),
-      runSeconds: within(MIN_CONTROL_RUN_SECONDS, runSeconds),
+    ...common,
+    options,
+    candidateRunSeconds: atMostTimeout(MIN_RUN_SECONDS, TIMES_INPUT * runSeconds),
+  };
+}
+
+async function optTool(stage: Stage, runner: Runner, signal: AbortSignal): Promise<PassContext["opt"]> {
+  const passes = await stage.toolchain.listPasses?.(stage.tool, signal);
+  if (!passes) return undefined;
+  return {
+    isPass: ({ name }) => passes.has(name),
+    async apply(program, flags) {
+      const printer = new Printer(runner, { ...stage, flags });
+      return (await loadWith(printer, fromDocument(print(program, "plain")), signal)).program;
     },
-    candidateRunSeconds: within(MIN_RUN_SECONDS, runSeconds),
   };
 }

@@ -1,173 +1,171 @@
 import { countOps, type Module } from "../mlir-edit/module.ts";
-import { FlakinessCheck, NO_THREADS } from "../oracle/flakiness.ts";
-import { FailureOracle } from "../oracle/oracle.ts";
-import { Probe, type OracleConfig } from "../oracle/probe.ts";
+import type { OracleConfig } from "../oracle/config.ts";
+import { FlakinessCheck, type Correction, type Rate } from "../oracle/flakiness.ts";
+import { History } from "../oracle/history.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
+import { FailureOracle, NO_RETRIES, type RetryPolicy } from "../oracle/oracle.ts";
+import { generalReference } from "../oracle/run-plan.ts";
 import type { SideFindings } from "../oracle/side-findings.ts";
-import type { Context } from "../session/context.ts";
+import type { Session } from "../session/session.ts";
 import { messageOf } from "../system/errors.ts";
-import type { Blame, Case, Verdict } from "./search/case.ts";
-import type { PassContext } from "./search/pass.ts";
-import { reduce, type Schedule } from "./search/schedule.ts";
+import { beforeDeadline } from "../system/scope.ts";
+import type { ReductionConfig } from "./config.ts";
+import type { Blame, Case, Oracle, Verdict } from "./search/case.ts";
+import { runSchedule } from "./search/schedule.ts";
 import { Search } from "./search/search.ts";
 
-export interface Course<P> {
-  readonly schedule: Schedule<P>;
-  readonly context: PassContext;
+/** Where a reduction stands. */
+export interface ReductionState {
+  readonly config: OracleConfig;
+  readonly best: Case<Module>;
   readonly blame: Blame;
+  /** What the user should know about the result. */
+  readonly notes: readonly string[];
+  /** How often the best case fails, if not always. */
+  readonly rate?: Rate;
+}
+
+export interface ReductionHooks {
+  /** How many of the pool's jobs it may use for now. Default: all. */
+  readonly jobs?: () => number;
   readonly sideFindings?: SideFindings;
-  /** This pursuit's share of the jobs. */
-  readonly width: () => number;
   /** Called at the start and after each verdict. */
-  readonly onProgress: (pass: string, best: Case<P>) => void;
+  readonly onProgress?: (pass: string, state: ReductionState) => void;
 }
 
 /** The input fails, but the form in which it would be reduced does not. */
 export class NotReproducedError extends Error {}
 
-/** Testing the start costs a whole compile, so it waits until this many candidates have all been rejected. */
-const VERDICTS_BEFORE_DOUBT = 40;
+/** Testing the start costs a whole compile, so it is done only once this many candidates have all been rejected. */
+const REJECTIONS_BEFORE_TESTING_START = 40;
+const TRIES_FOR_MEMORY_FAULT = 4;
 
-/** The reduction of one failure: the search, run again for as long as doubts about its result give reason to. */
+/** Joins a search to the oracle of one failure, and searches again if the result turns out to be flaky. */
 export class Reduction<P extends Module> {
-  readonly probe: Probe<P>;
-  readonly doubts: FlakinessCheck<P>;
-  private readonly context: Context;
-  private readonly course: Course<P>;
-  private readonly judge: FailureOracle<P>;
+  private readonly config: ReductionConfig<P>;
+  private readonly session: Session;
+  private readonly hooks: ReductionHooks;
+  private readonly oracle: FailureOracle;
   private readonly search: Search<P>;
-  private readonly history: Case<P>[];
+  private readonly history: History<P>;
+  private readonly flakiness: FlakinessCheck<P>;
+  private readonly corrections: Correction<P>[] = [];
+  private policy = NO_RETRIES;
   private pass = "start";
   private verdicts = 0;
 
-  constructor(context: Context, brief: OracleConfig<P>, course: Course<P>) {
-    this.context = context;
-    this.course = course;
-    this.history = [brief.start];
-    this.probe = new Probe(context.lab, brief);
-    this.judge = new FailureOracle(this.probe, course.sideFindings);
-    this.doubts = new FlakinessCheck(this.probe, this.judge);
-    const options = {
-      // With a reference, each candidate is compiled twice at once.
-      width: () => Math.ceil(course.width() / (brief.plan?.reference ? 2 : 1)),
-      signal: context.deadline,
-      onVerdict: (verdict: Verdict) => this.onVerdict(verdict),
-    };
-    this.search = new Search(
-      brief.start,
-      course.blame,
-      (candidate, request) => this.judge.test(candidate, request),
-      options,
-    );
-  }
-
-  get best(): Case<P> {
-    return this.search.best;
-  }
-
-  get blame(): Blame {
-    return this.search.blame;
-  }
-
-  /** Returns whether it ran to the end, and not into the deadline. */
-  run(): Promise<boolean> {
-    return this.untilDeadline(async () => {
-      this.course.onProgress(this.pass, this.best);
-      await this.reduce(this.course.schedule);
-      await this.confirmStart();
-      await this.lookHarderAtCrash();
-      await this.settleDoubts(false);
+  constructor(config: ReductionConfig<P>, session: Session, hooks: ReductionHooks = {}) {
+    const { runner, scope } = session;
+    this.config = config;
+    this.session = session;
+    this.hooks = hooks;
+    this.oracle = new FailureOracle(runner, config, hooks.sideFindings);
+    this.history = new History(config.start);
+    this.flakiness = new FlakinessCheck(this.oracle, this.history);
+    const test: Oracle<P> = (candidate, request) => this.oracle.test(candidate, request, this.policy);
+    // With a reference, each candidate is compiled twice at once.
+    const jobsPerTest = generalReference(config.plan) ? 2 : 1;
+    this.search = new Search(config.start, config.blame, test, {
+      width: () => Math.ceil((hooks.jobs?.() ?? runner.config.pool.jobs) / jobsPerTest),
+      signal: scope.deadline,
+      onVerdict: (verdict) => this.onVerdict(verdict),
     });
+  }
+
+  get state(): ReductionState {
+    const { config, search, corrections } = this;
+    const notes = [...config.notes, ...corrections.flatMap(({ note }) => note ?? [])];
+    return { config, best: search.best, blame: search.blame, notes, rate: corrections.at(-1)?.rate };
+  }
+
+  /** Runs until no pass helps, or until the deadline. */
+  async run(): Promise<void> {
+    this.hooks.onProgress?.(this.pass, this.state);
+    await beforeDeadline(this.session.scope, async () => {
+      await this.runPasses();
+      await this.confirmStart();
+      await this.acceptOtherStacks();
+      await this.correctFlakiness(false);
+    });
+  }
+
+  /** Goes on after the result has passed in the final check, which shows that it is flaky. */
+  async retry(): Promise<void> {
+    if (this.corrections.length === 0)
+      await beforeDeadline(this.session.scope, () => this.correctFlakiness(true));
   }
 
   /** Whether one of the first, small candidates shows the failure. */
-  async opens(): Promise<boolean> {
-    const { schedule, context } = this.course;
-    for (const pass of schedule.structure.filter(({ trait }) => trait === "opening")) {
-      if (this.history.length === 1) await pass.run(this.search, context);
-    }
-    return this.history.length > 1;
+  async tryOpeningPasses(): Promise<boolean> {
+    const { schedule, context } = this.config;
+    for (const pass of schedule.structure.filter(({ trait }) => trait === "opening"))
+      if (!this.hasImproved) await pass.run(this.search, context);
+    return this.hasImproved;
   }
 
-  /** For when the result has failed to fail. */
-  reconsider(): Promise<boolean> {
-    return this.untilDeadline(() => this.settleDoubts(true));
+  private get hasImproved(): boolean {
+    return this.history.last !== this.config.start;
   }
 
-  private async settleDoubts(isSuspect: boolean): Promise<void> {
-    for (let from; (from = await this.doubts.resumeFrom(this.history, isSuspect));) {
-      this.history.push(from);
-      this.search.restart(from);
-      await this.reduce(this.course.schedule);
-    }
+  /** The only place where the retry policy changes. */
+  private runPasses(changes: Partial<RetryPolicy> = {}, schedule = this.config.schedule): Promise<void> {
+    this.policy = { ...this.policy, ...changes };
+    return runSchedule(this.search, schedule, this.config.context, {
+      onPass: async ({ name, trait }) => {
+        this.pass = name;
+        // After the opening passes, either the case is small and this is cheap, or large candidates are to come.
+        if (trait !== "opening" && countOps(this.search.best.program) > 1)
+          await this.oracle.findStopPhase(this.search.best);
+      },
+      onBrokenPass: ({ name }, error) =>
+        this.session.warn(`The pass '${name}' failed and is skipped: ${messageOf(error)}`),
+    });
   }
 
   /**
-   * A bug that corrupts memory or the IR crashes wherever that is next read, if at all. Taking such crashes on the
-   * word of the failing pass is safe only now, when no other bug can be left in the program.
+   * A bug that corrupts memory or the IR crashes wherever that is next read, so its stack changes as ops go. Going by
+   * the failing pass alone could slip to another bug, so it waits until few ops are left that could hold one.
    */
-  private async lookHarderAtCrash(): Promise<void> {
-    const { best, judge } = this;
-    if (this.probe.brief.wanted.kind !== "crash" || countOps(best.program) <= 1) return;
-    const { structure } = this.course.schedule;
-    judge.rules = { ...judge.rules, trustsPass: true, tries: this.doubts.isMemoryFault ? 4 : 1 };
+  private async acceptOtherStacks(): Promise<void> {
+    const { wanted, schedule } = this.config;
+    const { best } = this.search;
+    const rules = rulesOf(wanted);
+    if (!rules.hasStack || countOps(best.program) <= 1) return;
+    const tries = rules.isMemoryFault?.(wanted) ? TRIES_FOR_MEMORY_FAULT : 1;
+    // Each candidate may be run several times, so only the first pass that removes single ops gets those tries.
+    const structure = schedule.structure.filter(({ trait }) => trait === "removes-single-ops").slice(0, 1);
     this.search.restart(best);
-    // Support ops seldom decide where a crash is, and each candidate is run several times.
-    const first = structure.find(({ trait }) => trait === "last-word");
-    await this.reduce({ structure: first ? [first] : [], polish: [] });
-    judge.rules = { ...judge.rules, tries: 1 };
-    if (this.best !== best) await this.reduce(this.course.schedule);
+    await this.runPasses({ acceptsOtherStacks: true, tries }, { structure, polish: [] });
+    if (this.search.best !== best) await this.runPasses({ tries: 1 });
   }
 
-  private reduce(schedule: Schedule<P>): Promise<void> {
-    const { context } = this.course;
-    const isEssential: PassContext["isEssential"] = (flag) =>
-      flag === NO_THREADS || (context.isEssential?.(flag) ?? false);
-    return reduce(
-      this.search,
-      schedule,
-      { ...context, isEssential },
-      {
-        onPass: async ({ name, trait }) => {
-          this.pass = name;
-          // By now the case is small, or else large candidates are to come.
-          if (trait !== "opening" && countOps(this.best.program) > 1)
-            await this.probe.learnHorizon(this.best);
-        },
-        onBrokenPass: ({ name }, error) =>
-          this.context.emit({
-            type: "warning",
-            message: `The pass '${name}' failed and is skipped: ${messageOf(error)}`,
-          }),
-      },
-    );
+  private async correctFlakiness(isKnownFlaky: boolean): Promise<void> {
+    for await (const correction of this.flakiness.corrections(isKnownFlaky)) {
+      this.corrections.push(correction);
+      if (!correction.from) continue;
+      this.history.add(correction.from);
+      this.search.restart(correction.from);
+      await this.runPasses({ tries: 1, ...correction.policy });
+    }
   }
 
   private async onVerdict(verdict: Verdict): Promise<void> {
-    const { kind } = verdict;
-    if (kind === "same") {
-      this.history.push(this.best);
-      this.judge.noteAccepted(this.best, verdict);
+    const { best } = this.search;
+    if (verdict.kind === "same") {
+      this.history.add(best);
+      this.oracle.noteAccepted(best, verdict);
     }
-    this.context.emit({
+    this.session.emit({
       type: "detail",
-      message: `${this.pass}: ${kind}; ${countOps(this.best.program)} ops`,
+      message: `${this.pass}: ${verdict.kind}; ${countOps(best.program)} ops`,
     });
-    this.course.onProgress(this.pass, this.best);
-    if (++this.verdicts === VERDICTS_BEFORE_DOUBT) await this.confirmStart();
+    this.hooks.onProgress?.(this.pass, this.state);
+    if (++this.verdicts === REJECTIONS_BEFORE_TESTING_START) await this.confirmStart();
   }
 
   private async confirmStart(): Promise<void> {
-    if (this.history.length > 1 || this.probe.suspectIn(await this.probe.run(this.best, {}))) return;
-    if ((await this.doubts.measure(this.best)).failed === 0) throw new NotReproducedError();
-  }
-
-  private async untilDeadline(work: () => Promise<void>): Promise<boolean> {
-    const { deadline } = this.context;
-    try {
-      await work();
-    } catch (error) {
-      if (!deadline.aborted) throw error;
-    }
-    return !deadline.aborted;
+    const { start } = this.config;
+    if (this.hasImproved || (await this.oracle.run(start)).seen) return;
+    if ((await this.flakiness.measure(start)).failed === 0) throw new NotReproducedError();
   }
 }

@@ -1,4 +1,6 @@
 /** What is known about a finished reproducer beyond its summary. It goes into `issue.md` and `report.html`. */
+import type { Document } from "../mlir-edit/syntax/blobs.ts";
+import type { PhaseFacts } from "../toolchains/toolchain.ts";
 
 export interface TargetRow {
   readonly target: string;
@@ -6,12 +8,10 @@ export interface TargetRow {
   readonly detail?: string;
 }
 
-export interface Findings {
-  readonly table: readonly TargetRow[];
-  /** The first phase of the compiler that does not complete. */
-  readonly phase?: string;
-  /** Present when a flag says `host`: what that was here, if the compiler said. */
-  readonly host?: { readonly cpu?: string; readonly features?: string };
+export interface Findings extends PhaseFacts {
+  readonly targets: readonly TargetRow[];
+  /** The executable that fails, on its own. */
+  readonly dispatch?: Document;
 }
 
 /** One verdict of the search. */

@@ -1,8 +1,9 @@
 import { rulesOf } from "../oracle/kinds/index.ts";
 import { quoteWords } from "../system/shell.ts";
 import { clip, plural } from "../system/text.ts";
-import { compileLine, REPRO_FILE, runLine } from "../verify/recipe.ts";
-import { hostWarning, type Findings } from "./findings.ts";
+import { commandLines, withRunFlags } from "../toolchains/pipeline.ts";
+import { REPRO_FILE } from "../verify/recipe.ts";
+import type { Findings } from "./findings.ts";
 import { code, fenced, table } from "./markdown.ts";
 import type { Reproducer } from "./reproducer.ts";
 import { stepsOf } from "./script.ts";
@@ -27,12 +28,10 @@ export function issueText(
   program: string | undefined,
   version: string,
 ): string {
-  const { setup, reference, call } = recipe;
+  const { reference, call } = recipe;
   const part = (text: string, language?: string): string => fenced(clip(text, MAX_PART), language);
-  const referenceLines = reference && [
-    compileLine(reference, REPRO_FILE, "reference.vmfb"),
-    runLine(reference, call, "reference.vmfb"),
-  ];
+  const referenceLines =
+    reference && commandLines(withRunFlags(reference, call), REPRO_FILE, "reference.vmfb");
   const files = [...recipe.attachments.keys()].slice(0, 20);
   const flags = summary.neededFlags ?? [];
   const context = [
@@ -43,11 +42,11 @@ export function issueText(
     findings.phase && `Earliest failing phase: ${code(findings.phase)}`,
     failure.stage === "run" && "It compiles, and fails when it is run.",
     summary.dispatch && `${code("dispatch.mlir")} in the zip is the failing executable on its own.`,
-    hostWarning(findings) && code(hostWarning(findings) ?? ""),
+    summary.hostWarning && code(summary.hostWarning),
     ...summary.notes,
     `Reduced from ${plural(summary.ops.before, "op")} to ${summary.ops.after} by mlir-shrink.`,
   ];
-  const rows = findings.table.map(({ target, result, detail }) => [
+  const rows = findings.targets.map(({ target, result, detail }) => [
     code(target),
     detail ? `${result}: ${code(clip(detail, 200))}` : result,
   ]);
@@ -76,7 +75,7 @@ export function issueText(
         ? "Frontends, Compiler"
         : "Compiler",
     "### Version information",
-    part(version || `${setup.tool.name} ${summary.compiler}`),
+    part(version || `${summary.tool} ${summary.compiler}`),
     "### Additional context",
     context
       .filter(Boolean)

@@ -1,11 +1,20 @@
-import type { Document } from "../mlir-edit/syntax/blobs.ts";
+import type { Job } from "../input/job.ts";
+import { blamedKind, countOps, printModule, significantKinds } from "../mlir-edit/module.ts";
+import { hasBlob, type Document } from "../mlir-edit/syntax/blobs.ts";
+import { testRunOf } from "../oracle/config.ts";
 import type { Failure } from "../oracle/failure.ts";
-import type { Recipe } from "../verify/recipe.ts";
-import type { Dataflow, Findings, ProgressPoint } from "./findings.ts";
+import type { ReductionState } from "../reduce/reduction.ts";
+import { wordsOf } from "../system/flags.ts";
+import { largestTolerance, type Tolerance } from "../tensors/compare.ts";
+import type { Tensor } from "../tensors/tensor.ts";
+import { tensorFlags } from "../toolchains/iree/run-command.ts";
+import { runStageIn, type Pipeline } from "../toolchains/pipeline.ts";
+import { recipeFor, withRunLine, type Recipe } from "../verify/recipe.ts";
+import { FLAKY_TRIES, type Verified } from "../verify/verify.ts";
 import type { ScriptFacts } from "./script.ts";
 import type { FailureSummary } from "./summary.ts";
 
-/** One failure's folder, at any stage of its reduction. */
+/** What goes into a failure's folder, at any point of its reduction. */
 export interface Reproducer {
   readonly summary: FailureSummary;
   readonly failure: Failure;
@@ -16,12 +25,106 @@ export interface Reproducer {
   readonly output: string;
 }
 
-/** What is added to it at the end. */
-export interface Dossier {
-  readonly findings: Findings;
-  readonly progress: readonly ProgressPoint[];
-  readonly dataflow?: Dataflow;
-  readonly dispatch?: Document;
-  /** What the compiler says to `--version`. */
-  readonly version: string;
+/** What stays the same while a failure is reduced. */
+export interface FailureFacts extends Pick<FailureSummary, "dir" | "targets"> {
+  readonly opsBefore: number;
+}
+
+const DATA_REMAINS =
+  "Data from the model remains (weights or recorded values), because the failure went away without it.";
+
+export function reproducerOf(
+  { release, limits, passes, search }: Job,
+  { dir, targets, opsBefore }: FailureFacts,
+  { config, best, blame, notes, rate }: ReductionState,
+  verified?: Verified,
+): Reproducer {
+  const { wanted, style, plan } = config;
+  const failure = verified?.failure ?? wanted;
+  const outputs = verified?.outcome.expectedOutputs ?? [];
+  const expected = outputs.some(Boolean) ? tensorFlags(outputs, "expected") : undefined;
+  const inputsOnly = recipeFor(testRunOf(config, best), best.program, search.cwd);
+  const recipe = {
+    ...inputsOnly,
+    attachments: new Map([...inputsOnly.attachments, ...(expected?.files ?? [])]),
+  };
+  const document = verified?.document ?? withRunLine(printModule(best.program, style), recipe);
+
+  const runFlags = (pipeline: Pipeline): string[] =>
+    wordsOf([...(runStageIn(pipeline)?.flags ?? []), ...recipe.call]);
+  const { pipeline, reference } = recipe;
+  const [{ toolchain, tool, flags }] = pipeline;
+  const kinds = significantKinds(best.program);
+  const keepsData = holdsData(document.text, inputsOnly);
+  const areFlagsReduced = verified && !passes.keep?.includes("flags");
+  const summary = {
+    dir,
+    kind: failure.kind,
+    message: failure.message,
+    key: wanted.key,
+    op: blamedKind(best.program, blame.ops) ?? (kinds.length <= 3 ? kinds.at(-1) : undefined),
+    opKinds: kinds,
+    targets,
+    ops: { before: opsBefore, after: countOps(best.program) },
+    tool: tool.name,
+    compiler: release,
+    compile: wordsOf(flags),
+    run: plan && runFlags(pipeline),
+    reference: reference && {
+      compiler: plan?.reference?.release ?? release,
+      compile: wordsOf(reference[0].flags),
+      run: runFlags(reference),
+    },
+    expected: expected?.values,
+    limits: { timeoutSeconds: limits.seconds, maxMemoryBytes: limits.maxBytes, tolerance: plan?.tolerance },
+    neededFlags: areFlagsReduced
+      ? wordsOf(flags.filter((each) => !toolchain.isEssential?.(each)))
+      : undefined,
+    rate,
+    keepsData,
+    verified: verified !== undefined,
+    notes: [
+      ...notes,
+      ...(rate ? [`It is flaky: it failed in ${rate.failed} of ${rate.runs} runs.`] : []),
+      ...(keepsData && verified ? [DATA_REMAINS] : []),
+    ],
+  };
+  const facts = {
+    release,
+    timeoutSeconds: limits.seconds,
+    maxBytes: limits.maxBytes,
+    tries: rate ? FLAKY_TRIES : 1,
+    expected: expected && {
+      values: expected.values,
+      threshold: thresholdFor(failure, outputs, plan?.tolerance),
+    },
+  };
+  return {
+    summary,
+    failure,
+    recipe,
+    facts,
+    document,
+    output: verified?.outcome.output || `${failure.details}\n`,
+  };
+}
+
+function holdsData(text: string, { attachments }: Recipe): boolean {
+  const hasLongLiteral = hasBlob(text) || /dialect_resources|dense<(\[[^>]{200}|"0x\w{64})/.test(text);
+  return (
+    hasLongLiteral || [...attachments.keys()].some((name) => /\.(npy|bin|irpa|gguf|safetensors)$/.test(name))
+  );
+}
+
+/**
+ * The runner takes one absolute threshold. The tolerance of the largest value could hide an error in a small one, so
+ * it is capped at half the error that was seen.
+ */
+function thresholdFor(
+  { mismatch }: Failure,
+  outputs: readonly (Tensor | undefined)[],
+  tolerance: Tolerance = {},
+): number {
+  const rounding = outputs.map((tensor) => (tensor ? largestTolerance(tensor, tolerance) : Infinity));
+  return Number(Math.min(...rounding, (mismatch?.largestError ?? 0) / 2).toPrecision(2));
 }

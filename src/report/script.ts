@@ -2,7 +2,8 @@ import type { Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { CheckFacts } from "../oracle/kinds/kind.ts";
 import type { Flag } from "../system/flags.ts";
-import { compileLine, REPRO_FILE, runLine, type Recipe } from "../verify/recipe.ts";
+import { commandLines, withRunFlags } from "../toolchains/pipeline.ts";
+import { REPRO_FILE, type Recipe } from "../verify/recipe.ts";
 
 export interface ScriptFacts extends CheckFacts {
   readonly release: string;
@@ -14,13 +15,13 @@ const comment = (text: string): string => `# ${text.replace(/[\r\n]+/g, " ")}`;
 
 /** The text of `repro.sh`. */
 export function reproScript(recipe: Recipe, failure: Failure, facts: ScriptFacts): string {
-  const { tool, isScript } = recipe.setup;
+  const [{ tool, toolchain }] = recipe.pipeline;
   const steps = stepsOf(recipe, failure, facts);
   return [
     "#!/usr/bin/env bash",
     comment(`Exits non-zero while the bug is there: ${failure.message}`),
     comment(
-      isScript
+      toolchain.isTestScript
         ? "The test script exits 0 for a failure, hence the '!'."
         : `Seen with ${tool.name} ${facts.release}. The tools come from PATH.`,
     ),
@@ -40,13 +41,10 @@ export function reproScript(recipe: Recipe, failure: Failure, facts: ScriptFacts
 }
 
 /** The commands, one to a line. */
-export function stepsOf({ setup, call }: Recipe, failure: Failure, facts: CheckFacts): string[] {
-  if (setup.isScript) return [`! ${compileLine(setup, REPRO_FILE, "")} || exit 1`];
-  const isRun = failure.stage === "run";
-  const command = (flags: readonly Flag[] = []): string =>
-    isRun
-      ? (runLine(setup, [...call, ...flags], "repro.vmfb") ?? "")
-      : compileLine(setup, REPRO_FILE, "/dev/null");
-  const check = rulesOf(failure).check?.(command, facts, failure) ?? [command()];
-  return isRun ? [compileLine(setup, REPRO_FILE, "repro.vmfb"), ...check] : check;
+export function stepsOf({ pipeline, call }: Recipe, failure: Failure, facts: CheckFacts): string[] {
+  const linesWith = (flags: readonly Flag[]): string[] =>
+    commandLines(withRunFlags(pipeline, [...call, ...flags]), REPRO_FILE, "repro.vmfb");
+  const last = (flags: readonly Flag[] = []): string => linesWith(flags).at(-1) ?? "";
+  if (pipeline[0].toolchain.isTestScript) return [`! ${last()} || exit 1`];
+  return [...linesWith([]).slice(0, -1), ...(rulesOf(failure).check?.(last, facts, failure) ?? [last()])];
 }

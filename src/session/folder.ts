@@ -1,105 +1,82 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf, UsageError } from "../system/errors.ts";
+import { LimitError } from "../mlir-edit/syntax/limits.ts";
+import { codeOf, NothingFailsError, UsageError } from "../system/errors.ts";
 import { isDirectory, writeAtomically } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
+import type { Scope } from "../system/scope.ts";
 
 export const STATE_FOLDER = ".mlir-shrink";
 const STATE_FORMAT = 1;
 
-/** A hash for each thing that a run's results depend on, by a name fit for a message. */
+/** A hash for each thing that a run's results depend on. The names appear in a message when they change. */
 export type Fingerprint = Readonly<Record<string, string>>;
 
 export const journalIn = (folder: string): string => join(folder, STATE_FOLDER, "journal.jsonl");
 
 export const recordingsIn = (folder: string): string => join(folder, STATE_FOLDER, "recordings");
 
-/** A result folder, locked for one run. */
-export class ResultFolder {
-  readonly path: string;
-  private readonly wasThere: boolean;
-  private readonly unlock: () => void;
-
-  private constructor(path: string, wasThere: boolean, unlock: () => void) {
-    this.path = path;
-    this.wasThere = wasThere;
-    this.unlock = unlock;
-  }
-
-  /** Makes the folder, or resumes in it if it is from the same run. Anything else there is refused, never overwritten. */
-  static async open(path: string, fingerprint: Fingerprint): Promise<ResultFolder> {
-    const wasThere = existsSync(path);
-    if (wasThere && !isDirectory(path))
-      throw new UsageError(`${path} is a file, not a folder. Choose another with -o.`);
-    const state = join(path, STATE_FOLDER);
-    if (wasThere && !existsSync(state) && (await readdir(path)).length > 0) {
-      throw new UsageError(
-        `The folder ${path} holds something other than a result of mlir-shrink. Choose another with -o.`,
-      );
-    }
-    await mkdir(state, { recursive: true }).catch((error: unknown) => {
-      throw codeOf(error) === "ENOTDIR"
-        ? new UsageError(
-            `Cannot make the folder ${path}: part of its path is a file. Choose another with -o.`,
-          )
-        : error;
-    });
-    const lock = tryLock(join(state, "lock"));
-    if ("heldBy" in lock)
-      throw new UsageError(
-        `Another mlir-shrink (process ${lock.heldBy}) is working in ${path}. Wait for it, or choose another folder with -o.`,
-      );
-    const folder = new ResultFolder(path, wasThere, () => lock.release());
-    try {
-      await folder.claim(fingerprint);
-    } catch (error) {
-      lock.release();
-      throw error;
-    }
-    return folder;
-  }
-
-  stateFile(name: string): string {
-    return join(this.path, STATE_FOLDER, name);
-  }
-
-  get journalFile(): string {
-    return journalIn(this.path);
-  }
-
-  /** With `tidy`, a folder that holds no result is removed, so that a refused command leaves nothing behind. */
-  async close(tidy: boolean): Promise<void> {
-    this.unlock();
-    if (!tidy || (await this.holdsResults())) return;
-    await rm(join(this.path, STATE_FOLDER), { recursive: true, force: true });
-    if (!this.wasThere) await rmdir(this.path);
-  }
-
-  private async claim(fingerprint: Fingerprint): Promise<void> {
-    const file = this.stateFile("state.json");
-    const stored = await readFile(file, "utf8")
-      .then((text) => JSON.parse(text) as { format: number; fingerprint: Fingerprint })
-      .catch(() => undefined);
-    if (stored && stored.format > STATE_FORMAT)
-      throw new UsageError(
-        `${this.path} was written by a newer mlir-shrink. Upgrade, or choose another folder with -o.`,
-      );
-    const changed = Object.keys(fingerprint).filter(
-      (part) => stored?.fingerprint?.[part] !== fingerprint[part],
+/**
+ * Makes a result folder, or reopens one with the same fingerprint, and locks it until the scope ends. Anything else
+ * at that path is refused, never overwritten.
+ */
+export async function lockResultFolder(path: string, fingerprint: Fingerprint, scope: Scope): Promise<void> {
+  const state = join(path, STATE_FOLDER);
+  const wasThere = existsSync(path);
+  if (wasThere && !isDirectory(path))
+    throw new UsageError(`${path} is a file, not a folder. Choose another with -o.`);
+  if (wasThere && !existsSync(state) && (await holdsResults(path))) {
+    throw new UsageError(
+      `The folder ${path} holds something other than a result of mlir-shrink. Choose another with -o.`,
     );
-    if (changed.length === 0) return;
-    if (stored && (await this.holdsResults())) {
-      throw new UsageError(
-        `The ${changed.join(" and the ")} changed since the results in ${this.path} were made, so they cannot be resumed. Delete that folder, or choose another with -o.`,
-      );
-    }
-    for (const stale of [this.journalFile, recordingsIn(this.path)])
-      await rm(stale, { recursive: true, force: true });
-    await writeAtomically(file, JSON.stringify({ format: STATE_FORMAT, fingerprint }));
   }
+  await mkdir(state, { recursive: true }).catch((error: unknown) => {
+    if (codeOf(error) !== "ENOTDIR") throw error;
+    throw new UsageError(
+      `Cannot make the folder ${path}: part of its path is a file. Choose another with -o.`,
+    );
+  });
+  const lock = tryLock(join(state, "lock"));
+  if ("heldBy" in lock)
+    throw new UsageError(
+      `Another mlir-shrink (process ${lock.heldBy}) is working in ${path}. Wait for it, or choose another folder with -o.`,
+    );
+  scope.defer(() => lock.release());
+  await checkFingerprint(path, fingerprint);
 
-  private async holdsResults(): Promise<boolean> {
-    return (await readdir(this.path)).some((name) => name !== STATE_FOLDER);
-  }
+  // A command that is refused leaves nothing behind.
+  scope.defer(async (error) => {
+    const wasRefused = [UsageError, NothingFailsError, LimitError].some((type) => error instanceof type);
+    if (!wasRefused || (await holdsResults(path))) return;
+    await rm(state, { recursive: true, force: true });
+    if (!wasThere) await rmdir(path);
+  });
 }
+
+/** A folder with another fingerprint is refused if it holds results, and is reset if not. */
+async function checkFingerprint(path: string, fingerprint: Fingerprint): Promise<void> {
+  const file = join(path, STATE_FOLDER, "state.json");
+  const stored = await readFile(file, "utf8")
+    .then((text) => JSON.parse(text) as { format: number; fingerprint: Fingerprint })
+    .catch(() => undefined);
+  if (stored && stored.format > STATE_FORMAT)
+    throw new UsageError(
+      `${path} was written by a newer mlir-shrink. Upgrade, or choose another folder with -o.`,
+    );
+  const changed = Object.keys(fingerprint).filter(
+    (part) => stored?.fingerprint?.[part] !== fingerprint[part],
+  );
+  if (changed.length === 0) return;
+  if (stored && (await holdsResults(path))) {
+    throw new UsageError(
+      `The ${changed.join(" and the ")} changed since the results in ${path} were made, so they cannot be resumed. Delete that folder, or choose another with -o.`,
+    );
+  }
+  for (const stale of [journalIn(path), recordingsIn(path)])
+    await rm(stale, { recursive: true, force: true });
+  await writeAtomically(file, JSON.stringify({ format: STATE_FORMAT, fingerprint }));
+}
+
+const holdsResults = async (path: string): Promise<boolean> =>
+  (await readdir(path)).some((name) => name !== STATE_FOLDER);

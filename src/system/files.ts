@@ -5,6 +5,8 @@ import { basename, delimiter, dirname, join, resolve } from "node:path";
 
 export const PARTIAL_SUFFIX = ".partial";
 
+export const isPartial = (name: string): boolean => name.endsWith(PARTIAL_SUFFIX);
+
 /** Whoever reads `path`, even after a crash, sees the old contents or the new, never a part. */
 export async function replaceFile(path: string, write: (partial: string) => Promise<void>): Promise<void> {
   const partial = join(dirname(path), `.${basename(path)}${PARTIAL_SUFFIX}`);
@@ -47,6 +49,12 @@ function statOf(path: string): ReturnType<typeof statSync> {
 export const isFile = (path: string): boolean => statOf(path)?.isFile() ?? false;
 
 export const isDirectory = (path: string): boolean => statOf(path)?.isDirectory() ?? false;
+
+/** Changes when a file does, without reading it. Empty if there is no such file. */
+export function fileStamp(path: string): string {
+  const stats = statOf(path);
+  return stats?.isFile() ? `${stats.size} ${stats.mtimeMs}` : "";
+}
 
 export function isExecutable(path: string): boolean {
   try {

@@ -34,3 +34,9 @@ export const valueOf = (flags: readonly Flag[], name: string): string | undefine
 
 export const withoutFlags = (flags: readonly Flag[], ...names: string[]): Flag[] =>
   flags.filter(({ name }) => !names.includes(name));
+
+/** Adds flags, in place of any that have the same names. */
+export const withFlags = (flags: readonly Flag[], added: readonly Flag[]): Flag[] => [
+  ...withoutFlags(flags, ...added.map(({ name }) => name)),
+  ...added,
+];

@@ -8,3 +8,6 @@ export const plural = (count: number, noun: string): string =>
 
 export const clip = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 3)}...` : text;
+
+/** A tool's words, set off within one of our messages. */
+export const quoted = (text: string): string => clip(text.trim(), 800).replace(/^/gm, "  ");

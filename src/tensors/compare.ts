@@ -26,7 +26,7 @@ const GROSS = 1e6;
 const DOUBTFUL = 1.001;
 const MAX_EXAMPLES = 5;
 
-export function toleranceFor(
+function toleranceFor(
   element: string,
   { rtol, atol, thresholds }: Tolerance,
 ): { rtol: number; atol: number } {
@@ -106,4 +106,17 @@ function comparable(actual: Tensor, expected: Tensor): [Tensor, Tensor] {
     !isFloating(expected.element) &&
     actual.data.length === expected.data.length;
   return [plain(actual), plain(isSameInteger ? { ...expected, element: actual.element } : expected)];
+}
+
+/** The error that is allowed in the largest element. Infinite for types that are compared exactly. */
+export function largestTolerance(tensor: Tensor, tolerance: Tolerance): number {
+  if (!isFloating(tensor.element) || !isPlain(tensor.element)) return Infinity;
+  const { rtol, atol } = toleranceFor(tensor.element, tolerance);
+  const elementAt = elementReader(tensor);
+  let largest = 0;
+  for (let i = countOf(tensor.shape) - 1; i >= 0; i--) {
+    const size = Math.abs(Number(elementAt(i)));
+    if (Number.isFinite(size)) largest = Math.max(largest, size);
+  }
+  return atol + rtol * largest;
 }

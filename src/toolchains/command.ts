@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { UsageError } from "../system/errors.ts";
 import { isFile, which } from "../system/files.ts";
-import { flag, parseFlags, withoutFlags, type Flag } from "../system/flags.ts";
+import { parseFlags, withoutFlags, type Flag } from "../system/flags.ts";
 import { splitWords, validateNoShellSyntax } from "../system/shell.ts";
 import { decodeText } from "../system/text.ts";
 
@@ -72,19 +72,4 @@ function inputPosition(args: readonly string[], cwd: string): number {
   });
   const best = Math.max(0, ...scores);
   return best > 0 ? scores.indexOf(best) : -1;
-}
-
-const WRITES_FILES =
-  /dump.*-(to|file|dir|path)$|output-(path|file)$|tree-dir$|-reproducer$|(export|splat)-parameters?$|parameter-(export|splat)$|source-listing$|log-actions-to$/;
-
-export const writesFiles = ({ name, value }: Flag): boolean =>
-  WRITES_FILES.test(name) && !!value && value !== "-";
-
-/** Sends dumps and other by-products into `folder`, so that the user's own are not overwritten. */
-export function redirectOutputs(flags: readonly Flag[], folder: string): Flag[] {
-  return flags.map((each, i) => {
-    if (!writesFiles(each)) return each;
-    const [, scope = "", path = ""] = /^(\w+=)?(.*)$/s.exec(each.value ?? "") ?? [];
-    return flag(each.name, scope + join(folder, `${i}-${basename(path)}`));
-  });
 }

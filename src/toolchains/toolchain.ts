@@ -1,1 +1,64 @@
+import type { Flag } from "../system/flags.ts";
+import type { Tool, ToolSearch } from "./tools.ts";
+
 export type StageKind = "compile" | "run";
+
+/** The flags that make a compile stop early. None for a full compile. */
+export type StopPhase = readonly Flag[];
+
+/** All that depends on which tool a command runs. A new one starts as `{ ...generic }` and replaces what differs. */
+export interface Toolchain {
+  /** Whether the tool transforms a program or runs one. */
+  readonly stage: StageKind;
+  /** The words after the program's name. */
+  argumentsFor(flags: readonly Flag[], input: string, output: string): string[];
+  /** Whether a flag names a file or folder that the tool writes. It is then pointed at a temporary one. */
+  writesFiles?(flag: Flag): boolean;
+  /** Whether a flag must stay, because without it the command would still fail once the bug is fixed. */
+  readonly isEssential?: (flag: Flag) => boolean;
+  /** The `opt` tools that may be able to print and verify its programs, the likeliest first. */
+  findPrinters?(tool: Tool, search: ToolSearch): Promise<Tool[]>;
+
+  /** The tool exits 0 when the program fails, and its output is not parsed. */
+  readonly isTestScript?: boolean;
+  /** The tool is a file of the user's. It is copied beside the reproducer, and is run from the user's folder. */
+  readonly isAttached?: boolean;
+  /** Candidates are printed in custom syntax for it, which costs one more process for each. */
+  readonly needsCustomSyntax?: boolean;
+
+  /** The backend that the flags choose. */
+  targetOf?(flags: readonly Flag[]): string | undefined;
+  withTarget?(flags: readonly Flag[], target: string): Flag[];
+  /** The other backends that the same program could be compiled for, the quickest first. */
+  otherTargets?(flags: readonly Flag[]): string[];
+  /** Other flags for the same target, with which a program that fails may pass. */
+  controls?(flags: readonly Flag[]): Flag[][];
+
+  /** Where a compile could stop and still show this failure, the earliest first. The last is sure to show it. */
+  stopPhases?(flags: readonly Flag[], failure: { inCodegen?: boolean; inTranslation?: boolean }): StopPhase[];
+  readonly singleThreaded?: Flag;
+  /** Makes it print the name of each pass before running it. */
+  readonly printsPasses?: readonly Flag[];
+  /** The flags that name passes. Only for a tool that runs the passes it is given, and prints the result. */
+  listPasses?(tool: Tool, signal: AbortSignal): Promise<ReadonlySet<string>>;
+
+  /** For finding the first phase that fails. */
+  readonly phaseDump?: {
+    flags(folder: string): Flag[];
+    /** `flags` are those of the compile that wrote the folder. */
+    read(folder: string, flags: readonly Flag[]): Promise<PhaseFacts>;
+  };
+  /** For reducing the dispatch that fails, on its own. */
+  readonly dispatchDump?: {
+    flags(folder: string): Flag[];
+    /** The flags that compile one dumped file. Undefined if the program is such a file already. */
+    flagsForOne(flags: readonly Flag[]): Flag[] | undefined;
+  };
+}
+
+export interface PhaseFacts {
+  /** The first phase of the compiler that does not complete. */
+  readonly phase?: string;
+  /** Present when a flag says `host`: what that stands for on this machine, if the compiler said. */
+  readonly host?: { readonly cpu?: string; readonly features?: string };
+}

@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { UsageError } from "../system/errors.ts";
-import { isDirectory, isExecutable, readHead, which } from "../system/files.ts";
+import { fileStamp, isDirectory, isExecutable, readHead, which } from "../system/files.ts";
 import { runProcess } from "../system/process.ts";
 import { DEFAULT_RELEASE, installRelease, WHEEL_FOLDERS, type Notify } from "./iree/install.ts";
 
@@ -9,7 +9,7 @@ export interface Tool {
   /** As one would type it with the toolchain on PATH. */
   readonly name: string;
   readonly path: string;
-  /** Where the other tools of its toolchain may be. */
+  /** Where the tools that came with it may be. */
   readonly folders: readonly string[];
   readonly env?: Readonly<Record<string, string>>;
 }
@@ -22,14 +22,11 @@ export interface ToolSearch {
   readonly signal?: AbortSignal;
 }
 
-export const isIreeCompile = ({ name }: Tool): boolean => /^(iree-compile|ireec)/.test(name);
-
-/** Tools that print the program after running the passes that their flags name. */
-export const isOptTool = ({ name }: Tool): boolean => /-opt(-\d+)?$/.test(name);
+export const isIreeTool = (name: string): boolean => /^iree-[\w-]+$/.test(name);
 
 /** A path is taken as it is. A name is looked for in `--iree`, then on PATH, then in the default release. */
 export async function findTool(program: string, search: ToolSearch): Promise<Tool> {
-  const isIree = /^iree-[\w-]+$/.test(program);
+  const isIree = isIreeTool(program);
   if (isIree && search.iree !== undefined) return findIn(search.iree, program, search);
   const path = which(program, search.cwd);
   if (path) return toolAt(path);
@@ -48,7 +45,7 @@ async function findIn(toolchain: string, name: string, { cwd, notify, signal }: 
     throw new UsageError(`--iree ${toolchain} is neither a folder nor a release such as ${DEFAULT_RELEASE}.`);
   }
   const root = isDirectory(folder) ? folder : await installRelease(toolchain, notify, signal);
-  const path = foldersAround(root)
+  const path = toolFoldersIn(root)
     .map((each) => join(each, name))
     .find(isExecutable);
   if (!path)
@@ -58,8 +55,8 @@ async function findIn(toolchain: string, name: string, { cwd, notify, signal }: 
   return toolAt(path);
 }
 
-/** A build tree, an install prefix, a virtual environment, unpacked wheels, or the folder of a wheel's compiler. */
-function foldersAround(root: string): string[] {
+/** `root` is a build tree, an install prefix, a virtual environment, unpacked wheels, or a wheel's own tool folder. */
+function toolFoldersIn(root: string): string[] {
   const wheels = [root, resolve(root, "../../.."), ...sitePackages(root)];
   return [
     root,
@@ -78,13 +75,13 @@ function sitePackages(prefix: string): string[] {
 }
 
 export async function toolAt(path: string): Promise<Tool> {
-  const native = (await nativeBehind(path)) ?? path;
-  const folders = [dirname(native), dirname(realpathSync(native)), dirname(path)].flatMap(foldersAround);
+  const native = (await nativeProgramOf(path)) ?? path;
+  const folders = [dirname(native), dirname(realpathSync(native)), dirname(path)].flatMap(toolFoldersIn);
   return { name: basename(path), path: native, folders: [...new Set(folders)] };
 }
 
-/** A wheel's Python launcher costs 100 ms a call and hides signals. */
-async function nativeBehind(path: string): Promise<string | undefined> {
+/** The native program that a wheel's Python launcher starts. The launcher costs 100 ms a call and hides signals. */
+async function nativeProgramOf(path: string): Promise<string | undefined> {
   const head = (await readHead(path, 1024).catch(() => "")).toString();
   if (!head.startsWith("#!") || !/^from iree\.(compiler|_runtime|runtime)\b\S* import/m.test(head))
     return undefined;
@@ -96,17 +93,14 @@ async function nativeBehind(path: string): Promise<string | undefined> {
     .find(isExecutable);
 }
 
-/** Another tool of the same toolchain. */
+/** Another tool of the same build or release. */
 export async function siblingOf(tool: Tool, name: string): Promise<Tool | undefined> {
   const path = tool.folders.map((folder) => join(folder, name)).find(isExecutable);
   return path === undefined ? undefined : toolAt(path);
 }
 
-/** The tools that may be able to print a program in generic form, the likeliest first. None is installed for this. */
-export async function printersFor(tool: Tool | undefined, search: ToolSearch): Promise<Tool[]> {
-  if (tool && isOptTool(tool)) return [tool];
-  const own = tool && ((await siblingOf(tool, "iree-opt")) ?? (await siblingOf(tool, "mlir-opt")));
-  if (own) return [own];
+/** The `opt` tool in `--iree`, or else those on PATH. */
+export async function findOptTools(search: ToolSearch): Promise<Tool[]> {
   if (search.iree !== undefined) return [await findIn(search.iree, "iree-opt", search)];
   const paths = [which("iree-opt"), findMlirOpt()];
   return Promise.all(paths.filter((path) => path !== undefined).map(toolAt));
@@ -133,3 +127,9 @@ export function releaseIn(versionText: string): string | undefined {
   const version = /IREE compiler version (\S+)/.exec(versionText) ?? /LLVM version (\S+)/.exec(versionText);
   return version?.[1]?.replace(/rc\d+$/, "");
 }
+
+/** Changes when a tool is rebuilt. IREE's tools are stubs over one library, so that is looked at too. */
+export const stampsOf = ({ path }: Tool): string[] =>
+  [path, ...[".", "../lib"].map((folder) => join(dirname(path), folder, "libIREECompiler.so"))].map(
+    fileStamp,
+  );

@@ -1,70 +1,88 @@
 import { join } from "node:path";
 import { printModule, type Module } from "../mlir-edit/module.ts";
 import { readDocument, writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
+import type { Style } from "../mlir-edit/syntax/print.ts";
+import { testRunOf, type OracleConfig } from "../oracle/config.ts";
 import type { Failure } from "../oracle/failure.ts";
-import type { Outcome } from "../oracle/outcome.ts";
-import type { Probe } from "../oracle/probe.ts";
-import { attempt } from "../oracle/test-run.ts";
-import type { Case } from "../reduce/search/case.ts";
-import type { Context } from "../session/context.ts";
-import { copyAttachments, recipeFor, REPRO_FILE, withRunLine, type Recipe } from "./recipe.ts";
+import { findFailure, type Outcome } from "../oracle/outcome.ts";
+import type { Runner } from "../oracle/runner.ts";
+import type { Source } from "../oracle/source.ts";
+import { runTest } from "../oracle/test-run.ts";
+import type { FinishedReduction } from "../reduce/reduce.ts";
+import type { ReductionState } from "../reduce/reduction.ts";
+import { pipelineReference } from "../references/pipeline.ts";
+import { copyAttachments, recipeFor, REPRO_FILE, withRunLine } from "./recipe.ts";
 
+/** A reproducer that has been seen to fail exactly as it is written. */
 export interface Verified {
   readonly document: Document;
   readonly failure: Failure;
   readonly outcome: Outcome;
 }
 
-export function recipeOf<P extends Module>({ job }: Context, probe: Probe<P>, subject: Case<P>): Recipe {
-  return recipeFor(probe.trialOf(subject), printModule(subject.program, "plain").text, job.search.cwd);
+/** Often enough that a failure that shows in one run of ten is missed one time in twenty. */
+export const FLAKY_TRIES = 30;
+
+/** The final check. A result that passes it is a sign of a flaky failure, so the reduction gets another go. */
+export async function verify(
+  reduction: FinishedReduction,
+  runner: Runner,
+  keepsNames: boolean,
+): Promise<Verified | undefined> {
+  const verified = await testAsWritten(reduction.state, runner, keepsNames);
+  if (verified) return verified;
+  await reduction.retry();
+  return runner.config.scope.deadline.aborted
+    ? undefined
+    : testAsWritten(reduction.state, runner, keepsNames);
 }
 
-/** Tests a case as it will be handed over: in custom syntax if that fails too, with its RUN line, in a folder of its own. */
-export async function verify<P extends Module>(
-  context: Context,
-  probe: Probe<P>,
-  best: Case<P>,
-  tries: number,
+/** Tests the best case as it will be handed over: with its RUN line, in a folder of its own. It ignores the budget. */
+export async function testAsWritten(
+  { config, best, rate }: ReductionState,
+  runner: Runner,
+  keepsNames: boolean,
 ): Promise<Verified | undefined> {
-  const { lab, scratch } = context;
-  const { conditions } = probe.brief;
-  const recipe = recipeOf(context, probe, best);
-  const trial = probe.trialOf(best);
-  const folder = await scratch.folder();
+  const test = testRunOf(config, best);
+  const recipe = recipeFor(test, best.program, runner.config.cwd);
+  const folder = await runner.config.scope.scratch.folder();
   const path = join(folder, REPRO_FILE);
   await copyAttachments(recipe, folder);
-  // A script may rely on where it is run from.
-  const [file, cwd] = recipe.setup.isScript ? [path, undefined] : [REPRO_FILE, folder];
-  const source = { ...trial.source, place: () => Promise.resolve(file) };
+  const [file, cwd] = recipe.pipeline[0].toolchain.isAttached ? [path, undefined] : [REPRO_FILE, folder];
+  const portable = {
+    ...test,
+    pipeline: recipe.pipeline,
+    reference: recipe.reference ? pipelineReference(recipe.reference) : test.reference,
+    source: { ...test.source, pathIn: () => Promise.resolve(file) },
+  };
 
-  for (const form of await formsOf(context, probe, best)) {
+  for (const form of await formsOf(best.program, test.source, config, keepsNames)) {
     const document = withRunLine(form, recipe);
     await writeDocument(path, document);
-    for (let repeat = 0; repeat < tries; repeat++) {
-      const outcome = await attempt(
-        lab,
-        { ...trial, ...recipe, call: trial.call, source },
-        { ...conditions, signal: undefined, forReport: true, cwd },
-      );
-      const failure = probe.suspectIn(outcome);
+    for (let tries = rate ? FLAKY_TRIES : 1; tries > 0; tries--) {
+      const outcome = await runTest(runner, portable, {
+        ...config.options,
+        signal: undefined,
+        forReport: true,
+        cwd,
+      });
+      const failure = findFailure(config.wanted, outcome);
       if (failure) return { document, failure, outcome };
     }
   }
   return undefined;
 }
 
-/** The most readable first. The plain style also drops the names and locations that a file may have from its model. */
-async function formsOf<P extends Module>(
-  { scratch, options }: Context,
-  probe: Probe<P>,
-  best: Case<P>,
+/** The ways to write a program, the most readable first. The plain style drops the model's value names and locations. */
+async function formsOf(
+  module: Module,
+  source: Source,
+  { printer, style }: OracleConfig,
+  keepsNames: boolean,
 ): Promise<Document[]> {
-  const { printer, style } = probe.brief;
-  const custom = join(await scratch.folder(), "custom.mlir");
-  const printed = await printer?.print(probe.trialOf(best).source, "custom", custom);
-  const generic = [...(options.keep?.includes("names") ? [] : (["plain"] as const)), style].map((each) =>
-    printModule(best.program, each),
-  );
+  const custom = (await printer?.print(source, "custom"))?.path;
+  const styles: Style[] = keepsNames ? [style] : ["plain", style];
+  const generic = styles.map((each) => printModule(module, each));
   const distinct = generic.filter(({ text }, i) => text !== generic[i - 1]?.text);
-  return [...(printed?.failures.length === 0 ? [await readDocument(custom)] : []), ...distinct];
+  return custom === undefined ? distinct : [await readDocument(custom), ...distinct];
 }

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync } from "node:fs";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { parse } from "../../src/mlir-edit/syntax/parse.ts";
@@ -107,9 +107,7 @@ it("does not take one kill from outside for a failure", async () => {
 });
 
 it.runIf(existsSync("/dev/full"))("says so when the disk of the result folder fills up", async () => {
-  const place = project();
-  await place.shrink(["--only", "names", ...ARGS]);
-  symlinkSync("/dev/full", place.path("out/.summary.json.partial"));
+  const place = project(`${AFTER_FIVE} ln -sf /dev/full out/.mlir-shrink/journal.jsonl`);
   expect(await place.shrink(ARGS)).toMatchObject({
     exitCode: 1,
     stderr: expect.stringContaining("the disk is full"),

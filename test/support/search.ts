@@ -1,10 +1,9 @@
 import { parse } from "../../src/mlir-edit/syntax/parse.ts";
 import { print } from "../../src/mlir-edit/syntax/print.ts";
 import { PASSES } from "../../src/reduce/passes/index.ts";
-import { reduce } from "../../src/reduce/search/schedule.ts";
+import { NO_BLAME } from "../../src/reduce/search/case.ts";
+import { runSchedule } from "../../src/reduce/search/schedule.ts";
 import { Search } from "../../src/reduce/search/search.ts";
-
-export const NO_BLAME = { ops: [], words: [] };
 
 export const textOf = ({ program }) => print(program, "plain").text;
 
@@ -29,6 +28,6 @@ export async function reduceWith(
   const rethrow = (_, error) => {
     throw error;
   };
-  await reduce(search, passes, context, { onBrokenPass: onBrokenPass ?? rethrow });
+  await runSchedule(search, passes, context, { onBrokenPass: onBrokenPass ?? rethrow });
   return { best: search.best, text: textOf(search.best), calls };
 }

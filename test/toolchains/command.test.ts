@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { parseFlags, wordsOf } from "../../src/system/flags.ts";
-import { parseCommand, redirectOutputs } from "../../src/toolchains/command.ts";
+import { parseCommand } from "../../src/toolchains/command.ts";
 import { targetOf, withTarget } from "../../src/toolchains/iree/targets.ts";
 import { workspace } from "../support/workspace.ts";
 
@@ -45,12 +45,4 @@ it.each([
     "--iree-hal-target-backends=cuda",
     "--x",
   ]);
-});
-
-it("redirects the flags that write files, and no others", () => {
-  const redirected = redirectOutputs(
-    flags("--iree-hal-dump-executable-files-to=a/b --compile-to=flow --iree-opt-export-parameters=s=w.irpa"),
-    "/private",
-  );
-  expect(redirected.map(({ value }) => value)).toEqual(["/private/0-b", "flow", "s=/private/2-w.irpa"]);
 });

@@ -14,14 +14,14 @@ import {
 
 export const ops: Pass = {
   name: "ops",
-  trait: "last-word",
+  trait: "removes-single-ops",
   description: "remove ops in ever smaller chunks, outer ones first",
   run: (search, context) => sweepByDepth(search, (op) => !isSupport(op), context),
 };
 
 export const support: Pass = {
   name: "support",
-  trait: "last-word",
+  trait: "removes-single-ops",
   description: "remove scalar ops and small constants too, so that their values become arguments",
   run: (search, context) => sweepByDepth(search, isSupport, { ...context, cutSupport: true }),
 };

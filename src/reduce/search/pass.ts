@@ -54,10 +54,10 @@ export interface Pass<P = Program> {
   /**
    * - `opening`: its candidates are small, however large the program.
    * - `nearly-always-works`: its boldest edit is first tried together with those of the others like it.
-   * - `last-word`: it removes single ops, so it runs once more after the polish.
+   * - `removes-single-ops`: it removes single ops, so it runs once more after the polish.
    * - `runs-tools`: it makes its candidates with `Setting.opt`, so they are never made on a guess.
    */
-  readonly trait?: "opening" | "nearly-always-works" | "last-word" | "runs-tools";
+  readonly trait?: "opening" | "nearly-always-works" | "removes-single-ops" | "runs-tools";
   /** It is a bolder form of these passes, so `--only` and `--skip` of those apply to it too. */
   readonly variantOf?: readonly string[];
   run(search: Proposals<P>, context: PassContext): Promise<unknown>;

@@ -25,14 +25,14 @@ const MUCH_CHANGED = 0.75;
 const NEARLY_DONE = 12;
 
 /** Runs the passes until none helps. Polish waits for the structure to settle, because it is cheapest on few ops. */
-export async function reduce<P extends Module>(
+export async function runSchedule<P extends Module>(
   search: Search<P>,
   { structure, polish }: Schedule<P>,
   context: PassContext,
   events: ScheduleEvents<P> = {},
 ): Promise<void> {
   const cleanUp = combined([...structure, ...polish].filter(({ trait }) => trait === "nearly-always-works"));
-  const finalPasses = structure.filter(({ trait }) => trait === "last-word");
+  const finalPasses = structure.filter(({ trait }) => trait === "removes-single-ops");
   const broken = new Set<Pass<P>>();
   const opsLeftBy = new Map<Pass<P>, number>();
 

@@ -105,7 +105,7 @@ export class Search<P extends Module> implements Proposals<P> {
           await Promise.all([cancel(queue.splice(0)), this.stopLookahead()]);
         } else {
           this.rejected.add(queued.test.key);
-          if (verdict.kind === "different") await this.outside(verdict.note?.());
+          if (verdict.kind === "different") await this.outside(verdict.record?.());
         }
         await this.outside(this.options.onVerdict?.(verdict));
         if (improved && stopAtFirst) return true;

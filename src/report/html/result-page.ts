@@ -1,22 +1,25 @@
 import { clip, plural } from "../../system/text.ts";
-import { hostWarning, type ProgressPoint } from "../findings.ts";
+import type { Dataflow, ProgressPoint, TargetRow } from "../findings.ts";
 import { titleOf } from "../issue.ts";
-import type { Dossier } from "../reproducer.ts";
 import type { FailureSummary, Summary } from "../summary.ts";
 import { dataflowFigure, progressFigure } from "./figures.ts";
 import { highlighted } from "./highlight.ts";
 import { markup, page, table, type Markup } from "./markup.ts";
 
-export interface Exhibit extends Dossier {
+/** What the page shows of a finished reproducer, besides its summary. */
+export interface FailureSection {
   /** Absent if it is too large to read. */
   readonly program?: string;
   readonly error: string;
+  readonly targets: readonly TargetRow[];
+  readonly dataflow?: Dataflow;
+  readonly progress: readonly ProgressPoint[];
 }
 
 /** `report.html` */
 export function resultPage(
   { failures, sideFindings, calls, seconds, complete }: Summary,
-  exhibits: ReadonlyMap<string, Exhibit>,
+  sections: ReadonlyMap<string, FailureSection>,
 ): string {
   const sides = sideFindings.map(({ file, kind, message }) => [
     kind,
@@ -25,31 +28,31 @@ export function resultPage(
   ]);
   const body = markup`<h1>mlir-shrink: ${plural(failures.length, "reproducer")}</h1>
 <p class="faint">${plural(calls, "call")} in ${seconds} s.${!complete && " Not finished: run the same command to go on."}</p>
-${failures.map((failure) => section(failure, exhibits.get(failure.dir)))}
+${failures.map((failure) => section(failure, sections.get(failure.dir)))}
 <section><h2>Side findings</h2>${sides.length > 0 ? table(["Kind", "Message", "Smallest example"], sides) : markup`<p class="faint">No other failure was met on the way.</p>`}</section>`;
   return page("mlir-shrink report", body);
 }
 
-function section(failure: FailureSummary, exhibit: Exhibit | undefined): Markup {
+function section(failure: FailureSummary, details: FailureSection | undefined): Markup {
   const { dir, ops, compiler, neededFlags = [], notes } = failure;
   const files = [
     "repro.mlir",
     "repro.sh",
-    ...(exhibit ? ["issue.md", "repro.zip"] : []),
+    ...(details ? ["issue.md", "repro.zip"] : []),
     ...(failure.dispatch ? ["dispatch.mlir"] : []),
   ];
   const remarks = [
     neededFlags.length > 0 && `The failure needs: ${neededFlags.join(" ")}`,
     ...notes,
-    exhibit && hostWarning(exhibit.findings),
+    failure.hostWarning,
   ].filter(Boolean);
   const heading = markup`<h2>${titleOf(failure)}</h2>
-<p><strong>${plural(ops.before, "op")} → ${ops.after}</strong> · release ${compiler}${exhibit?.findings.phase && ` · fails in the phase ${exhibit.findings.phase}`}${files.map((file) => markup` · <a href="${dir}/${file}">${file}</a>`)}</p>
+<p><strong>${plural(ops.before, "op")} → ${ops.after}</strong> · release ${compiler}${failure.phase && ` · fails in the phase ${failure.phase}`}${files.map((file) => markup` · <a href="${dir}/${file}">${file}</a>`)}</p>
 ${remarks.map((remark) => markup`<p>${remark}</p>`)}`;
-  if (!exhibit) return markup`<section>${heading}</section>`;
+  if (!details) return markup`<section>${heading}</section>`;
 
-  const { program, error, dataflow, progress, findings } = exhibit;
-  const targets = findings.table.map(({ target, result, detail }) => [
+  const { program, error, dataflow, progress } = details;
+  const targets = details.targets.map(({ target, result, detail }) => [
     target,
     markup`<span class="${result.split(" ")[0]}">${result}</span> <span class="faint">${clip(detail ?? "", 160)}</span>`,
   ]);

@@ -38,8 +38,10 @@ export const NO_TARGET =
 export const PARSE_ERROR =
   /^(expected (operation name|'.'|SSA|non-function type|attribute|bare identifier)|unexpected character|custom op '.*' is unknown|use of undeclared SSA|unbalanced '|Dialect `\w+' not found)/;
 
-export const NO_DEVICE =
-  /creating (driver for )?device|no driver '|HAL device `\w+` not found or unavailable/;
+const NO_DEVICE = /creating (driver for )?device|no driver '|HAL device `\w+` not found or unavailable/;
+
+export const lacksDevice = (failure?: { stage: string; details: string }): boolean =>
+  failure?.stage === "run" && NO_DEVICE.test(failure.details);
 
 /** How the runtime says that the fault is in the run command, and what to do about it. */
 export const BAD_RUN: readonly (readonly [RegExp, string])[] = [

@@ -1,6 +1,6 @@
 import { flag, valuesOf, withoutFlags, type Flag } from "../../system/flags.ts";
 
-export const DEFAULT_TARGETS = ["llvm-cpu", "vmvx", "vulkan-spirv"] as const;
+export const DEFAULT_TARGETS: readonly string[] = ["llvm-cpu", "vmvx", "vulkan-spirv"];
 
 const BACKENDS = "iree-hal-target-backends";
 const DEVICE = "iree-hal-target-device";

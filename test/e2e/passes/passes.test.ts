@@ -9,11 +9,11 @@ import { graphOf } from "../../../src/mlir-edit/ir/graph.ts";
 import { printModule } from "../../../src/mlir-edit/module.ts";
 import { parse } from "../../../src/mlir-edit/syntax/parse.ts";
 import { parseText } from "../../../src/mlir-edit/text/text-module.ts";
-import { isEssential } from "../../../src/reduce/pass-context.ts";
 import { ALL_PASSES } from "../../../src/reduce/passes/index.ts";
 import { Search } from "../../../src/reduce/search/search.ts";
 import { parseFlags, wordsOf } from "../../../src/system/flags.ts";
 import { inlineText, parseType, parseValues } from "../../../src/tensors/text.ts";
+import { generic } from "../../../src/toolchains/generic.ts";
 import { ireeOpt } from "../../support/releases.ts";
 
 const load = (text, ...flags) => parse({ text: ireeOpt(text, "--mlir-print-op-generic", ...flags) });
@@ -63,7 +63,7 @@ it.each(ALL_PASSES)("$name", async (pass) => {
   const search = new Search(start, blame, oracle, { width: () => 1, signal: new AbortController().signal });
   for (let before; before !== search.best;) {
     before = search.best;
-    await pass.run(search, { isEssential, opt });
+    await pass.run(search, { isEssential: generic.isEssential, opt });
   }
 
   const command = commandOf(search.best);

@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
 import { PASSES } from "../../../src/reduce/passes/index.ts";
-import { chosenPasses } from "../../../src/reduce/passes/selection.ts";
+import { selectPasses } from "../../../src/reduce/passes/selection.ts";
 
-const namesFor = (options) => chosenPasses(PASSES, options).structure.map(({ name }) => name);
+const namesFor = (options) => selectPasses(PASSES, options).structure.map(({ name }) => name);
 
 it("applies --only and --skip to the bolder forms of a pass too", () => {
   expect(namesFor({ only: ["slice", "ops"] })).toEqual(["slice", "wide-slice", "ops"]);

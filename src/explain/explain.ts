@@ -1,0 +1,71 @@
+/** What a maintainer asks about a reproducer: where else it fails, from which phase on, and in which dispatch. */
+
+import { testRunOf } from "../oracle/config.ts";
+import { findFailure } from "../oracle/outcome.ts";
+import type { Runner } from "../oracle/runner.ts";
+import { runTest } from "../oracle/test-run.ts";
+import type { Settings } from "../reduce/config.ts";
+import type { ReductionHooks, ReductionState } from "../reduce/reduction.ts";
+import type { Findings, TargetRow } from "../report/findings.ts";
+import type { Session } from "../session/session.ts";
+import { beforeDeadline } from "../system/scope.ts";
+import { lacksDevice } from "../toolchains/iree/messages.ts";
+import { usesHostCpu } from "../toolchains/iree/phases.ts";
+import { DEFAULT_TARGETS } from "../toolchains/iree/targets.ts";
+import { onOtherTargets, targetIn, type Pipeline } from "../toolchains/pipeline.ts";
+import type { PhaseFacts } from "../toolchains/toolchain.ts";
+import { failingDispatch } from "./dispatch.ts";
+import { compileForDump } from "./dump.ts";
+
+/** What is not found out before the deadline is left out. */
+export async function explain(
+  settings: Settings,
+  session: Session,
+  state: ReductionState,
+  hooks: ReductionHooks,
+): Promise<Findings> {
+  const { scope, runner } = session;
+  const [targets = [], phases, dispatch] = await Promise.all([
+    beforeDeadline(scope, () => tryOtherTargets(runner, state)),
+    beforeDeadline(scope, () => findPhase(runner, state)),
+    beforeDeadline(scope, () => failingDispatch(settings, session, state, hooks)),
+  ]);
+  return { targets, ...phases, dispatch };
+}
+
+async function tryOtherTargets(runner: Runner, { config, best }: ReductionState): Promise<TargetRow[]> {
+  if (!config.pipeline[0].toolchain.otherTargets) return [];
+  const test = testRunOf(config, best);
+  const own: TargetRow = {
+    target: targetIn(test.pipeline) ?? "its own target",
+    result: "fails the same way",
+  };
+  const tryOn = async (pipeline: Pipeline): Promise<TargetRow> => {
+    const target = targetIn(pipeline) ?? "";
+    const outcome = await runTest(runner, { ...test, pipeline }, config.options);
+    const [failure] = outcome.failures;
+    if (!failure) return { target, result: "passes" };
+    if (lacksDevice(failure))
+      return { target, result: "not tried", detail: "compiles, but there is no device to run it on" };
+    return findFailure(config.wanted, outcome)
+      ? { target, result: "fails the same way" }
+      : { target, result: "fails differently", detail: failure.message };
+  };
+  const tried = await Promise.all(onOtherTargets(test.pipeline).map(tryOn));
+  const untried = DEFAULT_TARGETS.filter((target) => target !== own.target).map((target): TargetRow => ({
+    target,
+    result: "not tried",
+    detail: "a snapshot is tied to its target",
+  }));
+  const rank = ({ target }: TargetRow): number => DEFAULT_TARGETS.indexOf(target);
+  return [own, ...(tried.length > 0 ? tried : untried)].sort((a, b) => rank(a) - rank(b));
+}
+
+async function findPhase(runner: Runner, state: ReductionState): Promise<PhaseFacts | undefined> {
+  const { config, best } = state;
+  const { phaseDump } = config.pipeline[0].toolchain;
+  if (!phaseDump || (config.wanted.stage === "run" && !usesHostCpu(best.flags))) return undefined;
+  const { folder, outcome } = await compileForDump(runner, state, phaseDump);
+  const { phase, host } = await phaseDump.read(folder, best.flags);
+  return { phase: findFailure(config.wanted, outcome) && phase, host };
+}

@@ -1,0 +1,180 @@
+import type { Job, Target } from "../input/job.ts";
+import type { LoadedInput } from "../input/load.ts";
+import { planRun } from "../input/run.ts";
+import type { Program } from "../mlir-edit/ir/ir.ts";
+import type { ObservedFailure } from "../oracle/config.ts";
+import { identityOf, isSameFailure, type Failure } from "../oracle/failure.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
+import type { Outcome } from "../oracle/outcome.ts";
+import type { Reference } from "../oracle/reference.ts";
+import type { Runner, RunOptions } from "../oracle/runner.ts";
+import { runTest, type TestRun } from "../oracle/test-run.ts";
+import { pipelineReference } from "../references/pipeline.ts";
+import type { Session } from "../session/session.ts";
+import { NothingFailsError } from "../system/errors.ts";
+import { quoted } from "../system/text.ts";
+import { lacksDevice } from "../toolchains/iree/messages.ts";
+import { onOtherTargets, targetIn, withoutRunStage } from "../toolchains/pipeline.ts";
+import { validateCommand, validateRun } from "./validate.ts";
+
+export interface InputFailures {
+  /** The distinct failures to reduce. */
+  readonly failures: readonly ObservedFailure[];
+  /** The messages of all failures on each target, those that `--match` leaves out too. */
+  readonly targets: readonly { readonly name: string; readonly failures: readonly string[] }[];
+}
+
+interface TargetResult extends Pick<ObservedFailure, "plan" | "inputs"> {
+  readonly target: Target;
+  readonly outcome: Outcome;
+}
+
+/** An input that passes is tried again for about this long, in case it only fails now and then. */
+const RETRY_SECONDS = 1.5;
+const MAX_RETRIES = 15;
+/** Now and then a compiler dies before it has printed its stack. One that is this quick is run again. */
+const STACK_RETRY_SECONDS = 30;
+
+const ADVICE_MS = 10_000;
+const ADVICE =
+  "The first run has no time limit. If it hangs, start again with --timeout SECONDS: taking longer is then the failure.";
+
+/** Tries the input on every target at once. Rejects with a `NothingFailsError` if it finds no failure. */
+export async function tryEveryTarget(
+  job: Job,
+  session: Session,
+  loading: Promise<LoadedInput>,
+  triesOnce = false,
+): Promise<InputFailures> {
+  const { scope, emit, notify } = session;
+  const program = job.run && (await loading).program;
+  emit({ type: "observing", targets: job.targets.map(({ name }) => name) });
+  const tryAll = (repeat: number): Promise<TargetResult[]> =>
+    Promise.all(job.targets.map((target) => scope.track(tryTarget(job, session, target, program, repeat))));
+
+  const advice = job.limits.seconds === undefined ? setTimeout(notify, ADVICE_MS, ADVICE) : undefined;
+  let results = await tryAll(0).finally(() => clearTimeout(advice));
+  const seconds = results.reduce((total, { outcome }) => total + outcome.seconds, 0);
+  const retries = triesOnce ? 0 : Math.min(MAX_RETRIES, RETRY_SECONDS / seconds);
+  const allPass = (): boolean => results.every(({ outcome }) => outcome.failures.length === 0);
+  for (let repeat = 1; repeat <= retries && allPass(); repeat++) results = await tryAll(repeat);
+
+  const failures = distinctFailures(results, job.match);
+  if (failures.length === 0)
+    throw nothingFails(
+      job,
+      results.map(({ outcome }) => outcome),
+    );
+  const targets = results.map(({ target, outcome }) => ({
+    name: target.name,
+    failures: messagesOf(outcome),
+  }));
+  return { failures, targets };
+}
+
+const messagesOf = ({ failures }: Outcome): string[] => failures.map(({ message }) => message);
+
+function distinctFailures(results: readonly TargetResult[], match?: RegExp): ObservedFailure[] {
+  const distinct: (ObservedFailure & { targets: string[] })[] = [];
+  for (const { target, outcome, plan, inputs } of results) {
+    for (const failure of outcome.matched ? selectFailures(outcome.failures, match) : []) {
+      const known = distinct.find((each) => isSameFailure(each.failure, failure));
+      if (known && !rulesOf(failure).comparesResults) {
+        known.targets.push(target.name);
+        continue;
+      }
+      const { seconds, runSeconds } = outcome;
+      const { name, pipeline } = target;
+      const howToRun =
+        failure.stage === "run" ? { pipeline, plan, inputs } : { pipeline: withoutRunStage(pipeline) };
+      distinct.push({ failure, targets: [name], seconds, runSeconds, ...howToRun });
+    }
+  }
+  return distinct;
+}
+
+/** Those that `--match` picks out, or all if it matched other output. Sorted, because threads report in any order. */
+export function selectFailures(failures: readonly Failure[], match: RegExp | undefined): Failure[] {
+  const matching = failures.filter(({ message, details }) => match?.test(message) || match?.test(details));
+  return (matching.length > 0 ? matching : failures).toSorted((a, b) =>
+    identityOf(a) < identityOf(b) ? -1 : 1,
+  );
+}
+
+async function tryTarget(
+  job: Job,
+  session: Session,
+  target: Target,
+  program: Program | undefined,
+  repeat: number,
+): Promise<TargetResult> {
+  const { runner, scope, emit, warn } = session;
+  const { name, pipeline, reference } = target;
+  const options = { ...job.limits, signal: scope.deadline };
+  const { plan, inputs } = job.run ? planRun(job.run, program, pipeline[0].flags, reference) : {};
+  const test = { pipeline, source: job.input.source, ...plan };
+  let outcome = await runForStack(runner, test, { ...options, repeat });
+
+  if (job.run?.isAuto && job.targets.length > 1 && lacksDevice(outcome.failures[0])) {
+    if (repeat === 0) warn(`${name} compiles, but there is no device here to run it on.`);
+    outcome = { ...outcome, failures: [] };
+  }
+  validateRun(outcome);
+  const [first] = outcome.failures;
+  if (first?.stage === "compile") await validateCommand(runner, pipeline, outcome, options);
+  if (repeat === 0 || first)
+    emit({ type: "observed", target: name, failures: messagesOf(outcome), seconds: outcome.seconds });
+
+  if (!plan?.reference || plan.reference.handlesAnyProgram) return { target, outcome, plan, inputs };
+  // Stored outputs forbid most edits, so they stay the reference only where nothing else can be.
+  const hasWrongValues = first && rulesOf(first).comparesResults;
+  const better = hasWrongValues
+    ? ((await findReference(session, test, options)) ?? plan.reference)
+    : undefined;
+  return { target, outcome, plan: { ...plan, reference: better }, inputs };
+}
+
+/** Runs a test, and once more if it crashes without printing a stack. */
+async function runForStack(runner: Runner, test: TestRun, options: RunOptions): Promise<Outcome> {
+  const outcome = await runTest(runner, test, options);
+  const [failure] = outcome.failures;
+  const lacksStack = failure?.stage === "compile" && rulesOf(failure).hasStack && !failure.frames?.length;
+  if (!lacksStack || outcome.seconds >= STACK_RETRY_SECONDS) return outcome;
+  const again = await runTest(runner, test, { ...options, repeat: (options.repeat ?? 0) + 1 });
+  return again.failures[0]?.key === failure.key ? again : outcome;
+}
+
+/** A target that gives the expected values can say what any part of the program should give. */
+async function findReference(
+  { runner, notify }: Session,
+  test: TestRun,
+  options: RunOptions,
+): Promise<Reference | undefined> {
+  for (const pipeline of onOtherTargets(test.pipeline)) {
+    if ((await runTest(runner, { ...test, pipeline }, options)).failures.length > 0) continue;
+    notify(`${targetIn(pipeline)} gives the expected values, so it is the reference.`);
+    return pipelineReference(pipeline);
+  }
+  return undefined;
+}
+
+function nothingFails({ input, compiler, targets, run, match }: Job, outcomes: readonly Outcome[]): Error {
+  const unmatched = outcomes.flatMap(messagesOf).map((message) => `\n  ${message}`);
+  if (unmatched.length > 0)
+    return new NothingFailsError(
+      `Nothing fails in a way that matches ${String(match)}. What does fail:${unmatched.join("")}`,
+    );
+  if (compiler.toolchain.isTestScript) {
+    const said = outcomes[0]?.output.trim().split("\n").slice(-5).join("\n");
+    return new NothingFailsError(
+      `The test script rejects the input itself. It gets a file's path as its argument, and must exit 0 when that file still fails.${said ? ` It said:\n${quoted(said)}` : ""}`,
+    );
+  }
+  const isCompared = run && (run.against !== undefined || run.command.expected.length > 0);
+  const succeeds = isCompared
+    ? "gives the right results, within the tolerance (see --rtol and --atol)"
+    : `compiles${run ? " and runs" : ""}`;
+  return new NothingFailsError(
+    `Nothing fails: ${input.name} ${succeeds} on ${targets.map(({ name }) => name).join(", ")}. Check that the flags and the compiler's version are those that failed.`,
+  );
+}

@@ -1,0 +1,50 @@
+import { printModule, type Module } from "../mlir-edit/module.ts";
+import type { Style } from "../mlir-edit/syntax/print.ts";
+import type { Case } from "../reduce/search/case.ts";
+import { withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
+import type { Recorder } from "./data/recorder.ts";
+import type { Failure } from "./failure.ts";
+import type { Printer } from "./printer.ts";
+import { runPartOf, type RunPlan } from "./run-plan.ts";
+import type { RunOptions } from "./runner.ts";
+import { fromDocument } from "./source.ts";
+import type { TestRun } from "./test-run.ts";
+
+/** A distinct failure of the input, and how to make it show. */
+export interface ObservedFailure {
+  readonly failure: Failure;
+  /** Where the input shows it. It is reduced on the first, which `pipeline` is for. */
+  readonly targets: readonly string[];
+  readonly pipeline: Pipeline;
+  /** How long the input took to fail, and how much of that was the run stage. */
+  readonly seconds: number;
+  readonly runSeconds?: number;
+  /** For a failure at run time. */
+  readonly plan?: RunPlan;
+  readonly inputs?: Case["inputs"];
+}
+
+/** How candidates are tested for one failure. */
+export interface OracleConfig {
+  readonly wanted: Failure;
+  /** The case that the reduction starts from. */
+  readonly start: Case<Module>;
+  readonly pipeline: Pipeline;
+  readonly style: Style;
+  readonly printer?: Printer;
+  /** The limits of a control, and the deadline. */
+  readonly options: RunOptions;
+  /** A candidate's run stage gets less time than a control's, because edits often make a program wait for ever. */
+  readonly candidateRunSeconds?: number;
+  /** For a failure at run time. */
+  readonly plan?: RunPlan;
+  readonly recorder?: Recorder;
+}
+
+export function testRunOf({ pipeline, style, plan }: OracleConfig, testCase: Case<Module>): TestRun {
+  return {
+    pipeline: withFirstFlags(pipeline, testCase.flags),
+    source: fromDocument(printModule(testCase.program, style)),
+    ...(plan && runPartOf(plan, testCase)),
+  };
+}

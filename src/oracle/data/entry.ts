@@ -1,0 +1,36 @@
+/** Finds the function that a run calls. */
+
+import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
+import { attribute } from "../../mlir-edit/ir/attributes.ts";
+import { graphOf } from "../../mlir-edit/ir/graph.ts";
+import type { Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
+import { isFunction, isPrivate, symbolName } from "../../mlir-edit/ir/traits.ts";
+import { parseFunctionType } from "../../mlir-edit/syntax/parse.ts";
+import type { Tensor } from "../../tensors/tensor.ts";
+import type { Call } from "../execute.ts";
+
+export function publicFunctions(program: Program): Op[] {
+  const graph = graphOf(program);
+  return graph.ops.filter(
+    (op) => isFunction(op) && graph.isTopLevel(op) && !isPrivate(op) && op.regions[0]?.length,
+  );
+}
+
+/** The function to call in a candidate: the input's while it is there, or else the one that has replaced it. */
+export function entryIn(program: Program, original: Id): Op | undefined {
+  const functions = publicFunctions(program);
+  return functions.find(({ id }) => id === original) ?? (functions.length === 1 ? functions[0] : undefined);
+}
+
+export function callOf(program: Program, original: Id, inputs: ReadonlyMap<Id, Tensor> | undefined): Call {
+  const entry = entryIn(program, original);
+  if (!entry) return { inputs: [], results: [] };
+  return {
+    function: symbolName(entry),
+    inputs: argumentsOf(entry).flatMap(({ id }) => inputs?.get(id) ?? []),
+    results: parseFunctionType(attribute(entry, "function_type") ?? "() -> ()").results,
+    returned: graphOf(program)
+      .soleReturn(entry)
+      ?.operands.map(({ id }) => id),
+  };
+}

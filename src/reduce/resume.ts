@@ -1,0 +1,87 @@
+import { copyFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { inputFile } from "../input/file.ts";
+import type { Job } from "../input/job.ts";
+import { load, type LoadedInput } from "../input/load.ts";
+import { planRun } from "../input/run.ts";
+import type { ObservedFailure } from "../oracle/config.ts";
+import { findFailure } from "../oracle/outcome.ts";
+import { runTest } from "../oracle/test-run.ts";
+import type { Session } from "../session/session.ts";
+import { UsageError } from "../system/errors.ts";
+import { isFile } from "../system/files.ts";
+import { parseFlags, type Flag } from "../system/flags.ts";
+import { quoteWords } from "../system/shell.ts";
+import { parseRunCommand } from "../toolchains/iree/run-command.ts";
+import { withFirstFlags } from "../toolchains/pipeline.ts";
+
+/** A program that shows a failure. */
+export interface StartingPoint {
+  readonly observed: ObservedFailure;
+  readonly input: LoadedInput;
+}
+
+/** The best case that an earlier run left in the result folder. The flags are as `summary.json` has them. */
+export interface StoredCase {
+  readonly path: string;
+  readonly compile: readonly string[];
+  readonly run?: readonly string[];
+}
+
+/** In case the failure is flaky. */
+const TRIES = 5;
+
+/** A start from the stored case in place of the input, if that case still shows the failure. */
+export async function resumeFrom(
+  stored: StoredCase,
+  job: Job,
+  { runner, scope }: Session,
+  observed: ObservedFailure,
+): Promise<StartingPoint | undefined> {
+  const { failure, plan } = observed;
+  // Stored outputs belong to the input's own values.
+  if (!isFile(stored.path) || plan?.reference?.handlesAnyProgram === false) return undefined;
+  // The stored file is replaced as the reduction goes on, and weights are read from where they were loaded.
+  const path = join(await scope.scratch.folder(), basename(stored.path));
+  await copyFile(stored.path, path);
+  const flags = withLocalPaths(parseFlags(stored.compile), observed.pipeline[0].flags);
+  const pipeline = withFirstFlags(observed.pipeline, flags);
+  try {
+    const input = await load(
+      { ...job, input: await inputFile(job.input.name, path) },
+      runner,
+      scope.deadline,
+    );
+    const command = parseRunCommand(
+      quoteWords(stored.run ?? []),
+      "the stored run flags",
+      dirname(stored.path),
+    );
+    const run = plan && planRun({ command, tolerance: plan.tolerance }, input.program, flags, plan.reference);
+    const test = { pipeline, source: input.source, ...run?.plan };
+    for (let repeat = 0; repeat < TRIES; repeat++) {
+      const seen = findFailure(
+        failure,
+        await runTest(runner, test, { ...job.limits, signal: scope.deadline, repeat }),
+      );
+      if (seen)
+        return {
+          input,
+          observed: { ...observed, ...run, pipeline, failure: { ...failure, locations: seen.locations } },
+        };
+    }
+  } catch (error) {
+    // The stored files have been changed or removed, so the run starts from the input.
+    if (!(error instanceof UsageError)) throw error;
+  }
+  return undefined;
+}
+
+/** A stored flag names a file by its base name. The user's own flag says where that file is. */
+function withLocalPaths(stored: readonly Flag[], original: readonly Flag[]): Flag[] {
+  return stored.map((each) => {
+    const isOrigin = ({ name, value }: Flag): boolean =>
+      name === each.name && !!value?.includes("/") && !!each.value?.endsWith(basename(value));
+    return original.find(isOrigin) ?? each;
+  });
+}

@@ -1,0 +1,58 @@
+import type { Reference } from "../oracle/reference.ts";
+import { parseCommand } from "../toolchains/command.ts";
+import { stageOf } from "../toolchains/index.ts";
+import type { RunCommand } from "../toolchains/iree/run-command.ts";
+import { withRunStage } from "../toolchains/iree/run-module.ts";
+import { onTarget, type Pipeline } from "../toolchains/pipeline.ts";
+import { findTool, releaseIn, versionOf, type ToolSearch } from "../toolchains/tools.ts";
+import { pipelineReference } from "./pipeline.ts";
+
+/** What `--against` may build on: the failing commands, and `--against-run` if it was given. */
+interface Request {
+  readonly pipeline: Pipeline;
+  readonly run: RunCommand;
+  readonly againstRun?: RunCommand;
+  readonly search: ToolSearch;
+}
+
+/** By the value of `--against`. The first that matches is used, and any other value is flags or a whole command. */
+const REFERENCES: readonly (readonly [RegExp, (against: string, request: Request) => Promise<Reference>])[] =
+  [
+    [/^(?!iree-)[a-z][\w-]*$/, otherTarget],
+    [/^\d[\d.rc]*$/, otherRelease],
+  ];
+
+export function referenceFor(against: string, request: Request): Promise<Reference> {
+  const [, create = otherCommand] = REFERENCES.find(([pattern]) => pattern.test(against)) ?? [];
+  return create(against, request);
+}
+
+async function otherTarget(target: string, { pipeline, againstRun, search }: Request): Promise<Reference> {
+  const other = onTarget(pipeline, target);
+  return pipelineReference(againstRun ? await withRunStage(other[0], againstRun, false, search) : other);
+}
+
+async function otherRelease(release: string, request: Request): Promise<Reference> {
+  const { pipeline, run, againstRun, search } = request;
+  const tool = await findTool("iree-compile", { ...search, iree: release });
+  const command = againstRun ?? { ...run, program: "iree-run-module" };
+  return withRelease(await withRunStage(stageOf(tool, pipeline[0].flags), command, false, search), request);
+}
+
+async function otherCommand(line: string, request: Request): Promise<Reference> {
+  const { pipeline, run, againstRun, search } = request;
+  const { program, flags, env } = parseCommand(
+    [line.startsWith("-") ? `iree-compile ${line}` : line],
+    search.cwd,
+  );
+  const isSameTool = program === "iree-compile" || program === pipeline[0].tool.name;
+  const tool = { ...(isSameTool ? pipeline[0].tool : await findTool(program, search)), env };
+  const command = againstRun ?? (isSameTool ? run : { ...run, program: "iree-run-module" });
+  return withRelease(await withRunStage(stageOf(tool, flags), command, !againstRun, search), request);
+}
+
+async function withRelease(other: Pipeline, { pipeline, search }: Request): Promise<Reference> {
+  const [{ tool }] = other;
+  if (tool.path === pipeline[0].tool.path) return pipelineReference(other);
+  return pipelineReference(other, releaseIn(await versionOf(tool, search)) ?? "unknown");
+}

@@ -1,0 +1,18 @@
+import { execute } from "../oracle/execute.ts";
+import type { Reference } from "../oracle/reference.ts";
+import { keyOfPipeline, type Pipeline } from "../toolchains/pipeline.ts";
+
+/** The right results are those of other commands: another target, another release or other flags. */
+export function pipelineReference(pipeline: Pipeline, release?: string): Reference {
+  return {
+    handlesAnyProgram: true,
+    pipeline,
+    release,
+    keyFor: () => keyOfPipeline(pipeline),
+    async evaluate(runner, source, call, options) {
+      const execution = await execute(runner, pipeline, source, call, { ...options, readsOutputs: true });
+      const variation = execution.isRepeatable ? undefined : "its results differ from run to run";
+      return { ...execution, error: execution.failures[0]?.details ?? variation };
+    },
+  };
+}

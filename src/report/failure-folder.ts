@@ -1,0 +1,187 @@
+import { mkdir, readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Job } from "../input/job.ts";
+import { countOps } from "../mlir-edit/module.ts";
+import { hasBlob, writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
+import type { ObservedFailure } from "../oracle/config.ts";
+import type { ReductionState } from "../reduce/reduction.ts";
+import type { StoredCase } from "../reduce/resume.ts";
+import type { Session } from "../session/session.ts";
+import { isPartial, replaceFile, writeAtomically } from "../system/files.ts";
+import { copyAttachments, REPRO_FILE } from "../verify/recipe.ts";
+import type { Verified } from "../verify/verify.ts";
+import { dataflowOf } from "./drawing.ts";
+import { hostWarning, type Findings, type ProgressPoint } from "./findings.ts";
+import { issueText } from "./issue.ts";
+import { folderName } from "./names.ts";
+import { reproducerOf, type Reproducer } from "./reproducer.ts";
+import type { Results } from "./results.ts";
+import { reproScript } from "./script.ts";
+import type { FailureSummary } from "./summary.ts";
+import { writeZip } from "./zip.ts";
+
+/** A copy of an input with its weights takes seconds to write, and a slice usually replaces it sooner than this. */
+const HEAVY_BYTES = 32 << 20;
+const HEAVY_DELAY_MS = 5000;
+const MAX_SHOWN = 200_000;
+
+/** Keeps one failure's folder in step with its reduction. */
+export class FailureFolder {
+  readonly dir: string;
+  private readonly job: Job;
+  private readonly session: Session;
+  private readonly results: Results;
+  private readonly targets: readonly string[];
+  /** What an earlier run left here. */
+  private readonly earlier?: FailureSummary;
+  private readonly progress: ProgressPoint[] = [];
+  private best?: ReductionState["best"];
+  /** Of the versions that wait for their turn to be written, all but this one are skipped. */
+  private newest?: () => Reproducer;
+  private written?: { readonly from: () => Reproducer; readonly reproducer: Reproducer };
+  private delayedSave?: NodeJS.Timeout;
+
+  constructor(
+    job: Job,
+    session: Session,
+    results: Results,
+    position: number,
+    { failure, targets }: ObservedFailure,
+  ) {
+    this.dir = folderName(position, targets[0] ?? "", failure);
+    this.job = job;
+    this.session = session;
+    this.results = results;
+    this.targets = targets;
+    this.earlier = results.summaryOf(this.dir);
+    session.scope.signal.addEventListener("abort", () => clearTimeout(this.delayedSave));
+  }
+
+  /** The case that an earlier run left, if that run had made it any smaller than the input. */
+  get storedCase(): StoredCase | undefined {
+    const { earlier } = this;
+    return earlier && earlier.ops.after < earlier.ops.before
+      ? { ...earlier, path: this.pathOf(REPRO_FILE) }
+      : undefined;
+  }
+
+  /** A resumed run retraces its steps from the journal, and must not replace the smaller case that is on disk. */
+  holdsSmallerThan({ best }: ReductionState): boolean {
+    return (this.earlier?.ops.after ?? Infinity) < countOps(best.program);
+  }
+
+  showProgress(pass: string, { best }: ReductionState): void {
+    const { emit, runner } = this.session;
+    emit({ type: "progress", dir: this.dir, pass, ops: countOps(best.program), calls: runner.calls });
+  }
+
+  /** Shows and records a verdict, and saves a new best case in the background. */
+  onProgress(pass: string, state: ReductionState): void {
+    const { best, config } = state;
+    const improved = best !== this.best;
+    this.best = best;
+    this.showProgress(pass, state);
+    this.progress.push({
+      seconds: this.session.scope.seconds(),
+      pass,
+      ops: countOps(best.program),
+      improved,
+    });
+    if (!improved || this.holdsSmallerThan(state)) return;
+    // If the cause lasts, the save that is awaited at the end fails too, and reports it.
+    const save = (): void => void this.save(state).catch(() => undefined);
+    const isHeavy = best === config.start && this.job.input.source.bytes > HEAVY_BYTES;
+    if (isHeavy) this.delayedSave ??= setTimeout(save, HEAVY_DELAY_MS);
+    else save();
+  }
+
+  save(state: ReductionState, verified?: Verified): Promise<void> {
+    const { dir, targets, earlier } = this;
+    const opsBefore = earlier?.ops.before ?? countOps(state.config.start.program);
+    clearTimeout(this.delayedSave);
+    this.newest = () => reproducerOf(this.job, { dir, targets, opsBefore }, state, verified);
+    return this.results.update(() => this.writeNewest());
+  }
+
+  /** Adds what is needed to file the saved reproducer as an issue. */
+  publish({ best, blame }: ReductionState, found: Findings): Promise<void> {
+    return this.results.update(async () => {
+      const reproducer = await this.writeNewest();
+      const { document, recipe, failure } = reproducer;
+      const targets = found.targets.map((row) => ({
+        ...row,
+        detail: row.detail && this.results.redact(row.detail),
+      }));
+      const findings = { ...found, targets };
+      const { dispatch, phase } = findings;
+      const summary = {
+        ...reproducer.summary,
+        dispatch: dispatch && true,
+        phase,
+        hostWarning: hostWarning(findings),
+      };
+      const isReadable = !hasBlob(document.text) && document.text.length <= MAX_SHOWN;
+      const program = isReadable ? Buffer.from(document.text, "latin1").toString() : undefined;
+
+      if (dispatch) await this.writeDocument("dispatch.mlir", dispatch);
+      const issue = issueText(
+        { ...reproducer, summary },
+        findings,
+        program,
+        this.results.redact(this.job.version),
+      );
+      await writeAtomically(this.pathOf("issue.md"), issue);
+      const extras = [...(dispatch ? ["dispatch.mlir"] : []), ...recipe.attachments.keys()];
+      await writeZip(this.pathOf(), [REPRO_FILE, "repro.sh", "output.txt", ...extras]);
+      const dataflow = dataflowOf(best.program, blame.ops);
+      return {
+        summary,
+        section: { targets, program, error: failure.details, dataflow, progress: this.progress },
+      };
+    });
+  }
+
+  private async writeNewest(): Promise<Reproducer> {
+    const { newest, written } = this;
+    if (!newest) throw new Error(`nothing has been saved in ${this.dir}`);
+    if (written?.from === newest) return written.reproducer;
+    const reproducer = this.redacted(newest());
+    const { failure, recipe, facts, document, output } = reproducer;
+    await mkdir(this.pathOf(), { recursive: true });
+    await copyAttachments(recipe, this.pathOf());
+    await this.writeDocument(REPRO_FILE, document);
+    await writeAtomically(this.pathOf("repro.sh"), reproScript(recipe, failure, facts), 0o755);
+    await writeAtomically(this.pathOf("output.txt"), output);
+
+    const isOurs = (name: string): boolean =>
+      /^((input|expected)-\d+\.\w+|dispatch\.mlir)$/.test(name) ||
+      isPartial(name) ||
+      !!written?.reproducer.recipe.attachments.has(name);
+    const stale = (await readdir(this.pathOf())).filter(
+      (name) => isOurs(name) && !recipe.attachments.has(name),
+    );
+    await Promise.all(stale.map((name) => rm(this.pathOf(name))));
+    this.written = { from: newest, reproducer };
+    return reproducer;
+  }
+
+  private redacted({ summary, failure, output, ...rest }: Reproducer): Reproducer {
+    const [message = "", details = ""] = [failure.message, failure.details].map((text) =>
+      this.results.redact(text),
+    );
+    return {
+      ...rest,
+      summary: { ...summary, message },
+      failure: { ...failure, message, details },
+      output: this.results.redact(output),
+    };
+  }
+
+  private writeDocument(name: string, document: Document): Promise<void> {
+    return replaceFile(this.pathOf(name), (partial) => writeDocument(partial, document));
+  }
+
+  private pathOf(name = ""): string {
+    return join(this.session.folder, this.dir, name);
+  }
+}

@@ -1,0 +1,89 @@
+import { once, setMaxListeners } from "node:events";
+import { EnvironmentError, explainFileFault } from "./errors.ts";
+import { Scratch } from "./scratch.ts";
+
+export interface ScopeOptions {
+  readonly signal?: AbortSignal;
+  readonly budgetSeconds?: number;
+}
+
+/** Owns the concurrent work and the temporary files of one run, so that none of them outlives it. */
+export interface Scope {
+  /** Aborts on an interrupt, and when the scope ends. */
+  readonly signal: AbortSignal;
+  /** Also aborts when the budget runs out. The final check uses `signal` instead, so that it still happens. */
+  readonly deadline: AbortSignal;
+  readonly scratch: Scratch;
+  /** The time since the scope began. */
+  seconds(): number;
+  /** Makes the scope wait for `work` before it ends. Returns `work`. */
+  track<T>(work: Promise<T>): Promise<T>;
+  /** Runs when the scope ends, after all tracked work. It is told the error that ended the scope, if any. */
+  defer(cleanUp: (error: unknown) => Promise<void> | void): void;
+}
+
+const OUT_OF_BUDGET =
+  "The budget ran out before the input had failed once. Raise --budget, or give --timeout if it hangs.";
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export async function withScope<T>(
+  { signal: interrupt, budgetSeconds = Infinity }: ScopeOptions,
+  work: (scope: Scope) => Promise<T>,
+): Promise<T> {
+  const started = performance.now();
+  const [end, budget] = [new AbortController(), new AbortController()];
+  const signal = AbortSignal.any([end.signal, ...(interrupt ? [interrupt] : [])]);
+  const deadline = AbortSignal.any([signal, budget.signal]);
+  setMaxListeners(0, signal, deadline);
+  // The search catches this error and reports its best case. Only the steps before it let the error through.
+  const outOfBudget = (): void => budget.abort(new EnvironmentError(OUT_OF_BUDGET));
+  const timer = setTimeout(outOfBudget, Math.min(1000 * budgetSeconds, LONGEST_TIMER_MS));
+
+  const running = new Set<Promise<unknown>>();
+  const cleanUps: Parameters<Scope["defer"]>[0][] = [];
+  let failure: unknown;
+  try {
+    const scratch = await Scratch.create();
+    cleanUps.push(() => scratch.dispose());
+    return await work({
+      signal,
+      deadline,
+      scratch,
+      seconds: () => (performance.now() - started) / 1000,
+      defer: (cleanUp) => void cleanUps.unshift(cleanUp),
+      track(task) {
+        const settled: Promise<unknown> = Promise.allSettled([task]).then(() => running.delete(settled));
+        running.add(settled);
+        return task;
+      },
+    });
+  } catch (error) {
+    failure = error;
+    interrupt?.throwIfAborted();
+    throw explainFileFault(error);
+  } finally {
+    clearTimeout(timer);
+    end.abort();
+    while (running.size > 0) await Promise.all(running);
+    for (const cleanUp of cleanUps) await cleanUp(failure);
+  }
+}
+
+/** Waits for `work`, but rejects as soon as `signal` aborts. The work goes on. */
+export async function unlessAborted(work: Promise<unknown>, signal?: AbortSignal): Promise<void> {
+  signal?.throwIfAborted();
+  const done = new AbortController();
+  const aborted = signal && once(signal, "abort", { signal: done.signal }).catch(() => undefined);
+  await Promise.race([work, aborted ?? work]).finally(() => done.abort());
+  signal?.throwIfAborted();
+}
+
+/** The result of `work`, or undefined if the deadline comes first. */
+export async function beforeDeadline<T>(scope: Scope, work: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return scope.deadline.aborted ? undefined : await scope.track(work());
+  } catch (error) {
+    if (scope.deadline.aborted) return undefined;
+    throw error;
+  }
+}

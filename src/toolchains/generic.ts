@@ -1,0 +1,25 @@
+import { flag, wordsOf } from "../system/flags.ts";
+import { isTargetFlag, withTarget } from "./iree/targets.ts";
+import type { Toolchain } from "./toolchain.ts";
+import { findOptTools, siblingOf } from "./tools.ts";
+
+const WRITES_FILES =
+  /dump.*-(to|file|dir|path)$|output-(path|file)$|tree-dir$|-reproducer$|(export|splat)-parameters?$|parameter-(export|splat)$|source-listing$|log-actions-to$/;
+
+const NO_THREADS = flag("mlir-disable-threading");
+
+/** Any tool that is called as `TOOL INPUT FLAGS -o OUTPUT`. It may wrap iree-compile, so IREE's flags count too. */
+export const generic: Toolchain = {
+  stage: "compile",
+  argumentsFor: (flags, input, output) => [input, ...wordsOf(flags), "-o", output],
+  writesFiles: ({ name, value }) => WRITES_FILES.test(name) && !!value && value !== "-",
+  isEssential: (each) =>
+    isTargetFlag(each) || /^(compile-from|compile-mode|allow-unregistered-dialect)$/.test(each.name),
+  async findPrinters(tool, search) {
+    const own = (await siblingOf(tool, "iree-opt")) ?? (await siblingOf(tool, "mlir-opt"));
+    return own ? [own] : findOptTools(search);
+  },
+  withTarget,
+  singleThreaded: NO_THREADS,
+  printsPasses: [flag("mlir-print-ir-before-all"), NO_THREADS],
+};

@@ -1,0 +1,54 @@
+import { flag, valueOf, withoutFlags, wordsOf, type Flag } from "../../system/flags.ts";
+import type { Pipeline, Stage } from "../pipeline.ts";
+import type { Toolchain } from "../toolchain.ts";
+import { findTool, siblingOf, type Tool, type ToolSearch } from "../tools.ts";
+import type { RunCommand } from "./run-command.ts";
+import { deviceFor, targetOf } from "./targets.ts";
+
+const describesCall = ({ name }: Flag): boolean => /^(function|input|output|expected_)/.test(name);
+
+const withDevice = (flags: readonly Flag[], device: string): Flag[] => [
+  flag("device", device),
+  ...withoutFlags(flags, "device"),
+];
+
+const ireeRunModule: Toolchain = {
+  stage: "run",
+  // The module comes after those that it depends on, which are among the flags.
+  argumentsFor: (flags, input) =>
+    wordsOf([
+      ...flags.filter((each) => !describesCall(each)),
+      flag("module", input),
+      ...flags.filter(describesCall),
+    ]),
+  withTarget: (flags, target) => withDevice(flags, deviceFor(target)),
+  controls: (flags) =>
+    (valueOf(flags, "device") ?? "local-task").startsWith("local-task")
+      ? [withDevice(flags, "local-sync")]
+      : [],
+};
+
+/**
+ * Adds the stage that runs what `compiler` writes. The device is the command's own, or else one that suits the
+ * target. With `isRetargeted`, the command was written for another target, so a device that does not suit is replaced.
+ */
+export async function withRunStage(
+  compiler: Stage,
+  { program, flags, env }: RunCommand,
+  isRetargeted: boolean,
+  search: ToolSearch,
+): Promise<Pipeline> {
+  // A module runs only on the runtime of its own release.
+  const sibling = program.includes("/") ? undefined : await siblingOf(compiler.tool, program);
+  const tool = { ...(sibling ?? (await findTool(program, search))), env };
+  const [given, suited] = [valueOf(flags, "device"), deviceFor(targetOf(compiler.flags))];
+  const driverOf = (device: string): string | undefined => /^\w+/.exec(device)?.[0];
+  const keepsDevice = given !== undefined && (!isRetargeted || driverOf(given) === driverOf(suited));
+  return [compiler, runStageOf(tool, keepsDevice ? flags : withDevice(flags, suited))];
+}
+
+export const runStageOf = (tool: Tool, flags: readonly Flag[]): Stage => ({
+  toolchain: ireeRunModule,
+  tool,
+  flags,
+});
