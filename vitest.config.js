@@ -1,12 +1,21 @@
 import { defineConfig } from "vitest/config";
 
+/** These run the built command, or a real compiler. */
+const SLOW = ["test/{integration,released,e2e}/**/*.test.ts"];
+
+const shared = {
+  env: { MLIR_SHRINK_STRICT: "1" },
+  // Only to end a stuck run. No test asserts on time.
+  testTimeout: 300_000,
+  hookTimeout: 300_000,
+};
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
-    globalSetup: "test/support/install.ts",
     reporters: ["default", "./test/support/tally.ts"],
-    // Only to end a stuck run. No test asserts on time.
-    testTimeout: 300_000,
-    hookTimeout: 300_000,
+    projects: [
+      { test: { ...shared, name: "unit", include: ["test/**/*.test.ts"], exclude: SLOW } },
+      { test: { ...shared, name: "slow", include: SLOW, globalSetup: "test/support/install.ts" } },
+    ],
   },
 });

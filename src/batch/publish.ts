@@ -1,6 +1,6 @@
 import { cp, mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { isFile, PARTIAL_SUFFIX, readHead, writeAtomically } from "../system/files.ts";
+import { isFile, partialPathFor, readHead, writeAtomically } from "../system/files.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 import type { StoredBug } from "./baseline.ts";
 import { batchJunit, batchMarkdown, batchPage } from "./reports.ts";
@@ -38,7 +38,7 @@ export async function publish(
 }
 
 async function replaceFolder(folder: string, source: string): Promise<void> {
-  const partial = folder + PARTIAL_SUFFIX;
+  const partial = partialPathFor(folder);
   await cp(source, partial, { recursive: true });
   await rm(folder, { recursive: true, force: true });
   await rename(partial, folder);

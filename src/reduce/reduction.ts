@@ -7,7 +7,7 @@ import { FailureOracle, NO_RETRIES, type RetryPolicy } from "../oracle/oracle.ts
 import { generalReference } from "../oracle/run-plan.ts";
 import type { SideFindings } from "../oracle/side-findings.ts";
 import type { Session } from "../session/session.ts";
-import { messageOf } from "../system/errors.ts";
+import { EnvironmentError, messageOf } from "../system/errors.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import type { ReductionConfig } from "./config.ts";
 import type { Blame, Case, Oracle, Verdict } from "./search/case.ts";
@@ -40,6 +40,15 @@ export class NotReproducedError extends Error {}
 const REJECTIONS_BEFORE_TESTING_START = 40;
 const TRIES_FOR_MEMORY_FAULT = 4;
 
+/**
+ * A bug in one pass should not cost the user the whole reduction, so it only gets a warning, except in our tests.
+ * A fault of the machine, such as a full disk, always ends the run.
+ */
+function isBugInPass(error: unknown): boolean {
+  const isOfMachine = error instanceof EnvironmentError || (error instanceof Error && "errno" in error);
+  return !isOfMachine && !process.env.MLIR_SHRINK_STRICT;
+}
+
 /** Joins a search to the oracle of one failure, and searches again if the result turns out to be flaky. */
 export class Reduction<P extends Module> {
   private readonly config: ReductionConfig<P>;
@@ -68,6 +77,7 @@ export class Reduction<P extends Module> {
     this.search = new Search(config.start, config.blame, test, {
       width: () => Math.ceil((hooks.jobs?.() ?? runner.config.pool.jobs) / jobsPerTest),
       signal: scope.deadline,
+      tolerates: isBugInPass,
       onVerdict: (verdict) => this.onVerdict(verdict),
     });
   }
@@ -118,7 +128,9 @@ export class Reduction<P extends Module> {
           await this.oracle.findStopPhase(this.search.best);
       },
       onBrokenPass: ({ name }, error) =>
-        this.session.warn(`The pass '${name}' failed and is skipped: ${messageOf(error)}`),
+        this.session.warn(
+          `The pass '${name}' has a bug, and is skipped. Please report it: ${messageOf(error)}`,
+        ),
     });
   }
 

@@ -7,7 +7,7 @@ import type { ObservedFailure } from "../oracle/config.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
 import type { StoredCase } from "../reduce/resume.ts";
 import type { Session } from "../session/session.ts";
-import { isPartial, replaceFile, writeAtomically } from "../system/files.ts";
+import { removePartials, replaceFile, writeAtomically } from "../system/files.ts";
 import { copyAttachments, REPRO_FILE } from "../verify/recipe.ts";
 import type { Verified } from "../verify/verify.ts";
 import { dataflowOf } from "./drawing.ts";
@@ -155,12 +155,12 @@ export class FailureFolder {
 
     const isOurs = (name: string): boolean =>
       /^((input|expected)-\d+\.\w+|dispatch\.mlir)$/.test(name) ||
-      isPartial(name) ||
       !!written?.reproducer.recipe.attachments.has(name);
     const stale = (await readdir(this.pathOf())).filter(
       (name) => isOurs(name) && !recipe.attachments.has(name),
     );
     await Promise.all(stale.map((name) => rm(this.pathOf(name))));
+    await removePartials(this.pathOf());
     this.written = { from: newest, reproducer };
     return reproducer;
   }

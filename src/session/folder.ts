@@ -3,7 +3,7 @@ import { mkdir, readdir, readFile, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { LimitError } from "../mlir-edit/syntax/limits.ts";
 import { codeOf, NothingFailsError, UsageError } from "../system/errors.ts";
-import { isDirectory, writeAtomically } from "../system/files.ts";
+import { isDirectory, removePartials, writeAtomically } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
 import type { Scope } from "../system/scope.ts";
 
@@ -43,6 +43,7 @@ export async function lockResultFolder(path: string, fingerprint: Fingerprint, s
       `Another mlir-shrink (process ${lock.heldBy}) is working in ${path}. Wait for it, or choose another folder with -o.`,
     );
   scope.defer(() => lock.release());
+  await removePartials(path);
   await checkFingerprint(path, fingerprint);
 
   // A command that is refused leaves nothing behind.

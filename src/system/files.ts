@@ -1,15 +1,21 @@
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { accessSync, constants, createReadStream, statSync } from "node:fs";
-import { open, rename, rm, writeFile } from "node:fs/promises";
+import { open, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 
-export const PARTIAL_SUFFIX = ".partial";
+/** A new name beside `path`, for contents that are still being written. */
+export const partialPathFor = (path: string): string =>
+  join(dirname(path), `.${basename(path)}.${randomUUID()}.partial`);
 
-export const isPartial = (name: string): boolean => name.endsWith(PARTIAL_SUFFIX);
+/** Removes what a killed run had only half written. Nothing may be writing in the folder. */
+export async function removePartials(folder: string): Promise<void> {
+  for (const name of await readdir(folder))
+    if (/^\..+\.partial$/.test(name)) await rm(join(folder, name), { recursive: true, force: true });
+}
 
 /** Whoever reads `path`, even after a crash, sees the old contents or the new, never a part. */
 export async function replaceFile(path: string, write: (partial: string) => Promise<void>): Promise<void> {
-  const partial = join(dirname(path), `.${basename(path)}${PARTIAL_SUFFIX}`);
+  const partial = partialPathFor(path);
   try {
     await write(partial);
     await rename(partial, path);

@@ -1,6 +1,7 @@
 import { linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { codeOf } from "./errors.ts";
+import { partialPathFor } from "./files.ts";
 
 interface Holder {
   readonly pid: number;
@@ -11,31 +12,41 @@ interface Holder {
 
 /** Takes the lock at `path`, unless a live process has it. A killed holder's lock is taken over. */
 export function tryLock(path: string): { release(): void } | { heldBy: number } {
-  const mine = `${path}.${process.pid}`;
-  writeFileSync(mine, JSON.stringify({ pid: process.pid, host: hostname(), started: startOf(process.pid) }));
+  while (!tryCreate(path)) {
+    const holder = holderOf(path);
+    if (holder && isAlive(holder)) return { heldBy: holder.pid };
+    // Two runs can both find the holder dead, and the slower would remove the new lock of the faster. So the removal
+    // is done under a second lock, and after another look.
+    const removal = tryLock(`${path}.removal`);
+    if ("heldBy" in removal) return removal;
+    const current = holderOf(path);
+    if (current && !isAlive(current)) rmSync(path);
+    removal.release();
+  }
+  return { release: () => rmSync(path, { force: true }) };
+}
+
+function tryCreate(path: string): boolean {
+  const own = partialPathFor(path);
+  writeFileSync(own, JSON.stringify({ pid: process.pid, host: hostname(), started: startOf(process.pid) }));
   try {
-    for (;;) {
-      try {
-        // A link appears with its contents whole, which a new file does not.
-        linkSync(mine, path);
-        return { release: () => rmSync(path, { force: true }) };
-      } catch (error) {
-        if (codeOf(error) !== "EEXIST") throw error;
-      }
-      const holder = holderOf(path);
-      if (holder && isAlive(holder)) return { heldBy: holder.pid };
-      rmSync(path, { force: true });
-    }
+    // A link appears with its contents whole, which a new file does not.
+    linkSync(own, path);
+    return true;
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
+    return false;
   } finally {
-    rmSync(mine, { force: true });
+    rmSync(own);
   }
 }
 
+/** Undefined if there is no lock. One that cannot be read is from no host, and so counts as dead. */
 function holderOf(path: string): Holder | undefined {
   try {
     return JSON.parse(readFileSync(path, "utf8")) as Holder;
-  } catch {
-    return undefined;
+  } catch (error) {
+    return codeOf(error) === "ENOENT" ? undefined : { pid: 0, host: "" };
   }
 }
 
@@ -50,7 +61,7 @@ function isAlive({ pid, host, started }: Holder): boolean {
   return startOf(pid) === started;
 }
 
-/** Nothing for a zombie, or where there is no /proc. */
+/** When a process started. Undefined for a zombie, or where there is no /proc. */
 function startOf(pid: number): string | undefined {
   try {
     const fields = readFileSync(`/proc/${pid}/stat`, "latin1").split(") ").at(-1)?.split(" ");

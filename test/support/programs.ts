@@ -96,3 +96,33 @@ ${[...helperBody, exit("func.return", [helperScope.findLast(({ type }) => type =
 }) : () -> ()
 `;
   });
+
+/** A module as IREE's later phases have it: executables whose parts share their names, and a caller for each. */
+export function manyExecutables(count) {
+  const symbol = (op, name, body = "", more = "") =>
+    `"${op}"() <{sym_name = "${name}"${more}}> ${body && `({\n${body}\n})`} : () -> ()`;
+  const fn = (name, body, more = "") =>
+    symbol(
+      "func.func",
+      name,
+      `^bb0(%x: i32):\n${body}\n"func.return"() : () -> ()`,
+      `, function_type = (i32) -> ()${more}`,
+    );
+  const PRIVATE = ', sym_visibility = "private"';
+  const each = (make) => Array.from({ length: count }, (_, i) => make(i)).join("\n");
+  const variant = (name, i) =>
+    symbol(
+      "hal.executable.variant",
+      name,
+      `${symbol("hal.executable.export", `entry_${i}`)}\n"builtin.module"() ({\n${fn(`entry_${i}`, "")}\n${symbol("memref.global", "table")}\n}) : () -> ()`,
+    );
+  const entryPoints = (i) => ["cpu", "gpu"].map((name) => `@dispatch_${i}::@${name}::@entry_${i}`).join(", ");
+  return `"builtin.module"() ({
+${each((i) => symbol("hal.executable", `dispatch_${i}`, `${variant("cpu", i)}\n${variant("gpu", i)}`, PRIVATE))}
+${each((i) => fn(`layer_${i}`, `"stream.cmd.dispatch"() <{entry_points = [${entryPoints(i)}]}> : () -> ()`, PRIVATE))}
+${fn(
+  "forward",
+  each((i) => `"func.call"(%x) <{callee = @layer_${i}}> : (i32) -> ()`),
+)}
+}) : () -> ()`;
+}

@@ -11,7 +11,15 @@ export const textOf = ({ program }) => print(program, "plain").text;
 export async function reduceWith(
   text,
   fails,
-  { passes = PASSES, width = 1, blameIn = () => NO_BLAME, flags = [], context = {}, onBrokenPass } = {},
+  {
+    passes = PASSES,
+    width = 1,
+    blameIn = () => NO_BLAME,
+    flags = [],
+    context = {},
+    tolerates,
+    onBrokenPass,
+  } = {},
 ) {
   const start = { program: parse({ text }), flags };
   let calls = 0;
@@ -23,11 +31,9 @@ export async function reduceWith(
   };
   const search = new Search(start, blameIn(start), oracle, {
     width: () => width,
+    tolerates,
     signal: new AbortController().signal,
   });
-  const rethrow = (_, error) => {
-    throw error;
-  };
-  await runSchedule(search, passes, context, { onBrokenPass: onBrokenPass ?? rethrow });
+  await runSchedule(search, passes, context, { onBrokenPass });
   return { best: search.best, text: textOf(search.best), calls };
 }

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { compare } from "../../src/tensors/compare.ts";
 import { readNpy, writeNpy } from "../../src/tensors/npy.ts";
 import { crop, elementReader, tensorOf } from "../../src/tensors/tensor.ts";
@@ -90,4 +90,16 @@ describe("compare", () => {
     expect(compare(read("f32=1.4"), read("f32=1"), { atol: 0.5 })).toBeUndefined();
     expect(compare(read("2xf32=1"), read("3xf32=1"), { atol: 100 }).headline).toBe("is 2xf32, not 3xf32");
   });
+});
+
+it("looks at the element type once, however many elements it compares", () => {
+  const patternsRunFor = (count) => {
+    const [actual, expected] = [0, 1].map((value) => tensorOf([count], "f32", () => value));
+    const exec = vi.spyOn(RegExp.prototype, "exec");
+    compare(actual, expected, {});
+    const calls = exec.mock.calls.length;
+    exec.mockRestore();
+    return calls;
+  };
+  expect(patternsRunFor(10_000)).toBe(patternsRunFor(10));
 });

@@ -20,15 +20,11 @@ const PARAMETER = /(?<=parameter\.named<(?:"[^"]*"::)?)"[^"]*"(?=[>,])/g;
 export function privateNames(program: Program): Name[] {
   const graph = graphOf(program);
   const stemOf = (op: Op): string => {
-    if (isModule(op) || isExecutable(op)) return isModule(op) ? "module" : "executable";
+    if (isModule(op)) return "module";
+    if (isExecutable(op)) return "executable";
     if (graph.ancestors(op).some(isExecutable)) return "kernel";
-    return graph.isEntry(op)
-      ? "main"
-      : hasTrait(op, "functionLike")
-        ? "function"
-        : hasTrait(op, "global")
-          ? "global"
-          : "symbol";
+    if (graph.isEntry(op)) return "main";
+    return hasTrait(op, "functionLike") ? "function" : hasTrait(op, "global") ? "global" : "symbol";
   };
   const isDeclaration = (op: Op): boolean => hasTrait(op, "functionLike") && !op.regions[0]?.length;
   const symbols = graph.ops.filter(
@@ -43,11 +39,8 @@ export function privateNames(program: Program): Name[] {
       .map(({ key }) => ({ kind: "resource", text: key, stem: "resource" }) as const),
     ...parameters.map((text) => ({ kind: "parameter", text, stem: "parameter" }) as const),
   ];
-  return [
-    ...new Map(
-      names.filter(({ text }) => !NEUTRAL.test(text)).map((name) => [`${name.kind} ${name.text}`, name]),
-    ).values(),
-  ];
+  const revealing = names.filter(({ text }) => !NEUTRAL.test(text));
+  return [...new Map(revealing.map((name) => [`${name.kind} ${name.text}`, name])).values()];
 }
 
 export function anonymize(program: Program, names: readonly Name[]): Program {
@@ -57,17 +50,16 @@ export function anonymize(program: Program, names: readonly Name[]): Program {
     ...program.resources.map(({ key }) => key),
     ...(ops.map(attributeText).join("").match(PARAMETER) ?? []).map(unquote),
   ]);
+  const counts = new Map<string, number>();
+  const freshName = (stem: string): string => {
+    for (let count = counts.get(stem) ?? 0; ; count++) {
+      const name = `${stem}${count || ""}`;
+      counts.set(stem, count + 1);
+      if (!taken.has(name)) return name;
+    }
+  };
   const renaming = (kind: Name["kind"]): Map<string, string> =>
-    new Map(
-      names
-        .filter((name) => name.kind === kind)
-        .map(({ text, stem }) => {
-          let fresh = stem;
-          for (let count = 1; taken.has(fresh); count++) fresh = `${stem}${count}`;
-          taken.add(fresh);
-          return [text, fresh];
-        }),
-    );
+    new Map(names.filter((name) => name.kind === kind).map(({ text, stem }) => [text, freshName(stem)]));
   const [symbols, resources, parameters] = [renaming("symbol"), renaming("resource"), renaming("parameter")];
   const quoted = (name: string | undefined): string | undefined => name && `"${name}"`;
   const rename = (text: string): string =>

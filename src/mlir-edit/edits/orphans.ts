@@ -16,8 +16,8 @@ export function dropOrphans(before: Program, after: Program): Program {
     const isOrphan = (op: Op): boolean =>
       symbolName(op) !== undefined &&
       (isPrivate(op) || !graph.isTopLevel(op)) &&
-      graph.referrers(op).length === 0 &&
-      old.referrers(op).length > 0;
+      !graph.hasReferrers(op) &&
+      old.hasReferrers(op);
     const orphans = graph.ops.filter(isOrphan);
     if (orphans.length === 0) return dropUnusedResources(program);
     program = replaceOps(program, new Map(orphans.map((op) => [op.id, []])));

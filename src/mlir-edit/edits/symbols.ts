@@ -1,5 +1,5 @@
 import { attribute, updateListAttribute } from "../ir/attributes.ts";
-import { graphOf, type Graph } from "../ir/graph.ts";
+import { graphOf, indexBy, type Graph } from "../ir/graph.ts";
 import type { Id, Op, Program } from "../ir/ir.ts";
 import { symbolsIn } from "../ir/mentions.ts";
 import { isModule, symbolName } from "../ir/traits.ts";
@@ -11,56 +11,41 @@ import { dropOrphans } from "./orphans.ts";
 export function removeSymbols(program: Program, ids: readonly Id[], options: CutOptions = {}): Program {
   const pruned = withoutAlternatives(program, ids);
   const graph = graphOf(pruned);
-  const users = graph.find(ids).flatMap((symbol) =>
-    allOps([symbol])
-      .filter((op) => op === symbol || graph.isTopLevel(op))
-      .flatMap((op) => usersOf(graph, op)),
-  );
-  const withoutUsers = cut(
-    pruned,
-    users.filter((op) => !isModule(op) && symbolName(op) === undefined).map((op) => op.id),
-    { ...options, cutSupport: true },
-  );
+  const symbols = graph
+    .find(ids)
+    .flatMap((symbol) => allOps([symbol]).filter((op) => op === symbol || graph.isTopLevel(op)));
+  const users = symbols.flatMap((symbol) => graph.referrersInScope(symbol));
+  const removable = users.filter((op) => !isModule(op) && symbolName(op) === undefined).map(({ id }) => id);
+  const withoutUsers = cut(pruned, removable, { ...options, cutSupport: true });
 
   const after = graphOf(withoutUsers);
   let removed = after.find(ids);
   for (let count = -1; count !== removed.length;) {
     count = removed.length;
     const gone = new Set(allOps(removed));
-    removed = removed.filter((symbol) => usersOf(after, symbol).every((user) => gone.has(user)));
+    removed = removed.filter((symbol) => after.referrersInScope(symbol).every((user) => gone.has(user)));
   }
   return dropOrphans(withoutUsers, replaceOps(withoutUsers, new Map(removed.map((op) => [op.id, []]))));
 }
 
-/** `@executable::@variant::@export`, without the marks. */
+/** The names in `@executable::@variant::@export`, innermost first. */
 function pathOf(graph: Graph, symbol: Op): string[] {
   return [symbol, ...graph.ancestors(symbol)]
     .filter((op) => op === symbol || !isModule(op))
     .flatMap((op) => symbolName(op) ?? []);
 }
 
-/** Variants and exports of different executables share names, so a user from outside must name the executable too. */
-function usersOf(graph: Graph, symbol: Op): Op[] {
-  const outermost = graph.ancestors(symbol).findLast((op) => !isModule(op));
-  const owner = outermost && symbolName(outermost);
-  return graph
-    .referrers(symbol)
-    .filter(
-      (user) =>
-        !outermost || !owner || graph.contains(outermost, user) || graph.symbolsUsedBy(user).includes(owner),
-    );
-}
-
-/** A dispatch that lists an entry point for each variant loses only those of the doomed ones. */
+/** A dispatch that lists an entry point for each variant loses only those of the variants that are removed. */
 function withoutAlternatives(program: Program, ids: readonly Id[]): Program {
   const graph = graphOf(program);
-  const paths = graph
-    .find(ids)
-    .map((symbol) => pathOf(graph, symbol))
-    .filter((path) => path.length > 1);
-  if (paths.length === 0) return program;
-  const survives = (entry: string): boolean =>
-    !paths.some((path) => path.every((name) => symbolsIn(entry).includes(name)));
+  const paths = graph.find(ids).map((symbol) => pathOf(graph, symbol));
+  const nested = paths.filter((path) => path.length > 1);
+  const byOwner = indexBy(nested, (path) => path.slice(-1));
+  if (byOwner.size === 0) return program;
+  const survives = (entry: string): boolean => {
+    const names = symbolsIn(entry);
+    return !byOwner.get(names[0] ?? "")?.some((path) => path.every((name) => names.includes(name)));
+  };
   return rewrite(program, (op) =>
     attribute(op, "entry_points")
       ? updateListAttribute(op, "entry_points", (entries) =>

@@ -1,6 +1,7 @@
 import type { Block, Id, Op, Program, Value } from "./ir.ts";
 import { attributeText, symbolsIn, withAliases } from "./mentions.ts";
 import { hasTrait, isBoilerplate, isFunction, isModule, isReturn, symbolName } from "./traits.ts";
+import { allOps } from "./walk.ts";
 
 const graphs = new WeakMap<Program, Graph>();
 
@@ -26,7 +27,11 @@ export class Graph {
   private readonly places = new Map<Id, Place>();
   private readonly producers = new Map<Id, Op>();
   private readonly consumers = new Map<Id, Op[]>();
+  /** These indexes are built on first use, because most candidates need none of them. */
   private mentions?: Map<string, Op[]>;
+  private symbols?: Map<string, Op[]>;
+  private readonly mentionsByOwner = new Map<Op, Map<string, Op[]>>();
+  private opCount?: number;
   private readonly program: Program;
 
   constructor(program: Program) {
@@ -36,7 +41,7 @@ export class Graph {
 
   /** Nested ops count; modules, functions and their returns do not. */
   get size(): number {
-    return this.ops.reduce((count, op) => count + Number(!isBoilerplate(op)), 0);
+    return (this.opCount ??= this.ops.reduce((count, op) => count + Number(!isBoilerplate(op)), 0));
   }
 
   /** This version of an op, if it is still there. */
@@ -74,7 +79,7 @@ export class Graph {
     return place !== undefined && place.order <= order && order < place.end;
   }
 
-  /** Nothing for a block argument. */
+  /** Undefined for a block argument. */
   producer(value: Value): Op | undefined {
     return this.producers.get(value.id);
   }
@@ -89,10 +94,30 @@ export class Graph {
     return op.results.length === 0 && !hasTrait(parent, "noTerminator") && symbolName(op) === undefined;
   }
 
+  /** The symbols with this name, in any scope. */
+  symbolsNamed(name: string | undefined): readonly Op[] {
+    this.symbols ??= indexBy(this.ops, (op) => [symbolName(op) ?? []].flat());
+    return this.symbols.get(name ?? "") ?? [];
+  }
+
   /** The ops outside a symbol that mention its name. Scopes are ignored, so this errs towards too many. */
   referrers(symbol: Op): Op[] {
-    this.mentions ??= this.findMentions();
-    return (this.mentions.get(symbolName(symbol) ?? "") ?? []).filter((op) => !this.contains(symbol, op));
+    return this.mentionsOf(symbol).filter((op) => !this.contains(symbol, op));
+  }
+
+  hasReferrers(symbol: Op): boolean {
+    return this.mentionsOf(symbol).some((op) => !this.contains(symbol, op));
+  }
+
+  /** The parts of different executables share names, so a referrer from outside must name the executable too. */
+  referrersInScope(symbol: Op): Op[] {
+    const owner = this.ancestors(symbol).findLast((op) => !isModule(op));
+    if (!owner || !symbolName(owner)) return this.referrers(symbol);
+    const mentions =
+      this.mentionsByOwner.get(owner) ??
+      indexBy([...allOps([owner]), ...new Set(this.referrers(owner))], (op) => this.symbolsUsedBy(op));
+    this.mentionsByOwner.set(owner, mentions);
+    return (mentions.get(symbolName(symbol) ?? "") ?? []).filter((op) => !this.contains(symbol, op));
   }
 
   symbolsUsedBy(op: Op): string[] {
@@ -106,12 +131,7 @@ export class Graph {
 
   /** Whether it is a function that nothing calls, so that its signature may change freely. */
   isEntry(op: Op): boolean {
-    return (
-      isFunction(op) &&
-      op.regions[0]?.[0] !== undefined &&
-      this.isTopLevel(op) &&
-      this.referrers(op).length === 0
-    );
+    return isFunction(op) && !!op.regions[0]?.length && this.isTopLevel(op) && !this.hasReferrers(op);
   }
 
   /** The return of an entry function, if it has just one. */
@@ -131,11 +151,17 @@ export class Graph {
     place.end = this.ops.length;
   }
 
-  private findMentions(): Map<string, Op[]> {
-    const mentions = new Map<string, Op[]>();
-    for (const op of this.ops) for (const name of this.symbolsUsedBy(op)) append(mentions, name, op);
-    return mentions;
+  private mentionsOf(symbol: Op): readonly Op[] {
+    this.mentions ??= indexBy(this.ops, (op) => this.symbolsUsedBy(op));
+    return this.mentions.get(symbolName(symbol) ?? "") ?? [];
   }
+}
+
+/** Lists each item under each of its keys. */
+export function indexBy<K, V>(items: Iterable<V>, keysOf: (item: V) => Iterable<K>): Map<K, V[]> {
+  const index = new Map<K, V[]>();
+  for (const item of items) for (const key of keysOf(item)) append(index, key, item);
+  return index;
 }
 
 export function append<K, V>(groups: Map<K, V[]>, key: K, item: V): void {

@@ -38,6 +38,8 @@ interface Entry {
 
 export class DiagnosticReader {
   private readonly roots = new Map<string, FailureData>();
+  /** By an error's text without its numbers: the root that it was counted as, and how often. */
+  private readonly repeats = new Map<string, { root: string; count: number }>();
   private entry?: Entry;
   private lastRoot?: string;
   /** Reported only if there is no root error. */
@@ -76,21 +78,28 @@ export class DiagnosticReader {
   }
 
   private close(): void {
-    if (!this.entry) return;
-    const failure = toFailure(this.entry);
-    if (isFollowOn(this.entry.message) || restates(failure, this.roots.get(this.lastRoot ?? ""))) {
-      if (!this.followOn?.locations.length) this.followOn = failure;
-      if (this.lastRoot !== undefined)
-        this.add(this.lastRoot, {
-          ...failure,
-          inCodegen: isFromCodegen(failure.message),
-          inTranslation: isFromTranslation(failure.message),
-        });
-    } else {
-      this.lastRoot = this.entry.isLinker ? LINK : failure.key;
-      this.add(this.lastRoot, failure);
-    }
+    const { entry } = this;
     this.entry = undefined;
+    if (!entry) return;
+    const text = `${entry.currentOp} ${entry.wrappedOp} ${entry.message.replace(/(?<![a-z\d])\d+/gi, "")}`;
+    const repeat = this.repeats.get(text);
+    // One bug can be reported for each of 100,000 ops. Past the first few, there is nothing to add.
+    if (repeat && repeat.count++ >= MAX_LOCATIONS) return void (this.lastRoot = repeat.root);
+
+    const failure = toFailure(entry);
+    if (isFollowOn(entry.message) || restates(failure, this.roots.get(this.lastRoot ?? ""))) {
+      if (!this.followOn?.locations.length) this.followOn = failure;
+      const phase = {
+        inCodegen: isFromCodegen(failure.message),
+        inTranslation: isFromTranslation(failure.message),
+      };
+      if (this.lastRoot !== undefined) this.add(this.lastRoot, { ...failure, ...phase });
+      return;
+    }
+    this.lastRoot = entry.isLinker ? LINK : failure.key;
+    this.add(this.lastRoot, failure);
+    if (!repeat && this.repeats.size < MAX_FAILURES)
+      this.repeats.set(text, { root: this.lastRoot, count: 1 });
   }
 
   private add(key: string, failure: FailureData): void {
@@ -109,7 +118,7 @@ export class DiagnosticReader {
   }
 }
 
-/** A pattern that says why it gives up on an op is followed by the conversion's own error about that op. */
+/** After a rewrite pattern has reported why it cannot convert an op, "failed to legalize" on that op adds nothing. */
 function restates(failure: FailureData, previous: FailureData | undefined): boolean {
   const [here] = failure.locations;
   const isSameOp =

@@ -1,7 +1,7 @@
 import { pairByType, splice } from "../../mlir-edit/edits/splice.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import { edit, type Op, type Program } from "../../mlir-edit/ir/ir.ts";
-import { calleeOf, hasTrait, isCall, isFunction, isPrivate, symbolName } from "../../mlir-edit/ir/traits.ts";
+import { calleeOf, hasTrait, isCall, isFunction, isPrivate } from "../../mlir-edit/ir/traits.ts";
 import { replaceOps } from "../../mlir-edit/ir/walk.ts";
 import { editingOp, type Pass, type PassContext } from "../search/pass.ts";
 
@@ -50,7 +50,7 @@ export const inline: Pass = {
 
 function inlined(program: Program, call: Op, context: PassContext): Program | undefined {
   const graph = graphOf(program);
-  const callee = graph.ops.find((op) => isFunction(op) && symbolName(op) === calleeOf(call));
+  const callee = graph.symbolsNamed(calleeOf(call)).find(isFunction);
   const [block, ...others] = callee?.regions[0] ?? [];
   if (
     !callee ||

@@ -4,8 +4,8 @@ import { withoutAttributes } from "../../mlir-edit/ir/attributes.ts";
 import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import { edit, type Id, type Op, type Program } from "../../mlir-edit/ir/ir.ts";
 import { positionsWhere, without } from "../../mlir-edit/ir/operands.ts";
-import { isCall, isFunction, symbolName } from "../../mlir-edit/ir/traits.ts";
-import { rewrite } from "../../mlir-edit/ir/walk.ts";
+import { calleeOf, isCall, isFunction, symbolName } from "../../mlir-edit/ir/traits.ts";
+import { allOps, rewrite } from "../../mlir-edit/ir/walk.ts";
 import { editing, idsOf, sweep, type Pass } from "../search/pass.ts";
 
 export const signatures: Pass = {
@@ -24,16 +24,11 @@ function calleesIn(graph: Graph): { callee: Op; calls: Op[] }[] {
     .filter((op) => isFunction(op) && op.regions[0]?.length)
     .map((callee) => ({ callee, calls: graph.referrers(callee) }));
   const isRecursive = (callee: Op): boolean =>
-    graph.ops.some(
-      (op) =>
-        isCall(op) &&
-        graph.contains(callee, op) &&
-        graph.symbolsUsedBy(op).includes(symbolName(callee) ?? ""),
-    );
+    allOps([callee]).some((op) => isCall(op) && calleeOf(op) === symbolName(callee));
   return all.filter(({ callee, calls }) => calls.length > 0 && calls.every(isCall) && !isRecursive(callee));
 }
 
-/** A result is known by its value at the first call. */
+/** A callee's result has no id of its own, so it goes by the id of that result of the first call. */
 function unused(graph: Graph): Id[] {
   return calleesIn(graph).flatMap(({ callee, calls }) => {
     const args = argumentsOf(callee).filter((arg) => graph.users(arg).length === 0);

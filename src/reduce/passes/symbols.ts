@@ -16,9 +16,7 @@ function isPlainSymbol(op: Op, graph: Graph): boolean {
   const parent = graph.parent(op);
   if (isModule(op)) return parent !== undefined && isModule(parent);
   if (symbolName(op) === undefined || hasTrait(op, "requiredSymbol")) return false;
-  // An exported function goes with its export, and the last function only leaves an empty module.
-  const isExported =
-    graph.ancestors(op).some(isExecutable) &&
-    graph.ops.some((other) => other !== op && symbolName(other) === symbolName(op));
+  // An exported function goes with its export, and removing the last function would only leave an empty module.
+  const isExported = graph.ancestors(op).some(isExecutable) && graph.symbolsNamed(symbolName(op)).length > 1;
   return !isExported && graph.block(op)?.ops.length !== 1;
 }

@@ -1,7 +1,7 @@
 /**
  * Near the end most passes have one or two candidates, which would leave cores idle. So the candidates of the
- * passes to come are put to the oracle early. Their verdicts are thrown away: it is enough that the oracle
- * remembers its calls, and so a wrong guess cannot change the result.
+ * passes to come are tested early. Their verdicts are thrown away: it is enough that the oracle
+ * remembers its calls, and so speculation cannot change the result.
  */
 import type { Edit, Proposals, TryOptions } from "./pass.ts";
 import { isDecided, running, type PendingTest } from "./pending-test.ts";
@@ -31,10 +31,10 @@ export function forecastOf<P>(turns: readonly PassTurn<P>[]): Forecast<P> {
   };
 }
 
-/** The further ahead a guess is, the likelier that an acceptance comes first. */
+/** The further ahead a test is, the likelier that an acceptance comes first. */
 const MAX_AHEAD_PER_JOB = 4;
 
-/** The guesses made from one best case, by their candidate's key. */
+/** The speculative tests made from one best case, by their candidate's key. */
 export class Lookahead<P> {
   private readonly tests = new Map<string, PendingTest>();
   private readonly upcoming: AsyncGenerator<ProposedEdit<P>>;
@@ -49,28 +49,24 @@ export class Lookahead<P> {
     return [...this.tests.values()];
   }
 
-  /** Starts guesses until `slots` are running. `start` declines a try that is known or makes nothing smaller. */
+  /** Starts tests until `slots` are running. `start` declines an edit that is known or makes nothing smaller. */
   async fill(
     slots: number,
     start: (next: ProposedEdit<P>) => [string, () => PendingTest] | undefined,
   ): Promise<void> {
-    try {
-      while (
-        running(this.all).length < slots &&
-        this.tests.size < MAX_AHEAD_PER_JOB * this.width &&
-        !isDecided(this.all)
-      ) {
-        const next = await this.upcoming.next();
-        if (next.done) return;
-        const [key, ask] = start(next.value) ?? [];
-        if (key !== undefined && ask && !this.tests.has(key)) this.tests.set(key, ask());
-      }
-    } catch {
-      // A pass that throws is reported when it has its own turn.
+    while (
+      running(this.all).length < slots &&
+      this.tests.size < MAX_AHEAD_PER_JOB * this.width &&
+      !isDecided(this.all)
+    ) {
+      const next = await this.upcoming.next();
+      if (next.done) return;
+      const [key, ask] = start(next.value) ?? [];
+      if (key !== undefined && ask && !this.tests.has(key)) this.tests.set(key, ask());
     }
   }
 
-  /** Stops the latest guesses, until no more than `slots` are running. */
+  /** Stops the latest tests, until no more than `slots` are running. */
   async trim(slots: number): Promise<void> {
     const excess = running(this.all).slice(Math.max(0, slots));
     for (const [key, test] of this.tests) if (excess.includes(test)) this.tests.delete(key);

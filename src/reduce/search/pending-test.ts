@@ -1,11 +1,11 @@
 import type { Verdict } from "./case.ts";
 
-/** One question to the oracle, under way or answered. */
+/** One test of a candidate, running or finished. */
 export class PendingTest {
   readonly verdict: Promise<Verdict>;
   /** Never rejects: an error is thrown when the verdict's turn comes, if it does. */
   readonly ended: Promise<unknown>;
-  /** After a `decisive` one, an acceptance or an error, the later ones no longer matter. */
+  /** `decisive` is an acceptance or an error. The tests after such a one no longer matter. */
   state: "running" | "rejected" | "decisive" = "running";
   private readonly controller = new AbortController();
 

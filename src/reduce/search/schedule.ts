@@ -15,23 +15,25 @@ export interface Schedule<P = Program> {
 
 export interface ScheduleEvents<P> {
   readonly onPass?: (pass: Pass<P>) => Promise<void> | void;
+  /** A pass has thrown an error that the search tolerates, and is not run again. */
   readonly onBrokenPass?: (pass: Pass<P>, error: unknown) => void;
 }
 
 /** Chunks are tried again only once the program has shrunk to this share of what the pass left. */
 const MUCH_CHANGED = 0.75;
 
-/** With so few ops left, most candidates are rejected. */
+/** With so few ops left, most candidates are rejected, so the clean-up should not wait any longer. */
 const NEARLY_DONE = 12;
 
-/** Runs the passes until none helps. Polish waits for the structure to settle, because it is cheapest on few ops. */
+/** Runs the passes until none helps. The polish comes last, because it is cheapest on few ops. */
 export async function runSchedule<P extends Module>(
   search: Search<P>,
   { structure, polish }: Schedule<P>,
   context: PassContext,
   events: ScheduleEvents<P> = {},
 ): Promise<void> {
-  const cleanUp = combined([...structure, ...polish].filter(({ trait }) => trait === "nearly-always-works"));
+  const likely = [...structure, ...polish].filter(({ trait }) => trait === "nearly-always-works");
+  const cleanUp = combined(likely, (error) => search.rethrowUnlessTolerated(error));
   const finalPasses = structure.filter(({ trait }) => trait === "removes-single-ops");
   const broken = new Set<Pass<P>>();
   const opsLeftBy = new Map<Pass<P>, number>();
@@ -52,7 +54,7 @@ export async function runSchedule<P extends Module>(
     try {
       await turnOf(pass)(search);
     } catch (error) {
-      if (search.isStopped) throw error;
+      search.rethrowUnlessTolerated(error);
       broken.add(pass);
       events.onBrokenPass?.(pass, error);
     }
@@ -60,12 +62,12 @@ export async function runSchedule<P extends Module>(
     return search.best !== before;
   }
 
-  /** Goes round until every pass has had a turn without effect. */
-  async function settle(): Promise<void> {
+  /** Repeats the structure passes until each has had a turn without effect. */
+  async function runStructure(): Promise<void> {
     for (let turn = 0, idle = 0; idle < structure.length; turn++) {
       const [pass, ...others] = rotated(structure, turn);
       if (!pass) return;
-      // Early, since it changes the text of every candidate, and those that were rejected would look new after it.
+      // The clean-up changes the text of every candidate. Done later, it would make rejected ones look new again.
       const isDue = turn > 0 && !opsLeftBy.has(cleanUp) && opCount(search.best) <= NEARLY_DONE;
       if (isDue && (await helps(cleanUp, [pass, ...others]))) idle = 0;
       idle = (await helps(pass, [...others, cleanUp, ...polish])) ? 0 : idle + 1;
@@ -81,7 +83,7 @@ export async function runSchedule<P extends Module>(
 
   try {
     do {
-      await settle();
+      await runStructure();
       await runOnce([cleanUp, ...polish], finalPasses);
     } while (await runOnce(finalPasses, []));
   } finally {
@@ -94,21 +96,21 @@ const rotated = <T>(items: readonly T[], by: number): T[] => [
   ...items.slice(0, by % items.length),
 ];
 
-/** Lets these passes have their way unchecked, and spends one call on the outcome. */
-function combined<P extends Module>(passes: readonly Pass<P>[]): Pass<P> {
+/** One pass that applies all the edits of these without testing them, and then tests the outcome once. */
+function combined<P extends Module>(passes: readonly Pass<P>[], onError: (error: unknown) => void): Pass<P> {
   return {
     name: passes.map(({ name }) => name).join("+"),
     description: "all at once",
     async run(search, context) {
       const { best, blame } = search;
-      const agree: Oracle<P> = ({ inputs }, { needsControl }) =>
+      const acceptAll: Oracle<P> = ({ inputs }, { needsControl }) =>
         Promise.resolve(needsControl ? { kind: "invalid" } : { kind: "same", blame, inputs });
-      const unchecked = new Search(best, blame, agree, {
+      const unchecked = new Search(best, blame, acceptAll, {
         width: () => 1,
         signal: new AbortController().signal,
       });
-      // A pass that throws is reported when it has its own turn.
-      for (const pass of passes) await pass.run(unchecked, context).catch(() => undefined);
+
+      for (const pass of passes) await pass.run(unchecked, context).catch(onError);
       await search.tryFirst([() => unchecked.best]);
     },
   };

@@ -11,6 +11,8 @@ export interface SearchOptions {
   /** How many candidates may be under test at once, for now. */
   readonly width: () => number;
   readonly signal: AbortSignal;
+  /** Whether the search may go on after a pass has thrown this. Default: never. */
+  readonly tolerates?: (error: unknown) => boolean;
   /** Called for each verdict, in order; after an acceptance `best` is the candidate. */
   readonly onVerdict?: (verdict: Verdict) => Promise<void> | void;
 }
@@ -21,11 +23,11 @@ interface Proposal<P> {
   readonly needsControl: boolean;
 }
 
-/** An edit that waits for its turn. One with no candidate waits too: it may apply after those ahead of it. */
+/** An edit that waits for its turn. One that gave no candidate waits too: it may apply once an earlier one is accepted. */
 interface QueuedEdit<P> {
   readonly edit: Edit<P>;
   readonly test?: Proposal<P> & { readonly pending: PendingTest };
-  /** What the edit threw. That too waits for its turn. */
+  /** What the edit threw. It is rethrown in turn, so that the width does not decide whether it is. */
   readonly fault?: { readonly error: unknown };
 }
 
@@ -33,8 +35,8 @@ interface QueuedEdit<P> {
 const MAX_WAITING_PER_JOB = 4;
 
 /**
- * The gate: it owns the best case and what has been rejected. Candidates are tested ahead, on the guess that
- * those before them fail, and verdicts are taken in order. So the width changes the time but never the result.
+ * Owns the best case and the set of rejected candidates. Several candidates are tested at once, on the assumption
+ * that the earlier ones are rejected, and verdicts are taken in order. So the width never changes the result.
  */
 export class Search<P extends Module> implements Proposals<P> {
   best: Case<P>;
@@ -42,7 +44,7 @@ export class Search<P extends Module> implements Proposals<P> {
   /** The schedule says here what comes next, so that idle jobs can start on it. */
   forecast?: Forecast<P>;
   private lookahead?: Lookahead<P>;
-  private broken = false;
+  private hasOracleFailed = false;
   private readonly rejected = new Set<string>();
   private readonly oracle: Oracle<P>;
   private readonly options: SearchOptions;
@@ -62,12 +64,12 @@ export class Search<P extends Module> implements Proposals<P> {
     return this.run(edits[Symbol.iterator](), false, options);
   }
 
-  /** Whether an error has come from the oracle or the user, and so is no pass's fault. */
-  get isStopped(): boolean {
-    return this.broken || this.options.signal.aborted;
+  /** For an error that came out of a pass. One that the oracle or an abort caused is never tolerated. */
+  rethrowUnlessTolerated(error: unknown): void {
+    if (this.hasOracleFailed || this.options.signal.aborted || !this.options.tolerates?.(error)) throw error;
   }
 
-  /** Goes on from `start` with a clean slate, for when the oracle has changed its mind. */
+  /** Goes on from `start`, and forgets what was rejected, because the oracle's verdicts have changed. */
   restart(start: Case<P>): void {
     this.best = start;
     this.rejected.clear();
@@ -81,8 +83,9 @@ export class Search<P extends Module> implements Proposals<P> {
 
   private async run(edits: Iterator<Edit<P>>, stopAtFirst: boolean, options: TryOptions): Promise<boolean> {
     const queue: QueuedEdit<P>[] = [];
-    const again: Edit<P>[] = [];
-    const nextEdit = (): Edit<P> | undefined => again.shift() ?? (edits.next().value as Edit<P> | undefined);
+    const toRetry: Edit<P>[] = [];
+    const nextEdit = (): Edit<P> | undefined =>
+      toRetry.shift() ?? (edits.next().value as Edit<P> | undefined);
     let improved = false;
     try {
       for (;;) {
@@ -91,23 +94,23 @@ export class Search<P extends Module> implements Proposals<P> {
         const queued = queue.shift();
         if (!queued) return improved;
         if (queued.fault) throw queued.fault.error;
-        // An earlier flight may have had the same candidate.
+        // An earlier edit may have given the same candidate.
         if (!queued.test || this.rejected.has(queued.test.key)) {
           await cancel([queued]);
           continue;
         }
-        const verdict = await this.outside(queued.test.pending.verdict);
+        const verdict = await this.fromOracle(queued.test.pending.verdict);
         if (verdict.kind === "same") {
           improved = true;
           this.best = { ...queued.test.candidate, inputs: verdict.inputs };
           this.blame = verdict.blame;
-          again.unshift(...queue.map(({ edit }) => edit));
+          toRetry.unshift(...queue.map(({ edit }) => edit));
           await Promise.all([cancel(queue.splice(0)), this.stopLookahead()]);
         } else {
           this.rejected.add(queued.test.key);
-          if (verdict.kind === "different") await this.outside(verdict.record?.());
+          if (verdict.kind === "different") await this.fromOracle(verdict.record?.());
         }
-        await this.outside(this.options.onVerdict?.(verdict));
+        await this.fromOracle(this.options.onVerdict?.(verdict));
         if (improved && stopAtFirst) return true;
       }
     } finally {
@@ -115,7 +118,7 @@ export class Search<P extends Module> implements Proposals<P> {
     }
   }
 
-  /** Gives every job a candidate, until the first flight has landed or there is none. */
+  /** Gives every job a candidate, until the first in the queue has its verdict or the queue is empty. */
   private async keepBusy(
     queue: QueuedEdit<P>[],
     nextEdit: () => Edit<P> | undefined,
@@ -141,15 +144,17 @@ export class Search<P extends Module> implements Proposals<P> {
     }
   }
 
-  /** A guess on a large program would cost more than it can save. */
+  /** Starts on the candidates of later passes. On a large program that would cost more than it can save. */
   private async speculate(queue: readonly QueuedEdit<P>[], slots: number): Promise<void> {
     if (!this.forecast || countOps(this.best.program) > SMALL_PROGRAM) return;
     this.lookahead ??= new Lookahead(this.forecast(this), this.options.width());
-    await this.lookahead.fill(slots, (next) => {
+    const start = (next: ProposedEdit<P>): [string, () => PendingTest] | undefined => {
       const proposal = this.propose(next);
       const isNew = proposal && !queue.some(({ test }) => test?.key === proposal.key);
       return isNew ? [proposal.key, () => this.startTest(proposal, { isSpeculative: true })] : undefined;
-    });
+    };
+    // An error that is tolerated is reported when the pass that threw it has its own turn.
+    await this.lookahead.fill(slots, start).catch((error: unknown) => this.rethrowUnlessTolerated(error));
   }
 
   private enqueue({ edit, options }: ProposedEdit<P>): QueuedEdit<P> {
@@ -177,7 +182,7 @@ export class Search<P extends Module> implements Proposals<P> {
     return this.rejected.has(key) ? undefined : { candidate, key, needsControl };
   }
 
-  /** It comes `after` a guess at the same candidate, since the oracle then has its calls at hand. */
+  /** It waits for `after`, a speculative test of the same candidate, and then finds those calls in the journal. */
   private startTest(
     { candidate, needsControl }: Proposal<P>,
     { after, isSpeculative }: { after?: PendingTest; isSpeculative?: boolean },
@@ -193,11 +198,11 @@ export class Search<P extends Module> implements Proposals<P> {
     }, this.options.signal);
   }
 
-  private async outside<T>(work: Promise<T> | T): Promise<T> {
+  private async fromOracle<T>(work: Promise<T> | T): Promise<T> {
     try {
       return await work;
     } catch (error) {
-      this.broken = true;
+      this.hasOracleFailed = true;
       throw error;
     }
   }

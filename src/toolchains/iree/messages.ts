@@ -17,7 +17,7 @@ const FOLLOW_ON = new RegExp(
 export const isFollowOn = (message: string): boolean => FOLLOW_ON.test(message);
 
 /** Names that the compiler makes up from the function's name and a counter. */
-export const DISPATCH_NAME = /[\w$.]*dispatch_\d+[\w$]*/g;
+export const DISPATCH_NAME = /(?<![\w$.])[\w$.]*dispatch_\d+[\w$]*/g;
 
 export const CRASH_BANNER = /include the crash backtrace|^Stack dump\b/;
 

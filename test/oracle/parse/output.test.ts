@@ -1,19 +1,13 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { compareFailures } from "../../../src/oracle/failure.ts";
-import { OutputReader } from "../../../src/oracle/parse/output.ts";
+import { failuresOf } from "../../support/failures.ts";
 
-function read(output, ending = { exitCode: 1 }, stage = "compile") {
-  const reader = new OutputReader(stage);
-  for (const line of output.split("\n")) reader.line(line);
-  return reader.failures({ output, ...ending });
-}
-
-const compare = (a, b, ending) => compareFailures(read(a, ending)[0], read(b, ending)[0]);
+const compare = (a, b, ending) => compareFailures(failuresOf(a, ending)[0], failuresOf(b, ending)[0]);
 const error = (message) => `a.mlir:3:5: error: ${message}`;
 
 describe("diagnostics", () => {
   it("gives follow-on errors and notes to the root error, and ignores warnings", () => {
-    const failures = read(`failed to translate executables
+    const failures = failuresOf(`failed to translate executables
 a.mlir:1:1: warning: while creating CPU target
 a.mlir:2:1: note: not part of any error
 <unknown>:0: error: failed to legalize operation 'vector.insert'
@@ -31,13 +25,25 @@ loc(callsite("m.py":40:0 at "n.py":5:0)): error: failed to run translation of so
   it("counts repeats of an error once, and different errors apart", () => {
     const limit = (n) =>
       error(`function 'f$async_dispatch_${n}_sort_${n}xf32' uses ${n}000 bytes of shared memory`);
-    expect(read([limit(1), error("something else"), limit(20)].join("\n"))).toHaveLength(2);
+    expect(failuresOf([limit(1), error("something else"), limit(20)].join("\n"))).toHaveLength(2);
+  });
+
+  it("stops analysing an error that is repeated for op after op, and still hears what follows", () => {
+    const repeats = Array.from({ length: 5000 }, (_, i) => `a.mlir:${i + 1}:5: error: op uses ${i} bytes`);
+    const match = vi.spyOn(String.prototype, "match");
+    const failures = failuresOf(
+      [...repeats, error("failed to translate executables"), error("another")].join("\n"),
+    );
+    const analysed = match.mock.calls.length;
+    match.mockRestore();
+    expect(failures).toMatchObject([{ message: "op uses 0 bytes", inCodegen: true }, { message: "another" }]);
+    expect(analysed).toBeLessThan(100);
   });
 
   it("takes a conversion's error for a follow-on of its pattern's error on the same op", () => {
     const note = 'a.mlir:3:5: note: see current operation: %0 = "a.slice"() : () -> i1';
     expect(
-      read(
+      failuresOf(
         [error("dim is not constant"), note, error("failed to legalize operation 'a.slice'"), note].join(
           "\n",
         ),
@@ -46,12 +52,14 @@ loc(callsite("m.py":40:0 at "n.py":5:0)): error: failed to run translation of so
   });
 
   it("falls back on a follow-on error, then on the last line", () => {
-    expect(read(error("failed to serialize executables"))[0].message).toBe("failed to serialize executables");
-    expect(read("one\nit broke", { exitCode: 7 })[0].message).toBe("exit status 7: it broke");
+    expect(failuresOf(error("failed to serialize executables"))[0].message).toBe(
+      "failed to serialize executables",
+    );
+    expect(failuresOf("one\nit broke", { exitCode: 7 })[0].message).toBe("exit status 7: it broke");
   });
 
   it("finds no failure when the tool succeeds", () => {
-    expect(read(error("recovered from"), { exitCode: 0 })).toEqual([]);
+    expect(failuresOf(error("recovered from"), { exitCode: 0 })).toEqual([]);
   });
 
   it.each([
@@ -99,7 +107,7 @@ describe("linker errors", () => {
       .join("\n") + error("failed to link executable and generate target dylib");
 
   it("are one failure, with the dispatch and the line that refer to the symbol", () => {
-    const failures = read(link("log10f", "truncf"));
+    const failures = failuresOf(link("log10f", "truncf"));
     expect(failures).toMatchObject([
       { kind: "linker", symbols: ["log10f", "truncf"], dispatches: ["main_dispatch_16_f32"] },
     ]);
@@ -145,16 +153,16 @@ describe("crashes", () => {
   it("differ by signal and by assertion", () => {
     const asserting = (text) =>
       `iree-compile: /src/A.cpp:10: void f(): Assertion \`${text}' failed.\n${stack(deep)}`;
-    expect(compareFailures(read(stack(deep), segv)[0], read(stack(deep), { signal: "SIGFPE" })[0])).toBe(
-      "different",
-    );
+    expect(
+      compareFailures(failuresOf(stack(deep), segv)[0], failuresOf(stack(deep), { signal: "SIGFPE" })[0]),
+    ).toBe("different");
     expect(compare(asserting("a && b"), asserting("c"), { signal: "SIGABRT" })).toBe("different");
   });
 });
 
 it("tells runtime errors apart by the line that raises them, not by the call that notices", () => {
   const status = (site, call) =>
-    read(
+    failuresOf(
       `EXEC @main\nc/vm/${site}: OUT_OF_RANGE; out-of-bounds (offset=8); while invoking native function ${call}`,
       { exitCode: 1 },
       "run",

@@ -73,7 +73,7 @@ describe("the search", () => {
     await fc.assert(law, { seed: 1, numRuns: 8 });
   });
 
-  it("starts on the next passes while a verdict is pending, and stops those guesses at the end", async () => {
+  it("starts on the next passes while a verdict is pending, and stops those tests at the end", async () => {
     const dropping = (name) => ({
       name,
       run: (search) =>
@@ -107,20 +107,39 @@ describe("the search", () => {
     await fc.assert(law, { seed: 1, numRuns: 100 });
   });
 
-  it("skips a pass that throws, and reports it once", async () => {
+  it("skips a pass whose error is tolerated, and reports it once", async () => {
     const faulty = { name: "faulty", run: (search) => search.tryEach([() => JSON.parse("{")]) };
     const reported = [];
     const passes = { ...PASSES, structure: [faulty, ...PASSES.structure] };
     const { best } = await reduceWith(haystack(20, plant([7])), hasAll(["bug.part0"]), {
       passes,
+      tolerates: () => true,
       onBrokenPass: ({ name }) => reported.push(name),
     });
     expect([opCount(best), reported]).toEqual([1, ["faulty"]]);
   });
 
+  it.each([
+    ["in its own turn", {}, 1],
+    ["as part of the clean-up", { trait: "nearly-always-works" }, 1],
+    ["while it is looked ahead to", {}, 3],
+  ])("ends with the error that a pass throws %s", async (_, traits, width) => {
+    let turns = 0;
+    const throwsOnce = { name: "faulty", ...traits, run: async () => turns++ === 0 && JSON.parse("{") };
+    const dropsFlags = {
+      name: "flags",
+      run: (search) => search.tryFirst([(best) => ({ ...best, flags: [] })]),
+    };
+    const passes = { structure: [dropsFlags], polish: [throwsOnce] };
+    const slowlyPasses = () => new Promise((resolve) => setTimeout(resolve, 5, false));
+    await expect(
+      reduceWith(haystack(3, {}), slowlyPasses, { passes, width, flags: [flag("a")] }),
+    ).rejects.toThrow(SyntaxError);
+  });
+
   it("does not blame a pass for an error of the oracle", async () => {
     const broken = () => Promise.reject(new Error("the disk is full"));
-    await expect(reduceWith(haystack(20, {}), broken, { onBrokenPass: () => undefined })).rejects.toThrow(
+    await expect(reduceWith(haystack(20, {}), broken, { tolerates: () => true })).rejects.toThrow(
       "the disk is full",
     );
   });

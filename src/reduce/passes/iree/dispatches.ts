@@ -27,8 +27,6 @@ export const dispatches: Pass = {
 };
 
 function isOneOfSeveral(op: Op, graph: Graph): boolean {
-  return (
-    /\.executable\.(variant|export|binary)$/.test(op.name) &&
-    (graph.block(op)?.ops.filter(({ name }) => name === op.name).length ?? 0) > 1
-  );
+  const isSibling = (other: Op): boolean => other !== op && other.name === op.name;
+  return /\.executable\.(variant|export|binary)$/.test(op.name) && !!graph.block(op)?.ops.some(isSibling);
 }
