@@ -8,7 +8,11 @@ import { corpusInput, program, ROOT, workspace } from "../support/workspace.ts";
 const CPU = "--iree-hal-target-backends=llvm-cpu";
 
 it("reduces a BERT to a reshape and an add", async () => {
-  const bert = execFileSync(process.execPath, [join(ROOT, "scripts/bert.mjs"), "--layers", "1"]);
+  const bert = execFileSync(join(ROOT, "node_modules/.bin/tsx"), [
+    join(ROOT, "scripts/bert.ts"),
+    "--layers",
+    "1",
+  ]);
   const { shrink, result, runScript, read, dir } = workspace({ "my bert.mlir": bert });
   const { stdout } = await shrink([
     "--iree",

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { writeNpy } from "../../src/tensors/npy.ts";
 import { tensorOf } from "../../src/tensors/tensor.ts";
@@ -53,6 +53,26 @@ describe("wrong values", () => {
       exitCode: 1,
       all: expect.stringContaining("does not match the expected (100)"),
     });
+  });
+
+  it("are resumed from the stored case and its inputs when the journal is lost", async () => {
+    const { shrink, result, path } = workspace(WRAPPING_FILES);
+    const job = [
+      "--run",
+      "--flagfile=io/flags.txt",
+      "--against",
+      "llvm-cpu",
+      "--",
+      "iree-compile",
+      "model.mlir",
+      VMVX,
+    ];
+    await shrink([...OUT, "--only", "results", ...job]);
+    rmSync(path("out/.mlir-shrink/journal.jsonl"));
+    const { stderr } = await shrink([...OUT, "--only", "ops", ...job]);
+    expect(stderr).toContain("4 ops (start");
+    expect(result().failures).toMatchObject([{ verified: true, ops: { before: 5, after: 2 } }]);
+    expect(result().failures[0].run.join(" ")).toContain("--input=4xi8=-1 111 -2 -3");
   });
 
   it("give a script that passes on the release that has the fix", async () => {

@@ -43,16 +43,25 @@ it("runs again in a finished result folder, and keeps its result", async () => {
 
 it("reads a finished result folder for `releases`", async () => {
   const { stdout } = await stored().shrink(["releases", "finished", "--among", "9.9.9", "--json"]);
-  expect(JSON.parse(stdout)).toMatchObject([{ dir: "1-vmvx-fuse", firstFailing: "9.9.9" }]);
+  expect(JSON.parse(stdout)).toMatchObject([
+    {
+      dir: "1-vmvx-fuse",
+      firstFailing: "9.9.9",
+      conclusion: expect.any(String),
+      tried: [{ release: "9.9.9", fares: "fails" }],
+    },
+  ]);
 });
 
-it("finishes an interrupted run", async () => {
-  const { shrink, result } = stored();
+it("finishes an interrupted run from its best case, although its journal is for tools at another path", async () => {
+  const { shrink, result, read } = stored();
   expect((await shrink(["-o", "interrupted", ...JOB])).exitCode).toBe(0);
   expect(result("interrupted")).toMatchObject({
     complete: true,
     failures: [{ dir: "1-vmvx-fuse", verified: true, ops: { before: 30, after: 2 } }],
   });
+  const [input, ...candidates] = read("sizes.log").trim().split("\n").map(Number);
+  expect([input, Math.max(...candidates)]).toEqual([30, 15]);
 });
 
 it.each([

@@ -1,0 +1,26 @@
+import { appendFileSync } from "node:fs";
+import { expect, it, vi } from "vitest";
+import { Journal } from "../../src/oracle/journal.ts";
+import { workspace } from "../support/workspace.ts";
+
+const passing = (seconds) => ({ failures: [], matched: true, seconds, output: "" });
+const hanging = (seconds) => ({ ...passing(seconds), failures: [{ stage: "compile", kind: "hang" }] });
+
+it("gives a later run what an earlier one found, although a kill cut its last line", async () => {
+  const path = workspace().path("journal");
+  await new Journal(path).remember("key", {}, async () => passing(1));
+  appendFileSync(path, '\n["other",{"fail');
+  expect(await new Journal(path).remember("key", {}, () => Promise.reject())).toEqual(passing(1));
+});
+
+it.each([
+  ["a hang under a shorter limit", hanging(5), 3, 1],
+  ["a hang under a longer limit", hanging(5), 9, 2],
+  ["a pass under a longer limit", passing(5), 9, 1],
+  ["a pass under a shorter limit", passing(5), 3, 2],
+])("runs %s again only if it could end otherwise", async (_, outcome, seconds, runs) => {
+  const [journal, test] = [new Journal(), vi.fn(async () => outcome)];
+  await journal.remember("key", {}, test);
+  await journal.remember("key", { seconds }, test);
+  expect(test).toHaveBeenCalledTimes(runs);
+});
