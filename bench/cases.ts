@@ -63,9 +63,13 @@ export async function inputOf({ name, release, generate, model }: Case): Promise
   const folder = await cached(`bench-${name}`, async (partial) => {
     const output = join(partial, "input.mlir");
     if (generate)
-      execFileSync(process.execPath, [join(ROOT, "scripts", generate[0]), ...generate.slice(1)], {
-        stdio: ["ignore", openSync(output, "w"), 2],
-      });
+      execFileSync(
+        join(ROOT, "node_modules/.bin/tsx"),
+        [join(ROOT, "scripts", generate[0]), ...generate.slice(1)],
+        {
+          stdio: ["ignore", openSync(output, "w"), 2],
+        },
+      );
     else
       execFileSync(
         await importer(release),

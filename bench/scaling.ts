@@ -25,7 +25,7 @@ const scratch = mkdtempSync(join(tmpdir(), "bench-"));
 const bert = (layers: number, ...flags: string[]): Case => ({
   ...BERT,
   name: `bert-${layers}-layers${flags.join("")}`,
-  generate: ["bert.mjs", "--layers", `${layers}`, ...flags],
+  generate: ["bert.ts", "--layers", `${layers}`, ...flags],
 });
 
 async function logOf(subject: Case): Promise<string> {

@@ -2,7 +2,7 @@
 # The body of action.yml. Inputs arrive as variables, so that none is ever read as shell code.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
-[ -e "$root/dist/cli/main.js" ] || (cd "$root" && node scripts/setup.mjs)
+[ -e "$root/dist/cli/main.js" ] || (cd "$root" && sh scripts/setup.sh)
 
 args=(batch --output "$OUTPUT")
 while IFS= read -r source; do [ -z "$source" ] || args+=("$source"); done <<<"$MODELS"

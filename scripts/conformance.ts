@@ -2,27 +2,29 @@
 //
 //   npm run conformance -- FOLDER
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { DEFAULT_RELEASE } from "../dist/toolchains/iree/install.js";
-import { findTool } from "../dist/toolchains/tools.js";
-import { readDocument, writeDocument } from "../dist/mlir-edit/syntax/blobs.js";
-import { edit } from "../dist/mlir-edit/ir/ir.js";
-import { parse } from "../dist/mlir-edit/syntax/parse.js";
-import { print } from "../dist/mlir-edit/syntax/print.js";
-import { graphOf } from "../dist/mlir-edit/ir/graph.js";
-import { PASSES } from "../dist/reduce/passes/index.js";
-import { Search } from "../dist/reduce/search/search.js";
-import { rewrite } from "../dist/mlir-edit/ir/walk.js";
+import { dir } from "tmp-promise";
+import { graphOf } from "../src/mlir-edit/ir/graph.ts";
+import { edit, type Program } from "../src/mlir-edit/ir/ir.ts";
+import { rewrite } from "../src/mlir-edit/ir/walk.ts";
+import { readDocument, writeDocument } from "../src/mlir-edit/syntax/blobs.ts";
+import { parse } from "../src/mlir-edit/syntax/parse.ts";
+import { print } from "../src/mlir-edit/syntax/print.ts";
+import { PASSES } from "../src/reduce/passes/index.ts";
+import type { Oracle } from "../src/reduce/search/case.ts";
+import { Search } from "../src/reduce/search/search.ts";
+import { DEFAULT_RELEASE } from "../src/toolchains/iree/install.ts";
+import { findTool } from "../src/toolchains/tools.ts";
 
-const [folder] = process.argv.slice(2);
+const [folder = ""] = process.argv.slice(2);
+if (!folder) throw new Error("Give the folder to check.");
 const opt = await findTool("iree-opt", { iree: DEFAULT_RELEASE, cwd: ".", notify: console.error });
-const scratch = mkdtempSync(join(tmpdir(), "conformance-"));
-const [genericFile, printedFile] = ["generic.mlir", "printed.mlir"].map((name) => join(scratch, name));
+const scratch = await dir({ unsafeCleanup: true });
+const [genericFile, printedFile] = [join(scratch.path, "generic.mlir"), join(scratch.path, "printed.mlir")];
 
-function* programs() {
-  for (const name of readdirSync(folder, { recursive: true })
+function* programs(): Generator<{ name: string; text: string }> {
+  for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" })
     .filter((each) => each.endsWith(".mlir"))
     .sort()) {
     const parts = readFileSync(join(folder, name), "latin1").split(/^\/\/ -----.*$/m);
@@ -30,16 +32,16 @@ function* programs() {
   }
 }
 
-async function printsBack(program) {
+async function printsBack(program: Program): Promise<boolean> {
   await writeDocument(printedFile, print(program, "as-written"));
   return readFileSync(printedFile, "latin1").trimEnd() === readFileSync(genericFile, "latin1").trimEnd();
 }
 
 /** The program is never taken to fail, so each pass proposes all that it can for it. */
-async function checkPasses(name, program) {
+async function checkPasses(name: string, program: Program): Promise<void> {
   for (const pass of [...PASSES.structure, ...PASSES.polish]) {
     const row = (candidates[pass.name] ??= { candidates: 0, valid: 0, throws: 0 });
-    const oracle = async (candidate) => {
+    const oracle: Oracle<Program> = async (candidate) => {
       await writeDocument(printedFile, print(candidate.program, "plain"));
       const { status, stderr } = spawnSync(opt.path, [
         "--allow-unregistered-dialect",
@@ -50,23 +52,25 @@ async function checkPasses(name, program) {
       row.candidates++;
       if (status === 0) row.valid++;
       else if (process.env.VERBOSE)
-        console.error(`${name}: ${pass.name}: ${/error: (.*)/.exec(stderr)?.[1].slice(0, 160)}`);
+        console.error(`${name}: ${pass.name}: ${/error: (.*)/.exec(`${stderr}`)?.[1]?.slice(0, 160)}`);
       return { kind: "passes" };
     };
     const { ops } = graphOf(program);
-    const blame = { ops: [ops[ops.length >> 1].id], words: [] };
+    const blame = { ops: [ops[ops.length >> 1]?.id ?? 0], words: [] };
     const search = new Search({ program, flags: [] }, blame, oracle, {
       width: () => 1,
       signal: new AbortController().signal,
     });
-    await pass.run(search, {}).catch((error) => {
+    await pass.run(search, {}).catch((error: unknown) => {
       row.throws++;
       console.error(`${name}: ${pass.name} throws`, error);
     });
   }
 }
 
-const candidates = {};
+type Column = "candidates" | "valid" | "throws";
+
+const candidates: Record<string, Record<Column, number>> = {};
 const tally = { programs: 0, refusedByIreeOpt: 0, unchanged: 0, rebuiltFromTheTree: 0 };
 for (const { name, text } of programs()) {
   const flags = ["--allow-unregistered-dialect", "--mlir-print-op-generic", "--mlir-print-debuginfo"];
@@ -79,14 +83,15 @@ for (const { name, text } of programs()) {
   for (const [check, version] of [
     ["unchanged", program],
     ["rebuiltFromTheTree", withoutSourceText],
-  ]) {
+  ] as const) {
     if (await printsBack(version)) tally[check]++;
     else console.error(`${name}: differs (${check})`);
   }
   await checkPasses(name, program);
 }
-rmSync(scratch, { recursive: true });
-const total = (column) => Object.values(candidates).reduce((sum, row) => sum + row[column], 0);
+await scratch.cleanup();
+const total = (column: Column): number =>
+  Object.values(candidates).reduce((sum, row) => sum + row[column], 0);
 console.table(candidates);
 console.log(
   tally,

@@ -1,9 +1,8 @@
-#!/usr/bin/env node
 // Writes a BERT encoder as torch-onnx MLIR, in the style of a tf2onnx export:
 // a dynamic batch, activations flattened to ?x768, and reshapes whose target
 // shape is computed at run time.
 //
-//   bert.mjs [--layers 12] [--weights] > model.mlir
+//   tsx scripts/bert.ts [--layers 12] [--weights] > model.mlir
 //
 // Weights are splats unless --weights is given; then they are dense_resource
 // blobs, about 57 MB of text a layer.
@@ -15,12 +14,30 @@ const { values: options } = parseArgs({
 });
 const [SEQ, HIDDEN, HEADS, HEAD, WIDE] = [256, 768, 12, 64, 3072];
 
-const lines = [];
-const blobs = [];
-let next = 0;
-const tensor = (shape, element = "f32") => `!torch.vtensor<[${shape}],${element}>`;
+type Shape = (number | "?")[];
 
-function op(name, inputs, shape, { element = "f32", attrs = {} } = {}) {
+interface Value {
+  readonly id: string;
+  readonly shape: Shape;
+  readonly type: string;
+}
+
+interface OpOptions {
+  readonly element?: string;
+  readonly attrs?: Record<string, string>;
+}
+
+const lines: string[] = [];
+const blobs: { name: string; count: number }[] = [];
+let next = 0;
+const tensor = (shape: Shape, element = "f32"): string => `!torch.vtensor<[${shape}],${element}>`;
+
+function op(
+  name: string,
+  inputs: Value[],
+  shape: Shape,
+  { element = "f32", attrs = {} }: OpOptions = {},
+): Value {
   const value = { id: `%${next++}`, shape, type: tensor(shape, element) };
   const pairs = Object.entries(attrs).map(([key, text]) => `torch.onnx.${key} = ${text}`);
   lines.push(
@@ -31,16 +48,16 @@ function op(name, inputs, shape, { element = "f32", attrs = {} } = {}) {
   return value;
 }
 
-const list = (items) => `[${items.map((n) => `${n} : si64`).join(", ")}]`;
-const ints = (items) =>
+const list = (items: number[]): string => `[${items.map((n) => `${n} : si64`).join(", ")}]`;
+const ints = (items: number[]): Value =>
   op("Constant", [], [items.length], {
     element: "si64",
     attrs: { value: `dense<[${items}]> : tensor<${items.length}xsi64>` },
   });
-const scalar = (n) =>
+const scalar = (n: number): Value =>
   op("Constant", [], [], { attrs: { value: `dense<${n.toExponential(6)}> : tensor<f32>` } });
 
-function weight(shape) {
+function weight(shape: number[]): Value {
   const type = `tensor<${shape.join("x")}xf32>`;
   const name = `_weight_${next}`;
   if (options.weights) blobs.push({ name, count: shape.reduce((a, b) => a * b) });
@@ -49,19 +66,19 @@ function weight(shape) {
   return op("Constant", [], shape, { attrs: { value: `${value} : ${type}` } });
 }
 
-const same = (name, first, ...rest) => op(name, [first, ...rest], first.shape);
-const dense = (x, width) =>
-  same("Add", op("MatMul", [x, weight([x.shape[1], width])], ["?", width]), weight([width]));
-const transpose = (x, perm) =>
+const same = (name: string, first: Value, ...rest: Value[]): Value => op(name, [first, ...rest], first.shape);
+const dense = (x: Value, width: number): Value =>
+  same("Add", op("MatMul", [x, weight([Number(x.shape[1]), width])], ["?", width]), weight([width]));
+const transpose = (x: Value, perm: number[]): Value =>
   op(
     "Transpose",
     [x],
-    perm.map((axis) => x.shape[axis]),
+    perm.map((axis) => x.shape[axis] ?? "?"),
     { attrs: { perm: list(perm) } },
   );
-const flatten = (x) => op("Reshape", [x, ints([-1, HIDDEN])], ["?", HIDDEN]);
+const flatten = (x: Value): Value => op("Reshape", [x, ints([-1, HIDDEN])], ["?", HIDDEN]);
 
-function unflatten(x, batch, rest) {
+function unflatten(x: Value, batch: Value, rest: number[]): Value {
   const target = op("Concat", [batch, ints(rest)], [rest.length + 1], {
     element: "si64",
     attrs: { axis: "0 : si64" },
@@ -69,22 +86,23 @@ function unflatten(x, batch, rest) {
   return op("Reshape", [x, target], ["?", ...rest]);
 }
 
-function layerNorm(x) {
-  const mean = (v) =>
+function layerNorm(x: Value): Value {
+  const mean = (v: Value): Value =>
     op("ReduceMean", [v, ints([-1])], [...v.shape.slice(0, -1), 1], { attrs: { keepdims: "1 : si64" } });
   const centred = same("Sub", x, mean(x));
   const deviation = same("Sqrt", same("Add", mean(same("Mul", centred, centred)), scalar(1e-12)));
   return same("Add", same("Mul", same("Div", centred, deviation), weight([HIDDEN])), weight([HIDDEN]));
 }
 
-function gelu(x) {
+function gelu(x: Value): Value {
   const cubic = same("Mul", same("Mul", same("Mul", x, x), x), scalar(0.044715));
   const curve = same("Tanh", same("Mul", same("Add", x, cubic), scalar(0.797885)));
   return same("Mul", x, same("Mul", same("Add", curve, scalar(1)), scalar(0.5)));
 }
 
-function encoderLayer(x, batch, mask) {
-  const heads = (perm) => transpose(unflatten(dense(x, HIDDEN), batch, [SEQ, HEADS, HEAD]), perm);
+function encoderLayer(x: Value, batch: Value, mask: Value): Value {
+  const heads = (perm: number[]): Value =>
+    transpose(unflatten(dense(x, HIDDEN), batch, [SEQ, HEADS, HEAD]), perm);
   const [query, key, value] = [heads([0, 2, 1, 3]), heads([0, 2, 3, 1]), heads([0, 2, 1, 3])];
   const scores = same("Mul", op("MatMul", [query, key], ["?", HEADS, SEQ, SEQ]), scalar(0.125));
   const attention = op("Softmax", [same("Add", scores, mask)], scores.shape, { attrs: { axis: "3 : si64" } });
@@ -93,7 +111,11 @@ function encoderLayer(x, batch, mask) {
   return layerNorm(same("Add", dense(gelu(dense(mixed, WIDE)), HIDDEN), mixed));
 }
 
-const argument = (index, shape, element) => ({ id: `%arg${index}`, shape, type: tensor(shape, element) });
+const argument = (index: number, shape: Shape, element: string): Value => ({
+  id: `%arg${index}`,
+  shape,
+  type: tensor(shape, element),
+});
 const tokens = argument(0, ["?", SEQ], "si64");
 const segments = argument(1, ["?", 2], "f32");
 const padding = argument(2, ["?", 1, 1, SEQ], "f32");
@@ -119,7 +141,8 @@ let hidden = flatten(layerNorm(embedded));
 for (let layer = 0; layer < Number(options.layers); layer++) hidden = encoderLayer(hidden, batch, mask);
 const logits = dense(hidden, 2);
 
-const write = async (text) => process.stdout.write(text) || (await once(process.stdout, "drain"));
+const write = async (text: string): Promise<unknown> =>
+  process.stdout.write(text) || (await once(process.stdout, "drain"));
 const signature = [tokens, segments, padding].map((v) => `${v.id}: ${v.type}`).join(", ");
 const meta = [
   "ir_version = 7 : si64",
