@@ -35,16 +35,13 @@ const TRIAGE_SHARE = 0.6;
 /** One run of a batch: try every job, set aside what the baseline knows, then reduce one job of each group. */
 export class BatchRun {
   readonly bugs: StoredBug[] = [];
-  private readonly config: BatchConfig;
   private readonly started = performance.now();
   private readonly triageTasks = new Map<BatchJob, Task>();
   private readonly bugOf = new Map<JobFailure["symptom"], string>();
   private replayCalls = 0;
   private isComplete = true;
 
-  constructor(config: BatchConfig) {
-    this.config = config;
-  }
+  constructor(private readonly config: BatchConfig) {}
 
   async run(): Promise<Omit<BatchSummary, "failures">> {
     const { jobs, baseline, dispatcher } = this.config;

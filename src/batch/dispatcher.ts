@@ -18,11 +18,8 @@ const RECOUNT_MS = 1000;
 export class Dispatcher {
   calls = 0;
   reductions = 0;
-  private readonly executor: Executor;
 
-  constructor(executor: Executor) {
-    this.executor = executor;
-  }
+  constructor(private readonly executor: Executor) {}
 
   /** Each task gets an even share of the time until `deadline`, so what the quick ones leave goes to the later ones. */
   async runAll(

@@ -12,11 +12,8 @@ export interface Compiler {
 /** Finds the compiler of each job, once for all the jobs that share it. */
 export class Compilers {
   private readonly found = new Map<string, Promise<Compiler>>();
-  private readonly search: Omit<ToolSearch, "cwd" | "iree">;
 
-  constructor(search: Omit<ToolSearch, "cwd" | "iree">) {
-    this.search = search;
-  }
+  constructor(private readonly search: Omit<ToolSearch, "cwd" | "iree">) {}
 
   async of({
     command = ["iree-compile"],

@@ -39,13 +39,10 @@ const ONLY_SLOW =
 
 /** Checks that the result of a search fails every time, and says how to go on if it does not. */
 export class FlakinessCheck<P extends Module> {
-  private readonly oracle: FailureOracle;
-  private readonly history: History<P>;
-
-  constructor(oracle: FailureOracle, history: History<P>) {
-    this.oracle = oracle;
-    this.history = history;
-  }
+  constructor(
+    private readonly oracle: FailureOracle,
+    private readonly history: History<P>,
+  ) {}
 
   /** Apply each correction before taking the next. `isKnownFlaky`: the result has already passed once. */
   async *corrections(isKnownFlaky: boolean): AsyncGenerator<Correction<P>, void, void> {

@@ -6,11 +6,12 @@ import { holdsUnder, type Limits, type Outcome } from "./outcome.ts";
 export class Journal {
   private readonly outcomes = new Map<string, Outcome>();
   private readonly running = new Map<string, Promise<unknown>>();
-  private readonly path?: string;
 
   /** It is written to `path`, if there is one, and also starts with the outcomes in `others`. */
-  constructor(path?: string, others: readonly string[] = []) {
-    this.path = path;
+  constructor(
+    private readonly path?: string,
+    others: readonly string[] = [],
+  ) {
     const files = [...others, path ?? ""].filter((file) => existsSync(file));
     for (const line of files.flatMap((file) => readFileSync(file, "utf8").split("\n"))) {
       try {

@@ -41,21 +41,19 @@ interface Evidence {
 
 /** Decides whether a candidate is a valid program that shows one particular failure. */
 export class FailureOracle {
-  readonly config: OracleConfig;
-  private readonly runner: Runner;
   private readonly validity: Validity;
-  private readonly sideFindings?: SideFindings;
   /** What was seen for each verdict of "same", and for each case that the search then accepted. */
   private readonly evidence = new WeakMap<Verdict | Case<Module>, Evidence | undefined>();
   /** The places where candidates may stop compiling. The last is used. */
   private stopPhases: readonly StopPhase[];
 
-  constructor(runner: Runner, config: OracleConfig, sideFindings?: SideFindings) {
+  constructor(
+    private readonly runner: Runner,
+    readonly config: OracleConfig,
+    private readonly sideFindings?: SideFindings,
+  ) {
     const { wanted, start, pipeline, printer } = config;
-    this.runner = runner;
-    this.config = config;
     this.validity = new Validity(runner, config);
-    this.sideFindings = sideFindings;
     // A release that is too old to have a printer may not know the phases either.
     const canStop = printer && wanted.stage === "compile" && rulesOf(wanted).canStopEarly;
     this.stopPhases = (canStop && pipeline[0].toolchain.stopPhases?.(start.flags, wanted)) || [[]];

@@ -12,13 +12,10 @@ const GENERIC = [flag("mlir-print-op-generic"), flag("mlir-print-debuginfo")];
 
 /** An `opt` tool of the user's toolchain. It knows the dialects, so it does all the verifying and pretty printing. */
 export class Printer {
-  private readonly runner: Runner;
-  private readonly stage: Stage;
-
-  constructor(runner: Runner, stage: Stage) {
-    this.runner = runner;
-    this.stage = stage;
-  }
+  constructor(
+    private readonly runner: Runner,
+    private readonly stage: Stage,
+  ) {}
 
   async verifies(source: Source, signal?: AbortSignal): Promise<boolean> {
     const test = { pipeline: [this.stage], source } as const;

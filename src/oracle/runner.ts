@@ -41,11 +41,8 @@ const wasKilledFromOutside = ({ signal, exceeded }: ProcessResult): boolean =>
 /** Starts and counts every call of the user's tools on a program, and reads its failures. */
 export class Runner {
   calls = 0;
-  readonly config: RunnerConfig;
 
-  constructor(config: RunnerConfig) {
-    this.config = config;
-  }
+  constructor(readonly config: RunnerConfig) {}
 
   /** Runs the test unless the journal has its outcome. `key` is all that the outcome depends on, besides the limits. */
   remember(key: string, options: RunOptions, test: () => Promise<Outcome>): Promise<Outcome> {

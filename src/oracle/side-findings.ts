@@ -23,12 +23,9 @@ const MAX_BYTES = 200_000;
 export class SideFindings {
   private readonly findings = new Map<string, SideFinding>();
   private readonly invalid = new Set<string>();
-  private readonly reduced: readonly Failure[];
 
   /** `reduced` are the failures that get a reproducer of their own. */
-  constructor(reduced: readonly Failure[]) {
-    this.reduced = reduced;
-  }
+  constructor(private readonly reduced: readonly Failure[]) {}
 
   get all(): SideFinding[] {
     return [...this.findings.values()];

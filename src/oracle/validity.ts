@@ -16,14 +16,12 @@ import { runTest } from "./test-run.ts";
  * evidence is a control: another pipeline that passed on the program before an edit, and so must pass after it.
  */
 export class Validity {
-  private readonly runner: Runner;
-  private readonly config: OracleConfig;
   private inputControl?: Promise<number>;
 
-  constructor(runner: Runner, config: OracleConfig) {
-    this.runner = runner;
-    this.config = config;
-  }
+  constructor(
+    private readonly runner: Runner,
+    private readonly config: OracleConfig,
+  ) {}
 
   /** The checks that need no compile of the candidate. */
   async allows(

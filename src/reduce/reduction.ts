@@ -51,9 +51,6 @@ function isBugInPass(error: unknown): boolean {
 
 /** Joins a search to the oracle of one failure, and searches again if the result turns out to be flaky. */
 export class Reduction<P extends Module> {
-  private readonly config: ReductionConfig<P>;
-  private readonly session: Session;
-  private readonly hooks: ReductionHooks;
   private readonly oracle: FailureOracle;
   private readonly search: Search<P>;
   private readonly history: History<P>;
@@ -63,11 +60,12 @@ export class Reduction<P extends Module> {
   private pass = "start";
   private verdicts = 0;
 
-  constructor(config: ReductionConfig<P>, session: Session, hooks: ReductionHooks = {}) {
+  constructor(
+    private readonly config: ReductionConfig<P>,
+    private readonly session: Session,
+    private readonly hooks: ReductionHooks = {},
+  ) {
     const { runner, scope } = session;
-    this.config = config;
-    this.session = session;
-    this.hooks = hooks;
     this.oracle = new FailureOracle(runner, config, hooks.sideFindings);
     this.history = new History(config.start);
     this.flakiness = new FlakinessCheck(this.oracle, this.history);

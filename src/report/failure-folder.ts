@@ -28,9 +28,6 @@ const MAX_SHOWN = 200_000;
 /** Keeps one failure's folder in step with its reduction. */
 export class FailureFolder {
   readonly dir: string;
-  private readonly job: Job;
-  private readonly session: Session;
-  private readonly results: Results;
   private readonly targets: readonly string[];
   /** What an earlier run left here. */
   private readonly earlier?: FailureSummary;
@@ -42,16 +39,13 @@ export class FailureFolder {
   private delayedSave?: NodeJS.Timeout;
 
   constructor(
-    job: Job,
-    session: Session,
-    results: Results,
+    private readonly job: Job,
+    private readonly session: Session,
+    private readonly results: Results,
     position: number,
     { failure, targets }: ObservedFailure,
   ) {
     this.dir = folderName(position, targets[0] ?? "", failure);
-    this.job = job;
-    this.session = session;
-    this.results = results;
     this.targets = targets;
     this.earlier = results.summaryOf(this.dir);
     session.scope.signal.addEventListener("abort", () => clearTimeout(this.delayedSave));

@@ -19,22 +19,16 @@ import { SUMMARY_FORMAT, type FailureSummary, type Summary } from "./summary.ts"
 
 /** The files of the result folder that cover all failures. Each is replaced atomically. */
 export class Results {
-  private readonly job: Job;
-  private readonly session: Session;
-  private readonly targets: Summary["targets"];
   private readonly failures: Map<string, FailureSummary>;
   private readonly sections = new Map<string, FailureSection>();
   private readonly oneAtATime = pLimit(1);
 
   private constructor(
-    job: Job,
-    session: Session,
-    targets: Summary["targets"],
+    private readonly job: Job,
+    private readonly session: Session,
+    private readonly targets: Summary["targets"],
     earlier: readonly FailureSummary[],
   ) {
-    this.job = job;
-    this.session = session;
-    this.targets = targets;
     this.failures = new Map(earlier.map((failure) => [failure.dir, failure]));
   }
 

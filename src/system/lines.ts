@@ -7,11 +7,8 @@ const NEWLINE = 10;
 export class LineSplitter {
   private pending: Buffer[] = [];
   private length = 0;
-  private readonly onLine: (line: string) => void;
 
-  constructor(onLine: (line: string) => void) {
-    this.onLine = onLine;
-  }
+  constructor(private readonly onLine: (line: string) => void) {}
 
   write(chunk: Buffer): void {
     let start = 0;

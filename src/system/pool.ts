@@ -3,16 +3,15 @@ import pLimit, { type LimitFunction } from "p-limit";
 
 /** Admits work by cores and by memory. Work that is too large for the machine runs alone. */
 export class Pool {
-  readonly jobs: number;
   private readonly limit: LimitFunction;
-  private readonly capacity: number;
   private reserved = 0;
   private waiting: (() => void)[] = [];
 
-  constructor(jobs: number, capacity = availableMemory()) {
-    this.jobs = jobs;
+  constructor(
+    readonly jobs: number,
+    private readonly capacity = availableMemory(),
+  ) {
     this.limit = pLimit(jobs);
-    this.capacity = capacity;
   }
 
   run<T>(bytes: number, work: () => Promise<T>): Promise<T> {

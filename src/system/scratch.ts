@@ -10,11 +10,9 @@ const CLEANER = 'read _; sleep 0.3; rm -rf -- "$1"';
 
 /** The one temporary folder of a run. */
 export class Scratch {
-  private readonly directory: DirectoryResult;
   private readonly cleaner: ResultPromise;
 
-  private constructor(directory: DirectoryResult) {
-    this.directory = directory;
+  private constructor(private readonly directory: DirectoryResult) {
     this.cleaner = execa("/bin/sh", ["-c", CLEANER, "sh", directory.path], {
       detached: true,
       stdio: ["pipe", "ignore", "ignore"],

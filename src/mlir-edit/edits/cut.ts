@@ -32,9 +32,7 @@ export function cut(program: Program, ids: Iterable<Id>, options: CutOptions = {
 type Repair = { argumentOf: Op } | { replacement: Value } | { constant: Op };
 
 class Cut {
-  private readonly program: Program;
   private readonly graph: Graph;
-  private readonly options: CutOptions;
   private readonly asked: ReadonlySet<Id>;
   /** The ops that go, with all that is inside them. */
   private readonly gone = new Set<Id>();
@@ -45,11 +43,13 @@ class Cut {
   /** The returns that can simply stop returning a value. */
   private readonly openReturns: ReadonlySet<Op | undefined>;
 
-  constructor(program: Program, ids: Iterable<Id>, options: CutOptions) {
+  constructor(
+    private readonly program: Program,
+    ids: Iterable<Id>,
+    private readonly options: CutOptions,
+  ) {
     const graph = graphOf(program);
-    this.program = program;
     this.graph = graph;
-    this.options = options;
     this.entries = new Set(graph.ops.filter((op) => graph.isEntry(op)));
     this.openReturns = new Set([...this.entries].map((entry) => graph.soleReturn(entry)));
     const removed = graph.find(ids).filter((op) => !graph.isTerminator(op));

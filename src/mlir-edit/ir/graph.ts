@@ -32,10 +32,8 @@ export class Graph {
   private symbols?: Map<string, Op[]>;
   private readonly mentionsByOwner = new Map<Op, Map<string, Op[]>>();
   private opCount?: number;
-  private readonly program: Program;
 
-  constructor(program: Program) {
-    this.program = program;
+  constructor(private readonly program: Program) {
     for (const op of program.ops) this.add(op);
   }
 

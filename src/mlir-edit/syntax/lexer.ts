@@ -30,12 +30,10 @@ export class Lexer {
   end = 0;
   previousEnd = 0;
   startsLine = false;
-  readonly source: string;
   /** The closers that `skipGroup` still waits for. */
   private readonly open: string[] = [];
 
-  constructor(source: string) {
-    this.source = source;
+  constructor(readonly source: string) {
     this.advance();
   }
 

@@ -38,16 +38,13 @@ export interface RecorderConfig {
 
 /** Finds out what data flows through a program, by running versions of it that return their intermediate values. */
 export class Recorder {
-  private readonly config: RecorderConfig;
   private readonly recorded = new WeakMap<Case, Map<Id, Tensor>>();
   /** Sets of values for which a run has failed. */
   private readonly unreachable = new WeakMap<Case, Id[][]>();
   /** Each run records much that the next would ask for. */
   private readonly oneAtATime = pLimit(1);
 
-  constructor(config: RecorderConfig) {
-    this.config = config;
-  }
+  constructor(private readonly config: RecorderConfig) {}
 
   /**
    * Data for each argument of a candidate: what it was given, or else what that value held in one of the cases that

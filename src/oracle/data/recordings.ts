@@ -10,12 +10,9 @@ type Header = readonly (Omit<Tensor, "data"> & { readonly bytes: number })[];
 
 /** The outputs of the runs that record a model's values, kept for resuming. A file is a line of JSON, then raw data. */
 export class Recordings {
-  private readonly folder: string;
   private bytes = 0;
 
-  constructor(folder: string) {
-    this.folder = folder;
-  }
+  constructor(private readonly folder: string) {}
 
   /** Does the work unless its outputs are stored. */
   async remember(key: string, work: () => Promise<readonly Tensor[]>): Promise<readonly Tensor[]> {

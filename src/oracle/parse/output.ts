@@ -10,12 +10,9 @@ const PASS_HEADER = /^\/\/ -+\/\/ IR Dump Before (\S+)/;
 export class OutputReader {
   private readonly diagnostics = new DiagnosticReader();
   private readonly crash = new CrashReader();
-  private readonly stage: StageKind;
   private pass?: string;
 
-  constructor(stage: StageKind) {
-    this.stage = stage;
-  }
+  constructor(private readonly stage: StageKind) {}
 
   line(text: string): void {
     if (this.stage === "compile") this.diagnostics.line(text);

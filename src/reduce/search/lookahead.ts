@@ -37,13 +37,11 @@ const MAX_AHEAD_PER_JOB = 4;
 /** The speculative tests made from one best case, by their candidate's key. */
 export class Lookahead<P> {
   private readonly tests = new Map<string, PendingTest>();
-  private readonly upcoming: AsyncGenerator<ProposedEdit<P>>;
-  private readonly width: number;
 
-  constructor(upcoming: AsyncGenerator<ProposedEdit<P>>, width: number) {
-    this.upcoming = upcoming;
-    this.width = width;
-  }
+  constructor(
+    private readonly upcoming: AsyncGenerator<ProposedEdit<P>>,
+    private readonly width: number,
+  ) {}
 
   get all(): PendingTest[] {
     return [...this.tests.values()];

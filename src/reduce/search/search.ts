@@ -40,20 +40,19 @@ const MAX_WAITING_PER_JOB = 4;
  */
 export class Search<P extends Module> implements Proposals<P> {
   best: Case<P>;
-  blame: Blame;
   /** The schedule says here what comes next, so that idle jobs can start on it. */
   forecast?: Forecast<P>;
   private lookahead?: Lookahead<P>;
   private hasOracleFailed = false;
   private readonly rejected = new Set<string>();
-  private readonly oracle: Oracle<P>;
-  private readonly options: SearchOptions;
 
-  constructor(start: Case<P>, blame: Blame, oracle: Oracle<P>, options: SearchOptions) {
+  constructor(
+    start: Case<P>,
+    public blame: Blame,
+    private readonly oracle: Oracle<P>,
+    private readonly options: SearchOptions,
+  ) {
     this.best = start;
-    this.blame = blame;
-    this.oracle = oracle;
-    this.options = options;
   }
 
   tryFirst(edits: Iterable<Edit<P>>, options: TryOptions = {}): Promise<boolean> {

@@ -1,10 +1,6 @@
 /** HTML that is safe to send on. Only `markup` makes it, so text from users and compilers is always escaped. */
 export class Markup {
-  readonly text: string;
-
-  constructor(text: string) {
-    this.text = text;
-  }
+  constructor(readonly text: string) {}
 }
 
 type Content = Markup | string | number | false | undefined | readonly Content[];
