@@ -7,148 +7,100 @@ import { ALL_PASSES } from "./reduce/passes/index.ts";
 import { UsageError } from "./system/errors.ts";
 import { DEFAULT_RELEASE } from "./toolchains/iree/install.ts";
 
-export interface CommandLineOption {
-  readonly flag: string;
-  readonly help: string;
-  /** How the flag's text becomes the value. Default: as it is. */
-  readonly syntax?: "list" | "number" | "duration" | "size" | "regex";
-}
+/** How a flag's text becomes a value of a type. Without an entry, the text is the value. */
+type Syntax = "list" | "number" | "duration" | "size" | "regex";
 
 /** The options that have a flag. */
-export const commandLine = z.registry<CommandLineOption>();
+export const commandLine = z.registry<{ flag: string; help: string; syntax?: Syntax }>();
 
-function option<T extends z.ZodType>(
-  schema: T,
-  flag: string,
-  help: string,
-  syntax?: CommandLineOption["syntax"],
-): T {
-  const own = schema.clone();
-  commandLine.add(own, { flag, help, syntax });
-  return own;
-}
+/** Returns a function that makes options of this type. */
+const optionOf =
+  <T extends z.ZodType>(schema: T, syntax?: Syntax) =>
+  (flag: string, help: string): T => {
+    const own = schema.clone();
+    commandLine.add(own, { flag, help, syntax });
+    return own;
+  };
 
-const text = z.string();
-const words = z.array(z.string()).readonly();
-const tolerance = z.number({ error: "Give a number, 0 or more, such as 1e-3." }).nonnegative();
 const limit = z.custom<number>((value) => typeof value === "number" && value > 0, "Give a number above 0.");
-const passNames = z
-  .array(
-    z.string().refine((name) => ALL_PASSES.some((pass) => pass.name === name), {
-      error: ({ input }) => `There is no pass named '${String(input)}'. 'mlir-shrink passes' lists them.`,
-    }),
-  )
-  .readonly();
-const keepable = z.array(z.enum(["shapes", "flags", "names"], "Give shapes, flags or names.")).readonly();
+const passName = z.string().refine((name) => ALL_PASSES.some((pass) => pass.name === name), {
+  error: ({ input }) => `There is no pass named '${String(input)}'. 'mlir-shrink passes' lists them.`,
+});
+const keepable = z.enum(["shapes", "flags", "names"], "Give shapes, flags or names.");
+
+const text = optionOf(z.string());
+const list = optionOf(z.array(z.string()).readonly(), "list");
+const passes = optionOf(z.array(passName).readonly(), "list");
+const parts = optionOf(z.array(keepable).readonly(), "list");
+const regex = optionOf(z.custom<RegExp>(isRegExp, "Give a regular expression."), "regex");
+const count = optionOf(z.int("Give a whole number, 1 or more.").positive(), "number");
+const tolerance = optionOf(z.number("Give a number, 0 or more, such as 1e-3.").nonnegative(), "number");
+const duration = optionOf(limit, "duration");
+const size = optionOf(limit, "size");
+// In YAML without quotes, the release 3.10 would be the number 3.1.
+const release = optionOf(z.string("Give a release or a folder, in quotes."));
 
 /** What defines a job. A batch applies these to each of its jobs, whose ids depend on this order. */
 export const JOB_OPTIONS = {
   /** The command that fails, word by word. */
-  command: words,
-  targets: option(
-    words,
-    "--target <name>",
-    "compile for this backend in place of the command's; may repeat",
-    "list",
-  ),
-  iree: option(
-    // In YAML without quotes, the release 3.10 would be the number 3.1.
-    z.string({ error: "Give a release or a folder, in quotes." }),
-    "--iree <release|dir>",
-    `toolchain to use (default: the one on PATH, else ${DEFAULT_RELEASE})`,
-  ),
-  match: option(
-    z.custom<RegExp>(isRegExp, "Give a regular expression."),
-    "--match <regex>",
-    "reduce only failures whose output matches",
-    "regex",
-  ),
-  run: option(text, "--run <command>", "an iree-run-module line to run after compiling, or 'auto'"),
-  against: option(
-    text,
-    "--against <reference>",
-    "what gives the right results: a target, a release, flags or a command",
-  ),
-  againstRun: option(text, "--against-run <command>", "the reference's iree-run-module line"),
-  rtol: option(tolerance, "--rtol <number>", "relative tolerance (default: by element type)", "number"),
-  atol: option(tolerance, "--atol <number>", "absolute tolerance (default: by element type)", "number"),
-  keep: option(keepable, "--keep <what>", "leave these as they are: shapes, flags, names", "list"),
-  only: option(passNames, "--only <passes>", "run only these passes", "list"),
-  skip: option(passNames, "--skip <passes>", "do not run these passes", "list"),
-  timeoutSeconds: option(
-    limit,
-    "--timeout <seconds>",
-    "a compile or run that takes longer is the failure",
-    "duration",
-  ),
-  maxMemoryBytes: option(
-    limit,
-    "--max-memory <size>",
-    "a compile or run that takes more is the failure",
-    "size",
-  ),
+  command: z.array(z.string()).readonly(),
+  targets: list("--target <name>", "compile for this backend in place of the command's; may repeat"),
+  iree: release("--iree <release|dir>", `IREE to use (default: the one on PATH, else ${DEFAULT_RELEASE})`),
+  match: regex("--match <regex>", "reduce only failures whose output matches"),
+  run: text("--run <command>", "an iree-run-module line to run after compiling, or 'auto'"),
+  against: text("--against <reference>", "the right results: of a target, a release, flags or a command"),
+  againstRun: text("--against-run <command>", "the reference's iree-run-module line"),
+  rtol: tolerance("--rtol <number>", "relative tolerance (default: by element type)"),
+  atol: tolerance("--atol <number>", "absolute tolerance (default: by element type)"),
+  keep: parts("--keep <what>", "leave these as they are: shapes, flags, names"),
+  only: passes("--only <passes>", "run only these passes"),
+  skip: passes("--skip <passes>", "do not run these passes"),
+  timeoutSeconds: duration("--timeout <seconds>", "a compile or run that takes longer is the failure"),
+  maxMemoryBytes: size("--max-memory <size>", "a compile or run that takes more is the failure"),
 };
 
 /** These apply to a single reduction, or to a batch as a whole. */
 export const RUN_OPTIONS = {
-  output: option(text, "-o, --output <dir>", "result folder; the same folder resumes"),
-  jobs: option(
-    z.int({ error: "Give a whole number, 1 or more." }).positive(),
-    "-j, --jobs <n>",
-    "parallel calls (default: the number of cores)",
-    "number",
-  ),
-  budgetSeconds: option(
-    limit,
-    "--budget <duration>",
-    "stop after this long and report the best so far",
-    "duration",
-  ),
+  output: text("-o, --output <dir>", "result folder; the same folder resumes"),
+  jobs: count("-j, --jobs <n>", "parallel calls (default: the number of cores)"),
+  budgetSeconds: duration("--budget <duration>", "stop after this long and report the best so far"),
 };
 
 export const OPTIONS = {
   ...JOB_OPTIONS,
   ...RUN_OPTIONS,
   /** A `.mlir`, `.mlirbc` or `.onnx` file, or `-` for standard input. Without a command, every default target is tried. */
-  input: text,
-  test: option(text, "--test <script>", "gets a candidate's path, and exits 0 if it still fails"),
-  log: option(text, "--log <file>", "the failure as already logged; saves the first full-size compile"),
+  input: z.string(),
+  test: text("--test <script>", "gets a candidate's path, and exits 0 if it still fails"),
+  log: text("--log <file>", "the failure as already logged; saves the first full-size compile"),
   /** What relative paths are relative to, and where commands run. */
-  cwd: text,
+  cwd: z.string(),
   /** On abort the best case so far is saved, and the promise rejects with the signal's reason. */
   signal: z.instanceof(AbortSignal),
   onEvent: z.custom<(event: ShrinkEvent) => void>((value) => typeof value === "function", "Give a function."),
 };
 
-const schema = z
-  .object(OPTIONS)
-  .partial()
-  .refine(
-    ({ test, command }) => test === undefined || !command,
-    "Give either --test or a command after '--', not both.",
-  )
-  .refine(
-    ({ test, run, against }) => test === undefined || (run ?? against) === undefined,
-    "--run and --against have no effect with --test. Run the program in the script.",
-  )
-  .refine(
-    ({ test, targets }) => test === undefined || !targets?.length,
-    "--target has no effect with --test. Choose the target in the script.",
-  )
-  .refine(
-    ({ against, againstRun }) => againstRun === undefined || against !== undefined,
-    "--against-run needs --against, to say how the reference is compiled.",
-  )
-  .readonly();
+const schema = z.object(OPTIONS).partial().readonly();
 
 /** The options of `shrink()`. Give `command`, or `input`, or both `input` and `test`. */
 export type ShrinkOptions = z.input<typeof schema>;
 
 export function validateOptions(options: ShrinkOptions): ShrinkOptions {
   const { data, error } = schema.safeParse(options);
-  if (data) return data;
-  const problems = error.issues.map(({ path, message }) =>
-    path.length > 0 ? `The option ${path.join(".")} is invalid. ${message}` : message,
+  const problems = error?.issues.map(
+    ({ path, message }) => `The option ${path.join(".")} is invalid. ${message}`,
   );
-  throw new UsageError(problems.join("\n"));
+  const problem = data ? conflictIn(data) : problems?.join("\n");
+  if (!data || problem) throw new UsageError(problem);
+  return data;
+}
+
+function conflictIn({ test, command, targets, run, against, againstRun }: ShrinkOptions): string | undefined {
+  if (againstRun !== undefined && against === undefined)
+    return "--against-run needs --against, to say how the reference is compiled.";
+  if (test === undefined) return undefined;
+  if (command) return "Give either --test or a command after '--', not both.";
+  if (targets?.length) return "--target has no effect with --test. Choose the target in the script.";
+  const isRun = (run ?? against) !== undefined;
+  return isRun ? "--run and --against have no effect with --test. Run the program in the script." : undefined;
 }

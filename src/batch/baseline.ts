@@ -31,7 +31,7 @@ export interface BaselineComparison {
   readonly unknown: readonly JobFailure[];
 }
 
-/** Sorts tonight's failures by the baseline's bugs. A bug is there for as long as its stored reproducer fails. */
+/** Assigns this batch's failures to the baseline's bugs. A bug counts as fixed once its stored reproducer passes. */
 export async function compareWithBaseline(
   baseline: readonly StoredBug[],
   members: readonly JobFailure[],

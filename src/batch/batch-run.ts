@@ -91,7 +91,7 @@ export class BatchRun {
     return jobs.map((job) => results.get(this.triageTasks.get(job)));
   }
 
-  /** Its id changes with anything that could change its outcome. */
+  /** The task that tries a job. Its id changes with anything that could change its outcome. */
   private async triageTaskOf(job: BatchJob): Promise<Task> {
     const { compilers, workFolder, signal } = this.config;
     try {
@@ -171,7 +171,7 @@ export class BatchRun {
       this.replayCalls += calls;
       return fares;
     } catch {
-      // A damaged folder in the baseline leaves the jobs themselves to go by.
+      // If the baseline's folder is damaged, the outcomes of its jobs decide whether the bug is fixed.
       signal.throwIfAborted();
       return "not comparable";
     }

@@ -68,7 +68,7 @@ export async function batch(options: BatchOptions): Promise<BatchResult> {
   });
 }
 
-/** Each job notices for itself what has changed, so one folder can serve night after night. */
+/** The folder's fingerprint is constant, because each task has an id of its own. So one folder serves many batches. */
 export function inBatchFolder(
   path: string,
   work: (folder: string) => Promise<BatchSummary>,
@@ -99,7 +99,7 @@ function defaultsOf(options: BatchOptions): Defaults {
   };
 }
 
-/** The tasks share one pool, which admits their calls by cores and by memory. */
+/** The tasks share one pool, so that together they stay within the cores and the memory. */
 function inThisProcess({ jobs = availableParallelism(), signal }: BatchOptions): Executor {
   const pool = new Pool(jobs);
   return {

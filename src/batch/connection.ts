@@ -9,7 +9,7 @@ export interface Connection {
   readonly redis: Redis;
 }
 
-/** The packages are optional, so that one machine needs neither. */
+/** The packages are optional, because a batch on one machine needs neither. */
 export async function connect(url: string): Promise<Connection> {
   if (!/^(rediss?|valkeys?):\/\//.test(url) || !URL.canParse(url))
     throw new UsageError("--queue takes a URL such as redis://host:6379.");

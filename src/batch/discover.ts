@@ -22,7 +22,7 @@ export async function discover(sources: readonly string[], defaults: Defaults): 
       : await glob(source, { cwd, absolute: true, onlyFiles: false, expandDirectories: false });
     const found: BatchJob[][] = [];
     for (const path of paths) {
-      // A name is what tells a job from night to night, so it leaves out where a whole suite happens to be.
+      // A baseline knows a job by its name, so the name leaves out where the suite is checked out.
       const root = isLiteral && sources.length === 1 && isDirectory(path) ? path : cwd;
       found.push(
         MANIFEST.test(path) ? await readManifest(path, defaults) : jobsAt(resolve(path), root, defaults),

@@ -1,5 +1,5 @@
 /** Which failures of different jobs are one bug. Where that is in doubt they are reduced apart, and merged if the results agree. */
-import { append } from "../mlir-edit/ir/graph.ts";
+import { indexBy } from "../mlir-edit/ir/graph.ts";
 import { hasKeyOf } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import { topicOf } from "../report/names.ts";
@@ -23,21 +23,19 @@ function isVague(symptom: Symptom): boolean {
   return grouping === "stack" ? !symptom.hasStack : grouping !== "key";
 }
 
-/** Each group has its cheapest member first, and so has the list. */
+/** Within each group, and among the groups, the job that fails soonest comes first. */
 export function groupsOf(members: readonly JobFailure[]): JobFailure[][] {
-  const groups = new Map<string, JobFailure[]>();
-  for (const member of members.toSorted((a, b) => a.symptom.seconds - b.symptom.seconds)) {
-    const { symptom, job } = member;
-    append(groups, JSON.stringify([symptom.identity, symptom.blamed, isVague(symptom) && job.name]), member);
-  }
-  return [...groups.values()];
+  const cheapestFirst = members.toSorted((a, b) => a.symptom.seconds - b.symptom.seconds);
+  const keyOf = ({ symptom, job }: JobFailure): string =>
+    JSON.stringify([symptom.identity, symptom.blamed, isVague(symptom) && job.name]);
+  return [...indexBy(cheapestFirst, (member) => [keyOf(member)]).values()];
 }
 
 /** A reproducer stands for another job of its group only if that job has all its kinds of op. */
 export const explains = ({ opKinds }: FailureSummary, member: JobFailure): boolean =>
   opKinds.every((kind) => member.opKinds.includes(kind));
 
-/** Whether a failure of tonight is a bug of an earlier night. */
+/** Whether a failure of this batch is a bug of the baseline. */
 export function isKnownAs(bug: Bug, member: JobFailure): boolean {
   const { symptom, job } = member;
   if (!hasKeyOf(bug, symptom)) return false;
@@ -45,7 +43,7 @@ export function isKnownAs(bug: Bug, member: JobFailure): boolean {
   return bug.jobs.includes(job.name) || (!isVague(symptom) && pointsAtIt && explains(bug, member));
 }
 
-/** The same for reproducers with the same failure and the same ops, whichever job or shard they came from. */
+/** The id is equal for reproducers with the same failure and the same ops, whichever job or shard they came from. */
 export function bugId(failure: FailureSummary): string {
   const { kind, key, opKinds, targets } = failure;
 

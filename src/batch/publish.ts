@@ -8,7 +8,7 @@ import { ranked, type BatchSummary } from "./summary.ts";
 
 const SHOWN_BYTES = 6000;
 
-/** Gathers each bug's files under `bugs/`, and writes the night's report in all its forms. */
+/** Gathers each bug's files under `bugs/`, and writes the batch's report in all its forms. */
 export async function publish(
   path: string,
   outcome: Omit<BatchSummary, "failures">,

@@ -1,4 +1,4 @@
-/** One night as HTML, Markdown and JUnit XML. */
+/** A batch's result as HTML, Markdown and JUnit XML. */
 import { stripVTControlCharacters } from "node:util";
 import junit, { type Builder } from "junit-report-builder";
 import { highlighted } from "../report/html/highlight.ts";

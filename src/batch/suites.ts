@@ -4,11 +4,10 @@ import { basename, join } from "node:path";
 import { isDirectory, isFile } from "../system/files.ts";
 import { quoteWords, splitWords } from "../system/shell.ts";
 import { decodeText } from "../system/text.ts";
+import { readFlagfile } from "../toolchains/iree/run-command.ts";
 import type { BatchJob, Defaults } from "./job.ts";
 
 type Suite = (folder: string, defaults: Defaults) => Omit<BatchJob, "name"> | undefined;
-
-const read = (path: string): string => decodeText(readFileSync(path));
 
 /** The suite's flags after those of `--run`, which may name the runner and the device. */
 const runWith = ({ run }: Defaults, words: readonly string[]): string =>
@@ -22,19 +21,8 @@ const inFolder = (folder: string, word: string): string =>
 const onnxOps: Suite = (folder, defaults) => {
   const [input, flagfile] = [join(folder, "model.mlir"), join(folder, "run_module_io_flags.txt")];
   if (!isFile(input) || !isFile(flagfile)) return undefined;
-  const words = read(flagfile)
-    .split("\n")
-    .map((line) => line.trim())
-    .filter((line) => line.startsWith("-"));
-  return {
-    ...defaults,
-    input,
-    run:
-      runWith(
-        defaults,
-        words.map((word) => inFolder(folder, word)),
-      ) || "auto",
-  };
+  const words = readFlagfile(flagfile).map((word) => inFolder(folder, word));
+  return { ...defaults, input, run: runWith(defaults, words) || "auto" };
 };
 
 const SHARK_MODELS = ["model.modified.mlir", "model.torch.mlir", "model.torch_onnx.mlir"];
@@ -83,7 +71,7 @@ const sharkRun: Suite = (folder, defaults) => {
 
 /** Without the redirections that end the line. */
 function loggedCommand(path: string): string[] | undefined {
-  const words = isFile(path) ? splitWords(read(path), path) : [];
+  const words = isFile(path) ? splitWords(decodeText(readFileSync(path)), path) : [];
   const end = words.findIndex((word) => /^\d?>/.test(word));
   return words.length === 0 ? undefined : words.slice(0, end < 0 ? undefined : end);
 }

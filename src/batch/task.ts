@@ -21,7 +21,7 @@ export interface Task {
   /** Equal for the same work on the same input with the same compiler. */
   readonly id: string;
   readonly job: BatchJob;
-  /** All tasks of one job share this folder, and with it what their calls found. */
+  /** All tasks of one job share this folder, and read each other's journals in it. */
   readonly folder: string;
   /** The identity of the failure to reduce. Without it, the job is only tried. */
   readonly failure?: string;

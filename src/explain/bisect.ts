@@ -15,19 +15,14 @@ export async function bisect(
 ): Promise<Boundaries> {
   // The newest goes first, since most bugs are still there.
   let firstFixed: string | undefined;
-  for (let open = releases.slice(releases.indexOf(known) + 1); open.length > 0;) {
-    const position = firstFixed === undefined ? open.length - 1 : (open.length - 1) >> 1;
-    const verdict = await tryRelease(open[position] ?? "");
-    if (verdict === "passes") firstFixed = open[position];
-    open =
-      verdict === "passes"
-        ? open.slice(0, position)
-        : verdict === "fails"
-          ? open.slice(position + 1)
-          : open.toSpliced(position, 1);
+  for (let untried = releases.slice(releases.indexOf(known) + 1); untried.length > 0;) {
+    const position = firstFixed === undefined ? untried.length - 1 : (untried.length - 1) >> 1;
+    const verdict = await tryRelease(untried[position] ?? "");
+    if (verdict === "passes") [firstFixed, untried] = [untried[position], untried.slice(0, position)];
+    else untried = verdict === "fails" ? untried.slice(position + 1) : untried.toSpliced(position, 1);
   }
 
-  // Going back, a release that cannot read the reproducer ends the run as one that passes does.
+  // Among older releases, one that is not comparable counts as not failing.
   let [low, high] = [0, releases.indexOf(known)];
   while (low < high) {
     const middle = (low + high) >> 1;

@@ -1,4 +1,5 @@
-import { open } from "node:fs/promises";
+import { createReadStream, statSync } from "node:fs";
+import { text } from "node:stream/consumers";
 import { which } from "../system/files.ts";
 import { flag, valueOf, withFlags, withoutFlags, type Flag } from "../system/flags.ts";
 import type { Command } from "../toolchains/command.ts";
@@ -24,24 +25,19 @@ export async function embeddedCommand(
 }
 
 async function embeddedFlags(path: string): Promise<Flag[] | undefined> {
-  const file = await open(path);
-  try {
-    const position = Math.max(0, (await file.stat()).size - TAIL_BYTES);
-    const { buffer, bytesRead } = await file.read(Buffer.alloc(TAIL_BYTES), 0, TAIL_BYTES, position);
-    const options = /mlir_reproducer: \{(.*)/s.exec(buffer.toString("utf8", 0, bytesRead))?.[1] ?? "";
-    const pipeline = /pipeline: "(.*)"/.exec(options)?.[1];
-    if (pipeline === undefined) return undefined;
-    return [
-      flag(
-        "pass-pipeline",
-        pipeline.replace(/\\(\\|[\dA-F]{2})/g, (_, code: string) =>
-          code === "\\" ? code : String.fromCharCode(parseInt(code, 16)),
-        ),
-      ),
-      ...(/disable_threading: true/.test(options) ? [flag("mlir-disable-threading")] : []),
-      ...(/verify_each: false/.test(options) ? [flag("verify-each", "false")] : []),
-    ];
-  } finally {
-    await file.close();
-  }
+  const tail = await text(createReadStream(path, { start: Math.max(0, statSync(path).size - TAIL_BYTES) }));
+  const options = /mlir_reproducer: \{(.*)/s.exec(tail)?.[1] ?? "";
+  const pipeline = /pipeline: "(.*)"/.exec(options)?.[1];
+  if (pipeline === undefined) return undefined;
+  return [
+    flag("pass-pipeline", unescape(pipeline)),
+    ...(/disable_threading: true/.test(options) ? [flag("mlir-disable-threading")] : []),
+    ...(/verify_each: false/.test(options) ? [flag("verify-each", "false")] : []),
+  ];
 }
+
+/** An MLIR string escapes a backslash with another, and any other byte as two hexadecimal digits. */
+const unescape = (escaped: string): string =>
+  escaped.replace(/\\(\\|[\dA-F]{2})/g, (_, code: string) =>
+    code === "\\" ? code : String.fromCharCode(parseInt(code, 16)),
+  );

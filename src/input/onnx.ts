@@ -2,7 +2,7 @@ import { basename, join } from "node:path";
 import { UsageError } from "../system/errors.ts";
 import { isExecutable } from "../system/files.ts";
 import { runProcess, type ProcessResult } from "../system/process.ts";
-import { cached, check, DEFAULT_RELEASE, packageOf, python } from "../toolchains/iree/install.ts";
+import { assertSucceeded, cached, DEFAULT_RELEASE, makeVenv, packageOf } from "../toolchains/iree/install.ts";
 import { isRelease, type Tool, type ToolSearch } from "../toolchains/tools.ts";
 
 /** Imports with the compiler's own `iree-import-onnx` if that works, and else with one of its release. Returns the MLIR file. */
@@ -37,10 +37,10 @@ export async function importOnnx(
 function importerVenv(release: string, { notify, signal }: ToolSearch): Promise<string> {
   return cached(`onnx-${release}`, async (folder) => {
     notify(`Installing the ONNX importer of IREE ${release}. This happens once.`);
-    check(await python(["-m", "venv", folder], signal), "make a virtual environment for the ONNX importer");
+    await makeVenv(folder, signal);
     const packages = [`${packageOf(release, "compiler")}==${release}`, "onnx"];
     const args = ["-m", "pip", "install", "--quiet", "--only-binary=:all:", ...packages];
-    check(
+    assertSucceeded(
       await runProcess(join(folder, "bin/python"), args, { signal }),
       `install ${packages.join(" and ")}`,
     );

@@ -85,13 +85,10 @@ export function planRun(
 
 function entryFor(command: RunCommand, program: Program): Op | undefined {
   const functions = publicFunctions(program);
-  const named = (name: string | undefined): Op | undefined => functions.find((op) => symbolName(op) === name);
-  const entry =
-    command.function === undefined
-      ? functions.length === 1
-        ? functions[0]
-        : named("main")
-      : named(command.function);
+  const isOnlyChoice = command.function === undefined && functions.length === 1;
+  const entry = isOnlyChoice
+    ? functions[0]
+    : functions.find((op) => symbolName(op) === (command.function ?? "main"));
   if (entry || functions.length === 0) return entry;
   const problem =
     command.function === undefined

@@ -10,7 +10,7 @@ import type { Session } from "../session/session.ts";
 import { removePartials, replaceFile, writeAtomically } from "../system/files.ts";
 import { copyAttachments, REPRO_FILE } from "../verify/recipe.ts";
 import type { Verified } from "../verify/verify.ts";
-import { dataflowOf } from "./drawing.ts";
+import { dataflowOf } from "./dataflow.ts";
 import { hostWarning, type Findings, type ProgressPoint } from "./findings.ts";
 import { issueText } from "./issue.ts";
 import { folderName } from "./names.ts";

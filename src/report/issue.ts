@@ -86,17 +86,7 @@ export function issueText(
 }
 
 export const fileCommand = (summary: FailureSummary, issuePath: string): string =>
-  quoteWords([
-    "gh",
-    "issue",
-    "create",
-    "--repo",
-    REPOSITORY,
-    "--title",
-    titleOf(summary),
-    "--body-file",
-    issuePath,
-  ]);
+  `gh issue create --repo ${REPOSITORY} ${quoteWords(["--title", titleOf(summary), "--body-file", issuePath])}`;
 
 export function duplicatesLink(failure: FailureSummary): string {
   const { message, op } = failure;

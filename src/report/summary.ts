@@ -11,7 +11,7 @@ export interface Summary {
   /** Compiler, runner and test-script processes started. */
   readonly calls: number;
   readonly seconds: number;
-  /** How the input fares on each target: the messages of its failures. */
+  /** The messages of the input's failures on each target. */
   readonly targets: readonly { readonly name: string; readonly failures: readonly string[] }[];
   readonly failures: readonly FailureSummary[];
   /** Other failures met on the way. `file` is the smallest program that showed one; it has not been reduced. */

@@ -27,7 +27,7 @@ const FILE_FAULTS: Readonly<Record<string, string>> = {
   EPERM: "permission is denied",
 };
 
-/** Puts the file system's refusals into words, and leaves other errors as they are. */
+/** Gives errors such as ENOSPC a clear message, and leaves other errors as they are. */
 export function explainFileFault(error: unknown): unknown {
   const fault = FILE_FAULTS[codeOf(error) ?? ""];
   if (!fault) return error;

@@ -1,7 +1,8 @@
 import { createHash, randomUUID } from "node:crypto";
 import { accessSync, constants, createReadStream, statSync } from "node:fs";
-import { open, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { readdir, rename, rm, writeFile } from "node:fs/promises";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
 
 /** A new name beside `path`, for contents that are still being written. */
 export const partialPathFor = (path: string): string =>
@@ -28,15 +29,8 @@ export async function replaceFile(path: string, write: (partial: string) => Prom
 export const writeAtomically = (path: string, data: string | Uint8Array, mode?: number): Promise<void> =>
   replaceFile(path, (partial) => writeFile(partial, data, { mode }));
 
-export async function readHead(path: string, bytes: number): Promise<Buffer> {
-  const file = await open(path);
-  try {
-    const { buffer, bytesRead } = await file.read(Buffer.alloc(bytes), 0, bytes, 0);
-    return buffer.subarray(0, bytesRead);
-  } finally {
-    await file.close();
-  }
-}
+export const readHead = (path: string, bytes: number): Promise<Buffer> =>
+  buffer(createReadStream(path, { end: bytes - 1 }));
 
 export async function hashFile(path: string): Promise<string> {
   const hash = createHash("sha256");

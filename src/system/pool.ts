@@ -1,7 +1,7 @@
 import { freemem } from "node:os";
 import pLimit, { type LimitFunction } from "p-limit";
 
-/** Admits work by cores and by memory. Work that is too large for the machine runs alone. */
+/** Limits how much work runs at once, by cores and by memory. Work that is too large for the machine runs alone. */
 export class Pool {
   private readonly limit: LimitFunction;
   private reserved = 0;

@@ -2,8 +2,8 @@ import { constants } from "node:os";
 import { execa } from "execa";
 import { EnvironmentError } from "./errors.ts";
 import { isExecutable } from "./files.ts";
+import { LimitMonitor, type Measurement, type ProcessLimits } from "./limit-monitor.ts";
 import { Excerpt, LineSplitter } from "./lines.ts";
-import { LimitMonitor, type Measurement, type ProcessLimits } from "./watch.ts";
 
 export interface ProcessOptions extends ProcessLimits {
   readonly cwd?: string;
@@ -83,7 +83,7 @@ export async function runProcess(
   return {
     ...usage,
     exitCode,
-    signal: killedBy ?? signalBehind(exitCode),
+    signal: killedBy ?? signalOfExitCode(exitCode),
     exceeded: endedInTime ? undefined : exceeded,
     output: excerpt.text,
   };
@@ -109,7 +109,7 @@ const FATAL_SIGNALS = [
 ] as const;
 
 /** Wrappers pass on their child's death as a status: shells as 128 + n, Python launchers as 256 - n. */
-function signalBehind(exitCode: number | undefined): string | undefined {
+function signalOfExitCode(exitCode: number | undefined): string | undefined {
   return FATAL_SIGNALS.find(
     (name) => exitCode === 128 + constants.signals[name] || exitCode === 256 - constants.signals[name],
   );

@@ -17,13 +17,14 @@ export interface Mismatch {
   readonly examples: readonly string[];
 }
 
-/** Both relative and absolute. They leave room for a long sum in another order, and for f64 computed as f32. */
+/** Used as both rtol and atol. They leave room for a long sum in another order, and for f64 computed as f32. */
 const DEFAULT_TOLERANCE: Readonly<Record<string, number>> = { f16: 1e-2, bf16: 5e-2 };
 const WIDE_TOLERANCE = 1e-3;
 const RUNNER_RTOL = 1e-5;
-const GROSS = 1e6;
-/** For differences that rounding alone can cause: they count, but no reduction of a worse error may drift to them. */
-const DOUBTFUL = 1.001;
+/** The severity of a wrong shape or integer, and the highest that there is. */
+const MAX_SEVERITY = 1e6;
+/** The severity of a difference that rounding alone can cause. It is too low for a worse error to be reduced to it. */
+const MIN_SEVERITY = 1.001;
 const MAX_EXAMPLES = 5;
 
 function toleranceFor(
@@ -47,7 +48,7 @@ export function compare(
     isFloating(actual.element) !== isFloating(expected.element)
   ) {
     return {
-      severity: GROSS,
+      severity: MAX_SEVERITY,
       largestError: Infinity,
       headline: `is ${typeText(actual)}, not ${typeText(expected)}`,
       examples: [],
@@ -67,16 +68,14 @@ export function compare(
       ? Math.abs(Number(BigInt(got) - BigInt(wanted)))
       : Math.abs(Number(got) - Number(wanted)) || Infinity;
     const excess = isExact
-      ? GROSS
+      ? MAX_SEVERITY
       : Number.isFinite(wanted)
         ? error / (atol + rtol * Math.abs(Number(wanted)))
-        : DOUBTFUL;
+        : MIN_SEVERITY;
     if (excess <= 1) continue;
-    [wrong, severity, largestError] = [
-      wrong + 1,
-      Math.max(severity, Math.min(excess, GROSS)),
-      Math.max(largestError, error),
-    ];
+    wrong++;
+    severity = Math.max(severity, Math.min(excess, MAX_SEVERITY));
+    largestError = Math.max(largestError, error);
     if (examples.length < MAX_EXAMPLES) {
       examples.push(
         `[${positionOf(i, actual.shape).join(", ")}] is ${numberText(got, actual.element)}, not ${numberText(wanted, expected.element)}`,
@@ -84,8 +83,8 @@ export function compare(
     }
   }
   if (wrong === 0) return undefined;
-  // A float that lands on the other side of a rounding step puts a rare integer off by one.
-  if (isExact && largestError === 1 && wrong < total / 100) severity = DOUBTFUL;
+  // A few integers that are off by one can come from floats that were rounded the other way.
+  if (isExact && largestError === 1 && wrong < total / 100) severity = MIN_SEVERITY;
   return {
     severity,
     largestError,

@@ -61,7 +61,7 @@ function expandResponseFiles(words: readonly string[], cwd: string, depth: numbe
   });
 }
 
-/** A bare word is the input or the value of the flag before it. Only the compiler knows which, so rank them. */
+/** A bare word is the input or the value of the flag before it. Only the compiler knows which, so the likeliest is taken. */
 function inputPosition(args: readonly string[], cwd: string): number {
   const scores = args.map((word, i) => {
     const before = args[i - 1] ?? "";

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { graphOf } from "../../src/mlir-edit/ir/graph.ts";
 import { parse } from "../../src/mlir-edit/syntax/parse.ts";
-import { dataflowOf } from "../../src/report/drawing.ts";
+import { dataflowOf } from "../../src/report/dataflow.ts";
 import { dataflowFigure } from "../../src/report/html/figures.ts";
 import { haystack } from "../support/programs.ts";
 

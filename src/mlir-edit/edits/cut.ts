@@ -10,7 +10,7 @@ import { dropOrphans } from "./orphans.ts";
 import { argumentsOf, changeSignature } from "./signature.ts";
 
 export interface CutOptions {
-  /** Also take support ops (see `isSupport`) from users that stay. */
+  /** Also remove support ops (see `isSupport`) whose users stay. */
   readonly cutSupport?: boolean;
   /** Whether a value of this type may become an argument of the entry function. */
   readonly canPass?: (type: string) => boolean;
@@ -29,7 +29,8 @@ export function cut(program: Program, ids: Iterable<Id>, options: CutOptions = {
   return dropOrphans(program, new Cut(program, ids, options).apply());
 }
 
-type Repair = { argumentOf: Op } | { replacement: Value } | { constant: Op };
+/** What stands for a value whose producer is removed: a new argument, another value, or a new constant. */
+type Repair = { argumentOf?: Op; replacement?: Value; constant?: Op };
 
 class Cut {
   private readonly graph: Graph;
@@ -40,8 +41,8 @@ class Cut {
   private readonly replacementIds = new Set<Id>();
   private readonly returned = new Set<Id>();
   private readonly entries: ReadonlySet<Op>;
-  /** The returns that can simply stop returning a value. */
-  private readonly openReturns: ReadonlySet<Op | undefined>;
+  /** The returns of entry functions. They can simply stop returning a value that is removed. */
+  private readonly entryReturns: ReadonlySet<Op | undefined>;
 
   constructor(
     private readonly program: Program,
@@ -51,7 +52,7 @@ class Cut {
     const graph = graphOf(program);
     this.graph = graph;
     this.entries = new Set(graph.ops.filter((op) => graph.isEntry(op)));
-    this.openReturns = new Set([...this.entries].map((entry) => graph.soleReturn(entry)));
+    this.entryReturns = new Set([...this.entries].map((entry) => graph.soleReturn(entry)));
     const removed = graph.find(ids).filter((op) => !graph.isTerminator(op));
     this.asked = new Set(removed.map((op) => op.id));
     walk(removed, (op) => void this.gone.add(op.id));
@@ -62,23 +63,18 @@ class Cut {
   apply(): Program {
     const replacements = new Map<Id, Value>();
     for (const [id, repair] of this.repairs) {
-      const value =
-        "replacement" in repair
-          ? repair.replacement
-          : "constant" in repair
-            ? repair.constant.results[0]
-            : undefined;
+      const value = repair.replacement ?? repair.constant?.results[0];
       if (value) replacements.set(id, value);
     }
     const substitute = substituting(replacements);
     return rewrite(this.program, (op) => {
-      if (this.gone.has(op.id)) return op.results.flatMap((result) => this.constantFor(result));
+      if (this.gone.has(op.id)) return op.results.flatMap(({ id }) => this.repairs.get(id)?.constant ?? []);
       const original = isFunction(op) ? this.graph.op(op.id) : undefined;
       return original && this.entries.has(original) ? this.repairSignature(op, original) : substitute(op);
     });
   }
 
-  /** Users come first, because sparing an op can make its producers needed in turn. */
+  /** Users come first, because keeping an op can make its producers needed in turn. */
   private keepNeededOps(removed: readonly Op[]): void {
     for (let settled = false; !settled;) {
       settled = true;
@@ -89,14 +85,14 @@ class Cut {
         settled = false;
       }
     }
-    for (const repair of this.repairs.values())
-      if ("replacement" in repair) this.replacementIds.add(repair.replacement.id);
+    for (const { replacement } of this.repairs.values())
+      if (replacement) this.replacementIds.add(replacement.id);
   }
 
   private planRepairs(op: Op): boolean {
     const isNeeded = (result: Value): boolean =>
       this.options.forwarded?.has(result.id) ||
-      this.graph.users(result).some((user) => !this.gone.has(user.id) && !this.openReturns.has(user));
+      this.graph.users(result).some((user) => !this.gone.has(user.id) && !this.entryReturns.has(user));
     const needed = op.results.filter(isNeeded);
     if (needed.length > 0 && isSupport(op) && !this.options.cutSupport) return false;
     const repairs = needed.map((result) => [result.id, this.repairFor(result, op)] as const);
@@ -167,7 +163,7 @@ class Cut {
     );
   }
 
-  /** Only the entry block and the return's own block are sure to have run by then. */
+  /** Only values of the entry block and of the return's own block are sure to be defined at the return. */
   private canReturnFrom(op: Op): boolean {
     const parent = this.graph.parent(op);
     const block = this.graph.block(op);
@@ -175,17 +171,12 @@ class Cut {
     return exit !== undefined && (block === parent?.regions[0]?.[0] || block === this.graph.block(exit));
   }
 
-  private constantFor(value: Value): Op[] {
-    const repair = this.repairs.get(value.id);
-    return repair && "constant" in repair ? [repair.constant] : [];
-  }
-
   private repairSignature(entry: Op, original: Op): Op {
     const { graph } = this;
     const values: Value[] = [];
     walk([original], (op) => void values.push(...op.results));
     const isGone = (value: Value): boolean => this.gone.has(graph.producer(value)?.id ?? -1);
-    const becomesArgument = ({ id }: Value): boolean => "argumentOf" in (this.repairs.get(id) ?? {});
+    const becomesArgument = ({ id }: Value): boolean => this.repairs.get(id)?.argumentOf !== undefined;
     const isForwarded = ({ id }: Value): boolean => this.options.forwarded?.has(id) ?? false;
     return changeSignature(entry, {
       dropArguments: positionsWhere(

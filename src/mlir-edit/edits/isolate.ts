@@ -29,9 +29,9 @@ export function isolate(program: Program, ids: Iterable<Id>, options: CutOptions
   const inputs = new Map(ops.flatMap(inputsOf).map((value) => [value.id, value]));
   const args = [...inputs.values()].filter(({ id }) => !defined.has(id));
   if (!args.every(({ type }) => (options.canPass ?? isPassable)(type))) return undefined;
-  const isLoose = (op: Op): boolean => !op.results.some(({ id }) => inputs.has(id));
+  const isUnused = (op: Op): boolean => !op.results.some(({ id }) => inputs.has(id));
   const results = ops.flatMap((op) =>
-    op.results.filter((result) => isOutput(graph, result, isLoose(op), inputs)),
+    op.results.filter((result) => isOutput(graph, result, isUnused(op), inputs)),
   );
 
   const entry = entryFunction(graph, owner, { args, ops, results });
@@ -79,11 +79,11 @@ function outermost(graph: Graph, ops: readonly Op[]): Op[] {
   return found;
 }
 
-function isOutput(graph: Graph, result: Value, isLoose: boolean, inputs: ReadonlyMap<Id, Value>): boolean {
+function isOutput(graph: Graph, result: Value, isUnused: boolean, inputs: ReadonlyMap<Id, Value>): boolean {
   if (inputs.has(result.id) || !isPassable(result.type)) return false;
   const producer = graph.producer(result);
   const wasUsed = (value: Value): boolean => graph.users(value).length > 0;
-  if (isLoose) return wasUsed(result) || !producer?.results.some(wasUsed);
+  if (isUnused) return wasUsed(result) || !producer?.results.some(wasUsed);
   return isTensor(result.type) && wasUsed(result);
 }
 
@@ -128,15 +128,10 @@ function entryFunction(graph: Graph, owner: Op, { args, ops, results }: Body): O
 /** The top-level ops that `root` refers to, directly or not, and the initializers that set those. */
 function neededBy(graph: Graph, root: Op): Set<Op> {
   const modules = graph.ops.filter((op) => isModule(op) && graph.isTopLevel(op));
-  const symbols = new Map(
-    graph.ops
-      .filter((op) => symbolName(op) !== undefined && graph.isTopLevel(op))
-      .map((op) => [symbolName(op), op]),
-  );
   const needed = new Set<Op>();
   const visit = (ops: readonly Op[]): void => {
     for (const name of ops.flatMap((op) => graph.symbolsUsedBy(op))) {
-      const symbol = symbols.get(name);
+      const symbol = graph.symbolsNamed(name).findLast((op) => graph.isTopLevel(op));
       if (!symbol || needed.has(symbol)) continue;
       needed.add(symbol);
       for (const store of graph.referrers(symbol).filter((op) => hasTrait(op, "globalStore"))) {

@@ -14,18 +14,16 @@ export interface SignatureChange {
 
 export const argumentsOf = (fn: Op): readonly Value[] => fn.regions[0]?.[0]?.args ?? [];
 
+const withoutThenAdding =
+  (dropped: ReadonlySet<number>) =>
+  <T>(items: readonly T[], added: readonly T[]): T[] => [...without(items, dropped), ...added];
+
 /** Changes a function's type, entry block and returns together. Its callers are left as they are. */
 export function changeSignature(fn: Op, change: SignatureChange): Op {
   const { dropArguments = new Set(), addArguments = [], dropResults = new Set(), addResults = [] } = change;
   if (dropArguments.size + addArguments.length + dropResults.size + addResults.length === 0) return fn;
-  const changeArguments = <T>(items: readonly T[], added: readonly T[]): T[] => [
-    ...without(items, dropArguments),
-    ...added,
-  ];
-  const changeResults = <T>(items: readonly T[], added: readonly T[]): T[] => [
-    ...without(items, dropResults),
-    ...added,
-  ];
+  const changeArguments = withoutThenAdding(dropArguments);
+  const changeResults = withoutThenAdding(dropResults);
 
   const changeBlock = (block: Block, position: number): Block => ({
     ...block,
@@ -34,15 +32,15 @@ export function changeSignature(fn: Op, change: SignatureChange): Op {
       isReturn(op) ? edit(op, { operands: changeResults(op.operands, addResults) }) : op,
     ),
   });
-  const typesOf = (values: readonly Value[]): string[] => values.map((value) => value.type);
+  const typeList = (values: readonly Value[]): string[] => values.map((value) => value.type);
   const blanksFor = (values: readonly Value[]): string[] => values.map(() => "{}");
 
   let changed = edit(fn, { regions: fn.regions.map((region) => region.map(changeBlock)) });
   changed = updateAttribute(changed, "function_type", (type) => {
     const { inputs, results } = parseFunctionType(type);
     return printFunctionType(
-      changeArguments(inputs, typesOf(addArguments)),
-      changeResults(results, typesOf(addResults)),
+      changeArguments(inputs, typeList(addArguments)),
+      changeResults(results, typeList(addResults)),
     );
   });
   changed = updateListAttribute(changed, "arg_attrs", (items) =>

@@ -1,4 +1,4 @@
-import { attribute, updateListAttribute } from "../ir/attributes.ts";
+import { updateListAttribute } from "../ir/attributes.ts";
 import { graphOf, indexBy, type Graph } from "../ir/graph.ts";
 import type { Id, Op, Program } from "../ir/ir.ts";
 import { symbolsIn } from "../ir/mentions.ts";
@@ -46,11 +46,7 @@ function withoutAlternatives(program: Program, ids: readonly Id[]): Program {
     const names = symbolsIn(entry);
     return !byOwner.get(names[0] ?? "")?.some((path) => path.every((name) => names.includes(name)));
   };
-  return rewrite(program, (op) =>
-    attribute(op, "entry_points")
-      ? updateListAttribute(op, "entry_points", (entries) =>
-          entries.some(survives) ? entries.filter(survives) : entries,
-        )
-      : op,
-  );
+  const prune = (entries: string[]): string[] =>
+    entries.some(survives) ? entries.filter(survives) : entries;
+  return rewrite(program, (op) => updateListAttribute(op, "entry_points", prune));
 }

@@ -17,7 +17,7 @@ const FILE_LINE = /"((?:[^"\\]|\\.)*)":(\d+)/g;
  */
 export function opsAt(program: Program, blamed: readonly Location[]): Id[] {
   const wanted = new Map(blamed.map((place, rank) => [keyOf(place), rank] as const).reverse());
-  // An op that carries none is located by its line in the file itself.
+  // An op with no location of its own is located by its line in the file itself.
   const text = program.text ?? "";
   let [line, counted] = [1, 0];
   const ranksOfLine = (offset = Infinity): number[] => {

@@ -1,4 +1,4 @@
-/** Ways in which an edit can make a program that verifies, but means nothing when it is run. */
+/** Ways in which an edit can make a program that verifies, but has undefined behaviour when it is run. */
 import { DIALECTS } from "../dialects/index.ts";
 import { graphOf, type Graph } from "./graph.ts";
 import type { Op, Program, Value } from "./ir.ts";

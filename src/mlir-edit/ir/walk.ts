@@ -24,6 +24,10 @@ export function inputsOf(op: Op): readonly Value[] {
   return inside.flatMap((inner) => inner.operands).filter((value) => !defined.has(value.id));
 }
 
+/** The types of an op's operands and results, as one text. */
+export const typesOf = ({ operands, results }: Op): string =>
+  [...operands, ...results].map(({ type }) => type).join();
+
 /** An op's results and the arguments of its blocks. */
 export function definitionsOf(op: Op): readonly Value[] {
   return op.regions.length === 0

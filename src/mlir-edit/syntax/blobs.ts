@@ -15,19 +15,19 @@ const MIN_BLOB = 1024;
 const CHUNK = 1 << 20;
 const OVERLAP = MIN_BLOB + 16;
 const PLACEHOLDER = /⟦(\d+):(\d+)⟧/g;
-/** Each look behind comes after a literal character, which the engine can search for quickly. */
+/** Each lookbehind is placed after a literal character, so that the regex engine can scan for that character. */
 const BLOB_START = `0x(?<="0x)[0-9A-Fa-f]{${MIN_BLOB}}|\\[(?<=dense<\\[)[^>"]{${MIN_BLOB}}`;
 
 export async function readDocument(path: string): Promise<Document> {
   const file = await open(path);
   try {
-    return { text: await readSkeleton(file), blobFile: path };
+    return { text: await readWithoutBlobs(file), blobFile: path };
   } finally {
     await file.close();
   }
 }
 
-async function readSkeleton(file: FileHandle): Promise<string> {
+async function readWithoutBlobs(file: FileHandle): Promise<string> {
   const { size } = await file.stat();
   const buffer = Buffer.allocUnsafe(CHUNK);
   const parts: string[] = [];

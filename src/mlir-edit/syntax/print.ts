@@ -1,6 +1,6 @@
 import type { Alias, Attribute, Block, Id, Op, Program, Resource, Value } from "../ir/ir.ts";
 import { aliasesIn } from "../ir/mentions.ts";
-import { walk } from "../ir/walk.ts";
+import { allOps, walk } from "../ir/walk.ts";
 import type { Document } from "./blobs.ts";
 
 /**
@@ -83,7 +83,7 @@ class Printer {
     const properties = op.properties.length > 0 ? ` <${printDictionary(op.properties)}>` : "";
     const head = `${indent}${this.results(op)}"${op.name}"(${operands})${successors}${properties}`;
     const attributes = op.attributes.length > 0 ? ` ${printDictionary(op.attributes)}` : "";
-    const tail = `${attributes} : ${printFunctionType(typesOf(op.operands), typesOf(op.results))}${this.location(op)}`;
+    const tail = `${attributes} : ${printFunctionType(typeList(op.operands), typeList(op.results))}${this.location(op)}`;
     if (op.regions.length === 0) return this.line(head + tail);
     op.regions.forEach((region, i) => {
       this.line(i === 0 ? `${head} ({` : `${indent}}, {`);
@@ -120,14 +120,11 @@ class Printer {
 
   /** Whether the source text still holds: no edit, and no value in it has had to take a new name. */
   private isIntact(op: Op): boolean {
-    let intact = op.text !== undefined;
     const keepsName = (value: Value): boolean => this.names.get(value.id) === value.name;
-    if (intact)
-      walk(
-        [op],
-        (inner) => void (intact &&= inner.operands.every(keepsName) && inner.results.every(keepsName)),
-      );
-    return intact;
+    return (
+      op.text !== undefined &&
+      allOps([op]).every((inner) => [...inner.operands, ...inner.results].every(keepsName))
+    );
   }
 
   private line(text: string): void {
@@ -145,7 +142,7 @@ function hasUsableNames(results: readonly Value[]): boolean {
   );
 }
 
-const typesOf = (values: readonly Value[]): string[] => values.map((value) => value.type);
+const typeList = (values: readonly Value[]): string[] => values.map((value) => value.type);
 
 function printDictionary(attributes: readonly Attribute[]): string {
   return `{${attributes.map(({ name, value }) => (value === undefined ? name : `${name} = ${value}`)).join(", ")}}`;

@@ -48,7 +48,7 @@ export function usersIn({ statements }: TextModule): (definer: Statement, name: 
   };
 }
 
-/** Removes statements, but for those that the rest still needs. In a function, a tensor can become an argument instead. */
+/** Removes statements, except those that the rest still needs. In a function, a tensor can become an argument instead. */
 export function removeStatements(module: TextModule, keys: ReadonlySet<string>): TextModule {
   const { text, statements } = module;
   const usersOf = usersIn(module);
@@ -144,7 +144,7 @@ function readableSignature(
   try {
     return [signatureOf(module, statement, usersOf) ?? []].flat();
   } catch (error) {
-    // The outline does not pair up angle brackets, so a function in it may still be broken.
+    // `parseText` does not pair up angle brackets, so a function that it accepted may still be malformed.
     if (error instanceof ParseError) return [];
     throw error;
   }

@@ -16,7 +16,7 @@ export interface Statement {
   readonly end: number;
   readonly parent?: Statement;
   readonly children: readonly Statement[];
-  /** Names with their marks (`%v`, `@f`, `^bb1`, `#map`), not counting those of its children. */
+  /** Names with their sigils (`%v`, `@f`, `^bb1`, `#map`), not counting those of its children. */
   readonly defines: readonly string[];
   readonly uses: readonly string[];
 }

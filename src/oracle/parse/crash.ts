@@ -62,7 +62,7 @@ export class CrashReader {
     };
   }
 
-  /** The handler's frames come first, then the C library's return from the signal, then those that matter. */
+  /** Leaves out the frames of the signal handler, which end at the first one in the C library, and all system frames. */
   private ownFrames(): typeof this.frames {
     const trampoline = this.frames.slice(0, 6).findIndex(({ isSystem }) => isSystem);
     return this.frames

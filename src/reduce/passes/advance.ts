@@ -17,7 +17,7 @@ export const advance: Pass = {
   },
 };
 
-/** Each way to cut the command's passes in two, the longest lead first. */
+/** Each way to split the command's passes into those to run now and those to keep, with the most run now first. */
 function splits(
   best: Case,
   isPass: (flag: Flag) => boolean,

@@ -4,18 +4,14 @@ import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Id, Program } from "../../mlir-edit/ir/ir.ts";
 import { positionsWhere } from "../../mlir-edit/ir/operands.ts";
 import { rewrite } from "../../mlir-edit/ir/walk.ts";
-import { editing, sweep, type Pass } from "../search/pass.ts";
+import { editing, sweepProgram, type Pass } from "../search/pass.ts";
 
 export const unusedArguments: Pass = {
   name: "arguments",
   description: "drop unused arguments of entry functions, and unused resources",
   async run(search) {
     await search.tryFirst([editing(dropUnusedResources)]);
-    await sweep(
-      search,
-      ({ program }) => unused(program),
-      (chunk) => editing((program) => dropArguments(program, new Set(chunk))),
-    );
+    await sweepProgram(search, unused, dropArguments);
   },
 };
 

@@ -5,7 +5,7 @@ import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { hasTrait, isConstant } from "../../mlir-edit/ir/traits.ts";
 import { rewrite } from "../../mlir-edit/ir/walk.ts";
-import { editing, sweep, type Pass } from "../search/pass.ts";
+import { sweepProgram, type Pass } from "../search/pass.ts";
 
 const ESSENTIAL = anyDialect(({ attributes }) => attributes?.essential);
 const OPTIONAL = anyDialect(({ attributes }) => attributes?.optional);
@@ -15,23 +15,18 @@ export const attributes: Pass = {
   trait: "nearly-always-works",
   description: "drop attributes that do not matter",
   async run(search) {
-    // The attributes of an opaque op say what it computes.
+    // The attributes of an opaque op say what it computes, and no verifier misses one, so those need a control.
     for (const opaque of [false, true]) {
       const targets = (program: Program): string[] =>
         graphOf(program)
           .ops.filter((op) => hasTrait(op, "opaque") === opaque)
           .flatMap((op) => discardable(op).map((name) => `${op.id} ${name}`));
-      await sweep(
-        search,
-        ({ program }) => targets(program),
-        (chunk) => editing((program) => drop(program, new Set(chunk))),
-        { needsControl: opaque },
-      );
+      await sweepProgram(search, targets, drop, { needsControl: opaque });
     }
   },
 };
 
-/** A name with a dialect's prefix is never one that the op itself defines. */
+/** An attribute with a dialect prefix in its name is not part of the op's definition, so the op is valid without it. */
 function discardable(op: Op): string[] {
   if (hasTrait(op, "opaque") && isConstant(op)) return [];
   const names = [...op.properties, ...op.attributes].map(({ name }) => name);

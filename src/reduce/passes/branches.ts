@@ -13,7 +13,7 @@ import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import { edit, type Id, type Op, type Program, type Region } from "../../mlir-edit/ir/ir.ts";
 import { positionsWhere, without } from "../../mlir-edit/ir/operands.ts";
 import { rewrite } from "../../mlir-edit/ir/walk.ts";
-import { editing, editingOp, idsOf, sweep, type Pass } from "../search/pass.ts";
+import { editing, idsOf, sweepProgram, tryEachVariant, type Pass } from "../search/pass.ts";
 
 export const branches: Pass = {
   name: "branches",
@@ -22,12 +22,7 @@ export const branches: Pass = {
     await search.tryFirst([
       editing((program) => changeRegions(program, (region) => mergeBlocks(withoutUnreachable(region)))),
     ]);
-    const forks = graphOf(search.best.program).ops.filter(({ successors }) => successors.length > 1);
-    await search.tryEach(
-      forks.flatMap((fork) =>
-        edgesOf(fork).map((_, side) => editingOp(fork, (program, op) => fold(program, op, side))),
-      ),
-    );
+    await tryEachVariant(search, (op) => (op.successors.length > 1 ? [...edgesOf(op).keys()] : []), fold);
   },
 };
 
@@ -51,24 +46,19 @@ export const blockArguments: Pass = {
   name: "block-arguments",
   description: "drop unused block arguments, and what the branches pass for them",
   run: (search) =>
-    sweep(
-      search,
-      ({ program }) => {
-        const graph = graphOf(program);
-        const regions = graph.ops
-          .flatMap((op) => op.regions)
-          .filter((region) => region.every((block) => block.ops.slice(-1).every(hasKnownEdges)));
-        return idsOf(
-          regions
-            .flatMap((region) => region.slice(1))
-            .flatMap((block) => block.args)
-            .filter((arg) => graph.users(arg).length === 0),
-        );
-      },
-      (chunk) =>
-        editing((program) => changeRegions(program, (region) => dropArguments(region, new Set(chunk)))),
+    sweepProgram(search, unusedBlockArguments, (program, ids) =>
+      changeRegions(program, (region) => dropArguments(region, ids)),
     ),
 };
+
+function unusedBlockArguments(program: Program): Id[] {
+  const graph = graphOf(program);
+  const regions = graph.ops
+    .flatMap((op) => op.regions)
+    .filter((region) => region.every((block) => block.ops.slice(-1).every(hasKnownEdges)));
+  const args = regions.flatMap((region) => region.slice(1)).flatMap((block) => block.args);
+  return idsOf(args.filter((arg) => graph.users(arg).length === 0));
+}
 
 function dropArguments(region: Region, ids: ReadonlySet<Id>): Region {
   const removed = new Map(

@@ -6,7 +6,7 @@ import { ops } from "./ops.ts";
 /** Below this many ops, trying each of them is cheap enough. */
 const MANY = 24;
 
-/** Where a failure needs a long chain, no cut through it helps, and `ops` would try them all before `forward` has a turn. */
+/** If a failure needs a long chain of ops, `ops` would try to cut every link before `forward` got to shorten it. */
 export const chunks: Pass = {
   name: "chunks",
   variantOf: [ops.name, forward.name],

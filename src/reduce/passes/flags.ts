@@ -20,7 +20,7 @@ export const pipeline = {
   description: "drop passes from --pass-pipeline, then the options of those that stay",
   async run<P>(search: Proposals<P>): Promise<void> {
     const entries = entriesOf(search.best);
-    // Steps are followed by identity, because the same pass may be in a pipeline many times.
+    // Entries are compared by identity, because the same pass may be in a pipeline many times.
     const versions = new WeakMap([[search.best.flags, entries]]);
     const changing =
       (change: (current: readonly PipelineEntry[]) => PipelineEntry[]): Edit<P> =>

@@ -3,22 +3,18 @@ import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import { edit, type Op, type Program } from "../../mlir-edit/ir/ir.ts";
 import { calleeOf, hasTrait, isCall, isFunction, isPrivate } from "../../mlir-edit/ir/traits.ts";
 import { replaceOps } from "../../mlir-edit/ir/walk.ts";
-import { editingOp, type Pass, type PassContext } from "../search/pass.ts";
+import { tryEachVariant, type Pass, type PassContext } from "../search/pass.ts";
 
 export const hoist: Pass = {
   name: "hoist",
   description: "put the body of a loop or a branch in place of its op",
-  run(search, context) {
-    const parents = graphOf(search.best.program).ops.filter((op) => hasTrait(op, "hoistable"));
-    // The last region of a loop is its body.
-    return search.tryEach(
-      parents.flatMap((parent) =>
-        parent.regions
-          .map((_, region) => editingOp(parent, (program, op) => hoisted(program, op, region, context)))
-          .reverse(),
-      ),
-    );
-  },
+  run: (search, context) =>
+    tryEachVariant(
+      search,
+      // The last region of a loop is its body, so that goes first.
+      (op) => (hasTrait(op, "hoistable") ? [...op.regions.keys()].reverse() : []),
+      (program, op, region) => hoisted(program, op, region, context),
+    ),
 };
 
 function hoisted(program: Program, op: Op, region: number, context: PassContext): Program | undefined {
@@ -40,27 +36,15 @@ function hoisted(program: Program, op: Op, region: number, context: PassContext)
 export const inline: Pass = {
   name: "inline",
   description: "put the body of a function in place of its only call",
-  run: (search, context) =>
-    search.tryEach(
-      graphOf(search.best.program)
-        .ops.filter(isCall)
-        .map((call) => editingOp(call, (program, op) => inlined(program, op, context))),
-    ),
+  run: (search, context) => tryEachVariant(search, (op) => (isCall(op) ? [context] : []), inlined),
 };
 
 function inlined(program: Program, call: Op, context: PassContext): Program | undefined {
   const graph = graphOf(program);
   const callee = graph.symbolsNamed(calleeOf(call)).find(isFunction);
   const [block, ...others] = callee?.regions[0] ?? [];
-  if (
-    !callee ||
-    !block ||
-    others.length > 0 ||
-    !isPrivate(callee) ||
-    graph.contains(callee, call) ||
-    graph.referrers(callee).length !== 1
-  )
-    return undefined;
+  if (!callee || !block || others.length > 0 || !isPrivate(callee)) return undefined;
+  if (graph.contains(callee, call) || graph.referrers(callee).length !== 1) return undefined;
   // The body moves into the call, so that no op is in two places at once.
   const holder = edit(call, { regions: [[block]] });
   const moved = replaceOps(

@@ -25,7 +25,7 @@ import { symbols } from "./symbols.ts";
 import { textBranches, textStatements } from "./text.ts";
 import { weights } from "./weights.ts";
 
-/** Every pass, in running order: the bold and cheap before the thorough. */
+/** Every pass, in running order: those that can remove much in few calls come first. */
 export const PASSES: Schedule = {
   structure: [
     slice,

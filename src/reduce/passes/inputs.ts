@@ -41,13 +41,9 @@ export const inputs: Pass = {
 };
 
 function rounded(tensor: Tensor): Tensor | undefined {
-  if (
-    !isFloating(tensor.element) ||
-    !isPlain(tensor.element) ||
-    (countOf(tensor.shape) > 64 && !isSplat(tensor))
-  )
-    return undefined;
   const isUniform = isSplat(tensor);
+  const isSmall = isUniform || countOf(tensor.shape) <= 64;
+  if (!isSmall || !isFloating(tensor.element) || !isPlain(tensor.element)) return undefined;
   const elementAt = elementReader(tensor);
   const round = (i: number): number => Number(Number(elementAt(i)).toPrecision(2));
   const first = tensor.data.length > 0 ? round(0) : 0;

@@ -8,21 +8,18 @@ import { withAliases } from "../../mlir-edit/ir/mentions.ts";
 import { hasTrait } from "../../mlir-edit/ir/traits.ts";
 import { rewrite, substituting } from "../../mlir-edit/ir/walk.ts";
 import { splitList } from "../../mlir-edit/syntax/parse.ts";
-import { editing, sweep, type Pass } from "../search/pass.ts";
+import { sweepProgram, type Pass } from "../search/pass.ts";
 
 export const lanes: Pass = {
   name: "lanes",
   description: "drop loop-carried values, and unused operands and results of ops with regions",
-  run: (search) =>
-    sweep(
-      search,
-      ({ program }) =>
-        graphOf(program).ops.flatMap((op) =>
-          droppable(program, op, () => true, true).flatMap((carried) => idOf(op, carried) ?? []),
-        ),
-      (chunk) => editing((program) => drop(program, new Set(chunk))),
-    ),
+  run: (search) => sweepProgram(search, droppableIds, drop),
 };
+
+const droppableIds = (program: Program): (Id | undefined)[] =>
+  graphOf(program).ops.flatMap((op) =>
+    droppable(program, op, () => true, true).map((carried) => idOf(op, carried)),
+  );
 
 const idOf = (op: Op, carried: CarriedValue): Id | undefined => valuesOf(op, carried)[0]?.id;
 
@@ -45,7 +42,7 @@ function drop(program: Program, ids: ReadonlySet<Id | undefined>): Program {
   return tidy(program, rewrite(narrowed, substituting(starts)));
 }
 
-/** The wanted carried values that can go: each on its own, or all of them together. */
+/** The wanted carried values that can be dropped. With `singly`, each is judged as if it were the only one. */
 function droppable(
   program: Program,
   op: Op,

@@ -1,14 +1,9 @@
 import { anonymize, privateNames } from "../../mlir-edit/edits/names.ts";
-import { editing, sweep, type Pass } from "../search/pass.ts";
+import { sweepProgram, type Pass } from "../search/pass.ts";
 
 export const names: Pass = {
   name: "names",
   trait: "nearly-always-works",
   description: "replace the model's own names of functions, globals, parameters and resources",
-  run: (search) =>
-    sweep(
-      search,
-      ({ program }) => privateNames(program),
-      (chunk) => editing((program) => anonymize(program, chunk)),
-    ),
+  run: (search) => sweepProgram(search, privateNames, (program, chunk) => anonymize(program, [...chunk])),
 };

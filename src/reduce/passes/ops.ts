@@ -3,14 +3,7 @@ import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import type { Block, Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { isModule, isSupport, symbolName } from "../../mlir-edit/ir/traits.ts";
 import { inputsOf } from "../../mlir-edit/ir/walk.ts";
-import {
-  editing,
-  sweep,
-  unlessEmptied,
-  type Pass,
-  type PassContext,
-  type Proposals,
-} from "../search/pass.ts";
+import { sweepProgram, unlessEmptied, type Pass, type PassContext, type Proposals } from "../search/pass.ts";
 
 export const ops: Pass = {
   name: "ops",
@@ -32,7 +25,7 @@ async function sweepByDepth(
   options: PassContext & CutOptions,
 ): Promise<void> {
   for (let depth = 0; blocksAt(search.best.program, depth).length > 0; depth++) {
-    const targets = ({ program }: { program: Program }): Id[] => {
+    const targets = (program: Program): Id[] => {
       const graph = graphOf(program);
       const isRemovable = (op: Op): boolean =>
         !graph.isTerminator(op) && !isModule(op) && symbolName(op) === undefined;
@@ -41,12 +34,9 @@ async function sweepByDepth(
         .filter((op) => isRemovable(op) && isTarget(op))
         .map((op) => op.id);
     };
-    await sweep(
-      search,
-      targets,
-      (chunk) => editing((program) => unlessEmptied(cut(program, chunk, options), chunk.length)),
-      options,
-    );
+    const remove = (program: Program, chunk: ReadonlySet<Id>): Program | undefined =>
+      unlessEmptied(cut(program, chunk, options), chunk.size);
+    await sweepProgram(search, targets, remove, options);
   }
 }
 
@@ -57,7 +47,7 @@ function blocksAt(program: Program, depth: number): Block[] {
   return blocks;
 }
 
-/** Each op right after what feeds it, so that a chunk is a connected piece and not a cut across several. */
+/** Orders each op right after its producers, so that a chunk of neighbours in the list is connected in the graph. */
 function inDataflowOrder(graph: Graph, block: Block): Op[] {
   const ordered: Op[] = [];
   const unvisited = new Set(block.ops);
@@ -65,15 +55,15 @@ function inDataflowOrder(graph: Graph, block: Block): Op[] {
   // An explicit stack, because chains run to many thousands of ops.
   const stack = [...block.ops.toReversed(), ...block.ops.filter(isRoot).reverse()].map((op) => ({
     op,
-    isFed: false,
+    hasProducersPlaced: false,
   }));
   for (let top = stack.pop(); top; top = stack.pop()) {
-    if (top.isFed) ordered.push(top.op);
-    if (top.isFed || !unvisited.delete(top.op)) continue;
-    stack.push({ op: top.op, isFed: true });
+    if (top.hasProducersPlaced) ordered.push(top.op);
+    if (top.hasProducersPlaced || !unvisited.delete(top.op)) continue;
+    stack.push({ op: top.op, hasProducersPlaced: true });
     for (const input of inputsOf(top.op).toReversed()) {
       const op = graph.producer(input);
-      if (op && unvisited.has(op)) stack.push({ op, isFed: false });
+      if (op && unvisited.has(op)) stack.push({ op, hasProducersPlaced: false });
     }
   }
   return ordered;

@@ -3,7 +3,7 @@ import { mapAttributeValues } from "../../mlir-edit/ir/attributes.ts";
 import type { Program } from "../../mlir-edit/ir/ir.ts";
 import { elementCount, tensorType } from "../../mlir-edit/ir/types.ts";
 import { rewrite } from "../../mlir-edit/ir/walk.ts";
-import { editing, sweep, type Pass } from "../search/pass.ts";
+import { sweepProgram, type Pass } from "../search/pass.ts";
 
 /** A blob starts with four bytes that give its alignment. Large ones are not in the text, and do not match. */
 const SMALL_BLOB = /^"0x[\dA-F]{8}([\dA-F]+)"$/i;
@@ -11,20 +11,15 @@ const SMALL_BLOB = /^"0x[\dA-F]{8}([\dA-F]+)"$/i;
 export const resources: Pass = {
   name: "resources",
   description: "write small resources inline",
-  run: (search) =>
-    sweep(
-      search,
-      ({ program }) => program.resources.filter(({ value }) => SMALL_BLOB.test(value)).map(({ key }) => key),
-      (chunk) => editing((program) => inlined(program, chunk)),
-    ),
+  run: (search) => sweepProgram(search, smallResources, inlined),
 };
 
-function inlined(program: Program, keys: readonly string[]): Program {
-  const data = new Map(
-    program.resources
-      .filter(({ key }) => keys.includes(key))
-      .map(({ key, value }) => [key, SMALL_BLOB.exec(value)?.[1]]),
-  );
+const smallResources = ({ resources }: Program): string[] =>
+  resources.filter(({ value }) => SMALL_BLOB.test(value)).map(({ key }) => key);
+
+function inlined(program: Program, keys: ReadonlySet<string>): Program {
+  const chosen = program.resources.filter(({ key }) => keys.has(key));
+  const data = new Map(chosen.map(({ key, value }) => [key, SMALL_BLOB.exec(value)?.[1]]));
   const inline = (value: string): string => {
     const [, key = "", type = ""] = /^dense_resource<(.*)> : (tensor<.*>)$/.exec(value) ?? [];
     const hex = data.get(key);

@@ -4,8 +4,7 @@ import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { positionsWhere } from "../../mlir-edit/ir/operands.ts";
 import { replaceOps } from "../../mlir-edit/ir/walk.ts";
-import type { Case } from "../search/case.ts";
-import { editing, idsOf, sweep, unlessEmptied, type Pass } from "../search/pass.ts";
+import { idsOf, sweepProgram, unlessEmptied, type Pass } from "../search/pass.ts";
 
 /** The share of the ops that may be left when `outputs` drops results. */
 const MAX_LEFT = 0.8;
@@ -14,33 +13,24 @@ export const outputs: Pass = {
   name: "outputs",
   variantOf: ["results"],
   description: "drop the results that take a good part of the program with them",
-  run: (search) =>
-    sweep(
-      search,
-      resultsOf,
-      (chunk) =>
-        editing((program) => {
-          const smaller = dropResults(program, new Set(chunk));
-          return smaller && graphOf(smaller).size <= MAX_LEFT * graphOf(program).size
-            ? unlessEmptied(smaller, chunk.length)
-            : undefined;
-        }),
-      { maxChunks: 4 },
-    ),
+  run: (search) => sweepProgram(search, resultsOf, dropIfMuchGoes, { maxChunks: 4 }),
 };
 
 export const results: Pass = {
   name: "results",
   description: "drop results of entry functions, with the ops that only they needed",
-  run: (search, { singly }) =>
-    sweep(search, resultsOf, (chunk) => editing((program) => dropResults(program, new Set(chunk))), {
-      singly,
-    }),
+  run: (search, { singly }) => sweepProgram(search, resultsOf, dropResults, { singly }),
 };
 
-const resultsOf = ({ program }: Case): Id[] => [
+const resultsOf = (program: Program): Id[] => [
   ...new Set(exitsOf(program).flatMap(({ exit }) => idsOf(exit.operands))),
 ];
+
+function dropIfMuchGoes(program: Program, values: ReadonlySet<Id>): Program | undefined {
+  const smaller = dropResults(program, values);
+  const isMuchSmaller = smaller && graphOf(smaller).size <= MAX_LEFT * graphOf(program).size;
+  return isMuchSmaller ? unlessEmptied(smaller, values.size) : undefined;
+}
 
 function exitsOf(program: Program): { entry: Op; exit: Op }[] {
   const graph = graphOf(program);

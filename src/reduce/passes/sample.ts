@@ -3,10 +3,10 @@ import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import type { Op } from "../../mlir-edit/ir/ir.ts";
 import { calleeOf, hasTrait, isConstant, isSupport, kindOf } from "../../mlir-edit/ir/traits.ts";
 import { isTensor } from "../../mlir-edit/ir/types.ts";
-import { allOps, walk } from "../../mlir-edit/ir/walk.ts";
+import { allOps, typesOf, walk } from "../../mlir-edit/ir/walk.ts";
 import { editing, idsOf, type Pass } from "../search/pass.ts";
 
-/** An op with more inside it than this is a loop or a branch, and is sampled from within. */
+/** An op with more inside it than this is a loop or a branch, so the ops in its body are sampled instead. */
 const MAX_BODY = 32;
 
 export const sample: Pass = {
@@ -28,18 +28,9 @@ function samplesOf(graph: Graph, roots: readonly Op[]): Op[] {
   walk(roots, (op) => {
     const body = allOps([op]);
     if (!canIsolate(graph, op) || body.length > MAX_BODY || body.some(calleeOf)) return true;
-    if (
-      op.results.some(({ type }) => isTensor(type)) &&
-      !isSupport(op) &&
-      !isConstant(op) &&
-      !hasTrait(op, "global")
-    ) {
-      const signature = [
-        ...body.map(kindOf),
-        ...[...op.operands, ...op.results].map(({ type }) => type),
-      ].join();
-      if (!samples.has(signature)) samples.set(signature, op);
-    }
+    const computesTensor = op.results.some(({ type }) => isTensor(type)) && !isSupport(op) && !isConstant(op);
+    const signature = [...body.map(kindOf), typesOf(op)].join();
+    if (computesTensor && !hasTrait(op, "global") && !samples.has(signature)) samples.set(signature, op);
     return false;
   });
   return [...samples.values()];

@@ -17,17 +17,8 @@ export const shapes: Pass = {
   name: "shapes",
   description: "shrink each dimension everywhere at once, and try static sizes for dynamic ones",
   async run(search) {
-    await search.tryFirst(
-      [
-        editing((program) =>
-          resize(
-            program,
-            withProducts(program, new Map(largeSizes(program).map((size) => [size, SMALLEST]))),
-          ),
-        ),
-      ],
-      CONTROLLED,
-    );
+    const smallest = new Map(largeSizes(search.best.program).map((size) => [size, SMALLEST]));
+    await search.tryFirst([resizing(smallest)], CONTROLLED);
     for (const size of largeSizes(search.best.program)) await approach(search, size);
 
     const axes = dynamicAxes(search.best.program);
@@ -35,6 +26,9 @@ export const shapes: Pass = {
     await search.tryEach(axes.length > 0 ? [pinning(), ...axes.map(pinning)] : [], CONTROLLED);
   },
 };
+
+const resizing = (sizes: ReadonlyMap<number, number>): Edit =>
+  editing((program) => resize(program, withProducts(program, sizes)));
 
 /** Largest first. */
 function largeSizes(program: Program): number[] {
@@ -57,20 +51,15 @@ function dynamicAxes(program: Program): number[] {
 async function approach(search: Proposals, start: number): Promise<void> {
   let [passing, failing] = [SMALLEST, start];
   const shrinksTo = async (size: number): Promise<boolean> => {
-    const edit = editing((program) => resize(program, withProducts(program, new Map([[failing, size]]))));
-    const accepted = await search.tryFirst([edit], CONTROLLED);
+    const accepted = await search.tryFirst([resizing(new Map([[failing, size]]))], CONTROLLED);
     [passing, failing] = accepted ? [passing, size] : [Math.max(passing, size), failing];
     return accepted;
   };
-  // A size that another dimension has would tie the two together from then on.
+  // Dimensions of equal size are always resized together, so a size that another one has is avoided.
   const unused = (size: number): number =>
     size > SMALL_DIMENSION && largeSizes(search.best.program).includes(size) ? unused(size - 1) : size;
-  if (
-    !largeSizes(search.best.program).includes(start) ||
-    (await shrinksTo(SMALLEST)) ||
-    !(await shrinksTo(unused(Math.ceil(start / 2))))
-  )
-    return;
+  if (!largeSizes(search.best.program).includes(start) || (await shrinksTo(SMALLEST))) return;
+  if (!(await shrinksTo(unused(Math.ceil(start / 2))))) return;
   while (failing > SMALL_DIMENSION && failing > NEAR * passing) {
     const middle = unused(Math.max(SMALL_DIMENSION, Math.round(Math.sqrt(passing * failing))));
     if (middle <= passing || middle >= failing) return;

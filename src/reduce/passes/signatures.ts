@@ -6,17 +6,12 @@ import { edit, type Id, type Op, type Program } from "../../mlir-edit/ir/ir.ts";
 import { positionsWhere, without } from "../../mlir-edit/ir/operands.ts";
 import { calleeOf, isCall, isFunction, symbolName } from "../../mlir-edit/ir/traits.ts";
 import { allOps, rewrite } from "../../mlir-edit/ir/walk.ts";
-import { editing, idsOf, sweep, type Pass } from "../search/pass.ts";
+import { idsOf, sweepProgram, type Pass } from "../search/pass.ts";
 
 export const signatures: Pass = {
   name: "signatures",
   description: "drop a callee's unused arguments and results, together with those of its calls",
-  run: (search) =>
-    sweep(
-      search,
-      ({ program }) => unused(graphOf(program)),
-      (chunk) => editing((program) => prune(program, new Set(chunk))),
-    ),
+  run: (search) => sweepProgram(search, (program) => unused(graphOf(program)), prune),
 };
 
 function calleesIn(graph: Graph): { callee: Op; calls: Op[] }[] {

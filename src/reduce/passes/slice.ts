@@ -3,7 +3,7 @@ import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import type { Op } from "../../mlir-edit/ir/ir.ts";
 import { isBoilerplate, isSupport, kindOf, symbolName } from "../../mlir-edit/ir/traits.ts";
 import { isTensor } from "../../mlir-edit/ir/types.ts";
-import { inputsOf } from "../../mlir-edit/ir/walk.ts";
+import { inputsOf, typesOf } from "../../mlir-edit/ir/walk.ts";
 import type { Blame } from "../search/case.ts";
 import { editing, idsOf, type Edit, type Pass, type PassContext, type Proposals } from "../search/pass.ts";
 
@@ -54,21 +54,14 @@ function* slices(graph: Graph, blame: Blame): Generator<readonly Op[]> {
     last = ops.length;
     // An error is more often caused by what comes before an op than by what follows it.
     yield* [around(graph, [first], 2 * hops, 0), around(graph, [first], hops, hops)].filter(isWorthIt);
-    // What else uses a value decides what is fused with it.
-    const withOtherUsers =
-      hops > 1
-        ? around(
-            graph,
-            ops.filter((op) => !isSupport(op)),
-            0,
-            1,
-          )
-        : ops;
+    // A value's other users affect what the compiler fuses with it.
+    const computing = ops.filter((op) => !isSupport(op));
+    const withOtherUsers = hops > 1 ? around(graph, computing, 0, 1) : ops;
     yield isWorthIt(withOtherUsers) ? withOtherUsers : ops;
   }
 }
 
-/** The ops that can be kept for these: a scalar op stands for the loop nest around it, an executable for its dispatch. */
+/** The ops to build a slice around. For a scalar op that is the loop nest around it, and for a kernel its dispatch. */
 function anchorsFor(graph: Graph, ops: readonly Op[]): Op[] {
   const anchors = ops.flatMap((op) => {
     const family = [op, ...graph.ancestors(op)].filter((each) => !isBoilerplate(each));
@@ -91,22 +84,14 @@ function opsNamedBy(graph: Graph, words: readonly string[]): Op[] {
   );
   const seen = new Set<string>();
   return graph.ops.filter((op) => {
-    if (
-      !words.includes(kindOf(op)) &&
-      !functions.has(stem(kindOf(op))) &&
-      !words.includes(symbolName(op) ?? "")
-    )
-      return false;
-    const signature = [
-      kindOf(op),
-      symbolName(op),
-      ...[...op.operands, ...op.results].map(({ type }) => type),
-    ].join();
+    const [kind, symbol = ""] = [kindOf(op), symbolName(op)];
+    if (!words.includes(kind) && !functions.has(stem(kind)) && !words.includes(symbol)) return false;
+    const signature = [kind, symbol, typesOf(op)].join();
     return !seen.has(signature) && seen.add(signature);
   });
 }
 
-/** The ops within so many hops before and after. Support ops come with their users, so they are no hop. */
+/** The ops within so many hops before and after. Stepping to a support op does not count as a hop. */
 function around(graph: Graph, anchors: readonly Op[], before: number, after: number): Op[] {
   const producers = (op: Op): Op[] => inputsOf(op).flatMap((value) => graph.producer(value) ?? []);
   const consumers = (op: Op): Op[] =>
@@ -134,7 +119,7 @@ function around(graph: Graph, anchors: readonly Op[], before: number, after: num
     }
   };
   spread(consumers, after, anchors);
-  // Fusion draws in what the consumers read, too.
+  // The compiler can also fuse the producers of those consumers.
   spread(producers, before, before > 1 ? [...found] : anchors);
   return [...found];
 }

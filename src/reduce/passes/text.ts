@@ -8,7 +8,7 @@ import {
   usersIn,
 } from "../../mlir-edit/text/edits.ts";
 import type { Statement, TextModule } from "../../mlir-edit/text/text-module.ts";
-import { editing, sweep, type Edit, type Pass } from "../search/pass.ts";
+import { editing, sweepProgram, type Edit, type Pass } from "../search/pass.ts";
 
 export const textStatements: Pass<TextModule> = {
   name: "text-statements",
@@ -17,14 +17,11 @@ export const textStatements: Pass<TextModule> = {
   async run(search) {
     await search.tryFirst([editing(withoutComments)]);
     for (let depth = 0; atDepth(search.best.program, depth).length > 0; depth++) {
-      await sweep(
-        search,
-        ({ program }) =>
-          atDepth(program, depth)
-            .filter(isRemovable)
-            .map(({ key }) => key),
-        (chunk) => editing((module) => removeStatements(module, new Set(chunk))),
-      );
+      const keysOf = (module: TextModule): string[] =>
+        atDepth(module, depth)
+          .filter(isRemovable)
+          .map(({ key }) => key);
+      await sweepProgram(search, keysOf, removeStatements);
     }
     await search.tryFirst([editing(dropUnusedArguments)]);
   },
@@ -43,7 +40,7 @@ const depthOf = ({ parent }: Statement): number => (parent ? 1 + depthOf(parent)
 const atDepth = ({ statements }: TextModule, depth: number): Statement[] =>
   statements.filter((statement) => depthOf(statement) === depth);
 
-/** A branch goes by folding, which keeps the blocks in order. A bare return costs nothing and keeps its function valid. */
+/** Branches are left to `text-branches`. A return with no operands stays, because its function needs it. */
 const isRemovable = ({ name, uses }: Statement): boolean =>
   !uses.some((use) => use.startsWith("^")) && !(/(return|yield)$/.test(name) && uses.length === 0);
 

@@ -5,13 +5,13 @@ import type { Flag } from "../../system/flags.ts";
 import type { Blame, Case } from "./case.ts";
 
 /**
- * Makes a candidate from the best case, or nothing if it does not apply. It is called again when the best case
+ * Makes a candidate from the best case, or undefined if it does not apply. It is called again when the best case
  * changes under it, so it must be pure, and must find its targets by id: they may be gone by then.
  */
 export type Edit<P = Program> = (best: Case<P>) => Case<P> | undefined;
 
 export interface TryOptions {
-  /** See `Question.needsControl`. */
+  /** See `TestRequest.needsControl`. */
   readonly needsControl?: boolean;
 }
 
@@ -27,7 +27,7 @@ export interface Proposals<P = Program> {
 
 /** Which chunks a sweep tries. By default, all of them. */
 export interface ChunkLimits {
-  /** The pass has tried chunks on much the same program, so only single targets are worth a call. */
+  /** Skip chunks and try only single targets, because the pass has tried chunks on much the same program. */
   readonly singly?: boolean;
   /** Stop before the chunks get more numerous than this. */
   readonly maxChunks?: number;
@@ -35,7 +35,7 @@ export interface ChunkLimits {
 
 /** What a pass may need to know about the command. */
 export interface PassContext extends ChunkLimits, Pick<CutOptions, "canPass"> {
-  /** Without these the command would be wrong, and would still fail once the bug is fixed. */
+  /** See `Toolchain.isEssential`. */
   readonly isEssential?: (flag: Flag) => boolean;
   /** Present when the tool is one that runs passes and prints the program. */
   readonly opt?: {
@@ -45,7 +45,7 @@ export interface PassContext extends ChunkLimits, Pick<CutOptions, "canPass"> {
 }
 
 /**
- * A pass proposes and the search decides. It does no I/O and keeps no state. It tries its boldest edit first,
+ * A pass proposes edits, and the search tests them. It keeps no state and does no I/O of its own. It tries its largest edit first,
  * and goes over its targets once: the schedule repeats it for as long as anything helps.
  */
 export interface Pass<P = Program> {
@@ -53,12 +53,12 @@ export interface Pass<P = Program> {
   readonly description: string;
   /**
    * - `opening`: its candidates are small, however large the program.
-   * - `nearly-always-works`: its boldest edit is first tried together with those of the others like it.
-   * - `removes-single-ops`: it removes single ops, so it runs once more after the polish.
-   * - `runs-tools`: it makes its candidates with `Setting.opt`, so they are never made on a guess.
+   * - `nearly-always-works`: its edits are first tried all at once, together with those of other such passes.
+   * - `removes-single-ops`: it runs once more after the polish, so that no single op can go from the result.
+   * - `runs-tools`: it makes its candidates with `PassContext.opt`, so they are never made speculatively.
    */
   readonly trait?: "opening" | "nearly-always-works" | "removes-single-ops" | "runs-tools";
-  /** It is a bolder form of these passes, so `--only` and `--skip` of those apply to it too. */
+  /** It is a coarser form of these passes, so `--only` and `--skip` of those apply to it too. */
   readonly variantOf?: readonly string[];
   run(search: Proposals<P>, context: PassContext): Promise<unknown>;
 }
@@ -93,6 +93,17 @@ export async function sweep<P, T>(
   }
 }
 
+/** A `sweep` whose targets are in the program, and whose edits change only that. */
+export function sweepProgram<P, T>(
+  search: Proposals<P>,
+  targetsOf: (program: P) => readonly T[],
+  change: (program: P, chunk: ReadonlySet<T>) => P | undefined,
+  options?: SweepOptions,
+): Promise<void> {
+  const apply = (chunk: readonly T[]): Edit<P> => editing((program) => change(program, new Set(chunk)));
+  return sweep(search, ({ program }) => targetsOf(program), apply, options);
+}
+
 /** A `sweep` over the ops for which `isTarget` holds. `change` gets those of a chunk for which it still does. */
 export function sweepOps(
   search: Proposals,
@@ -101,27 +112,32 @@ export function sweepOps(
   options?: SweepOptions,
 ): Promise<void> {
   const among = (ops: readonly Op[], graph: Graph): Op[] => ops.filter((op) => isTarget(op, graph));
-  return sweep(
-    search,
-    ({ program }) => idsOf(among(graphOf(program).ops, graphOf(program))),
-    (chunk) =>
-      editing((program) => {
-        const ops = among(graphOf(program).find(chunk), graphOf(program));
-        return ops.length > 0 ? change(program, ops) : undefined;
-      }),
-    options,
+  const targetsOf = (program: Program): Id[] => idsOf(among(graphOf(program).ops, graphOf(program)));
+  const changeChunk = (program: Program, chunk: ReadonlySet<Id>): Program | undefined => {
+    const ops = among(graphOf(program).find(chunk), graphOf(program));
+    return ops.length > 0 ? change(program, ops) : undefined;
+  };
+  return sweepProgram(search, targetsOf, changeChunk, options);
+}
+
+/** Tries each op's variants in turn, such as the sides of a branch. `change` gets the op as it is by then. */
+export function tryEachVariant<V>(
+  search: Proposals,
+  variantsOf: (op: Op, graph: Graph) => readonly V[],
+  change: (program: Program, op: Op, variant: V) => Program | undefined,
+): Promise<boolean> {
+  const graph = graphOf(search.best.program);
+  const editOf = ({ id }: Op, variant: V): Edit =>
+    editing((program) => {
+      const op = graphOf(program).op(id);
+      return op && change(program, op, variant);
+    });
+  return search.tryEach(
+    graph.ops.flatMap((op) => variantsOf(op, graph).map((variant) => editOf(op, variant))),
   );
 }
 
-/** An edit of one op, for as long as it is there. */
-export function editingOp({ id }: Op, change: (program: Program, op: Op) => Program | undefined): Edit {
-  return editing((program) => {
-    const op = graphOf(program).op(id);
-    return op && change(program, op);
-  });
-}
-
-/** Hardly any failure is left with no op at all, so that is tried only for the last one. */
+/** An empty program hardly ever fails, so an edit that leaves one is tried only if it removes a single op. */
 export const unlessEmptied = (program: Program, removed: number): Program | undefined =>
   removed > 1 && graphOf(program).size === 0 ? undefined : program;
 

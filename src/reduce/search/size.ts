@@ -31,7 +31,7 @@ const sum = (numbers: readonly number[]): number => numbers.reduce((total, each)
 const overOps = (measure: (op: Op) => number): Measure =>
   ofProgram((program) => sum(graphOf(program).ops.map(measure)));
 
-/** What "smaller" means, weightiest first. Every accepted edit lowers it, which is why a search ends. */
+/** What "smaller" means, in order of priority. Every accepted edit lowers it, which is why a search ends. */
 const MEASURES: readonly Measure[] = [
   ({ flags }) => flags.length + parsePipeline(valueOf(flags, PIPELINE_FLAG) ?? "").length,
   opCount,

@@ -6,13 +6,7 @@ export function highlighted(text: string): Markup {
   let done = 0;
   try {
     for (const lexer = new Lexer(text); !lexer.at("end"); lexer.advance()) {
-      const kind = lexer.at("word")
-        ? /^[a-z]\w*\.[a-z]/.test(lexer.text)
-          ? "op"
-          : undefined
-        : lexer.at("punctuation")
-          ? undefined
-          : lexer.kind;
+      const kind = classOf(lexer);
       const before = text.slice(done, lexer.start);
       parts.push(before.trim() ? markup`<span class="t-comment">${before}</span>` : markup`${before}`);
       parts.push(kind ? markup`<span class="t-${kind}">${lexer.text}</span>` : markup`${lexer.text}`);
@@ -23,4 +17,9 @@ export function highlighted(text: string): Markup {
     if (!(error instanceof ParseError)) throw error;
   }
   return markup`<pre class="program">${parts}${text.slice(done).trimEnd()}</pre>`;
+}
+
+function classOf({ kind, text }: Lexer): string | undefined {
+  if (kind === "word") return /^[a-z]\w*\.[a-z]/.test(text) ? "op" : undefined;
+  return kind === "punctuation" ? undefined : kind;
 }

@@ -1,4 +1,4 @@
-/** HTML that is safe to send on. Only `markup` makes it, so text from users and compilers is always escaped. */
+/** HTML that needs no more escaping. Only `markup` makes it, so text from users and compilers is always escaped. */
 export class Markup {
   constructor(readonly text: string) {}
 }

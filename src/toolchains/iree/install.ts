@@ -34,7 +34,10 @@ export function installRelease(release: string, notify: Notify, signal?: AbortSi
     await download(release, wheels, notify, signal);
     for (const wheel of await readdir(wheels)) {
       notify(`Unpacking ${wheel}`);
-      check(await python(["-m", "zipfile", "-e", join(wheels, wheel), folder], signal), `unpack ${wheel}`);
+      assertSucceeded(
+        await python(["-m", "zipfile", "-e", join(wheels, wheel), folder], signal),
+        `unpack ${wheel}`,
+      );
     }
     await rm(wheels, { recursive: true });
     // Python's zipfile drops the permission to execute.
@@ -58,7 +61,7 @@ export async function listReleases(signal?: AbortSignal): Promise<string[]> {
       ["index", "versions", name, "--only-binary=:all:", `--python-version=${WHEEL_PYTHONS[0]}`],
       signal,
     );
-    check(result, `list the releases of ${name}`);
+    assertSucceeded(result, `list the releases of ${name}`);
     const versions = /Available versions: (.*)/.exec(result.output)?.[1]?.split(", ") ?? [];
     releases.push(...versions.filter((release) => packageOf(release, "compiler") === name));
   }
@@ -81,14 +84,14 @@ async function download(
     if (result.exitCode === 0) return;
     output = result.output;
     if (!output.includes("No matching distribution") || output.includes("Retrying"))
-      check(result, `download IREE ${release}`);
+      assertSucceeded(result, `download IREE ${release}`);
   }
   const known = /from versions: (.*)\)/.exec(output)?.[1] ?? "none";
   throw new UsageError(`PyPI has no IREE ${release} for this machine. It has: ${known}.`);
 }
 
 /** Debian's Python comes without pip, but a virtual environment brings its own. */
-export async function pip(
+async function pip(
   args: readonly string[],
   signal?: AbortSignal,
   onLine?: (line: string) => void,
@@ -96,13 +99,14 @@ export async function pip(
   const words = ["-m", "pip", "--disable-pip-version-check", ...args];
   const result = await runProcess(findPython(), words, { signal, onLine });
   if (!result.output.includes("No module named pip")) return result;
-  const venv = await cached("pip", async (folder) =>
-    check(await python(["-m", "venv", folder], signal), "find pip or make a virtual environment"),
-  );
+  const venv = await cached("pip", (folder) => makeVenv(folder, signal));
   return runProcess(join(venv, "bin/python"), words, { signal, onLine });
 }
 
-export const python = (args: readonly string[], signal?: AbortSignal): Promise<ProcessResult> =>
+export const makeVenv = async (folder: string, signal?: AbortSignal): Promise<void> =>
+  assertSucceeded(await python(["-m", "venv", folder], signal), "make a virtual environment");
+
+const python = (args: readonly string[], signal?: AbortSignal): Promise<ProcessResult> =>
   runProcess(findPython(), args, { signal });
 
 function findPython(): string {
@@ -114,12 +118,12 @@ function findPython(): string {
   return path;
 }
 
-export function check(result: ProcessResult, goal: string): void {
+export function assertSucceeded(result: ProcessResult, goal: string): void {
   if (result.exitCode === 0) return;
   throw new EnvironmentError(`Could not ${goal}:\n${result.output.trim().split("\n").slice(-4).join("\n")}`);
 }
 
-/** Builds a folder of the cache aside and moves it into place, so that of two runs at once the first to finish wins. */
+/** A folder of the cache, built on first use. It is built under another name and then renamed, so two runs can race. */
 export async function cached(name: string, build: (folder: string) => Promise<void>): Promise<string> {
   const cache = cacheFolder();
   const folder = join(cache, name);

@@ -14,7 +14,7 @@ import { takeAssignments } from "../command.ts";
 export interface RunCommand {
   readonly program: string;
   readonly env: Readonly<Record<string, string>>;
-  /** Those that say where and how to run, and not what. */
+  /** The flags that are not about the function, its inputs or its outputs, such as `--device`. */
   readonly flags: readonly Flag[];
   readonly function?: string;
   readonly inputs: readonly Tensor[];
@@ -54,28 +54,27 @@ export function parseRunCommand(line: string, option: string, cwd: string): RunC
 }
 
 /** Files named in a flag file are looked for where the command runs, as the runtime does, and then beside it. */
-function expandFlagfiles(flags: readonly Flag[], cwd: string, home: string, depth: number): Flag[] {
+function expandFlagfiles(flags: readonly Flag[], cwd: string, flagfileFolder: string, depth: number): Flag[] {
   return flags.flatMap((each) => {
     if (each.name !== "flagfile") {
       const [, head, file = ""] = /^(.*[@+])([^@+]+)$/.exec(each.value ?? "") ?? [];
-      return head && !isFile(resolve(cwd, file)) && isFile(resolve(home, file))
-        ? [flag(each.name, head + resolve(home, file))]
+      return head && !isFile(resolve(cwd, file)) && isFile(resolve(flagfileFolder, file))
+        ? [flag(each.name, head + resolve(flagfileFolder, file))]
         : [each];
     }
     const path = resolve(cwd, each.value ?? "");
     if (!isFile(path)) throw new UsageError(`The flag file ${each.value} does not exist. Check its path.`);
     if (depth > MAX_FLAGFILE_DEPTH) throw new UsageError(`The flag file ${each.value} includes itself.`);
-    const lines = decodeText(readFileSync(path))
-      .split("\n")
-      .map((text) => text.trim().replace(/^([^=]*=)(["'])(.*)\2$/, "$1$3"));
-    return expandFlagfiles(
-      parseFlags(lines.filter((text) => text.startsWith("-"))),
-      cwd,
-      dirname(path),
-      depth + 1,
-    );
+    return expandFlagfiles(parseFlags(readFlagfile(path)), cwd, dirname(path), depth + 1);
   });
 }
+
+/** One flag to a line, without the quotes around its value. */
+export const readFlagfile = (path: string): string[] =>
+  decodeText(readFileSync(path))
+    .split("\n")
+    .map((text) => text.trim().replace(/^([^=]*=)(["'])(.*)\2$/, "$1$3"))
+    .filter((text) => text.startsWith("-"));
 
 function readTensors(name: string, values: readonly string[], cwd: string): (Tensor | undefined)[] {
   const arrays = new Map<string, Tensor[]>();

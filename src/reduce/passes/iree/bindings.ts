@@ -7,25 +7,17 @@ import { segmentsOf, withSegments } from "../../../mlir-edit/ir/operands.ts";
 import { isExecutable, symbolName } from "../../../mlir-edit/ir/traits.ts";
 import { dimensionsIn } from "../../../mlir-edit/ir/types.ts";
 import { replaceOps } from "../../../mlir-edit/ir/walk.ts";
-import { editingOp, type Pass } from "../../search/pass.ts";
+import { tryEachVariant, type Pass } from "../../search/pass.ts";
 
 export const bindings: Pass = {
   name: "bindings",
   description: "drop what a dispatch passes and its executable no longer reads",
-  run(search) {
-    const graph = graphOf(search.best.program);
-    const kernels = graph.ops.filter(
-      (op) => op.name === "func.func" && graph.ancestors(op).some(isExecutable),
-    );
-    return search.tryEach(
-      kernels.flatMap((kernel) =>
-        argumentsOf(kernel)
-          .toReversed()
-          .map((arg) => editingOp(kernel, (program, op) => drop(program, op, arg))),
-      ),
-    );
-  },
+  run: (search) =>
+    tryEachVariant(search, (op, graph) => (isKernel(op, graph) ? argumentsOf(op).toReversed() : []), drop),
 };
+
+const isKernel = (op: Op, graph: Graph): boolean =>
+  op.name === "func.func" && graph.ancestors(op).some(isExecutable);
 
 function drop(program: Program, kernel: Op, { id }: Value): Program | undefined {
   const graph = graphOf(program);
@@ -33,13 +25,10 @@ function drop(program: Program, kernel: Op, { id }: Value): Program | undefined 
   const position = args.findIndex((arg) => arg.id === id);
   const sites = dispatchesOf(graph, kernel);
   if (!args[position] || graph.users(args[position]).length > 0 || sites.length === 0) return undefined;
-  const changed = sites.map((site) =>
-    site.name === "flow.dispatch"
-      ? narrowFlow(site, position)
-      : site.name === "stream.cmd.dispatch"
-        ? narrowStream(site, args, position)
-        : undefined,
-  );
+  const changed = sites.map((site) => {
+    if (site.name === "flow.dispatch") return narrowFlow(site, position);
+    return site.name === "stream.cmd.dispatch" ? narrowStream(site, args, position) : undefined;
+  });
   if (!changed.every((site) => site !== undefined)) return undefined;
   const narrowed = [...changed, changeSignature(kernel, { dropArguments: new Set([position]) })];
   return tidy(program, replaceOps(program, new Map(narrowed.map((op) => [op.id, op]))));

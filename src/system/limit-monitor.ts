@@ -1,7 +1,7 @@
 import { usageOf } from "./usage.ts";
 
 export interface ProcessLimits {
-  /** Time that the process spends waiting for a core does not count, so a busy machine makes no hangs. */
+  /** Time that the process spends waiting for a core does not count, so a busy machine does not cause false hangs. */
   readonly seconds?: number;
   readonly maxBytes?: number;
 }
@@ -9,7 +9,7 @@ export interface ProcessLimits {
 export interface Measurement {
   /** The limit for which it was stopped. */
   readonly exceeded?: "time" | "memory";
-  /** If it ran out of time, only the seconds that counted: they are how long it is known to last. */
+  /** For a process that was stopped, this leaves out the time that it waited for a core. */
   readonly seconds: number;
   readonly peakBytes: number;
 }
@@ -18,7 +18,7 @@ const TICK_MS = 100;
 /** Reading a process tree takes a millisecond, so while no limit is near, most ticks are skipped. */
 const TICKS_PER_SAMPLE = 5;
 
-/** Holds a running process tree to its limits. */
+/** Calls `onExcess` when a running process tree exceeds a limit. */
 export class LimitMonitor {
   private readonly started = performance.now();
   private readonly timer: NodeJS.Timeout;
