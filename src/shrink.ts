@@ -31,14 +31,14 @@ export async function shrink(given: ShrinkOptions): Promise<ShrinkResult> {
     const job = await prepare(options, scope);
     const session = await openSession(job, scope, options);
     const observation = await observe(job, session);
-    return { folder: session.folder, summary: await shrinkFailures(job, session, observation) };
+    return { folder: session.folder, summary: await shrinkAll(job, session, observation) };
   }).catch((error: unknown) => {
     throw error instanceof LimitError ? new UsageError(`Cannot reduce this: ${error.message}.`) : error;
   });
 }
 
 /** All failures are worked on at once, each with an even share of the jobs. */
-export async function shrinkFailures(
+export async function shrinkAll(
   job: Job,
   session: Session,
   { input, failures, targets }: Observation,
@@ -46,17 +46,17 @@ export async function shrinkFailures(
   const { scope, runner } = session;
   const results = await Results.open(job, session, targets);
   const sideFindings = new SideFindings(failures.map(({ failure }) => failure));
-  // If the journal did not even know the input's outcome, it cannot retrace an earlier run's steps either.
-  const journalApplies = runner.calls === 0;
+  // No calls so far means that the journal answered everything, so it can also replay an earlier run's search.
+  const canReplayJournal = runner.calls === 0;
   let unfinished = failures.length;
   const jobs = (): number => Math.ceil(runner.config.pool.jobs / unfinished);
 
   const finished = failures.map(async (observed, position) => {
     const folder = new FailureFolder(job, session, results, position, observed);
-    const stored = journalApplies ? undefined : folder.storedCase;
+    const stored = canReplayJournal ? undefined : folder.storedCase;
     const resumed = stored && (await beforeDeadline(scope, () => resumeFrom(stored, job, session, observed)));
     const start = resumed ?? { observed, input };
-    return shrinkFailure(job, session, start, folder, { jobs, sideFindings }).finally(() => unfinished--);
+    return shrinkOne(job, session, start, folder, { jobs, sideFindings }).finally(() => unfinished--);
   });
   const isComplete = (await Promise.all(finished.map((each) => scope.track(each)))).every(Boolean);
   const summary = await results.finish(isComplete, sideFindings.all, input.style);
@@ -65,7 +65,7 @@ export async function shrinkFailures(
 }
 
 /** Reduces, verifies and reports one failure. Returns whether all of that ran to its end. */
-async function shrinkFailure(
+async function shrinkOne(
   job: Job,
   session: Session,
   start: StartingPoint,
@@ -80,11 +80,12 @@ async function shrinkFailure(
 
   folder.showProgress("verify", reduction.state);
   // Testing the whole input again would overrun a budget that has run out already.
-  const isTested = !scope.deadline.aborted || reduction.state.best !== reduction.state.config.start;
-  const verified = isTested
+  const shouldVerify = !scope.deadline.aborted || reduction.state.best !== reduction.state.config.start;
+  const verified = shouldVerify
     ? await verify(reduction, runner, !!job.passes.keep?.includes("names"))
     : undefined;
-  if (isTested && !verified) warn(`${folder.dir}: the reproducer did not fail when it was tested once more.`);
+  if (shouldVerify && !verified)
+    warn(`${folder.dir}: the reproducer did not fail when it was tested once more.`);
 
   const { state } = reduction;
   await folder.save(state, verified);

@@ -51,13 +51,13 @@ export async function compareWithBaseline(
     unknown: members.filter((_, m) => !owners[m]),
   };
   for (const [i, stored] of baseline.entries()) {
-    const own = members.filter((_, m) => owners[m] === stored);
+    const covered = members.filter((_, m) => owners[m] === stored);
     // With no reproducer to go by, it is gone once the jobs that it blocked no longer show it.
     const isGone =
       verdicts[i] === "passes" ||
-      (verdicts[i] !== "fails" && own.length === 0 && stored.bug.jobs.some((name) => tried.has(name)));
+      (verdicts[i] !== "fails" && covered.length === 0 && stored.bug.jobs.some((name) => tried.has(name)));
     if (isGone) comparison.fixed.push({ ...stored.bug, status: "fixed" });
-    else comparison.known.push({ ...stored, members: own });
+    else comparison.known.push({ ...stored, members: covered });
   }
   return comparison;
 }

@@ -11,7 +11,7 @@ import { splitWords } from "../system/shell.ts";
 import { clip, plural } from "../system/text.ts";
 import { compareWithBaseline, type StoredBug } from "./baseline.ts";
 import type { Dispatcher } from "./dispatcher.ts";
-import { bugId, explains, groupsOf, type JobFailure } from "./grouping.ts";
+import { bugId, covers, groupsOf, type JobFailure } from "./grouping.ts";
 import type { BatchJob } from "./job.ts";
 import type { BatchSummary, Bug, JobSummary } from "./summary.ts";
 import type { Task, TaskResult } from "./task.ts";
@@ -55,7 +55,8 @@ export class BatchRun {
     const { known, fixed, unknown } = await compareWithBaseline(baseline ?? [], members, tried, (stored) =>
       limit(() => this.replay(stored)),
     );
-    for (const { bug, folder, members: own } of known) this.addBug({ ...bug, status: "known" }, folder, own);
+    for (const { bug, folder, members: covered } of known)
+      this.addBug({ ...bug, status: "known" }, folder, covered);
     for (let open = groupsOf(unknown); open.length > 0;) open = await this.reduceFirstOfEach(open);
 
     const summaries = jobs.map((job, i) => this.summaryOf(job, results[i]));
@@ -91,7 +92,7 @@ export class BatchRun {
     return jobs.map((job) => results.get(this.triageTasks.get(job)));
   }
 
-  /** The task that tries a job. Its id changes with anything that could change its outcome. */
+  /** The task that tries a job. Its id changes with the job, the compiler, the input and any file that is named by an absolute path. */
   private async triageTaskOf(job: BatchJob): Promise<Task> {
     const { compilers, workFolder, signal } = this.config;
     try {
@@ -144,14 +145,14 @@ export class BatchRun {
         const { failure, complete, output = "" } = results[i]?.reduced ?? {};
         this.isComplete &&= complete ?? false;
         if (!failure) return group.slice(1);
-        const own = group.filter((member, position) => position === 0 || explains(failure, member));
+        const covered = group.filter((member, position) => position === 0 || covers(failure, member));
         const id = bugId(failure);
         this.addBug(
           { ...failure, id, dir: `bugs/${id}`, status: "new", jobs: [] },
           join(tasks[i]?.folder ?? "", output, failure.dir),
-          own,
+          covered,
         );
-        return group.filter((member) => !own.includes(member));
+        return group.filter((member) => !covered.includes(member));
       })
       .filter((rest) => rest.length > 0);
   }

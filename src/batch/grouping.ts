@@ -32,7 +32,7 @@ export function groupsOf(members: readonly JobFailure[]): JobFailure[][] {
 }
 
 /** A reproducer stands for another job of its group only if that job has all its kinds of op. */
-export const explains = ({ opKinds }: FailureSummary, member: JobFailure): boolean =>
+export const covers = ({ opKinds }: FailureSummary, member: JobFailure): boolean =>
   opKinds.every((kind) => member.opKinds.includes(kind));
 
 /** Whether a failure of this batch is a bug of the baseline. */
@@ -40,7 +40,7 @@ export function isKnownAs(bug: Bug, member: JobFailure): boolean {
   const { symptom, job } = member;
   if (!hasKeyOf(bug, symptom)) return false;
   const pointsAtIt = symptom.blamed === undefined || bug.opKinds.includes(symptom.blamed);
-  return bug.jobs.includes(job.name) || (!isVague(symptom) && pointsAtIt && explains(bug, member));
+  return bug.jobs.includes(job.name) || (!isVague(symptom) && pointsAtIt && covers(bug, member));
 }
 
 /** The id is equal for reproducers with the same failure and the same ops, whichever job or shard they came from. */

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Notify } from "../toolchains/iree/install.ts";
+import type { Notify } from "../system/errors.ts";
 import { connect, QUEUE_NAME } from "./connection.ts";
 import type { Executor } from "./dispatcher.ts";
 import type { Task, TaskResult } from "./task.ts";

@@ -11,7 +11,7 @@ import { rulesOf } from "../oracle/kinds/index.ts";
 import type { FailureSummary } from "../report/summary.ts";
 import { journalIn } from "../session/folder.ts";
 import { openSession } from "../session/session.ts";
-import { shrinkFailures } from "../shrink.ts";
+import { shrinkAll } from "../shrink.ts";
 import { messageOf, NothingFailsError } from "../system/errors.ts";
 import type { Pool } from "../system/pool.ts";
 import { withScope } from "../system/scope.ts";
@@ -90,7 +90,7 @@ export async function perform(
       if (task.failure === undefined) return triage(observation);
       const wanted = observation.failures.find(({ failure }) => identityOf(failure) === task.failure);
       if (!wanted) return { error: "it no longer fails as it did when it was first tried" };
-      const { failures, complete } = await shrinkFailures(prepared, session, {
+      const { failures, complete } = await shrinkAll(prepared, session, {
         ...observation,
         failures: [wanted],
       });

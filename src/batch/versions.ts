@@ -1,5 +1,5 @@
 import { parseCommand } from "../toolchains/command.ts";
-import { findTool, stampsOf, versionOf, type Tool, type ToolSearch } from "../toolchains/tools.ts";
+import { findTool, stampsOf, versionOf, type Tool, type ToolLookup } from "../toolchains/tools.ts";
 import type { BatchJob } from "./job.ts";
 
 export interface Compiler {
@@ -13,21 +13,21 @@ export interface Compiler {
 export class Compilers {
   private readonly found = new Map<string, Promise<Compiler>>();
 
-  constructor(private readonly search: Omit<ToolSearch, "cwd" | "iree">) {}
+  constructor(private readonly lookup: Omit<ToolLookup, "cwd" | "iree">) {}
 
   async of({
     command = ["iree-compile"],
     iree,
     cwd,
   }: Pick<BatchJob, "command" | "iree" | "cwd">): Promise<Compiler> {
-    const { program } = parseCommand(command, cwd);
-    const key = JSON.stringify([program, iree, cwd]);
-    const search = { ...this.search, iree, cwd };
+    const { program, env } = parseCommand(command, cwd);
+    const key = JSON.stringify([program, env, iree, cwd]);
+    const lookup = { ...this.lookup, iree, cwd };
     const compiler =
       this.found.get(key) ??
-      findTool(program, search).then(async (tool) => ({
-        tool,
-        version: await versionOf(tool, search),
+      findTool(program, lookup).then(async (tool) => ({
+        tool: { ...tool, env },
+        version: await versionOf(tool, lookup),
         stamp: stampsOf(tool).join(),
       }));
     this.found.set(key, compiler);

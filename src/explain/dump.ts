@@ -17,7 +17,7 @@ export async function compileForDump(
     flags: withFlags(best.flags, dump.flags(folder)),
   });
   const outcome = await runner.withProgram(source, config.options.signal, (file, own) =>
-    runner.run(withoutRunStage(pipeline), file, own, config.options),
+    runner.runPipeline(withoutRunStage(pipeline), file, own, config.options),
   );
   return { folder, outcome };
 }

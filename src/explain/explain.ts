@@ -6,7 +6,7 @@ import type { Runner } from "../oracle/runner.ts";
 import { runTest } from "../oracle/test-run.ts";
 import type { Settings } from "../reduce/config.ts";
 import type { ReductionHooks, ReductionState } from "../reduce/reduction.ts";
-import type { Findings, TargetRow } from "../report/findings.ts";
+import type { Explanation, TargetRow } from "../report/explanation.ts";
 import type { Session } from "../session/session.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { lacksDevice } from "../toolchains/iree/messages.ts";
@@ -23,7 +23,7 @@ export async function explain(
   session: Session,
   state: ReductionState,
   hooks: ReductionHooks,
-): Promise<Findings> {
+): Promise<Explanation> {
   const { scope, runner } = session;
   const [targets = [], phases, dispatch] = await Promise.all([
     beforeDeadline(scope, () => tryOtherTargets(runner, state)),

@@ -13,7 +13,7 @@ import { withRunStage } from "../toolchains/iree/run-module.ts";
 import { DEFAULT_TARGETS } from "../toolchains/iree/targets.ts";
 import { onTarget, targetIn, type Pipeline, type Stage } from "../toolchains/pipeline.ts";
 import { scriptStage } from "../toolchains/script.ts";
-import { findTool, releaseIn, versionOf, type ToolSearch } from "../toolchains/tools.ts";
+import { findTool, releaseIn, versionOf, type ToolLookup } from "../toolchains/tools.ts";
 import { embeddedCommand } from "./crash-reproducer.ts";
 import { inputFile, localFile, type InputFile } from "./file.ts";
 import { importOnnx } from "./onnx.ts";
@@ -32,7 +32,7 @@ export interface Job {
   readonly input: InputFile;
   /** The first command as the user gave it, before any target is chosen. */
   readonly compiler: Stage;
-  /** What it says to `--version`, and the release in that. */
+  /** The compiler's `--version` output, and the release number in it. */
   readonly version: string;
   readonly release: string;
   readonly targets: readonly Target[];
@@ -42,13 +42,17 @@ export interface Job {
   /** The log's path as the user gave it. */
   readonly log?: string;
   readonly passes: PassSelection;
-  readonly search: ToolSearch;
+  readonly lookup: ToolLookup;
 }
+
+/** The stages of all targets, and of their references. */
+export const allStages = ({ targets }: Job): Stage[] =>
+  targets.flatMap(({ pipeline, reference }) => [...pipeline, ...(reference?.pipeline ?? [])]);
 
 export async function prepare(options: ShrinkOptions, { scratch, signal }: Scope): Promise<Job> {
   const { test, cwd = process.cwd(), iree, match, log, keep, only, skip } = options;
   const notify = (message: string): void => options.onEvent?.({ type: "notice", message });
-  const search = { iree, cwd, notify, signal };
+  const lookup = { iree, cwd, notify, signal };
   const run = runRequestOf(options, cwd);
 
   const command = parseCommand(options.command ?? ["iree-compile"], cwd);
@@ -61,10 +65,10 @@ export async function prepare(options: ShrinkOptions, { scratch, signal }: Scope
   const embedded =
     test === undefined ? await embeddedCommand(file, options.command && command, iree) : undefined;
   const compiler =
-    test === undefined ? await stageFor(embedded ?? command, search) : await scriptStage(test, cwd);
-  const version = test === undefined ? await versionOf(compiler.tool, search) : "";
+    test === undefined ? await stageFor(embedded ?? command, lookup) : await scriptStage(test, cwd);
+  const version = test === undefined ? await versionOf(compiler.tool, lookup) : "";
   const release = releaseIn(version) ?? iree ?? "unknown";
-  const path = isOnnx ? await importOnnx(file, await scratch.folder(), compiler.tool, release, search) : file;
+  const path = isOnnx ? await importOnnx(file, await scratch.folder(), compiler.tool, release, lookup) : file;
   const input = await inputFile(name, path);
 
   const hasCommand = (options.command ?? test ?? embedded) !== undefined;
@@ -76,7 +80,7 @@ export async function prepare(options: ShrinkOptions, { scratch, signal }: Scope
   const compiling = targetsOf(compiler, backends);
   const isRetargeted = !options.command || options.targets !== undefined;
   const targets = run
-    ? await Promise.all(compiling.map((target) => withRun(target, run, isRetargeted, search)))
+    ? await Promise.all(compiling.map((target) => withRun(target, run, isRetargeted, lookup)))
     : compiling;
   const limits = { seconds: options.timeoutSeconds, maxBytes: options.maxMemoryBytes };
   return {
@@ -90,7 +94,7 @@ export async function prepare(options: ShrinkOptions, { scratch, signal }: Scope
     match,
     log,
     passes: { keep, only, skip },
-    search,
+    lookup,
   };
 }
 
@@ -105,8 +109,8 @@ function inputName({ input, command: words }: ShrinkOptions, command: Command, c
   return name;
 }
 
-const stageFor = async ({ program, env, flags }: Command, search: ToolSearch): Promise<Stage> =>
-  stageOf({ ...(await findTool(program, search)), env }, flags);
+const stageFor = async ({ program, env, flags }: Command, lookup: ToolLookup): Promise<Stage> =>
+  stageOf({ ...(await findTool(program, lookup)), env }, flags);
 
 /** With no backends, the one target is the command as it is. */
 function targetsOf(compiler: Stage, backends: readonly string[]): Target[] {
@@ -119,10 +123,10 @@ async function withRun(
   target: Target,
   { command, against, againstRun }: RunRequest,
   isRetargeted: boolean,
-  search: ToolSearch,
+  lookup: ToolLookup,
 ): Promise<Target> {
-  const pipeline = await withRunStage(target.pipeline[0], command, isRetargeted, search);
-  const request = { pipeline, run: command, againstRun, search };
+  const pipeline = await withRunStage(target.pipeline[0], command, isRetargeted, lookup);
+  const request = { pipeline, run: command, againstRun, lookup };
   return {
     ...target,
     pipeline,

@@ -18,18 +18,18 @@ export interface LoadedInput extends InputFile {
   readonly style: Style;
   /** Absent when no tool here accepts the input. */
   readonly printer?: Printer;
-  /** The errors of the tools that do not. */
+  /** The errors of the `opt` tools that rejected the input. */
   readonly printerErrors: readonly Failure[];
 }
 
 /** Has the user's toolchain print the generic form, and parses that. */
 export async function load(
-  { input, compiler, search }: Pick<Job, "input" | "compiler" | "search">,
+  { input, compiler, lookup }: Pick<Job, "input" | "compiler" | "lookup">,
   runner: Runner,
   signal: AbortSignal,
 ): Promise<LoadedInput> {
   const printerErrors: Failure[] = [];
-  for (const tool of (await compiler.toolchain.findPrinters?.(compiler.tool, search)) ?? []) {
+  for (const tool of (await compiler.toolchain.findPrinters?.(compiler.tool, lookup)) ?? []) {
     const printer = new Printer(runner, stageOf(tool, [flag("allow-unregistered-dialect")]));
     const { program, failures } = await loadWith(printer, input.source, signal);
     if (program) return { ...input, program, style: "plain", printer, printerErrors };

@@ -3,7 +3,7 @@ import { UsageError } from "../system/errors.ts";
 import { isExecutable } from "../system/files.ts";
 import { runProcess, type ProcessResult } from "../system/process.ts";
 import { assertSucceeded, cached, DEFAULT_RELEASE, makeVenv, packageOf } from "../toolchains/iree/install.ts";
-import { isRelease, type Tool, type ToolSearch } from "../toolchains/tools.ts";
+import { isRelease, type Tool, type ToolLookup } from "../toolchains/tools.ts";
 
 /** Imports with the compiler's own `iree-import-onnx` if that works, and else with one of its release. Returns the MLIR file. */
 export async function importOnnx(
@@ -11,9 +11,9 @@ export async function importOnnx(
   folder: string,
   compiler: Tool,
   release: string,
-  search: ToolSearch,
+  lookup: ToolLookup,
 ): Promise<string> {
-  const { notify, signal } = search;
+  const { notify, signal } = lookup;
   const own = compiler.folders.map((folder) => join(folder, "iree-import-onnx")).find(isExecutable);
   const output = join(folder, `${basename(model).replace(/\.\w+$/, "")}.mlir`);
   const args = [model, "-o", output];
@@ -21,7 +21,7 @@ export async function importOnnx(
   let result: ProcessResult | undefined =
     own === undefined ? undefined : await runProcess(own, args, { signal });
   if (!result || /ModuleNotFoundError|requires that the `onnx`/.test(result.output)) {
-    const venv = await importerVenv(isRelease(release) ? release : DEFAULT_RELEASE, search);
+    const venv = await importerVenv(isRelease(release) ? release : DEFAULT_RELEASE, lookup);
     // The environment was built in another folder and then moved, which breaks its launchers but not its Python.
     result = await runProcess(join(venv, "bin/python"), ["-m", "iree.compiler.tools.import_onnx", ...args], {
       signal,
@@ -34,7 +34,7 @@ export async function importOnnx(
   );
 }
 
-function importerVenv(release: string, { notify, signal }: ToolSearch): Promise<string> {
+function importerVenv(release: string, { notify, signal }: ToolLookup): Promise<string> {
   return cached(`onnx-${release}`, async (folder) => {
     notify(`Installing the ONNX importer of IREE ${release}. This happens once.`);
     await makeVenv(folder, signal);

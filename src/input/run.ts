@@ -45,7 +45,7 @@ export function runRequestOf(
 
 /**
  * Checks the run command against the program, and makes up the inputs if it gives none. Without a `reference`, the
- * command's `--expected_output` flags are one.
+ * command's `--expected_output` flags serve as the reference.
  */
 export function planRun(
   { command, tolerance }: Pick<RunRequest, "command" | "tolerance">,

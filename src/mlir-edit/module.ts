@@ -15,18 +15,18 @@ export function printModule(module: Module, style: Style): Printed {
     : print(module, style);
 }
 
-const BOILERPLATE = /^((builtin\.)?module|((func|util)\.)?(func|return)|)$/;
+/** In custom syntax, the commonest ops go without their dialect's name. Aliases and labels have no name at all. */
+const opNamesIn = ({ statements }: TextModule): string[] =>
+  statements
+    .filter((each) => !/^(module|func|return|)$/.test(each.name) && !isBoilerplate(each))
+    .map(({ name }) => name);
 
-export function countOps(module: Module): number {
-  return isText(module)
-    ? module.statements.filter(({ name }) => !BOILERPLATE.test(name)).length
-    : graphOf(module).size;
-}
+export const countOps = (module: Module): number =>
+  isText(module) ? opNamesIn(module).length : graphOf(module).size;
 
 /** The distinct kinds of op that say what a program does, in order of appearance. */
 export function significantKinds(module: Module): string[] {
-  if (isText(module))
-    return [...new Set(module.statements.map(({ name }) => name).filter((name) => !BOILERPLATE.test(name)))];
+  if (isText(module)) return [...new Set(opNamesIn(module))];
   const graph = graphOf(module);
   const isTrivial = (op: Op): boolean => isConstant(op) || (isSupport(op) && hasTrait(op, "trivial"));
   return [
@@ -37,10 +37,9 @@ export function significantKinds(module: Module): string[] {
 }
 
 export function blamedKind(module: Module, blamed: readonly Id[]): string | undefined {
-  return isText(module)
-    ? undefined
-    : graphOf(module)
-        .find(blamed)
-        .filter((op) => !isBoilerplate(op) && !isConstant(op))
-        .map(kindOf)[0];
+  if (isText(module)) return undefined;
+  const op = graphOf(module)
+    .find(blamed)
+    .find((each) => !isBoilerplate(each) && !isConstant(each));
+  return op && kindOf(op);
 }

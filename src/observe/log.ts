@@ -16,7 +16,7 @@ import { selectFailures, type InputFailures } from "./targets.ts";
 /** How long the logged compile is taken to have lasted, which sets the time limit of candidates. */
 const ASSUMED_SECONDS = 120;
 
-/** Takes the failures from a log if a slice of the input shows each of them. Otherwise it goes by `tryInput`. */
+/** Takes the failures from a log if a slice of the input shows each of them. Otherwise `tryInput` compiles it whole. */
 export async function failuresFromLog(
   job: Job,
   log: string,
@@ -62,8 +62,8 @@ export async function failuresFromLog(
   return found;
 }
 
-async function readLog(log: string, { search, match }: Job): Promise<Failure[]> {
-  const path = resolve(search.cwd, log);
+async function readLog(log: string, { lookup, match }: Job): Promise<Failure[]> {
+  const path = resolve(lookup.cwd, log);
   if (!isFile(path)) throw new UsageError(`The log ${log} does not exist. Check its path.`);
   const failures = await failuresInLog(path);
   return !match || failures.some(({ details }) => match.test(details)) ? selectFailures(failures, match) : [];

@@ -126,12 +126,12 @@ async function tryTarget(
     emit({ type: "observed", target: name, failures: messagesOf(outcome), seconds: outcome.seconds });
 
   if (!plan?.reference || plan.reference.handlesAnyProgram) return { target, outcome, plan, inputs };
-  // Stored outputs forbid most edits, so they stay the reference only where nothing else can be.
+  // Stored outputs rule out most edits, so a target that gives the expected values is the better reference.
   const hasWrongValues = first && rulesOf(first).comparesResults;
-  const better = hasWrongValues
+  const chosen = hasWrongValues
     ? ((await findReference(session, test, options)) ?? plan.reference)
     : undefined;
-  return { target, outcome, plan: { ...plan, reference: better }, inputs };
+  return { target, outcome, plan: { ...plan, reference: chosen }, inputs };
 }
 
 /** Runs a test, and once more if it crashes without printing a stack. */

@@ -32,7 +32,7 @@ export interface OracleConfig {
   readonly pipeline: Pipeline;
   readonly style: Style;
   readonly printer?: Printer;
-  /** The limits of a control, and the deadline. */
+  /** The default limits and abort signal of every call. */
   readonly options: RunOptions;
   /** A candidate's run stage gets less time than a control's, because edits often make a program wait for ever. */
   readonly candidateRunSeconds?: number;

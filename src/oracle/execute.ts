@@ -66,7 +66,7 @@ export function execute(
   options: ExecuteOptions,
 ): Promise<Execution> {
   return runner.withProgram(source, options.signal, async (file, folder) => {
-    const compiled = await runner.run(withoutRunStage(pipeline), file, folder, options);
+    const compiled = await runner.runPipeline(withoutRunStage(pipeline), file, folder, options);
     const stage = runStageIn(pipeline);
     if (compiled.failures.length > 0 || !stage) return { ...compiled, outputs: [], isRepeatable: true };
 
@@ -77,7 +77,12 @@ export function execute(
     const flags = [...callFlags(call, values), ...paths.map((path) => flag("output", `@${path}`))];
 
     const run = async (): Promise<Outcome & { outputs: Tensor[] }> => {
-      const outcome = await runner.run(withRunFlags([stage], flags), outputIn(folder), folder, options);
+      const outcome = await runner.runPipeline(
+        withRunFlags([stage], flags),
+        outputIn(folder),
+        folder,
+        options,
+      );
       if (outcome.failures.length > 0) return { ...outcome, outputs: [] };
       if (!paths.every(isFile))
         throw new EnvironmentError(

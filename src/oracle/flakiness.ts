@@ -44,10 +44,10 @@ export class FlakinessCheck<P extends Module> {
     private readonly history: History<P>,
   ) {}
 
-  /** Apply each correction before taking the next. `isKnownFlaky`: the result has already passed once. */
+  /** Apply each correction before taking the next. `isKnownFlaky`: the result has once run without failing. */
   async *corrections(isKnownFlaky: boolean): AsyncGenerator<Correction<P>, void, void> {
     const { wanted, start } = this.oracle.config;
-    if (isHang(wanted)) return yield await this.clearOfTimeout();
+    if (isHang(wanted)) return yield await this.ensureHangMargin();
     if (!isKnownFlaky && (await this.failsAgain(this.history.last))) return;
     // If the input always fails at run time, then it was an edit that made a race, which is another bug.
     if (wanted.stage === "run" && (await this.isSteady(start))) {
@@ -106,7 +106,7 @@ export class FlakinessCheck<P extends Module> {
   }
 
   /** Goes back to the latest case that outlasts the timeout by the margin, or else outlasts it at all. */
-  private async clearOfTimeout(): Promise<Correction<P>> {
+  private async ensureHangMargin(): Promise<Correction<P>> {
     const { seconds: timeout = Infinity } = this.oracle.config.options;
     for (const hangMargin of [HANG_MARGIN, 1]) {
       for (const from of this.history.newestFirst) {

@@ -1,7 +1,7 @@
 import { countOps, type Module } from "../mlir-edit/module.ts";
 import type { Case } from "../reduce/search/case.ts";
 
-/** So many of the latest cases are all kept. They are the likeliest to be gone back to. */
+/** How many recent cases are kept. They are the likeliest to be needed. */
 const RECENT = 32;
 
 /** The cases that a search has accepted, to go back to if its result turns out to be flaky. */

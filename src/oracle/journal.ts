@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { unlessAborted } from "../system/scope.ts";
-import { holdsUnder, type Limits, type Outcome } from "./outcome.ts";
+import { isReusableWith, type Limits, type Outcome } from "./outcome.ts";
 
 /** The outcome of every finished test, one JSON line each, so that a run that was killed repeats none of them. */
 export class Journal {
@@ -35,7 +35,7 @@ export class Journal {
     // Two failures of one model, or two candidates with one parent, can ask for the same test at once.
     for (let other; (other = this.running.get(key));) await unlessAborted(other, signal);
     const known = this.outcomes.get(key);
-    if (known && holdsUnder(known, limits)) return known;
+    if (known && isReusableWith(known, limits)) return known;
     const outcome = test()
       .then((fresh) => this.record(key, fresh))
       .finally(() => this.running.delete(key));

@@ -18,7 +18,7 @@ export interface RetryPolicy {
   readonly tries: number;
   /** It is accepted once it has failed this many times in a row. */
   readonly streak: number;
-  /** How long a hang must last, as a multiple of the timeout. Unset, a run stage is taken to hang much sooner. */
+  /** How long a hang must last, as a multiple of the timeout. If unset, a run stage counts as hung after `candidateRunSeconds`. */
   readonly hangMargin?: number;
   /** Whether a crash with quite another stack counts, if it is in the same pass. */
   readonly acceptsOtherStacks: boolean;
@@ -93,7 +93,8 @@ export class FailureOracle {
   ): Promise<{ outcome: Outcome; seen?: Failure }> {
     const { wanted, pipeline, printer } = this.config;
     const test = testRunOf(this.config, { ...testCase, flags: [...testCase.flags, ...stopPhase] });
-    const isCustom = pipeline[0].toolchain.needsCustomSyntax && printer;
+    // A script may search the text, and was written against the syntax that its author sees.
+    const isCustom = pipeline[0].toolchain.isTestScript && printer;
     const source = isCustom ? printer.inCustomSyntax(test.source, options.signal) : test.source;
     const outcome = await runTest(this.runner, { ...test, source }, { ...this.config.options, ...options });
     return { outcome, seen: findFailure(wanted, outcome) };

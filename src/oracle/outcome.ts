@@ -30,8 +30,8 @@ export interface Limits {
 export const secondsFor = (stage: StageKind, { seconds = Infinity, runSeconds = seconds }: Limits): number =>
   stage === "run" ? runSeconds : seconds;
 
-/** Whether the outcome would be the same under other limits: a hang may end given more time, and the reverse. */
-export function holdsUnder({ failures, seconds, runSeconds }: Outcome, limits: Limits): boolean {
+/** Whether the outcome would be the same under other limits: a hang may end given more time, and a finished run may time out with less. */
+export function isReusableWith({ failures, seconds, runSeconds }: Outcome, limits: Limits): boolean {
   const hang = failures.find(isHang);
   const stage = hang?.stage ?? (runSeconds === undefined ? "compile" : "run");
   const isPastLimit = (stage === "run" ? (runSeconds ?? seconds) : seconds) >= secondsFor(stage, limits);

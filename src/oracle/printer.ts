@@ -53,7 +53,7 @@ export class Printer {
     signal?: AbortSignal,
   ): Promise<readonly Failure[]> {
     const stage = { ...this.stage, flags: [...this.stage.flags, ...flags] };
-    const { failures } = await this.runner.run([stage], file, folder, { signal, isUncounted: true });
+    const { failures } = await this.runner.runPipeline([stage], file, folder, { signal, isUncounted: true });
     if (failures.length === 0) await rename(outputIn(folder), path);
     return failures;
   }

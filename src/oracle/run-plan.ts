@@ -27,5 +27,5 @@ export function runPartOf(
 }
 
 /** The plan's reference, if it can also judge candidates that compute something else than the input. */
-export const generalReference = (plan: RunPlan | undefined): Reference | undefined =>
+export const referenceForAnyProgram = (plan: RunPlan | undefined): Reference | undefined =>
   plan?.reference?.handlesAnyProgram ? plan.reference : undefined;

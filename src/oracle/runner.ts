@@ -65,7 +65,7 @@ export class Runner {
   }
 
   /** Runs the stages in turn until one fails. Call it within `withProgram`. */
-  async run(
+  async runPipeline(
     [stage, next, ...rest]: Pipeline,
     input: string,
     folder: string,
@@ -73,9 +73,9 @@ export class Runner {
   ): Promise<Outcome> {
     const output = next ? join(folder, `stage-${rest.length}`) : outputIn(folder);
     const args = stage.toolchain.argumentsFor(this.redirectOutputs(stage, folder), input, output);
-    const outcome = await this.call(stage, args, folder, options);
+    const outcome = await this.runStage(stage, args, folder, options);
     if (!next || outcome.failures.length > 0) return outcome;
-    const later = await this.run([next, ...rest], output, folder, options);
+    const later = await this.runPipeline([next, ...rest], output, folder, options);
     return { ...later, seconds: outcome.seconds + later.seconds };
   }
 
@@ -91,12 +91,17 @@ export class Runner {
   }
 
   /** Tells faults of the machine from failures of the tool. */
-  private async call(stage: Stage, args: string[], folder: string, options: RunOptions): Promise<Outcome> {
+  private async runStage(
+    stage: Stage,
+    args: string[],
+    folder: string,
+    options: RunOptions,
+  ): Promise<Outcome> {
     const { tool, toolchain } = stage;
-    let run = await this.start(stage, args, folder, options);
+    let run = await this.spawn(stage, args, folder, options);
     if (wasKilledFromOutside(run.result)) {
       this.config.warn?.(`${tool.name} was killed from outside (${run.result.signal}). Trying it again.`);
-      run = await this.start(stage, args, folder, options);
+      run = await this.spawn(stage, args, folder, options);
     }
     const { result, reader, matched } = run;
     const wasKilled = wasKilledFromOutside(result);
@@ -116,7 +121,7 @@ export class Runner {
     return { failures, matched, seconds: result.seconds, output: result.output };
   }
 
-  private async start(
+  private async spawn(
     { tool, toolchain }: Stage,
     args: string[],
     folder: string,
@@ -126,7 +131,7 @@ export class Runner {
     const { maxBytes, signal = scope.signal, cwd = this.config.cwd } = options;
     const namesFrames = options.forReport || match || toolchain.isTestScript;
     const env = { ...tool.env, TMPDIR: folder, ...(!namesFrames && { LLVM_DISABLE_SYMBOLIZATION: "1" }) };
-    const reader = new OutputReader(toolchain.stage);
+    const reader = new OutputReader(toolchain.stageKind);
     let matched = !match;
     const onLine = (line: string): void => {
       reader.line(line);
@@ -134,7 +139,7 @@ export class Runner {
     };
     signal.throwIfAborted();
     if (!options.isUncounted) this.calls++;
-    const seconds = secondsFor(toolchain.stage, options);
+    const seconds = secondsFor(toolchain.stageKind, options);
     const result = await runProcess(tool.path, args, { cwd, env, seconds, maxBytes, signal, onLine });
     // A pattern that spans lines can match only the output as a whole.
     return { result, reader, matched: matched || (match?.test(result.output) ?? false) };

@@ -27,7 +27,7 @@ export function runTest(runner: Runner, test: TestRun, options: RunOptions): Pro
     const pipeline = withoutRunStage(test.pipeline);
     return runner.remember(hashOf(source.key, ...keyOfPipeline(pipeline)), options, () =>
       runner.withProgram(source, options.signal, (file, folder) =>
-        runner.run(pipeline, file, folder, options),
+        runner.runPipeline(pipeline, file, folder, options),
       ),
     );
   }

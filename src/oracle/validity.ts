@@ -7,7 +7,7 @@ import { isFloating } from "../tensors/tensor.ts";
 import { controlsFor, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
 import { testRunOf, type OracleConfig } from "./config.ts";
 import { rulesOf } from "./kinds/index.ts";
-import { generalReference } from "./run-plan.ts";
+import { referenceForAnyProgram } from "./run-plan.ts";
 import type { Runner } from "./runner.ts";
 import { runTest } from "./test-run.ts";
 
@@ -31,14 +31,16 @@ export class Validity {
     const { wanted, start, plan } = this.config;
     if (!isGeneric(start) || !isGeneric(candidate)) return true;
     if (wanted.stage === "run" && !keepsWaits(start.program, candidate.program)) return false;
-    const hasReference = generalReference(plan) !== undefined;
-    const hasControl = hasReference || (await this.controlOfEveryEdit()) >= 0;
+    const hasReference = referenceForAnyProgram(plan) !== undefined;
+    const hasControl = hasReference || (await this.requiredControlIndex()) >= 0;
     if (rulesOf(wanted).allows?.(start.program, candidate.program, hasControl) === false) return false;
     if (!needsControl) return true;
     // In a smaller shape, the indices that the run is fed could be out of range.
     const hasIntegers = [...(candidate.inputs?.values() ?? [])].some(({ element }) => !isFloating(element));
     if (plan && hasIntegers && indexesByData(candidate.program)) return false;
-    return hasReference || this.verifierIsEnough(candidate) || (await this.firstControl(parent, signal)) >= 0;
+    return (
+      hasReference || this.verifierIsEnough(candidate) || (await this.firstPassingIndex(parent, signal)) >= 0
+    );
   }
 
   /** Whether the control that passed on the parent also passes on the candidate. */
@@ -47,9 +49,9 @@ export class Validity {
     { parent, needsControl, signal }: TestRequest<Module>,
   ): Promise<boolean> {
     // The reference is a control, and it has run as part of the test.
-    if (generalReference(this.config.plan)) return true;
+    if (referenceForAnyProgram(this.config.plan)) return true;
     const controls = this.controlsOf(candidate);
-    const required = controls[await this.controlOfEveryEdit()];
+    const required = controls[await this.requiredControlIndex()];
     if (required) return this.passes(required, candidate, signal);
     if (!needsControl) return true;
     for (const control of controls) {
@@ -66,14 +68,14 @@ export class Validity {
   }
 
   /** See `KindRules.controlsEveryEdit`. A position in `controlsOf`, or -1 if none is needed or none passes. */
-  private async controlOfEveryEdit(): Promise<number> {
+  private async requiredControlIndex(): Promise<number> {
     const { wanted, start, options } = this.config;
     if (!rulesOf(wanted).controlsEveryEdit) return -1;
-    return (this.inputControl ??= this.firstControl(start, options.signal));
+    return (this.inputControl ??= this.firstPassingIndex(start, options.signal));
   }
 
   /** The position in `controlsOf` of the first that passes, or -1. */
-  private async firstControl(testCase: Case<Module>, signal?: AbortSignal): Promise<number> {
+  private async firstPassingIndex(testCase: Case<Module>, signal?: AbortSignal): Promise<number> {
     for (const [position, control] of this.controlsOf(testCase).entries())
       if (await this.passes(control, testCase, signal)) return position;
     return -1;

@@ -16,7 +16,7 @@ import { isHang } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Limits } from "../oracle/outcome.ts";
 import { Printer } from "../oracle/printer.ts";
-import { generalReference } from "../oracle/run-plan.ts";
+import { referenceForAnyProgram } from "../oracle/run-plan.ts";
 import type { Runner } from "../oracle/runner.ts";
 import { fromDocument } from "../oracle/source.ts";
 import { pipelineReference } from "../references/pipeline.ts";
@@ -68,7 +68,7 @@ export async function genericConfig(
   const { failure, pipeline, plan, inputs } = observed;
   const common = commonConfig(observed, limits, scope.deadline);
   const start = { program, flags: pipeline[0].flags, inputs };
-  const [reference, failing] = [generalReference(plan), pipelineReference(pipeline)];
+  const [reference, failing] = [referenceForAnyProgram(plan), pipelineReference(pipeline)];
   const options = { ...common.options, runSeconds: undefined };
   const recorder =
     plan?.entry === undefined
@@ -92,8 +92,8 @@ export async function genericConfig(
     schedule: selectPasses(PASSES, { ...passes, only }),
     context: {
       ...common.context,
-      canPass: plan && isFeedable,
-      opt: await optTool(pipeline[0], runner, scope.deadline),
+      canBeArgument: plan && isFeedable,
+      opt: await passRunnerOf(pipeline[0], runner, scope.deadline),
     },
     notes: mustKeepResults ? [NO_REFERENCE] : [],
   };
@@ -134,26 +134,26 @@ function commonConfig(
     each === toolchain.singleThreaded || !!toolchain.isEssential?.(each);
   const common = { wanted, pipeline, plan, context: { isEssential } };
   const { seconds: timeout = Infinity } = limits;
-  const atMostTimeout = (least: number, usual: number): number => Math.min(timeout, Math.max(least, usual));
+  const clampSeconds = (min: number, wanted: number): number => Math.min(timeout, Math.max(min, wanted));
   if (isHang(wanted)) {
     const candidateRunSeconds =
-      wanted.stage === "run" ? atMostTimeout(MIN_HANG_SECONDS, timeout / TIMES_INPUT) : undefined;
+      wanted.stage === "run" ? clampSeconds(MIN_HANG_SECONDS, timeout / TIMES_INPUT) : undefined;
     return { ...common, options: { ...limits, signal }, candidateRunSeconds };
   }
   const options = {
     ...limits,
     signal,
-    seconds: atMostTimeout(MIN_SECONDS, TIMES_INPUT * seconds),
-    runSeconds: atMostTimeout(MIN_CONTROL_RUN_SECONDS, TIMES_INPUT * runSeconds),
+    seconds: clampSeconds(MIN_SECONDS, TIMES_INPUT * seconds),
+    runSeconds: clampSeconds(MIN_CONTROL_RUN_SECONDS, TIMES_INPUT * runSeconds),
   };
   return {
     ...common,
     options,
-    candidateRunSeconds: atMostTimeout(MIN_RUN_SECONDS, TIMES_INPUT * runSeconds),
+    candidateRunSeconds: clampSeconds(MIN_RUN_SECONDS, TIMES_INPUT * runSeconds),
   };
 }
 
-async function optTool(stage: Stage, runner: Runner, signal: AbortSignal): Promise<PassContext["opt"]> {
+async function passRunnerOf(stage: Stage, runner: Runner, signal: AbortSignal): Promise<PassContext["opt"]> {
   const passes = await stage.toolchain.listPasses?.(stage.tool, signal);
   if (!passes) return undefined;
   return {

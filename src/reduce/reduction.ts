@@ -4,7 +4,7 @@ import { FlakinessCheck, type Correction, type Rate } from "../oracle/flakiness.
 import { History } from "../oracle/history.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import { FailureOracle, NO_RETRIES, type RetryPolicy } from "../oracle/oracle.ts";
-import { generalReference } from "../oracle/run-plan.ts";
+import { referenceForAnyProgram } from "../oracle/run-plan.ts";
 import type { SideFindings } from "../oracle/side-findings.ts";
 import type { Session } from "../session/session.ts";
 import { EnvironmentError, messageOf } from "../system/errors.ts";
@@ -44,7 +44,7 @@ const TRIES_FOR_MEMORY_FAULT = 4;
  * A bug in one pass should not cost the user the whole reduction, so it only gets a warning, except in our tests.
  * A fault of the machine, such as a full disk, always ends the run.
  */
-function isBugInPass(error: unknown): boolean {
+function canSkipPassAfter(error: unknown): boolean {
   const isOfMachine = error instanceof EnvironmentError || (error instanceof Error && "errno" in error);
   return !isOfMachine && !process.env.MLIR_SHRINK_STRICT;
 }
@@ -71,11 +71,11 @@ export class Reduction<P extends Module> {
     this.flakiness = new FlakinessCheck(this.oracle, this.history);
     const test: Oracle<P> = (candidate, request) => this.oracle.test(candidate, request, this.policy);
     // With a reference, each candidate is compiled twice at once.
-    const jobsPerTest = generalReference(config.plan) ? 2 : 1;
+    const jobsPerTest = referenceForAnyProgram(config.plan) ? 2 : 1;
     this.search = new Search(config.start, config.blame, test, {
       width: () => Math.ceil((hooks.jobs?.() ?? runner.config.pool.jobs) / jobsPerTest),
       signal: scope.deadline,
-      tolerates: isBugInPass,
+      tolerates: canSkipPassAfter,
       onVerdict: (verdict) => this.onVerdict(verdict),
     });
   }
@@ -97,7 +97,7 @@ export class Reduction<P extends Module> {
     });
   }
 
-  /** Goes on after the result has passed in the final check, which shows that it is flaky. */
+  /** Goes on after the reproducer did not fail in the final check, which shows that the failure is flaky. */
   async retry(): Promise<void> {
     if (this.corrections.length === 0)
       await beforeDeadline(this.session.scope, () => this.correctFlakiness(true));
@@ -106,7 +106,7 @@ export class Reduction<P extends Module> {
   /** Whether one of the first, small candidates shows the failure. */
   async tryOpeningPasses(): Promise<boolean> {
     const { schedule, context } = this.config;
-    for (const pass of schedule.structure.filter(({ trait }) => trait === "opening"))
+    for (const pass of schedule.structure.filter(({ scheduling }) => scheduling === "opening"))
       if (!this.hasImproved) await pass.run(this.search, context);
     return this.hasImproved;
   }
@@ -119,10 +119,10 @@ export class Reduction<P extends Module> {
   private runPasses(changes: Partial<RetryPolicy> = {}, schedule = this.config.schedule): Promise<void> {
     this.policy = { ...this.policy, ...changes };
     return runSchedule(this.search, schedule, this.config.context, {
-      onPass: async ({ name, trait }) => {
+      onPass: async ({ name, scheduling }) => {
         this.pass = name;
         // After the opening passes, either the case is small and this is cheap, or large candidates are to come.
-        if (trait !== "opening" && countOps(this.search.best.program) > 1)
+        if (scheduling !== "opening" && countOps(this.search.best.program) > 1)
           await this.oracle.findStopPhase(this.search.best);
       },
       onBrokenPass: ({ name }, error) =>
@@ -134,7 +134,7 @@ export class Reduction<P extends Module> {
 
   /**
    * A bug that corrupts memory or the IR crashes wherever that is next read, so its stack changes as ops go. Going by
-   * the failing pass alone could slip to another bug, so it waits until few ops are left that could hold one.
+   * the failing pass alone could slip to another bug, so other stacks are accepted only after the normal search has ended.
    */
   private async acceptOtherStacks(): Promise<void> {
     const { wanted, schedule } = this.config;
@@ -143,7 +143,9 @@ export class Reduction<P extends Module> {
     if (!rules.hasStack || countOps(best.program) <= 1) return;
     const tries = rules.isMemoryFault?.(wanted) ? TRIES_FOR_MEMORY_FAULT : 1;
     // Each candidate may be run several times, so only the first pass that removes single ops gets those tries.
-    const structure = schedule.structure.filter(({ trait }) => trait === "removes-single-ops").slice(0, 1);
+    const structure = schedule.structure
+      .filter(({ scheduling }) => scheduling === "removes-single-ops")
+      .slice(0, 1);
     this.search.restart(best);
     await this.runPasses({ acceptsOtherStacks: true, tries }, { structure, polish: [] });
     if (this.search.best !== best) await this.runPasses({ tries: 1 });

@@ -4,7 +4,7 @@ import { stageOf } from "../toolchains/index.ts";
 import type { RunCommand } from "../toolchains/iree/run-command.ts";
 import { withRunStage } from "../toolchains/iree/run-module.ts";
 import { onTarget, type Pipeline } from "../toolchains/pipeline.ts";
-import { findTool, releaseIn, versionOf, type ToolSearch } from "../toolchains/tools.ts";
+import { findTool, releaseIn, versionOf, type ToolLookup } from "../toolchains/tools.ts";
 import { pipelineReference } from "./pipeline.ts";
 
 /** What `--against` may build on: the failing commands, and `--against-run` if it was given. */
@@ -12,7 +12,7 @@ interface Request {
   readonly pipeline: Pipeline;
   readonly run: RunCommand;
   readonly againstRun?: RunCommand;
-  readonly search: ToolSearch;
+  readonly lookup: ToolLookup;
 }
 
 /** By the value of `--against`. The first that matches is used, and any other value is flags or a whole command. */
@@ -27,32 +27,32 @@ export function referenceFor(against: string, request: Request): Promise<Referen
   return create(against, request);
 }
 
-async function otherTarget(target: string, { pipeline, againstRun, search }: Request): Promise<Reference> {
+async function otherTarget(target: string, { pipeline, againstRun, lookup }: Request): Promise<Reference> {
   const other = onTarget(pipeline, target);
-  return pipelineReference(againstRun ? await withRunStage(other[0], againstRun, false, search) : other);
+  return pipelineReference(againstRun ? await withRunStage(other[0], againstRun, false, lookup) : other);
 }
 
 async function otherRelease(release: string, request: Request): Promise<Reference> {
-  const { pipeline, run, againstRun, search } = request;
-  const tool = await findTool("iree-compile", { ...search, iree: release });
+  const { pipeline, run, againstRun, lookup } = request;
+  const tool = await findTool("iree-compile", { ...lookup, iree: release });
   const command = againstRun ?? { ...run, program: "iree-run-module" };
-  return withRelease(await withRunStage(stageOf(tool, pipeline[0].flags), command, false, search), request);
+  return withRelease(await withRunStage(stageOf(tool, pipeline[0].flags), command, false, lookup), request);
 }
 
 async function otherCommand(line: string, request: Request): Promise<Reference> {
-  const { pipeline, run, againstRun, search } = request;
+  const { pipeline, run, againstRun, lookup } = request;
   const { program, flags, env } = parseCommand(
     [line.startsWith("-") ? `iree-compile ${line}` : line],
-    search.cwd,
+    lookup.cwd,
   );
   const isSameTool = program === "iree-compile" || program === pipeline[0].tool.name;
-  const tool = { ...(isSameTool ? pipeline[0].tool : await findTool(program, search)), env };
+  const tool = { ...(isSameTool ? pipeline[0].tool : await findTool(program, lookup)), env };
   const command = againstRun ?? (isSameTool ? run : { ...run, program: "iree-run-module" });
-  return withRelease(await withRunStage(stageOf(tool, flags), command, !againstRun, search), request);
+  return withRelease(await withRunStage(stageOf(tool, flags), command, !againstRun, lookup), request);
 }
 
-async function withRelease(other: Pipeline, { pipeline, search }: Request): Promise<Reference> {
+async function withRelease(other: Pipeline, { pipeline, lookup }: Request): Promise<Reference> {
   const [{ tool }] = other;
   if (tool.path === pipeline[0].tool.path) return pipelineReference(other);
-  return pipelineReference(other, releaseIn(await versionOf(tool, search)) ?? "unknown");
+  return pipelineReference(other, releaseIn(await versionOf(tool, lookup)) ?? "unknown");
 }

@@ -11,7 +11,7 @@ import { removePartials, replaceFile, writeAtomically } from "../system/files.ts
 import { copyAttachments, REPRO_FILE } from "../verify/recipe.ts";
 import type { Verified } from "../verify/verify.ts";
 import { dataflowOf } from "./dataflow.ts";
-import { hostWarning, type Findings, type ProgressPoint } from "./findings.ts";
+import { hostWarning, type Explanation, type ProgressPoint } from "./explanation.ts";
 import { issueText } from "./issue.ts";
 import { folderName } from "./names.ts";
 import { reproducerOf, type Reproducer } from "./reproducer.ts";
@@ -25,6 +25,11 @@ const HEAVY_BYTES = 32 << 20;
 const HEAVY_DELAY_MS = 5000;
 const MAX_SHOWN = 200_000;
 
+interface Checkpoint {
+  readonly state: ReductionState;
+  readonly verified?: Verified;
+}
+
 /** Keeps one failure's folder in step with its reduction. */
 export class FailureFolder {
   readonly dir: string;
@@ -33,9 +38,9 @@ export class FailureFolder {
   private readonly earlier?: FailureSummary;
   private readonly progress: ProgressPoint[] = [];
   private best?: ReductionState["best"];
-  /** Of the versions that wait for their turn to be written, all but this one are skipped. */
-  private newest?: () => Reproducer;
-  private written?: { readonly from: () => Reproducer; readonly reproducer: Reproducer };
+  /** The last state that was given to `save`. Earlier ones that still wait for their turn are skipped. */
+  private newest?: Checkpoint;
+  private written?: { readonly checkpoint: Checkpoint; readonly reproducer: Reproducer };
   private delayedSave?: NodeJS.Timeout;
 
   constructor(
@@ -90,15 +95,13 @@ export class FailureFolder {
   }
 
   save(state: ReductionState, verified?: Verified): Promise<void> {
-    const { dir, targets, earlier } = this;
-    const opsBefore = earlier?.ops.before ?? countOps(state.config.start.program);
     clearTimeout(this.delayedSave);
-    this.newest = () => reproducerOf(this.job, { dir, targets, opsBefore }, state, verified);
+    this.newest = { state, verified };
     return this.results.update(() => this.writeNewest());
   }
 
   /** Adds what is needed to file the saved reproducer as an issue. */
-  publish({ best, blame }: ReductionState, found: Findings): Promise<void> {
+  publish({ best, blame }: ReductionState, found: Explanation): Promise<void> {
     return this.results.update(async () => {
       const reproducer = await this.writeNewest();
       const { document, recipe, failure } = reproducer;
@@ -106,13 +109,13 @@ export class FailureFolder {
         ...row,
         detail: row.detail && this.results.redact(row.detail),
       }));
-      const findings = { ...found, targets };
-      const { dispatch, phase } = findings;
+      const explanation = { ...found, targets };
+      const { dispatch, phase } = explanation;
       const summary = {
         ...reproducer.summary,
         dispatch: dispatch && true,
         phase,
-        hostWarning: hostWarning(findings),
+        hostWarning: hostWarning(explanation),
       };
       const isReadable = !hasBlob(document.text) && document.text.length <= MAX_SHOWN;
       const program = isReadable ? Buffer.from(document.text, "latin1").toString() : undefined;
@@ -120,7 +123,7 @@ export class FailureFolder {
       if (dispatch) await this.writeDocument("dispatch.mlir", dispatch);
       const issue = issueText(
         { ...reproducer, summary },
-        findings,
+        explanation,
         program,
         this.results.redact(this.job.version),
       );
@@ -138,8 +141,12 @@ export class FailureFolder {
   private async writeNewest(): Promise<Reproducer> {
     const { newest, written } = this;
     if (!newest) throw new Error(`nothing has been saved in ${this.dir}`);
-    if (written?.from === newest) return written.reproducer;
-    const reproducer = this.redacted(newest());
+    if (written?.checkpoint === newest) return written.reproducer;
+    const { dir, targets, earlier } = this;
+    const opsBefore = earlier?.ops.before ?? countOps(newest.state.config.start.program);
+    const reproducer = this.redacted(
+      reproducerOf(this.job, { dir, targets, opsBefore }, newest.state, newest.verified),
+    );
     const { failure, recipe, facts, document, output } = reproducer;
     await mkdir(this.pathOf(), { recursive: true });
     await copyAttachments(recipe, this.pathOf());
@@ -155,7 +162,7 @@ export class FailureFolder {
     );
     await Promise.all(stale.map((name) => rm(this.pathOf(name))));
     await removePartials(this.pathOf());
-    this.written = { from: newest, reproducer };
+    this.written = { checkpoint: newest, reproducer };
     return reproducer;
   }
 

@@ -3,7 +3,7 @@ import { quoteWords } from "../system/shell.ts";
 import { clip, plural } from "../system/text.ts";
 import { commandLines, withRunFlags } from "../toolchains/pipeline.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
-import type { Findings } from "./findings.ts";
+import type { Explanation } from "./explanation.ts";
 import { code, fenced, table } from "./markdown.ts";
 import type { Reproducer } from "./reproducer.ts";
 import { stepsOf } from "./script.ts";
@@ -24,7 +24,7 @@ export function titleOf(failure: FailureSummary): string {
 /** The body of an issue, under the headings of IREE's bug template. `program` is absent if it is too large to read. */
 export function issueText(
   { summary, failure, recipe, facts }: Reproducer,
-  findings: Findings,
+  explanation: Explanation,
   program: string | undefined,
   version: string,
 ): string {
@@ -39,14 +39,14 @@ export function issueText(
       (flags.length > 0
         ? `Flags that matter: ${code(clip(flags.join(" "), MAX_PART))}`
         : "No flag matters besides the target."),
-    findings.phase && `Earliest failing phase: ${code(findings.phase)}`,
+    explanation.phase && `Earliest failing phase: ${code(explanation.phase)}`,
     failure.stage === "run" && "It compiles, and fails when it is run.",
     summary.dispatch && `${code("dispatch.mlir")} in the zip is the failing executable on its own.`,
     summary.hostWarning && code(summary.hostWarning),
     ...summary.notes,
     `Reduced from ${plural(summary.ops.before, "op")} to ${summary.ops.after} by mlir-shrink.`,
   ];
-  const rows = findings.targets.map(({ target, result, detail }) => [
+  const rows = explanation.targets.map(({ target, result, detail }) => [
     code(target),
     detail ? `${result}: ${code(clip(detail, 200))}` : result,
   ]);
@@ -71,7 +71,7 @@ export function issueText(
     "### What component(s) does this issue relate to?",
     failure.stage === "run" && !rulesOf(failure).comparesResults
       ? "Compiler, Runtime"
-      : findings.phase === "input"
+      : explanation.phase === "input"
         ? "Frontends, Compiler"
         : "Compiler",
     "### Version information",

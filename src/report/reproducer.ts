@@ -34,7 +34,7 @@ const DATA_REMAINS =
   "Data from the model remains (weights or recorded values), because the failure went away without it.";
 
 export function reproducerOf(
-  { release, limits, passes, search }: Job,
+  { release, limits, passes, lookup }: Job,
   { dir, targets, opsBefore }: FailureFacts,
   { config, best, blame, notes, rate }: ReductionState,
   verified?: Verified,
@@ -43,7 +43,7 @@ export function reproducerOf(
   const failure = verified?.failure ?? wanted;
   const outputs = verified?.outcome.expectedOutputs ?? [];
   const expected = outputs.some(Boolean) ? tensorFlags(outputs, "expected") : undefined;
-  const inputsOnly = recipeFor(testRunOf(config, best), best.program, search.cwd);
+  const inputsOnly = recipeFor(testRunOf(config, best), best.program, lookup.cwd);
   const recipe = {
     ...inputsOnly,
     attachments: new Map([...inputsOnly.attachments, ...(expected?.files ?? [])]),

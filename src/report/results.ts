@@ -1,7 +1,7 @@
 import { mkdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
-import type { Job } from "../input/job.ts";
+import { allStages, type Job } from "../input/job.ts";
 import { printModule } from "../mlir-edit/module.ts";
 import { writeDocument } from "../mlir-edit/syntax/blobs.ts";
 import type { Style } from "../mlir-edit/syntax/print.ts";
@@ -68,17 +68,9 @@ export class Results {
 
   /** Removes this machine's paths from text that may be attached to an issue. */
   redact(text: string): string {
-    const { targets, input, search } = this.job;
-    const stages = targets.flatMap(({ pipeline, reference }) => [
-      ...pipeline,
-      ...(reference?.pipeline ?? []),
-    ]);
-    const files = [input.path, ...stages.map(({ tool }) => tool.path)];
-    return withoutLocalPaths(text, [
-      this.session.scope.scratch.root,
-      search.cwd,
-      ...files.map((file) => dirname(file)),
-    ]);
+    const { job, session } = this;
+    const folders = [job.input, ...allStages(job).map(({ tool }) => tool)].map(({ path }) => dirname(path));
+    return withoutLocalPaths(text, [session.scope.scratch.root, job.lookup.cwd, ...folders]);
   }
 
   private async saveSideFinding(
@@ -88,7 +80,7 @@ export class Results {
   ): Promise<Summary["sideFindings"][number]> {
     const file = `side-findings/${position + 1}-${topicOf(failure)}.mlir`;
     const path = join(this.session.folder, file);
-    const recipe = recipeFor({ pipeline: withoutRunStage(pipeline) }, module, this.job.search.cwd);
+    const recipe = recipeFor({ pipeline: withoutRunStage(pipeline) }, module, this.job.lookup.cwd);
     await mkdir(dirname(path), { recursive: true });
     await replaceFile(path, (partial) =>
       writeDocument(partial, withRunLine(printModule(module, style), recipe)),

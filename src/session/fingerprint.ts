@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Job } from "../input/job.ts";
+import { allStages, type Job } from "../input/job.ts";
 import { fileStamp } from "../system/files.ts";
 import { wordsOf } from "../system/flags.ts";
 import { hashOf } from "../system/hash.ts";
@@ -10,10 +10,11 @@ import type { Fingerprint } from "./folder.ts";
  * All that the outcome of a call depends on. While it holds, a run can pick up where another stopped. Result folders
  * store it, so a change to what is hashed needs a new state format.
  */
-export function fingerprintOf({ input, version, targets, run, match, limits, search }: Job): Fingerprint {
-  const stages = targets.flatMap(({ pipeline, reference }) => [...pipeline, ...(reference?.pipeline ?? [])]);
+export function fingerprintOf(job: Job): Fingerprint {
+  const { input, version, run, match, limits, lookup } = job;
+  const stages = allStages(job);
   const files = stages.flatMap(({ flags }) =>
-    flags.map(({ value = "" }) => fileStamp(resolve(search.cwd, value.replace(/^\w+=/, "")))),
+    flags.map(({ value = "" }) => fileStamp(resolve(lookup.cwd, value.replace(/^\w+=/, "")))),
   );
   const { inputs = [], expected = [] } = run?.command ?? {};
   const settings = JSON.stringify([

@@ -36,7 +36,7 @@ export async function openSession(job: Job, scope: Scope, options: SessionOption
     jobs = availableParallelism(),
     pool = new Pool(jobs),
   } = options;
-  const { cwd, notify } = job.search;
+  const { cwd, notify } = job.lookup;
   const emit = options.onEvent ?? ((): void => undefined);
   const warn = (message: string): void => emit({ type: "warning", message });
   const folder = resolve(cwd, output);

@@ -10,14 +10,14 @@ const NO_THREADS = flag("mlir-disable-threading");
 
 /** Any tool that is called as `TOOL INPUT FLAGS -o OUTPUT`. It may wrap iree-compile, so IREE's flags count too. */
 export const generic: Toolchain = {
-  stage: "compile",
+  stageKind: "compile",
   argumentsFor: (flags, input, output) => [input, ...wordsOf(flags), "-o", output],
   writesFiles: ({ name, value }) => WRITES_FILES.test(name) && !!value && value !== "-",
   isEssential: (each) =>
     isTargetFlag(each) || /^(compile-from|compile-mode|allow-unregistered-dialect)$/.test(each.name),
-  async findPrinters(tool, search) {
+  async findPrinters(tool, lookup) {
     const own = (await siblingOf(tool, "iree-opt")) ?? (await siblingOf(tool, "mlir-opt"));
-    return own ? [own] : findOptTools(search);
+    return own ? [own] : findOptTools(lookup);
   },
   withTarget,
   singleThreaded: NO_THREADS,

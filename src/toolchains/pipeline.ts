@@ -25,17 +25,17 @@ export const withFirstFlags = ([first, ...rest]: Pipeline, flags: readonly Flag[
 ];
 
 export const runStageIn = (pipeline: Pipeline): Stage | undefined =>
-  pipeline.find(({ toolchain }) => toolchain.stage === "run");
+  pipeline.find(({ toolchain }) => toolchain.stageKind === "run");
 
 export const withoutRunStage = ([first, ...rest]: Pipeline): Pipeline => [
   first,
-  ...rest.filter(({ toolchain }) => toolchain.stage !== "run"),
+  ...rest.filter(({ toolchain }) => toolchain.stageKind !== "run"),
 ];
 
 /** Adds flags to the stage that runs the program, if there is one. */
 export const withRunFlags = (pipeline: Pipeline, flags: readonly Flag[]): Pipeline =>
   mapStages(pipeline, (stage) =>
-    stage.toolchain.stage === "run" ? { ...stage, flags: [...stage.flags, ...flags] } : stage,
+    stage.toolchain.stageKind === "run" ? { ...stage, flags: [...stage.flags, ...flags] } : stage,
   );
 
 export const targetIn = ([{ toolchain, flags }]: Pipeline): string | undefined => toolchain.targetOf?.(flags);

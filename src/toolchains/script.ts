@@ -7,13 +7,10 @@ import { findOptTools, toolAt } from "./tools.ts";
 
 /** The user's `--test` script. */
 const testScript: Toolchain = {
-  stage: "compile",
+  stageKind: "compile",
   argumentsFor: (_, input) => [input],
-  findPrinters: (_, search) => findOptTools(search),
+  findPrinters: (_, lookup) => findOptTools(lookup),
   isTestScript: true,
-  isAttached: true,
-  // A script may search the text, and was written against what its author sees.
-  needsCustomSyntax: true,
 };
 
 export async function scriptStage(script: string, cwd: string): Promise<Stage> {

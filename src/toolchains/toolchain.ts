@@ -1,5 +1,5 @@
 import type { Flag } from "../system/flags.ts";
-import type { Tool, ToolSearch } from "./tools.ts";
+import type { Tool, ToolLookup } from "./tools.ts";
 
 export type StageKind = "compile" | "run";
 
@@ -9,7 +9,7 @@ export type StopPhase = readonly Flag[];
 /** All that depends on which tool a command runs. A new one starts as `{ ...generic }` and replaces what differs. */
 export interface Toolchain {
   /** Whether the tool transforms a program or runs one. */
-  readonly stage: StageKind;
+  readonly stageKind: StageKind;
   /** The words after the program's name. */
   argumentsFor(flags: readonly Flag[], input: string, output: string): string[];
   /** Whether a flag names a file or folder that the tool writes. It is then pointed at a temporary one. */
@@ -17,14 +17,13 @@ export interface Toolchain {
   /** Whether a flag must stay, because without it the command would still fail once the bug is fixed. */
   readonly isEssential?: (flag: Flag) => boolean;
   /** The `opt` tools that may be able to print and verify its programs, the likeliest first. */
-  findPrinters?(tool: Tool, search: ToolSearch): Promise<Tool[]>;
+  findPrinters?(tool: Tool, lookup: ToolLookup): Promise<Tool[]>;
 
-  /** The tool exits 0 when the program fails, and its output is not parsed. */
+  /**
+   * The tool is the user's test. It exits 0 when the program fails, gets candidates in custom syntax, runs in the
+   * user's folder, and is copied beside the reproducer.
+   */
   readonly isTestScript?: boolean;
-  /** The tool is a file of the user's. It is copied beside the reproducer, and is run from the user's folder. */
-  readonly isAttached?: boolean;
-  /** Candidates are printed in custom syntax for it, which costs one more process for each. */
-  readonly needsCustomSyntax?: boolean;
 
   /** The backend that the flags choose. */
   targetOf?(flags: readonly Flag[]): string | undefined;

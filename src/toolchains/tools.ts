@@ -1,9 +1,9 @@
 import { readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { UsageError } from "../system/errors.ts";
+import { UsageError, type Notify } from "../system/errors.ts";
 import { fileStamp, isDirectory, isExecutable, readHead, which } from "../system/files.ts";
 import { runProcess } from "../system/process.ts";
-import { DEFAULT_RELEASE, installRelease, WHEEL_FOLDERS, type Notify } from "./iree/install.ts";
+import { DEFAULT_RELEASE, installRelease, WHEEL_FOLDERS } from "./iree/install.ts";
 
 export interface Tool {
   /** As one would type it with the toolchain on PATH. */
@@ -14,7 +14,7 @@ export interface Tool {
   readonly env?: Readonly<Record<string, string>>;
 }
 
-export interface ToolSearch {
+export interface ToolLookup {
   /** A release, or a folder that holds a toolchain. */
   readonly iree?: string;
   readonly cwd: string;
@@ -25,12 +25,12 @@ export interface ToolSearch {
 export const isIreeTool = (name: string): boolean => /^iree-[\w-]+$/.test(name);
 
 /** A path is taken as it is. A name is looked for in `--iree`, then on PATH, then in the default release. */
-export async function findTool(program: string, search: ToolSearch): Promise<Tool> {
+export async function findTool(program: string, lookup: ToolLookup): Promise<Tool> {
   const isIree = isIreeTool(program);
-  if (isIree && search.iree !== undefined) return findIn(search.iree, program, search);
-  const path = which(program, search.cwd);
+  if (isIree && lookup.iree !== undefined) return findIn(lookup.iree, program, lookup);
+  const path = which(program, lookup.cwd);
   if (path) return toolAt(path);
-  if (isIree) return findIn(DEFAULT_RELEASE, program, search);
+  if (isIree) return findIn(DEFAULT_RELEASE, program, lookup);
   const problem = program.includes("/") ? "does not exist or is not executable" : "is not on PATH";
   throw new UsageError(
     `The program ${program} ${problem}. Correct it, or write plain iree-compile to have IREE installed.`,
@@ -39,7 +39,7 @@ export async function findTool(program: string, search: ToolSearch): Promise<Too
 
 export const isRelease = (text: string): boolean => /^\d+(\.\d+)+(rc\d+)?$/.test(text);
 
-async function findIn(toolchain: string, name: string, { cwd, notify, signal }: ToolSearch): Promise<Tool> {
+async function findIn(toolchain: string, name: string, { cwd, notify, signal }: ToolLookup): Promise<Tool> {
   const folder = resolve(cwd, toolchain);
   if (!isDirectory(folder) && !isRelease(toolchain)) {
     throw new UsageError(`--iree ${toolchain} is neither a folder nor a release such as ${DEFAULT_RELEASE}.`);
@@ -100,8 +100,8 @@ export async function siblingOf(tool: Tool, name: string): Promise<Tool | undefi
 }
 
 /** The `opt` tool in `--iree`, or else those on PATH. */
-export async function findOptTools(search: ToolSearch): Promise<Tool[]> {
-  if (search.iree !== undefined) return [await findIn(search.iree, "iree-opt", search)];
+export async function findOptTools(lookup: ToolLookup): Promise<Tool[]> {
+  if (lookup.iree !== undefined) return [await findIn(lookup.iree, "iree-opt", lookup)];
   const paths = [which("iree-opt"), findMlirOpt()];
   return Promise.all(paths.filter((path) => path !== undefined).map(toolAt));
 }
@@ -112,7 +112,7 @@ export function findMlirOpt(): string | undefined {
   return ["mlir-opt", ...versioned].map((name) => which(name)).find(Boolean);
 }
 
-export async function versionOf(tool: Tool, { signal, cwd }: ToolSearch): Promise<string> {
+export async function versionOf(tool: Tool, { signal, cwd }: ToolLookup): Promise<string> {
   const { exitCode, output } = await runProcess(tool.path, ["--version"], {
     signal,
     cwd,

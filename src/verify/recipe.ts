@@ -49,7 +49,7 @@ export function recipeFor(
   const usesParameters = printModule(module, "plain").text.includes("parameter");
   const portable = ({ toolchain, tool, flags }: Stage): Stage => ({
     toolchain,
-    tool: toolchain.isAttached ? { ...tool, name: `./${attach(tool.path)}` } : tool,
+    tool: toolchain.isTestScript ? { ...tool, name: `./${attach(tool.path)}` } : tool,
     flags: (usesParameters ? flags : withoutFlags(flags, "parameters")).map((each) =>
       portableFlag(each, toolchain),
     ),

@@ -23,7 +23,7 @@ export interface Verified {
 /** Often enough that a failure that shows in one run of ten is missed one time in twenty. */
 export const FLAKY_TRIES = 30;
 
-/** The final check. A result that passes it is a sign of a flaky failure, so the reduction gets another go. */
+/** The final check. If the reproducer does not fail here, the failure is flaky, and the reduction gets another go. */
 export async function verify(
   reduction: FinishedReduction,
   runner: Runner,
@@ -48,7 +48,8 @@ export async function testAsWritten(
   const folder = await runner.config.scope.scratch.folder();
   const path = join(folder, REPRO_FILE);
   await copyAttachments(recipe, folder);
-  const [file, cwd] = recipe.pipeline[0].toolchain.isAttached ? [path, undefined] : [REPRO_FILE, folder];
+  // A test script may rely on the folder that it is run from.
+  const [file, cwd] = recipe.pipeline[0].toolchain.isTestScript ? [path, undefined] : [REPRO_FILE, folder];
   const portable = {
     ...test,
     pipeline: recipe.pipeline,

@@ -114,3 +114,11 @@ it("runs as the body of the GitHub Action", async () => {
   expect([(await action()).exitCode, (await action({ MODELS: "models/*" })).exitCode]).toEqual([0, 4]);
   expect(read("step.md")).toContain("2 jobs: 1 pass, 1 fail. 1 bug.");
 });
+
+it("replays a known bug with the variables that the command sets", async () => {
+  const { shrink, result } = suite('[ -z "$STRICT" ] && exit 0');
+  const command = ["--", "STRICT=1", ...BATCH_COMMAND.slice(1)];
+  await shrink(["batch", "models/b.mlir", "-o", "first", ...command]);
+  await shrink(["batch", "models/b.mlir", "-o", "out", "--baseline", "first", ...command]);
+  expect(result()).toMatchObject({ failures: [{ status: "known" }], fixed: [] });
+});

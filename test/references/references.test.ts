@@ -13,7 +13,7 @@ it.each([
   const pipeline = pipelineOf("iree-compile --iree-hal-target-backends=llvm-cpu --fast", "iree-run-module");
   const { dir, path } = workspace({ runner: "#!/bin/sh\n" });
   const run = { program: path("runner"), flags: [], env: {} };
-  const reference = await referenceFor(against, { pipeline, run, search: { cwd: dir } });
+  const reference = await referenceFor(against, { pipeline, run, lookup: { cwd: dir } });
   expect(reference.pipeline.map(({ flags }) => wordsOf(flags).join(" "))).toEqual(expected);
 });
 

@@ -11,9 +11,9 @@ export interface Dialect {
   readonly types?: {
     /** Tensors: the data at which a program is cut. */
     readonly tensor?: RegExp;
-    /** A whole tensor type with a known rank. Group 1 is its dimensions, and group 2 its element type. */
+    /** A whole tensor type with a known rank. Group 1 is its sizes, separated by `x` or `,`, and group 2 its element type. */
     readonly rankedTensor?: RegExp;
-    /** Only the dimensions of a shaped type, anywhere in a text. */
+    /** Only the sizes of a shaped type, anywhere in a text. Without it, shapes are not reduced. */
     readonly dimensions?: RegExp;
     /** Values that configure an op rather than carry data. They never become arguments. */
     readonly setting?: RegExp;
@@ -39,12 +39,12 @@ export interface Dialect {
 
 export type Trait =
   | "module"
-  /** A function whose signature may be edited. It has `function_type`, and its dialect has a `return`. */
+  /** A function whose signature may be edited. It has a `function_type`, and ends in ops with the `return` trait. */
   | "function"
   | "return"
   /** It names its function in `callee`. */
   | "call"
-  /** Any kind of function, whether or not its signature may be edited. */
+  /** A function whose signature is not edited. It only gets a neutral name, and keeps its own if it has no body. */
   | "functionLike"
   /** A body that runs when the module is loaded. */
   | "initializer"

@@ -13,12 +13,12 @@ export interface CutOptions {
   /** Also remove support ops (see `isSupport`) whose users stay. */
   readonly cutSupport?: boolean;
   /** Whether a value of this type may become an argument of the entry function. */
-  readonly canPass?: (type: string) => boolean;
+  readonly canBeArgument?: (type: string) => boolean;
   /** Values that the caller has found replacements for. */
   readonly forwarded?: ReadonlyMap<Id, Value>;
 }
 
-export const isPassable = (type: string): boolean => !isSetting(type);
+export const isData = (type: string): boolean => !isSetting(type);
 
 /**
  * A value whose producer goes becomes an argument, or another value of its type, or a constant; failing all
@@ -51,7 +51,7 @@ class Cut {
   ) {
     const graph = graphOf(program);
     this.graph = graph;
-    this.entries = new Set(graph.ops.filter((op) => graph.isEntry(op)));
+    this.entries = new Set(graph.ops.filter((op) => graph.isUncalledFunction(op)));
     this.entryReturns = new Set([...this.entries].map((entry) => graph.soleReturn(entry)));
     const removed = graph.find(ids).filter((op) => !graph.isTerminator(op));
     this.asked = new Set(removed.map((op) => op.id));
@@ -105,9 +105,9 @@ class Cut {
     const forwarded = this.options.forwarded?.get(value.id);
     if (forwarded) return { replacement: forwarded };
     const owner = this.graph.ancestors(op).find((ancestor) => !hasTrait(ancestor, "seesOuterValues"));
-    const canPass = this.options.canPass ?? isPassable;
+    const canBeArgument = this.options.canBeArgument ?? isData;
     const argument =
-      owner && this.entries.has(owner) && canPass(value.type) ? { argumentOf: owner } : undefined;
+      owner && this.entries.has(owner) && canBeArgument(value.type) ? { argumentOf: owner } : undefined;
     if (argument && owner === this.graph.parent(op)) return argument;
     const replacement = this.operandLike(value, op) ?? this.earlierValueLike(value, op);
     if (replacement) return { replacement };

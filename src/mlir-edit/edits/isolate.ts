@@ -1,11 +1,11 @@
 import { updateAttribute, withoutAttributes } from "../ir/attributes.ts";
 import { graphOf, type Graph } from "../ir/graph.ts";
 import { edit, newId, newOp, type Id, type Op, type Program, type Value } from "../ir/ir.ts";
-import { hasTrait, isFunction, isModule, isSupport, symbolName } from "../ir/traits.ts";
+import { hasTrait, isFunction, isModule, isReturn, isSupport, symbolName } from "../ir/traits.ts";
 import { isTensor } from "../ir/types.ts";
-import { allOps, inputsOf, mapBlocks } from "../ir/walk.ts";
+import { allOps, childrenOf, inputsOf, mapBlocks } from "../ir/walk.ts";
 import { printFunctionType } from "../syntax/print.ts";
-import { isPassable, type CutOptions } from "./cut.ts";
+import { isData, type CutOptions } from "./cut.ts";
 import { dropUnusedResources } from "./orphans.ts";
 
 /**
@@ -22,16 +22,16 @@ export function isolate(program: Program, ids: Iterable<Id>, options: CutOptions
       options,
     ),
   );
-  const owner = ops[0] && graph.ancestors(ops[0]).findLast((ancestor) => !isModule(ancestor));
+  const owner = ops[0] && graph.ownerOf(ops[0]);
   if (!owner) return undefined;
 
   const defined = new Set(ops.flatMap((op) => op.results).map(({ id }) => id));
   const inputs = new Map(ops.flatMap(inputsOf).map((value) => [value.id, value]));
   const args = [...inputs.values()].filter(({ id }) => !defined.has(id));
-  if (!args.every(({ type }) => (options.canPass ?? isPassable)(type))) return undefined;
-  const isUnused = (op: Op): boolean => !op.results.some(({ id }) => inputs.has(id));
+  if (!args.every(({ type }) => (options.canBeArgument ?? isData)(type))) return undefined;
+  const hasNoKeptUser = (op: Op): boolean => !op.results.some(({ id }) => inputs.has(id));
   const results = ops.flatMap((op) =>
-    op.results.filter((result) => isOutput(graph, result, isUnused(op), inputs)),
+    op.results.filter((result) => isOutput(graph, result, hasNoKeptUser(op), inputs)),
   );
 
   const entry = entryFunction(graph, owner, { args, ops, results });
@@ -49,7 +49,7 @@ export function isolate(program: Program, ids: Iterable<Id>, options: CutOptions
 
 /** Ops in executables, and ops that only make sense in their parent, cannot stand in a function. */
 export function canIsolate(graph: Graph, op: Op): boolean {
-  const owner = graph.ancestors(op).findLast((ancestor) => !isModule(ancestor));
+  const owner = graph.ownerOf(op);
   const inFunction = owner !== undefined && (isFunction(owner) || hasTrait(owner, "initializer"));
   return inFunction && !graph.isTerminator(op) && !hasTrait(op, "needsParent");
 }
@@ -57,13 +57,14 @@ export function canIsolate(graph: Graph, op: Op): boolean {
 function withSupport(
   graph: Graph,
   ops: readonly Op[],
-  { cutSupport, canPass = isPassable }: CutOptions,
+  { cutSupport, canBeArgument = isData }: CutOptions,
 ): Op[] {
   const kept = new Set(ops);
   for (const op of kept) {
     for (const input of inputsOf(op)) {
       const producer = graph.producer(input);
-      if (producer && ((isSupport(producer) && !cutSupport) || !canPass(input.type))) kept.add(producer);
+      if (producer && ((isSupport(producer) && !cutSupport) || !canBeArgument(input.type)))
+        kept.add(producer);
     }
   }
   return [...kept];
@@ -79,11 +80,16 @@ function outermost(graph: Graph, ops: readonly Op[]): Op[] {
   return found;
 }
 
-function isOutput(graph: Graph, result: Value, isUnused: boolean, inputs: ReadonlyMap<Id, Value>): boolean {
-  if (inputs.has(result.id) || !isPassable(result.type)) return false;
+function isOutput(
+  graph: Graph,
+  result: Value,
+  hasNoKeptUser: boolean,
+  inputs: ReadonlyMap<Id, Value>,
+): boolean {
+  if (inputs.has(result.id) || !isData(result.type)) return false;
   const producer = graph.producer(result);
   const wasUsed = (value: Value): boolean => graph.users(value).length > 0;
-  if (isUnused) return wasUsed(result) || !producer?.results.some(wasUsed);
+  if (hasNoKeptUser) return wasUsed(result) || !producer?.results.some(wasUsed);
   return isTensor(result.type) && wasUsed(result);
 }
 
@@ -102,7 +108,8 @@ function entryFunction(graph: Graph, owner: Op, { args, ops, results }: Body): O
   const shell = isFunction(owner)
     ? owner
     : newOp(owner.name.replace(/[^.]+$/, "func"), { properties: blank });
-  const exit = newOp(shell.name.replace(/[^.]+$/, "return"), { operands: results });
+  const exitName = childrenOf(owner).findLast(isReturn)?.name ?? shell.name.replace(/[^.]+$/, "return");
+  const exit = newOp(exitName, { operands: results });
   const regions = [[{ label: "^bb0", args, ops: [...ops, exit] }]];
   const type = printFunctionType(
     args.map((arg) => arg.type),
@@ -118,7 +125,7 @@ function entryFunction(graph: Graph, owner: Op, { args, ops, results }: Body): O
     "iree.reflection",
   );
   entry = updateAttribute(edit(entry, { regions }), "function_type", () => type);
-  if (graph.isEntry(owner)) return entry;
+  if (graph.isUncalledFunction(owner)) return entry;
   const taken = new Set([...neededBy(graph, entry)].map(symbolName));
   let name = "main";
   while (taken.has(name)) name += "_";

@@ -3,7 +3,7 @@ import { mapAttributeValues, withoutAttributes } from "../ir/attributes.ts";
 import { graphOf } from "../ir/graph.ts";
 import { edit, type Op, type Program } from "../ir/ir.ts";
 import { attributeText, renameResourcesIn, renameSymbolsIn, unquote, withAliases } from "../ir/mentions.ts";
-import { hasTrait, isExecutable, isModule, symbolName } from "../ir/traits.ts";
+import { hasTrait, isExecutable, isFunction, isModule, symbolName } from "../ir/traits.ts";
 import { rewrite } from "../ir/walk.ts";
 
 export interface Name {
@@ -17,16 +17,18 @@ const NEUTRAL =
   /^"?((main|function|global|executable|kernel|module|symbol|resource|parameter)\d*|__device_\w+)"?$/;
 const PARAMETER = /(?<=parameter\.named<(?:"[^"]*"::)?)"[^"]*"(?=[>,])/g;
 
+const isAnyFunction = (op: Op): boolean => isFunction(op) || hasTrait(op, "functionLike");
+
 export function privateNames(program: Program): Name[] {
   const graph = graphOf(program);
   const stemOf = (op: Op): string => {
     if (isModule(op)) return "module";
     if (isExecutable(op)) return "executable";
     if (graph.ancestors(op).some(isExecutable)) return "kernel";
-    if (graph.isEntry(op)) return "main";
-    return hasTrait(op, "functionLike") ? "function" : hasTrait(op, "global") ? "global" : "symbol";
+    if (graph.isUncalledFunction(op)) return "main";
+    return isAnyFunction(op) ? "function" : hasTrait(op, "global") ? "global" : "symbol";
   };
-  const isDeclaration = (op: Op): boolean => hasTrait(op, "functionLike") && !op.regions[0]?.length;
+  const isDeclaration = (op: Op): boolean => isAnyFunction(op) && !op.regions[0]?.length;
   const symbols = graph.ops.filter(
     (op) => symbolName(op) !== undefined && !hasTrait(op, "fixedName") && !isDeclaration(op),
   );

@@ -4,7 +4,7 @@ import { mapAttributeValues } from "../ir/attributes.ts";
 import { graphOf } from "../ir/graph.ts";
 import { edit, type Op, type Program, type Value } from "../ir/ir.ts";
 import { attributeText } from "../ir/mentions.ts";
-import { hasTrait, isConstant } from "../ir/traits.ts";
+import { hasTrait, isConstant, isSplatLiteral } from "../ir/traits.ts";
 import { dimensionsIn, elementCount, isInteger, mapDimensions, tensorType } from "../ir/types.ts";
 import { definitionsOf, mapBlocks, rewrite } from "../ir/walk.ts";
 import { literalOne } from "./constants.ts";
@@ -42,9 +42,9 @@ export function resize(program: Program, sizes: ReadonlyMap<number, number>): Pr
       return NOT_SIZES.test(name) || value.includes("tensor<") ? retype(value) : retype(renumber(value));
     const element = tensorType(type)?.element ?? "";
     if (retype(type) === type) return isInteger(element) ? `${renumber(data)} : ${type}` : value;
-    const isSplat = /^dense<[^["⟦]/.test(data);
+
     // Zero is in range for whatever the integers may index.
-    return `${isSplat ? data : `dense<${isInteger(element) && element !== "i1" ? 0 : literalOne(element)}>`} : ${retype(type)}`;
+    return `${isSplatLiteral(data) ? data : `dense<${isInteger(element) && element !== "i1" ? 0 : literalOne(element)}>`} : ${retype(type)}`;
   });
 }
 
@@ -74,8 +74,8 @@ function retyped(
   const values = (old: readonly Value[]): Value[] =>
     old.map((value) => ({ ...value, type: retype(value.type) }));
   const changed = rewrite(program, (op) => {
-    const isSize = !isConstant(op) || !/^(f|bf)\d/.test(op.results[0]?.type ?? "");
-    const attributed = isSize ? mapAttributeValues(op, changeAttribute) : op;
+    const mayHoldSizes = !isConstant(op) || !/^(f|bf)\d/.test(op.results[0]?.type ?? "");
+    const attributed = mayHoldSizes ? mapAttributeValues(op, changeAttribute) : op;
     return edit(
       mapBlocks(attributed, (block) => ({ ...block, args: values(block.args) })),
       { operands: values(op.operands), results: values(op.results) },

@@ -9,7 +9,7 @@ import { dropOrphans } from "./orphans.ts";
 
 /** Removes symbols together with the ops that use them. A symbol stays if one of its users has to. */
 export function removeSymbols(program: Program, ids: readonly Id[], options: CutOptions = {}): Program {
-  const pruned = withoutAlternatives(program, ids);
+  const pruned = withoutEntryPointsOf(program, ids);
   const graph = graphOf(pruned);
   const symbols = graph
     .find(ids)
@@ -36,7 +36,7 @@ function pathOf(graph: Graph, symbol: Op): string[] {
 }
 
 /** A dispatch that lists an entry point for each variant loses only those of the variants that are removed. */
-function withoutAlternatives(program: Program, ids: readonly Id[]): Program {
+function withoutEntryPointsOf(program: Program, ids: readonly Id[]): Program {
   const graph = graphOf(program);
   const paths = graph.find(ids).map((symbol) => pathOf(graph, symbol));
   const nested = paths.filter((path) => path.length > 1);

@@ -20,7 +20,7 @@ export function tidy(before: Program, after: Program): Program {
   const tidied = rewrite(after, (op) => {
     const original = graph.op(op.id) ?? op;
     if (dead.has(original)) return [];
-    if (!graph.isEntry(original)) return op;
+    if (!graph.isUncalledFunction(original)) return op;
     return changeSignature(op, {
       dropArguments: positionsWhere(argumentsOf(op), (arg) => wasUsed(arg) && !isUsed(arg)),
     });

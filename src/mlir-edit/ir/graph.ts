@@ -70,6 +70,11 @@ export class Graph {
     return found;
   }
 
+  /** The outermost op around this one that is not a module: its function, initializer or executable. */
+  ownerOf(op: Op): Op | undefined {
+    return this.ancestors(op).findLast((ancestor) => !isModule(ancestor));
+  }
+
   /** An op contains itself. */
   contains(outer: Op, inner: Op): boolean {
     const place = this.places.get(outer.id);
@@ -109,7 +114,7 @@ export class Graph {
 
   /** The parts of different executables share names, so a referrer from outside must name the executable too. */
   referrersInScope(symbol: Op): Op[] {
-    const owner = this.ancestors(symbol).findLast((op) => !isModule(op));
+    const owner = this.ownerOf(symbol);
     if (!owner || !symbolName(owner)) return this.referrers(symbol);
     const mentions =
       this.mentionsByOwner.get(owner) ??
@@ -128,7 +133,7 @@ export class Graph {
   }
 
   /** Whether it is a function that nothing calls, so that its signature may change freely. */
-  isEntry(op: Op): boolean {
+  isUncalledFunction(op: Op): boolean {
     return isFunction(op) && !!op.regions[0]?.length && this.isTopLevel(op) && !this.hasReferrers(op);
   }
 

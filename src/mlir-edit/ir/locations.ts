@@ -13,7 +13,7 @@ const FILE_LINE = /"((?:[^"\\]|\\.)*)":(\d+)/g;
 /**
  * Finds ops by the locations that they carry, as `--mlir-print-debuginfo` prints them. Files are compared by base
  * name, so that a log from another machine still matches. Exporters give many ops the same location, and an op
- * several, so the ops that fit the most of the blamed places come first.
+ * several, so ops are ordered by the first blamed place that they fit, and then by how many they fit.
  */
 export function opsAt(program: Program, blamed: readonly Location[]): Id[] {
   const wanted = new Map(blamed.map((place, rank) => [keyOf(place), rank] as const).reverse());

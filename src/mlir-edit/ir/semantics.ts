@@ -27,7 +27,7 @@ function emptyReads(graph: Graph): string[] {
 export function keepsLoopExits(original: Program, edited: Program): boolean {
   const links = (ops: readonly Op[]): string =>
     ops.map((op) => [op.id, ...op.operands.map(({ id }) => id)].join()).join(";");
-  const control = (op: Op): string | undefined => {
+  const exitCondition = (op: Op): string | undefined => {
     if (hasTrait(op, "countedLoop"))
       return op.operands
         .slice(0, 3)
@@ -42,7 +42,9 @@ export function keepsLoopExits(original: Program, edited: Program): boolean {
   };
   return graphOf(edited).ops.every((op) => {
     const before = graphOf(original).op(op.id);
-    return control(op) === undefined || (before !== undefined && control(op) === control(before));
+    return (
+      exitCondition(op) === undefined || (before !== undefined && exitCondition(op) === exitCondition(before))
+    );
   });
 }
 

@@ -44,7 +44,7 @@ export const isCall = (op: Op): boolean => hasTrait(op, "call");
 export const isExecutable = (op: Op): boolean => hasTrait(op, "executable");
 
 /** Modules, functions and their returns are in every program, so they do not count towards its size. */
-export function isBoilerplate({ name }: Op): boolean {
+export function isBoilerplate({ name }: Pick<Op, "name">): boolean {
   const traits = traitsOf(name);
   return traits.has("module") || traits.has("function") || traits.has("return");
 }
@@ -62,10 +62,13 @@ export function isSupport(op: Op): boolean {
   const [first] = op.results;
   if (!first || op.regions.length > 0) return false;
   if (!op.results.some((result) => isTensor(result.type)) || hasTrait(op, "uninitialized")) return true;
-  return isConstant(op) && (isSplat(op) || (elementCount(first.type) ?? Infinity) <= SMALL_CONSTANT);
+  return (
+    isConstant(op) &&
+    (isSplatLiteral(attributeText(op)) || (elementCount(first.type) ?? Infinity) <= SMALL_CONSTANT)
+  );
 }
 
-const isSplat = (op: Op): boolean => /dense<[^["⟦]/.test(attributeText(op));
+export const isSplatLiteral = (text: string): boolean => /dense<[^["⟦]/.test(text);
 
 export const symbolName = (op: Op): string | undefined => stringAttribute(op, "sym_name");
 

@@ -75,7 +75,7 @@ export class Recorder {
       (value) => !isConstant(graphOf(testCase.program).producer(value) as Op),
     );
     const [right, seen] = await Promise.all(
-      [this.config.reference, failing].map((each) => this.runReturning(testCase, each, values, [])),
+      [this.config.reference, failing].map((each) => this.runReturning(testCase, each, { targets: values })),
     );
     if (!right || !seen) return [];
     this.recorded.set(testCase, new Map(right));
@@ -102,7 +102,7 @@ export class Recorder {
       );
       const data = failed.some((ids) => ids.every((id) => dependencies.has(id)))
         ? undefined
-        : await this.runReturning(testCase, this.config.reference, needed, needed);
+        : await this.runReturning(testCase, this.config.reference, { targets: needed, required: needed });
       if (!data) return void failed.push(needed.map(({ id }) => id));
       for (const [id, tensor] of data) if (!recorded.has(id)) recorded.set(id, tensor);
     }
@@ -125,8 +125,7 @@ export class Recorder {
   private async runReturning(
     { program, inputs }: Case,
     reference: Reference,
-    targets: readonly Value[],
-    required: readonly Value[],
+    { targets, required = [] }: { targets: readonly Value[]; required?: readonly Value[] },
   ): Promise<Data | undefined> {
     const graph = graphOf(program);
     const entry = entryIn(program, this.config.entry);
@@ -144,14 +143,14 @@ export class Recorder {
       addResults: returned,
     });
     const rest = (entry.regions[0]?.[0]?.ops ?? []).filter((op) => !dependencies.has(op));
-    const exposed = cut(
+    const returning = cut(
       replaceOps(program, new Map([[entry.id, widened]])),
       rest.map(({ id }) => id),
-      { canPass: () => false },
+      { canBeArgument: () => false },
     );
     const { runner, recordings, options } = this.config;
-    const call = callOf(exposed, this.config.entry, inputs);
-    const source = fromDocument(print(exposed, "plain"));
+    const call = callOf(returning, this.config.entry, inputs);
+    const source = fromDocument(print(returning, "plain"));
     const run = async (): Promise<readonly Tensor[]> =>
       (await reference.evaluate(runner, source, call, options)).outputs.filter(
         (tensor) => tensor !== undefined,

@@ -40,7 +40,7 @@ export function plainFailure(stage: StageKind, message: string): FailureData {
   return { stage, key: message, message, details: message, locations: [] };
 }
 
-/** How a tool ended, and what was parsed from all that it printed. */
+/** How a tool ended. `output` is only the first 48 KB and last 16 KB that it printed; the rest is parsed from all. */
 export interface ToolOutput extends Pick<ProcessResult, "exitCode" | "signal" | "exceeded" | "output"> {
   readonly stage: StageKind;
   /** The tool is the user's test script, which exits 0 when the program fails. */
@@ -51,7 +51,7 @@ export interface ToolOutput extends Pick<ProcessResult, "exitCode" | "signal" | 
   readonly crash?: FailureData;
 }
 
-/** How sure it is that two failures are one bug. With the middle two, the pass that crashed decides. */
+/** How sure it is that two failures are one bug. For `similar-stack` and `other-stack`, the pass that crashed decides. */
 export type Match = "same" | "similar-stack" | "other-stack" | "different";
 
 /** What the lines of `repro.sh` may need to know. */

@@ -64,9 +64,9 @@ export class CrashReader {
 
   /** Leaves out the frames of the signal handler, which end at the first one in the C library, and all system frames. */
   private ownFrames(): typeof this.frames {
-    const trampoline = this.frames.slice(0, 6).findIndex(({ isSystem }) => isSystem);
+    const handlerEnd = this.frames.slice(0, 6).findIndex(({ isSystem }) => isSystem);
     return this.frames
-      .slice(trampoline < 0 ? HANDLER_FRAMES : trampoline)
+      .slice(handlerEnd < 0 ? HANDLER_FRAMES : handlerEnd)
       .filter(({ isSystem }) => !isSystem);
   }
 }

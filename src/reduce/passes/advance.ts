@@ -5,7 +5,7 @@ import { entriesOf, withEntries } from "./flags.ts";
 
 export const advance: Pass = {
   name: "advance",
-  trait: "runs-tools",
+  scheduling: "runs-tools",
   description: "run the leading passes of an opt command, and take their output as the input",
   async run(search, { opt }) {
     if (!opt) return;

@@ -17,7 +17,7 @@ export const unusedArguments: Pass = {
 
 function unused(program: Program): Id[] {
   const graph = graphOf(program);
-  const args = graph.ops.filter((op) => graph.isEntry(op)).flatMap(argumentsOf);
+  const args = graph.ops.filter((op) => graph.isUncalledFunction(op)).flatMap(argumentsOf);
   return args.filter((arg) => graph.users(arg).length === 0).map(({ id }) => id);
 }
 

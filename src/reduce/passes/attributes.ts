@@ -12,7 +12,7 @@ const OPTIONAL = anyDialect(({ attributes }) => attributes?.optional);
 
 export const attributes: Pass = {
   name: "attributes",
-  trait: "nearly-always-works",
+  scheduling: "nearly-always-works",
   description: "drop attributes that do not matter",
   async run(search) {
     // The attributes of an opaque op say what it computes, and no verifier misses one, so those need a control.

@@ -1,13 +1,13 @@
 import { flag, valueOf } from "../../system/flags.ts";
 import type { Case } from "../search/case.ts";
 import { parsePipeline, PIPELINE_FLAG, printPipeline, type PipelineEntry } from "../search/pass-pipeline.ts";
-import { sweep, type Edit, type PassContext, type Proposals } from "../search/pass.ts";
+import { sweep, type Edit, type PassContext, type SearchView } from "../search/pass.ts";
 
 export const flags = {
   name: "flags",
-  trait: "nearly-always-works" as const,
+  scheduling: "nearly-always-works" as const,
   description: "drop flags that do not matter, and passes that are given as flags",
-  run: <P>(search: Proposals<P>, { isEssential }: PassContext): Promise<void> =>
+  run: <P>(search: SearchView<P>, { isEssential }: PassContext): Promise<void> =>
     sweep(
       search,
       (best) => best.flags.filter((each) => !isEssential?.(each)),
@@ -18,7 +18,7 @@ export const flags = {
 export const pipeline = {
   name: "pipeline",
   description: "drop passes from --pass-pipeline, then the options of those that stay",
-  async run<P>(search: Proposals<P>): Promise<void> {
+  async run<P>(search: SearchView<P>): Promise<void> {
     const entries = entriesOf(search.best);
     // Entries are compared by identity, because the same pass may be in a pipeline many times.
     const versions = new WeakMap([[search.best.flags, entries]]);

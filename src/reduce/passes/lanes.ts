@@ -42,19 +42,19 @@ function drop(program: Program, ids: ReadonlySet<Id | undefined>): Program {
   return tidy(program, rewrite(narrowed, substituting(starts)));
 }
 
-/** The wanted carried values that can be dropped. With `singly`, each is judged as if it were the only one. */
+/** The wanted carried values that can be dropped. With `independently`, each is judged as if it were the only one. */
 function droppable(
   program: Program,
   op: Op,
   isWanted: (carried: CarriedValue) => boolean,
-  singly: boolean,
+  independently: boolean,
 ): CarriedValue[] {
   const found: CarriedValue[] = [];
   for (const carried of carriedValuesOf(op)) {
     if (
       isWanted(carried) &&
       isUnneeded(graphOf(program), op, carried) &&
-      leavesEnough(program, op, singly ? [carried] : [...found, carried])
+      leavesEnough(program, op, independently ? [carried] : [...found, carried])
     )
       found.push(carried);
   }

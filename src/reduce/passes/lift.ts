@@ -12,7 +12,7 @@ export const lift: Pass = {
   run(search, context) {
     const graph = graphOf(search.best.program);
     const bodies = graph.ops
-      .filter((op) => !graph.isEntry(op))
+      .filter((op) => !graph.isUncalledFunction(op))
       .flatMap((op) =>
         op.regions
           .filter((region) => region.length === 1)

@@ -3,24 +3,24 @@ import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import type { Block, Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { isModule, isSupport, symbolName } from "../../mlir-edit/ir/traits.ts";
 import { inputsOf } from "../../mlir-edit/ir/walk.ts";
-import { sweepProgram, unlessEmptied, type Pass, type PassContext, type Proposals } from "../search/pass.ts";
+import { sweepProgram, unlessEmptied, type Pass, type PassContext, type SearchView } from "../search/pass.ts";
 
 export const ops: Pass = {
   name: "ops",
-  trait: "removes-single-ops",
+  scheduling: "removes-single-ops",
   description: "remove ops in ever smaller chunks, outer ones first",
   run: (search, context) => sweepByDepth(search, (op) => !isSupport(op), context),
 };
 
 export const support: Pass = {
   name: "support",
-  trait: "removes-single-ops",
+  scheduling: "removes-single-ops",
   description: "remove scalar ops and small constants too, so that their values become arguments",
   run: (search, context) => sweepByDepth(search, isSupport, { ...context, cutSupport: true }),
 };
 
 async function sweepByDepth(
-  search: Proposals,
+  search: SearchView,
   isTarget: (op: Op) => boolean,
   options: PassContext & CutOptions,
 ): Promise<void> {

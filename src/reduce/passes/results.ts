@@ -35,7 +35,7 @@ function dropIfMuchGoes(program: Program, values: ReadonlySet<Id>): Program | un
 function exitsOf(program: Program): { entry: Op; exit: Op }[] {
   const graph = graphOf(program);
   return graph.ops.flatMap((entry) => {
-    const exit = graph.isEntry(entry) && graph.soleReturn(entry);
+    const exit = graph.isUncalledFunction(entry) && graph.soleReturn(entry);
     return exit ? [{ entry, exit }] : [];
   });
 }

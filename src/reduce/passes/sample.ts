@@ -11,7 +11,7 @@ const MAX_BODY = 32;
 
 export const sample: Pass = {
   name: "sample",
-  trait: "opening",
+  scheduling: "opening",
   description: "keep one op of each kind and type, since models repeat themselves",
   run(search, context) {
     const graph = graphOf(search.best.program);

@@ -4,7 +4,8 @@ import type { Program } from "../../mlir-edit/ir/ir.ts";
 import { hasTrait } from "../../mlir-edit/ir/traits.ts";
 import { tensorType } from "../../mlir-edit/ir/types.ts";
 import { definitionsOf } from "../../mlir-edit/ir/walk.ts";
-import { editing, type Edit, type Pass, type Proposals } from "../search/pass.ts";
+import { countOf } from "../../tensors/tensor.ts";
+import { editing, type Edit, type Pass, type SearchView } from "../search/pass.ts";
 import { SMALL_DIMENSION } from "../search/size.ts";
 
 /** Not 1: compilers fold unit dimensions away, and most bugs with them. */
@@ -19,7 +20,7 @@ export const shapes: Pass = {
   async run(search) {
     const smallest = new Map(largeSizes(search.best.program).map((size) => [size, SMALLEST]));
     await search.tryFirst([resizing(smallest)], CONTROLLED);
-    for (const size of largeSizes(search.best.program)) await approach(search, size);
+    for (const size of largeSizes(search.best.program)) await bisectSize(search, size);
 
     const axes = dynamicAxes(search.best.program);
     const pinning = (axis?: number): Edit => editing((program) => makeStatic(program, axis, 1));
@@ -44,11 +45,11 @@ function dynamicAxes(program: Program): number[] {
     .map(({ type }) => tensorType(type)?.shape ?? []);
   return [
     ...new Set(shapes.flatMap((shape) => shape.flatMap((size, axis) => (size === undefined ? [axis] : [])))),
-  ].sort();
+  ].sort((a, b) => a - b);
 }
 
 /** Bisects for the least size that fails, on a logarithmic scale. A size that cannot even be halved is near enough. */
-async function approach(search: Proposals, start: number): Promise<void> {
+async function bisectSize(search: SearchView, start: number): Promise<void> {
   let [passing, failing] = [SMALLEST, start];
   const shrinksTo = async (size: number): Promise<boolean> => {
     const accepted = await search.tryFirst([resizing(new Map([[failing, size]]))], CONTROLLED);
@@ -56,12 +57,14 @@ async function approach(search: Proposals, start: number): Promise<void> {
     return accepted;
   };
   // Dimensions of equal size are always resized together, so a size that another one has is avoided.
-  const unused = (size: number): number =>
-    size > SMALL_DIMENSION && largeSizes(search.best.program).includes(size) ? unused(size - 1) : size;
+  const nearestFreeSize = (size: number): number =>
+    size > SMALL_DIMENSION && largeSizes(search.best.program).includes(size)
+      ? nearestFreeSize(size - 1)
+      : size;
   if (!largeSizes(search.best.program).includes(start) || (await shrinksTo(SMALLEST))) return;
-  if (!(await shrinksTo(unused(Math.ceil(start / 2))))) return;
+  if (!(await shrinksTo(nearestFreeSize(Math.ceil(start / 2))))) return;
   while (failing > SMALL_DIMENSION && failing > NEAR * passing) {
-    const middle = unused(Math.max(SMALL_DIMENSION, Math.round(Math.sqrt(passing * failing))));
+    const middle = nearestFreeSize(Math.max(SMALL_DIMENSION, Math.round(Math.sqrt(passing * failing))));
     if (middle <= passing || middle >= failing) return;
     await shrinksTo(middle);
   }
@@ -83,12 +86,10 @@ function withProducts(program: Program, wanted: ReadonlyMap<number, number>): Ma
         parts.slice(i + 1).map((_, extra) => parts.slice(i, i + extra + 2)),
       );
       for (const run of runs)
-        if (wholes.includes(product(run)) && !run.includes(product(run))) products.set(product(run), run);
+        if (wholes.includes(countOf(run)) && !run.includes(countOf(run))) products.set(countOf(run), run);
     }
   }
   for (const [whole, parts] of [...products].sort(([a], [b]) => a - b))
-    sizes.set(whole, product(parts.map((part) => sizes.get(part) ?? part)));
+    sizes.set(whole, countOf(parts.map((part) => sizes.get(part) ?? part)));
   return sizes;
 }
-
-const product = (numbers: readonly number[]): number => numbers.reduce((total, each) => total * each, 1);

@@ -5,7 +5,7 @@ import { isBoilerplate, isSupport, kindOf, symbolName } from "../../mlir-edit/ir
 import { isTensor } from "../../mlir-edit/ir/types.ts";
 import { inputsOf, typesOf } from "../../mlir-edit/ir/walk.ts";
 import type { Blame } from "../search/case.ts";
-import { editing, idsOf, type Edit, type Pass, type PassContext, type Proposals } from "../search/pass.ts";
+import { editing, idsOf, type Edit, type Pass, type PassContext, type SearchView } from "../search/pass.ts";
 
 /** With so few ops, removing them one by one tries the same programs. */
 const TINY = 2;
@@ -16,7 +16,7 @@ const MAX_NAMED = 24;
 
 export const slice: Pass = {
   name: "slice",
-  trait: "opening",
+  scheduling: "opening",
   description: "keep only the op that the failure points at, with more and more of its neighbours",
   run: (search, context) => search.tryFirst(keepingEach(search, (size) => size <= NARROW, context)),
 };
@@ -29,7 +29,7 @@ export const wideSlice: Pass = {
 };
 
 function* keepingEach(
-  { best, blame }: Proposals,
+  { best, blame }: SearchView,
   isWanted: (size: number) => boolean,
   context: PassContext,
 ): Generator<Edit> {

@@ -12,7 +12,7 @@ import { editing, sweepProgram, type Edit, type Pass } from "../search/pass.ts";
 
 export const textStatements: Pass<TextModule> = {
   name: "text-statements",
-  trait: "removes-single-ops",
+  scheduling: "removes-single-ops",
   description: "with no generic form: remove comments, functions, globals, blocks and ops from the text",
   async run(search) {
     await search.tryFirst([editing(withoutComments)]);

@@ -12,7 +12,7 @@ const SMALL_INTEGERS = 64;
 
 export const weights: Pass = {
   name: "weights",
-  trait: "nearly-always-works",
+  scheduling: "nearly-always-works",
   description: "replace the weights that must stay constants by splats",
   run: (search) =>
     sweepOps(

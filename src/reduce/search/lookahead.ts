@@ -3,7 +3,7 @@
  * passes to come are tested early. Their verdicts are thrown away: it is enough that the oracle
  * remembers its calls, and so speculation cannot change the result.
  */
-import type { Edit, Proposals, TryOptions } from "./pass.ts";
+import type { Edit, SearchView, TryOptions } from "./pass.ts";
 import { isDecided, running, type PendingTest } from "./pending-test.ts";
 
 export interface ProposedEdit<P> {
@@ -12,16 +12,16 @@ export interface ProposedEdit<P> {
 }
 
 /** What would be tried from here on, if all of it were rejected. */
-export type Forecast<P> = (from: Pick<Proposals<P>, "best" | "blame">) => AsyncGenerator<ProposedEdit<P>>;
+export type Forecast<P> = (from: Pick<SearchView<P>, "best" | "blame">) => AsyncGenerator<ProposedEdit<P>>;
 
 /** One turn of a pass. */
-export type PassTurn<P> = (search: Proposals<P>) => Promise<unknown>;
+export type PassTurn<P> = (search: SearchView<P>) => Promise<unknown>;
 
 export function forecastOf<P>(turns: readonly PassTurn<P>[]): Forecast<P> {
   return async function* ({ best, blame }) {
     for (const turn of turns) {
       const batches: [Iterable<Edit<P>>, TryOptions | undefined][] = [];
-      const reject: Proposals<P>["tryEach"] = (edits, options) => {
+      const reject: SearchView<P>["tryEach"] = (edits, options) => {
         batches.push([edits, options]);
         return Promise.resolve(false);
       };
@@ -29,6 +29,11 @@ export function forecastOf<P>(turns: readonly PassTurn<P>[]): Forecast<P> {
       for (const [edits, options] of batches) for (const edit of edits) yield { edit, options };
     }
   };
+}
+
+export interface ReadyTest {
+  readonly key: string;
+  start(): PendingTest;
 }
 
 /** The further ahead a test is, the likelier that an acceptance comes first. */
@@ -47,11 +52,8 @@ export class Lookahead<P> {
     return [...this.tests.values()];
   }
 
-  /** Starts tests until `slots` are running. `start` declines an edit that is known or makes nothing smaller. */
-  async fill(
-    slots: number,
-    start: (next: ProposedEdit<P>) => [string, () => PendingTest] | undefined,
-  ): Promise<void> {
+  /** Starts tests until `slots` are running. `prepare` declines an edit that is known or makes nothing smaller. */
+  async fill(slots: number, prepare: (next: ProposedEdit<P>) => ReadyTest | undefined): Promise<void> {
     while (
       running(this.all).length < slots &&
       this.tests.size < MAX_AHEAD_PER_JOB * this.width &&
@@ -59,8 +61,8 @@ export class Lookahead<P> {
     ) {
       const next = await this.upcoming.next();
       if (next.done) return;
-      const [key, ask] = start(next.value) ?? [];
-      if (key !== undefined && ask && !this.tests.has(key)) this.tests.set(key, ask());
+      const test = prepare(next.value);
+      if (test && !this.tests.has(test.key)) this.tests.set(test.key, test.start());
     }
   }
 

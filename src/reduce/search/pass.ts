@@ -16,7 +16,7 @@ export interface TryOptions {
 }
 
 /** All that a pass sees of the search. Edits that make nothing smaller cost no call. */
-export interface Proposals<P = Program> {
+export interface SearchView<P = Program> {
   readonly best: Case<P>;
   readonly blame: Blame;
   /** Tries edits in order until one is accepted. */
@@ -34,7 +34,7 @@ export interface ChunkLimits {
 }
 
 /** What a pass may need to know about the command. */
-export interface PassContext extends ChunkLimits, Pick<CutOptions, "canPass"> {
+export interface PassContext extends ChunkLimits, Pick<CutOptions, "canBeArgument"> {
   /** See `Toolchain.isEssential`. */
   readonly isEssential?: (flag: Flag) => boolean;
   /** Present when the tool is one that runs passes and prints the program. */
@@ -57,10 +57,10 @@ export interface Pass<P = Program> {
    * - `removes-single-ops`: it runs once more after the polish, so that no single op can go from the result.
    * - `runs-tools`: it makes its candidates with `PassContext.opt`, so they are never made speculatively.
    */
-  readonly trait?: "opening" | "nearly-always-works" | "removes-single-ops" | "runs-tools";
+  readonly scheduling?: "opening" | "nearly-always-works" | "removes-single-ops" | "runs-tools";
   /** It is a coarser form of these passes, so `--only` and `--skip` of those apply to it too. */
   readonly variantOf?: readonly string[];
-  run(search: Proposals<P>, context: PassContext): Promise<unknown>;
+  run(search: SearchView<P>, context: PassContext): Promise<unknown>;
 }
 
 /** An edit of the program alone. */
@@ -75,7 +75,7 @@ export type SweepOptions = TryOptions & ChunkLimits;
 
 /** Applies an edit to all targets at once, then to halves, quarters and so on, without restarting after a success. */
 export async function sweep<P, T>(
-  search: Proposals<P>,
+  search: SearchView<P>,
   targetsOf: (best: Case<P>) => readonly T[],
   apply: (chunk: readonly T[]) => Edit<P>,
   options?: SweepOptions,
@@ -95,7 +95,7 @@ export async function sweep<P, T>(
 
 /** A `sweep` whose targets are in the program, and whose edits change only that. */
 export function sweepProgram<P, T>(
-  search: Proposals<P>,
+  search: SearchView<P>,
   targetsOf: (program: P) => readonly T[],
   change: (program: P, chunk: ReadonlySet<T>) => P | undefined,
   options?: SweepOptions,
@@ -106,7 +106,7 @@ export function sweepProgram<P, T>(
 
 /** A `sweep` over the ops for which `isTarget` holds. `change` gets those of a chunk for which it still does. */
 export function sweepOps(
-  search: Proposals,
+  search: SearchView,
   isTarget: (op: Op, graph: Graph) => unknown,
   change: (program: Program, ops: readonly Op[]) => Program | undefined,
   options?: SweepOptions,
@@ -122,7 +122,7 @@ export function sweepOps(
 
 /** Tries each op's variants in turn, such as the sides of a branch. `change` gets the op as it is by then. */
 export function tryEachVariant<V>(
-  search: Proposals,
+  search: SearchView,
   variantsOf: (op: Op, graph: Graph) => readonly V[],
   change: (program: Program, op: Op, variant: V) => Program | undefined,
 ): Promise<boolean> {

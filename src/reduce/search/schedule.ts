@@ -19,7 +19,7 @@ export interface ScheduleEvents<P> {
   readonly onBrokenPass?: (pass: Pass<P>, error: unknown) => void;
 }
 
-/** Chunks are tried again only once the program has shrunk to this share of what the pass left. */
+/** A pass tries chunks again only once the program is down to this share of its size when that pass last ran. */
 const MUCH_CHANGED = 0.75;
 
 /** With so few ops left, most candidates are rejected, so the clean-up should not wait any longer. */
@@ -32,9 +32,11 @@ export async function runSchedule<P extends Module>(
   context: PassContext,
   events: ScheduleEvents<P> = {},
 ): Promise<void> {
-  const likely = [...structure, ...polish].filter(({ trait }) => trait === "nearly-always-works");
-  const cleanUp = combined(likely, (error) => search.rethrowUnlessTolerated(error));
-  const finalPasses = structure.filter(({ trait }) => trait === "removes-single-ops");
+  const cleanUpPasses = [...structure, ...polish].filter(
+    ({ scheduling }) => scheduling === "nearly-always-works",
+  );
+  const cleanUp = combined(cleanUpPasses, (error) => search.rethrowUnlessTolerated(error));
+  const finalPasses = structure.filter(({ scheduling }) => scheduling === "removes-single-ops");
   const broken = new Set<Pass<P>>();
   const opsLeftBy = new Map<Pass<P>, number>();
 
@@ -45,11 +47,12 @@ export async function runSchedule<P extends Module>(
     };
   }
 
-  async function helps(pass: Pass<P>, upcoming: readonly Pass<P>[]): Promise<boolean> {
+  /** Returns whether it helped. */
+  async function runPass(pass: Pass<P>, upcoming: readonly Pass<P>[]): Promise<boolean> {
     const before = search.best;
     await events.onPass?.(pass);
     search.forecast = forecastOf(
-      [pass, ...upcoming].filter(({ trait }) => trait !== "runs-tools").map(turnOf),
+      [pass, ...upcoming].filter(({ scheduling }) => scheduling !== "runs-tools").map(turnOf),
     );
     try {
       await turnOf(pass)(search);
@@ -69,15 +72,15 @@ export async function runSchedule<P extends Module>(
       if (!pass) return;
       // The clean-up changes the text of every candidate. Done later, it would make rejected ones look new again.
       const isDue = turn > 0 && !opsLeftBy.has(cleanUp) && opCount(search.best) <= NEARLY_DONE;
-      if (isDue && (await helps(cleanUp, [pass, ...others]))) idle = 0;
-      idle = (await helps(pass, [...others, cleanUp, ...polish])) ? 0 : idle + 1;
+      if (isDue && (await runPass(cleanUp, [pass, ...others]))) idle = 0;
+      idle = (await runPass(pass, [...others, cleanUp, ...polish])) ? 0 : idle + 1;
     }
   }
 
   /** Returns whether any helped. */
   async function runOnce(passes: readonly Pass<P>[], after: readonly Pass<P>[]): Promise<boolean> {
     const before = search.best;
-    for (const [i, pass] of passes.entries()) await helps(pass, [...passes.slice(i + 1), ...after]);
+    for (const [i, pass] of passes.entries()) await runPass(pass, [...passes.slice(i + 1), ...after]);
     return search.best !== before;
   }
 

@@ -2,8 +2,8 @@ import { countOps, printModule, type Module } from "../../mlir-edit/module.ts";
 import { wordsOf } from "../../system/flags.ts";
 import { hashOf } from "../../system/hash.ts";
 import type { Blame, Case, Oracle, Verdict } from "./case.ts";
-import { Lookahead, type Forecast, type ProposedEdit } from "./lookahead.ts";
-import type { Edit, Proposals, TryOptions } from "./pass.ts";
+import { Lookahead, type Forecast, type ProposedEdit, type ReadyTest } from "./lookahead.ts";
+import type { Edit, SearchView, TryOptions } from "./pass.ts";
 import { isDecided, PendingTest, running } from "./pending-test.ts";
 import { isSmaller, SMALL_PROGRAM } from "./size.ts";
 
@@ -38,7 +38,7 @@ const MAX_WAITING_PER_JOB = 4;
  * Owns the best case and the set of rejected candidates. Several candidates are tested at once, on the assumption
  * that the earlier ones are rejected, and verdicts are taken in order. So the width never changes the result.
  */
-export class Search<P extends Module> implements Proposals<P> {
+export class Search<P extends Module> implements SearchView<P> {
   best: Case<P>;
   /** The schedule says here what comes next, so that idle jobs can start on it. */
   forecast?: Forecast<P>;
@@ -98,7 +98,7 @@ export class Search<P extends Module> implements Proposals<P> {
           await cancel([queued]);
           continue;
         }
-        const verdict = await this.fromOracle(queued.test.pending.verdict);
+        const verdict = await this.markingErrorsFatal(queued.test.pending.verdict);
         if (verdict.kind === "same") {
           improved = true;
           this.best = { ...queued.test.candidate, inputs: verdict.inputs };
@@ -107,9 +107,9 @@ export class Search<P extends Module> implements Proposals<P> {
           await Promise.all([cancel(queue.splice(0)), this.stopLookahead()]);
         } else {
           this.rejected.add(queued.test.key);
-          if (verdict.kind === "different") await this.fromOracle(verdict.record?.());
+          if (verdict.kind === "different") await this.markingErrorsFatal(verdict.record?.());
         }
-        await this.fromOracle(this.options.onVerdict?.(verdict));
+        await this.markingErrorsFatal(this.options.onVerdict?.(verdict));
         if (improved && stopAtFirst) return true;
       }
     } finally {
@@ -147,13 +147,15 @@ export class Search<P extends Module> implements Proposals<P> {
   private async speculate(queue: readonly QueuedEdit<P>[], slots: number): Promise<void> {
     if (!this.forecast || countOps(this.best.program) > SMALL_PROGRAM) return;
     this.lookahead ??= new Lookahead(this.forecast(this), this.options.width());
-    const start = (next: ProposedEdit<P>): [string, () => PendingTest] | undefined => {
+    const prepare = (next: ProposedEdit<P>): ReadyTest | undefined => {
       const proposal = this.propose(next);
       const isNew = proposal && !queue.some(({ test }) => test?.key === proposal.key);
-      return isNew ? [proposal.key, () => this.startTest(proposal, { isSpeculative: true })] : undefined;
+      return isNew
+        ? { key: proposal.key, start: () => this.startTest(proposal, { isSpeculative: true }) }
+        : undefined;
     };
     // An error that is tolerated is reported when the pass that threw it has its own turn.
-    await this.lookahead.fill(slots, start).catch((error: unknown) => this.rethrowUnlessTolerated(error));
+    await this.lookahead.fill(slots, prepare).catch((error: unknown) => this.rethrowUnlessTolerated(error));
   }
 
   private enqueue({ edit, options }: ProposedEdit<P>): QueuedEdit<P> {
@@ -197,7 +199,7 @@ export class Search<P extends Module> implements Proposals<P> {
     }, this.options.signal);
   }
 
-  private async fromOracle<T>(work: Promise<T> | T): Promise<T> {
+  private async markingErrorsFatal<T>(work: Promise<T> | T): Promise<T> {
     try {
       return await work;
     } catch (error) {

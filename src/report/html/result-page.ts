@@ -1,5 +1,5 @@
 import { clip, plural } from "../../system/text.ts";
-import type { Dataflow, ProgressPoint, TargetRow } from "../findings.ts";
+import type { Dataflow, ProgressPoint, TargetRow } from "../explanation.ts";
 import { titleOf } from "../issue.ts";
 import type { FailureSummary, Summary } from "../summary.ts";
 import { dataflowFigure, progressFigure } from "./figures.ts";

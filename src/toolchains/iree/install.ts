@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { chmod, mkdir, mkdtemp, readdir, rename, rm, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { codeOf, EnvironmentError, UsageError } from "../../system/errors.ts";
+import { codeOf, EnvironmentError, UsageError, type Notify } from "../../system/errors.ts";
 import { isDirectory, which } from "../../system/files.ts";
 import { runProcess, type ProcessResult } from "../../system/process.ts";
 
@@ -11,8 +11,6 @@ export const DEFAULT_RELEASE = "3.14.0";
 
 /** Where wheels keep the native tools. */
 export const WHEEL_FOLDERS = ["iree/compiler/_mlir_libs", "iree/_runtime_libs"];
-
-export type Notify = (message: string) => void;
 
 /** Releases have wheels for different versions of Python; any of them holds the same tools. */
 const WHEEL_PYTHONS = ["3.11", "3.12", "3.10", "3.13"];

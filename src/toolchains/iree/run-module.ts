@@ -1,7 +1,7 @@
 import { flag, valueOf, withoutFlags, wordsOf, type Flag } from "../../system/flags.ts";
 import type { Pipeline, Stage } from "../pipeline.ts";
 import type { Toolchain } from "../toolchain.ts";
-import { findTool, siblingOf, type Tool, type ToolSearch } from "../tools.ts";
+import { findTool, siblingOf, type Tool, type ToolLookup } from "../tools.ts";
 import type { RunCommand } from "./run-command.ts";
 import { deviceFor, targetOf } from "./targets.ts";
 
@@ -13,7 +13,7 @@ const withDevice = (flags: readonly Flag[], device: string): Flag[] => [
 ];
 
 const ireeRunModule: Toolchain = {
-  stage: "run",
+  stageKind: "run",
   // The module comes after those that it depends on, which are among the flags.
   argumentsFor: (flags, input) =>
     wordsOf([
@@ -36,11 +36,11 @@ export async function withRunStage(
   compiler: Stage,
   { program, flags, env }: RunCommand,
   isRetargeted: boolean,
-  search: ToolSearch,
+  lookup: ToolLookup,
 ): Promise<Pipeline> {
   // A module runs only on the runtime of its own release.
   const sibling = program.includes("/") ? undefined : await siblingOf(compiler.tool, program);
-  const tool = { ...(sibling ?? (await findTool(program, search))), env };
+  const tool = { ...(sibling ?? (await findTool(program, lookup))), env };
   const [given, suited] = [valueOf(flags, "device"), deviceFor(targetOf(compiler.flags))];
   const driverOf = (device: string): string | undefined => /^\w+/.exec(device)?.[0];
   const keepsDevice = given !== undefined && (!isRetargeted || driverOf(given) === driverOf(suited));

@@ -71,7 +71,7 @@ it("notices when an edit drops a wait or shortens it", () => {
     const ids = graphOf(hal)
       .ops.filter(({ name }) => pattern.test(name))
       .map(({ id }) => id);
-    return keepsWaits(hal, cut(hal, ids, { cutSupport: true, canPass: () => false }));
+    return keepsWaits(hal, cut(hal, ids, { cutSupport: true, canBeArgument: () => false }));
   };
   expect([/await/, /timeout/, /^hal/].map(keeps)).toEqual([false, false, true]);
 });

@@ -121,7 +121,7 @@ describe("the search", () => {
 
   it.each([
     ["in its own turn", {}, 1],
-    ["as part of the clean-up", { trait: "nearly-always-works" }, 1],
+    ["as part of the clean-up", { scheduling: "nearly-always-works" }, 1],
     ["while it is looked ahead to", {}, 3],
   ])("ends with the error that a pass throws %s", async (_, traits, width) => {
     let turns = 0;

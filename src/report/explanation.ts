@@ -8,7 +8,7 @@ export interface TargetRow {
   readonly detail?: string;
 }
 
-export interface Findings extends PhaseFacts {
+export interface Explanation extends PhaseFacts {
   readonly targets: readonly TargetRow[];
   /** The executable that fails, on its own. */
   readonly dispatch?: Document;
@@ -32,7 +32,7 @@ export interface Dataflow {
   readonly edges: readonly (readonly [number, number])[];
 }
 
-export function hostWarning({ host }: Findings): string | undefined {
+export function hostWarning({ host }: Explanation): string | undefined {
   if (!host) return undefined;
   const explicit = `--iree-llvmcpu-target-cpu=${host.cpu} --iree-llvmcpu-target-cpu-features=${host.features}`;
   return `A flag says 'host', which ties the failure to one kind of CPU.${host.cpu ? ` On another machine, use ${explicit} instead.` : " Say which CPU this machine has."}`;
