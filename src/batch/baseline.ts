@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import type { Replay } from "../explain/replay.ts";
-import { readSummary } from "../report/stored.ts";
+import { indexBy } from "../mlir-edit/ir/graph.ts";
+import { readSummary } from "../report/summary.ts";
 import { UsageError } from "../system/errors.ts";
 import { isDirectory, isFile } from "../system/files.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
@@ -25,39 +26,37 @@ export async function readBatch(path: string): Promise<{ summary: BatchSummary; 
   return { summary, bugs };
 }
 
-export interface BaselineComparison {
-  readonly known: (StoredBug & { readonly members: readonly JobFailure[] })[];
-  readonly fixed: Bug[];
-  readonly unknown: readonly JobFailure[];
+/** A bug with the failures of this batch that it accounts for. */
+export interface MatchedBug extends StoredBug {
+  readonly failures: readonly JobFailure[];
 }
 
-/** Assigns this batch's failures to the baseline's bugs. A bug counts as fixed once its stored reproducer passes. */
-export async function compareWithBaseline(
+/** Assigns this batch's failures to the baseline's bugs. `replays` says how each bug's reproducer does now. */
+export function compareWithBaseline(
   baseline: readonly StoredBug[],
-  members: readonly JobFailure[],
-  tried: ReadonlySet<string>,
-  replay: (stored: StoredBug) => Promise<Replay["fares"]>,
-): Promise<BaselineComparison> {
-  const verdicts = await Promise.all(baseline.map(replay));
-  const live = baseline.filter((_, i) => verdicts[i] !== "passes");
-  const bugOf = (member: JobFailure): StoredBug | undefined => {
-    const fitting = live.filter(({ bug }) => isKnownAs(bug, member));
-    return fitting.find(({ bug }) => bug.jobs.includes(member.job.name)) ?? fitting[0];
+  replays: readonly Replay[],
+  failures: readonly JobFailure[],
+  triedJobs: ReadonlySet<string>,
+): { known: MatchedBug[]; fixed: Bug[]; unknown: JobFailure[] } {
+  const live = baseline.filter((_, i) => replays[i]?.fares !== "passes");
+  const byBug = indexBy(failures, (failure) => {
+    const fitting = live.filter(({ bug }) => isKnownAs(bug, failure));
+    return [fitting.find(({ bug }) => bug.jobs.includes(failure.job.name)) ?? fitting[0]];
+  });
+  // Without a reproducer to go by, a bug is fixed once the jobs that it blocked no longer show it.
+  const fixed = baseline.filter((stored, i) =>
+    replays[i]?.fares === "not comparable"
+      ? !byBug.has(stored) && stored.bug.jobs.some((name) => triedJobs.has(name))
+      : replays[i]?.fares === "passes",
+  );
+  const known = baseline.filter((stored) => !fixed.includes(stored));
+  return {
+    known: known.map((stored) => ({
+      ...stored,
+      bug: { ...stored.bug, status: "known" },
+      failures: byBug.get(stored) ?? [],
+    })),
+    fixed: fixed.map(({ bug }) => ({ ...bug, status: "fixed" })),
+    unknown: byBug.get(undefined) ?? [],
   };
-  const owners = members.map(bugOf);
-  const comparison: BaselineComparison = {
-    known: [],
-    fixed: [],
-    unknown: members.filter((_, m) => !owners[m]),
-  };
-  for (const [i, stored] of baseline.entries()) {
-    const covered = members.filter((_, m) => owners[m] === stored);
-    // With no reproducer to go by, it is gone once the jobs that it blocked no longer show it.
-    const isGone =
-      verdicts[i] === "passes" ||
-      (verdicts[i] !== "fails" && covered.length === 0 && stored.bug.jobs.some((name) => tried.has(name)));
-    if (isGone) comparison.fixed.push({ ...stored.bug, status: "fixed" });
-    else comparison.known.push({ ...stored, members: covered });
-  }
-  return comparison;
 }

@@ -7,14 +7,14 @@ import { which } from "../system/files.ts";
 import { Pool } from "../system/pool.ts";
 import { withScope } from "../system/scope.ts";
 import { readBatch } from "./baseline.ts";
-import { BatchRun } from "./batch-run.ts";
+import { runBatch } from "./batch-run.ts";
+import { compilerFinder } from "./compilers.ts";
 import { discover } from "./discover.ts";
 import { Dispatcher, type Executor } from "./dispatcher.ts";
 import type { Defaults } from "./job.ts";
 import { publish } from "./publish.ts";
 import type { BatchSummary } from "./summary.ts";
 import { perform } from "./task.ts";
-import { Compilers } from "./versions.ts";
 
 export interface BatchOptions extends ShrinkOptions {
   /** Files, folders, globs and manifests. */
@@ -35,10 +35,9 @@ export interface BatchResult {
 
 export async function batch(options: BatchOptions): Promise<BatchResult> {
   const { sources, shard, queue, budgetSeconds, notify, signal } = options;
-
   const defaults = defaultsOf(options);
-  const compilers = new Compilers({ notify, signal });
-  if (defaults.command) await compilers.of(defaults);
+  const findCompiler = compilerFinder(notify, signal);
+  if (defaults.command) await findCompiler(defaults);
   const jobs = (await discover(sources, defaults)).filter(
     (_, i) => !shard || i % shard.count === shard.index - 1,
   );
@@ -49,21 +48,10 @@ export async function batch(options: BatchOptions): Promise<BatchResult> {
       queue === undefined
         ? inThisProcess(options)
         : await (await import("./queue.ts")).throughQueue(queue, notify, signal);
-    try {
-      const run = new BatchRun({
-        jobs,
-        baseline,
-        budgetSeconds,
-        compilers,
-        notify,
-        signal,
-        workFolder: join(folder, STATE_FOLDER, "jobs"),
-        dispatcher: new Dispatcher(executor),
-      });
-      return await publish(folder, await run.run(), run.bugs);
-    } finally {
-      await executor.close();
-    }
+    const [dispatcher, workFolder] = [new Dispatcher(executor), join(folder, STATE_FOLDER, "jobs")];
+    const config = { jobs, baseline, workFolder, budgetSeconds, dispatcher, findCompiler, notify, signal };
+    const { summary, bugs } = await runBatch(config).finally(() => executor.close());
+    return publish(folder, summary, bugs);
   });
 }
 

@@ -7,11 +7,13 @@ import type { FailureSummary } from "../report/summary.ts";
 import { hashOf } from "../system/hash.ts";
 import type { BatchJob } from "./job.ts";
 import type { Bug } from "./summary.ts";
-import type { Symptom } from "./task.ts";
+import type { Symptom, Task } from "./task.ts";
 
 /** One failure of one job, with the kinds of op in that job. */
 export interface JobFailure {
   readonly job: BatchJob;
+  /** The task that tried the job. */
+  readonly task: Task;
   readonly symptom: Symptom;
   readonly opKinds: readonly string[];
 }
@@ -24,23 +26,23 @@ function isVague(symptom: Symptom): boolean {
 }
 
 /** Within each group, and among the groups, the job that fails soonest comes first. */
-export function groupsOf(members: readonly JobFailure[]): JobFailure[][] {
-  const cheapestFirst = members.toSorted((a, b) => a.symptom.seconds - b.symptom.seconds);
+export function groupsOf(failures: readonly JobFailure[]): JobFailure[][] {
+  const cheapestFirst = failures.toSorted((a, b) => a.symptom.seconds - b.symptom.seconds);
   const keyOf = ({ symptom, job }: JobFailure): string =>
     JSON.stringify([symptom.identity, symptom.blamed, isVague(symptom) && job.name]);
-  return [...indexBy(cheapestFirst, (member) => [keyOf(member)]).values()];
+  return [...indexBy(cheapestFirst, (failure) => [keyOf(failure)]).values()];
 }
 
 /** A reproducer stands for another job of its group only if that job has all its kinds of op. */
-export const covers = ({ opKinds }: FailureSummary, member: JobFailure): boolean =>
-  opKinds.every((kind) => member.opKinds.includes(kind));
+export const covers = ({ opKinds }: FailureSummary, failure: JobFailure): boolean =>
+  opKinds.every((kind) => failure.opKinds.includes(kind));
 
 /** Whether a failure of this batch is a bug of the baseline. */
-export function isKnownAs(bug: Bug, member: JobFailure): boolean {
-  const { symptom, job } = member;
+export function isKnownAs(bug: Bug, failure: JobFailure): boolean {
+  const { symptom, job } = failure;
   if (!hasKeyOf(bug, symptom)) return false;
   const pointsAtIt = symptom.blamed === undefined || bug.opKinds.includes(symptom.blamed);
-  return bug.jobs.includes(job.name) || (!isVague(symptom) && pointsAtIt && covers(bug, member));
+  return bug.jobs.includes(job.name) || (!isVague(symptom) && pointsAtIt && covers(bug, failure));
 }
 
 /** The id is equal for reproducers with the same failure and the same ops, whichever job or shard they came from. */

@@ -8,9 +8,9 @@ import { isDirectory } from "../system/files.ts";
 import { runProcess } from "../system/process.ts";
 import { withScope } from "../system/scope.ts";
 import { releaseIn } from "../toolchains/tools.ts";
+import { compilerFinder, type CompilerFinder } from "./compilers.ts";
 import { connect, QUEUE_NAME } from "./connection.ts";
 import type { Task, TaskResources, TaskResult } from "./task.ts";
-import { Compilers } from "./versions.ts";
 
 export interface WorkerOptions {
   readonly queue: string;
@@ -28,7 +28,7 @@ const MAX_HANDOVERS = 5;
 /** Takes tasks one at a time until `signal` aborts. */
 export async function work(options: WorkerOptions): Promise<void> {
   const { notify, signal, leaseSeconds } = options;
-  const compilers = new Compilers({ notify, signal });
+  const findCompiler = compilerFinder(notify, signal);
   const { bullmq, redis } = await connect(options.queue);
   const lease = Math.round(1000 * leaseSeconds);
 
@@ -36,7 +36,7 @@ export async function work(options: WorkerOptions): Promise<void> {
     QUEUE_NAME,
     async (job, token, cancelled) => {
       const task = onOwnToolchain(job.data, options);
-      const refusal = await refusalOf(task, compilers);
+      const refusal = await refusalOf(task, findCompiler);
       if (refusal !== undefined) {
         notify(`${task.job.name}: refused: ${refusal}`);
         if (job.attemptsStarted >= MAX_HANDOVERS)
@@ -76,11 +76,14 @@ function onOwnToolchain(task: Task, { iree }: WorkerOptions): Task {
   };
 }
 
-async function refusalOf({ job, version: wanted }: Task, compilers: Compilers): Promise<string | undefined> {
+async function refusalOf(
+  { job, version: wanted }: Task,
+  findCompiler: CompilerFinder,
+): Promise<string | undefined> {
   if (job.fault !== undefined) return undefined;
   if (!existsSync(job.cwd)) return `${job.cwd} is not on this machine, and must be in a shared folder`;
   try {
-    const { version } = await compilers.of(job);
+    const { version } = await findCompiler(job);
     return version === wanted
       ? undefined
       : `it wants another version of the compiler (${releaseIn(wanted)}) than the worker's (${releaseIn(version)})`;

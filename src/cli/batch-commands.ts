@@ -1,4 +1,4 @@
-/** The batch modules are imported when they run, so that a single reduction does not wait for it. */
+/** The batch modules are imported when their commands run, so that a single reduction does not wait for them. */
 import { join } from "node:path";
 import type { Command } from "commander";
 import type { BatchOptions, BatchResult } from "../batch/batch.ts";
@@ -7,8 +7,7 @@ import { JOB_OPTIONS, RUN_OPTIONS } from "../options.ts";
 import { titleOf } from "../report/issue.ts";
 import { clip } from "../system/text.ts";
 import { EXIT } from "./exit.ts";
-import type { Invocation } from "./invocation.ts";
-import { addOptions, addOutputFlags, type OutputFlags } from "./options.ts";
+import { addOptions, addOutputFlags, type Invocation, type OutputFlags } from "./options.ts";
 import { shortPath } from "./outcome.ts";
 import { notifier } from "./progress.ts";
 import { duration, shard } from "./values.ts";

@@ -3,6 +3,13 @@ import type { z } from "zod";
 import { commandLine, type ShrinkOptions } from "../options.ts";
 import { duration, list, number, regex, size } from "./values.ts";
 
+/** What every command gets besides its own arguments. */
+export interface Invocation {
+  /** The words after `--`. */
+  readonly command?: readonly string[];
+  readonly signal: AbortSignal;
+}
+
 /** The flags that say what is printed. */
 export interface OutputFlags {
   readonly json?: boolean;

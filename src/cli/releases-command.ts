@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Invocation } from "./invocation.ts";
+import type { Invocation } from "./options.ts";
 import { notifier } from "./progress.ts";
 import { list } from "./values.ts";
 

@@ -2,8 +2,7 @@ import type { Command } from "commander";
 import { OPTIONS } from "../options.ts";
 import { shrink } from "../shrink.ts";
 import { DEFAULT_RELEASE } from "../toolchains/iree/install.ts";
-import type { Invocation } from "./invocation.ts";
-import { addOptions, addOutputFlags, type OutputFlags } from "./options.ts";
+import { addOptions, addOutputFlags, type Invocation, type OutputFlags } from "./options.ts";
 import { describeResult } from "./outcome.ts";
 import { openDisplay } from "./progress.ts";
 

@@ -1,8 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { code, table } from "../report/markdown.ts";
-import { readSummary } from "../report/stored.ts";
-import type { FailureSummary } from "../report/summary.ts";
+import { readSummary, type FailureSummary } from "../report/summary.ts";
 import { UsageError, type Notify } from "../system/errors.ts";
 import { isFile, writeAtomically } from "../system/files.ts";
 import { compareReleases, listReleases } from "../toolchains/iree/install.ts";

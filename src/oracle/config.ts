@@ -1,14 +1,41 @@
-import { printModule, type Module } from "../mlir-edit/module.ts";
+import type { Id } from "../mlir-edit/ir/ir.ts";
+import { isText, printModule, type Module } from "../mlir-edit/module.ts";
 import type { Style } from "../mlir-edit/syntax/print.ts";
 import type { Case } from "../reduce/search/case.ts";
+import type { Tolerance } from "../tensors/compare.ts";
 import { withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
+import { callOf } from "./data/entry.ts";
 import type { Recorder } from "./data/recorder.ts";
+import type { Call } from "./execute.ts";
 import type { Failure } from "./failure.ts";
 import type { Printer } from "./printer.ts";
-import { runPartOf, type RunPlan } from "./run-plan.ts";
+import type { Reference } from "./reference.ts";
 import type { RunOptions } from "./runner.ts";
 import { fromDocument } from "./source.ts";
 import type { TestRun } from "./test-run.ts";
+
+/** How the input is run, and what its results are checked against. */
+export interface RunPlan {
+  /** The input's own call. That of a candidate is worked out from `entry`. */
+  readonly call: Call;
+  /** The function that is called. Absent when the program has no generic form. */
+  readonly entry?: Id;
+  readonly reference?: Reference;
+  readonly tolerance: Tolerance;
+}
+
+/** The part of a test that is about running, for the input or any candidate. */
+export function runPartOf(
+  { call, entry, reference, tolerance }: RunPlan,
+  { program, inputs }: Case<Module>,
+): Pick<TestRun, "call" | "reference" | "tolerance"> {
+  if (entry === undefined || isText(program)) return { call };
+  return { call: callOf(program, entry, inputs), reference, tolerance };
+}
+
+/** The plan's reference, if it can also judge candidates that compute something else than the input. */
+export const referenceForAnyProgram = (plan: RunPlan | undefined): Reference | undefined =>
+  plan?.reference?.handlesAnyProgram ? plan.reference : undefined;
 
 /** A distinct failure of the input, and how to make it show. */
 export interface ObservedFailure {

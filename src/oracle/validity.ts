@@ -5,9 +5,8 @@ import { isText, type Module } from "../mlir-edit/module.ts";
 import { isGeneric, type Case, type TestRequest } from "../reduce/search/case.ts";
 import { isFloating } from "../tensors/tensor.ts";
 import { controlsFor, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
-import { testRunOf, type OracleConfig } from "./config.ts";
+import { referenceForAnyProgram, testRunOf, type OracleConfig } from "./config.ts";
 import { rulesOf } from "./kinds/index.ts";
-import { referenceForAnyProgram } from "./run-plan.ts";
 import type { Runner } from "./runner.ts";
 import { runTest } from "./test-run.ts";
 

@@ -1,10 +1,9 @@
 import { countOps, type Module } from "../mlir-edit/module.ts";
-import type { OracleConfig } from "../oracle/config.ts";
+import { referenceForAnyProgram, type OracleConfig } from "../oracle/config.ts";
 import { FlakinessCheck, type Correction, type Rate } from "../oracle/flakiness.ts";
 import { History } from "../oracle/history.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import { FailureOracle, NO_RETRIES, type RetryPolicy } from "../oracle/oracle.ts";
-import { referenceForAnyProgram } from "../oracle/run-plan.ts";
 import type { SideFindings } from "../oracle/side-findings.ts";
 import type { Session } from "../session/session.ts";
 import { EnvironmentError, messageOf } from "../system/errors.ts";

@@ -14,8 +14,7 @@ import { recipeFor, withRunLine } from "../verify/recipe.ts";
 import { resultPage, type FailureSection } from "./html/result-page.ts";
 import { topicOf } from "./names.ts";
 import { withoutLocalPaths } from "./privacy.ts";
-import { readSummary } from "./stored.ts";
-import { SUMMARY_FORMAT, type FailureSummary, type Summary } from "./summary.ts";
+import { readSummary, SUMMARY_FORMAT, type FailureSummary, type Summary } from "./summary.ts";
 
 /** The files of the result folder that cover all failures. Each is replaced atomically. */
 export class Results {

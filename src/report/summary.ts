@@ -1,4 +1,7 @@
+import { readFile } from "node:fs/promises";
 import type { FailureKind } from "../oracle/kinds/index.ts";
+import { messageOf, UsageError } from "../system/errors.ts";
+import { decodeText } from "../system/text.ts";
 import type { Tolerance } from "../tensors/compare.ts";
 
 export const SUMMARY_FORMAT = 1;
@@ -74,4 +77,29 @@ export interface FailureSummary {
   readonly notes: readonly string[];
   /** Whether `repro.mlir` has been tested exactly as it is written. */
   readonly verified: boolean;
+}
+
+/** Reads back what an earlier run wrote. */
+export async function readSummary<T extends Pick<Summary, "format" | "failures"> = Summary>(
+  path: string,
+): Promise<T> {
+  let summary: Partial<T> | null;
+  try {
+    summary = JSON.parse(decodeText(await readFile(path))) as Partial<T> | null;
+  } catch (error) {
+    throw new UsageError(`Cannot read the summary ${path}: ${messageOf(error)}`);
+  }
+  if (Number(summary?.format) > SUMMARY_FORMAT)
+    throw new UsageError(`${path} was written by a newer mlir-shrink. Upgrade to read it.`);
+  const isWhole =
+    Array.isArray(summary?.failures) &&
+    summary.failures.every(
+      (failure: Partial<T["failures"][number]> | null) =>
+        typeof failure?.key === "string" &&
+        /^(?!\.)[\w./-]+$/.test(failure.dir ?? "") &&
+        !failure.dir?.includes(".."),
+    );
+  if (summary?.format !== SUMMARY_FORMAT || !isWhole)
+    throw new UsageError(`${path} is not a summary.json of mlir-shrink.`);
+  return summary as T;
 }

@@ -8,13 +8,13 @@ it.each([
   ["it has no reproducer, and its job still fails", "not comparable", ["a"], ["a"], [1, 0, 0]],
   ["it has no reproducer, and its job passes", "not comparable", [], ["a"], [0, 1, 0]],
   ["it has no reproducer, and its job was not tried", "not comparable", [], [], [1, 0, 0]],
-])("counts known, fixed and new when %s", async (_, verdict, failing, tried, counts) => {
+])("counts known, fixed and new when %s", (_, verdict, failing, tried, counts) => {
   const failures = failing.map((name) => jobFailure(name));
-  const { known, fixed, unknown } = await compareWithBaseline(
+  const { known, fixed, unknown } = compareWithBaseline(
     [{ bug: bug() }],
+    [{ fares: verdict }],
     failures,
     new Set(tried),
-    async () => verdict,
   );
   expect([known.length, fixed.length, unknown.length]).toEqual(counts);
 });

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { readSummary } from "../../src/report/stored.ts";
+import { readSummary } from "../../src/report/summary.ts";
 import { workspace } from "../support/workspace.ts";
 
 it.each([

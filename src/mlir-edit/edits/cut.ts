@@ -6,8 +6,8 @@ import { hasTrait, isConstant, isFunction, isPure, isSupport } from "../ir/trait
 import { isSetting, isTensor } from "../ir/types.ts";
 import { inputsOf, rewrite, substituting, walk } from "../ir/walk.ts";
 import { constantLike } from "./constants.ts";
-import { dropOrphans } from "./orphans.ts";
 import { argumentsOf, changeSignature } from "./signature.ts";
+import { dropOrphans } from "./tidy.ts";
 
 export interface CutOptions {
   /** Also remove support ops (see `isSupport`) whose users stay. */

@@ -6,7 +6,7 @@ import { isTensor } from "../ir/types.ts";
 import { allOps, childrenOf, inputsOf, mapBlocks } from "../ir/walk.ts";
 import { printFunctionType } from "../syntax/print.ts";
 import { isData, type CutOptions } from "./cut.ts";
-import { dropUnusedResources } from "./orphans.ts";
+import { dropUnusedResources } from "./tidy.ts";
 
 /**
  * A program whose one entry function holds just these ops, from wherever they were, with the support ops and

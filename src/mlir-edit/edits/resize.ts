@@ -8,8 +8,7 @@ import { hasTrait, isConstant, isSplatLiteral } from "../ir/traits.ts";
 import { dimensionsIn, elementCount, isInteger, mapDimensions, tensorType } from "../ir/types.ts";
 import { definitionsOf, mapBlocks, rewrite } from "../ir/walk.ts";
 import { literalOne } from "./constants.ts";
-import { dropUnusedResources } from "./orphans.ts";
-import { tidy } from "./tidy.ts";
+import { dropUnusedResources, tidy } from "./tidy.ts";
 
 const NOT_SIZES = anyDialect(({ attributes }) => attributes?.notSizes, "i");
 const WHOLE_NUMBER = /"(?:[^"\\]|\\.)*"|⟦.*?⟧|(?<![\w.#@-])\d+(?![\w.])/g;

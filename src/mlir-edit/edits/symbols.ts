@@ -5,7 +5,7 @@ import { symbolsIn } from "../ir/mentions.ts";
 import { isModule, symbolName } from "../ir/traits.ts";
 import { allOps, replaceOps, rewrite } from "../ir/walk.ts";
 import { cut, type CutOptions } from "./cut.ts";
-import { dropOrphans } from "./orphans.ts";
+import { dropOrphans } from "./tidy.ts";
 
 /** Removes symbols together with the ops that use them. A symbol stays if one of its users has to. */
 export function removeSymbols(program: Program, ids: readonly Id[], options: CutOptions = {}): Program {

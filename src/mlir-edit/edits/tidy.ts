@@ -1,9 +1,9 @@
 import { graphOf } from "../ir/graph.ts";
-import type { Op, Program, Value } from "../ir/ir.ts";
+import { edit, type Op, type Program, type Value } from "../ir/ir.ts";
+import { attributeText, resourcesIn, withAliases } from "../ir/mentions.ts";
 import { positionsWhere } from "../ir/operands.ts";
-import { isPure } from "../ir/traits.ts";
-import { rewrite, walk } from "../ir/walk.ts";
-import { dropOrphans } from "./orphans.ts";
+import { isPrivate, isPure, symbolName } from "../ir/traits.ts";
+import { replaceOps, rewrite, walk } from "../ir/walk.ts";
 import { argumentsOf, changeSignature } from "./signature.ts";
 
 /** Finishes an edit: drops the pure ops, arguments, symbols and resources that it left without a user. */
@@ -26,4 +26,32 @@ export function tidy(before: Program, after: Program): Program {
     });
   });
   return dropOrphans(before, tidied);
+}
+
+/**
+ * Finishes an edit: drops the private symbols that it left without a user, and unused resources.
+ * A symbol that had no user before stays, because the failure may be in it.
+ */
+export function dropOrphans(before: Program, after: Program): Program {
+  const old = graphOf(before);
+  let program = after;
+  for (;;) {
+    const graph = graphOf(program);
+    const isOrphan = (op: Op): boolean =>
+      symbolName(op) !== undefined &&
+      (isPrivate(op) || !graph.isTopLevel(op)) &&
+      !graph.hasReferrers(op) &&
+      old.hasReferrers(op);
+    const orphans = graph.ops.filter(isOrphan);
+    if (orphans.length === 0) return dropUnusedResources(program);
+    program = replaceOps(program, new Map(orphans.map((op) => [op.id, []])));
+  }
+}
+
+export function dropUnusedResources(program: Program): Program {
+  if (program.resources.length === 0) return program;
+  const text = graphOf(program).ops.map(attributeText).join("");
+  const used = new Set(resourcesIn(withAliases(text, program.aliases)));
+  const resources = program.resources.filter(({ group, key }) => group !== "builtin" || used.has(key));
+  return resources.length === program.resources.length ? program : edit(program, { resources });
 }

@@ -1,4 +1,4 @@
-import { runtimeStatus } from "../parse/runtime-status.ts";
+import { runtimeStatus } from "../parse/exit-status.ts";
 import type { KindRules } from "./kind.ts";
 
 export const TOP_FRAMES = 4;

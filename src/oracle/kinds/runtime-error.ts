@@ -1,6 +1,5 @@
 import { changesAccesses } from "../../mlir-edit/ir/semantics.ts";
-import { unexplainedExit } from "../parse/exit-status.ts";
-import { runtimeStatus } from "../parse/runtime-status.ts";
+import { runtimeStatus, unexplainedExit } from "../parse/exit-status.ts";
 import type { KindRules } from "./kind.ts";
 
 /** The runner exits with an error status. */

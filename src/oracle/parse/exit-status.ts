@@ -2,6 +2,41 @@ import { clip } from "../../system/text.ts";
 import { plainFailure, type FailureData, type ToolOutput } from "../kinds/kind.ts";
 import { normalize } from "./normalize.ts";
 
+const CODES =
+  "CANCELLED|UNKNOWN|INVALID_ARGUMENT|DEADLINE_EXCEEDED|NOT_FOUND|ALREADY_EXISTS|PERMISSION_DENIED|RESOURCE_EXHAUSTED|" +
+  "FAILED_PRECONDITION|ABORTED|OUT_OF_RANGE|UNIMPLEMENTED|INTERNAL|UNAVAILABLE|DATA_LOSS|UNAUTHENTICATED|INCOMPATIBLE";
+const STATUS = new RegExp(`(?:^|: )(${CODES})(?:; ([^;\\n]*)|$)`, "m");
+
+/**
+ * Reads `FILE:LINE: CODE; message; while invoking ...`. What follows the message is left out of the key: an
+ * error on a device surfaces at whichever call next waits for it. Only whether the module had loaded is kept.
+ */
+export function runtimeStatus(output: string): FailureData | undefined {
+  const match = STATUS.exec(output);
+  if (!match) return undefined;
+  const [, code, text = ""] = match;
+  const when = /creating (VM|run) context/.test(output) ? " (while loading)" : "";
+  const lines = output
+    .slice(output.lastIndexOf("\n", match.index) + 1)
+    .trim()
+    .split("\n");
+  return {
+    stage: "run",
+
+    key: `${code}; ${normalize(text)}${when}`,
+    message: clip(text ? `${code}; ${text}` : `${code}`, 300) + when,
+
+    frames: /[\w.]+:\d+(?=: [A-Z_]{7})/.exec(lines[0] ?? "")?.slice(0, 1),
+    details: lines
+      .slice(0, 12)
+      .map((line) => clip(line, 400))
+      .join("\n"),
+    locations: [...output.matchAll(/^\s*(?:\[ ?\d+\] bytecode \S+ |at )(.+?):(\d+):\d+/gm)].map(
+      ([, file = "", line]) => ({ file, line: Number(line) }),
+    ),
+  };
+}
+
 /** For a tool that fails with no message that we can parse. Its last line is the best guess at the reason. */
 export function unexplainedExit({ stage, exitCode, output }: ToolOutput): FailureData {
   const last = clip(output.trim().split("\n").at(-1) ?? "", 300);

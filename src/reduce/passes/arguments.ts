@@ -1,5 +1,5 @@
-import { dropUnusedResources } from "../../mlir-edit/edits/orphans.ts";
 import { argumentsOf, changeSignature } from "../../mlir-edit/edits/signature.ts";
+import { dropUnusedResources } from "../../mlir-edit/edits/tidy.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Id, Program } from "../../mlir-edit/ir/ir.ts";
 import { positionsWhere } from "../../mlir-edit/ir/operands.ts";

@@ -1,4 +1,4 @@
-import { dropUnusedResources } from "../../mlir-edit/edits/orphans.ts";
+import { dropUnusedResources } from "../../mlir-edit/edits/tidy.ts";
 import { mapAttributeValues } from "../../mlir-edit/ir/attributes.ts";
 import type { Program } from "../../mlir-edit/ir/ir.ts";
 import { elementCount, tensorType } from "../../mlir-edit/ir/types.ts";

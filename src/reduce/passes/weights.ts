@@ -1,5 +1,5 @@
 import { literalOne } from "../../mlir-edit/edits/constants.ts";
-import { dropUnusedResources } from "../../mlir-edit/edits/orphans.ts";
+import { dropUnusedResources } from "../../mlir-edit/edits/tidy.ts";
 import { mapAttributeValues } from "../../mlir-edit/ir/attributes.ts";
 import type { Op } from "../../mlir-edit/ir/ir.ts";
 import { elementCount, isFloat, tensorType } from "../../mlir-edit/ir/types.ts";

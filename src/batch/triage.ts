@@ -1,0 +1,67 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf, type Notify } from "../system/errors.ts";
+import { hashFile, isFile } from "../system/files.ts";
+import { hashOf } from "../system/hash.ts";
+import { splitWords } from "../system/shell.ts";
+import { clip } from "../system/text.ts";
+import type { CompilerFinder } from "./compilers.ts";
+import type { Dispatcher } from "./dispatcher.ts";
+import type { BatchJob } from "./job.ts";
+import type { Task, TaskResult } from "./task.ts";
+
+/** What came of trying one job. */
+export interface Triaged {
+  readonly task: Task;
+  readonly result: TaskResult;
+}
+
+/** Tries every job. Small inputs go first, so that the time they leave goes to the large ones. */
+export async function triageAll(
+  tasks: readonly Task[],
+  dispatcher: Dispatcher,
+  deadline: number,
+  notify: Notify,
+): Promise<Triaged[]> {
+  const bytes = ({ job }: Task): number => (isFile(job.input) ? statSync(job.input).size : 0);
+  const triaged: Triaged[] = [];
+  await dispatcher.runAll(
+    tasks.toSorted((a, b) => bytes(a) - bytes(b)),
+    deadline,
+    (task, result) => {
+      const { error, symptoms = [] } = result;
+      const verdict = error === undefined ? (symptoms[0]?.message ?? "passes") : `cannot be tried: ${error}`;
+      const done = triaged.push({ task, result });
+      notify(`[${done}/${tasks.length}] ${task.job.name}: ${clip(verdict.replace(/\s+/g, " "), 200)}`);
+    },
+  );
+  return triaged.sort((a, b) => (a.task.job.name < b.task.job.name ? -1 : 1));
+}
+
+/** The task that tries a job. Its id changes with the job, the compiler, and the files that the job names. */
+export async function triageTaskOf(
+  job: BatchJob,
+  findCompiler: CompilerFinder,
+  workFolder: string,
+): Promise<Task> {
+  try {
+    const { version, stamp } = await findCompiler(job);
+    const files = await Promise.all(filesOf(job).map(hashFile));
+    const id = taskId(JSON.stringify({ ...job, budgetSeconds: undefined }), version, stamp, ...files);
+    return { id, job, version, folder: join(workFolder, id) };
+  } catch (error) {
+    return {
+      id: taskId(job.name),
+      job: { ...job, fault: messageOf(error) },
+      version: "",
+      folder: workFolder,
+    };
+  }
+}
+
+export const taskId = (...parts: string[]): string => hashOf(...parts).slice(0, 16);
+
+function filesOf({ input, run = "", command = [] }: BatchJob): string[] {
+  const named = [...splitWords(run, "--run"), ...command.slice(1)].map((word) => word.replace(/^.*[=@]/, ""));
+  return [input, ...named.filter((path) => path.startsWith("/"))].filter(isFile);
+}
