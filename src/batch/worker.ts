@@ -24,6 +24,8 @@ export interface WorkerOptions {
 
 /** How many workers may die on one task, or refuse it, before it counts as failed. */
 const MAX_HANDOVERS = 5;
+/** The path holds both from `dist/batch` and from `dist/bundle`. */
+const TASK_PROCESS = fileURLToPath(new URL("../batch/task-process.js", import.meta.url));
 
 /** Takes tasks one at a time until `signal` aborts. */
 export async function work(options: WorkerOptions): Promise<void> {
@@ -97,11 +99,7 @@ function inChildProcess(task: Task, resources: TaskResources, signal?: AbortSign
   return withScope({}, async ({ scratch }) => {
     const file = join(scratch.root, "task.json");
     await writeFile(file, JSON.stringify({ task, resources }));
-    const ending = await runProcess(
-      process.execPath,
-      [fileURLToPath(new URL("task-process.js", import.meta.url)), file],
-      { signal },
-    );
+    const ending = await runProcess(process.execPath, [TASK_PROCESS, file], { signal });
     return ending.exitCode === 0
       ? (JSON.parse(await readFile(file, "utf8")) as TaskResult)
       : { calls: 0, error: `its process died: ${ending.signal ?? ending.output.slice(-400)}` };
