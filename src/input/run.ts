@@ -2,11 +2,10 @@
 
 import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import type { Op, Program, Value } from "../mlir-edit/ir/ir.ts";
-import { symbolName } from "../mlir-edit/ir/traits.ts";
 import { tensorType } from "../mlir-edit/ir/types.ts";
 import type { ShrinkOptions } from "../options.ts";
 import type { ObservedFailure } from "../oracle/config.ts";
-import { callOf, publicFunctions } from "../oracle/data/entry.ts";
+import { callOf, functionName, publicFunctions } from "../oracle/data/entry.ts";
 import type { Reference } from "../oracle/reference.ts";
 import { storedOutputs } from "../references/stored-outputs.ts";
 import { UsageError } from "../system/errors.ts";
@@ -72,15 +71,12 @@ export function planRun(
   const { returned = [] } = plan.call;
   if (command.expected.length !== returned.length) {
     throw new UsageError(
-      `@${symbolName(entry)} has ${plural(returned.length, "result")}, but --run has ${plural(command.expected.length, "--expected_output flag")}.`,
+      `@${functionName(entry)} has ${plural(returned.length, "result")}, but --run has ${plural(command.expected.length, "--expected_output flag")}.`,
     );
   }
   const expected = returned.map((id, i) => [id, command.expected[i]] as const).filter(([, tensor]) => tensor);
-  const { thresholds } = command;
-  return {
-    plan: { ...plan, reference: storedOutputs(new Map(expected)), tolerance: { ...tolerance, thresholds } },
-    inputs,
-  };
+  const asRunner = { ...tolerance, ...command.tolerance, rtol: tolerance.rtol ?? command.tolerance.rtol };
+  return { plan: { ...plan, reference: storedOutputs(new Map(expected)), tolerance: asRunner }, inputs };
 }
 
 function entryFor(command: RunCommand, program: Program): Op | undefined {
@@ -88,14 +84,14 @@ function entryFor(command: RunCommand, program: Program): Op | undefined {
   const isOnlyChoice = command.function === undefined && functions.length === 1;
   const entry = isOnlyChoice
     ? functions[0]
-    : functions.find((op) => symbolName(op) === (command.function ?? "main"));
+    : functions.find((op) => functionName(op) === (command.function ?? "main"));
   if (entry || functions.length === 0) return entry;
   const problem =
     command.function === undefined
       ? "The program has several functions"
       : `The function '${command.function}' does not exist`;
   throw new UsageError(
-    `${problem}. Give --function in --run as one of: ${functions.map(symbolName).join(", ")}.`,
+    `${problem}. Give --function in --run as one of: ${functions.map(functionName).join(", ")}.`,
   );
 }
 
@@ -108,7 +104,7 @@ function seeded({ type }: Value, position: number, flags: readonly Flag[]): Tens
 
 function validateInputs(entry: Op, inputs: readonly Tensor[]): void {
   const args = argumentsOf(entry);
-  const signature = `@${symbolName(entry)}(${args.map(({ type }) => type).join(", ")})`;
+  const signature = `@${functionName(entry)}(${args.map(({ type }) => type).join(", ")})`;
   const misfit = (problem: string): UsageError =>
     new UsageError(`The inputs do not fit the signature ${signature}: ${problem}. Check the --input flags.`);
   if (inputs.length !== args.length)
@@ -117,6 +113,7 @@ function validateInputs(entry: Op, inputs: readonly Tensor[]): void {
     const shape = tensorType(args[i]?.type ?? "")?.shape;
     const fits =
       !shape ||
+      input.verbatim !== undefined ||
       (!input.isScalar &&
         shape.length === input.shape.length &&
         shape.every((size, axis) => (size ?? input.shape[axis]) === input.shape[axis]));

@@ -42,7 +42,7 @@ export interface Execution extends Outcome {
 const QUICK_SECONDS = 2;
 
 export const keyOfTensors = (tensors: readonly (Tensor | undefined)[]): (string | Uint8Array)[] =>
-  tensors.flatMap((tensor) => (tensor ? [typeText(tensor), tensor.data] : [""]));
+  tensors.flatMap((tensor) => (tensor ? [tensor.verbatim ?? typeText(tensor), tensor.data] : [""]));
 
 export const keyOfCall = (call: Call): (string | Uint8Array)[] => [
   call.function ?? "",

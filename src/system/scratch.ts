@@ -1,6 +1,8 @@
 import { tmpdir } from "node:os";
 import { execa, type ResultPromise } from "execa";
 import { dir, type DirectoryResult } from "tmp-promise";
+import { EnvironmentError } from "./errors.ts";
+import { isDirectory } from "./files.ts";
 
 /**
  * tmp-promise cannot clean up after SIGKILL, so a shell waits for our end of its pipe to close, gives the compilers
@@ -23,6 +25,8 @@ export class Scratch {
   static async create(): Promise<Scratch> {
     // IREE passes its temporary paths to the linker through a shell, unquoted. A space would look like a bug.
     const parent = /^[\w./+-]+$/.test(tmpdir()) ? tmpdir() : "/tmp";
+    if (!isDirectory(parent))
+      throw new EnvironmentError(`The temporary folder ${parent} does not exist. Make it, or change TMPDIR.`);
     return new Scratch(await dir({ tmpdir: parent, template: "mlir-shrink-XXXXXX", unsafeCleanup: true }));
   }
 

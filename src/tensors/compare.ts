@@ -6,6 +6,8 @@ export interface Tolerance {
   readonly atol?: number;
   /** Where results are checked as the runner would check them: its `atol` for each element type. */
   readonly thresholds?: Readonly<Record<string, number>>;
+  /** The runner's `--equality_mode=relative`, in which each threshold is an `rtol`. */
+  readonly areThresholdsRelative?: boolean;
 }
 
 export interface Mismatch {
@@ -29,9 +31,11 @@ const MAX_EXAMPLES = 5;
 
 function toleranceFor(
   element: string,
-  { rtol, atol, thresholds }: Tolerance,
+  { rtol, atol, thresholds, areThresholdsRelative }: Tolerance,
 ): { rtol: number; atol: number } {
-  if (thresholds) return { rtol: rtol ?? RUNNER_RTOL, atol: atol ?? thresholds[element] ?? WIDE_TOLERANCE };
+  const threshold = thresholds?.[element] ?? WIDE_TOLERANCE;
+  if (areThresholdsRelative) return { rtol: rtol ?? threshold, atol: atol ?? 0 };
+  if (thresholds) return { rtol: rtol ?? RUNNER_RTOL, atol: atol ?? threshold };
   const fallback = DEFAULT_TOLERANCE[element] ?? WIDE_TOLERANCE;
   return { rtol: rtol ?? fallback, atol: atol ?? fallback };
 }

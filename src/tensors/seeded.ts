@@ -23,7 +23,8 @@ export function seededTensor(
 ): Tensor | undefined {
   const tensor = tensorType(type);
   const declared = runtimeElement(tensor?.element ?? type);
-  const element = narrowed.get(declared) ?? declared;
+  // Torch's frontend has turned its own tensor types into buffers before the compiler demotes anything.
+  const element = (type.startsWith("!") ? undefined : narrowed.get(declared)) ?? declared;
   if (!isPlain(element)) return undefined;
   let state = Math.imul(seed + 1, 0x9e3779b1);
   const random = (): number => (state = (Math.imul(state, 1664525) + 1013904223) | 0) >>> 24;

@@ -8,6 +8,8 @@ export interface Tensor {
   readonly data: Buffer;
   /** Passed as a plain number, not as a buffer. */
   readonly isScalar?: boolean;
+  /** An input that is given to the runner as the user wrote it. If this ends in `@`, a file with `data` follows. */
+  readonly verbatim?: string;
 }
 
 /** The element of bytes whose type is not known yet. */

@@ -19,7 +19,7 @@ export const typeText = ({ shape, element }: Pick<Tensor, "shape" | "element">):
   [...shape, element].join("x");
 
 export function parseType(text: string): Pick<Tensor, "shape" | "element"> {
-  const [, sizes = "", element = ""] = /^&?((?:\d+x)*)(\w+)$/.exec(text.trim()) ?? [];
+  const [, sizes = "", element = ""] = /^x?((?:\d+x)*)(\w+)$/.exec(text.trim()) ?? [];
   const width = widthOf(element);
   if (width === undefined)
     throw new TensorError(`'${text}' is not a shape and a supported element type, as 2x3xf32 is`);

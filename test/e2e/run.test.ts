@@ -199,3 +199,49 @@ it.each([
   expect(stderr).toMatch(message);
   expect(exitCode).toBe(2);
 });
+
+const relu = (element, name = "main") => {
+  const type = `!torch.vtensor<[2],${element}>`;
+  return `func.func @"${name}"(%x: ${type}) -> ${type} attributes {torch.onnx_meta.opset_version = 17 : si64} {
+  %y = torch.operator "onnx.Relu"(%x) : (${type}) -> ${type}
+  return %y : ${type}
+}`;
+};
+const identity = (type) => `func.func @main(%x: ${type}) -> ${type} {\n  return %x : ${type}\n}`;
+const INTO_STORAGE = `func.func @main(%x: tensor<2xf32>, %out: !hal.buffer {iree.abi.output = 0 : index}) -> tensor<2xf32> {
+  %y = arith.addf %x, %x : tensor<2xf32>
+  return %y : tensor<2xf32>
+}`;
+
+it.each([
+  [3, "--function=größe --input=2xf32=1", relu("f32", "größe")],
+
+  [3, "--input=xf32=@one.bin", identity("tensor<f32>")],
+  [3, "--input=8xi4=@one.bin", "func.func @main(%x: tensor<8xi4>) {\n  return\n}"],
+  [3, "'--input=(null)'", identity("!hal.buffer")],
+  [3, "--input=2xf32=1 '--input=&2xf32' --expected_output=2xf32=2", INTO_STORAGE],
+  [3, "--input=2xf32=100 --expected_output=2xf32=101 --expected_rtol=0.1", relu("f32")],
+  [0, "--input=2xf32=1 --expected_output=2xf32=1.00001 --equality_mode=exact", relu("f32")],
+  [2, "--input=2xi32=1", relu("f32")],
+  [2, `${tool(OLD, "iree-run-module")} --input=2xf32=1`, relu("f32")],
+])("ends with status %i for the run %s", async (status, run, model) => {
+  const { shrink } = workspace({ "model.mlir": model, "one.bin": Buffer.from([0, 0, 128, 63]) });
+  const job = ["--run", run, "--only", "names", "--", "iree-compile", "model.mlir", VMVX];
+  const { exitCode, stderr } = await shrink([...OUT, ...job]);
+  expect(exitCode, stderr).toBe(status);
+});
+
+it.each([
+  ["f32", "2.5", "3.5"],
+  ["i32", "-2", "7"],
+  ["tensor<2xbf16>", "2xbf16=2.5", "2xbf16=3.5"],
+])("writes a script that passes once a result of type %s is right", async (type, given, expected) => {
+  const model = `func.func @main(%x: ${type}, %n: i32) -> (${type}, i32) {\n  return %x, %n : ${type}, i32\n}`;
+  const { shrink, result, runScript, read, write } = workspace({ "model.mlir": model });
+  const run = `--input=${given} --input=1 --expected_output=${expected} --expected_output=1`;
+  await shrink([...OUT, "--run", run, "--only", "names", "--", "iree-compile", "model.mlir", VMVX]);
+  const script = `out/${result().failures[0].dir}/repro.sh`;
+  expect((await runScript(script, NEW)).exitCode).toBe(1);
+  write(script, read(script).replaceAll(`--input=${given}`, `--input=${expected}`));
+  for (const release of [OLD, NEW]) expect(await runScript(script, release)).toMatchObject({ exitCode: 0 });
+});

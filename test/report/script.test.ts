@@ -11,13 +11,13 @@ it.each([
   ["hang", COMPILE, "timeout 9 iree-compile repro.mlir -o /dev/null"],
   ["memory", COMPILE, "within_memory iree-compile repro.mlir -o /dev/null"],
   ["runtime-hang", RUN, "-o repro.vmfb\ntimeout 9 iree-run-module --module=repro.vmfb --input=1"],
-  ["numerics", RUN, "--input=1 --expected_output=2 --expected_f16_threshold=0.5"],
+  ["numerics", RUN, "--input=1 --expected_output=@e.npy --expected_f16_threshold=0.5"],
 ])("checks a failure of the kind %s", (kind, recipe, line) => {
   const facts = {
     tries: 1,
     timeoutSeconds: 9,
     maxBytes: 1 << 20,
-    expected: { values: ["2"], threshold: 0.5 },
+    expected: { values: ["@e.npy"], threshold: 0.5 },
   };
   const script = reproScript(recipe, { kind, message: "", details: "" }, facts);
   expect([script.includes(line), script.includes("within_memory() {")]).toEqual([true, kind === "memory"]);

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
 import { compare } from "../../src/tensors/compare.ts";
 import { readNpy, writeNpy } from "../../src/tensors/npy.ts";
+import { seededTensor } from "../../src/tensors/seeded.ts";
 import { crop, elementReader, tensorOf } from "../../src/tensors/tensor.ts";
 import { inlineText, parseType, parseValues } from "../../src/tensors/text.ts";
 import { parseRunCommand } from "../../src/toolchains/iree/run-command.ts";
@@ -102,4 +103,9 @@ it("looks at the element type once, however many elements it compares", () => {
     return calls;
   };
   expect(patternsRunFor(10_000)).toBe(patternsRunFor(10));
+});
+
+it("makes up an input of the demoted type, except for a Torch tensor", () => {
+  const elementOf = (type) => seededTensor(type, 0, new Map([["f64", "f32"]])).element;
+  expect(["tensor<2xf64>", "!torch.vtensor<[2],f64>"].map(elementOf)).toEqual(["f32", "f64"]);
 });

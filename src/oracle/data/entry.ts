@@ -16,6 +16,14 @@ export function publicFunctions(program: Program): Op[] {
   );
 }
 
+/** The name as the runner takes it. MLIR prints each byte outside ASCII as an escape, such as `\C3`. */
+export function functionName(op: Op): string {
+  const bytes = (symbolName(op) ?? "").replace(/\\([\dA-F]{2}|\\)/gi, (_, escaped: string) =>
+    escaped === "\\" ? escaped : String.fromCharCode(parseInt(escaped, 16)),
+  );
+  return Buffer.from(bytes, "latin1").toString();
+}
+
 /** The function to call in a candidate: the input's while it is there, or else the one that has replaced it. */
 export function entryIn(program: Program, original: Id): Op | undefined {
   const functions = publicFunctions(program);
@@ -26,7 +34,7 @@ export function callOf(program: Program, original: Id, inputs: ReadonlyMap<Id, T
   const entry = entryIn(program, original);
   if (!entry) return { inputs: [], results: [] };
   return {
-    function: symbolName(entry),
+    function: functionName(entry),
     inputs: argumentsOf(entry).flatMap(({ id }) => inputs?.get(id) ?? []),
     results: parseFunctionType(attribute(entry, "function_type") ?? "() -> ()").results,
     returned: graphOf(program)

@@ -33,5 +33,5 @@ export function feed(
 
 function fitted(tensor: Tensor, type: string): Tensor | undefined {
   const shape = tensorType(type)?.shape.map((size, axis) => size ?? tensor.shape[axis] ?? 0);
-  return shape ? crop(tensor, shape) : tensor;
+  return shape && tensor.verbatim === undefined ? crop(tensor, shape) : tensor;
 }

@@ -1,7 +1,7 @@
 import { readsUndefined } from "../../mlir-edit/ir/semantics.ts";
-import { flag } from "../../system/flags.ts";
+import { flag, type Flag } from "../../system/flags.ts";
 import type { Mismatch } from "../../tensors/compare.ts";
-import { plainFailure, type FailureData, type KindRules } from "./kind.ts";
+import { plainFailure, type CheckFacts, type FailureData, type KindRules } from "./kind.ts";
 
 /** However large the input's error, a candidate's need not be more than this many times the tolerance. */
 const CLEARLY_WRONG = 5;
@@ -21,15 +21,44 @@ export const numerics: KindRules = {
   title: "wrong values",
   check(command, { expected }, { details }) {
     if (!expected) return [command()];
-    const comparison = command([
-      ...expected.values.map((value) => flag("expected_output", value)),
-      ...["f16", "f32", "f64"].map((type) => flag(`expected_${type}_threshold`, `${expected.threshold}`)),
-    ]);
+    const { values, threshold } = expected;
     // Some releases take NaN for equal to any number.
     const nanCheck = `if ${command([flag("output_max_element_count", "100000000")])} | grep -iw nan; then exit 1; fi`;
-    return /\] is nan, not/.test(details) ? [nanCheck, comparison] : [comparison];
+    return [
+      ...(/\] is nan, not/.test(details) ? [nanCheck] : []),
+      ...values.flatMap((value, i) =>
+        isScalar(value) ? `${command()} | ${scalarCheck(i, value, threshold)}` : [],
+      ),
+      ...(values.every(isScalar) ? [] : [tensorCheck(command, expected)]),
+    ];
   },
 };
+
+function tensorCheck(
+  command: (flags: readonly Flag[]) => string,
+  { values, threshold }: NonNullable<CheckFacts["expected"]>,
+): string {
+  const flags = [
+    ...values.map((value) => flag("expected_output", value)),
+    ...["f16", "f32", "f64"].map((type) => flag(`expected_${type}_threshold`, `${threshold}`)),
+  ];
+  // A runner that has no such flag would reject it.
+  const bf16Flag = ` $(${command([flag("help")])} | grep -o '^--expected_bf16_threshold=' | sed 's/$/${threshold}/')`;
+  const comparison = command(flags) + (values.some((value) => value.includes("bf16=")) ? bf16Flag : "");
+  return values.some(isScalar)
+    ? `if ${comparison} | grep FAILED | grep -v 'variant types'; then exit 1; fi`
+    : comparison;
+}
+
+/** Expected tensors are always in files. */
+const isScalar = (value: string): boolean => value !== "(ignored)" && !value.includes("@");
+
+/** The runner's own comparison fails on every scalar, so the printed value is checked. */
+function scalarCheck(result: number, value: string, threshold: number): string {
+  const line = `^result\\[${result}\\]: `;
+  if (!Number.isFinite(Number(value))) return `grep -E '${line}.*=${value.replace("nan", "-?nan")}$'`;
+  return `awk -F= '{ print } /${line}/ && $2 !~ /n/ { ok = ($2 - (${value})) ^ 2 <= ${threshold} ^ 2 } END { exit !ok }'`;
+}
 
 /** The failure for the mismatch of each result, if there is any. */
 export function wrongValues(

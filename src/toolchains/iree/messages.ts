@@ -50,8 +50,12 @@ export const BAD_RUN: readonly (readonly [RegExp, string])[] = [
     "The function does not exist. Check --function",
   ],
   [
-    /input list and function mismatch|input\d+ (shape|element type|encoding)|parsing (function )?input/,
+    /input list and function mismatch|(element type|encoding|shape rank|shape dimension \d+) mismatch.*buffer_view\.assert|parsing (function )?input/,
     "The inputs do not fit the function's signature. Check the --input flags",
+  ],
+  [
+    /bytecode version mismatch|required module features|required module '\w+' version mismatch/,
+    "The runner cannot load this compiler's modules. Name one of the same release",
   ],
   [NO_DEVICE, "The device is not there, or does not suit the target. Check --device and its driver"],
   [/FLAGS ERROR|flag '.*' not recognized/, "The runner rejects a flag. Correct it"],

@@ -5,6 +5,7 @@ import { isFile } from "../../system/files.ts";
 import { flag, parseFlags, valueOf, valuesOf, withoutFlags, type Flag } from "../../system/flags.ts";
 import { splitWords, validateNoShellSyntax } from "../../system/shell.ts";
 import { clip, decodeText } from "../../system/text.ts";
+import type { Tolerance } from "../../tensors/compare.ts";
 import { fitsNpy, readNpy, writeNpy } from "../../tensors/npy.ts";
 import { countOf, isFloating, TensorError, UNTYPED, widthOf, type Tensor } from "../../tensors/tensor.ts";
 import { inlineText, parseType, parseValues, typeText } from "../../tensors/text.ts";
@@ -18,13 +19,15 @@ export interface RunCommand {
   readonly flags: readonly Flag[];
   readonly function?: string;
   readonly inputs: readonly Tensor[];
-  /** The absolute tolerances that the runner would apply to `expected`, by element type. */
-  readonly thresholds: Readonly<Record<string, number>>;
+  /** How the runner would compare the results with `expected`. */
+  readonly tolerance: Tolerance;
   readonly expected: readonly (Tensor | undefined)[];
 }
 
 const MAX_FLAGFILE_DEPTH = 16;
 const THRESHOLDS = { f16: 1e-3, bf16: 1e-2, f32: 1e-4, f64: 1e-4 };
+/** Null, storage for a result, types of under a byte, and 8-bit floats that are written as numbers. */
+const OPAQUE_INPUT = /^\((null|ignored)\)$|^&|^x?(\d+x)*(([su]?i[2-7]|f[46]E\w+)\b|f8E\w+=[^@+])/;
 
 export function parseRunCommand(line: string, option: string, cwd: string): RunCommand {
   const words = splitWords(line, option);
@@ -43,13 +46,24 @@ export function parseRunCommand(line: string, option: string, cwd: string): RunC
     flags: withoutFlags(flags.filter(isSetting), "function", "input", "output"),
     function: valueOf(flags, "function"),
     inputs: tensorsOf("input").filter((tensor) => tensor !== undefined),
-    thresholds: Object.fromEntries(
-      Object.entries(THRESHOLDS).map(([type, usual]) => [
-        type,
-        Number(valueOf(flags, `expected_${type}_threshold`) ?? usual),
-      ]),
-    ),
+    tolerance: toleranceIn(flags),
     expected: tensorsOf("expected_output"),
+  };
+}
+
+function toleranceIn(flags: readonly Flag[]): Tolerance {
+  const mode = valueOf(flags, "equality_mode");
+  const allowed = (name: string): number | undefined => {
+    const value = mode === "exact" ? "0" : valueOf(flags, name);
+    return value === undefined ? undefined : Number(value);
+  };
+  const thresholds = Object.entries(THRESHOLDS).map(
+    ([type, usual]) => [type, allowed(`expected_${type}_threshold`) ?? usual] as const,
+  );
+  return {
+    rtol: allowed("expected_rtol"),
+    thresholds: Object.fromEntries(thresholds),
+    ...(mode === "relative" && { areThresholdsRelative: true }),
   };
 }
 
@@ -86,7 +100,13 @@ function readTensors(name: string, values: readonly string[], cwd: string): (Ten
 
   // `@` starts a file from its beginning, `+` goes on in it, and `*` takes all that is left.
   function tensorsIn(value: string): (Tensor | undefined)[] {
-    if (value === "(ignored)") return [undefined];
+    if (name === "input" && OPAQUE_INPUT.test(value)) {
+      const [, verbatim = value, file] = /^([^=]*=@)(.*)$/s.exec(value) ?? [];
+      return [
+        { shape: [], element: UNTYPED, data: file === undefined ? Buffer.alloc(0) : read(file), verbatim },
+      ];
+    }
+    if (value === "(ignored)" || value === "(null)") return [undefined];
     // Some suites store results as bare bytes, which take their type from the result that they are compared with.
     if (name === "expected_output" && /^@.*\.bin$/.test(value))
       return [{ shape: [], element: UNTYPED, data: read(value.slice(1)) }];
@@ -143,13 +163,15 @@ export function tensorFlags(
   const files = new Map<string, Buffer>();
   const values = tensors.map((tensor, i) => {
     if (!tensor) return "(ignored)";
+    const { verbatim } = tensor;
+    if (verbatim?.endsWith("@") === false) return verbatim;
     const inline = stem === "input" || tensor.isScalar ? inlineText(tensor) : undefined;
     if (inline !== undefined) return inline;
     // The runner reads a .npy of integers as signed, and then finds them unequal to a signless result.
     const isNpy = fitsNpy(tensor.element) && (stem === "input" || isFloating(tensor.element));
     const file = `${folder}${stem}-${i}.${isNpy ? "npy" : "bin"}`;
     files.set(file, isNpy ? writeNpy(tensor) : tensor.data);
-    return isNpy ? `@${file}` : `${typeText(tensor)}=@${file}`;
+    return (verbatim ?? (isNpy ? "@" : `${typeText(tensor)}=@`)) + file;
   });
   return { values, files };
 }
