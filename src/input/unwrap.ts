@@ -9,6 +9,8 @@ import { readDocument, writeDocument } from "../mlir-edit/syntax/blobs.ts";
 import { UsageError } from "../system/errors.ts";
 import { readHead } from "../system/files.ts";
 import type { Scratch } from "../system/scratch.ts";
+import { PROGRAM_FILE } from "../toolchains/command.ts";
+import { startsAsCode, validateNotSplit, withoutProse } from "./prose.ts";
 
 export interface UnwrapOptions {
   readonly name: string;
@@ -20,12 +22,9 @@ export interface UnwrapOptions {
 
 /** Nobody pastes more than this, so a larger file is searched only if it does not start as code. */
 const PASTED_BYTES = 16 << 20;
-const FENCED = /^[ \t]*(```+|~~~+)[^\n]*\n([^]*?)^[ \t]*\1/gm;
-const PROGRAM_START =
-  /^[ \t]*(?:[#!][\w$.]+ = |"?(?:builtin\.)?module\b"?[ ({]|"?(?:func|util|hal|flow|stream|vm|llvm)\.[a-z_.]+"?[ (])/m;
-const LOOKS_LIKE_CODE =
-  /^\s*(?:\/\/.*\n\s*)*(?:[#!][\w$.]+\s*=|%|"[\w.]+"\s*\(|module\b\s*[@{a]|[a-z_]\w*\.[\w.]+\s+[^\s-]|\{-#|\/\/|$)/;
-const SEPARATOR = /^\/\/ -{5}(?:\/\/ IR Dump.*|\s*)$/m;
+const SCRIPT_FILE = /\.(py|ipynb|sh)$/i;
+/** A value's definition, an op in generic form, a module, or an op with a symbol's name. */
+const SIGN_OF_MLIR = /^\s*(%\S+.*=|"[\w$]+\.[\w$.]+"\s*\(|module\b.*\{|\w+\.\w+ .*@)/m;
 
 /** Returns `path` itself if there is nothing to remove, and else a clean copy. */
 export async function unwrap(path: string, options: UnwrapOptions): Promise<string> {
@@ -50,34 +49,15 @@ export async function unwrap(path: string, options: UnwrapOptions): Promise<stri
   const document = await readDocument(path);
   const bare = withoutProse(document.text, name);
   if (bare !== document.text)
-    notify(`${name} has a title or a Markdown fence around the IR. Using a copy without it.`);
-  if (!options.splitsInput)
-    validateOneProgram(bare.split(SEPARATOR).filter((part) => PROGRAM_START.test(part)).length, name);
+    notify(`${name} has a title, a log or a Markdown fence around the IR. Using a copy without it.`);
+  if (!options.splitsInput) validateNotSplit(bare, name);
+  const isOtherText =
+    !options.splitsInput && !PROGRAM_FILE.test(path) && bare.trim() && !SIGN_OF_MLIR.test(bare);
+  if (isOtherText || SCRIPT_FILE.test(path))
+    throw new UsageError(`${name} is not MLIR. Save the program that the compiler gets, and give that.`);
 
   if (bare === document.text) return path;
   const clean = await copy();
   await writeDocument(clean, { ...document, text: bare });
   return clean;
-}
-
-const startsAsCode = (text: string): boolean =>
-  LOOKS_LIKE_CODE.test(text.slice(0, 4096).replace(/^(\s*\/\/.*\r?\n)+/, ""));
-
-/** The text before the program is replaced by its line breaks, so that line numbers in a log still match. */
-function withoutProse(text: string, name: string): string {
-  const keeping = (start: number, end: number): string =>
-    text.slice(0, start).replace(/[^\n]/g, "") + text.slice(start, end);
-  const blocks = [...text.matchAll(FENCED)].filter(([, , body = ""]) => PROGRAM_START.test(body));
-  validateOneProgram(blocks.length, name);
-  const [block] = blocks;
-  const start = text.indexOf("\n", block?.index) + 1;
-  if (block?.[2]) return keeping(start, start + block[2].length);
-  return startsAsCode(text) ? text : keeping(Math.max(0, text.search(PROGRAM_START)), text.length);
-}
-
-function validateOneProgram(count: number, name: string): void {
-  if (count > 1)
-    throw new UsageError(
-      `${name} holds ${count} programs, as a dump of several passes or a split test file does. Save the one that fails on its own.`,
-    );
 }
