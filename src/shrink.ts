@@ -84,8 +84,10 @@ async function shrinkOne(
   const verified = shouldVerify
     ? await verify(reduction, runner, !!job.passes.keep?.includes("names"))
     : undefined;
-  if (shouldVerify && !verified)
+  if (shouldVerify && !verified) {
     warn(`${folder.dir}: the reproducer did not fail when it was tested once more.`);
+    runner.config.journal.discardStored();
+  }
 
   const { state } = reduction;
   await folder.save(state, verified);

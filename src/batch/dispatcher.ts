@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdir, rm } from "node:fs/promises";
+import { basename, join } from "node:path";
 import { writeAtomically } from "../system/files.ts";
 import type { Task, TaskResult } from "./task.ts";
 
@@ -66,6 +66,9 @@ export class Dispatcher {
     if (result.error === undefined && result.reduced?.complete !== false) {
       await mkdir(task.folder, { recursive: true });
       await writeAtomically(file, JSON.stringify(result));
+    } else if (task.failure !== undefined) {
+      // The failure may have been a one-off, so the next run asks again whether the job fails.
+      await rm(join(task.folder, `${basename(task.folder)}.json`), { force: true });
     }
     return result;
   }

@@ -60,11 +60,13 @@ export async function tryEveryTarget(
   for (let repeat = 1; repeat <= retries && allPass(); repeat++) results = await tryAll(repeat);
 
   const failures = distinctFailures(results, job.match);
-  if (failures.length === 0)
+  if (failures.length === 0) {
+    session.runner.config.journal.discardStored();
     throw nothingFails(
       job,
       results.map(({ outcome }) => outcome),
     );
+  }
   const targets = results.map(({ target, outcome }) => ({
     name: target.name,
     failures: messagesOf(outcome),

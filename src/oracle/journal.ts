@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { unlessAborted } from "../system/scope.ts";
 import { isReusableWith, type Limits, type Outcome } from "./outcome.ts";
 
@@ -10,7 +10,7 @@ export class Journal {
   /** It is written to `path`, if there is one, and also starts with the outcomes in `others`. */
   constructor(
     private readonly path?: string,
-    others: readonly string[] = [],
+    private readonly others: readonly string[] = [],
   ) {
     const files = [...others, path ?? ""].filter((file) => existsSync(file));
     for (const line of files.flatMap((file) => readFileSync(file, "utf8").split("\n"))) {
@@ -41,6 +41,11 @@ export class Journal {
       .finally(() => this.running.delete(key));
     this.running.set(key, Promise.allSettled([outcome]));
     return outcome;
+  }
+
+  /** Makes the next run test everything again. That is for when a failure may show only now and then. */
+  discardStored(): void {
+    for (const file of [...this.others, this.path ?? []].flat()) rmSync(file, { force: true });
   }
 
   private record(key: string, outcome: Outcome): Outcome {

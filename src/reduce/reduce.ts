@@ -35,6 +35,7 @@ export async function reduceFailure(
   }
   const reduction = await run(await textConfig(settings, session, observed, input));
   if (reduction) return reduction;
+  session.runner.config.journal.discardStored();
   throw new EnvironmentError(
     `${input.name} failed once, but a copy of it never does. The failure is very rare, or depends on the file's name or place.`,
   );

@@ -98,3 +98,15 @@ it.each([1, 2])("reduces a crash whose stack is lost in its first %i runs", asyn
   await shrink(["-o", "out", "-j", "1", "--only", "sample,ops", ...COMMAND]);
   expect(result().failures.map(opsIn)).toEqual([["bug.a"]]);
 });
+
+it.each([
+  ["a reduction", ["-o", "out", ...COMMAND]],
+  ["a batch", ["batch", "model.mlir", "-o", "out", "--", "bin/iree-compile", "{}"]],
+])("does not recall in %s a failure that showed only once", async (_, args) => {
+  const { shrink } = workspace({
+    "model.mlir": haystack(4, { 2: "bug.a" }),
+    ...standIn('has bug.a && mkdir "$here/once" 2>/dev/null && fail bug.a "cannot link"'),
+  });
+  expect((await shrink(args)).stderr).toContain("cannot link");
+  expect((await shrink(args)).exitCode).toBe(3);
+});
