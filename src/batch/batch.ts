@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { join, resolve } from "node:path";
 import { JOB_OPTIONS, type ShrinkOptions } from "../options.ts";
+import { keepEditedFiles } from "../session/edits.ts";
 import { lockResultFolder, STATE_FOLDER } from "../session/folder.ts";
 import { UsageError, type Notify } from "../system/errors.ts";
 import { which } from "../system/files.ts";
@@ -43,7 +44,7 @@ export async function batch(options: BatchOptions): Promise<BatchResult> {
   );
   const baseline = options.baseline === undefined ? undefined : (await readBatch(options.baseline)).bugs;
 
-  return inBatchFolder(options.output ?? "batch.shrink", async (folder) => {
+  return inBatchFolder(options.output ?? "batch.shrink", notify, async (folder) => {
     const executor =
       queue === undefined
         ? inThisProcess(options)
@@ -58,11 +59,13 @@ export async function batch(options: BatchOptions): Promise<BatchResult> {
 /** The folder's fingerprint is constant, because each task has an id of its own. So one folder serves many batches. */
 export function inBatchFolder(
   path: string,
+  notify: Notify,
   work: (folder: string) => Promise<BatchSummary>,
 ): Promise<BatchResult> {
   const folder = resolve(path);
   return withScope({}, async (scope) => {
     await lockResultFolder(folder, { "kind of run": "batch" }, scope);
+    await keepEditedFiles(folder, notify);
     return { folder, summary: await work(folder) };
   });
 }

@@ -1,12 +1,16 @@
 import { SUMMARY_FORMAT } from "../report/summary.ts";
-import { UsageError } from "../system/errors.ts";
+import { UsageError, type Notify } from "../system/errors.ts";
 import { readBatch } from "./baseline.ts";
 import { inBatchFolder, type BatchResult } from "./batch.ts";
 import { publish } from "./publish.ts";
 import { ranked, type BatchSummary } from "./summary.ts";
 
 /** Joins the results of a batch's shards into one. */
-export async function merge(folders: readonly string[], output: string): Promise<BatchResult> {
+export async function merge(
+  folders: readonly string[],
+  output: string,
+  notify: Notify,
+): Promise<BatchResult> {
   const shards = await Promise.all(folders.map(readBatch));
   const summaries = shards.map(({ summary }) => summary);
   const jobs = summaries.flatMap((summary) => summary.jobs).sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -39,5 +43,5 @@ export async function merge(folders: readonly string[], output: string): Promise
     fixed: fixed.filter(({ id }) => !blocking.has(id)),
     jobs,
   } as const;
-  return inBatchFolder(output, (path) => publish(path, joined, stored));
+  return inBatchFolder(output, notify, (path) => publish(path, joined, stored));
 }

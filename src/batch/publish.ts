@@ -1,6 +1,15 @@
-import { cp, mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
+import { cp, mkdir, readdir, readFile, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
-import { isFile, partialPathFor, readHead, writeAtomically } from "../system/files.ts";
+import { writeSummary } from "../report/summary.ts";
+import { FAILURE_FILE } from "../session/edits.ts";
+import {
+  isDirectory,
+  isFile,
+  readHead,
+  removePartials,
+  replaceFile,
+  writeAtomically,
+} from "../system/files.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 import type { StoredBug } from "./baseline.ts";
 import { batchJunit, batchMarkdown, batchPage } from "./reports.ts";
@@ -20,26 +29,39 @@ export async function publish(
   for (const { id, dir, ops } of failures) {
     const source = stored.find(({ bug }) => bug.id === id && bug.ops.after === ops.after)?.folder;
     const folder = join(path, dir);
-    if (source !== undefined && source !== folder) await replaceFolder(folder, source);
+    if (source !== undefined && source !== folder) await copyBug(source, folder);
     const program = join(folder, REPRO_FILE);
     if (isFile(program) && (await readHead(program, SHOWN_BYTES)).length < SHOWN_BYTES)
       programs.set(id, await readFile(program, "utf8"));
   }
   const kept = [...failures, ...outcome.fixed].map(({ id }) => id);
   for (const name of await readdir(join(path, "bugs")))
-    if (!kept.includes(name)) await rm(join(path, "bugs", name), { recursive: true });
+    if (!kept.includes(name) && /-[\da-f]{8}$/.test(name)) await removeOwnFiles(join(path, "bugs", name));
 
   const summary = { ...outcome, failures };
   await writeAtomically(join(path, "report.html"), batchPage(summary, programs));
   await writeAtomically(join(path, "report.md"), batchMarkdown(summary));
   await writeAtomically(join(path, "junit.xml"), batchJunit(summary));
-  await writeAtomically(join(path, "summary.json"), `${JSON.stringify(summary, null, 2)}\n`);
+  await writeSummary(path, summary);
   return summary;
 }
 
-async function replaceFolder(folder: string, source: string): Promise<void> {
-  const partial = partialPathFor(folder);
-  await cp(source, partial, { recursive: true });
-  await rm(folder, { recursive: true, force: true });
-  await rename(partial, folder);
+/** What the user has put in the folder stays. */
+async function copyBug(source: string, folder: string): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  for (const entry of await readdir(source, { withFileTypes: true })) {
+    const [from, to] = [join(source, entry.name), join(folder, entry.name)];
+    if (entry.isDirectory()) await cp(from, to, { recursive: true, force: false });
+    else await replaceFile(to, (partial) => cp(from, partial));
+  }
+  await removeOwnFiles(folder, await readdir(source));
+}
+
+/** The folder goes too if that leaves it empty. */
+async function removeOwnFiles(folder: string, except: readonly string[] = []): Promise<void> {
+  if (!isDirectory(folder)) return;
+  await removePartials(folder);
+  for (const name of await readdir(folder))
+    if (FAILURE_FILE.test(name) && !except.includes(name)) await rm(join(folder, name));
+  if ((await readdir(folder)).length === 0) await rmdir(folder);
 }

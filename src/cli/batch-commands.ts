@@ -53,7 +53,7 @@ export function addBatchCommands(program: Command, { command, signal }: Invocati
     .option("--json", "print summary.json on stdout")
     .action(async (dirs: string[], { output, json }: { output: string; json?: boolean }) => {
       const { merge } = await import("../batch/merge.ts");
-      await printBatch(await merge(dirs, output), json);
+      await printBatch(await merge(dirs, output, notifier()), json);
     });
 
   const workerCommand = program.command("worker");

@@ -14,7 +14,7 @@ import { recipeFor, withRunLine } from "../verify/recipe.ts";
 import { resultPage, type FailureSection } from "./html/result-page.ts";
 import { topicOf } from "./names.ts";
 import { withoutLocalPaths } from "./privacy.ts";
-import { readSummary, SUMMARY_FORMAT, type FailureSummary, type Summary } from "./summary.ts";
+import { readSummary, SUMMARY_FORMAT, writeSummary, type FailureSummary, type Summary } from "./summary.ts";
 
 /** The files of the result folder that cover all failures. Each is replaced atomically. */
 export class Results {
@@ -48,7 +48,7 @@ export class Results {
         const { summary, section } = await write();
         this.failures.set(summary.dir, summary);
         if (section) this.sections.set(summary.dir, section);
-        await this.writeSummary(false, []);
+        await writeSummary(this.session.folder, this.summary(false, []));
       }),
     );
   }
@@ -57,8 +57,9 @@ export class Results {
     const { folder } = this.session;
     return this.oneAtATime(async () => {
       const saved = await Promise.all(sideFindings.map((each, i) => this.saveSideFinding(each, i, style)));
-      const summary = await this.writeSummary(complete, saved);
+      const summary = this.summary(complete, saved);
       await writeAtomically(join(folder, "report.html"), resultPage(summary, this.sections));
+      await writeSummary(folder, summary);
       // They are large, and hold the model's data.
       if (complete) await rm(recordingsIn(folder), { recursive: true, force: true });
       return summary;
@@ -87,9 +88,9 @@ export class Results {
     return { file, kind: failure.kind, message: this.redact(failure.message) };
   }
 
-  private async writeSummary(complete: boolean, sideFindings: Summary["sideFindings"]): Promise<Summary> {
-    const { folder, runner, scope } = this.session;
-    const summary: Summary = {
+  private summary(complete: boolean, sideFindings: Summary["sideFindings"]): Summary {
+    const { runner, scope } = this.session;
+    return {
       format: SUMMARY_FORMAT,
       complete,
       calls: runner.calls,
@@ -101,7 +102,5 @@ export class Results {
       failures: [...this.failures.values()].sort((a, b) => parseInt(a.dir) - parseInt(b.dir)),
       sideFindings,
     };
-    await writeAtomically(join(folder, "summary.json"), `${JSON.stringify(summary, null, 2)}\n`);
-    return summary;
   }
 }

@@ -1,6 +1,8 @@
 import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import type { FailureKind } from "../oracle/kinds/index.ts";
 import { messageOf, UsageError } from "../system/errors.ts";
+import { writeAtomically } from "../system/files.ts";
 import { decodeText } from "../system/text.ts";
 import type { Tolerance } from "../tensors/compare.ts";
 
@@ -103,3 +105,7 @@ export async function readSummary<T extends Pick<Summary, "format" | "failures">
     throw new UsageError(`${path} is not a summary.json of mlir-shrink.`);
   return summary as T;
 }
+
+/** Write it after the folder's other files, because any that is newer counts as edited by the user. */
+export const writeSummary = (folder: string, summary: object): Promise<void> =>
+  writeAtomically(join(folder, "summary.json"), `${JSON.stringify(summary, null, 2)}\n`);

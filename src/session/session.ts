@@ -8,6 +8,7 @@ import { Journal } from "../oracle/journal.ts";
 import { Runner } from "../oracle/runner.ts";
 import { Pool } from "../system/pool.ts";
 import type { Scope } from "../system/scope.ts";
+import { keepEditedFiles } from "./edits.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { journalIn, lockResultFolder, recordingsIn } from "./folder.ts";
 
@@ -41,6 +42,7 @@ export async function openSession(job: Job, scope: Scope, options: SessionOption
   const warn = (message: string): void => emit({ type: "warning", message });
   const folder = resolve(cwd, output);
   await lockResultFolder(folder, fingerprintOf(job), scope);
+  await keepEditedFiles(folder, notify);
   const journal = new Journal(journalIn(folder), options.journals);
   if (journal.size > 0) notify(`Resuming: the outcomes of ${journal.size} calls are known.`);
   const runner = new Runner({ scope, pool, journal, cwd, match: job.match, warn });

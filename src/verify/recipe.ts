@@ -4,6 +4,7 @@ import { printModule, type Module } from "../mlir-edit/module.ts";
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import { callFlags } from "../oracle/execute.ts";
 import type { TestRun } from "../oracle/test-run.ts";
+import { FAILURE_FILE } from "../session/edits.ts";
 import { isFile, replaceFile } from "../system/files.ts";
 import { flag, withoutFlags, type Flag } from "../system/flags.ts";
 import { tensorFlags } from "../toolchains/iree/run-command.ts";
@@ -22,8 +23,6 @@ export interface Recipe {
   readonly attachments: ReadonlyMap<string, string | Buffer>;
 }
 
-const RESERVED = /^(repro\.\w+|output\.txt|issue\.md|dispatch\.mlir|(input|expected)-\d+\.\w+)$/;
-
 export function recipeFor(
   { pipeline, reference, call }: Omit<TestRun, "source">,
   module: Module,
@@ -32,7 +31,7 @@ export function recipeFor(
   const inputs = tensorFlags(call?.inputs ?? [], "input");
   const attachments = new Map<string, string | Buffer>(inputs.files);
   const attach = (path: string): string => {
-    const isTaken = (attachments.get(basename(path)) ?? path) !== path || RESERVED.test(basename(path));
+    const isTaken = (attachments.get(basename(path)) ?? path) !== path || FAILURE_FILE.test(basename(path));
     const name = isTaken ? `${attachments.size}-${basename(path)}` : basename(path);
     attachments.set(name, path);
     return name;

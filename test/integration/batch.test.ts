@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, it } from "vitest";
@@ -121,4 +121,20 @@ it("replays a known bug with the variables that the command sets", async () => {
   await shrink(["batch", "models/b.mlir", "-o", "first", ...command]);
   await shrink(["batch", "models/b.mlir", "-o", "out", "--baseline", "first", ...command]);
   expect(result()).toMatchObject({ failures: [{ status: "known" }], fixed: [] });
+});
+
+it("keeps what the user wrote in its folder, also once the bug is fixed", async () => {
+  const { shrink, result, read, write, path } = suite();
+  const night = () => shrink(["batch", "models/a1.mlir", "-o", "out", ...BATCH_COMMAND]);
+  await night();
+  const bug = `out/${result().failures[0].dir}`;
+  for (const name of ["out/bugs/TRIAGE.md", `${bug}/notes.txt`, `${bug}/issue.md`]) write(name, "mine");
+  const [, copy] = /A copy of it is in (.*)\.$/m.exec((await night()).stderr);
+  write("models/a1.mlir", read("models/good.mlir"));
+  expect(await night()).toMatchObject({ exitCode: 3, stderr: expect.not.stringContaining("A copy") });
+  expect([read("out/bugs/TRIAGE.md"), read("out", copy), readdirSync(path(bug))]).toEqual([
+    "mine",
+    "mine",
+    ["notes.txt"],
+  ]);
 });

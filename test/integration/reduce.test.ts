@@ -141,3 +141,15 @@ it("never writes to a file that the command names for a by-product", async () =>
   ]);
   expect([result().failures[0].phase, read("crash.mlir")]).toEqual(["input", "mine"]);
 });
+
+it("copies an edited reproducer aside before it writes the file again", async () => {
+  const { shrink, result, read, write } = workspace({
+    "model.mlir": haystack(4, { 2: "bug.a" }),
+    ...standIn('has bug.a && fail bug.a "no"'),
+  });
+  await shrink(["-o", "out", ...COMMAND]);
+  write(`out/${result().failures[0].dir}/repro.mlir`, "mine");
+  const { stderr } = await shrink(["-o", "out", ...COMMAND]);
+  const copies = stderr.match(/(?<=A copy of it is in ).*(?=\.$)/gm);
+  expect(copies.map((copy) => read("out", copy))).toEqual(["mine"]);
+});

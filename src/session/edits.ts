@@ -1,0 +1,27 @@
+/** People annotate and edit results. A later run in the same folder must not lose that. */
+import { statSync } from "node:fs";
+import { cp } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { glob } from "tinyglobby";
+import type { Notify } from "../system/errors.ts";
+import { isFile } from "../system/files.ts";
+
+/** The files that mlir-shrink writes in a failure's folder, besides those that a flag names. */
+export const FAILURE_FILE =
+  /^(repro\.(mlir|sh|zip|vmfb)|output\.txt|issue\.md|dispatch\.mlir|(input|expected)-\d+\.\w+)$/;
+const RUN_FILE = /^(report\.(md|html)|junit\.xml|side-findings\/\d+-.*\.mlir)$/;
+const KEPT_FOLDER = "edited";
+
+/** Copies aside the edited files that a run would replace. `summary.json` is written last, so any newer file is one. */
+export async function keepEditedFiles(folder: string, notify: Notify): Promise<void> {
+  if (!isFile(join(folder, "summary.json"))) return;
+  const written = statSync(join(folder, "summary.json")).mtimeMs;
+  const paths = await glob("**", { cwd: folder, ignore: [KEPT_FOLDER], followSymbolicLinks: false });
+  for (const path of paths.filter((each) => FAILURE_FILE.test(basename(each)) || RUN_FILE.test(each))) {
+    const { mtime, mtimeMs } = statSync(join(folder, path));
+    if (mtimeMs <= written) continue;
+    const copy = join(KEPT_FOLDER, mtime.toISOString().replaceAll(":", "-"), path);
+    await cp(join(folder, path), join(folder, copy));
+    notify(`${path} has changed since it was written. A copy of it is in ${copy}.`);
+  }
+}
