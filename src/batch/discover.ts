@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { glob } from "tinyglobby";
 import { STATE_FOLDER } from "../session/folder.ts";
@@ -43,19 +43,22 @@ export async function discover(sources: readonly string[], defaults: Defaults): 
   return numbered.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-function jobsAt(path: string, root: string, defaults: Defaults): BatchJob[] {
+/** `above` has the real paths of the folders that lead here, so that a link back to one of them is not followed. */
+function jobsAt(path: string, root: string, defaults: Defaults, above: readonly string[] = []): BatchJob[] {
   const name = relative(root, path) || (path.split("/").at(-1) ?? path);
   if (!isDirectory(path)) return [{ ...defaults, name, input: path }];
   try {
+    const real = realpathSync(path);
+    if (above.includes(real)) return [];
     const job = suiteJobIn(path, defaults);
     if (job) return [{ ...job, name }];
-    const entries = readdirSync(path, { withFileTypes: true });
+    const entries = readdirSync(path);
     // Results hold reproducers, which are not the suite's models.
-    if (entries.some((entry) => entry.name === STATE_FOLDER)) return [];
+    if (entries.includes(STATE_FOLDER)) return [];
     const wanted = entries.filter(
-      (entry) => !entry.name.startsWith(".") && (entry.isDirectory() || PROGRAM_FILE.test(entry.name)),
+      (entry) => !entry.startsWith(".") && (PROGRAM_FILE.test(entry) || isDirectory(join(path, entry))),
     );
-    return wanted.flatMap((entry) => jobsAt(join(path, entry.name), root, defaults));
+    return wanted.flatMap((entry) => jobsAt(join(path, entry), root, defaults, [...above, real]));
   } catch (error) {
     return [{ ...defaults, name, input: path, fault: messageOf(error) }];
   }

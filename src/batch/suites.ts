@@ -41,7 +41,7 @@ const sharkRun: Suite = (folder, defaults) => {
     return {
       ...defaults,
       input: folder,
-      fault: "its model is gone: run the suite with a --cleanup level that keeps the MLIR files",
+      fault: "its model is gone: run the suite with --cleanup=0",
     };
 
   const own =

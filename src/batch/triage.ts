@@ -1,10 +1,11 @@
-import { statSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { messageOf, type Notify } from "../system/errors.ts";
 import { hashFile, isFile } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
 import { splitWords } from "../system/shell.ts";
-import { clip } from "../system/text.ts";
+import { clip, decodeText } from "../system/text.ts";
+import { readFlagfile } from "../toolchains/iree/run-command.ts";
 import type { CompilerFinder } from "./compilers.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import type { BatchJob } from "./job.ts";
@@ -61,7 +62,26 @@ export async function triageTaskOf(
 
 export const taskId = (...parts: string[]): string => hashOf(...parts).slice(0, 16);
 
-function filesOf({ input, run = "", command = [] }: BatchJob): string[] {
-  const named = [...splitWords(run, "--run"), ...command.slice(1)].map((word) => word.replace(/^.*[=@]/, ""));
-  return [input, ...named.filter((path) => path.startsWith("/"))].filter(isFile);
+/** Those that its commands name, also through flag files and response files. */
+function filesOf({ input, cwd, command = [], run = "", against = "", againstRun = "" }: BatchJob): string[] {
+  const words = [
+    ...splitWords(run, "--run"),
+    // The command may be one pasted line.
+    ...(command.length === 1 ? splitWords(command.join(), "the command") : command).slice(1),
+    ...splitWords(`${against} ${againstRun}`, "--against"),
+  ];
+  const files = isFile(input) ? [input] : [];
+  const addFilesIn = (word: string, folders: readonly string[]): void => {
+    const path = folders.map((folder) => resolve(folder, word.replace(/^.*[=@][+*]?/, ""))).find(isFile);
+    if (path === undefined) return;
+    const holdsFlags = /^(@|--?flagfile=)/.test(word) && !files.includes(path);
+    files.push(path);
+    if (!holdsFlags) return;
+    const inner = word.startsWith("@")
+      ? splitWords(decodeText(readFileSync(path)), word)
+      : readFlagfile(path);
+    for (const each of inner) addFilesIn(each, [cwd, dirname(path)]);
+  };
+  for (const word of words) addFilesIn(word, [cwd]);
+  return files;
 }

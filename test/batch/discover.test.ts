@@ -1,3 +1,4 @@
+import { symlinkSync } from "node:fs";
 import { expect, it } from "vitest";
 import { discover } from "../../src/batch/discover.ts";
 import { workspace } from "../support/workspace.ts";
@@ -47,4 +48,11 @@ it("reads a suite's folder as one job, with its files wherever the folder is now
   expect(await jobsIn(files, ["s"])).toMatchObject([
     { name: "add", run: expect.stringContaining("@DIR/s/add/input_0.bin") },
   ]);
+});
+
+it("follows linked folders, but not in a circle", async () => {
+  const { dir, path } = workspace({ "m/a.mlir": "", "store/b.mlir": "" });
+  symlinkSync("../store", path("m/linked"));
+  symlinkSync("../m", path("store/back"));
+  expect((await discover(["m"], { cwd: dir })).map(({ name }) => name)).toEqual(["a.mlir", "linked/b.mlir"]);
 });
