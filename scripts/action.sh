@@ -13,8 +13,11 @@ while IFS= read -r source; do [ -z "$source" ] || args+=("$source"); done <<<"$M
 [ ! -e "${BASELINE:-}" ] || args+=(--baseline "$BASELINE")
 [ -z "${COMMAND:-}" ] || args+=(-- "$COMMAND")
 
+started=$(mktemp)
+trap 'rm -f "$started"' EXIT
 status=0
 node "$root/dist/cli/main.js" "${args[@]}" || status=$?
-[ ! -e "$OUTPUT/report.md" ] || cat "$OUTPUT/report.md" >>"${GITHUB_STEP_SUMMARY:-/dev/null}"
+# A batch that ends early leaves the report of an earlier night in place.
+[ ! "$OUTPUT/report.md" -nt "$started" ] || cat "$OUTPUT/report.md" >>"${GITHUB_STEP_SUMMARY:-/dev/null}"
 # Status 3 means that nothing fails.
 [ "$status" = 3 ] || exit "$status"

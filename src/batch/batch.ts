@@ -1,11 +1,10 @@
-import { availableParallelism } from "node:os";
 import { join, resolve } from "node:path";
 import { JOB_OPTIONS, type ShrinkOptions } from "../options.ts";
 import { keepEditedFiles } from "../session/edits.ts";
 import { lockResultFolder, STATE_FOLDER } from "../session/folder.ts";
 import { UsageError, type Notify } from "../system/errors.ts";
 import { which } from "../system/files.ts";
-import { Pool } from "../system/pool.ts";
+import { availableCores, Pool } from "../system/pool.ts";
 import { withScope } from "../system/scope.ts";
 import { readBatch } from "./baseline.ts";
 import { runBatch } from "./batch-run.ts";
@@ -90,7 +89,7 @@ function defaultsOf(options: BatchOptions): Defaults {
 }
 
 /** The tasks share one pool, so that together they stay within the cores and the memory. */
-function inThisProcess({ jobs = availableParallelism(), signal }: BatchOptions): Executor {
+function inThisProcess({ jobs = availableCores(), signal }: BatchOptions): Executor {
   const pool = new Pool(jobs);
   return {
     slots: () => Promise.resolve(jobs),

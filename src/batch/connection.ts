@@ -10,7 +10,7 @@ export interface Connection {
 }
 
 /** The packages are optional, because a batch on one machine needs neither. */
-export async function connect(url: string): Promise<Connection> {
+export async function connect(url: string, commandTimeout?: number): Promise<Connection> {
   if (!/^(rediss?|valkeys?):\/\//.test(url) || !URL.canParse(url))
     throw new UsageError("--queue takes a URL such as redis://host:6379.");
   const [bullmq, { Redis }] = await Promise.all([import("bullmq"), import("ioredis")]).catch(
@@ -21,7 +21,11 @@ export async function connect(url: string): Promise<Connection> {
       );
     },
   );
-  const redis = new Redis(url.replace(/^valkey/, "redis"), { lazyConnect: true, maxRetriesPerRequest: null });
+  const redis = new Redis(url.replace(/^valkey/, "redis"), {
+    lazyConnect: true,
+    maxRetriesPerRequest: null,
+    commandTimeout,
+  });
   let reason = "";
   redis.on("error", (error) => (reason = messageOf(error)));
   try {

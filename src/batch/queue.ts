@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Notify } from "../system/errors.ts";
+import { EnvironmentError, messageOf, type Notify } from "../system/errors.ts";
+import { unlessAborted } from "../system/scope.ts";
 import { connect, QUEUE_NAME } from "./connection.ts";
 import type { Executor } from "./dispatcher.ts";
 import type { Task, TaskResult } from "./task.ts";
@@ -7,10 +8,12 @@ import type { Task, TaskResult } from "./task.ts";
 const POLL_MS = 200;
 /** How long past its budget a task is waited for, to cover its final check and a worker's death. */
 const GRACE_SECONDS = 60;
+/** Long enough for the server to restart. */
+const OUTAGE_SECONDS = 20;
 
 /** Only tasks and their results go through the queue. Models and reproducers stay in a folder that all machines share. */
 export async function throughQueue(url: string, notify: Notify, signal: AbortSignal): Promise<Executor> {
-  const { bullmq, redis } = await connect(url);
+  const { bullmq, redis } = await connect(url, 1000 * OUTAGE_SECONDS);
   const queue = new bullmq.Queue<Task, TaskResult>(QUEUE_NAME, { connection: redis });
   queue.on("error", () => undefined);
   if ((await queue.getWorkersCount()) === 0)
@@ -34,12 +37,23 @@ export async function throughQueue(url: string, notify: Notify, signal: AbortSig
     return { calls: 0, error: "no worker finished it within the budget" };
   }
 
+  /** While the server is gone, a request waits for its timeout. An interrupt must not wait with it. */
+  async function ask<T>(request: Promise<T>): Promise<T> {
+    await unlessAborted(Promise.allSettled([request]), signal);
+    return request.catch((error: unknown) => {
+      signal.throwIfAborted();
+      throw new EnvironmentError(
+        `Lost the queue at ${new URL(url).host}: ${messageOf(error)}. Run the same command to go on once it is back.`,
+      );
+    });
+  }
+
   return {
-    slots: async () => Math.max(1, await queue.getWorkersCount()),
-    perform,
-    async close() {
-      await queue.close();
+    slots: async () => Math.max(1, await ask(queue.getWorkersCount())),
+    perform: (task) => ask(perform(task)),
+    close() {
       redis.disconnect();
+      return queue.close();
     },
   };
 }

@@ -1,4 +1,3 @@
-import { availableParallelism } from "node:os";
 import { basename, resolve } from "node:path";
 import type { ShrinkEvent } from "../events.ts";
 import type { Job } from "../input/job.ts";
@@ -6,7 +5,7 @@ import type { ShrinkOptions } from "../options.ts";
 import { Recordings } from "../oracle/data/recordings.ts";
 import { Journal } from "../oracle/journal.ts";
 import { Runner } from "../oracle/runner.ts";
-import { Pool } from "../system/pool.ts";
+import { availableCores, Pool } from "../system/pool.ts";
 import type { Scope } from "../system/scope.ts";
 import { keepEditedFiles } from "./edits.ts";
 import { fingerprintOf } from "./fingerprint.ts";
@@ -32,11 +31,7 @@ export interface SessionOptions extends Pick<ShrinkOptions, "output" | "jobs" | 
 
 /** Locks the result folder, and picks up what an earlier run of the same job left there. */
 export async function openSession(job: Job, scope: Scope, options: SessionOptions): Promise<Session> {
-  const {
-    output = defaultFolder(job.input.name),
-    jobs = availableParallelism(),
-    pool = new Pool(jobs),
-  } = options;
+  const { output = defaultFolder(job.input.name), jobs = availableCores(), pool = new Pool(jobs) } = options;
   const { cwd, notify } = job.lookup;
   const emit = options.onEvent ?? ((): void => undefined);
   const warn = (message: string): void => emit({ type: "warning", message });

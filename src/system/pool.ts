@@ -1,5 +1,11 @@
-import { freemem } from "node:os";
+import { readFileSync } from "node:fs";
+import { availableParallelism, freemem } from "node:os";
+import { join } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
+import { isFile } from "./files.ts";
+
+/** Version 2 of control groups has the quota and its period in one file, and version 1 in two. */
+const CPU_QUOTA_FILES = ["cpu.max", "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"];
 
 /** Limits how much work runs at once, by cores and by memory. Work that is too large for the machine runs alone. */
 export class Pool {
@@ -32,6 +38,14 @@ export class Pool {
 
 /** In a container, the limit of its control group may be lower than what the host has free. */
 export const availableMemory = (): number => Math.min(freemem(), process.constrainedMemory() || Infinity);
+
+/** Node 20 counts the host's cores, also in a container whose control group allows only a share of their time. */
+export function availableCores(cgroup = "/sys/fs/cgroup"): number {
+  const [quota = NaN, period = NaN] = CPU_QUOTA_FILES.map((name) => join(cgroup, name))
+    .filter(isFile)
+    .flatMap((path) => readFileSync(path, "utf8").split(" ").map(Number));
+  return Math.min(availableParallelism(), quota > 0 ? Math.ceil(quota / period) : Infinity);
+}
 
 /** A compiler holds its input two or three times over. */
 export const memoryToCompile = (inputBytes: number): number => (200 << 20) + 3 * inputBytes;

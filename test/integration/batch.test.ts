@@ -113,6 +113,8 @@ it("runs as the body of the GitHub Action", async () => {
     execa("bash", [join(ROOT, "scripts/action.sh")], { cwd: dir, env: { ...env, ...extra }, reject: false });
   expect([(await action()).exitCode, (await action({ MODELS: "models/*" })).exitCode]).toEqual([0, 4]);
   expect(read("step.md")).toContain("2 jobs: 1 pass, 1 fail. 1 bug.");
+  const published = read("step.md");
+  expect([(await action({ MODELS: "gone" })).exitCode, read("step.md")]).toEqual([2, published]);
 });
 
 it("replays a known bug with the variables that the command sets", async () => {

@@ -21,13 +21,13 @@ async function startServer(program, cwd) {
   let log = "";
   server.stdout.on("data", (chunk) => (log += chunk));
   await until(() => log.includes("Ready to accept"));
-  return `redis://127.0.0.1:${port}`;
+  return { url: `redis://127.0.0.1:${port}`, server };
 }
 
 it("gets every result exactly once when a worker is killed in mid-job", async (context) => {
   const program = needsRedis(context);
   const { shrink, result, path, dir } = suite('[ -n "$DOOMED" ] && { touch "$here/stuck"; sleep 1000; }');
-  const queue = ["--queue", await startServer(program, dir)];
+  const queue = ["--queue", (await startServer(program, dir)).url];
   const doomed = shrink(["worker", ...queue, "--lease", "2s"], { env: { DOOMED: "1" } });
   const batch = shrink(["batch", "models", "-o", "out", ...queue, ...BATCH_COMMAND]);
   await until(() => existsSync(path("bin/stuck")));
@@ -46,7 +46,7 @@ it("has a worker refuse a job that wants another version", async (context) => {
   const program = needsRedis(context);
   const { shrink, write, read, dir } = suite();
   write("other/iree-compile", standIn("")["bin/iree-compile"].replace("9.9.9", "1.0.0"));
-  const queue = ["--queue", await startServer(program, dir)];
+  const queue = ["--queue", (await startServer(program, dir)).url];
   const worker = shrink(["worker", ...queue, "--iree", "other", "--lease", "2s"]);
   const { exitCode } = await shrink(["batch", "models/b.mlir", "-o", "out", ...queue, ...BATCH_COMMAND]);
   worker.kill("SIGINT");
@@ -55,4 +55,18 @@ it("has a worker refuse a job that wants another version", async (context) => {
     1,
     expect.stringContaining("(9.9.9) than the worker's (1.0.0)"),
   ]);
+});
+
+it.for([
+  ["with a message", undefined, 1, "Lost the queue"],
+  ["on SIGTERM", "SIGTERM", 130, "Interrupted"],
+])("ends %s when the server is gone", async ([, signal, exitCode, message], context) => {
+  const { shrink, dir } = suite();
+  const { url, server } = await startServer(needsRedis(context), dir);
+  const batch = shrink(["batch", "models", "-o", "out", "--queue", url, ...BATCH_COMMAND]);
+  await once(batch.stderr, "data");
+  server.kill("SIGKILL");
+  await server;
+  if (signal) batch.kill(signal);
+  expect(await batch).toMatchObject({ exitCode, stderr: expect.stringContaining(message) });
 });
