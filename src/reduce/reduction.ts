@@ -12,6 +12,7 @@ import type { ReductionConfig } from "./config.ts";
 import type { Blame, Case, Oracle, Verdict } from "./search/case.ts";
 import { runSchedule } from "./search/schedule.ts";
 import { Search } from "./search/search.ts";
+import { withNeededVariables } from "./variables.ts";
 
 /** Where a reduction stands. */
 export interface ReductionState {
@@ -55,6 +56,8 @@ export class Reduction<P extends Module> {
   private readonly history: History<P>;
   private readonly flakiness: FlakinessCheck<P>;
   private readonly corrections: Correction<P>[] = [];
+  /** The configuration without the variables that the finished search's best case does not need. */
+  private finalConfig?: OracleConfig;
   private policy = NO_RETRIES;
   private pass = "start";
   private verdicts = 0;
@@ -82,7 +85,13 @@ export class Reduction<P extends Module> {
   get state(): ReductionState {
     const { config, search, corrections } = this;
     const notes = [...config.notes, ...corrections.flatMap(({ note }) => note ?? [])];
-    return { config, best: search.best, blame: search.blame, notes, rate: corrections.at(-1)?.rate };
+    return {
+      config: this.finalConfig ?? config,
+      best: search.best,
+      blame: search.blame,
+      notes,
+      rate: corrections.at(-1)?.rate,
+    };
   }
 
   /** Runs until no pass helps, or until the deadline. */
@@ -93,11 +102,14 @@ export class Reduction<P extends Module> {
       await this.confirmStart();
       await this.acceptOtherStacks();
       await this.correctFlakiness(false);
+      await this.dropVariables();
     });
   }
 
   /** Goes on after the reproducer did not fail in the final check, which shows that the failure is flaky. */
   async retry(): Promise<void> {
+    this.finalConfig = undefined;
+
     if (this.corrections.length === 0)
       await beforeDeadline(this.session.scope, () => this.correctFlakiness(true));
   }
@@ -148,6 +160,13 @@ export class Reduction<P extends Module> {
     this.search.restart(best);
     await this.runPasses({ acceptsOtherStacks: true, tries }, { structure, polish: [] });
     if (this.search.best !== best) await this.runPasses({ tries: 1 });
+  }
+
+  /** They go when flags may. */
+  private async dropVariables(): Promise<void> {
+    const { structure, polish } = this.config.schedule;
+    if ([...structure, ...polish].some(({ name }) => name === "flags"))
+      this.finalConfig = await withNeededVariables(this.config, this.search.best, this.session.runner);
   }
 
   private async correctFlakiness(isKnownFlaky: boolean): Promise<void> {

@@ -3,6 +3,8 @@ import { quoteWords } from "../system/shell.ts";
 import type { Toolchain } from "./toolchain.ts";
 import type { Tool } from "./tools.ts";
 
+const SECRET_NAME = /token|secret|key|passw|pwd|pass$|auth|cred|cookie|session|license|user|host|url/i;
+
 /** One command. Its input and output are not among the flags: the toolchain knows where they go. */
 export interface Stage {
   readonly toolchain: Toolchain;
@@ -74,8 +76,14 @@ export const keyOfPipeline = (pipeline: Pipeline): string[] =>
 export function commandLines(pipeline: Pipeline, input: string, between: string): string[] {
   const outputs = pipeline.map((_, i) => (i === pipeline.length - 1 ? "/dev/null" : `${between}${i || ""}`));
   return pipeline.map(({ toolchain, tool: { name, env = {} }, flags }, i) => {
-    const variables = Object.entries(env).map(([variable, value]) => `${variable}=${quoteWords([value])}`);
+    const variables = Object.entries(env).map(([variable, value]) => assignment(variable, value));
     const words = toolchain.argumentsFor(flags, outputs[i - 1] ?? input, outputs[i] ?? "");
     return [...(variables.length > 0 ? ["env", ...variables] : []), quoteWords([name, ...words])].join(" ");
   });
+}
+
+/** Commands are published, so a value that may be a secret or a local path is left to the reader's environment. */
+function assignment(name: string, value: string): string {
+  const isPlainSetting = /^[\w.,=:+ -]*$/.test(value) && !/\w{20}/.test(value) && !SECRET_NAME.test(name);
+  return `${name}=${isPlainSetting ? quoteWords([value]) : `"\${${name}:?}"`}`;
 }

@@ -153,3 +153,15 @@ it("copies an edited reproducer aside before it writes the file again", async ()
   const copies = stderr.match(/(?<=A copy of it is in ).*(?=\.$)/gm);
   expect(copies.map((copy) => read("out", copy))).toEqual(["mine"]);
 });
+
+it("drops the variables that the failure does not need, and gives no secret's value", async () => {
+  const { shrink, result, read } = workspace({
+    "model.mlir": haystack(4, { 2: "bug.a" }),
+    ...standIn('[ "$MODE" ] && [ "$MY_TOKEN" ] && has bug.a && fail bug.a "no"'),
+  });
+  await shrink(["-o", "out", "--", "SPARE=1", "MODE=fast", "MY_TOKEN=hush", ...COMMAND.slice(1)]);
+  const [{ dir, verified }] = result().failures;
+  expect(verified).toBe(true);
+  for (const name of ["issue.md", "repro.sh", "repro.mlir"])
+    expect(read("out", dir, name)).toContain('env MODE=fast MY_TOKEN="${MY_TOKEN:?}" iree-compile');
+});
