@@ -8,7 +8,7 @@ import type { ReductionState } from "../reduce/reduction.ts";
 import type { StoredCase } from "../reduce/resume.ts";
 import type { Session } from "../session/session.ts";
 import { removePartials, replaceFile, writeAtomically } from "../system/files.ts";
-import { copyAttachments, REPRO_FILE } from "../verify/recipe.ts";
+import { attachedFiles, copyAttachments, REPRO_FILE } from "../verify/recipe.ts";
 import type { Verified } from "../verify/verify.ts";
 import { dataflowOf } from "./dataflow.ts";
 import { hostWarning, type Explanation, type ProgressPoint } from "./explanation.ts";
@@ -128,7 +128,7 @@ export class FailureFolder {
         this.results.redact(this.job.version),
       );
       await writeAtomically(this.pathOf("issue.md"), issue);
-      const extras = [...(dispatch ? ["dispatch.mlir"] : []), ...recipe.attachments.keys()];
+      const extras = [...(dispatch ? ["dispatch.mlir"] : []), ...attachedFiles(recipe)];
       await writeZip(this.pathOf(), [REPRO_FILE, "repro.sh", "output.txt", ...extras]);
       const dataflow = dataflowOf(best.program, blame.ops);
       return {

@@ -2,7 +2,7 @@ import { rulesOf } from "../oracle/kinds/index.ts";
 import { quoteWords } from "../system/shell.ts";
 import { clip, plural } from "../system/text.ts";
 import { commandLines, withRunFlags } from "../toolchains/pipeline.ts";
-import { REPRO_FILE } from "../verify/recipe.ts";
+import { attachedFiles, REPRO_FILE } from "../verify/recipe.ts";
 import type { Explanation } from "./explanation.ts";
 import { code, fenced, table } from "./markdown.ts";
 import type { Reproducer } from "./reproducer.ts";
@@ -32,7 +32,7 @@ export function issueText(
   const part = (text: string, language?: string): string => fenced(clip(text, MAX_PART), language);
   const referenceLines =
     reference && commandLines(withRunFlags(reference, call), REPRO_FILE, "reference.vmfb");
-  const files = [...recipe.attachments.keys()].slice(0, 20);
+  const files = attachedFiles(recipe).slice(0, 20);
   const flags = summary.neededFlags ?? [];
   const context = [
     summary.neededFlags &&

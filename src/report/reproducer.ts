@@ -9,7 +9,7 @@ import { largestTolerance, type Tolerance } from "../tensors/compare.ts";
 import type { Tensor } from "../tensors/tensor.ts";
 import { tensorFlags } from "../toolchains/iree/run-command.ts";
 import { runStageIn, type Pipeline } from "../toolchains/pipeline.ts";
-import { recipeFor, withRunLine, type Recipe } from "../verify/recipe.ts";
+import { linkedFolders, recipeFor, withRunLine, type Recipe } from "../verify/recipe.ts";
 import { FLAKY_TRIES, type Verified } from "../verify/verify.ts";
 import type { ScriptFacts } from "./script.ts";
 import type { FailureSummary } from "./summary.ts";
@@ -86,6 +86,7 @@ export function reproducerOf(
     notes: [
       ...notes,
       ...(rate ? [`It is flaky: it failed in ${rate.failed} of ${rate.runs} runs.`] : []),
+      ...linkedFolders(recipe).map((name) => `A flag names the folder ${name}, which is not in repro.zip.`),
       ...(keepsData && verified ? [DATA_REMAINS] : []),
     ],
   };

@@ -18,10 +18,20 @@ it("keeps tags as text in HTML, also in a program that cannot be lexed", () => {
   expect(highlighted('%0 = a.b "<script>').text).not.toContain("<script>");
 });
 
-it("cuts local paths down to their last name", () => {
-  expect(withoutLocalPaths("/my (work)/a/b.mlir:3 /home/ann/c.py /usr/lib/d.so", ["/my (work)"])).toBe(
-    "b.mlir:3 c.py /usr/lib/d.so",
-  );
+it.each([
+  ["/my (work)/a/b.mlir:3 /home/ann/c.py /usr/lib/d.so /home/ann", "b.mlir:3 c.py d.so ."],
+  ["/scratch/acme/m.py:4:1: note: see /home/ann/My Projects/x/m.py:5", "m.py:4:1: note: see m.py:5"],
+  ['loc("C:\\\\Users\\\\Ann Lee\\\\m.py":1:2) D:/x/m.py', 'loc("m.py":1:2) m.py'],
+  ["~/acme/m.py ../acme/m.py file:///acme/m.py --dir=/acme/lib", "m.py m.py m.py --dir=lib"],
+  ["ld -L/acme/lib --path=/acme/a:/home/ann/acme/b", "ld -Llib --path=a:b"],
+  ["/a/b.o and /c/d.o: gone", "b.o and d.o: gone"],
+])("cuts the local paths in %s down to their last name", (text, expected) => {
+  expect(withoutLocalPaths(text, ["/my (work)"])).toBe(expected);
+});
+
+it("leaves what only looks like a local path", () => {
+  const text = "// see https://iree.dev/guides/x and/or runtime/src/vm.c:3 -o /dev/null /*a*/ 4 / 2 </b></i>";
+  expect(withoutLocalPaths(text, [])).toBe(text);
 });
 
 it.each([

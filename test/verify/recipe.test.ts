@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { parseText } from "../../src/mlir-edit/text/text-module.ts";
-import { recipeFor, withRunLine } from "../../src/verify/recipe.ts";
+import { attachedFiles, linkedFolders, recipeFor, withRunLine } from "../../src/verify/recipe.ts";
 import { pipelineOf } from "../support/pipelines.ts";
 import { workspace } from "../support/workspace.ts";
 
@@ -24,4 +24,16 @@ it.each([
   expect([
     ...recipeOn(text, "iree-compile", "iree-run-module --parameters=m=w.irpa").attachments.keys(),
   ]).toEqual(expected);
+});
+
+it("links the folders that flags name, and finds the paths in lists", () => {
+  const recipe = recipeOn(
+    "",
+    "iree-compile --x-dir=a --search=./b/:none --type=b --p=load{from=b/spec.mlir}",
+  );
+  expect([withRunLine({ text: "" }, recipe).text, linkedFolders(recipe), attachedFiles(recipe)]).toEqual([
+    expect.stringMatching(/--x-dir=a --search=b:none --type=b '--p=load\{from=spec.mlir\}'/),
+    ["a", "b"],
+    ["spec.mlir"],
+  ]);
 });
