@@ -1,5 +1,13 @@
 import type { Job } from "../input/job.ts";
-import { blamedKind, countOps, printModule, significantKinds } from "../mlir-edit/module.ts";
+import { privateNames } from "../mlir-edit/edits/names.ts";
+import {
+  blamedKind,
+  countOps,
+  isText,
+  printModule,
+  significantKinds,
+  type Module,
+} from "../mlir-edit/module.ts";
 import { hasBlob, type Document } from "../mlir-edit/syntax/blobs.ts";
 import { testRunOf } from "../oracle/config.ts";
 import type { Failure } from "../oracle/failure.ts";
@@ -30,8 +38,10 @@ export interface FailureFacts extends Pick<FailureSummary, "dir" | "targets"> {
   readonly opsBefore: number;
 }
 
-const DATA_REMAINS =
-  "Data from the model remains (weights or recorded values), because the failure went away without it.";
+const DATA_REMAINS = "Data from the model remains (weights or recorded values). Check that it may be shared.";
+const NAMES_REMAIN = "Names or source locations from the model remain. Check that they may be shared.";
+/** Any list of floats, or more integers than a shape or a permutation has. */
+const DATA_LITERAL = /dialect_resources|dense<(\[[^>]*\.|\[([^,>]*,){8}|"0x)/;
 
 export function reproducerOf(
   { release, limits, passes, lookup }: Job,
@@ -87,7 +97,8 @@ export function reproducerOf(
       ...notes,
       ...(rate ? [`It is flaky: it failed in ${rate.failed} of ${rate.runs} runs.`] : []),
       ...linkedFolders(recipe).map((name) => `A flag names the folder ${name}, which is not in repro.zip.`),
-      ...(keepsData && verified ? [DATA_REMAINS] : []),
+      ...(keepsData ? [DATA_REMAINS] : []),
+      ...(holdsNames(document.text, best.program) ? [NAMES_REMAIN] : []),
     ],
   };
   const facts = {
@@ -110,12 +121,14 @@ export function reproducerOf(
   };
 }
 
-function holdsData(text: string, { attachments }: Recipe): boolean {
-  const hasLongLiteral = hasBlob(text) || /dialect_resources|dense<(\[[^>]{200}|"0x\w{64})/.test(text);
-  return (
-    hasLongLiteral || [...attachments.keys()].some((name) => /\.(npy|bin|irpa|gguf|safetensors)$/.test(name))
-  );
+function holdsData(text: string, { attachments, call }: Recipe): boolean {
+  const hasDataFile = [...attachments.keys()].some((name) => /\.(npy|bin|irpa|gguf|safetensors)$/.test(name));
+  const listsValues = call.some(({ name, value }) => name === "input" && value?.includes(" "));
+  return hasBlob(text) || DATA_LITERAL.test(text) || hasDataFile || listsValues;
 }
+
+const holdsNames = (text: string, module: Module): boolean =>
+  text.includes('loc("') || isText(module) || privateNames(module).length > 0;
 
 /**
  * The runner takes one absolute threshold. The tolerance of the largest value could hide an error in a small one, so

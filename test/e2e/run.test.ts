@@ -121,7 +121,7 @@ describe("wrong values", () => {
     expect(failure).toMatchObject({
       verified: true,
       ops: { after: 4 },
-      notes: [expect.stringContaining("no reference")],
+      notes: [expect.stringContaining("no reference"), expect.stringContaining("recorded values")],
     });
     expect(readdirSync(path("out", failure.dir))).toContain("expected-0.bin");
   });

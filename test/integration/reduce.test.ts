@@ -165,3 +165,13 @@ it("drops the variables that the failure does not need, and gives no secret's va
   for (const name of ["issue.md", "repro.sh", "repro.mlir"])
     expect(read("out", dir, name)).toContain('env MODE=fast MY_TOKEN="${MY_TOKEN:?}" iree-compile');
 });
+
+it("says in the terminal and the issue that a few weights and a name remain", async () => {
+  const { shrink, result, read } = workspace({
+    "model.mlir": '"bug.a"() {sym_name = "acme", w = dense<[0.25, 7.75]> : tensor<2xf32>} : () -> ()',
+    ...standIn('grep -q "acme.*7.75" "$file" && fail bug.a "no"'),
+  });
+  const { stdout } = await shrink(["-o", "out", ...COMMAND]);
+  for (const text of [stdout, read("out", result().failures[0].dir, "issue.md")])
+    expect(text).toMatch(/Data from the model remains[^]*Names or source locations/);
+});
