@@ -8,6 +8,8 @@ import { isIreeTool } from "../toolchains/tools.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 
 const SHOWN_BYTES = 8000;
+/** A result with more ops than this, and over half of the input's, is of no use to a maintainer. */
+const READABLE_OPS = 50;
 
 /** What a person sees at the end: each reproducer itself, and where it is. */
 export async function describeResult({ folder, summary }: ShrinkResult): Promise<string> {
@@ -40,8 +42,16 @@ async function describeFailure(folder: string, failure: FailureSummary): Promise
     "",
     head.toString().trimEnd() + (head.length === SHOWN_BYTES ? "\n[...]" : ""),
     "",
-    ...(isIreeTool(tool) ? [...filing, ""] : []),
+    ...(isIreeTool(tool) ? [whyNotToFile(failure) ?? filing.join("\n"), ""] : []),
   ].join("\n");
+}
+
+function whyNotToFile({ verified, ops }: FailureSummary): string | undefined {
+  if (!verified)
+    return "Not ready to file: it has not been seen to fail as it is written. Run the same command again, with more time if it ran out.";
+  if (ops.after > Math.max(READABLE_OPS, ops.before / 2))
+    return "Not ready to file: it is hardly smaller than the input. Give it more time, leave out --keep, --only and --skip, or for wrong values name a reference with --against.";
+  return undefined;
 }
 
 export function shortPath(path: string): string {

@@ -175,3 +175,13 @@ it("says in the terminal and the issue that a few weights and a name remain", as
   for (const text of [stdout, read("out", result().failures[0].dir, "issue.md")])
     expect(text).toMatch(/Data from the model remains[^]*Names or source locations/);
 });
+
+it("offers no command to file a result that is hardly reduced", async () => {
+  const { shrink } = workspace({
+    "model.mlir": haystack(60, { 2: "bug.a" }),
+    ...standIn('has bug.a && fail bug.a "no"'),
+  });
+  const stdoutOf = async (...options) => (await shrink(["-o", "out", ...options, ...COMMAND])).stdout;
+  expect((await stdoutOf("--only", "flags")).match(/hardly smaller|gh issue/g)).toEqual(["hardly smaller"]);
+  expect(await stdoutOf()).toContain("gh issue create");
+});
