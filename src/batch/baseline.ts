@@ -33,28 +33,30 @@ export interface MatchedBug extends StoredBug {
 
 /** Assigns this batch's failures to the baseline's bugs. `replays` says how each bug's reproducer does now. */
 export function compareWithBaseline(
-  baseline: readonly StoredBug[],
+  stored: readonly StoredBug[],
   replays: readonly Replay[],
   failures: readonly JobFailure[],
   triedJobs: ReadonlySet<string>,
 ): { known: MatchedBug[]; fixed: Bug[]; unknown: JobFailure[] } {
+  // A stored stack is of another build, so only that of the replay can be compared with today's.
+  const baseline = stored.map((each, i) => ({ ...each, bug: { ...each.bug, frames: replays[i]?.frames } }));
   const live = baseline.filter((_, i) => replays[i]?.fares !== "passes");
   const byBug = indexBy(failures, (failure) => {
     const fitting = live.filter(({ bug }) => isKnownAs(bug, failure));
     return [fitting.find(({ bug }) => bug.jobs.includes(failure.job.name)) ?? fitting[0]];
   });
   // Without a reproducer to go by, a bug is fixed once the jobs that it blocked no longer show it.
-  const fixed = baseline.filter((stored, i) =>
+  const fixed = baseline.filter((each, i) =>
     replays[i]?.fares === "not comparable"
-      ? !byBug.has(stored) && stored.bug.jobs.some((name) => triedJobs.has(name))
+      ? !byBug.has(each) && each.bug.jobs.some((name) => triedJobs.has(name))
       : replays[i]?.fares === "passes",
   );
-  const known = baseline.filter((stored) => !fixed.includes(stored));
+  const known = baseline.filter((each) => !fixed.includes(each));
   return {
-    known: known.map((stored) => ({
-      ...stored,
-      bug: { ...stored.bug, status: "known" },
-      failures: byBug.get(stored) ?? [],
+    known: known.map((each) => ({
+      ...each,
+      bug: { ...each.bug, status: "known" },
+      failures: byBug.get(each) ?? [],
     })),
     fixed: fixed.map(({ bug }) => ({ ...bug, status: "fixed" })),
     unknown: byBug.get(undefined) ?? [],

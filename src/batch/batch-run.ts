@@ -8,7 +8,7 @@ import { plural } from "../system/text.ts";
 import { compareWithBaseline, type MatchedBug, type StoredBug } from "./baseline.ts";
 import type { CompilerFinder } from "./compilers.ts";
 import type { Dispatcher } from "./dispatcher.ts";
-import { bugId, covers, groupsOf, type JobFailure } from "./grouping.ts";
+import { covers, groupsOf, idAmong, type JobFailure } from "./grouping.ts";
 import type { BatchJob } from "./job.ts";
 import type { BatchSummary, Bug, JobSummary } from "./summary.ts";
 import { taskId, triageAll, triageTaskOf, type Triaged } from "./triage.ts";
@@ -54,7 +54,7 @@ export async function runBatch(
   const replays = await pLimit(2).map(baseline ?? [], (stored) => replayStored(stored, config));
   const tried = new Set(triaged.filter(({ result }) => result.symptoms).map(({ task }) => task.job.name));
   const { known, fixed, unknown } = compareWithBaseline(baseline ?? [], replays, failures, tried);
-  const reduced = await reduceGroups(groupsOf(unknown), config, deadline(1));
+  const reduced = await reduceGroups(groupsOf(unknown), known, config, deadline(1));
 
   const bugs = [...known, ...reduced.bugs];
   const summary = {
@@ -87,6 +87,7 @@ async function replayStored(
 /** Reduces the first failure of each group, and goes on with the failures that those reproducers do not cover. */
 async function reduceGroups(
   groups: readonly JobFailure[][],
+  earlier: readonly StoredBug[],
   config: BatchConfig,
   deadline: number,
 ): Promise<{ bugs: MatchedBug[]; complete: boolean }> {
@@ -109,7 +110,10 @@ async function reduceGroups(
   const uncovered = groups.map(([first, ...others], i) => {
     const { failure, output = "" } = results[i]?.reduced ?? {};
     if (!first || !failure) return others;
-    const id = bugId(failure);
+    const id = idAmong(
+      [...earlier, ...bugs].map(({ bug }) => bug),
+      failure,
+    );
     const bug: Bug = { ...failure, id, dir: `bugs/${id}`, status: "new", jobs: [] };
     const covered = others.filter((other) => covers(failure, other));
     bugs.push({ bug, folder: join(first.task.folder, output, failure.dir), failures: [first, ...covered] });
@@ -117,6 +121,7 @@ async function reduceGroups(
   });
   const rest = await reduceGroups(
     uncovered.filter((group) => group.length > 0),
+    [...earlier, ...bugs],
     config,
     deadline,
   );

@@ -1,6 +1,7 @@
 /** Which failures of different jobs are one bug. Where that is in doubt they are reduced apart, and merged if the results agree. */
 import { indexBy } from "../mlir-edit/ir/graph.ts";
 import { hasKeyOf } from "../oracle/failure.ts";
+import { compareStacks } from "../oracle/kinds/crash.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import { topicOf } from "../report/names.ts";
 import type { FailureSummary } from "../report/summary.ts";
@@ -41,14 +42,30 @@ export const covers = ({ opKinds }: FailureSummary, failure: JobFailure): boolea
 export function isKnownAs(bug: Bug, failure: JobFailure): boolean {
   const { symptom, job } = failure;
   if (!hasKeyOf(bug, symptom)) return false;
+  // A crash whose stack differs at all is reduced. If it is the known bug, it then gets that bug's id.
+  if (symptom.hasStack && bug.frames?.length && compareStacks(bug.frames, symptom.frames) !== "same")
+    return false;
   const pointsAtIt = symptom.blamed === undefined || bug.opKinds.includes(symptom.blamed);
   return bug.jobs.includes(job.name) || (!isVague(symptom) && pointsAtIt && covers(bug, failure));
 }
 
+/** The id of a new reproducer. Crashes on the same ops are told apart if their stacks have nothing in common. */
+export function idAmong(others: readonly Bug[], failure: FailureSummary): string {
+  const id = bugId(failure);
+  const alike = others.filter(
+    (bug) => bug.id.startsWith(id) || (hasKeyOf(bug, failure) && hasSameOps(bug, failure)),
+  );
+  const same = alike.find(({ frames }) => compareStacks(frames, failure.frames) !== "unlike");
+  if (!rulesOf(failure).hasStack || alike.length === 0) return id;
+  return same?.id ?? `${id}-${hashOf(...(failure.frames ?? [])).slice(0, 4)}`;
+}
+
+const hasSameOps = (a: FailureSummary, b: FailureSummary): boolean =>
+  a.opKinds.toSorted().join() === b.opKinds.toSorted().join();
+
 /** The id is equal for reproducers with the same failure and the same ops, whichever job or shard they came from. */
 export function bugId(failure: FailureSummary): string {
   const { kind, key, opKinds, targets } = failure;
-
   const target = rulesOf(failure).grouping === "reproducer-and-target" ? (targets[0] ?? "") : "";
   return `${topicOf(failure) || kind}-${hashOf(kind, key, target, ...opKinds.toSorted()).slice(0, 8)}`;
 }

@@ -31,7 +31,7 @@ export interface Task {
 }
 
 /** One failure of one job. */
-export interface Symptom extends Pick<Failure, "stage" | "kind" | "key" | "message" | "symbols"> {
+export interface Symptom extends Pick<Failure, "stage" | "kind" | "key" | "message" | "symbols" | "frames"> {
   readonly identity: string;
   readonly targets: readonly string[];
   /** The kind of op that its location points at. */
@@ -120,6 +120,7 @@ function triage({ failures, input: { program } }: Observation): Omit<TaskResult,
       key,
       message,
       symbols,
+      frames,
       identity: identityOf(failure),
       targets,
       blamed,

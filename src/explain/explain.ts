@@ -1,7 +1,8 @@
 /** What a maintainer asks about a reproducer: where else it fails, from which phase on, and in which dispatch. */
 
 import { testRunOf } from "../oracle/config.ts";
-import { findFailure } from "../oracle/outcome.ts";
+import { mayBeSameFailure } from "../oracle/failure.ts";
+import { findFailure, type Outcome } from "../oracle/outcome.ts";
 import type { Runner } from "../oracle/runner.ts";
 import { runTest } from "../oracle/test-run.ts";
 import type { Settings } from "../reduce/config.ts";
@@ -14,6 +15,7 @@ import { lacksDevice } from "../toolchains/iree/messages.ts";
 import { DEFAULT_TARGETS } from "../toolchains/iree/targets.ts";
 import { onOtherTargets, targetIn, type Pipeline } from "../toolchains/pipeline.ts";
 import type { PhaseFacts } from "../toolchains/toolchain.ts";
+import { FLAKY_TRIES } from "../verify/verify.ts";
 import { failingDispatch } from "./dispatch.ts";
 import { compileForDump } from "./dump.ts";
 
@@ -33,7 +35,7 @@ export async function explain(
   return { targets, ...phases, dispatch };
 }
 
-async function tryOtherTargets(runner: Runner, { config, best }: ReductionState): Promise<TargetRow[]> {
+async function tryOtherTargets(runner: Runner, { config, best, rate }: ReductionState): Promise<TargetRow[]> {
   if (!config.pipeline[0].toolchain.otherTargets) return [];
   const test = testRunOf(config, best);
   const own: TargetRow = {
@@ -42,12 +44,17 @@ async function tryOtherTargets(runner: Runner, { config, best }: ReductionState)
   };
   const tryOn = async (pipeline: Pipeline): Promise<TargetRow> => {
     const target = targetIn(pipeline) ?? "";
-    const outcome = await runTest(runner, { ...test, pipeline }, config.options);
+    const run = (repeat: number): Promise<Outcome> =>
+      runTest(runner, { ...test, pipeline }, { ...config.options, repeat });
+    let outcome = await run(0);
+    for (let repeat = 1; rate && repeat < FLAKY_TRIES && outcome.failures.length === 0; repeat++)
+      outcome = await run(repeat);
     const [failure] = outcome.failures;
-    if (!failure) return { target, result: "passes" };
+    if (!failure) return { target, result: "passes", detail: rate && `in ${FLAKY_TRIES} runs` };
     if (lacksDevice(failure))
       return { target, result: "not tried", detail: "compiles, but there is no device to run it on" };
-    return findFailure(config.wanted, outcome)
+    const seen = findFailure(config.wanted, outcome);
+    return seen && mayBeSameFailure(config.wanted, seen)
       ? { target, result: "fails the same way" }
       : { target, result: "fails differently", detail: failure.message };
   };

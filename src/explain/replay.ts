@@ -26,6 +26,8 @@ export interface Replay {
    */
   readonly fares: "fails" | "passes" | "not comparable";
   readonly detail?: string;
+  /** For a crash: its stack with this build. */
+  readonly frames?: readonly string[];
   readonly calls: number;
 }
 
@@ -49,7 +51,8 @@ export async function replay(
     for (let repeat = 0; repeat < (stored.rate ? FLAKY_TRIES : 1); repeat++) {
       const { failures } = await runTest(runner, test, { ...limits, repeat });
       const { calls } = runner;
-      if (failures.some((failure) => hasKeyOf(stored, failure))) return { fares: "fails", calls };
+      const seen = failures.find((failure) => hasKeyOf(stored, failure));
+      if (seen) return { fares: "fails", frames: seen.frames, calls };
       if (failures[0]) return { fares: "not comparable", detail: clip(failures[0].message, 160), calls };
     }
     return { fares: "passes", calls: runner.calls };

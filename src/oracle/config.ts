@@ -56,6 +56,8 @@ export interface OracleConfig {
   readonly wanted: Failure;
   /** The case that the reduction starts from. */
   readonly start: Case<Module>;
+  /** How long the input took to fail. */
+  readonly inputSeconds: number;
   readonly pipeline: Pipeline;
   readonly style: Style;
   readonly printer?: Printer;

@@ -34,8 +34,8 @@ export interface ExecuteOptions extends RunOptions {
 
 export interface Execution extends Outcome {
   readonly outputs: readonly Tensor[];
-  /** False if a second run gave other outputs. */
-  readonly isRepeatable: boolean;
+  /** Whether a second run gave the same outputs. Absent if there was none. */
+  readonly isRepeatable?: boolean;
 }
 
 /** A run that takes longer than this is not repeated just to see whether it gives the same. */
@@ -68,7 +68,7 @@ export function execute(
   return runner.withProgram(source, options.signal, async (file, folder) => {
     const compiled = await runner.runPipeline(withoutRunStage(pipeline), file, folder, options);
     const stage = runStageIn(pipeline);
-    if (compiled.failures.length > 0 || !stage) return { ...compiled, outputs: [], isRepeatable: true };
+    if (compiled.failures.length > 0 || !stage) return { ...compiled, outputs: [] };
 
     const { values, files } = tensorFlags(call.inputs, "input", `${folder}/`);
     for (const [path, bytes] of files) await writeFile(path, bytes);
@@ -93,8 +93,9 @@ export function execute(
     };
     const first = await run();
     const isRepeated = options.runsTwice && first.failures.length === 0 && first.seconds < QUICK_SECONDS;
-    const second = isRepeated ? await run() : first;
-    const isRepeatable = first.outputs.every(({ data }, i) => second.outputs[i]?.data.equals(data));
+    const second = isRepeated ? await run() : undefined;
+    const isRepeatable =
+      second && first.outputs.every(({ data }, i) => second.outputs[i]?.data.equals(data) === true);
     return { ...first, isRepeatable, seconds: compiled.seconds + first.seconds, runSeconds: first.seconds };
   });
 }

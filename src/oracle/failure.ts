@@ -38,6 +38,10 @@ export function compareFailures(wanted: Failure, seen: Failure): Match {
 export const isSameFailure = (wanted: Failure, seen: Failure): boolean =>
   compareFailures(wanted, seen) === "same";
 
+/** Whether `seen` is the wanted bug, or may be once the pass that crashed is known. */
+export const mayBeSameFailure = (wanted: Failure, seen: Failure): boolean =>
+  !["unlike", "different"].includes(compareFailures(wanted, seen));
+
 export const isHang = (failure: Failure): boolean => rulesOf(failure).limit === "time";
 
 /** Tells failures apart within one run, and one build of the compiler. */

@@ -4,11 +4,12 @@ import type { StopPhase } from "../toolchains/toolchain.ts";
 import { blameIn } from "./blame.ts";
 import { testRunOf, type OracleConfig } from "./config.ts";
 import { crashInSamePass } from "./failing-pass.ts";
-import { compareFailures, isHang, isSameFailure, type Failure } from "./failure.ts";
+import { compareFailures, isHang, isSameFailure, mayBeSameFailure, type Failure } from "./failure.ts";
 import { rulesOf } from "./kinds/index.ts";
 import { findFailure, type Limits, type Outcome } from "./outcome.ts";
 import type { Runner, RunOptions } from "./runner.ts";
 import type { SideFindings } from "./side-findings.ts";
+import { isPartOfInput } from "./side-findings.ts";
 import { runTest } from "./test-run.ts";
 import { Validity } from "./validity.ts";
 
@@ -34,6 +35,10 @@ export const HANG_MARGIN = 2;
 const TIMES_PARENT = 8;
 const MIN_SECONDS = 5;
 
+/** To see how the input's own failure varies, it is run again this often, or as often as fits in this time. */
+const INPUT_RUNS = 5;
+const INPUT_RUNS_SECONDS = 20;
+
 interface Evidence {
   readonly seen: Failure;
   readonly seconds: number;
@@ -46,6 +51,7 @@ export class FailureOracle {
   private readonly evidence = new WeakMap<Verdict | Case<Module>, Evidence | undefined>();
   /** The places where candidates may stop compiling. The last is used. */
   private stopPhases: readonly StopPhase[];
+  private inputFailures?: Promise<Failure[]>;
 
   constructor(
     private readonly runner: Runner,
@@ -165,7 +171,10 @@ export class FailureOracle {
   ): Promise<boolean> {
     const match = compareFailures(this.config.wanted, seen);
     if (match === "same" || isSameFailure(this.failureOf(parent), seen)) return true;
-    if (match === "other-stack" && !acceptsOtherStacks) return false;
+    const mayChange = acceptsOtherStacks || !rulesOf(seen).hasStack;
+    if (match !== "similar-stack" && !mayChange) return false;
+    if (match === "unlike")
+      return (await this.otherRunsOfInput()).some((each) => mayBeSameFailure(each, seen));
     const tests = [testRunOf(this.config, parent), testRunOf(this.config, candidate)] as const;
     const options = { ...this.config.options, signal };
     const isSamePass =
@@ -173,10 +182,19 @@ export class FailureOracle {
     return isSamePass ?? match === "similar-stack";
   }
 
-  /** See `KindRules.needsExactMessage`. */
+  private otherRunsOfInput(): Promise<Failure[]> {
+    const { start, inputSeconds } = this.config;
+    const length = Math.min(INPUT_RUNS, Math.floor(INPUT_RUNS_SECONDS / inputSeconds));
+    return (this.inputFailures ??= Promise.all(
+      Array.from({ length }, (_, i) => this.run(start, { repeat: i })),
+    ).then((runs) => runs.flatMap(({ seen }) => seen ?? [])));
+  }
+
+  /** See `canShareCause` and `needsExactMessage` in `KindRules`. */
   private keepsMessage(seen: Failure, candidate: Case<Module>, parent: Case<Module>): boolean {
     const { wanted } = this.config;
     if ([wanted, this.failureOf(parent)].some(({ message }) => message === seen.message)) return true;
+    if (rulesOf(wanted).canShareCause?.(wanted, seen) === false) return false;
     if (!isGeneric(parent) || !isGeneric(candidate)) return true;
     return !rulesOf(wanted).needsExactMessage?.(parent.program, candidate.program);
   }
@@ -190,6 +208,7 @@ export class FailureOracle {
     if (referenceError !== undefined) return { kind: "invalid" };
     if (!first) return { kind: "passes" };
     if (isHang(first)) return { kind: "out-of-time" };
+    if (!isPartOfInput(candidate, this.config.start)) return { kind: "different" };
     const test = testRunOf(this.config, candidate);
     const example = { pipeline: test.pipeline, source: test.source, module: candidate.program };
     return {

@@ -1,6 +1,6 @@
 import { rename } from "node:fs/promises";
 import { join } from "node:path";
-import { flag, type Flag } from "../system/flags.ts";
+import { flag, withoutFlags, type Flag } from "../system/flags.ts";
 import type { Stage } from "../toolchains/pipeline.ts";
 import type { Failure } from "./failure.ts";
 import { outputIn, type Runner } from "./runner.ts";
@@ -20,6 +20,12 @@ export class Printer {
   async verifies(source: Source, signal?: AbortSignal): Promise<boolean> {
     const test = { pipeline: [this.stage], source } as const;
     return (await runTest(this.runner, test, { signal, isUncounted: true })).failures.length === 0;
+  }
+
+  /** For a program that verifies: whether it does so without any op being taken on trust. */
+  knowsAllOps(source: Source): Promise<boolean> {
+    const flags = withoutFlags(this.stage.flags, "allow-unregistered-dialect");
+    return new Printer(this.runner, { ...this.stage, flags }).verifies(source);
   }
 
   /** Returns the path of the printed program, or else why the tool rejects it. */

@@ -1,6 +1,9 @@
+import { isExcerptOf } from "../mlir-edit/ir/excerpt.ts";
 import type { Module } from "../mlir-edit/module.ts";
+import { isGeneric, type Case } from "../reduce/search/case.ts";
+import { wordsOf } from "../system/flags.ts";
 import type { Pipeline } from "../toolchains/pipeline.ts";
-import { compareFailures, identityOf, type Failure } from "./failure.ts";
+import { identityOf, mayBeSameFailure, type Failure } from "./failure.ts";
 import type { Printer } from "./printer.ts";
 import type { Source } from "./source.ts";
 
@@ -19,7 +22,14 @@ const MAX_FINDINGS = 10;
 /** A larger example is of no use to anyone as it is. */
 const MAX_BYTES = 200_000;
 
-/** Other failures met on the way, each with the smallest valid program that showed it. */
+/** Whether a failure of the candidate is the model's own: no edit but a cut, and no dropped flag, can have made it. */
+export const isPartOfInput = (candidate: Case<Module>, input: Case<Module>): boolean =>
+  isGeneric(candidate) &&
+  isGeneric(input) &&
+  wordsOf(candidate.flags).join() === wordsOf(input.flags).join() &&
+  isExcerptOf(input.program, candidate.program);
+
+/** Other failures of the model met on the way, each with the smallest valid program that showed it. */
 export class SideFindings {
   private readonly findings = new Map<string, SideFinding>();
   private readonly invalid = new Set<string>();
@@ -38,8 +48,7 @@ export class SideFindings {
     for (const failure of failures.filter(({ stage }) => stage === "compile")) {
       const id = identityOf(failure);
       const known = this.findings.get(id);
-      if (this.invalid.has(id) || this.reduced.some((each) => compareFailures(each, failure) !== "different"))
-        continue;
+      if (this.invalid.has(id) || this.reduced.some((each) => mayBeSameFailure(each, failure))) continue;
       if (known ? known.source.bytes <= source.bytes : this.findings.size >= MAX_FINDINGS) continue;
       if (await printer.verifies(source)) this.findings.set(id, { ...example, failure });
       else this.invalid.add(id);

@@ -125,13 +125,13 @@ function commonConfig(
   signal: AbortSignal,
 ): Pick<
   ReductionConfig<Module>,
-  "wanted" | "pipeline" | "plan" | "context" | "options" | "candidateRunSeconds"
+  "wanted" | "inputSeconds" | "pipeline" | "plan" | "context" | "options" | "candidateRunSeconds"
 > {
   const { toolchain } = pipeline[0];
   // Compared by identity: only the flag that the flakiness check adds must stay, and not one that the user gave.
   const isEssential = (each: Flag): boolean =>
     each === toolchain.singleThreaded || !!toolchain.isEssential?.(each);
-  const common = { wanted, pipeline, plan, context: { isEssential } };
+  const common = { wanted, inputSeconds: seconds, pipeline, plan, context: { isEssential } };
   const { seconds: timeout = Infinity } = limits;
   const clampSeconds = (min: number, wanted: number): number => Math.min(timeout, Math.max(min, wanted));
   if (isHang(wanted)) {

@@ -8,8 +8,10 @@ import type { SideFindings } from "../oracle/side-findings.ts";
 import type { Session } from "../session/session.ts";
 import { EnvironmentError, messageOf } from "../system/errors.ts";
 import { beforeDeadline } from "../system/scope.ts";
+import { CauseCheck } from "./causes/cause-check.ts";
 import type { ReductionConfig } from "./config.ts";
 import type { Blame, Case, Oracle, Verdict } from "./search/case.ts";
+import type { TestRequest } from "./search/case.ts";
 import { runSchedule } from "./search/schedule.ts";
 import { Search } from "./search/search.ts";
 import { withNeededVariables } from "./variables.ts";
@@ -39,6 +41,7 @@ export class NotReproducedError extends Error {}
 /** Testing the start costs a whole compile, so it is done only once this many candidates have all been rejected. */
 const REJECTIONS_BEFORE_TESTING_START = 40;
 const TRIES_FOR_MEMORY_FAULT = 4;
+const MAX_CAUSE_ROUNDS = 3;
 
 /**
  * A bug in one pass should not cost the user the whole reduction, so it only gets a warning, except in our tests.
@@ -55,6 +58,7 @@ export class Reduction<P extends Module> {
   private readonly search: Search<P>;
   private readonly history: History<P>;
   private readonly flakiness: FlakinessCheck<P>;
+  private readonly causes: CauseCheck;
   private readonly corrections: Correction<P>[] = [];
   /** The configuration without the variables that the finished search's best case does not need. */
   private finalConfig?: OracleConfig;
@@ -71,7 +75,8 @@ export class Reduction<P extends Module> {
     this.oracle = new FailureOracle(runner, config, hooks.sideFindings);
     this.history = new History(config.start);
     this.flakiness = new FlakinessCheck(this.oracle, this.history);
-    const test: Oracle<P> = (candidate, request) => this.oracle.test(candidate, request, this.policy);
+    this.causes = new CauseCheck(this.oracle, config.context, scope.deadline);
+    const test: Oracle<P> = (candidate, request) => this.test(candidate, request);
     // With a reference, each candidate is compiled twice at once.
     const jobsPerTest = referenceForAnyProgram(config.plan) ? 2 : 1;
     this.search = new Search(config.start, config.blame, test, {
@@ -83,8 +88,8 @@ export class Reduction<P extends Module> {
   }
 
   get state(): ReductionState {
-    const { config, search, corrections } = this;
-    const notes = [...config.notes, ...corrections.flatMap(({ note }) => note ?? [])];
+    const { config, search, causes, corrections } = this;
+    const notes = [...config.notes, ...causes.notes, ...corrections.flatMap(({ note }) => note ?? [])];
     return {
       config: this.finalConfig ?? config,
       best: search.best,
@@ -101,6 +106,7 @@ export class Reduction<P extends Module> {
       await this.runPasses();
       await this.confirmStart();
       await this.acceptOtherStacks();
+      await this.undoTradedCauses();
       await this.correctFlakiness(false);
       await this.dropVariables();
     });
@@ -123,7 +129,14 @@ export class Reduction<P extends Module> {
   }
 
   private get hasImproved(): boolean {
-    return this.history.last !== this.config.start;
+    return this.history.newestFirst.length > 1;
+  }
+
+  private async test(candidate: Case<P>, request: TestRequest<P>): Promise<Verdict> {
+    const verdict = await this.oracle.test(candidate, request, this.policy);
+    if (verdict.kind !== "same") return verdict;
+    const hasSameCause = await this.causes.allows({ ...candidate, inputs: verdict.inputs }, request.signal);
+    return hasSameCause ? verdict : { kind: "invalid" };
   }
 
   /** The only place where the retry policy changes. */
@@ -162,6 +175,22 @@ export class Reduction<P extends Module> {
     if (this.search.best !== best) await this.runPasses({ tries: 1 });
   }
 
+  /** See `CauseCheck`. The second search can trade the cause in another way, so it is checked too. */
+  private async undoTradedCauses(): Promise<void> {
+    for (let round = 0; round < MAX_CAUSE_ROUNDS; round++) {
+      const earlier = await this.causes.findTrade(this.history.newestFirst);
+      if (!earlier) return;
+      // Only a search of the generic form has an earlier case.
+      await this.searchAgain(earlier as Case<P>);
+    }
+  }
+
+  private searchAgain(from: Case<P>, changes?: Partial<RetryPolicy>): Promise<void> {
+    this.history.add(from);
+    this.search.restart(from);
+    return this.runPasses(changes);
+  }
+
   /** They go when flags may. */
   private async dropVariables(): Promise<void> {
     const { structure, polish } = this.config.schedule;
@@ -172,10 +201,7 @@ export class Reduction<P extends Module> {
   private async correctFlakiness(isKnownFlaky: boolean): Promise<void> {
     for await (const correction of this.flakiness.corrections(isKnownFlaky)) {
       this.corrections.push(correction);
-      if (!correction.from) continue;
-      this.history.add(correction.from);
-      this.search.restart(correction.from);
-      await this.runPasses({ tries: 1, ...correction.policy });
+      if (correction.from) await this.searchAgain(correction.from, { tries: 1, ...correction.policy });
     }
   }
 

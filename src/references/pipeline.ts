@@ -11,7 +11,7 @@ export function pipelineReference(pipeline: Pipeline, release?: string): Referen
     keyFor: () => keyOfPipeline(pipeline),
     async evaluate(runner, source, call, options) {
       const execution = await execute(runner, pipeline, source, call, { ...options, readsOutputs: true });
-      const variation = execution.isRepeatable ? undefined : "its results differ from run to run";
+      const variation = execution.isRepeatable === false ? "its results differ from run to run" : undefined;
       return { ...execution, error: execution.failures[0]?.details ?? variation };
     },
   };

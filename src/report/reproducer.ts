@@ -11,6 +11,8 @@ import {
 import { hasBlob, type Document } from "../mlir-edit/syntax/blobs.ts";
 import { testRunOf } from "../oracle/config.ts";
 import type { Failure } from "../oracle/failure.ts";
+import { NEAR_FRAMES } from "../oracle/kinds/crash.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
 import { wordsOf } from "../system/flags.ts";
 import { largestTolerance, type Tolerance } from "../tensors/compare.ts";
@@ -91,11 +93,17 @@ export function reproducerOf(
       ? wordsOf(flags.filter((each) => !toolchain.isEssential?.(each)))
       : undefined,
     rate,
+    frames: rulesOf(failure).hasStack ? failure.frames?.slice(0, NEAR_FRAMES) : undefined,
     keepsData,
     verified: verified !== undefined,
     notes: [
       ...notes,
-      ...(rate ? [`It is flaky: it failed in ${rate.failed} of ${rate.runs} runs.`] : []),
+      ...(verified?.doubts ?? []),
+      ...(rate
+        ? [
+            `It is flaky: it failed in ${rate.failed} of ${rate.runs} runs. A target that passes may do so by chance.`,
+          ]
+        : []),
       ...linkedFolders(recipe).map((name) => `A flag names the folder ${name}, which is not in repro.zip.`),
       ...(keepsData ? [DATA_REMAINS] : []),
       ...(holdsNames(document.text, best.program) ? [NAMES_REMAIN] : []),

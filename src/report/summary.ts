@@ -73,6 +73,8 @@ export interface FailureSummary {
   readonly hostWarning?: string;
   /** How often it fails, if not always. */
   readonly rate?: { readonly failed: number; readonly runs: number };
+  /** For a crash: the top of its stack, as offsets that hold only for this build of the tool. */
+  readonly frames?: readonly string[];
   /** Whether weights or recorded values of the model are in the reproducer or beside it. */
   readonly keepsData: boolean;
   /** What a reader should know about this result. */

@@ -4,6 +4,7 @@ import { readDocument, writeDocument, type Document } from "../mlir-edit/syntax/
 import type { Style } from "../mlir-edit/syntax/print.ts";
 import { testRunOf, type OracleConfig } from "../oracle/config.ts";
 import type { Failure } from "../oracle/failure.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
 import { findFailure, type Outcome } from "../oracle/outcome.ts";
 import type { Runner } from "../oracle/runner.ts";
 import type { Source } from "../oracle/source.ts";
@@ -18,6 +19,8 @@ export interface Verified {
   readonly document: Document;
   readonly failure: Failure;
   readonly outcome: Outcome;
+  /** Reasons to think that it may not be the input's bug, or not a legal program. */
+  readonly doubts: readonly string[];
 }
 
 /** Often enough that a failure that shows in one run of ten is missed one time in twenty. */
@@ -68,10 +71,26 @@ export async function testAsWritten(
         cwd,
       });
       const failure = findFailure(config.wanted, outcome);
-      if (failure) return { document, failure, outcome };
+      if (failure)
+        return { document, failure, outcome, doubts: await doubtsAbout(failure, test.source, config) };
     }
   }
   return undefined;
+}
+
+async function doubtsAbout(
+  seen: Failure,
+  source: Source,
+  { wanted, printer }: OracleConfig,
+): Promise<string[]> {
+  const doubts = [
+    rulesOf(wanted).doubt?.(wanted, seen),
+    !printer && "No tool here can verify this program, so it may not be a legal one.",
+    printer &&
+      !(await printer.knowsAllOps(source)) &&
+      "It has ops that no verifier here knows, so they may not be used in a legal way.",
+  ];
+  return doubts.filter((doubt) => typeof doubt === "string");
 }
 
 /** The ways to write a program, the most readable first. The plain style drops the model's value names and locations. */

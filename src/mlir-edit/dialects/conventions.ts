@@ -10,6 +10,8 @@ export const conventions: Dialect = {
     opaque: [/\.custom_call$/],
     unverified: [/\.custom_call$/],
     reshape: [/reshape|collapse_shape|expand_shape|flatten|squeeze|\.view$/i],
+    takesSettings: [/\.dim$/],
+    takesSizes: [/shape|expand|broadcast|empty|alloc|slice|subview|range|split|resize|mask$/i],
     indexing: [/gather|scatter|extract$|dynamic_|embedding|(?<!^linalg\.)index|onehot/i],
     global: [/global/],
     globalStore: [/global[._]store/],
@@ -21,7 +23,5 @@ export const conventions: Dialect = {
     loop: [/\.(for|while|Loop)$/],
     conditionalLoop: [/\.(while|while_loop|Loop)$/],
   },
-  attributes: {
-    notSizes: /segment_?sizes|opset|version|predicate|alignment|sym_name|flags|usage|_type$|^type$/,
-  },
+  attributes: { sizes: /^(sizes?|(new_|output_)?shape)$/ },
 };

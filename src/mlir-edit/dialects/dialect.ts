@@ -15,7 +15,7 @@ export interface Dialect {
     readonly rankedTensor?: RegExp;
     /** Only the sizes of a shaped type, anywhere in a text. Without it, shapes are not reduced. */
     readonly dimensions?: RegExp;
-    /** Values that configure an op rather than carry data. They never become arguments. */
+    /** Values that configure an op rather than carry data. They keep the model's values. */
     readonly setting?: RegExp;
     /** Values that an op waits on. A reduction at run time keeps those waits. */
     readonly fence?: RegExp;
@@ -26,8 +26,8 @@ export interface Dialect {
     readonly essential?: RegExp;
     /** May be dropped, although the name has no dialect prefix. Those with a prefix always may. */
     readonly optional?: RegExp;
-    /** Their numbers are not dimensions, so resizing leaves them alone. Case is ignored. */
-    readonly notSizes?: RegExp;
+    /** Their numbers are dimensions. Resizing leaves the numbers of all other attributes alone. */
+    readonly sizes?: RegExp;
   };
   /** For ops that pass values through their regions, by op name: one entry for each value that can be dropped. */
   readonly carriedValues?: Readonly<Record<string, (op: Op) => CarriedValue[]>>;
@@ -67,6 +67,10 @@ export type Trait =
   | "unverified"
   /** Its first result has the elements of its first operand. */
   | "reshape"
+  /** Its constant operands after the first are axes, modes or strides, so they keep the model's values. */
+  | "takesSettings"
+  /** Its constant operands may be dimensions, so resizing changes them. */
+  | "takesSizes"
   /** It uses integer data as indices or sizes, so such data is never made up for it. */
   | "indexing"
   /** Ops beside it cannot be `arith` constants. */

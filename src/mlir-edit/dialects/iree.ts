@@ -14,6 +14,7 @@ export const iree: Dialect = {
     fixedName: ["vm.module"],
     pure: ["util.null", "flow.dispatch", /^flow\.tensor\./, /^hal\.(tensor\.|interface\.|\w+_(type|usage)$)/],
     uninitialized: ["flow.tensor.empty"],
+    takesSizes: [/^(flow|stream|hal|iree_tensor_ext)\.(dispatch|tensor|buffer_view)/],
     lowLevel: [/^vm\./],
     accessesMemory: [/^(hal|stream|vm)\./],
     hoistable: ["flow.dispatch.region"],
@@ -22,7 +23,7 @@ export const iree: Dialect = {
   attributes: {
     essential: /^stream\.affinity|^hal\.device\.targets$/,
     optional: /^(lowering_config|translation_info|compilation_info)$/,
-    notSizes: /tied_operands/,
+    sizes: /^static_sizes$/,
   },
   carriedValues: {
     "util.optimization_barrier": (op) => perResult(op, (i) => ({ operands: [i] })),

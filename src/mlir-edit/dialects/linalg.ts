@@ -9,6 +9,7 @@ export const linalg: Dialect = {
     trivial: ["tensor.empty"],
     needsParent: ["linalg.index", "tensor.parallel_insert_slice"],
   },
+  attributes: { sizes: /^static_(sizes|output_shape)$/ },
   carriedValues: {
     "linalg.generic"(op) {
       const [inputs = []] = segmentsOf(op);

@@ -13,7 +13,9 @@ export const scf: Dialect = {
     hoistable: [/^scf\.(for|if|while|index_switch|execute_region)$/, "affine.if"],
     resultsOptional: [/^scf\./],
     countedLoop: ["scf.for"],
+    takesSizes: [/^scf\.(for|forall|parallel)$/],
   },
+  attributes: { sizes: /^staticUpperBound$/ },
   carriedValues: {
     "scf.for": (op) => perResult(op, (i) => ({ operands: [3 + i], args: [[1 + i]], yields: [[i]] })),
     "scf.while": (op) =>

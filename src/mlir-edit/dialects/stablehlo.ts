@@ -9,7 +9,9 @@ export const stablehlo: Dialect = {
     pure: [OWN_OP],
     seesOuterValues: [/^stablehlo\.(while|if|case)$/],
     hoistable: [/^stablehlo\.(while|if|case|reduce)$/],
+    takesSettings: [/^stablehlo\.(dynamic_(pad|conv)|real_dynamic_slice)$/],
   },
+  attributes: { sizes: /^((slice|broadcast)_sizes|limit_indices|(feature|batch)_group_count)$/ },
   carriedValues: {
     "stablehlo.while": (op) => perResult(op, (i) => ({ operands: [i], args: [[i], [i]], yields: [[], [i]] })),
     "stablehlo.reduce": (op) =>

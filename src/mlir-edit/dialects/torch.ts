@@ -7,6 +7,14 @@ export const torch: Dialect = {
     trivial: [/^torch\.prim\./],
     opaque: ["torch.operator"],
     unverified: ["torch.operator", /^torch\.aten\./],
+    takesSettings: [
+      /^onnx\.(Reduce\w+|Squeeze|Unsqueeze|CumSum|DFT|Trilu)$/,
+      /^onnx\.(Slice|Pad|Tile|Split|TopK|Resize|Upsample|Dropout|OneHot|Col2Im)$/,
+    ],
+    takesSizes: [
+      /^torch\.aten\.(new_)?(zeros|ones|full|rand|narrow|topk|upsample|adaptive|\w*layer_norm)/,
+      "onnx.TopK",
+    ],
     indexing: [/^onnx\.(Reshape|Slice|Expand|Tile|Pad|Resize|Range|Split|TopK)/],
     seesOuterValues: [/^torch\./],
     hoistable: ["torch.operator", "torch.prim.If", "torch.prim.Loop"],
@@ -15,9 +23,12 @@ export const torch: Dialect = {
     tensor: /^!torch\.v?tensor\b/,
     rankedTensor: /^!torch\.vtensor<\[([\d?,]*)\],(.+)>$/,
     dimensions: /(?<=\bv?tensor<\[)[\d?,]+/,
-    setting: /^!torch\.(list|none|optional|str|tuple|Device)/,
+    setting: /^!torch\.(list|none|optional|str|tuple|Device|int|bool|float|number)/,
   },
-  attributes: { essential: /opset_version/ },
+  attributes: {
+    essential: /opset_version/,
+    sizes: /^torch\.onnx\.(kernel_shape|output_shape|group|hidden_size)$/,
+  },
   carriedValues: {
     "torch.prim.Loop": (op) =>
       perResult(op, (i) => ({ operands: [2 + i], args: [[1 + i]], yields: [[1 + i]] })),

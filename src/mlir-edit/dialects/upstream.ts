@@ -8,6 +8,7 @@ export const upstream: Dialect = {
     return: ["func.return"],
     call: ["func.call"],
     pure: [/^(arith|math|index|complex|shape|vector|tosa)\./],
+    takesSettings: [/^tosa\.(transpose|pad|tile|mul|rescale|resize|(\w+_)?conv\dd|avg_pool2d)$/],
     lowLevel: [/^(llvm|spirv)\./],
     accessesMemory: [/^memref\./],
     noTerminator: ["builtin.module", "gpu.module", "spirv.module"],
@@ -17,9 +18,11 @@ export const upstream: Dialect = {
     tensor: /^tensor</,
     rankedTensor: /^tensor<((?:(?:\d+|\?)x)*)([a-z]\w*(?:<\w+>)?)(?:,[^]*)?>$/,
     dimensions: /(?<=\b(?:tensor|memref|vector)<)(?:(?:\d+|\?)x)+/,
+    setting: /^!tosa\.shape/,
   },
   attributes: {
     essential: /^transform\.with_named_sequence$|^gpu\.(kernel|container_module)$/,
     optional: /^(arg_attrs|res_attrs)$/,
+    sizes: /^mask_dim_sizes$/,
   },
 };

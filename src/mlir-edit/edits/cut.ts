@@ -2,8 +2,9 @@
 import { graphOf, type Graph } from "../ir/graph.ts";
 import type { Id, Op, Program, Value } from "../ir/ir.ts";
 import { positionsWhere } from "../ir/operands.ts";
+import { isSetting } from "../ir/settings.ts";
 import { hasTrait, isConstant, isFunction, isPure, isSupport } from "../ir/traits.ts";
-import { isSetting, isTensor } from "../ir/types.ts";
+import { isTensor } from "../ir/types.ts";
 import { inputsOf, rewrite, substituting, walk } from "../ir/walk.ts";
 import { constantLike } from "./constants.ts";
 import { argumentsOf, changeSignature } from "./signature.ts";
@@ -18,12 +19,10 @@ export interface CutOptions {
   readonly forwarded?: ReadonlyMap<Id, Value>;
 }
 
-export const isData = (type: string): boolean => !isSetting(type);
-
 /**
  * A value whose producer goes becomes an argument, or another value of its type, or a constant; failing all
- * that, the producer stays. A tensor that loses its last user is returned, so that the compiler keeps it.
- * Support ops, arguments, symbols and resources go with their last user.
+ * that, or if it is a setting, the producer stays. A tensor that loses its last user is returned, so that the compiler
+ * keeps it. Support ops, arguments, symbols and resources go with their last user.
  */
 export function cut(program: Program, ids: Iterable<Id>, options: CutOptions = {}): Program {
   return dropOrphans(program, new Cut(program, ids, options).apply());
@@ -104,8 +103,9 @@ class Cut {
   private repairFor(value: Value, op: Op): Repair | undefined {
     const forwarded = this.options.forwarded?.get(value.id);
     if (forwarded) return { replacement: forwarded };
+    if (isSetting(this.graph, value)) return undefined;
     const owner = this.graph.ancestors(op).find((ancestor) => !hasTrait(ancestor, "seesOuterValues"));
-    const canBeArgument = this.options.canBeArgument ?? isData;
+    const { canBeArgument = () => true } = this.options;
     const argument =
       owner && this.entries.has(owner) && canBeArgument(value.type) ? { argumentOf: owner } : undefined;
     if (argument && owner === this.graph.parent(op)) return argument;

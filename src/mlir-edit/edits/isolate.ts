@@ -1,11 +1,13 @@
 import { updateAttribute, withoutAttributes } from "../ir/attributes.ts";
 import { graphOf, type Graph } from "../ir/graph.ts";
 import { edit, newId, newOp, type Id, type Op, type Program, type Value } from "../ir/ir.ts";
+import { isSetting } from "../ir/settings.ts";
 import { hasTrait, isFunction, isModule, isReturn, isSupport, symbolName } from "../ir/traits.ts";
-import { isTensor } from "../ir/types.ts";
+import { isSettingType, isTensor } from "../ir/types.ts";
 import { allOps, childrenOf, inputsOf, mapBlocks } from "../ir/walk.ts";
 import { printFunctionType } from "../syntax/print.ts";
-import { isData, type CutOptions } from "./cut.ts";
+import type { CutOptions } from "./cut.ts";
+import { argumentsOf } from "./signature.ts";
 import { dropUnusedResources } from "./tidy.ts";
 
 /**
@@ -28,7 +30,7 @@ export function isolate(program: Program, ids: Iterable<Id>, options: CutOptions
   const defined = new Set(ops.flatMap((op) => op.results).map(({ id }) => id));
   const inputs = new Map(ops.flatMap(inputsOf).map((value) => [value.id, value]));
   const args = [...inputs.values()].filter(({ id }) => !defined.has(id));
-  if (!args.every(({ type }) => (options.canBeArgument ?? isData)(type))) return undefined;
+  if (!args.every((value) => canBecomeArgument(graph, value, options))) return undefined;
   const hasNoKeptUser = (op: Op): boolean => !op.results.some(({ id }) => inputs.has(id));
   const results = ops.flatMap((op) =>
     op.results.filter((result) => isOutput(graph, result, hasNoKeptUser(op), inputs)),
@@ -54,16 +56,22 @@ export function canIsolate(graph: Graph, op: Op): boolean {
   return inFunction && !graph.isTerminator(op) && !hasTrait(op, "needsParent");
 }
 
-function withSupport(
-  graph: Graph,
-  ops: readonly Op[],
-  { cutSupport, canBeArgument = isData }: CutOptions,
-): Op[] {
+function canBecomeArgument(graph: Graph, value: Value, { canBeArgument }: CutOptions): boolean {
+  const isOneAlready = (): boolean =>
+    !graph.producer(value) &&
+    graph.ops.some((op) => graph.isUncalledFunction(op) && argumentsOf(op).some(({ id }) => id === value.id));
+  return (canBeArgument?.(value.type) ?? true) && (!isSetting(graph, value) || isOneAlready());
+}
+
+function withSupport(graph: Graph, ops: readonly Op[], options: CutOptions): Op[] {
   const kept = new Set(ops);
   for (const op of kept) {
     for (const input of inputsOf(op)) {
       const producer = graph.producer(input);
-      if (producer && ((isSupport(producer) && !cutSupport) || !canBeArgument(input.type)))
+      if (
+        producer &&
+        ((isSupport(producer) && !options.cutSupport) || !canBecomeArgument(graph, input, options))
+      )
         kept.add(producer);
     }
   }
@@ -86,7 +94,7 @@ function isOutput(
   hasNoKeptUser: boolean,
   inputs: ReadonlyMap<Id, Value>,
 ): boolean {
-  if (inputs.has(result.id) || !isData(result.type)) return false;
+  if (inputs.has(result.id) || isSettingType(result.type)) return false;
   const producer = graph.producer(result);
   const wasUsed = (value: Value): boolean => graph.users(value).length > 0;
   if (hasNoKeptUser) return wasUsed(result) || !producer?.results.some(wasUsed);

@@ -1,17 +1,19 @@
 /** Changes dimensions everywhere at once: in types, in attributes, and in the constants that hold them. */
 import { anyDialect } from "../dialects/index.ts";
 import { mapAttributeValues } from "../ir/attributes.ts";
-import { graphOf } from "../ir/graph.ts";
-import { edit, type Op, type Program, type Value } from "../ir/ir.ts";
+import { Graph, graphOf } from "../ir/graph.ts";
+import { edit, type Id, type Op, type Program, type Value } from "../ir/ir.ts";
 import { attributeText } from "../ir/mentions.ts";
+import { isSetting, isShort } from "../ir/settings.ts";
 import { hasTrait, isConstant, isSplatLiteral } from "../ir/traits.ts";
-import { dimensionsIn, elementCount, isInteger, mapDimensions, tensorType } from "../ir/types.ts";
-import { definitionsOf, mapBlocks, rewrite } from "../ir/walk.ts";
+import { dimensionsIn, elementCount, isInteger, isTensor, mapDimensions, tensorType } from "../ir/types.ts";
+import { definitionsOf, mapBlocks, rewrite, typesOf } from "../ir/walk.ts";
 import { literalOne } from "./constants.ts";
 import { dropUnusedResources, tidy } from "./tidy.ts";
 
-const NOT_SIZES = anyDialect(({ attributes }) => attributes?.notSizes, "i");
+const SIZES = anyDialect(({ attributes }) => attributes?.sizes);
 const WHOLE_NUMBER = /"(?:[^"\\]|\\.)*"|⟦.*?⟧|(?<![\w.#@-])\d+(?![\w.])/g;
+const AFFINE = /affine_(map|set)<(->|>=|[^>])*>/g;
 const DATA = /^(dense(?:_resource)?<.*>) : (tensor<.*>)$/s;
 
 /** Every dimension of every type, as written. */
@@ -25,26 +27,80 @@ export function dimensionsOf(program: Program): string[] {
   );
 }
 
+/** Undefined if a number would have to change for one of its uses, and stay for another. */
 export function resize(program: Program, sizes: ReadonlyMap<number, number>): Program | undefined {
   const size = (text: string): string => `${sizes.get(Number(text)) ?? text}`;
   const retype = (text: string): string => mapDimensions(text, size);
-  const renumber = (text: string): string => text.replace(WHOLE_NUMBER, size);
+  const resizedIn = (text: string): string[] =>
+    (text.match(WHOLE_NUMBER) ?? []).filter((each) => size(each) !== each);
+  const graph = graphOf(program);
 
-  const aliases = program.aliases.map((alias) => ({
-    ...alias,
-    value: alias.value.startsWith("affine_") ? renumber(alias.value) : alias.value,
-  }));
+  // In an affine map, a bound cannot be told from a stride.
+  const maps = [...program.aliases.map(({ value }) => value), ...graph.ops.map(attributeText)]
+    .join()
+    .match(AFFINE);
+  if (maps?.some((map) => resizedIn(map).length > 0)) return undefined;
 
-  return retyped(edit(program, { aliases }), retype, (value, name) => {
+  /** The constants that configure ops, each with those of its numbers that are sizes. */
+  const settings = new Map<Id, string[]>();
+  for (const op of graph.ops.filter(isConstant)) {
+    const uses = op.results.flatMap((result) => settingUses(graph, result));
+    const literal = attributeText(op).replace(/ : .*/s, "");
+    const asSize = resizedIn(literal).filter((number) => uses.some((use) => isSizeFor(use, number)));
+    if (!asSize.every((number) => uses.every((use) => isSizeFor(use, number)))) return undefined;
+    if (uses.length > 0) settings.set(op.id, asSize);
+  }
+
+  const isSettingValue = (value: Value): boolean => settings.has(graph.producer(value)?.id ?? -1);
+  const typeOf = (value: Value): string => (isSettingValue(value) ? value.type : retype(value.type));
+  return retyped(program, typeOf, (value, name, op) => {
+    const asSize = settings.get(op.id);
+    if (asSize)
+      return value.replace(WHOLE_NUMBER, (number) => (asSize.includes(number) ? size(number) : number));
     const [, data, type] = DATA.exec(value) ?? [];
-    if (data === undefined || type === undefined)
-      return NOT_SIZES.test(name) || value.includes("tensor<") ? retype(value) : retype(renumber(value));
+    if (data === undefined || type === undefined || SIZES.test(name))
+      return SIZES.test(name) ? value.replace(WHOLE_NUMBER, size) : retype(value);
     const element = tensorType(type)?.element ?? "";
-    if (retype(type) === type) return isInteger(element) ? `${renumber(data)} : ${type}` : value;
-
+    if (!isConstant(op) && isShort(type) && isInteger(element)) return value;
+    if (retype(type) === type || isSplatLiteral(data)) return retype(value);
     // Zero is in range for whatever the integers may index.
-    return `${isSplatLiteral(data) ? data : `dense<${isInteger(element) && element !== "i1" ? 0 : literalOne(element)}>`} : ${retype(type)}`;
+    return `dense<${isInteger(element) && element !== "i1" ? 0 : literalOne(element)}> : ${retype(type)}`;
   });
+}
+
+interface Use {
+  readonly user: Op;
+  readonly value: Value;
+}
+
+/** The uses of a value that may be a size or a setting. One in a list counts as a use of that list. */
+function settingUses(graph: Graph, value: Value): Use[] {
+  const users = graph.users(value);
+  const isInts = isShort(value.type) && isInteger(tensorType(value.type)?.element ?? value.type);
+  const isShape = (user: Op): boolean => takesSizes(user) && !isDataOf(user, value);
+  if (!isSetting(graph, value) && !(isInts && users.some(isShape))) return [];
+  return users.flatMap((user) => {
+    const list = user.results.find(({ type }) => isList(type) && !isTensor(user.operands[0]?.type ?? ""));
+    return list ? settingUses(graph, list) : { user, value };
+  });
+}
+
+const takesSizes = (op: Op): boolean => hasTrait(op, "takesSizes") || hasTrait(op, "reshape");
+
+/** What is reshaped or broadcast comes first. */
+const isDataOf = (user: Op, { id, type }: Value): boolean =>
+  user.operands[0]?.id === id &&
+  isTensor(type) &&
+  (hasTrait(user, "reshape") || tensorType(type)?.shape.length === 0);
+
+const isList = (type: string): boolean => /^!\w+\.list</.test(type);
+
+function isSizeFor({ user, value }: Use, number: string): boolean {
+  if (!takesSizes(user)) return false;
+  if (hasTrait(user, "countedLoop")) return user.operands[1]?.id === value.id;
+  // Beside a list of sizes, a single number is something else, such as the code of an element type.
+  if (user.operands.some(({ type }) => isList(type))) return isList(value.type);
+  return hasTrait(user, "reshape") || value.type === "index" || dimensionsIn(typesOf(user)).includes(number);
 }
 
 /** Gives a static size to the dynamic dimensions on one axis, or on all. */
@@ -61,20 +117,18 @@ export function makeStatic(program: Program, axis: number | undefined, size: num
       ? edit(op, { operands: op.operands.filter((_, i) => axis !== undefined && axes[i] !== axis) })
       : op;
   });
-  const changed = retyped(withoutSizeOperands, retype, retype);
+  const changed = retyped(withoutSizeOperands, ({ type }) => retype(type), retype);
   return changed && tidy(program, changed);
 }
 
 function retyped(
   program: Program,
-  retype: (type: string) => string,
-  changeAttribute: (value: string, name: string) => string,
+  typeOf: (value: Value) => string,
+  changeAttribute: (value: string, name: string, op: Op) => string,
 ): Program | undefined {
-  const values = (old: readonly Value[]): Value[] =>
-    old.map((value) => ({ ...value, type: retype(value.type) }));
+  const values = (old: readonly Value[]): Value[] => old.map((value) => ({ ...value, type: typeOf(value) }));
   const changed = rewrite(program, (op) => {
-    const mayHoldSizes = !isConstant(op) || !/^(f|bf)\d/.test(op.results[0]?.type ?? "");
-    const attributed = mayHoldSizes ? mapAttributeValues(op, changeAttribute) : op;
+    const attributed = mapAttributeValues(op, (value, name) => changeAttribute(value, name, op));
     return edit(
       mapBlocks(attributed, (block) => ({ ...block, args: values(block.args) })),
       { operands: values(op.operands), results: values(op.results) },

@@ -14,7 +14,7 @@ const FENCE = anyDialect(({ types }) => types?.fence);
 
 export const isTensor = (type: string): boolean => TENSOR.test(type);
 
-export const isSetting = (type: string): boolean => SETTING.test(type);
+export const isSettingType = (type: string): boolean => SETTING.test(type);
 
 export const isFence = (type: string): boolean => FENCE.test(type);
 

@@ -1,8 +1,10 @@
 import { runtimeStatus } from "../parse/exit-status.ts";
 import type { KindRules } from "./kind.ts";
+import type { Match } from "./kind.ts";
 
 export const TOP_FRAMES = 4;
-const NEAR_FRAMES = 10;
+/** Frames beyond these are those of the pass manager, which all crashes share. */
+export const NEAR_FRAMES = 10;
 
 /** A tool dies of a signal, a failed assertion or a fatal error. */
 export const crash: KindRules = {
@@ -12,18 +14,27 @@ export const crash: KindRules = {
     // A signal wins over errors, because whether those are printed before it depends on the threads.
     return crash && (signal || !hasErrors) ? [crash] : [];
   },
-  // The top frames of one bug vary when it corrupts memory, so a stack that merely overlaps may still be that bug.
-  compare({ frames: wanted = [] }, { frames: seen = [] }) {
-    if (wanted.slice(0, TOP_FRAMES).join() === seen.slice(0, TOP_FRAMES).join()) return "same";
-    // The input's stack was lost, so no other stack can be ruled out.
-    if (wanted.length === 0) return "similar-stack";
-    const near = new Set(wanted.slice(0, NEAR_FRAMES));
-    const shared = new Set(seen.slice(0, NEAR_FRAMES).filter((frame) => near.has(frame)));
-    return shared.size > near.size / 2 ? "similar-stack" : "other-stack";
-  },
+  compare: (wanted, seen) => compareStacks(wanted.frames, seen.frames),
+  // A stored baseline may have the key without its place.
+  keysOf: ({ key }) => [key, key.replace(/ \[in [^\]]*\]$/, "")],
+  doubt: ({ frames: wanted = [] }, { frames: seen = [] }) =>
+    wanted.length > 0 && compareStacks(wanted, seen) !== "same"
+      ? "The stack differs from the input's. One bug that corrupts memory does that, but this may also be a second bug."
+      : undefined,
   hasStack: true,
   canStopEarly: true,
   isMemoryFault: ({ key }) => /^SIG(SEGV|BUS)/.test(key),
   grouping: "stack",
   topic: ({ message }) => `crash ${/SIG[A-Z]+/.exec(message)?.[0] ?? ""}`,
 };
+
+/** The top frames of one bug vary when it corrupts memory, so a stack that merely overlaps may still be that bug. */
+export function compareStacks(wanted: readonly string[] = [], seen: readonly string[] = []): Match {
+  if (wanted.slice(0, TOP_FRAMES).join() === seen.slice(0, TOP_FRAMES).join()) return "same";
+  // The input's stack was lost, so no other stack can be ruled out.
+  if (wanted.length === 0) return "similar-stack";
+  const near = new Set(wanted.slice(0, NEAR_FRAMES));
+  const shared = new Set(seen.slice(0, NEAR_FRAMES).filter((frame) => near.has(frame)));
+  if (shared.size > near.size / 2) return "similar-stack";
+  return shared.size > 0 || seen.length === 0 ? "other-stack" : "unlike";
+}

@@ -1,5 +1,7 @@
 import { unexplainedExit } from "../parse/exit-status.ts";
+import { countsIn } from "../parse/normalize.ts";
 import type { KindRules } from "./kind.ts";
+import { changedCounts } from "./kind.ts";
 
 const FILLER_WORDS = new Set(
   "a an and are be by can cannot could does error expected failed for from has in is legalize more must not of on one op operation operations or the this to uses was were with".split(
@@ -7,10 +9,25 @@ const FILLER_WORDS = new Set(
   ),
 );
 
+const CONSTANT_TYPES = ["bool", "device", "float", "int", "none", "number", "str"];
+const LEFTOVER_CONSTANT = /(?<=failed to legalize operation 'torch\.constant\.)\w+/;
+
+/** How each number compares with zero and with each of the others. */
+const orderOf = (numbers: readonly number[]): string =>
+  numbers.flatMap((number) => [0, ...numbers].map((other) => Math.sign(number - other))).join();
+
 /** The compiler reports an error, or exits with an error status for no other known reason. */
 export const diagnostic: KindRules = {
   detect: (tool) =>
     tool.diagnostics.length + tool.linkErrors.length > 0 ? tool.diagnostics : [unexplainedExit(tool)],
+  // When an op is not lowered, its constants are left over too, and whichever of them comes first is named.
+  keysOf: ({ key }) =>
+    LEFTOVER_CONSTANT.test(key)
+      ? [key, ...CONSTANT_TYPES.map((type) => key.replace(LEFTOVER_CONSTANT, type))]
+      : [key],
+  // Finding none is another fault than finding too many, and so is being on the other side of a limit.
+  canShareCause: (wanted, seen) => orderOf(countsIn(wanted.message)) === orderOf(countsIn(seen.message)),
+  doubt: changedCounts,
   canStopEarly: true,
   canMeanInvalidInput: true,
   grouping: "op",

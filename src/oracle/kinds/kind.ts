@@ -3,6 +3,7 @@ import type { Location } from "../../mlir-edit/ir/locations.ts";
 import type { Flag } from "../../system/flags.ts";
 import type { ProcessResult } from "../../system/process.ts";
 import type { StageKind } from "../../toolchains/toolchain.ts";
+import { countsIn } from "../parse/normalize.ts";
 
 /** A failure without its kind. It is plain data, because the journal stores it. */
 export interface FailureData {
@@ -31,13 +32,22 @@ export interface FailureData {
   readonly mismatch?: {
     readonly severity: number;
     readonly largestError: number;
-    readonly isRepeatable: boolean;
+    /** Whether a second run gave the same values. Absent if there was none. */
+    readonly isRepeatable?: boolean;
   };
 }
 
 /** A failure whose message is also its key, so the message must be the same for every program with the bug. */
 export function plainFailure(stage: StageKind, message: string): FailureData {
   return { stage, key: message, message, details: message, locations: [] };
+}
+
+/** The `doubt` of a kind whose key leaves out the numbers of its message. */
+export function changedCounts(wanted: FailureData, seen: FailureData): string | undefined {
+  const [before, after] = [wanted, seen].map(({ message }) => countsIn(message).join(", "));
+  return before === after
+    ? undefined
+    : `The numbers in the message have changed: the input's were ${before}, and these are ${after}.`;
 }
 
 /** How a tool ended. `output` is only the first 48 KB and last 16 KB that it printed; the rest is parsed from all. */
@@ -51,8 +61,11 @@ export interface ToolOutput extends Pick<ProcessResult, "exitCode" | "signal" | 
   readonly crash?: FailureData;
 }
 
-/** How sure it is that two failures are one bug. For `similar-stack` and `other-stack`, the pass that crashed decides. */
-export type Match = "same" | "similar-stack" | "other-stack" | "different";
+/**
+ * How sure it is that two failures are one bug. For `similar-stack` and `other-stack`, the pass that crashed decides.
+ * `unlike` has the same key, but is another bug unless the input shows it too in some run.
+ */
+export type Match = "same" | "similar-stack" | "other-stack" | "unlike" | "different";
 
 /** What the lines of `repro.sh` may need to know. */
 export interface CheckFacts {
@@ -73,6 +86,10 @@ export interface KindRules {
   keysOf?(failure: Pick<FailureData, "key" | "symbols">): readonly string[];
   /** Compares two failures whose keys match. Default: they are the same. */
   compare?(wanted: FailureData, seen: FailureData): Match;
+  /** Whether the details of a candidate's failure leave open that it has the input's cause. Default: they do. */
+  canShareCause?(wanted: FailureData, seen: FailureData): boolean;
+  /** What a reader should know where the reproducer's failure is not just like the input's. */
+  doubt?(wanted: FailureData, seen: FailureData): string | undefined;
 
   /** The limit that the tool exceeded. For "time", the result must also outlast the timeout by a margin. */
   readonly limit?: "time" | "memory";

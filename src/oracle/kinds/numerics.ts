@@ -13,8 +13,13 @@ export const numerics: KindRules = {
   compare({ mismatch: wanted }, { mismatch: seen }) {
     if (!wanted || !seen) return "same";
     const isAsLarge = seen.severity >= Math.min(CLEARLY_WRONG, wanted.severity / 2);
-    return isAsLarge && (seen.isRepeatable || !wanted.isRepeatable) ? "same" : "different";
+    if (seen.isRepeatable !== false) return isAsLarge ? "same" : "different";
+    return wanted.isRepeatable === false ? "same" : "unlike";
   },
+  doubt: (_, { mismatch }) =>
+    mismatch?.isRepeatable === false
+      ? "The wrong values differ from run to run, as they do when memory is read that was never written."
+      : undefined,
   comparesResults: true,
   allows: (input, candidate) => !readsUndefined(input, candidate),
   grouping: "reproducer-and-target",
@@ -63,7 +68,7 @@ function scalarCheck(result: number, value: string, threshold: number): string {
 /** The failure for the mismatch of each result, if there is any. */
 export function wrongValues(
   mismatches: readonly (Mismatch | undefined)[],
-  isRepeatable: boolean,
+  isRepeatable: boolean | undefined,
 ): FailureData | undefined {
   const wrong = mismatches.flatMap((mismatch, result) =>
     mismatch ? [{ ...mismatch, headline: `result ${result} ${mismatch.headline}` }] : [],

@@ -9,15 +9,21 @@ const FRAME = /^\s*(?:#\d+|\d+\s+(\S+))\s+0x([\da-f]{6,16})\b(.*)/;
 const SYSTEM_LIBRARY =
   /\blib(c|pthread|stdc\+\+|c\+\+|system_\w+|gcc_s)[.-]|linux-vdso|sysdeps\/|\.\/(nptl|signal|stdlib|assert|string|malloc)\//;
 const FATAL =
-  /Assertion [`'].* failed|^LLVM ERROR: |^UNREACHABLE executed|^terminate called|^\s*what\(\):|Sanitizer: /;
+  /Assertion [`'].* failed|^Assertion failed: |^LLVM ERROR: |^UNREACHABLE executed|^terminate called|^\s*what\(\):|Sanitizer: /;
+/** The source file in an assertion, from glibc or from macOS, or in an `UNREACHABLE`. */
+const SOURCE_FILE = /([\w.+-]+\.(?:cpp|cc|c|h|hpp|inc))(?::\d+|, line \d+)/;
+const SANITIZER_FRAME = /^ in (?!_|operator (?:new|delete))(?:\S+ )*?([\w:~]+)[<(\s]/;
+const SANITIZER_FRAMES = 3;
 const MAX_FRAMES = 64;
 const HANDLER_FRAMES = 3;
 
 /** Collects the stack and the fatal message that a tool prints when it crashes. */
 export class CrashReader {
-  private readonly frames: { id: string; isSystem: boolean; text: string }[] = [];
+  private readonly frames: { id: string; isSystem: boolean; name?: string; text: string }[] = [];
   private fatal?: string;
+  /** The last line before the crash began to be reported. */
   private previous = "";
+  private lastAddress?: string;
   private sawBanner = false;
 
   line(text: string): void {
@@ -27,14 +33,17 @@ export class CrashReader {
       const frame = {
         id: address.slice(-3),
         isSystem: SYSTEM_LIBRARY.test(library + rest),
+        name: SANITIZER_FRAME.exec(`${rest} `)?.[1],
         text: clip(text, 200),
       };
-      if (this.frames.length < MAX_FRAMES) this.frames.push(frame);
+      // A symbolizer prints a line for each function that was inlined at one address.
+      if (this.frames.length < MAX_FRAMES && address !== this.lastAddress) this.frames.push(frame);
+      this.lastAddress = address;
     } else if (FATAL.test(text)) {
       this.fatal = this.fatal?.startsWith("terminate") ? text : (this.fatal ?? text);
     } else if (CRASH_BANNER.test(text) && !this.sawBanner) {
       this.sawBanner = true;
-    } else if (!this.sawBanner && text.trim() !== "") {
+    } else if (!this.sawBanner && this.fatal === undefined && text.trim() !== "") {
       this.previous = text;
     }
   }
@@ -51,20 +60,44 @@ export class CrashReader {
       this.fatal ?? (/TRAP|ABRT|ILL/.test(signal) && /^\S/.test(this.previous) ? this.previous : "");
     const said = /warning|^EXEC /i.test(reason) ? "" : reason.replace(/^.*?(?=Assertion)/, "").trim();
     const frames = this.ownFrames();
+    const place = this.placeOf(reason);
     return {
       stage,
-
-      key: `${signal} ${normalize(said)}`.trim(),
+      key: `${signal} ${normalize(said)}`.trim() + (place && ` [in ${place}]`),
       message: said ? `${signal}: ${clip(said, 300)}` : `crashed with ${signal}`,
-      details: [reason, ...frames.slice(0, 12).map(({ text }) => text)].filter(Boolean).join("\n"),
+      details: [this.unreachableMessage, reason, ...frames.slice(0, 12).map(({ text }) => text)]
+        .filter(Boolean)
+        .join("\n"),
       locations: [],
       frames: frames.map(({ id }) => id),
     };
   }
 
+  /** What tells apart two crashes with the same words, in a form that holds for other builds too. */
+  private placeOf(reason: string): string {
+    const parts = this.isFromSanitizer
+      ? this.frames.flatMap(({ name }) => name ?? []).slice(0, SANITIZER_FRAMES)
+      : [SOURCE_FILE.exec(this.fatal === undefined ? "" : reason)?.[1], normalize(this.unreachableMessage)];
+    return parts.filter(Boolean).join(", ").replaceAll("]", ")");
+  }
+
+  private get isFromSanitizer(): boolean {
+    return this.fatal?.includes("Sanitizer: ") ?? false;
+  }
+
+  /** `llvm_unreachable` prints its message on the line before. */
+  private get unreachableMessage(): string {
+    const hasOne =
+      this.fatal?.startsWith("UNREACHABLE") && !/^\s|(warning|note|remark): /.test(this.previous);
+    return hasOne ? clip(this.previous, 200) : "";
+  }
+
   /** Leaves out the frames of the signal handler, which end at the first one in the C library, and all system frames. */
   private ownFrames(): typeof this.frames {
-    const handlerEnd = this.frames.slice(0, 6).findIndex(({ isSystem }) => isSystem);
+    // A sanitizer prints no handler.
+    const handlerEnd = this.isFromSanitizer
+      ? 0
+      : this.frames.slice(0, 6).findIndex(({ isSystem }) => isSystem);
     return this.frames
       .slice(handlerEnd < 0 ? HANDLER_FRAMES : handlerEnd)
       .filter(({ isSystem }) => !isSystem);

@@ -21,19 +21,20 @@ export const attributes: Pass = {
         graphOf(program)
           .ops.filter((op) => hasTrait(op, "opaque") === opaque)
           .flatMap((op) => discardable(op).map((name) => `${op.id} ${name}`));
-      await sweepProgram(search, targets, drop, { needsControl: opaque });
+      await sweepProgram(search, targets, dropAttributes, { needsControl: opaque });
     }
   },
 };
 
 /** An attribute with a dialect prefix in its name is not part of the op's definition, so the op is valid without it. */
-function discardable(op: Op): string[] {
+export function discardable(op: Op): string[] {
   if (hasTrait(op, "opaque") && isConstant(op)) return [];
   const names = [...op.properties, ...op.attributes].map(({ name }) => name);
   return names.filter((name) => OPTIONAL.test(name) || (name.includes(".") && !ESSENTIAL.test(name)));
 }
 
-function drop(program: Program, keys: ReadonlySet<string>): Program {
+/** Each key is an op's id and an attribute's name, with a space between. */
+export function dropAttributes(program: Program, keys: ReadonlySet<string>): Program {
   return tidy(
     program,
     rewrite(program, (op) =>

@@ -1,5 +1,6 @@
 import { cut } from "../../mlir-edit/edits/cut.ts";
 import type { Id, Op, Value } from "../../mlir-edit/ir/ir.ts";
+import { isSetting } from "../../mlir-edit/ir/settings.ts";
 import { idsOf, sweepOps, unlessEmptied, type Pass } from "../search/pass.ts";
 
 /** A binary op can be bypassed on either side. */
@@ -12,7 +13,7 @@ export const forward: Pass = {
     for (const side of SIDES) {
       await sweepOps(
         search,
-        (op) => bypass(op, side),
+        (op, graph) => bypass(op, side) && !op.results.some((result) => isSetting(graph, result)),
         (program, ops) =>
           unlessEmptied(
             cut(program, idsOf(ops), {

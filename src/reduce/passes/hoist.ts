@@ -17,7 +17,7 @@ export const hoist: Pass = {
     ),
 };
 
-function hoisted(program: Program, op: Op, region: number, context: PassContext): Program | undefined {
+export function hoisted(program: Program, op: Op, region: number, context: PassContext): Program | undefined {
   const [block, ...others] = op.regions[region] ?? [];
   if (!block || others.length > 0) return undefined;
   const inputs = pairByType(block.args, op.operands);

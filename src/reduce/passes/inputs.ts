@@ -1,4 +1,7 @@
+import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
+import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Id } from "../../mlir-edit/ir/ir.ts";
+import { isUsedAsSetting } from "../../mlir-edit/ir/settings.ts";
 import {
   countOf,
   elementReader,
@@ -9,7 +12,8 @@ import {
   tensorOf,
   type Tensor,
 } from "../../tensors/tensor.ts";
-import { sweep, type Pass } from "../search/pass.ts";
+import type { Case } from "../search/case.ts";
+import { idsOf, sweep, type Pass } from "../search/pass.ts";
 
 /** A splat is one of the tensor's own values, so it is in range for whatever that indexes. */
 const SIMPLIFICATIONS: readonly ((tensor: Tensor) => Tensor | undefined)[] = [
@@ -25,7 +29,7 @@ export const inputs: Pass = {
     for (const simplify of SIMPLIFICATIONS) {
       await sweep(
         search,
-        (best) => [...(best.inputs ?? [])].filter(([, tensor]) => simplify(tensor)).map(([id]) => id),
+        (best) => dataOf(best).flatMap(([id, tensor]) => (simplify(tensor) ? id : [])),
         (chunk: readonly Id[]) => (best) => ({
           ...best,
           inputs: new Map(
@@ -39,6 +43,13 @@ export const inputs: Pass = {
     }
   },
 };
+
+/** A model may take its axes or pads as inputs, and those keep their values. */
+function dataOf({ program, inputs = new Map<Id, Tensor>() }: Case): [Id, Tensor][] {
+  const graph = graphOf(program);
+  const settings = idsOf(graph.ops.flatMap(argumentsOf).filter((arg) => isUsedAsSetting(graph, arg)));
+  return [...inputs].filter(([id]) => !settings.includes(id));
+}
 
 function rounded(tensor: Tensor): Tensor | undefined {
   const isUniform = isSplat(tensor);

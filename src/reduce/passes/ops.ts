@@ -15,7 +15,7 @@ export const ops: Pass = {
 export const support: Pass = {
   name: "support",
   scheduling: "removes-single-ops",
-  description: "remove scalar ops and small constants too, so that their values become arguments",
+  description: "remove scalar ops and small constants too, unless they are settings",
   run: (search, context) => sweepByDepth(search, isSupport, { ...context, cutSupport: true }),
 };
 

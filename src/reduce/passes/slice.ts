@@ -92,7 +92,7 @@ function opsNamedBy(graph: Graph, words: readonly string[]): Op[] {
 }
 
 /** The ops within so many hops before and after. Stepping to a support op does not count as a hop. */
-function around(graph: Graph, anchors: readonly Op[], before: number, after: number): Op[] {
+export function around(graph: Graph, anchors: readonly Op[], before: number, after: number): Op[] {
   const producers = (op: Op): Op[] => inputsOf(op).flatMap((value) => graph.producer(value) ?? []);
   const consumers = (op: Op): Op[] =>
     op.results

@@ -2,6 +2,7 @@ import { literalOne } from "../../mlir-edit/edits/constants.ts";
 import { dropUnusedResources } from "../../mlir-edit/edits/tidy.ts";
 import { mapAttributeValues } from "../../mlir-edit/ir/attributes.ts";
 import type { Op } from "../../mlir-edit/ir/ir.ts";
+import { isSetting } from "../../mlir-edit/ir/settings.ts";
 import { elementCount, isFloat, tensorType } from "../../mlir-edit/ir/types.ts";
 import { replaceOps } from "../../mlir-edit/ir/walk.ts";
 import { sweepOps, type Pass } from "../search/pass.ts";
@@ -17,7 +18,7 @@ export const weights: Pass = {
   run: (search) =>
     sweepOps(
       search,
-      (op) => splat(op) !== op,
+      (op, graph) => splat(op) !== op && !op.results.some((result) => isSetting(graph, result)),
       (program, ops) =>
         dropUnusedResources(replaceOps(program, new Map(ops.map((op) => [op.id, splat(op)])))),
     ),

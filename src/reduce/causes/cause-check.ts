@@ -1,0 +1,135 @@
+/**
+ * A message can have several causes, and edits can trade one for another. A cure is a change that makes a case pass.
+ * If one cures an earlier case and not the result, then the result has another cause, so the search is repeated, and
+ * accepts only the candidates that it cures too.
+ */
+import { canIsolate, isolate } from "../../mlir-edit/edits/isolate.ts";
+import { graphOf } from "../../mlir-edit/ir/graph.ts";
+import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
+import { allOps } from "../../mlir-edit/ir/walk.ts";
+import { countOps, type Module } from "../../mlir-edit/module.ts";
+import { rulesOf } from "../../oracle/kinds/index.ts";
+import { NO_RETRIES, type FailureOracle, type RetryPolicy } from "../../oracle/oracle.ts";
+import { around } from "../passes/slice.ts";
+import { isGeneric, type Case, type Verdict } from "../search/case.ts";
+import { idsOf, type Edit, type PassContext } from "../search/pass.ts";
+import { SMALL_PROGRAM } from "../search/size.ts";
+import { keptOps, lossesBetween, type Loss } from "./losses.ts";
+
+/** Each change that is tried costs a compile of the earlier case. */
+const MAX_TRIED = 16;
+/** A small input that fails as soon as this is itself the earlier case. */
+const QUICK_SECONDS = 3;
+/** A flaky failure can seem cured by chance. */
+const STEADY: RetryPolicy = { ...NO_RETRIES, tries: 5, streak: 5 };
+
+export class CauseCheck {
+  private readonly cures: Loss[] = [];
+  /** The case that the results are compared with. */
+  private earlier?: Case;
+
+  constructor(
+    private readonly oracle: FailureOracle,
+    private readonly context: PassContext,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** For the user, if a result had to be taken back. */
+  get notes(): string[] {
+    const causes = [...new Set(this.cures.map(({ what }) => what))].join(" and ");
+    return causes
+      ? [
+          `The input's failure depends on ${causes}. Smaller programs give the same message for another reason, so they were not taken.`,
+        ]
+      : [];
+  }
+
+  /** Whether every known cure works on a candidate that fails. */
+  async allows(candidate: Case<Module>, signal: AbortSignal): Promise<boolean> {
+    for (const cure of this.cures)
+      if (!isGeneric(candidate) || !(await this.isCuredBy(cure, candidate, signal))) return false;
+    return true;
+  }
+
+  /** The case to search again from, if the last of `accepted` has another cause. They are given newest first. */
+  async findTrade(accepted: readonly Case<Module>[]): Promise<Case | undefined> {
+    const cases = accepted.filter(isGeneric);
+    const [result] = cases;
+    // Each call would cost a whole timeout, or all the memory.
+    if (!result || rulesOf(this.oracle.config.wanted).limit) return undefined;
+    const earlier = (this.earlier ??= await this.earlierCase(result, cases));
+    if (!earlier || earlier === result) return undefined;
+
+    const losses = lossesBetween(earlier, result, this.context).slice(0, MAX_TRIED);
+    const found = await Promise.all([
+      ...losses.map(async (loss) => ((await this.isCuredBy(loss, earlier)) ? loss : [])),
+      ...this.controls(result).map(async (control) =>
+        !(await this.isCuredBy(control, result)) && (await this.isCuredBy(control, earlier)) ? control : [],
+      ),
+    ]);
+    const cures = await this.steadyAmong(found.flat(), earlier);
+    this.cures.push(...cures);
+    return cures.length > 0 ? earlier : undefined;
+  }
+
+  /** A case with the surroundings that the result had in the input, and small enough to be compiled many times. */
+  private async earlierCase(result: Case, accepted: readonly Case[]): Promise<Case | undefined> {
+    const { start, plan, inputSeconds } = this.oracle.config;
+    const isSmall = ({ program }: Case): boolean => countOps(program) <= SMALL_PROGRAM;
+    if (!isGeneric(start) || (isSmall(start) && inputSeconds <= QUICK_SECONDS)) return accepted.at(-1);
+    // At run time, other ops would need their data recorded, from another run of the whole input.
+    const program = plan || !isSmall(result) ? undefined : this.surroundings(start.program, result.program);
+    const near = program && { ...start, program };
+    if (near && isSmall(near) && (await this.verdictOn(near, start)) === "same") return near;
+    return accepted.findLast((each) => each !== start && isSmall(each));
+  }
+
+  private surroundings(input: Program, result: Program): Program | undefined {
+    const graph = graphOf(input);
+    const fits = (op: Op): boolean => canIsolate(graph, op) && allOps([op]).length <= SMALL_PROGRAM / 2;
+    const outermost = keptOps(input, result).map((op) => [op, ...graph.ancestors(op)].findLast(fits));
+    if (!outermost.every((op) => op !== undefined)) return undefined;
+    return isolate(input, idsOf(around(graph, outermost, 1, 1)), this.context);
+  }
+
+  /** Another target is a cure too: what it compiles is a legal program. A run has its reference for that. */
+  private controls({ flags }: Case): Loss[] {
+    const {
+      pipeline: [{ toolchain }],
+      plan,
+    } = this.oracle.config;
+    const [target] = plan ? [] : (toolchain.otherTargets?.(flags) ?? []);
+    const edit: Edit = (testCase) =>
+      toolchain.withTarget && target
+        ? { ...testCase, flags: toolchain.withTarget(testCase.flags, target) }
+        : undefined;
+    return target ? [{ what: `the target, since it compiles for ${target}`, edit }] : [];
+  }
+
+  private async steadyAmong(cures: readonly Loss[], earlier: Case): Promise<Loss[]> {
+    if (cures.length === 0 || (await this.verdictOn(earlier, earlier, this.signal, STEADY)) !== "same")
+      return [];
+    const policy = { ...STEADY, streak: 1 };
+    const holds = await Promise.all(cures.map((cure) => this.isCuredBy(cure, earlier, this.signal, policy)));
+    return cures.filter((_, i) => holds[i]);
+  }
+
+  private async isCuredBy(
+    { edit }: Loss,
+    testCase: Case,
+    signal = this.signal,
+    policy = NO_RETRIES,
+  ): Promise<boolean> {
+    const edited = edit(testCase);
+    return edited !== undefined && (await this.verdictOn(edited, testCase, signal, policy)) === "passes";
+  }
+
+  private async verdictOn(
+    testCase: Case,
+    parent: Case,
+    signal = this.signal,
+    policy = NO_RETRIES,
+  ): Promise<Verdict["kind"]> {
+    return (await this.oracle.test(testCase, { parent, needsControl: false, signal }, policy)).kind;
+  }
+}

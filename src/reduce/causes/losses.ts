@@ -1,0 +1,173 @@
+/** What a result has lost since an earlier, larger case, as edits that take just one of those things from that case. */
+import { cut } from "../../mlir-edit/edits/cut.ts";
+import { canIsolate, isolate } from "../../mlir-edit/edits/isolate.ts";
+import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
+import { edit, type Id, type Op, type Program } from "../../mlir-edit/ir/ir.ts";
+import { hasTrait, isBoilerplate, isConstant, isSupport, kindOf } from "../../mlir-edit/ir/traits.ts";
+import { allOps, childrenOf, definitionsOf, inputsOf, replaceOps } from "../../mlir-edit/ir/walk.ts";
+import { discardable, dropAttributes } from "../passes/attributes.ts";
+import { hoisted } from "../passes/hoist.ts";
+import type { Case } from "../search/case.ts";
+import { editing, idsOf, type Edit, type PassContext } from "../search/pass.ts";
+
+export interface Loss {
+  /** For a sentence such as "it depends on ...". */
+  readonly what: string;
+  readonly edit: Edit;
+}
+
+/** Ops that do not touch the result's own are tried only if so few are lost. */
+const FEW_OPS = 12;
+
+/** The likeliest to be part of a cause first. */
+export function lossesBetween(earlier: Case, result: Case, context: PassContext): Loss[] {
+  const [before, after] = [graphOf(earlier.program), graphOf(result.program)];
+  const kept = keptOps(earlier.program, result.program);
+  if (kept.length === 0) return [];
+  const losses = [
+    ...lostAttributes(before, after),
+    ...lostRegions(before, after, kept, context),
+    ...lostFlags(earlier, result, context),
+    ...rewiredOperands(before, after, kept),
+    ...lostOps(before, after, kept, context),
+  ];
+  // An edit that takes the result's own ops with it, or makes them dead code, shows nothing about the cause.
+  const isUsed = (graph: Graph, { id }: Op): boolean | undefined =>
+    graph.op(id)?.results.some((value) => graph.users(value).length > 0);
+  const sparesKept = ({ program }: Case): boolean =>
+    kept.every((op) => graphOf(program).op(op.id) && (isUsed(graphOf(program), op) || !isUsed(after, op)));
+  return losses.filter((loss) => {
+    const edited = loss.edit(earlier);
+    return edited && sparesKept(edited);
+  });
+}
+
+/** The ops of `earlier` that compute something and are still in `result`. */
+export const keptOps = (earlier: Program, result: Program): Op[] =>
+  graphOf(earlier)
+    .find(idsOf(graphOf(result).ops))
+    .filter((op) => !isBoilerplate(op) && !isConstant(op) && !hasTrait(op, "trivial"));
+
+/** Names come from the user's files, and go into Markdown. */
+const plain = (name: string): string => name.replace(/[^\w.-]/g, "");
+
+const nameOf = (op: Op): string => plain(kindOf(op));
+
+function lostAttributes(before: Graph, after: Graph): Loss[] {
+  const lost = before.find(idsOf(after.ops)).flatMap((op) => {
+    const left = discardable(after.op(op.id) ?? op);
+    return discardable(op).flatMap((name) => (left.includes(name) ? [] : { op, name }));
+  });
+  const dropping = (what: string, entries: typeof lost): Loss => ({
+    what,
+    edit: editing((program) =>
+      dropAttributes(program, new Set(entries.map(({ op, name }) => `${op.id} ${name}`))),
+    ),
+  });
+  // Importers put many notes on each function, and those hardly ever matter.
+  const general = lost.filter(({ op }) => isBoilerplate(op));
+  return [
+    ...lost
+      .filter((each) => !general.includes(each))
+      .map((each) => dropping(`the ${plain(each.name)} of ${nameOf(each.op)}`, [each])),
+    ...(general.length > 0 ? [dropping("an attribute of its function or module", general)] : []),
+  ];
+}
+
+function lostRegions(before: Graph, after: Graph, kept: readonly Op[], context: PassContext): Loss[] {
+  const holders = new Set(kept.flatMap((op) => before.ancestors(op)));
+  return [...holders]
+    .filter((holder) => !isBoilerplate(holder) && !after.op(holder.id))
+    .map((holder) => {
+      const region = holder.regions.findIndex((blocks) =>
+        allOps(blocks.flatMap(({ ops }) => ops)).some((op) => kept.includes(op)),
+      );
+      return {
+        what: `the enclosing ${nameOf(holder)}`,
+        edit: editing((program) => withoutHolder(program, holder.id, region, context)),
+      };
+    });
+}
+
+/** Puts the ops of one region in place of their parent. Where values cannot be passed through, they become arguments. */
+function withoutHolder(program: Program, id: Id, region: number, context: PassContext): Program | undefined {
+  const graph = graphOf(program);
+  const holder = graph.op(id);
+  if (!holder) return undefined;
+  const chain = [holder, ...graph.ancestors(holder)].filter((op) => canIsolate(graph, op));
+  const owner = graph.ownerOf(holder);
+  const others = [...chain, ...(owner ? [owner] : [])]
+    .flatMap(childrenOf)
+    .filter((op) => !chain.includes(op));
+  return (
+    (hasTrait(holder, "hoistable") && hoisted(program, holder, region, context)) ||
+    isolate(program, idsOf(others), context)
+  );
+}
+
+/** A pass is left out: it may only have done what the reduction has since done to the program itself. */
+function lostFlags(earlier: Case, result: Case, { opt }: PassContext): Loss[] {
+  const lost = earlier.flags.filter(
+    (flag) => !opt?.isPass(flag) && !result.flags.some(({ name }) => name === flag.name),
+  );
+  const edit: Edit = (testCase) => ({
+    ...testCase,
+    flags: testCase.flags.filter((flag) => !lost.includes(flag)),
+  });
+  return lost.length > 0 ? [{ what: "a flag", edit }] : [];
+}
+
+function rewiredOperands(before: Graph, after: Graph, kept: readonly Op[]): Loss[] {
+  return kept.flatMap((op) => {
+    const { operands } = after.op(op.id) ?? op;
+    if (operands.length !== op.operands.length) return [];
+    return op.operands.flatMap((old, position) => {
+      const { id } = operands[position] ?? old;
+      const producer = before.producer(old);
+      const what = `the ${producer ? nameOf(producer) : "argument"} that feeds ${nameOf(op)}`;
+      return id === old.id ? [] : { what, edit: editing((program) => rewired(program, op.id, position, id)) };
+    });
+  });
+}
+
+function rewired(program: Program, user: Id, position: number, id: Id): Program | undefined {
+  const graph = graphOf(program);
+  const op = graph.op(user);
+  const value = graph.ops.flatMap(definitionsOf).find((each) => each.id === id);
+  if (!op || !value) return undefined;
+  return replaceOps(program, new Map([[user, edit(op, { operands: op.operands.with(position, value) })]]));
+}
+
+function lostOps(before: Graph, after: Graph, kept: readonly Op[], context: PassContext): Loss[] {
+  const producers = (op: Op): Op[] => inputsOf(op).flatMap((value) => before.producer(value) ?? []);
+  const users = (op: Op): Op[] => op.results.flatMap((value) => before.users(value));
+  const [upstream, downstream] = [reachable(kept, producers), reachable(kept, users)];
+  const isRemovable = (op: Op): boolean => {
+    const parent = before.parent(op);
+    // Cutting an op between two kept ones would break a link that the result still has.
+    const isLink = upstream.has(op) && downstream.has(op);
+    const holdsKept = kept.some((each) => before.contains(op, each));
+    const isOutermost =
+      !parent || isBoilerplate(parent) || kept.some((each) => before.contains(parent, each));
+    return (
+      !after.op(op.id) &&
+      isOutermost &&
+      !isLink &&
+      !holdsKept &&
+      !isBoilerplate(op) &&
+      !before.isTerminator(op)
+    );
+  };
+  const neighbours = [...kept.flatMap(producers), ...kept.flatMap(users)].filter(isRemovable);
+  const all = before.ops.filter((op) => isRemovable(op) && !isSupport(op));
+  return [...new Set([...neighbours, ...(all.length <= FEW_OPS ? all : [])])].map((op) => ({
+    what: `a ${nameOf(op)}`,
+    edit: editing((program) => cut(program, [op.id], { ...context, cutSupport: true })),
+  }));
+}
+
+function reachable(from: readonly Op[], step: (op: Op) => readonly Op[]): Set<Op> {
+  const found = new Set(from);
+  for (const op of found) for (const next of step(op)) found.add(next);
+  return found;
+}
