@@ -37,6 +37,9 @@ export interface Case extends Flags {
   model?: object;
 }
 
+/** The newest release that the corpus uses. */
+export const NEWEST = "3.14.0";
+
 export const caseNames = (): string[] => readdirSync(CORPUS).sort();
 
 export const readCase = (name: string): Case => ({

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { onDevice, toolOf, type Bug, type Case, type Flags } from "./cases.ts";
+import { NEWEST, onDevice, toolOf, type Bug, type Case, type Flags } from "./cases.ts";
 
 export interface Attempt {
   stage: "compile" | "run";
@@ -68,6 +68,20 @@ export async function showsBug(
   const differs = (value: number, i: number): boolean =>
     !Object.is(value, wanted[i]) && !(Math.abs(value - wanted[i]) <= 1e-3 * Math.max(1, Math.abs(wanted[i])));
   return right.exit === "0" && numbersIn(got.text).some(differs);
+}
+
+/** Whether the bug is gone with the newest release: the commands succeed, and give the reference's values. */
+export async function passesOnNewest(
+  subject: Case,
+  bug: Bug,
+  program: string,
+  flags: Flags & { reference?: Flags },
+): Promise<boolean> {
+  const { exit } = await attempt(NEWEST, program, flags, subject.timeout);
+  return (
+    exit === "0" &&
+    !(bug.kind === "numerics" && (await showsBug({ ...subject, release: NEWEST }, bug, program, flags)))
+  );
 }
 
 const numbersIn = (text: string): number[] =>

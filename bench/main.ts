@@ -7,8 +7,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { caseNames, inputOf, readCase } from "./cases.ts";
-import { countOps, showsBug } from "./check.ts";
+import { caseNames, compileFlags, inputOf, NEWEST, readCase } from "./cases.ts";
+import { countOps, passesOnNewest, showsBug } from "./check.ts";
 import { argumentsFor, oneFailure, shrink } from "./measure.ts";
 import { PEERS } from "./peers/peers.ts";
 import { race } from "./peers/race.ts";
@@ -24,11 +24,17 @@ async function measure(name: string, output: string, peerBudget?: number): Promi
 
   const reproducers: Row["reproducers"] = [];
   for (const bug of subject.bugs) {
+    const flags = { ...subject, compile: compileFlags(subject, bug) };
+    const isInputFixed = subject.release !== NEWEST && (await passesOnNewest(subject, bug, input, flags));
     const found = [];
     for (const failure of reduction.summary.failures) {
       const program = join(output, failure.dir, "repro.mlir");
       if (await showsBug(subject, bug, program, failure))
-        found.push({ dir: failure.dir, ops: (await countOps(subject.release, program)) ?? Infinity });
+        found.push({
+          dir: failure.dir,
+          ops: (await countOps(subject.release, program)) ?? Infinity,
+          isFixed: isInputFixed ? await passesOnNewest(subject, bug, program, failure) : undefined,
+        });
     }
     reproducers.push(found.sort((a, b) => a.ops - b.ops)[0]);
   }

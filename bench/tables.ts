@@ -4,6 +4,13 @@ import { secondsUntil, type Reduction } from "./measure.ts";
 import { PEERS } from "./peers/peers.ts";
 import type { PeerResult } from "./peers/race.ts";
 
+interface Reproducer {
+  dir: string;
+  ops: number;
+  /** Whether it passes on the newest release. Absent unless the input does. */
+  isFixed?: boolean;
+}
+
 /** All that was measured on one case. */
 export interface Row {
   subject: Case;
@@ -11,13 +18,15 @@ export interface Row {
   yardstick: number;
   reduction: Reduction;
   /** For each bug, the smallest reproducer that the independent check accepts. */
-  reproducers: ({ dir: string; ops: number } | undefined)[];
+  reproducers: (Reproducer | undefined)[];
   /** In the order of `PEERS`. */
   peers: PeerResult[];
 }
 
 export const holds = ({ subject, reproducers }: Row): boolean =>
-  subject.bugs.every(({ ops }, i) => (reproducers[i]?.ops ?? Infinity) <= ops);
+  subject.bugs.every(
+    ({ ops }, i) => (reproducers[i]?.ops ?? Infinity) <= ops && reproducers[i]?.isFixed !== false,
+  );
 
 export const finalRatio = ({ reduction, yardstick }: Row): number => reduction.seconds / yardstick;
 
@@ -39,6 +48,8 @@ export function ownTable(rows: Row[]): string {
     "Ops before": opsBefore,
     After: ({ reproducers }) => reproducers.map((each) => each?.ops ?? "-").join(", "),
     "Same bug": ({ reproducers }) => (reproducers.every(Boolean) ? "yes" : "NO"),
+    "Fixed with the input": ({ reproducers }) =>
+      reproducers.map((each) => (each?.isFixed === undefined ? "-" : each.isFixed ? "yes" : "NO")).join(", "),
     Calls: ({ reduction }) => reduction.summary.calls,
     "One failure (s)": ({ yardstick }) => yardstick.toFixed(1),
     "Time (×)": (row) => finalRatio(row).toFixed(1),

@@ -57,6 +57,7 @@ export const JOB_OPTIONS = {
   skip: passes("--skip <passes>", "do not run these passes"),
   timeoutSeconds: duration("--timeout <seconds>", "a compile or run that takes longer is the failure"),
   maxMemoryBytes: size("--max-memory <size>", "a compile or run that takes more is the failure"),
+  opset: count("--opset <version>", "import an ONNX model at this opset (default: its own, but at least 17)"),
 };
 
 /** These apply to a single reduction, or to a batch as a whole. */

@@ -8,14 +8,15 @@ import { splitWords } from "../system/shell.ts";
 import { decodeText } from "../system/text.ts";
 import type { BatchJob, Defaults } from "./job.ts";
 
-const { targets, iree, run, against, againstRun, rtol, atol, timeoutSeconds, budgetSeconds, log } = OPTIONS;
+const { targets, iree, run, against, againstRun, rtol, atol, timeoutSeconds, budgetSeconds, log, opset } =
+  OPTIONS;
 
 /** A command may also be one string, and a regular expression is its source. Job ids depend on this order. */
 const settings = {
   command: z.union([z.string(), OPTIONS.command]),
   ...{ targets, iree, run, against, againstRun },
   match: z.string(),
-  ...{ rtol, atol, timeoutSeconds, budgetSeconds },
+  ...{ rtol, atol, timeoutSeconds, budgetSeconds, opset },
 };
 
 const entry = z

@@ -5,7 +5,7 @@ import { readSummary, type FailureSummary } from "../report/summary.ts";
 import { UsageError, type Notify } from "../system/errors.ts";
 import { isFile, writeAtomically } from "../system/files.ts";
 import { compareReleases, listReleases } from "../toolchains/iree/install.ts";
-import { findTool, isIreeTool, isRelease } from "../toolchains/tools.ts";
+import { buildIn, findTool, isIreeTool, isRelease, versionOf, type ToolLookup } from "../toolchains/tools.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 import { bisect, type Boundaries } from "./bisect.ts";
 import { replay, type Replay } from "./replay.ts";
@@ -62,12 +62,13 @@ async function trace(
   published: readonly string[],
   { notify, signal }: ReleaseOptions,
 ): Promise<ReleaseHistory> {
-  const { compiler, tool: name } = failure;
-  if (!isIreeTool(name) || !isRelease(compiler)) {
+  const { tool: name } = failure;
+  if (!isIreeTool(name) || !isRelease(failure.compiler)) {
     throw new UsageError(
-      `${failure.dir} was not found with a release of IREE (${name} ${compiler}), so it has no place among them.`,
+      `${failure.dir} was not found with a release of IREE (${name} ${failure.compiler}), so it has no place among them.`,
     );
   }
+  const compiler = await releaseOrNightly(failure, { cwd: folder, notify, signal });
   const tried: ReleaseHistory["tried"][number][] = [{ release: compiler, fares: "fails" }];
   const releases = [...new Set([...published, compiler])].sort(compareReleases);
   const boundaries = await bisect(releases, compiler, async (release) => {
@@ -86,6 +87,22 @@ async function trace(
   const history = { dir: failure.dir, ...boundaries, conclusion: conclude(boundaries, tried), tried };
   await addToIssue(join(folder, "issue.md"), history);
   return history;
+}
+
+/** A release calls itself by the name of its last nightly build, so only comparing with it tells the two apart. */
+async function releaseOrNightly(
+  { tool, compiler, build }: FailureSummary,
+  lookup: ToolLookup,
+): Promise<string> {
+  if (build === undefined) return compiler;
+  try {
+    const released = await findTool(tool, { ...lookup, iree: compiler });
+    return buildIn(await versionOf(released, lookup)) === build ? compiler : build;
+  } catch (error) {
+    // There is no release of that number yet.
+    if (error instanceof UsageError) return build;
+    throw error;
+  }
 }
 
 function conclude({ firstFailing, firstFixed }: Boundaries, tried: ReleaseHistory["tried"]): string {

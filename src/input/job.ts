@@ -5,6 +5,7 @@ import type { Reference } from "../oracle/reference.ts";
 import type { PassSelection } from "../reduce/passes/selection.ts";
 import { referenceFor } from "../references/index.ts";
 import { UsageError } from "../system/errors.ts";
+import { hashFile } from "../system/files.ts";
 import { valueOf } from "../system/flags.ts";
 import type { Scope } from "../system/scope.ts";
 import { parseCommand, type Command } from "../toolchains/command.ts";
@@ -30,6 +31,8 @@ export interface Target {
 /** The user's options, resolved to files and tools. */
 export interface Job {
   readonly input: InputFile;
+  /** Tells whether a result folder is this input's. */
+  readonly inputKey: string;
   /** The first command as the user gave it, before any target is chosen. */
   readonly compiler: Stage;
   /** The compiler's `--version` output, and the release number in it. */
@@ -50,7 +53,8 @@ export const allStages = ({ targets }: Job): Stage[] =>
   targets.flatMap(({ pipeline, reference }) => [...pipeline, ...(reference?.pipeline ?? [])]);
 
 export async function prepare(options: ShrinkOptions, { scratch, signal }: Scope): Promise<Job> {
-  const { test, cwd = process.cwd(), iree, match, log, keep, only, skip } = options;
+  const { test, iree, match, log, keep, only, skip } = options;
+  const cwd = resolve(options.cwd ?? ".");
   const notify = (message: string): void => options.onEvent?.({ type: "notice", message });
   const lookup = { iree, cwd, notify, signal };
   const run = runRequestOf(options, cwd);
@@ -68,8 +72,11 @@ export async function prepare(options: ShrinkOptions, { scratch, signal }: Scope
     test === undefined ? await stageFor(embedded ?? command, lookup) : await scriptStage(test, cwd);
   const version = test === undefined ? await versionOf(compiler.tool, lookup) : "";
   const release = releaseIn(version) ?? iree ?? "unknown";
-  const path = isOnnx ? await importOnnx(file, await scratch.folder(), compiler.tool, release, lookup) : file;
+  const { path, asGiven } = isOnnx
+    ? await importOnnx(file, options.opset, { compiler: compiler.tool, release, lookup, scratch })
+    : { path: file, asGiven: file };
   const input = await inputFile(name, path);
+  const inputKey = asGiven === path ? input.source.key : await hashFile(asGiven);
 
   const hasCommand = (options.command ?? test ?? embedded) !== undefined;
   const backends = options.targets?.length
@@ -85,6 +92,7 @@ export async function prepare(options: ShrinkOptions, { scratch, signal }: Scope
   const limits = { seconds: options.timeoutSeconds, maxBytes: options.maxMemoryBytes };
   return {
     input,
+    inputKey,
     compiler,
     version,
     release,

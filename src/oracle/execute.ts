@@ -60,12 +60,13 @@ export function callFlags(call: Call, inputs: readonly string[]): Flag[] {
 /** Compiles and runs. Outputs are read from files, because printed ones are rounded and cut short. */
 export function execute(
   runner: Runner,
-  pipeline: Pipeline,
+  given: Pipeline,
   source: Source,
   call: Call,
   options: ExecuteOptions,
 ): Promise<Execution> {
   return runner.withProgram(source, options.signal, async (file, folder) => {
+    const pipeline = runner.writingTo(folder, given);
     const compiled = await runner.runPipeline(withoutRunStage(pipeline), file, folder, options);
     const stage = runStageIn(pipeline);
     if (compiled.failures.length > 0 || !stage) return { ...compiled, outputs: [] };

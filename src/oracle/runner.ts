@@ -1,9 +1,11 @@
-import { basename, join } from "node:path";
+import { join, resolve } from "node:path";
 import { EnvironmentError } from "../system/errors.ts";
-import { flag, type Flag } from "../system/flags.ts";
+import type { Flag } from "../system/flags.ts";
+import { Mirror } from "../system/mirror.ts";
 import { availableMemory, memoryToCompile, type Pool } from "../system/pool.ts";
 import { runProcess, type ProcessResult } from "../system/process.ts";
 import type { Scope } from "../system/scope.ts";
+import { inMirror, mapPaths, namesExisting, withOutputsAt } from "../toolchains/paths.ts";
 import type { Pipeline, Stage } from "../toolchains/pipeline.ts";
 import type { Journal } from "./journal.ts";
 import { secondsFor, type Limits, type Outcome } from "./outcome.ts";
@@ -17,6 +19,7 @@ export interface RunOptions extends Limits {
   readonly repeat?: number;
   /** The output is for people: the journal is not used, and stack frames get names, which takes most of a second. */
   readonly forReport?: boolean;
+  /** A folder of our own to run in. Default: the mirror of the user's. */
   readonly cwd?: string;
   /** It only prints or verifies a program, so it is not counted among the calls. */
   readonly isUncounted?: boolean;
@@ -41,8 +44,11 @@ const wasKilledFromOutside = ({ signal, exceeded }: ProcessResult): boolean =>
 /** Starts and counts every call of the user's tools on a program, and reads its failures. */
 export class Runner {
   calls = 0;
+  private readonly mirror: Mirror;
 
-  constructor(readonly config: RunnerConfig) {}
+  constructor(readonly config: RunnerConfig) {
+    this.mirror = new Mirror(join(config.scope.scratch.root, "mirror"));
+  }
 
   /** Runs the test unless the journal has its outcome. `key` is all that the outcome depends on, besides the limits. */
   remember(key: string, options: RunOptions, test: () => Promise<Outcome>): Promise<Outcome> {
@@ -66,28 +72,47 @@ export class Runner {
 
   /** Runs the stages in turn until one fails. Call it within `withProgram`. */
   async runPipeline(
-    [stage, next, ...rest]: Pipeline,
+    pipeline: Pipeline,
     input: string,
     folder: string,
     options: RunOptions,
   ): Promise<Outcome> {
+    const [stage, next, ...rest] = this.writingTo(folder, pipeline);
     const output = next ? join(folder, `stage-${rest.length}`) : outputIn(folder);
-    const args = stage.toolchain.argumentsFor(this.redirectOutputs(stage, folder), input, output);
+    const args = stage.toolchain.argumentsFor(this.mirrored(stage, options), input, output);
     const outcome = await this.runStage(stage, args, folder, options);
     if (!next || outcome.failures.length > 0) return outcome;
     const later = await this.runPipeline([next, ...rest], output, folder, options);
     return { ...later, seconds: outcome.seconds + later.seconds };
   }
 
-  /** Points dumps and other by-products at `folder`, so that the user's own are not overwritten. */
-  private redirectOutputs({ toolchain, flags }: Stage, folder: string): Flag[] {
-    return flags.map((each, i) => {
-      const [, prefix = "", path = ""] = /^(\w+=)?(.*)$/s.exec(each.value ?? "") ?? [];
-      const isOurs = path.startsWith(this.config.scope.scratch.root);
-      return toolchain.writesFiles?.(each) && !isOurs
-        ? flag(each.name, prefix + join(folder, `${i}-${basename(path)}`))
-        : each;
-    });
+  /** Gives a test its own dumps and other by-products, so that tests that run at once do not share them. */
+  writingTo(folder: string, pipeline: Pipeline): Pipeline {
+    return withOutputsAt(pipeline, this.config.cwd, (name, path) =>
+      this.isOurs(path) ? path : join(folder, `own-${name}`),
+    );
+  }
+
+  /** Where a tool may read and write a file or folder of the user's, and change only a copy. */
+  copyOf(path: string): string {
+    return this.mirror.pathOf(path);
+  }
+
+  private isOurs(path: string): boolean {
+    return path.startsWith(this.config.scope.scratch.root);
+  }
+
+  private mirrored({ toolchain, flags }: Stage, { cwd }: RunOptions): readonly Flag[] {
+    if (cwd !== undefined) return flags;
+    return flags.map((each) =>
+      toolchain.onlyReads?.(each)
+        ? mapPaths(
+            each,
+            (path) => namesExisting(path, each, this.config.cwd),
+            (path) => resolve(this.config.cwd, path),
+          )
+        : inMirror(each, this.mirror, this.config.cwd, (path) => this.isOurs(path)),
+    );
   }
 
   /** Tells faults of the machine from failures of the tool. */
@@ -128,12 +153,16 @@ export class Runner {
     options: RunOptions,
   ): Promise<{ result: ProcessResult; reader: OutputReader; matched: boolean }> {
     const { match, scope } = this.config;
-    const { maxBytes, signal = scope.signal, cwd = this.config.cwd } = options;
+    const { maxBytes, signal = scope.signal } = options;
+    const cwd =
+      options.cwd ?? (toolchain.isTestScript ? this.config.cwd : this.mirror.workingFolder(this.config.cwd));
     const namesFrames = options.forReport || match || toolchain.isTestScript;
     const env = { ...tool.env, TMPDIR: folder, ...(!namesFrames && { LLVM_DISABLE_SYMBOLIZATION: "1" }) };
     const reader = new OutputReader(toolchain.stageKind);
     let matched = !match;
-    const onLine = (line: string): void => {
+    const unmirrored = (text: string): string => text.replaceAll(this.mirror.root, "");
+    const onLine = (printed: string): void => {
+      const line = unmirrored(printed);
       reader.line(line);
       matched ||= match?.test(line) ?? false;
     };
@@ -142,6 +171,10 @@ export class Runner {
     const seconds = secondsFor(toolchain.stageKind, options);
     const result = await runProcess(tool.path, args, { cwd, env, seconds, maxBytes, signal, onLine });
     // A pattern that spans lines can match only the output as a whole.
-    return { result, reader, matched: matched || (match?.test(result.output) ?? false) };
+    return {
+      result: { ...result, output: unmirrored(result.output) },
+      reader,
+      matched: matched || (match?.test(result.output) ?? false),
+    };
   }
 }

@@ -19,6 +19,7 @@ import { largestTolerance, type Tolerance } from "../tensors/compare.ts";
 import type { Tensor } from "../tensors/tensor.ts";
 import { tensorFlags } from "../toolchains/iree/run-command.ts";
 import { runStageIn, type Pipeline } from "../toolchains/pipeline.ts";
+import { buildIn } from "../toolchains/tools.ts";
 import { linkedFolders, recipeFor, withRunLine, type Recipe } from "../verify/recipe.ts";
 import { FLAKY_TRIES, type Verified } from "../verify/verify.ts";
 import type { ScriptFacts } from "./script.ts";
@@ -46,7 +47,7 @@ const NAMES_REMAIN = "Names or source locations from the model remain. Check tha
 const DATA_LITERAL = /dialect_resources|dense<(\[[^>]*\.|\[([^,>]*,){8}|"0x)/;
 
 export function reproducerOf(
-  { release, limits, passes, lookup }: Job,
+  { release, version, limits, passes, lookup }: Job,
   { dir, targets, opsBefore }: FailureFacts,
   { config, best, blame, notes, rate }: ReductionState,
   verified?: Verified,
@@ -80,6 +81,7 @@ export function reproducerOf(
     ops: { before: opsBefore, after: countOps(best.program) },
     tool: tool.name,
     compiler: release,
+    build: buildIn(version),
     compile: wordsOf(flags),
     run: plan && runFlags(pipeline),
     reference: reference && {

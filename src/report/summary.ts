@@ -45,6 +45,8 @@ export interface FailureSummary {
   /** The program that fails, such as `iree-compile`, and its release. */
   readonly tool: string;
   readonly compiler: string;
+  /** For IREE's wheels: the version with its date, such as `3.14.0rc20261115`. */
+  readonly build?: string;
   /** Its flags, without the input and `-o`. */
   readonly compile: readonly string[];
   /** Those among them that the failure needs, besides the ones that choose the target and the phase. */

@@ -11,7 +11,7 @@ import type { Fingerprint } from "./folder.ts";
  * store it, so a change to what is hashed needs a new state format.
  */
 export function fingerprintOf(job: Job): Fingerprint {
-  const { input, version, run, match, limits, lookup } = job;
+  const { inputKey, version, run, match, limits, lookup } = job;
   const stages = allStages(job);
   const files = stages.flatMap(({ flags }) =>
     flags.map(({ value = "" }) => fileStamp(resolve(lookup.cwd, value.replace(/^\w+=/, "")))),
@@ -25,7 +25,7 @@ export function fingerprintOf(job: Job): Fingerprint {
     limits.maxBytes,
   ]);
   return {
-    input: input.source.key,
+    input: inputKey,
     command: hashOf(settings, ...files, ...[...inputs, ...expected].map((tensor) => tensor?.data ?? "")),
     compiler: hashOf(version, ...stages.flatMap(({ tool }) => stampsOf(tool))),
   };

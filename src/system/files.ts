@@ -56,14 +56,18 @@ export function fileStamp(path: string): string {
   return stats?.isFile() ? `${stats.size} ${stats.mtimeMs}` : "";
 }
 
-export function isExecutable(path: string): boolean {
+function allows(path: string, mode: number): boolean {
   try {
-    accessSync(path, constants.X_OK);
-    return isFile(path);
+    accessSync(path, mode);
+    return true;
   } catch {
     return false;
   }
 }
+
+export const isReadable = (path: string): boolean => allows(path, constants.R_OK);
+
+export const isExecutable = (path: string): boolean => allows(path, constants.X_OK) && isFile(path);
 
 /** Finds a program as a shell would. */
 export function which(name: string, cwd = "."): string | undefined {

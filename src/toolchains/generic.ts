@@ -13,6 +13,7 @@ export const generic: Toolchain = {
   stageKind: "compile",
   argumentsFor: (flags, input, output) => [input, ...wordsOf(flags), "-o", output],
   writesFiles: ({ name, value }) => WRITES_FILES.test(name) && !!value && value !== "-",
+  onlyReads: ({ name }) => /(import-parameters|parameter-import)$/.test(name),
   isEssential: (each) =>
     isTargetFlag(each) || /^(compile-from|compile-mode|allow-unregistered-dialect)$/.test(each.name),
   async findPrinters(tool, lookup) {

@@ -12,8 +12,10 @@ export interface Toolchain {
   readonly stageKind: StageKind;
   /** The words after the program's name. */
   argumentsFor(flags: readonly Flag[], input: string, output: string): string[];
-  /** Whether a flag names a file or folder that the tool writes. It is then pointed at a temporary one. */
+  /** Whether a flag is known to name a file or folder that the tool writes. Each test then gets its own. */
   writesFiles?(flag: Flag): boolean;
+  /** Whether a flag is known to name a large file that the tool only reads, which saves copying it. */
+  onlyReads?(flag: Flag): boolean;
   /** Whether a flag must stay, because without it the command would still fail once the bug is fixed. */
   readonly isEssential?: (flag: Flag) => boolean;
   /** The `opt` tools that may be able to print and verify its programs, the likeliest first. */

@@ -128,6 +128,10 @@ export function releaseIn(versionText: string): string | undefined {
   return version?.[1]?.replace(/rc\d+$/, "");
 }
 
+/** The version of an IREE wheel with its date, which tells a nightly build from the release of the same number. */
+export const buildIn = (versionText: string): string | undefined =>
+  /IREE compiler version ([\d.]+rc\d+)/.exec(versionText)?.[1];
+
 /** Changes when a tool is rebuilt. IREE's tools are stubs over one library, so that is looked at too. */
 export const stampsOf = ({ path }: Tool): string[] =>
   [path, ...[".", "../lib"].map((folder) => join(dirname(path), folder, "libIREECompiler.so"))].map(

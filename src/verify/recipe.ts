@@ -5,11 +5,11 @@ import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import { callFlags } from "../oracle/execute.ts";
 import type { TestRun } from "../oracle/test-run.ts";
 import { FAILURE_FILE } from "../session/edits.ts";
-import { isDirectory, isFile, replaceFile } from "../system/files.ts";
-import { flag, withoutFlags, type Flag } from "../system/flags.ts";
+import { isDirectory, replaceFile } from "../system/files.ts";
+import type { Flag } from "../system/flags.ts";
 import { tensorFlags } from "../toolchains/iree/run-command.ts";
-import { commandLines, mapStages, withRunFlags, type Pipeline, type Stage } from "../toolchains/pipeline.ts";
-import type { Toolchain } from "../toolchains/toolchain.ts";
+import { canBeMade, mapPaths, namesExisting, withOutputsAt } from "../toolchains/paths.ts";
+import { commandLines, mapStages, withRunFlags, type Pipeline } from "../toolchains/pipeline.ts";
 
 export const REPRO_FILE = "repro.mlir";
 
@@ -22,8 +22,6 @@ export interface Recipe {
   /** The files and folders that the commands need, by their name in that folder: the path of each, or its bytes. */
   readonly attachments: ReadonlyMap<string, string | Buffer>;
 }
-
-const PATH_IN_LIST = /[^\s,:={}()]*[/.][^\s,:={}()]*/g;
 
 export function recipeFor(
   { pipeline, reference, call }: Omit<TestRun, "source">,
@@ -38,40 +36,31 @@ export function recipeFor(
     attachments.set(name, path);
     return name;
   };
-  const portableFlag = (each: Flag, toolchain: Toolchain): Flag => {
-    const [, prefix = "", path = "", suffix = ""] = /^(\w+=)?(.*?)(@\w+)?$/s.exec(each.value ?? "") ?? [];
-    if (toolchain.writesFiles?.(each))
-      return basename(path) === path ? each : flag(each.name, prefix + basename(path));
-    if (!each.name || !each.value) return each;
-    // Most values are one path. Search paths and the options of passes hold several.
-    const value = isPath(path, each, cwd)
-      ? prefix + attach(resolve(cwd, path)) + suffix
-      : each.value.replace(PATH_IN_LIST, (part) =>
-          isPath(part, each, cwd) ? attach(resolve(cwd, part)) : part,
-        );
-    return value === each.value ? each : flag(each.name, value);
+  const portable = (given: Pipeline): Pipeline => {
+    const outputs = new Set<string>();
+    const moved = withOutputsAt(given, cwd, (name) => outputs.add(name) && name);
+    const portableFlag = (each: Flag): Flag =>
+      mapPaths(
+        each,
+        (path) => !outputs.has(path) && (namesExisting(path, each, cwd) || canBeMade(path, cwd)),
+        (path) => (namesExisting(path, each, cwd) ? attach(resolve(cwd, path)) : basename(path)),
+      );
+    // A file of parameters is large and private, so it is attached only if the program still refers to one.
+    const usesParameters = printModule(module, "plain").text.includes("parameter");
+    const isNeeded = ({ name, value = "" }: Flag): boolean =>
+      name !== "parameters" || usesParameters || outputs.has(value.replace(/^\w+=/, ""));
+    return mapStages(moved, ({ toolchain, tool, flags }) => ({
+      toolchain,
+      tool: toolchain.isTestScript ? { ...tool, name: `./${attach(tool.path)}` } : tool,
+      flags: flags.filter(isNeeded).map(portableFlag),
+    }));
   };
-  // A file of parameters is large and private, so it is attached only if the program still refers to one.
-  const usesParameters = printModule(module, "plain").text.includes("parameter");
-  const portable = ({ toolchain, tool, flags }: Stage): Stage => ({
-    toolchain,
-    tool: toolchain.isTestScript ? { ...tool, name: `./${attach(tool.path)}` } : tool,
-    flags: (usesParameters ? flags : withoutFlags(flags, "parameters")).map((each) =>
-      portableFlag(each, toolchain),
-    ),
-  });
   return {
-    pipeline: mapStages(pipeline, portable),
-    reference: reference?.pipeline && mapStages(reference.pipeline, portable),
+    pipeline: portable(pipeline),
+    reference: reference?.pipeline && portable(reference.pipeline),
     call: call ? callFlags(call, inputs.values) : [],
     attachments,
   };
-}
-
-/** A plain word such as `torch` or `vmvx` can be a folder's name by chance, so a folder must look like one too. */
-function isPath(text: string, { name }: Flag, cwd: string): boolean {
-  const looksLikeFolder = /[^/]/.test(text) && (text.includes("/") || /(dir|path)s?$/.test(name));
-  return isFile(resolve(cwd, text)) || (looksLikeFolder && isDirectory(resolve(cwd, text)));
 }
 
 export const attachedFiles = (recipe: Recipe): string[] =>

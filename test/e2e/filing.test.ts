@@ -189,3 +189,16 @@ it("knows the layouts of iree-test-suites and SHARK-TestSuite", async () => {
     "does not match the expected (7)",
   );
 });
+
+it("does not take a nightly build for the release of its number", async () => {
+  const { shrink, result } = workspace({
+    "model.mlir": "func.func @main(%x: i32) -> i32 {\n %y = arith.addi %x, %x : i32\n return %y : i32\n}",
+    "bin/iree-compile": `#!/bin/sh
+      [ "$1" = --version ] && { echo "IREE compiler version ${NEW}rc20260101 @ abc"; exit; }
+      ! grep -q addi "$1" || { echo "error: cannot add" >&2; exit 1; }`,
+  });
+  await shrink(["-o", "out", ...COMMAND]);
+  expect(result().failures[0].compiler).toBe(NEW);
+  const [history] = JSON.parse((await shrink(["releases", "out", "--json", "--among", NEW])).stdout);
+  expect(history).toMatchObject({ firstFailing: `${NEW}rc20260101`, firstFixed: NEW });
+});

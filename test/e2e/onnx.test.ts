@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { NEW } from "../support/releases.ts";
+import { NEW, OLD } from "../support/releases.ts";
 import { workspace } from "../support/workspace.ts";
 
 /** Just enough of Protocol Buffers for small numbers and short messages. */
@@ -22,22 +22,23 @@ const floats = (number, name, ...sizes) =>
 /** The float attribute `seed = 1`, with which IREE 3.14.0 cannot lower the op. */
 const SEED = field(5, field(1, "seed"), [0x15, 0, 0, 0x80, 0x3f], [0xa0, 1, 1]);
 
-const MODEL = Buffer.concat([
-  field(1, 8),
-  field(8, field(2, 17)),
-  field(
-    7,
-    node("Relu", "x", "a"),
-    node("RandomUniformLike", "a", "b", SEED),
-    node("Neg", "b", "y"),
-    field(2, "secret"),
-    floats(11, "x", 8),
-    floats(12, "y", 8),
-  ),
-]);
+const modelAt = (opset) =>
+  Buffer.concat([
+    field(1, 8),
+    field(8, field(2, opset)),
+    field(
+      7,
+      node("Relu", "x", "a"),
+      node("RandomUniformLike", "a", "b", SEED),
+      node("Neg", "b", "y"),
+      field(2, "secret"),
+      floats(11, "x", 8),
+      floats(12, "y", 8),
+    ),
+  ]);
 
 it("imports an ONNX model, and gives one reproducer for a failure on all targets", async () => {
-  const { shrink, result } = workspace({ "model.onnx": MODEL, "notes.onnx": "not a model" });
+  const { shrink, result } = workspace({ "model.onnx": modelAt(17), "notes.onnx": "not a model" });
   await shrink(["model.onnx", "--iree", NEW]);
   expect(result("model.shrink").failures).toMatchObject([
     { targets: ["llvm-cpu", "vmvx", "vulkan-spirv"], opKinds: ["onnx.RandomUniformLike"] },
@@ -46,4 +47,17 @@ it("imports an ONNX model, and gives one reproducer for a failure on all targets
     exitCode: 2,
     stderr: expect.stringContaining("cannot import"),
   });
+});
+
+it.each([
+  [NEW, [], 17],
+  [NEW, ["--opset", "13"], 13],
+  [OLD, ["--opset", "18"], 18],
+])("imports a model of opset 13 with %s and %j at opset %i", async (release, options, opset) => {
+  const { shrink, result } = workspace({
+    "model.onnx": modelAt(13),
+    "test.sh": '#!/bin/sh\ngrep -q onnx.Neg "$1"',
+  });
+  await shrink(["model.onnx", "--iree", release, "--test", "test.sh", ...options]);
+  expect(result("model.shrink").failures[0].text).toContain(`opset_version = ${opset} `);
 });

@@ -245,3 +245,17 @@ it.each([
   write(script, read(script).replaceAll(`--input=${given}`, `--input=${expected}`));
   for (const release of [OLD, NEW]) expect(await runScript(script, release)).toMatchObject({ exitCode: 0 });
 });
+
+it("runs with the parameters that the compile exports, and leaves the user's file alone", async () => {
+  const model = `util.global private @w = dense<[${Array.from({ length: 300 }, (_, i) => `${i}.0`)}]> : tensor<300xf32>
+  func.func @main(%x: tensor<300xf32>) -> tensor<300xf32> {
+    %w = util.global.load @w : tensor<300xf32>
+    %y = arith.addf %x, %w : tensor<300xf32>
+    return %y : tensor<300xf32>
+  }`;
+  const { shrink, read } = workspace({ "model.mlir": model, "build/w.irpa": "mine" });
+  const run = "iree-run-module --parameters=model=build/w.irpa --input=300xf32=1";
+  const command = ["iree-compile", "model.mlir", VMVX, "--iree-parameter-export=model=build/w.irpa"];
+  const { exitCode } = await shrink([...OUT, "--run", run, "--", ...command]);
+  expect([exitCode, read("build/w.irpa")]).toEqual([3, "mine"]);
+});

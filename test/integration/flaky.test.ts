@@ -110,3 +110,12 @@ it.each([
   expect((await shrink(args)).stderr).toContain("cannot link");
   expect((await shrink(args)).exitCode).toBe(3);
 });
+
+it("does not call another target healthy after one run of a flaky failure", async () => {
+  const { shrink, result, read } = project(`has bug.a || exit 0
+    if [[ $* = *llvm-cpu* ]]; then echo >> "$here/cpu"; (( $(wc -l < "$here/cpu") > 4 )); else [[ $* = *vmvx* ]] && ${sometimes(1)}; fi && fail bug.a "now and then"`);
+  await shrink(["-o", "out", "-j", "1", ...COMMAND]);
+  expect(read("out", result().failures[0].dir, "issue.md")).toMatch(
+    /`llvm-cpu` \| fails the same way[^]*`vulkan-spirv` \| passes: `in 30 runs`/,
+  );
+});

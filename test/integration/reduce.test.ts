@@ -185,3 +185,32 @@ it("offers no command to file a result that is hardly reduced", async () => {
   expect((await stdoutOf("--only", "flags")).match(/hardly smaller|gh issue/g)).toEqual(["hardly smaller"]);
   expect(await stdoutOf()).toContain("gh issue create");
 });
+
+it("changes no file of the user's, whatever the tool writes and wherever a flag points", async () => {
+  const mine = [
+    "unasked.dot",
+    "notes/relative.txt",
+    "notes/absolute.txt",
+    "dumps/deep/old.txt",
+    "../above.txt",
+  ];
+  const { shrink, result, read, path } = workspace({
+    "model.mlir": haystack(4, { 2: "bug.a" }),
+    "lib/unnamed.txt": "needed",
+    "spec.txt": "needed",
+    ...Object.fromEntries(mine.map((name) => [name, "mine"])),
+    ...standIn(`for word; do case $word in
+        --to=*) echo theirs > "\${word#*=}";;
+        --into-dir=*) echo theirs > "\${word#*=}/deep/old.txt";;
+        --spec=*) grep -q needed "\${word#*=}" && has bug.a && fail bug.a no;;
+      esac; done
+      echo theirs > unasked.dot
+      [ -e repro.mlir ] || grep -q needed lib/unnamed.txt || status=0`),
+  });
+  const written = ["notes/relative.txt", path("notes/absolute.txt"), "../above.txt", path("notes/new.txt")];
+  const flags = [...written.map((name) => `--to=${name}`), "--into-dir=dumps", "--spec=spec.txt"];
+  await shrink(["-o", "out", "--keep", "flags", ...COMMAND, ...flags]);
+  expect(result().failures).toMatchObject([{ verified: true, ops: { after: 1 } }]);
+  expect(mine.map((name) => read(name))).toEqual(mine.map(() => "mine"));
+  expect(["notes/new.txt", "lib/unnamed.txt"].map((name) => existsSync(path(name)))).toEqual([false, true]);
+});

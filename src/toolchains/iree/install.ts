@@ -49,7 +49,8 @@ export function installRelease(release: string, notify: Notify, signal?: AbortSi
 
 /** Oldest first. Those that are numbered by date came before 3.0. */
 export function compareReleases(a: string, b: string): number {
-  return Number(isDated(b)) - Number(isDated(a)) || a.localeCompare(b, "en", { numeric: true });
+  // The suffix puts a release after its nightly builds, such as 3.14.0rc20261001.
+  return Number(isDated(b)) - Number(isDated(a)) || `${a}z`.localeCompare(`${b}z`, "en", { numeric: true });
 }
 
 export async function listReleases(signal?: AbortSignal): Promise<string[]> {

@@ -21,6 +21,7 @@ const ireeRunModule: Toolchain = {
       flag("module", input),
       ...flags.filter(describesCall),
     ]),
+  onlyReads: ({ name }) => /^(parameters|module|input)$/.test(name),
   withTarget: (flags, target) => withDevice(flags, deviceFor(target)),
   controls: (flags) =>
     (valueOf(flags, "device") ?? "local-task").startsWith("local-task")

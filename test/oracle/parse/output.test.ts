@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from "vitest";
-import { compareFailures } from "../../../src/oracle/failure.ts";
+import { compareFailures, hasKeyOf } from "../../../src/oracle/failure.ts";
 import { failuresOf } from "../../support/failures.ts";
 
 const compare = (a, b, ending) => compareFailures(failuresOf(a, ending)[0], failuresOf(b, ending)[0]);
@@ -147,7 +147,10 @@ describe("crashes", () => {
 
   it("are in doubt when the stacks differ", () => {
     expect(compare(stack([10, 11, ...deep]), stack([12, 13, ...deep]), segv)).toBe("similar-stack");
-    expect(compare(stack([10, 11, ...deep]), stack(deep.map((n) => n + 50)), segv)).toBe("other-stack");
+    expect(compare(stack([10, 11, ...deep]), stack(deep.map((n) => n + 50)), segv)).toBe("unlike");
+    expect(compare(stack([10, 11, ...deep]), stack([...deep.map((n) => n + 50), 27]), segv)).toBe(
+      "other-stack",
+    );
   });
 
   it("differ by signal and by assertion", () => {
@@ -176,4 +179,49 @@ it("tells runtime errors apart by the line that raises them, not by the call tha
   expect(
     compareFailures(status("dispatch.c:26", "hal.fence.await"), status("buffer.c:33", "hal.fence.await")),
   ).not.toBe("same");
+});
+
+describe("the key of a crash", () => {
+  const crashOf = (output) => failuresOf(output, { signal: "SIGABRT" })[0];
+  const asserting = (file) => `tool: /src/${file}: void f(): Assertion \`ok' failed.`;
+  const unreachable = (message, file) => `${message}\nUNREACHABLE executed at /src/${file}!`;
+  const sanitized = (name, address = "602") =>
+    [
+      `==7==ERROR: AddressSanitizer: heap-use-after-free on address 0x${address}0000`,
+      "    #0 0x55000a10 in __asan_memcpy (/bin/tool+0xa10)",
+      `    #1 0x55000${address} in mlir::${name}(mlir::Value, int) /src/A.cpp:3:9`,
+      "    #2 0x55000c30 in bool mlir::run<int>() /src/B.cpp:8:1",
+    ].join("\n");
+
+  it.each([
+    ["an assertion's file", asserting("A.cpp:1"), asserting("A.cpp:9"), asserting("B.cpp:1")],
+    [
+      "an UNREACHABLE's file",
+      unreachable("bad", "A.cpp:1"),
+      unreachable("bad", "A.cpp:2"),
+      unreachable("bad", "B.cpp:1"),
+    ],
+    [
+      "an UNREACHABLE's message",
+      unreachable("rank 3", "A.cpp:1"),
+      unreachable("rank 4", "A.cpp:1"),
+      unreachable("type", "A.cpp:1"),
+    ],
+    ["a sanitizer's top frames", sanitized("fold"), sanitized("fold", "7f1"), sanitized("erase")],
+  ])("has %s", (_, first, same, other) => {
+    expect([same, other].map((output) => crashOf(output).key === crashOf(first).key)).toEqual([true, false]);
+  });
+
+  it("still fits a stored key that lacks the place", () => {
+    expect(
+      hasKeyOf({ kind: "crash", key: "SIGABRT Assertion `ok' failed." }, crashOf(asserting("A.cpp:1"))),
+    ).toBe(true);
+  });
+});
+
+it("takes any leftover Torch constant for the same failure", () => {
+  const [bool, int, op] = ["constant.bool", "constant.int", "aten.any"].map(
+    (name) => failuresOf(`<unknown>:0: error: failed to legalize operation 'torch.${name}'`)[0],
+  );
+  expect([int, op].map((seen) => compareFailures(bool, seen))).toEqual(["same", "different"]);
 });

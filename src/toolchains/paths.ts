@@ -1,0 +1,69 @@
+/** The files and folders that flags name. */
+import { basename, dirname, isAbsolute, resolve } from "node:path";
+import { isDirectory, isFile } from "../system/files.ts";
+import { flag, type Flag } from "../system/flags.ts";
+import { Mirror } from "../system/mirror.ts";
+import { mapStages, type Pipeline } from "./pipeline.ts";
+
+/** A path may follow a scope, as in `model=weights.irpa`, and come before a symbol, as in `spec.mlir@entry`. */
+const ONE_PATH = /^(\w+=)?(.*?)(@\w+)?$/s;
+const PATH_IN_LIST = /[^\s,:={}()]*[/.][^\s,:={}()]*/g;
+
+/** Changes the parts of a flag's value that are paths. Most values are one; search paths and options of passes hold several. */
+export function mapPaths(
+  each: Flag,
+  isPath: (text: string) => boolean,
+  change: (path: string) => string,
+): Flag {
+  if (!each.name || !each.value) return each;
+  const [, prefix = "", path = "", suffix = ""] = ONE_PATH.exec(each.value) ?? [];
+  const value = isPath(path)
+    ? prefix + change(path) + suffix
+    : each.value.replace(PATH_IN_LIST, (part) => (isPath(part) ? change(part) : part));
+  return value === each.value ? each : flag(each.name, value);
+}
+
+/** A plain word such as `torch` or `vmvx` can be a folder's name by chance, so a folder must look like one too. */
+export function namesExisting(text: string, { name }: Flag, cwd: string): boolean {
+  const looksLikeFolder = /[^/]/.test(text) && (text.includes("/") || /(dir|path|folder|-to)s?$/.test(name));
+  return isFile(resolve(cwd, text)) || (looksLikeFolder && isDirectory(resolve(cwd, text)));
+}
+
+/** Whether it is a path into a folder that exists, where a tool could write a new file. */
+export const canBeMade = (text: string, cwd: string): boolean =>
+  /^[^,:]+\/[^,:]+$/.test(text) && !/^\/(dev|proc)\//.test(text) && isDirectory(dirname(resolve(cwd, text)));
+
+/** The flag with a copy in place of all that it names, because any flag may name a file that the tool writes. */
+export function inMirror(each: Flag, mirror: Mirror, cwd: string, isOurs: (path: string) => boolean): Flag {
+  return mapPaths(
+    each,
+    (path) => !isOurs(path) && (namesExisting(path, each, cwd) || canBeMade(path, cwd)),
+    (path) => {
+      const place = mirror.pathOf(resolve(cwd, path));
+      return isAbsolute(path) ? place : path;
+    },
+  );
+}
+
+/** Moves the files that stages are known to write, also for the later stages that read them. */
+export function withOutputsAt(
+  pipeline: Pipeline,
+  cwd: string,
+  placeFor: (name: string, path: string) => string,
+): Pipeline {
+  const written = pipeline.flatMap(({ toolchain, flags }) =>
+    flags.flatMap((each) =>
+      toolchain.writesFiles?.(each) ? resolve(cwd, ONE_PATH.exec(each.value ?? "")?.[2] ?? "") : [],
+    ),
+  );
+  const move = (path: string): string => {
+    const position = written.indexOf(resolve(cwd, path));
+    const isNameTaken = written.slice(0, position).some((other) => basename(other) === basename(path));
+    return placeFor(`${isNameTaken ? `${position}-` : ""}${basename(resolve(cwd, path))}`, path);
+  };
+  const isWritten = (path: string): boolean => path !== "" && written.includes(resolve(cwd, path));
+  return mapStages(pipeline, (stage) => ({
+    ...stage,
+    flags: stage.flags.map((each) => mapPaths(each, isWritten, move)),
+  }));
+}

@@ -1,0 +1,29 @@
+import { expect, it } from "vitest";
+import { NEW } from "../support/releases.ts";
+import { program, workspace } from "../support/workspace.ts";
+
+async function reduce(name, ...flags) {
+  const { shrink, result } = workspace({ "model.mlir": program(name) });
+  await shrink(["-o", "out", "--iree", NEW, "--", "iree-compile", "model.mlir", ...flags]);
+  return result().failures[0];
+}
+
+it("keeps the tiling that overflows shared memory, though a matmul with no fill overflows it too", async () => {
+  const { text } = await reduce("config-is-the-cause", "--compile-mode=hal-executable");
+  expect(text).toMatch(/linalg\.fill[^]*lowering_config/);
+});
+
+it("keeps the axes and flags of a Torch op, and blames it for its leftover constants", async () => {
+  const { text, op, notes } = await reduce("unlowered-logsumexp", "--iree-hal-target-backends=llvm-cpu");
+  expect([op, notes]).toEqual(["torch.aten.logsumexp", []]);
+  expect(text).toMatch(/constant\.int 1[^]*ListConstruct %\w+ :[^]*constant\.bool false/);
+});
+
+it("says that an op is unknown to the verifier", async () => {
+  const { shrink, result } = workspace({
+    "model.mlir": '"acme.op"() : () -> ()',
+    "test.sh": '#!/bin/sh\ngrep -q acme "$1"',
+  });
+  await shrink(["model.mlir", "-o", "out", "--iree", NEW, "--test", "test.sh"]);
+  expect(result().failures[0].notes.join()).toContain("no verifier here knows");
+});
