@@ -30,7 +30,7 @@ export interface Bug {
 export interface Case extends Flags {
   name: string;
   release: string;
-  reference?: Flags & { release?: string };
+  reference?: Flags & { release?: string; framework?: string };
   timeout?: number;
   bugs: Bug[];
   generate?: string[];
@@ -40,7 +40,13 @@ export interface Case extends Flags {
 /** The newest release that the corpus uses. */
 export const NEWEST = "3.14.0";
 
-export const caseNames = (): string[] => readdirSync(CORPUS).sort();
+const allCases = (): Case[] => readdirSync(CORPUS).sort().map(readCase);
+
+export const caseNames = (): string[] =>
+  allCases().flatMap(({ name, reference }) => (reference?.framework ? [] : name));
+
+/** Those whose right values come from a framework. They have a benchmark of their own. */
+export const frameworkCases = (): Case[] => allCases().filter(({ reference }) => reference?.framework);
 
 export const readCase = (name: string): Case => ({
   name,

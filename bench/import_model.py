@@ -1,7 +1,8 @@
 """Downloads an ONNX model and imports it as MLIR. The benchmark runs this in a release's own venv.
 
-    import_model.py '{"repo": ..., "file": ..., "opset": 17, "dims": {"batch_size": 1}}' OUT.mlir
+import_model.py '{"repo": ..., "file": ..., "opset": 17, "dims": {"batch_size": 1}}' OUT.mlir
 """
+
 import json
 import subprocess
 import sys
@@ -20,4 +21,6 @@ if "opset" in spec:
     model = onnx.version_converter.convert_version(model, spec["opset"])
 with tempfile.TemporaryDirectory() as scratch:
     onnx.save(model, f"{scratch}/model.onnx")
-    subprocess.run([sys.executable, "-m", "iree.compiler.tools.import_onnx", f"{scratch}/model.onnx", "-o", output], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "iree.compiler.tools.import_onnx", f"{scratch}/model.onnx", "-o", output], check=True
+    )

@@ -12,8 +12,8 @@ await build({
   splitting: true,
   format: "esm",
   platform: "node",
-  // These are imported only when needed, and the first two may not be installed.
-  external: ["bullmq", "ioredis", "yazl", "log-update"],
+  // These are optional, and may not be installed.
+  external: ["bullmq", "ioredis"],
   // The CommonJS packages in the bundle call `require`.
   banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
 });

@@ -3,6 +3,7 @@
 import { isRegExp } from "node:util/types";
 import { z } from "zod";
 import type { ShrinkEvent } from "./events.ts";
+import { frameworkNamed } from "./frameworks/frameworks.ts";
 import { ALL_PASSES } from "./reduce/passes/index.ts";
 import { UsageError } from "./system/errors.ts";
 import { DEFAULT_RELEASE } from "./toolchains/iree/install.ts";
@@ -48,7 +49,10 @@ export const JOB_OPTIONS = {
   iree: release("--iree <release|dir>", `IREE to use (default: the one on PATH, else ${DEFAULT_RELEASE})`),
   match: regex("--match <regex>", "reduce only failures whose output matches"),
   run: text("--run <command>", "an iree-run-module line to run after compiling, or 'auto'"),
-  against: text("--against <reference>", "the right results: of a target, a release, flags or a command"),
+  against: text(
+    "--against <reference>",
+    "the right results: of torch, jax, onnxruntime, a target, a release, flags or a command",
+  ),
   againstRun: text("--against-run <command>", "the reference's iree-run-module line"),
   rtol: tolerance("--rtol <number>", "relative tolerance (default: by element type)"),
   atol: tolerance("--atol <number>", "absolute tolerance (default: by element type)"),
@@ -58,6 +62,7 @@ export const JOB_OPTIONS = {
   timeoutSeconds: duration("--timeout <seconds>", "a compile or run that takes longer is the failure"),
   maxMemoryBytes: size("--max-memory <size>", "a compile or run that takes more is the failure"),
   opset: count("--opset <version>", "import an ONNX model at this opset (default: its own, but at least 17)"),
+  python: text("--python <path>", "the Python that has the framework (default: found, or else installed)"),
 };
 
 /** These apply to a single reduction, or to a batch as a whole. */
@@ -99,6 +104,8 @@ export function validateOptions(options: ShrinkOptions): ShrinkOptions {
 function conflictIn({ test, command, targets, run, against, againstRun }: ShrinkOptions): string | undefined {
   if (againstRun !== undefined && against === undefined)
     return "--against-run needs --against, to say how the reference is compiled.";
+  if (againstRun !== undefined && frameworkNamed(against ?? ""))
+    return `--against-run has no effect with --against ${against}.`;
   if (test === undefined) return undefined;
   if (command) return "Give either --test or a command after '--', not both.";
   if (targets?.length) return "--target has no effect with --test. Choose the target in the script.";

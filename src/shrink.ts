@@ -52,7 +52,7 @@ export async function shrinkAll(
   const jobs = (): number => Math.ceil(runner.config.pool.jobs / unfinished);
 
   const finished = failures.map(async (observed, position) => {
-    const folder = new FailureFolder(job, session, results, position, observed);
+    const folder = new FailureFolder(job, session, results, input, position, observed);
     const stored = canReplayJournal ? undefined : folder.storedCase;
     const resumed = stored && (await beforeDeadline(scope, () => resumeFrom(stored, job, session, observed)));
     const start = resumed ?? { observed, input };

@@ -11,7 +11,7 @@ import { runBatch } from "./batch-run.ts";
 import { compilerFinder } from "./compilers.ts";
 import { discover } from "./discover.ts";
 import { Dispatcher, type Executor } from "./dispatcher.ts";
-import type { Defaults } from "./job.ts";
+import type { BatchJob, Defaults } from "./job.ts";
 import { publish } from "./publish.ts";
 import type { BatchSummary } from "./summary.ts";
 import { perform } from "./task.ts";
@@ -34,16 +34,26 @@ export interface BatchResult {
 }
 
 export async function batch(options: BatchOptions): Promise<BatchResult> {
-  const { sources, shard, queue, budgetSeconds, notify, signal } = options;
+  const { sources, shard, notify, signal } = options;
   const defaults = defaultsOf(options);
-  const findCompiler = compilerFinder(notify, signal);
-  if (defaults.command) await findCompiler(defaults);
+  if (defaults.command) await compilerFinder(notify, signal)(defaults);
   const jobs = (await discover(sources, defaults)).filter(
     (_, i) => !shard || i % shard.count === shard.index - 1,
   );
+  return batchOf(() => Promise.resolve(jobs), options);
+}
+
+/** `jobsIn` is called with the result folder once that is locked. */
+export async function batchOf(
+  jobsIn: (folder: string) => Promise<BatchJob[]>,
+  options: Omit<BatchOptions, "sources">,
+): Promise<BatchResult> {
+  const { queue, budgetSeconds, notify, signal } = options;
+  const findCompiler = compilerFinder(notify, signal);
   const baseline = options.baseline === undefined ? undefined : (await readBatch(options.baseline)).bugs;
 
   return inBatchFolder(options.output ?? "batch.shrink", notify, async (folder) => {
+    const jobs = await jobsIn(folder);
     const executor =
       queue === undefined
         ? inThisProcess(options)
@@ -69,7 +79,7 @@ export function inBatchFolder(
   });
 }
 
-function defaultsOf(options: BatchOptions): Defaults {
+export function defaultsOf(options: Omit<BatchOptions, "sources">): Defaults {
   const { command, match, jobBudgetSeconds } = options;
   if (command && !command.some((word) => word.includes("{}")))
     throw new UsageError(
@@ -89,7 +99,7 @@ function defaultsOf(options: BatchOptions): Defaults {
 }
 
 /** The tasks share one pool, so that together they stay within the cores and the memory. */
-function inThisProcess({ jobs = availableCores(), signal }: BatchOptions): Executor {
+function inThisProcess({ jobs = availableCores(), signal }: Pick<BatchOptions, "jobs" | "signal">): Executor {
   const pool = new Pool(jobs);
   return {
     slots: () => Promise.resolve(jobs),

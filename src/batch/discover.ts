@@ -34,13 +34,18 @@ export async function discover(sources: readonly string[], defaults: Defaults): 
       );
     jobs.push(...found.flat());
   }
+  return numbered(jobs);
+}
+
+/** Without repeats, sorted, and each with a name of its own. */
+export function numbered(jobs: readonly BatchJob[]): BatchJob[] {
   const distinct = [...new Map(jobs.map((job) => [JSON.stringify(job), job])).values()];
   const counts = new Map<string, number>();
-  const numbered = distinct.map((job) => {
+  const named = distinct.map((job) => {
     counts.set(job.name, (counts.get(job.name) ?? 0) + 1);
     return counts.get(job.name) === 1 ? job : { ...job, name: `${job.name} (${counts.get(job.name)})` };
   });
-  return numbered.sort((a, b) => (a.name < b.name ? -1 : 1));
+  return named.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** `above` has the real paths of the folders that lead here, so that a link back to one of them is not followed. */

@@ -8,15 +8,27 @@ import { splitWords } from "../system/shell.ts";
 import { decodeText } from "../system/text.ts";
 import type { BatchJob, Defaults } from "./job.ts";
 
-const { targets, iree, run, against, againstRun, rtol, atol, timeoutSeconds, budgetSeconds, log, opset } =
-  OPTIONS;
+const {
+  targets,
+  iree,
+  run,
+  against,
+  againstRun,
+  rtol,
+  atol,
+  timeoutSeconds,
+  budgetSeconds,
+  log,
+  opset,
+  python,
+} = OPTIONS;
 
 /** A command may also be one string, and a regular expression is its source. Job ids depend on this order. */
 const settings = {
   command: z.union([z.string(), OPTIONS.command]),
   ...{ targets, iree, run, against, againstRun },
   match: z.string(),
-  ...{ rtol, atol, timeoutSeconds, budgetSeconds, opset },
+  ...{ rtol, atol, timeoutSeconds, budgetSeconds, opset, python },
 };
 
 const entry = z

@@ -1,10 +1,11 @@
 /** The batch modules are imported when their commands run, so that a single reduction does not wait for them. */
-import { join } from "node:path";
 import type { Command } from "commander";
+import { join } from "node:path";
 import type { BatchOptions, BatchResult } from "../batch/batch.ts";
 import { hasNewBugs, type BatchSummary } from "../batch/summary.ts";
 import { JOB_OPTIONS, RUN_OPTIONS } from "../options.ts";
 import { titleOf } from "../report/issue.ts";
+import { siteLines } from "../report/sites.ts";
 import { clip } from "../system/text.ts";
 import { EXIT } from "./exit.ts";
 import { addOptions, addOutputFlags, type Invocation, type OutputFlags } from "./options.ts";
@@ -78,10 +79,13 @@ export function addBatchCommands(program: Command, { command, signal }: Invocati
     });
 }
 
-async function printBatch({ folder, summary }: BatchResult, json?: boolean): Promise<void> {
+export async function printBatch({ folder, summary }: BatchResult, json?: boolean): Promise<void> {
   const { headline, unexplainedJobs } = await import("../batch/reports.ts");
-  const bugs = [...summary.failures, ...summary.fixed].map(
-    (bug) => `${`${bug.jobs.length}`.padStart(4)}  ${bug.status.padEnd(5)}  ${clip(titleOf(bug), 140)}`,
+  const bugs = [...summary.failures, ...summary.fixed].map((bug) =>
+    [
+      `${`${bug.jobs.length}`.padStart(4)}  ${bug.status.padEnd(5)}  ${clip(titleOf(bug), 140)}`,
+      ...siteLines(bug).slice(0, 1),
+    ].join(`\n${" ".repeat(13)}`),
   );
   const unexplained = unexplainedJobs(summary).map(([job, reason]) => `${job}: ${reason}`);
   const lines = [

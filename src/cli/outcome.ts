@@ -1,5 +1,6 @@
 import { join, relative } from "node:path";
 import { duplicatesLink, fileCommand } from "../report/issue.ts";
+import { siteLines } from "../report/sites.ts";
 import type { FailureSummary } from "../report/summary.ts";
 import type { ShrinkResult } from "../shrink.ts";
 import { readHead } from "../system/files.ts";
@@ -24,7 +25,7 @@ export async function describeResult({ folder, summary }: ShrinkResult): Promise
 }
 
 async function describeFailure(folder: string, failure: FailureSummary): Promise<string> {
-  const { dir, message, ops, targets, tool, neededFlags = [], notes, hostWarning } = failure;
+  const { dir, message, ops, targets, tool, neededFlags = [], notes, hostWarning, frameworkFiles } = failure;
   const path = (name: string): string => shortPath(join(folder, dir, name));
   const head = await readHead(path(REPRO_FILE), SHOWN_BYTES);
   const filing = [
@@ -36,6 +37,8 @@ async function describeFailure(folder: string, failure: FailureSummary): Promise
     "",
     `${targets.join(", ")}: ${clip(message, 300)}`,
     `${plural(ops.before, "op")} -> ${ops.after}, in ${path(REPRO_FILE)}`,
+    ...siteLines(failure),
+    ...(frameworkFiles ? [`Also as ${frameworkFiles.map(path).join(" and ")}`] : []),
     ...(neededFlags.length > 0 ? [`The failure needs: ${neededFlags.join(" ")}`] : []),
     ...notes,
     ...(hostWarning ? [hostWarning] : []),

@@ -1,7 +1,12 @@
 import type { Command } from "commander";
-import { OPTIONS } from "../options.ts";
-import { shrink } from "../shrink.ts";
+import { basename, resolve } from "node:path";
+import type { BatchResult } from "../batch/batch.ts";
+import { captureCompiles, isScriptCommand, savedCompiles } from "../input/compiles.ts";
+import { OPTIONS, type ShrinkOptions } from "../options.ts";
+import { shrink, type ShrinkResult } from "../shrink.ts";
+import { withScope } from "../system/scope.ts";
 import { DEFAULT_RELEASE } from "../toolchains/iree/install.ts";
+import { printBatch } from "./batch-commands.ts";
 import { addOptions, addOutputFlags, type Invocation, type OutputFlags } from "./options.ts";
 import { describeResult } from "./outcome.ts";
 import { openDisplay } from "./progress.ts";
@@ -9,6 +14,7 @@ import { openDisplay } from "./progress.ts";
 const EXAMPLES = `
 Examples:
   mlir-shrink -- iree-compile model.mlir --iree-hal-target-backends=llvm-cpu -o model.vmfb
+  mlir-shrink -- python export.py            catch the compiles of a script, or of pytest
   mlir-shrink model.mlir                     try llvm-cpu, vmvx and vulkan-spirv
   mlir-shrink model.onnx --iree ${DEFAULT_RELEASE}       install that release and import the model
   mlir-shrink model.mlir --test ./fails.sh   any tool
@@ -22,19 +28,41 @@ export function addShrinkCommand(program: Command, { command, signal }: Invocati
   const readOptions = addOptions(program, OPTIONS);
   addOutputFlags(program)
     .usage("[options] [input] [-- COMMAND...]")
-    .argument("[input]", "a .mlir, .mlirbc or .onnx file, or - for standard input")
+    .argument(
+      "[input]",
+      "a .mlir, .mlirbc or .onnx file, a folder of IREE_SAVE_TEMPS, or - for standard input",
+    )
     .addHelpText("after", EXAMPLES)
     .action(async (input: string | undefined, flags: OutputFlags) => {
+      const given = { ...readOptions(), input, command, signal };
       const display = await openDisplay(flags.quiet ? "quiet" : flags.verbose ? "verbose" : "normal");
-      const result = await shrink({
-        ...readOptions(),
-        input,
-        command,
-        signal,
-        onEvent: (event) => display.show(event),
-      }).finally(() => display.close());
+      const result = await shrinkAny({ ...given, onEvent: (event) => display.show(event) }).finally(() =>
+        display.close(),
+      );
+      if (isBatch(result)) return printBatch(result, flags.json);
       process.stdout.write(
         flags.json ? `${JSON.stringify(result.summary, null, 2)}\n` : await describeResult(result),
       );
     });
+}
+
+const isBatch = (result: ShrinkResult | BatchResult): result is BatchResult => "jobs" in result.summary;
+
+/** A script or a folder of saved compiles may hold one failing compile, or a batch of them. */
+async function shrinkAny(
+  options: ShrinkOptions & { signal: AbortSignal },
+): Promise<ShrinkResult | BatchResult> {
+  const { input, command, signal, onEvent } = options;
+  const saved = input !== undefined && !command ? await savedCompiles(resolve(input), process.cwd()) : [];
+  if (saved.length === 0 && !(await isScriptCommand(options))) return shrink(options);
+  const stem =
+    input ?? command?.find((word) => /\.(py|sh)$/.test(word)) ?? command?.find((word) => !word.includes("="));
+  const output = resolve(options.output ?? `${basename(resolve(stem ?? "")).replace(/\.\w+$/, "")}.shrink`);
+  return withScope({ signal }, async (scope) => {
+    const compiles = saved.length > 0 ? saved : await captureCompiles(options, scope);
+    const [only, ...others] = compiles;
+    if (only && others.length === 0) return shrink({ ...options, ...only, output });
+    const notify = (message: string): void => onEvent?.({ type: "notice", message });
+    return (await import("../batch/compiles.ts")).batchOfCompiles(compiles, { ...options, output, notify });
+  });
 }

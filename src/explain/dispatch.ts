@@ -20,7 +20,7 @@ const MAX_EXECUTABLES = 16;
 
 /** The executable in which a reproducer fails, on its own, reduced and tested. Undefined if it fails in none. */
 export async function failingDispatch(
-  { passes }: Settings,
+  { passes, frameworks }: Settings,
   session: Session,
   state: ReductionState,
   hooks: ReductionHooks,
@@ -44,6 +44,7 @@ export async function failingDispatch(
       start: { program, flags },
       blame: NO_BLAME,
       schedule,
+      frameworks,
       context: { isEssential },
       notes: [],
     };

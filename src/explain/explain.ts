@@ -1,13 +1,16 @@
 /** What a maintainer asks about a reproducer: where else it fails, from which phase on, and in which dispatch. */
 
+import { countOps } from "../mlir-edit/module.ts";
 import { testRunOf } from "../oracle/config.ts";
 import { mayBeSameFailure } from "../oracle/failure.ts";
 import { findFailure, type Outcome } from "../oracle/outcome.ts";
 import type { Runner } from "../oracle/runner.ts";
 import { runTest } from "../oracle/test-run.ts";
+import { FRAMEWORK_SECONDS, frameworkCallOf } from "../reduce/causes/framework-control.ts";
 import type { Settings } from "../reduce/config.ts";
 import type { ReductionHooks, ReductionState } from "../reduce/reduction.ts";
-import type { Explanation, TargetRow } from "../report/explanation.ts";
+import { SMALL_PROGRAM } from "../reduce/search/size.ts";
+import type { Explanation, PythonReproducer, TargetRow } from "../report/explanation.ts";
 import type { Session } from "../session/session.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { usesHostCpu } from "../toolchains/iree/compile.ts";
@@ -27,12 +30,13 @@ export async function explain(
   hooks: ReductionHooks,
 ): Promise<Explanation> {
   const { scope, runner } = session;
-  const [targets = [], phases, dispatch] = await Promise.all([
+  const [targets = [], phases, dispatch, python] = await Promise.all([
     beforeDeadline(scope, () => tryOtherTargets(runner, state)),
     beforeDeadline(scope, () => findPhase(runner, state)),
     beforeDeadline(scope, () => failingDispatch(settings, session, state, hooks)),
+    beforeDeadline(scope, () => inFramework(settings, session, state)),
   ]);
-  return { targets, ...phases, dispatch };
+  return { targets, ...phases, dispatch, python };
 }
 
 async function tryOtherTargets(runner: Runner, { config, best, rate }: ReductionState): Promise<TargetRow[]> {
@@ -75,4 +79,17 @@ async function findPhase(runner: Runner, state: ReductionState): Promise<PhaseFa
   const { folder, outcome } = await compileForDump(runner, state, phaseDump);
   const { phase, host } = await phaseDump.read(folder, best.flags);
   return { phase: findFailure(config.wanted, outcome) && phase, host };
+}
+
+async function inFramework(
+  { frameworks }: Settings,
+  { runner, scope }: Session,
+  { config, best }: ReductionState,
+): Promise<PythonReproducer | undefined> {
+  const call = frameworkCallOf(config, best, runner.config.cwd);
+  const process = call && countOps(call.program) <= SMALL_PROGRAM && (await frameworks.of(call.program));
+  if (!process) return undefined;
+  const exported = await process.export(call, { signal: scope.deadline, seconds: FRAMEWORK_SECONDS });
+  const framework = { framework: process.framework.name, version: await process.version() };
+  return "error" in exported ? undefined : { ...exported, framework, call };
 }

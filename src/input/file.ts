@@ -13,6 +13,8 @@ export interface InputFile {
   /** The MLIR file that tools get: the input itself, or what was made from it. */
   readonly path: string;
   readonly source: Source;
+  /** For an imported ONNX model: a file with the same lines, each of which ends in its node's name. */
+  readonly nodeNames?: string;
 }
 
 export const isBytecode = (head: Buffer): boolean => head.toString("latin1", 0, 4) === "ML\xefR";
@@ -21,7 +23,9 @@ export async function inputFile(name: string, path: string): Promise<InputFile> 
   const what = name === "-" ? "Standard input" : name;
   const head = await readHead(path, 4096);
   if (head.length < 4096 && head.toString().trim() === "")
-    throw new UsageError(`${what} is empty. Give the MLIR program that fails.`);
+    throw new UsageError(
+      `${what} is empty. Give the MLIR program that fails${name === "-" ? ", or the Python command that makes it" : ""}.`,
+    );
   if (head.includes(0) && !isBytecode(head)) {
     throw new UsageError(
       `${what} is not MLIR: it holds binary data. Give MLIR text, MLIR bytecode or a model named *.onnx.`,

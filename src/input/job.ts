@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { FrameworkFinder } from "../frameworks/finder.ts";
 import type { ShrinkOptions } from "../options.ts";
 import type { Limits } from "../oracle/outcome.ts";
 import type { Reference } from "../oracle/reference.ts";
@@ -46,13 +47,15 @@ export interface Job {
   readonly log?: string;
   readonly passes: PassSelection;
   readonly lookup: ToolLookup;
+  readonly frameworks: FrameworkFinder;
 }
 
 /** The stages of all targets, and of their references. */
 export const allStages = ({ targets }: Job): Stage[] =>
   targets.flatMap(({ pipeline, reference }) => [...pipeline, ...(reference?.pipeline ?? [])]);
 
-export async function prepare(options: ShrinkOptions, { scratch, signal }: Scope): Promise<Job> {
+export async function prepare(options: ShrinkOptions, scope: Scope): Promise<Job> {
+  const { scratch, signal } = scope;
   const { test, iree, match, log, keep, only, skip } = options;
   const cwd = resolve(options.cwd ?? ".");
   const notify = (message: string): void => options.onEvent?.({ type: "notice", message });
@@ -75,8 +78,13 @@ export async function prepare(options: ShrinkOptions, { scratch, signal }: Scope
   const { path, asGiven } = isOnnx
     ? await importOnnx(file, options.opset, { compiler: compiler.tool, release, lookup, scratch })
     : { path: file, asGiven: file };
-  const input = await inputFile(name, path);
+  const input = { ...(await inputFile(name, path)), nodeNames: isOnnx ? `${path}.names` : undefined };
   const inputKey = asGiven === path ? input.source.key : await hashFile(asGiven);
+
+  const frameworks = new FrameworkFinder(
+    { ...lookup, python: options.python, compiler: compiler.tool },
+    scope,
+  );
 
   const hasCommand = (options.command ?? test ?? embedded) !== undefined;
   const backends = options.targets?.length
@@ -87,7 +95,7 @@ export async function prepare(options: ShrinkOptions, { scratch, signal }: Scope
   const compiling = targetsOf(compiler, backends);
   const isRetargeted = !options.command || options.targets !== undefined;
   const targets = run
-    ? await Promise.all(compiling.map((target) => withRun(target, run, isRetargeted, lookup)))
+    ? await Promise.all(compiling.map((target) => withRun(target, run, isRetargeted, { lookup, frameworks })))
     : compiling;
   const limits = { seconds: options.timeoutSeconds, maxBytes: options.maxMemoryBytes };
   return {
@@ -103,6 +111,7 @@ export async function prepare(options: ShrinkOptions, { scratch, signal }: Scope
     log,
     passes: { keep, only, skip },
     lookup,
+    frameworks,
   };
 }
 
@@ -131,10 +140,10 @@ async function withRun(
   target: Target,
   { command, against, againstRun }: RunRequest,
   isRetargeted: boolean,
-  lookup: ToolLookup,
+  { lookup, frameworks }: Pick<Job, "lookup" | "frameworks">,
 ): Promise<Target> {
   const pipeline = await withRunStage(target.pipeline[0], command, isRetargeted, lookup);
-  const request = { pipeline, run: command, againstRun, lookup };
+  const request = { pipeline, run: command, againstRun, lookup, frameworks };
   return {
     ...target,
     pipeline,

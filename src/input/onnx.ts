@@ -1,16 +1,17 @@
 import { basename, join } from "node:path";
+import { hasModules, pythonBeside } from "../frameworks/environment.ts";
 import { UsageError } from "../system/errors.ts";
-import { isExecutable, readHead } from "../system/files.ts";
-import { runProcess, type ProcessResult } from "../system/process.ts";
+import { readHead } from "../system/files.ts";
+import { runProcess } from "../system/process.ts";
+import { pythonFile } from "../system/python.ts";
 import { Scratch } from "../system/scratch.ts";
-import { assertSucceeded, cached, DEFAULT_RELEASE, makeVenv, packageOf } from "../toolchains/iree/install.ts";
+import { cached, DEFAULT_RELEASE, installInVenv, packageOf } from "../toolchains/iree/install.ts";
 import { isRelease, type Tool, type ToolLookup } from "../toolchains/tools.ts";
 
 /** IREE's guide advises this opset, because its importer lacks many older forms of ops. */
 const ADVISED_OPSET = 17;
 const HEAD_BYTES = 1 << 20;
-const CONVERT =
-  "import onnx, sys; onnx.save(onnx.version_converter.convert_version(onnx.load(sys.argv[1]), int(sys.argv[2])), sys.argv[3])";
+const MODULES = ["onnx", "iree.compiler"];
 
 export interface Importer {
   readonly compiler: Tool;
@@ -44,14 +45,8 @@ export async function importOnnx(
 
 async function importAt(model: string, opset: number | undefined, importer: Importer): Promise<string> {
   const output = join(await importer.scratch.folder(), `${basename(model).replace(/\.\w+$/, "")}.mlir`);
-  const converting = opset === undefined ? [] : ["--opset-version", `${opset}`];
-  let result = await runImporter([model, ...converting, "-o", output], importer);
-  // Releases before 3.0 have no such flag.
-  if (result.output.includes("unrecognized arguments: --opset-version")) {
-    const converted = `${output}.onnx`;
-    result = await runPython(["-c", CONVERT, model, `${opset}`, converted], importer);
-    if (result.exitCode === 0) result = await runImporter([converted, "-o", output], importer);
-  }
+  const args = ["-B", pythonFile("import_onnx.py"), model, output, ...(opset ? [`${opset}`] : [])];
+  const result = await runProcess(await importerPython(importer), args, { signal: importer.lookup.signal });
   if (result.exitCode === 0) return output;
   const reason = result.output.trim().split("\n").at(-1);
   throw new UsageError(
@@ -59,31 +54,18 @@ async function importAt(model: string, opset: number | undefined, importer: Impo
   );
 }
 
-/** The compiler's own `iree-import-onnx` if that works, and else one of its release. */
-async function runImporter(args: string[], importer: Importer): Promise<ProcessResult> {
-  const own = importer.compiler.folders.map((folder) => join(folder, "iree-import-onnx")).find(isExecutable);
-  const result =
-    own === undefined ? undefined : await runProcess(own, args, { signal: importer.lookup.signal });
-  return result && !/ModuleNotFoundError|requires that the `onnx`/.test(result.output)
-    ? result
-    : runPython(["-m", "iree.compiler.tools.import_onnx", ...args], importer);
-}
-
-async function runPython(args: string[], { release, lookup }: Importer): Promise<ProcessResult> {
-  const venv = await importerVenv(isRelease(release) ? release : DEFAULT_RELEASE, lookup);
-  // The environment was built in another folder and then moved, which breaks its launchers but not its Python.
-  return runProcess(join(venv, "bin/python"), args, { signal: lookup.signal });
-}
-
-function importerVenv(release: string, { notify, signal }: ToolLookup): Promise<string> {
-  return cached(`onnx-${release}`, async (folder) => {
+/** The compiler's own environment if that has `onnx`, and else one with the compiler's release. */
+async function importerPython({
+  compiler,
+  release: own,
+  lookup: { notify, signal },
+}: Importer): Promise<string> {
+  const beside = pythonBeside(compiler);
+  if (beside && (await hasModules(beside, MODULES, signal))) return beside;
+  const release = isRelease(own) ? own : DEFAULT_RELEASE;
+  const venv = await cached(`onnx-${release}`, (folder) => {
     notify(`Installing the ONNX importer of IREE ${release}. This happens once.`);
-    await makeVenv(folder, signal);
-    const packages = [`${packageOf(release, "compiler")}==${release}`, "onnx"];
-    const args = ["-m", "pip", "install", "--quiet", "--only-binary=:all:", ...packages];
-    assertSucceeded(
-      await runProcess(join(folder, "bin/python"), args, { signal }),
-      `install ${packages.join(" and ")}`,
-    );
+    return installInVenv(folder, [`${packageOf(release, "compiler")}==${release}`, "onnx"], notify, signal);
   });
+  return join(venv, "bin/python");
 }

@@ -6,15 +6,14 @@ import type { ObservedFailure } from "../oracle/config.ts";
 import { identityOf, isSameFailure, type Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Outcome } from "../oracle/outcome.ts";
-import type { Reference } from "../oracle/reference.ts";
 import type { Runner, RunOptions } from "../oracle/runner.ts";
 import { runTest, type TestRun } from "../oracle/test-run.ts";
-import { pipelineReference } from "../references/pipeline.ts";
 import type { Session } from "../session/session.ts";
 import { NothingFailsError } from "../system/errors.ts";
 import { quoted } from "../system/text.ts";
 import { lacksDevice } from "../toolchains/iree/messages.ts";
-import { onOtherTargets, targetIn, withoutRunStage } from "../toolchains/pipeline.ts";
+import { withoutRunStage } from "../toolchains/pipeline.ts";
+import { referenceInPlaceOfStored } from "./reference.ts";
 import { validateCommand, validateRun } from "./validate.ts";
 
 export interface InputFailures {
@@ -128,11 +127,16 @@ async function tryTarget(
     emit({ type: "observed", target: name, failures: messagesOf(outcome), seconds: outcome.seconds });
 
   if (!plan?.reference || plan.reference.handlesAnyProgram) return { target, outcome, plan, inputs };
-  // Stored outputs rule out most edits, so a target that gives the expected values is the better reference.
-  const hasWrongValues = first && rulesOf(first).comparesResults;
-  const chosen = hasWrongValues
-    ? ((await findReference(session, test, options)) ?? plan.reference)
-    : undefined;
+  // Stored outputs rule out most edits, so whatever gives the expected values is the better reference.
+  const chosen =
+    first?.mismatch &&
+    (await referenceInPlaceOfStored(
+      job,
+      session,
+      { ...test, call: plan.call, reference: plan.reference },
+      first,
+      options,
+    ));
   return { target, outcome, plan: { ...plan, reference: chosen }, inputs };
 }
 
@@ -144,20 +148,6 @@ async function runForStack(runner: Runner, test: TestRun, options: RunOptions): 
   if (!lacksStack || outcome.seconds >= STACK_RETRY_SECONDS) return outcome;
   const again = await runTest(runner, test, { ...options, repeat: (options.repeat ?? 0) + 1 });
   return again.failures[0]?.key === failure.key ? again : outcome;
-}
-
-/** A target that gives the expected values can say what any part of the program should give. */
-async function findReference(
-  { runner, notify }: Session,
-  test: TestRun,
-  options: RunOptions,
-): Promise<Reference | undefined> {
-  for (const pipeline of onOtherTargets(test.pipeline)) {
-    if ((await runTest(runner, { ...test, pipeline }, options)).failures.length > 0) continue;
-    notify(`${targetIn(pipeline)} gives the expected values, so it is the reference.`);
-    return pipelineReference(pipeline);
-  }
-  return undefined;
 }
 
 function nothingFails({ input, compiler, targets, run, match }: Job, outcomes: readonly Outcome[]): Error {

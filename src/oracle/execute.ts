@@ -1,6 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Id } from "../mlir-edit/ir/ir.ts";
+import type { Id, Op, Program } from "../mlir-edit/ir/ir.ts";
 import { elementCount, tensorType } from "../mlir-edit/ir/types.ts";
 import { EnvironmentError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
@@ -24,6 +24,8 @@ export interface Call {
   readonly results: readonly string[];
   /** The values that are returned, where the function has one return. */
   readonly returned?: readonly Id[];
+  /** The program and its function, where they have been parsed. */
+  readonly parsed?: { readonly program: Program; readonly entry: Op };
 }
 
 export interface ExecuteOptions extends RunOptions {

@@ -11,6 +11,10 @@ export interface Reference {
   /** For the report, if it is other commands: those, and their release if it is not that of the failing compiler. */
   readonly pipeline?: Pipeline;
   readonly release?: string;
+  /** For the report, if it is a framework. */
+  readonly framework?: FrameworkVersion;
+  /** What the user should know about a result that rests on it. */
+  readonly note?: string;
   /** All that its answer depends on besides the program and the inputs, for a cache key. */
   keyFor(call: Call): (string | Uint8Array)[];
   evaluate(runner: Runner, source: Source, call: Call, options: ExecuteOptions): Promise<Evaluation>;
@@ -23,4 +27,9 @@ export interface Evaluation {
   readonly error?: string;
   readonly seconds?: number;
   readonly runSeconds?: number;
+}
+
+export interface FrameworkVersion {
+  readonly framework: string;
+  readonly version: string;
 }

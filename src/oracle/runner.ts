@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { join, resolve } from "node:path";
 import { EnvironmentError } from "../system/errors.ts";
 import type { Flag } from "../system/flags.ts";
@@ -47,7 +48,7 @@ export class Runner {
   private readonly mirror: Mirror;
 
   constructor(readonly config: RunnerConfig) {
-    this.mirror = new Mirror(join(config.scope.scratch.root, "mirror"));
+    this.mirror = new Mirror(join(config.scope.scratch.root, `mirror-${randomUUID()}`));
   }
 
   /** Runs the test unless the journal has its outcome. `key` is all that the outcome depends on, besides the limits. */

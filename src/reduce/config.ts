@@ -1,5 +1,6 @@
 /** The two ways to reduce a failure: in the generic form, or failing that, in the text as it is. */
 
+import { FrameworkFinder } from "../frameworks/finder.ts";
 import { isBytecode, type InputFile } from "../input/file.ts";
 import type { Job } from "../input/job.ts";
 import { loadWith, type LoadedInput } from "../input/load.ts";
@@ -35,11 +36,12 @@ export interface ReductionConfig<P extends Module> extends OracleConfig {
   readonly blame: Blame;
   readonly schedule: Schedule<P>;
   readonly context: PassContext;
+  readonly frameworks: FrameworkFinder;
   /** What the user should know about the result. */
   readonly notes: readonly string[];
 }
 
-export type Settings = Pick<Job, "limits" | "passes">;
+export type Settings = Pick<Job, "limits" | "passes" | "frameworks">;
 
 /** A candidate may take this many times as long as the whole input did, and at least the minimum. */
 const TIMES_INPUT = 5;
@@ -54,12 +56,12 @@ const MIN_HANG_SECONDS = 2;
 const RESULT_PRESERVING = ["results", "arguments", "flags", "names"];
 
 const NO_REFERENCE =
-  "No target gives the expected values, so there is no reference, and all that computes the wrong result had to stay. With --against it can be smaller.";
+  "No target or framework gives the expected values, so there is no reference, and all that computes the wrong result had to stay. With --against it can be smaller.";
 const AS_TEXT =
   "No tool here prints a generic form that fails the same way, so the text was reduced as it is. Shapes and names are unchanged.";
 
 export async function genericConfig(
-  { limits, passes }: Settings,
+  { limits, passes, frameworks }: Settings,
   { runner, recordings, scope }: Session,
   observed: ObservedFailure,
   { program, style, printer }: Pick<LoadedInput, "style" | "printer"> & { readonly program: Program },
@@ -74,6 +76,9 @@ export async function genericConfig(
       ? undefined
       : new Recorder({ runner, recordings, entry: plan.entry, reference: reference ?? failing, options });
 
+  // It starts while the search runs. Whoever needs it gets any error.
+  scope.track(frameworks.of(program)).catch(() => undefined);
+
   const located = blameIn(failure, program, "as-written");
   const hasWrongValues = rulesOf(failure).comparesResults && plan && reference;
   const wrong = hasWrongValues ? await recorder?.firstWrong(start, failing, plan.tolerance) : undefined;
@@ -87,6 +92,7 @@ export async function genericConfig(
     style,
     printer,
     recorder,
+    frameworks,
     blame: { ...located, ops: wrong ?? located.ops },
     schedule: selectPasses(PASSES, { ...passes, only }),
     context: {
@@ -94,12 +100,12 @@ export async function genericConfig(
       canBeArgument: plan && isFeedable,
       opt: await passRunnerOf(pipeline[0], runner, scope.deadline),
     },
-    notes: mustKeepResults ? [NO_REFERENCE] : [],
+    notes: [mustKeepResults ? NO_REFERENCE : [], plan?.reference?.note ?? []].flat(),
   };
 }
 
 export async function textConfig(
-  { limits, passes }: Settings,
+  { limits, passes, frameworks }: Settings,
   { scope }: Session,
   observed: ObservedFailure,
   { name, path }: InputFile,
@@ -113,6 +119,7 @@ export async function textConfig(
     ...commonConfig(observed, limits, scope.deadline),
     start: { program: parseText(await readDocument(path)), flags: observed.pipeline[0].flags },
     style: "as-written",
+    frameworks,
     blame: NO_BLAME,
     schedule: selectPasses(TEXT_PASSES, passes),
     notes: [AS_TEXT],

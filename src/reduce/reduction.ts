@@ -9,9 +9,9 @@ import type { Session } from "../session/session.ts";
 import { EnvironmentError, messageOf } from "../system/errors.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { CauseCheck } from "./causes/cause-check.ts";
+import { FrameworkControl, type FrameworkOpinion } from "./causes/framework-control.ts";
 import type { ReductionConfig } from "./config.ts";
-import type { Blame, Case, Oracle, Verdict } from "./search/case.ts";
-import type { TestRequest } from "./search/case.ts";
+import type { Blame, Case, Oracle, TestRequest, Verdict } from "./search/case.ts";
 import { runSchedule } from "./search/schedule.ts";
 import { Search } from "./search/search.ts";
 import { withNeededVariables } from "./variables.ts";
@@ -23,6 +23,8 @@ export interface ReductionState {
   readonly blame: Blame;
   /** What the user should know about the result. */
   readonly notes: readonly string[];
+  /** What the program's framework says of the best case. */
+  readonly opinion?: FrameworkOpinion;
   /** How often the best case fails, if not always. */
   readonly rate?: Rate;
 }
@@ -59,6 +61,8 @@ export class Reduction<P extends Module> {
   private readonly history: History<P>;
   private readonly flakiness: FlakinessCheck<P>;
   private readonly causes: CauseCheck;
+  private readonly control: FrameworkControl;
+  private checked?: { readonly best: Case<P>; readonly opinion?: FrameworkOpinion };
   private readonly corrections: Correction<P>[] = [];
   /** The configuration without the variables that the finished search's best case does not need. */
   private finalConfig?: OracleConfig;
@@ -76,6 +80,7 @@ export class Reduction<P extends Module> {
     this.history = new History(config.start);
     this.flakiness = new FlakinessCheck(this.oracle, this.history);
     this.causes = new CauseCheck(this.oracle, config.context, scope.deadline);
+    this.control = new FrameworkControl(config.frameworks, config, runner.config.cwd);
     const test: Oracle<P> = (candidate, request) => this.test(candidate, request);
     // With a reference, each candidate is compiled twice at once.
     const jobsPerTest = referenceForAnyProgram(config.plan) ? 2 : 1;
@@ -95,6 +100,7 @@ export class Reduction<P extends Module> {
       best: search.best,
       blame: search.blame,
       notes,
+      opinion: this.checked?.best === search.best ? this.checked.opinion : undefined,
       rate: corrections.at(-1)?.rate,
     };
   }
@@ -107,6 +113,7 @@ export class Reduction<P extends Module> {
       await this.confirmStart();
       await this.acceptOtherStacks();
       await this.undoTradedCauses();
+      await this.satisfyFramework();
       await this.correctFlakiness(false);
       await this.dropVariables();
     });
@@ -135,8 +142,10 @@ export class Reduction<P extends Module> {
   private async test(candidate: Case<P>, request: TestRequest<P>): Promise<Verdict> {
     const verdict = await this.oracle.test(candidate, request, this.policy);
     if (verdict.kind !== "same") return verdict;
-    const hasSameCause = await this.causes.allows({ ...candidate, inputs: verdict.inputs }, request.signal);
-    return hasSameCause ? verdict : { kind: "invalid" };
+    const fed = { ...candidate, inputs: verdict.inputs };
+    const isAllowed =
+      (await this.control.allows(fed, request.signal)) && (await this.causes.allows(fed, request.signal));
+    return isAllowed ? verdict : { kind: "invalid" };
   }
 
   /** The only place where the retry policy changes. */
@@ -183,6 +192,20 @@ export class Reduction<P extends Module> {
       // Only a search of the generic form has an earlier case.
       await this.searchAgain(earlier as Case<P>);
     }
+  }
+
+  /** If the framework rejects the result, searches again from the last case that it accepts. */
+  private async satisfyFramework(): Promise<void> {
+    const { deadline } = this.session.scope;
+    let opinion = await this.control.opinionOn(this.search.best, deadline);
+    const from =
+      opinion?.objection !== undefined &&
+      (await this.control.requireFrom(this.history.newestFirst.slice(1), deadline));
+    if (from) {
+      await this.searchAgain(from);
+      opinion = await this.control.opinionOn(this.search.best, deadline);
+    }
+    this.checked = { best: this.search.best, opinion };
   }
 
   private searchAgain(from: Case<P>, changes?: Partial<RetryPolicy>): Promise<void> {

@@ -1,3 +1,5 @@
+import { FrameworkFinder } from "../frameworks/finder.ts";
+import { frameworkNamed, FRAMEWORKS, type Framework } from "../frameworks/frameworks.ts";
 import type { Reference } from "../oracle/reference.ts";
 import { parseCommand } from "../toolchains/command.ts";
 import { stageOf } from "../toolchains/index.ts";
@@ -5,6 +7,7 @@ import type { RunCommand } from "../toolchains/iree/run-command.ts";
 import { withRunStage } from "../toolchains/iree/run-module.ts";
 import { onTarget, type Pipeline } from "../toolchains/pipeline.ts";
 import { findTool, releaseIn, versionOf, type ToolLookup } from "../toolchains/tools.ts";
+import { frameworkReference } from "./framework.ts";
 import { pipelineReference } from "./pipeline.ts";
 
 /** What `--against` may build on: the failing commands, and `--against-run` if it was given. */
@@ -13,11 +16,13 @@ interface Request {
   readonly run: RunCommand;
   readonly againstRun?: RunCommand;
   readonly lookup: ToolLookup;
+  readonly frameworks: FrameworkFinder;
 }
 
 /** By the value of `--against`. The first that matches is used, and any other value is flags or a whole command. */
 const REFERENCES: readonly (readonly [RegExp, (against: string, request: Request) => Promise<Reference>])[] =
   [
+    [new RegExp(`^(${FRAMEWORKS.map(({ name }) => name).join("|")})$`), framework],
     [/^(?!iree-)[a-z][\w-]*$/, otherTarget],
     [/^\d[\d.rc]*$/, otherRelease],
   ];
@@ -25,6 +30,14 @@ const REFERENCES: readonly (readonly [RegExp, (against: string, request: Request
 export function referenceFor(against: string, request: Request): Promise<Reference> {
   const [, create = otherCommand] = REFERENCES.find(([pattern]) => pattern.test(against)) ?? [];
   return create(against, request);
+}
+
+async function framework(name: string, { pipeline, frameworks, lookup }: Request): Promise<Reference> {
+  return frameworkReference(
+    await frameworks.require(frameworkNamed(name) as Framework),
+    pipeline,
+    lookup.cwd,
+  );
 }
 
 async function otherTarget(target: string, { pipeline, againstRun, lookup }: Request): Promise<Reference> {

@@ -1,5 +1,7 @@
 /** What is known about a finished reproducer beyond its summary. It goes into `issue.md` and `report.html`. */
+import type { FrameworkCall, PythonSource } from "../frameworks/framework-process.ts";
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
+import type { FrameworkVersion } from "../oracle/reference.ts";
 import type { PhaseFacts } from "../toolchains/toolchain.ts";
 
 export interface TargetRow {
@@ -12,6 +14,13 @@ export interface Explanation extends PhaseFacts {
   readonly targets: readonly TargetRow[];
   /** The executable that fails, on its own. */
   readonly dispatch?: Document;
+  /** The reproducer in its framework's terms. */
+  readonly python?: PythonReproducer;
+}
+
+export interface PythonReproducer extends PythonSource {
+  readonly framework: FrameworkVersion;
+  readonly call: FrameworkCall;
 }
 
 /** One verdict of the search. */

@@ -1,6 +1,7 @@
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Job } from "../input/job.ts";
+import type { LoadedInput } from "../input/load.ts";
 import { countOps } from "../mlir-edit/module.ts";
 import { hasBlob, writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
 import type { ObservedFailure } from "../oracle/config.ts";
@@ -14,15 +15,19 @@ import { dataflowOf } from "./dataflow.ts";
 import { hostWarning, type Explanation, type ProgressPoint } from "./explanation.ts";
 import { issueText } from "./issue.ts";
 import { folderName } from "./names.ts";
+import { frameworkFilesOf } from "./python-script.ts";
 import { reproducerOf, type Reproducer } from "./reproducer.ts";
 import type { Results } from "./results.ts";
 import { reproScript } from "./script.ts";
+import { sitesOf } from "./sites.ts";
 import type { FailureSummary } from "./summary.ts";
 import { writeZip } from "./zip.ts";
 
 /** A copy of an input with its weights takes seconds to write, and a slice usually replaces it sooner than this. */
 const HEAVY_BYTES = 32 << 20;
 const HEAVY_DELAY_MS = 5000;
+/** The sites of more ops than this tell nobody anything. */
+const MAX_OPS_FOR_SITES = 100;
 const MAX_SHOWN = 200_000;
 
 interface Checkpoint {
@@ -47,6 +52,7 @@ export class FailureFolder {
     private readonly job: Job,
     private readonly session: Session,
     private readonly results: Results,
+    private readonly input: LoadedInput,
     position: number,
     { failure, targets }: ObservedFailure,
   ) {
@@ -110,17 +116,23 @@ export class FailureFolder {
         detail: row.detail && this.results.redact(row.detail),
       }));
       const explanation = { ...found, targets };
-      const { dispatch, phase } = explanation;
+      const { dispatch, phase, python } = explanation;
+      const frameworkFiles = python ? frameworkFilesOf(reproducer, python) : new Map<string, Buffer>();
       const summary = {
         ...reproducer.summary,
         dispatch: dispatch && true,
         phase,
+        frameworkFiles:
+          frameworkFiles.size > 0
+            ? [...frameworkFiles.keys()].filter((name) => name.startsWith("repro."))
+            : undefined,
         hostWarning: hostWarning(explanation),
       };
       const isReadable = !hasBlob(document.text) && document.text.length <= MAX_SHOWN;
       const program = isReadable ? Buffer.from(document.text, "latin1").toString() : undefined;
 
       if (dispatch) await this.writeDocument("dispatch.mlir", dispatch);
+      for (const [name, bytes] of frameworkFiles) await writeAtomically(this.pathOf(name), bytes);
       const issue = issueText(
         { ...reproducer, summary },
         explanation,
@@ -128,7 +140,11 @@ export class FailureFolder {
         this.results.redact(this.job.version),
       );
       await writeAtomically(this.pathOf("issue.md"), issue);
-      const extras = [...(dispatch ? ["dispatch.mlir"] : []), ...attachedFiles(recipe)];
+      const extras = [
+        ...(dispatch ? ["dispatch.mlir"] : []),
+        ...frameworkFiles.keys(),
+        ...attachedFiles(recipe),
+      ];
       await writeZip(this.pathOf(), [REPRO_FILE, "repro.sh", "output.txt", ...extras]);
       const dataflow = dataflowOf(best.program, blame.ops);
       return {
@@ -144,8 +160,12 @@ export class FailureFolder {
     if (written?.checkpoint === newest) return written.reproducer;
     const { dir, targets, earlier } = this;
     const opsBefore = earlier?.ops.before ?? countOps(newest.state.config.start.program);
+    const { best } = newest.state;
+    // A run that goes on from a stored case has lost the locations.
+    const found = countOps(best.program) > MAX_OPS_FOR_SITES ? [] : await sitesOf(this.input, best.program);
+    const sites = found.length > 0 ? found : earlier?.sites;
     const reproducer = this.redacted(
-      reproducerOf(this.job, { dir, targets, opsBefore }, newest.state, newest.verified),
+      reproducerOf(this.job, { dir, targets, opsBefore, sites }, newest.state, newest.verified),
     );
     const { failure, recipe, facts, document, output } = reproducer;
     await mkdir(this.pathOf(), { recursive: true });
@@ -155,8 +175,9 @@ export class FailureFolder {
     await writeAtomically(this.pathOf("output.txt"), output);
 
     const isOurs = (name: string): boolean =>
-      /^((input|expected)-\d+\.\w+|dispatch\.mlir)$/.test(name) ||
-      !!written?.reproducer.recipe.attachments.has(name);
+      /^((input|expected|argument|constant)-\d+\.\w+|(dispatch|reference)\.mlir|repro\.(py|onnx))$/.test(
+        name,
+      ) || !!written?.reproducer.recipe.attachments.has(name);
     const stale = (await readdir(this.pathOf())).filter(
       (name) => isOurs(name) && !recipe.attachments.has(name),
     );
@@ -172,7 +193,7 @@ export class FailureFolder {
     );
     return {
       ...rest,
-      summary: { ...summary, message },
+      summary: { ...summary, message, notes: summary.notes.map((note) => this.results.redact(note)) },
       failure: { ...failure, message, details },
       output: this.results.redact(output),
     };

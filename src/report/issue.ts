@@ -1,3 +1,4 @@
+import { frameworkTitle } from "../frameworks/frameworks.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import { quoteWords } from "../system/shell.ts";
 import { clip, plural } from "../system/text.ts";
@@ -43,6 +44,8 @@ export function issueText(
     failure.stage === "run" && "It compiles, and fails when it is run.",
     summary.dispatch && `${code("dispatch.mlir")} in the zip is the failing executable on its own.`,
     summary.hostWarning && code(summary.hostWarning),
+    summary.acceptedBy && `Checked: ${frameworkTitle(summary.acceptedBy)} accepts the reproducer.`,
+    summary.frameworkFiles && `The zip also has it as ${summary.frameworkFiles.map(code).join(" and ")}.`,
     ...summary.notes,
     `Reduced from ${plural(summary.ops.before, "op")} to ${summary.ops.after} by mlir-shrink.`,
   ];
@@ -53,6 +56,7 @@ export function issueText(
   return `${[
     `# ${code(titleOf(summary))}`,
     "### What happened?",
+    ...(rulesOf(failure).comparesResults ? [wrongValuesSentence(summary)] : []),
     part(failure.details),
     "### Steps to reproduce your issue",
     ...(program !== undefined && program.length <= MAX_PROGRAM
@@ -83,6 +87,15 @@ export function issueText(
       .join("\n"),
     ...(rows.length > 0 ? [table(["Target", "The reproducer"], rows)] : []),
   ].join("\n\n")}\n`;
+}
+
+function wrongValuesSentence({ op, targets, reference }: FailureSummary): string {
+  const source = !reference
+    ? "the expected outputs"
+    : reference.framework
+      ? reference.compiler
+      : "the reference below";
+  return `${op ? code(op) : "The program"} gives wrong values on ${code(targets[0] ?? "")}. In each line the first value is IREE's, and the second is from ${source}.`;
 }
 
 export const fileCommand = (summary: FailureSummary, issuePath: string): string =>

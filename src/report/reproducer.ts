@@ -1,3 +1,4 @@
+import { frameworkTitle } from "../frameworks/frameworks.ts";
 import type { Job } from "../input/job.ts";
 import { privateNames } from "../mlir-edit/edits/names.ts";
 import {
@@ -15,6 +16,7 @@ import { NEAR_FRAMES } from "../oracle/kinds/crash.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
 import { wordsOf } from "../system/flags.ts";
+import { clip } from "../system/text.ts";
 import { largestTolerance, type Tolerance } from "../tensors/compare.ts";
 import type { Tensor } from "../tensors/tensor.ts";
 import { tensorFlags } from "../toolchains/iree/run-command.ts";
@@ -22,6 +24,7 @@ import { runStageIn, type Pipeline } from "../toolchains/pipeline.ts";
 import { buildIn } from "../toolchains/tools.ts";
 import { linkedFolders, recipeFor, withRunLine, type Recipe } from "../verify/recipe.ts";
 import { FLAKY_TRIES, type Verified } from "../verify/verify.ts";
+import { code } from "./markdown.ts";
 import type { ScriptFacts } from "./script.ts";
 import type { FailureSummary } from "./summary.ts";
 
@@ -37,7 +40,7 @@ export interface Reproducer {
 }
 
 /** What stays the same while a failure is reduced. */
-export interface FailureFacts extends Pick<FailureSummary, "dir" | "targets"> {
+export interface FailureFacts extends Pick<FailureSummary, "dir" | "targets" | "sites"> {
   readonly opsBefore: number;
 }
 
@@ -48,8 +51,8 @@ const DATA_LITERAL = /dialect_resources|dense<(\[[^>]*\.|\[([^,>]*,){8}|"0x)/;
 
 export function reproducerOf(
   { release, version, limits, passes, lookup }: Job,
-  { dir, targets, opsBefore }: FailureFacts,
-  { config, best, blame, notes, rate }: ReductionState,
+  { dir, targets, opsBefore, sites }: FailureFacts,
+  { config, best, blame, notes, opinion, rate }: ReductionState,
   verified?: Verified,
 ): Reproducer {
   const { wanted, style, plan } = config;
@@ -67,6 +70,7 @@ export function reproducerOf(
     wordsOf([...(runStageIn(pipeline)?.flags ?? []), ...recipe.call]);
   const { pipeline, reference } = recipe;
   const [{ toolchain, tool, flags }] = pipeline;
+  const framework = plan?.reference?.framework;
   const kinds = significantKinds(best.program);
   const keepsData = holdsData(document.text, inputsOnly);
   const areFlagsReduced = verified && !passes.keep?.includes("flags");
@@ -77,6 +81,7 @@ export function reproducerOf(
     key: wanted.key,
     op: blamedKind(best.program, blame.ops) ?? (kinds.length <= 3 ? kinds.at(-1) : undefined),
     opKinds: kinds,
+    sites,
     targets,
     ops: { before: opsBefore, after: countOps(best.program) },
     tool: tool.name,
@@ -84,11 +89,14 @@ export function reproducerOf(
     build: buildIn(version),
     compile: wordsOf(flags),
     run: plan && runFlags(pipeline),
-    reference: reference && {
-      compiler: plan?.reference?.release ?? release,
-      compile: wordsOf(reference[0].flags),
-      run: runFlags(reference),
-    },
+    reference: reference
+      ? {
+          compiler: plan?.reference?.release ?? release,
+          compile: wordsOf(reference[0].flags),
+          run: runFlags(reference),
+        }
+      : framework && { ...framework, compiler: frameworkTitle(framework), compile: [], run: [] },
+    acceptedBy: opinion?.objection === undefined ? opinion : undefined,
     expected: expected?.values,
     limits: { timeoutSeconds: limits.seconds, maxMemoryBytes: limits.maxBytes, tolerance: plan?.tolerance },
     neededFlags: areFlagsReduced
@@ -101,6 +109,11 @@ export function reproducerOf(
     notes: [
       ...notes,
       ...(verified?.doubts ?? []),
+      ...(opinion?.objection === undefined
+        ? []
+        : [
+            `${frameworkTitle(opinion)} accepts neither this program nor a larger one that was tried: ${code(clip(opinion.objection, 300))}`,
+          ]),
       ...(rate
         ? [
             `It is flaky: it failed in ${rate.failed} of ${rate.runs} runs. A target that passes may do so by chance.`,

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { FailureKind } from "../oracle/kinds/index.ts";
+import type { FrameworkVersion } from "../oracle/reference.ts";
 import { messageOf, UsageError } from "../system/errors.ts";
 import { writeAtomically } from "../system/files.ts";
 import { decodeText } from "../system/text.ts";
@@ -53,12 +54,14 @@ export interface FailureSummary {
   readonly neededFlags?: readonly string[];
   /** The runner's flags, without `--module`. Paths are relative to `dir`. */
   readonly run?: readonly string[];
-  /** What gives the right results, from the same inputs. */
-  readonly reference?: {
-    readonly compiler: string;
-    readonly compile: readonly string[];
-    readonly run: readonly string[];
-  };
+  /** What gives the right results, from the same inputs: other commands, or a framework. */
+  readonly reference?: ReferenceCommands & Partial<FrameworkVersion>;
+  /** The framework that accepts the reproducer as a legal program. */
+  readonly acceptedBy?: FrameworkVersion;
+  /** Where its ops stand in the user's model. They are never put into what is filed. */
+  readonly sites?: readonly Site[];
+  /** Files that show it in the framework's terms, such as `repro.py`. */
+  readonly frameworkFiles?: readonly string[];
   /** For wrong values: the right results, as values of `--expected_output`. */
   readonly expected?: readonly string[];
   /** The options that define the failure. */
@@ -83,6 +86,19 @@ export interface FailureSummary {
   readonly notes: readonly string[];
   /** Whether `repro.mlir` has been tested exactly as it is written. */
   readonly verified: boolean;
+}
+
+/** For a framework, `compiler` is its name and version, and there are no flags. */
+interface ReferenceCommands {
+  readonly compiler: string;
+  readonly compile: readonly string[];
+  readonly run: readonly string[];
+}
+
+export interface Site {
+  /** A file's base name and a line, or the name of an ONNX node. */
+  readonly at: string;
+  readonly op: string;
 }
 
 /** Reads back what an earlier run wrote. */

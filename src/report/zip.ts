@@ -4,7 +4,7 @@ import { pipeline } from "node:stream/promises";
 import { replaceFile } from "../system/files.ts";
 
 export async function writeZip(folder: string, names: readonly string[]): Promise<void> {
-  const { ZipFile } = await import("yazl");
+  const { ZipFile } = (await import("yazl")).default;
   await replaceFile(join(folder, "repro.zip"), (partial) => {
     const zip = new ZipFile();
     // A fixed date, so that the same reproducer gives the same bytes.

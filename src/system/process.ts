@@ -1,5 +1,6 @@
-import { constants } from "node:os";
 import { execa } from "execa";
+import { constants } from "node:os";
+import { createInterface } from "node:readline";
 import { EnvironmentError } from "./errors.ts";
 import { isExecutable } from "./files.ts";
 import { LimitMonitor, type Measurement, type ProcessLimits } from "./limit-monitor.ts";
@@ -86,6 +87,41 @@ export async function runProcess(
     signal: killedBy ?? signalOfExitCode(exitCode),
     exceeded: endedInTime ? undefined : exceeded,
     output: excerpt.text,
+  };
+}
+
+/** A process that answers each line of input with one line of output. */
+export interface Server {
+  /** The next line, having sent `request` if there is one. Undefined if the process has ended. */
+  exchange(request?: string): Promise<string | undefined>;
+  /** The start and the end of its stderr. */
+  log(): string;
+  stop(): Promise<unknown>;
+}
+
+export function startServer(program: string, args: readonly string[], cwd: string): Server {
+  const child = execa("/bin/sh", ["-c", WRAPPER, "sh", program, ...args], {
+    cwd,
+    stdio: ["pipe", "pipe", "pipe", "pipe"],
+    detached: true,
+    buffer: false,
+    reject: false,
+  });
+  const kill = (): void => void (child.pid !== undefined && killGroup(child.pid));
+  child.once("exit", kill);
+  const excerpt = new Excerpt();
+  const splitter = new LineSplitter((line) => excerpt.add(line));
+  child.stderr.on("data", (chunk: Buffer) => splitter.write(chunk));
+  const replies = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  return {
+    async exchange(request) {
+      if (request !== undefined) child.stdin.write(`${request}\n`);
+      const reply = await replies.next().catch(() => undefined);
+      if (reply?.done === false) return reply.value;
+      return void (await child);
+    },
+    log: () => excerpt.text,
+    stop: () => (kill(), child),
   };
 }
 

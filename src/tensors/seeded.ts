@@ -1,4 +1,4 @@
-import { tensorType } from "../mlir-edit/ir/types.ts";
+import { isTensor, tensorType } from "../mlir-edit/ir/types.ts";
 import { isFloating, isPlain, tensorOf, type Tensor } from "./tensor.ts";
 
 /** The size of each dynamic dimension. Not 1, which hides mistakes in broadcasting. */
@@ -12,9 +12,22 @@ export const runtimeElement = (element: string): string =>
     .replace("complex<f32>", "cf64")
     .replace("complex<f64>", "cf128");
 
+const TORCH_SCALARS: Readonly<Record<string, string>> = {
+  "!torch.int": "i64",
+  "!torch.float": "f64",
+  "!torch.bool": "i1",
+};
+
+/** The element type in which a compiled function takes or gives a value. `narrowed` says what the compiler demotes. */
+export function passedElement(type: string, narrowed: ReadonlyMap<string, string>): string {
+  const declared = runtimeElement(tensorType(type)?.element ?? TORCH_SCALARS[type] ?? type);
+  // Torch's frontend has turned its own tensor types into buffers before the compiler demotes anything.
+  return (type.startsWith("!") && isTensor(type) ? undefined : narrowed.get(declared)) ?? declared;
+}
+
 /**
  * Repeatable data for an argument of this MLIR type, or nothing if none can be made. Floats are in [0.5, 1.5) and
- * integers are 0 or 1, which are valid for most ops and as indices. `narrowed` says what the compiler demotes.
+ * integers are 0 or 1, which are valid for most ops and as indices.
  */
 export function seededTensor(
   type: string,
@@ -22,9 +35,7 @@ export function seededTensor(
   narrowed: ReadonlyMap<string, string>,
 ): Tensor | undefined {
   const tensor = tensorType(type);
-  const declared = runtimeElement(tensor?.element ?? type);
-  // Torch's frontend has turned its own tensor types into buffers before the compiler demotes anything.
-  const element = (type.startsWith("!") ? undefined : narrowed.get(declared)) ?? declared;
+  const element = passedElement(type, narrowed);
   if (!isPlain(element)) return undefined;
   let state = Math.imul(seed + 1, 0x9e3779b1);
   const random = (): number => (state = (Math.imul(state, 1664525) + 1013904223) | 0) >>> 24;

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { UsageError } from "../system/errors.ts";
 import { isFile, which } from "../system/files.ts";
 import { parseFlags, withoutFlags, type Flag } from "../system/flags.ts";
@@ -21,12 +21,20 @@ const MAX_RESPONSE_DEPTH = 16;
 /** These take the next word as a value even when it names a program. */
 const TAKES_FILE = /^--?(o|[\w-]*(library|spec-path|spec-filename|reproducer|-to|-file))$/;
 
-export function parseCommand(line: readonly string[], cwd: string): Command {
+/** The command may have been pasted as one word. */
+export function wordsOfCommand(line: readonly string[], cwd: string): string[] {
   const [only = ""] = line;
   const pasted = line.length === 1 && /\s/.test(only) && !which(only, cwd);
   const words = pasted ? splitWords(only, "the command") : [...line];
   validateNoShellSyntax(words, "command");
+  return words;
+}
+
+export function parseCommand(line: readonly string[], cwd: string): Command {
+  const words = wordsOfCommand(line, cwd);
   const env = takeAssignments(words);
+  // The exceptions of `iree.compiler` give the tool's name before its path.
+  if (words[0] === "iree-compile" && basename(words[1] ?? "") === words[0]) words.shift();
   const [program, ...rest] = words;
   if (program === undefined)
     throw new UsageError("There is no command after '--'. Paste the one that fails there.");

@@ -29,7 +29,7 @@ const modelAt = (opset) =>
     field(
       7,
       node("Relu", "x", "a"),
-      node("RandomUniformLike", "a", "b", SEED),
+      node("RandomUniformLike", "a", "b", SEED, field(3, "/noise/Größe")),
       node("Neg", "b", "y"),
       field(2, "secret"),
       floats(11, "x", 8),
@@ -41,7 +41,11 @@ it("imports an ONNX model, and gives one reproducer for a failure on all targets
   const { shrink, result } = workspace({ "model.onnx": modelAt(17), "notes.onnx": "not a model" });
   await shrink(["model.onnx", "--iree", NEW]);
   expect(result("model.shrink").failures).toMatchObject([
-    { targets: ["llvm-cpu", "vmvx", "vulkan-spirv"], opKinds: ["onnx.RandomUniformLike"] },
+    {
+      targets: ["llvm-cpu", "vmvx", "vulkan-spirv"],
+      opKinds: ["onnx.RandomUniformLike"],
+      sites: [{ at: "/noise/Größe" }],
+    },
   ]);
   expect(await shrink(["notes.onnx", "--iree", NEW])).toMatchObject({
     exitCode: 2,

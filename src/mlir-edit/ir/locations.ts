@@ -1,5 +1,5 @@
 import { append, graphOf } from "./graph.ts";
-import type { Id, Program } from "./ir.ts";
+import type { Id, Op, Program } from "./ir.ts";
 import { withAliases } from "./mentions.ts";
 
 /** A place that a compiler blamed. */
@@ -29,14 +29,34 @@ export function opsAt(program: Program, blamed: readonly Location[]): Id[] {
     const ranks =
       op.location === undefined
         ? ranksOfLine(op.offset)
-        : placesIn(op.location, program).flatMap((place) => wanted.get(keyOf(place)) ?? []);
+        : placesIn(withAliases(op.location, program.aliases)).flatMap(
+            (place) => wanted.get(keyOf(place)) ?? [],
+          );
     if (ranks.length > 0) append(byRank, Math.min(...ranks) - ranks.length / 1000, op.id);
   }
   return [...byRank].sort(([a], [b]) => a - b).flatMap(([, ids]) => ids);
 }
 
-function placesIn(location: string, { aliases }: Program): Location[] {
-  return [...withAliases(location, aliases).matchAll(FILE_LINE)].map(([, file = "", line]) => ({
+const aliasValues = new WeakMap<Program, Map<string, string>>();
+
+/** An op's location with its aliases written out. */
+export function expandedLocation({ location = "" }: Op, program: Program): string {
+  const values =
+    aliasValues.get(program) ??
+    new Map(program.aliases.map(({ name, value }) => [name, value.replace(/^loc\((.*)\)$/s, "$1")]));
+  aliasValues.set(program, values);
+  const expand = (text: string): string =>
+    text.replace(/"(?:[^"\\]|\\.)*"|#\w+/g, (word) =>
+      values.has(word) ? expand(values.get(word) ?? "") : word,
+    );
+  return expand(location);
+}
+
+/** The source lines that an op came from, innermost first. */
+export const framesOf = (op: Op, program: Program): Location[] => placesIn(expandedLocation(op, program));
+
+function placesIn(text: string): Location[] {
+  return [...text.matchAll(FILE_LINE)].map(([, file = "", line]) => ({
     file,
     line: Number(line),
   }));

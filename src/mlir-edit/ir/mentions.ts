@@ -8,6 +8,14 @@ const RESOURCE = new RegExp(`(?<=dense_resource<)(?:${STRING}|[^>]+)`, "g");
 
 export const unquote = (text: string): string => (text.startsWith('"') ? text.slice(1, -1) : text);
 
+/** The text between a string's quotes as a person reads it. MLIR prints each byte outside ASCII as an escape, such as `\C3`. */
+export function decodeString(text: string): string {
+  const bytes = text.replace(/\\([\dA-F]{2}|\\)/gi, (_, escaped: string) =>
+    escaped === "\\" ? escaped : String.fromCharCode(parseInt(escaped, 16)),
+  );
+  return Buffer.from(bytes, "latin1").toString();
+}
+
 /** Every symbol that `text` names; `@a::@b` names two. */
 export function symbolsIn(text: string): string[] {
   if (!text.includes("@")) return [];

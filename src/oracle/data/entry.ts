@@ -4,6 +4,7 @@ import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
 import { attribute } from "../../mlir-edit/ir/attributes.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
+import { decodeString } from "../../mlir-edit/ir/mentions.ts";
 import { isFunction, isPrivate, symbolName } from "../../mlir-edit/ir/traits.ts";
 import { parseFunctionType } from "../../mlir-edit/syntax/parse.ts";
 import type { Tensor } from "../../tensors/tensor.ts";
@@ -16,13 +17,8 @@ export function publicFunctions(program: Program): Op[] {
   );
 }
 
-/** The name as the runner takes it. MLIR prints each byte outside ASCII as an escape, such as `\C3`. */
-export function functionName(op: Op): string {
-  const bytes = (symbolName(op) ?? "").replace(/\\([\dA-F]{2}|\\)/gi, (_, escaped: string) =>
-    escaped === "\\" ? escaped : String.fromCharCode(parseInt(escaped, 16)),
-  );
-  return Buffer.from(bytes, "latin1").toString();
-}
+/** The name as the runner takes it. */
+export const functionName = (op: Op): string => decodeString(symbolName(op) ?? "");
 
 /** The function to call in a candidate: the input's while it is there, or else the one that has replaced it. */
 export function entryIn(program: Program, original: Id): Op | undefined {
@@ -34,6 +30,7 @@ export function callOf(program: Program, original: Id, inputs: ReadonlyMap<Id, T
   const entry = entryIn(program, original);
   if (!entry) return { inputs: [], results: [] };
   return {
+    parsed: { program, entry },
     function: functionName(entry),
     inputs: argumentsOf(entry).flatMap(({ id }) => inputs?.get(id) ?? []),
     results: parseFunctionType(attribute(entry, "function_type") ?? "() -> ()").results,

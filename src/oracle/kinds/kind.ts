@@ -32,6 +32,8 @@ export interface FailureData {
   readonly mismatch?: {
     readonly severity: number;
     readonly largestError: number;
+    /** The positions of the results that are wrong. */
+    readonly results?: readonly number[];
     /** Whether a second run gave the same values. Absent if there was none. */
     readonly isRepeatable?: boolean;
   };

@@ -71,7 +71,7 @@ export function wrongValues(
   isRepeatable: boolean | undefined,
 ): FailureData | undefined {
   const wrong = mismatches.flatMap((mismatch, result) =>
-    mismatch ? [{ ...mismatch, headline: `result ${result} ${mismatch.headline}` }] : [],
+    mismatch ? [{ ...mismatch, result, headline: `result ${result} ${mismatch.headline}` }] : [],
   );
   const [worst] = wrong.toSorted((a, b) => b.severity - a.severity);
   if (!worst) return undefined;
@@ -84,6 +84,11 @@ export function wrongValues(
     ...plainFailure("run", "wrong values"),
     message: worst.headline,
     details: lines.join("\n"),
-    mismatch: { severity: worst.severity, largestError, isRepeatable },
+    mismatch: {
+      severity: worst.severity,
+      largestError,
+      isRepeatable,
+      results: wrong.map(({ result }) => result),
+    },
   };
 }

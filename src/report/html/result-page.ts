@@ -1,6 +1,7 @@
 import { clip, plural } from "../../system/text.ts";
 import type { Dataflow, ProgressPoint, TargetRow } from "../explanation.ts";
 import { titleOf } from "../issue.ts";
+import { siteLines } from "../sites.ts";
 import type { FailureSummary, Summary } from "../summary.ts";
 import { dataflowFigure, progressFigure } from "./figures.ts";
 import { highlighted } from "./highlight.ts";
@@ -40,8 +41,10 @@ function section(failure: FailureSummary, details: FailureSection | undefined): 
     "repro.sh",
     ...(details ? ["issue.md", "repro.zip"] : []),
     ...(failure.dispatch ? ["dispatch.mlir"] : []),
+    ...(failure.frameworkFiles ?? []),
   ];
   const remarks = [
+    ...siteLines(failure),
     neededFlags.length > 0 && `The failure needs: ${neededFlags.join(" ")}`,
     ...notes,
     failure.hostWarning,

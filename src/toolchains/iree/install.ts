@@ -74,8 +74,7 @@ async function download(
   signal?: AbortSignal,
 ): Promise<void> {
   const wanted = (["compiler", "runtime"] as const).map((part) => `${packageOf(release, part)}==${release}`);
-  const onLine = (line: string): void =>
-    void (/^\s*Downloading \S+\.whl /.test(line) && notify(line.trim().replace(/\S*\//, "")));
+  const onLine = showingDownloads(notify);
   let output = "";
   for (const version of WHEEL_PYTHONS) {
     const options = ["--no-deps", "--only-binary=:all:", `--python-version=${version}`, "--dest", folder];
@@ -102,7 +101,28 @@ async function pip(
   return runProcess(join(venv, "bin/python"), words, { signal, onLine });
 }
 
-export const makeVenv = async (folder: string, signal?: AbortSignal): Promise<void> =>
+const showingDownloads =
+  (notify: Notify) =>
+  (line: string): void =>
+    void (/^\s*Downloading \S+\.whl /.test(line) && notify(line.trim().replace(/\S*\//, "")));
+
+/** In the cache the folder is moved afterwards, which breaks the environment's launchers but not its Python. */
+export async function installInVenv(
+  folder: string,
+  packages: readonly string[],
+  notify: Notify,
+  signal?: AbortSignal,
+): Promise<void> {
+  await makeVenv(folder, signal);
+  const args = ["-m", "pip", "install", "--only-binary=:all:", ...packages];
+  const result = await runProcess(join(folder, "bin/python"), args, {
+    signal,
+    onLine: showingDownloads(notify),
+  });
+  assertSucceeded(result, `install ${packages.join(" and ")}`);
+}
+
+const makeVenv = async (folder: string, signal?: AbortSignal): Promise<void> =>
   assertSucceeded(await python(["-m", "venv", folder], signal), "make a virtual environment");
 
 const python = (args: readonly string[], signal?: AbortSignal): Promise<ProcessResult> =>

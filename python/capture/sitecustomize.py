@@ -1,0 +1,16 @@
+"""Python imports this at start-up, from PYTHONPATH. It makes the process record its compiles with IREE."""
+
+import importlib.machinery
+import importlib.util
+import os
+import sys
+
+import mlir_shrink_capture
+
+mlir_shrink_capture.install()
+
+# This file hides any other of its name, so that one is run too.
+_others = [folder for folder in sys.path if os.path.abspath(folder) != os.path.dirname(os.path.abspath(__file__))]
+_spec = importlib.machinery.PathFinder.find_spec("sitecustomize", _others)
+if _spec and _spec.loader:
+    _spec.loader.exec_module(importlib.util.module_from_spec(_spec))

@@ -1,0 +1,216 @@
+"""A program as mlir-shrink sends it, and the values of its attributes."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Type(TypedDict):
+    text: str
+    # Both are None unless it is a tensor of known rank. A dynamic dimension is None too.
+    shape: list[int | None] | None
+    element: str | None
+
+
+class Value(TypedDict):
+    id: int
+    type: Type
+
+
+class Block(TypedDict):
+    args: list[Value]
+    ops: list["Op"]
+
+
+class Op(TypedDict):
+    # For a `torch.operator`, the name of the op that it wraps.
+    name: str
+    operands: list[Value]
+    results: list[Value]
+    # As MLIR prints them, with `⟦start:end⟧` for a large literal that is still in the file.
+    attributes: dict[str, str]
+    # One for each region.
+    blocks: list[Block]
+
+
+class ProgramData(TypedDict):
+    text: str
+    entry: str
+    symbols: dict[str, Op]
+    resources: dict[str, str]
+    blobFile: str | None
+    # The runner's `--parameters` flags.
+    parameters: list[str]
+
+
+class RejectedError(Exception):
+    """The framework cannot run the program."""
+
+
+PLACEHOLDER = re.compile(r"⟦(\d+):(\d+)⟧")
+DENSE = re.compile(r"(dense|dense_resource)<(.*)> : tensor<((?:\d+x)*)(.+)>", re.DOTALL)
+PARAMETER = re.compile(r'#\w+\.parameter\.named<(?:"(.*?)"::)?"(.*?)".*> : tensor<((?:\d+x)*)(.+)>')
+STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+
+DTYPES = {"i1": "bool", "f16": "float16", "f32": "float32", "f64": "float64", "index": "int64"}
+DTYPES |= {"complex<f32>": "complex64", "complex<f64>": "complex128", "cf64": "complex64", "cf128": "complex128"}
+DTYPES |= {f"{sign}i{bits}": f"{sign.strip('s')}int{bits}" for sign in ("", "s", "u") for bits in (8, 16, 32, 64)}
+# NumPy has no bfloat16. A float32 holds every one exactly.
+DTYPES["bf16"] = "float32"
+
+
+def dtype_of(element: str | None) -> np.dtype[Any]:
+    if element not in DTYPES:
+        raise RejectedError(f"values of type {element} cannot be passed to it")
+    return np.dtype(DTYPES[element])
+
+
+def from_bytes(data: bytes, element: str) -> Array:
+    if element == "bf16":
+        return (np.frombuffer(data, np.uint16).astype(np.uint32) << 16).view(np.float32)
+    return np.frombuffer(data, np.uint8) != 0 if element == "i1" else np.frombuffer(data, dtype_of(element))
+
+
+def to_bytes(array: Array, element: str) -> bytes:
+    typed = np.ascontiguousarray(array, dtype_of(element))
+    if element != "bf16":
+        return typed.tobytes()
+    bits = typed.view(np.uint32)
+    rounded = np.where(np.isnan(typed), 0x7FC0, (bits + 0x7FFF + ((bits >> 16) & 1)) >> 16)
+    return rounded.astype(np.uint16).tobytes()
+
+
+def check_shape(op: str, shape: tuple[int, ...], declared: list[int | None] | None) -> None:
+    """No verifier checks the shapes of Torch and ONNX ops, so an edit can leave ones that are wrong."""
+    if declared is None:
+        return
+    if len(shape) != len(declared) or any(want not in (None, size) for size, want in zip(shape, declared, strict=True)):
+        raise RejectedError(f"{op} gives the shape {list(shape)}, and the program says {declared}".replace("None", "?"))
+
+
+def all_ops(ops: list[Op]) -> Iterator[Op]:
+    for op in ops:
+        yield op
+        for block in op["blocks"]:
+            yield from all_ops(block["ops"])
+
+
+class Program:
+    def __init__(self, data: ProgramData) -> None:
+        self.data = data
+        self.entry = data["symbols"][data["entry"]]
+
+    def symbol(self, reference: str) -> Op:
+        return self.data["symbols"][reference.lstrip("@").strip('"')]
+
+    @property
+    def ops(self) -> Iterator[Op]:
+        return all_ops(list(self.data["symbols"].values()))
+
+    @property
+    def text(self) -> str:
+        return with_blobs(self.data["text"], self.data["blobFile"]).encode("latin1").decode()
+
+    def attribute(self, text: str) -> Any:
+        """A number, a string, an array, or a list of those."""
+        if match := DENSE.fullmatch(text):
+            kind, literal, sizes, element = match.groups()
+            if kind == "dense":
+                return decode_dense(literal, sizes, element, self.data["blobFile"])
+            if literal not in self.data["resources"]:
+                raise RejectedError("the weights were left out of the file")
+            # A resource starts with four bytes that give its alignment.
+            return decode_dense(self.data["resources"][literal], sizes, element, self.data["blobFile"], 4)
+        if match := PARAMETER.fullmatch(text):
+            scope, key, sizes, element = match.groups()
+            data = read_parameter(tuple(self.data["parameters"]), scope or "", key)
+            return from_bytes(data, element).reshape(shape_of(sizes))
+        if text.startswith("["):
+            return [self.attribute(item.strip()) for item in re.findall(rf"(?:{STRING.pattern}|[^,])+", text[1:-1])]
+        if text.startswith('"'):
+            return re.sub(rb"\\([0-9A-F]{2}|\\)", unescape, text[1:-1].encode("latin1")).decode(errors="replace")
+        literal, _, element = text.partition(" : ")
+        return number(literal, element)
+
+    def constant(self, op: Op) -> Array | None:
+        """What the op gives, if it is a constant tensor or loads one from a global."""
+        attributes = op["attributes"]
+        if op["name"] == "util.global.load":
+            attributes = self.symbol(attributes["global"])["attributes"]
+        elif op["name"] not in ("torch.vtensor.literal", "torch.tensor.literal", "onnx.Constant", "arith.constant"):
+            return None
+        text = attributes.get("value") or attributes.get("torch.onnx.value") or attributes.get("initial_value")
+        return None if text is None else np.asarray(self.attribute(text))
+
+
+def unescape(match: re.Match[bytes]) -> bytes:
+    return b"\\" if match[1] == b"\\" else bytes.fromhex(match[1].decode())
+
+
+def shape_of(sizes: str) -> list[int]:
+    return [int(size) for size in sizes.split("x")[:-1]]
+
+
+def number(literal: str, element: str) -> Any:
+    is_float = element.startswith(("f", "bf"))
+    # Infinities and NaNs are printed as their bits.
+    if is_float and literal.startswith("0x"):
+        return from_bytes(bytes.fromhex(literal[2:])[::-1], element).item()
+    try:
+        return float(literal) if is_float else json.loads(literal)
+    except ValueError:
+        raise RejectedError(f"the attribute {literal[:80]} cannot be passed to it") from None
+
+
+def with_blobs(text: str, path: str | None) -> str:
+    def read(match: re.Match[str]) -> str:
+        with open(path or "", "rb") as file:
+            file.seek(int(match[1]))
+            return file.read(int(match[2]) - int(match[1])).decode("latin1")
+
+    return PLACEHOLDER.sub(read, text)
+
+
+# Most candidates share their weights.
+@lru_cache(maxsize=4096)
+def decode_dense(literal: str, sizes: str, element: str, path: str | None, skipped: int = 0) -> Array:
+    literal, shape = with_blobs(literal, path), shape_of(sizes)
+    count = int(np.prod(shape))
+    if literal.startswith('"0x'):
+        data = bytes.fromhex(literal[3:-1])[skipped:]
+        if element == "i1" and len(data) < count:
+            data = np.resize(np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little"), count).tobytes()
+        flat = from_bytes(data, element)
+    else:
+        part = element.removeprefix("complex<").removesuffix(">")
+        numbers = [number(word, part) for word in re.findall(r"[^\s,()\[\]]+", literal)]
+        flat = np.array(numbers).astype(dtype_of(part)).view(dtype_of(element))
+    return np.full(shape, flat[0], flat.dtype) if flat.size == 1 else flat.reshape(shape)
+
+
+def read_parameter(flags: tuple[str, ...], scope: str, key: str) -> bytes:
+    for flag in flags:
+        own_scope, _, path = flag.rpartition("=")
+        if own_scope == scope and (entry := parameters_in(path).get(key)):
+            return (
+                bytes(entry.splat_pattern) * (entry.length // len(entry.splat_pattern))
+                if entry.is_splat
+                else bytes(entry.file_view)
+            )
+    raise RejectedError(f"no --parameters file in --run has the parameter {key}")
+
+
+@lru_cache
+def parameters_in(path: str) -> dict[str, Any]:
+    from iree.runtime import ParameterIndex
+
+    index = ParameterIndex()
+    index.load(path)
+    return dict(index.items())

@@ -1,0 +1,1 @@
+"""mlir-shrink is a command. This package only holds it."""

@@ -1,0 +1,75 @@
+/** Each program in `programs/` has `// GIVES:` with its results for inputs that count up from 1. */
+import { readdirSync, readFileSync } from "node:fs";
+import { execa } from "execa";
+import { describe, expect, it } from "vitest";
+import { FrameworkProcess } from "../../../src/frameworks/framework-process.ts";
+import { frameworkNamed } from "../../../src/frameworks/frameworks.ts";
+import { argumentsOf } from "../../../src/mlir-edit/edits/signature.ts";
+import { tensorType } from "../../../src/mlir-edit/ir/types.ts";
+import { readDocument } from "../../../src/mlir-edit/syntax/blobs.ts";
+import { parse } from "../../../src/mlir-edit/syntax/parse.ts";
+import { callOf, publicFunctions } from "../../../src/oracle/data/entry.ts";
+import { withScope } from "../../../src/system/scope.ts";
+import { passedElement } from "../../../src/tensors/seeded.ts";
+import { countOf, elementReader, tensorOf } from "../../../src/tensors/tensor.ts";
+import { needsTorch, PYTHON } from "../../support/python.ts";
+import { ireeOpt } from "../../support/releases.ts";
+import { workspace } from "../../support/workspace.ts";
+
+const PROGRAMS = new URL("programs/", import.meta.url);
+const read = (name) => readFileSync(new URL(name, PROGRAMS), "utf8");
+const elementOf = (type) => passedElement(type, new Map());
+
+async function evaluate(process, text, { parameters, seconds } = {}) {
+  const { path } = workspace({ "generic.mlir": ireeOpt(text, "--mlir-print-op-generic") });
+  const program = parse(await readDocument(path("generic.mlir")));
+  const [entry] = publicFunctions(program);
+  const inputs = argumentsOf(entry).map(({ type }) =>
+    tensorOf(
+      tensorType(type).shape.map((size) => size ?? 3),
+      elementOf(type),
+      (i) => i + 1,
+    ),
+  );
+  const elements = callOf(program, entry.id).results.map(elementOf);
+  const { outputs, error } = await process.evaluate({ program, entry, inputs, parameters }, elements, {
+    seconds,
+  });
+  const valuesOf = (tensor) =>
+    Array.from({ length: countOf(tensor.shape) }, (_, i) => elementReader(tensor)(i));
+  return error ?? outputs.map((tensor) => valuesOf(tensor).join(" ")).join("; ");
+}
+
+const inFramework = (name, work) =>
+  withScope({}, (scope) => work(new FrameworkProcess(frameworkNamed(name), PYTHON, scope)));
+
+const SAVE_PARAMETERS = `import numpy, iree.runtime
+index = iree.runtime.ParameterIndex()
+index.add_buffer("w", numpy.float32([10, 20]))
+index.create_archive_file("w.irpa")`;
+
+describe.each(["onnxruntime", "torch", "jax"])("%s", (framework) => {
+  it("gives the results of each of its programs, or names the op that it cannot run", async (context) => {
+    if (framework === "torch") needsTorch(context);
+    const { dir, path } = workspace();
+    await execa(PYTHON, ["-c", SAVE_PARAMETERS], { cwd: dir });
+    const names = readdirSync(PROGRAMS).filter((name) => name.startsWith(framework));
+    expect(names.length).toBeGreaterThan(2);
+    await inFramework(framework, async (process) => {
+      for (const name of names) {
+        const [, form, wanted] = /^\/\/ (GIVES|SAYS): (.*)/m.exec(read(name));
+        const got = await evaluate(process, read(name), { parameters: [`model=${path("w.irpa")}`] });
+        expect.soft(got, name).toEqual(form === "GIVES" ? wanted : expect.stringContaining(wanted));
+      }
+    });
+  });
+});
+
+it("restarts a framework that had to be stopped", () =>
+  inFramework("onnxruntime", async (process) => {
+    const finite = read("onnxruntime-subgraphs.mlir");
+    expect(
+      await evaluate(process, finite.replace("dense<3>", "dense<30000000000>"), { seconds: 1 }),
+    ).toContain("ran out of time");
+    expect(await evaluate(process, finite)).toBe("8 16; -1 -2");
+  }));
