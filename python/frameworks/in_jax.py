@@ -76,8 +76,9 @@ def inline_data(program: Program, module: Any) -> None:
             value = {"value": dense(array, op.result.type)}
             constant = ir.Operation.create("stablehlo.constant", [op.result.type], [], value, ip=ir.InsertionPoint(op))
             op.result.replace_all_uses_with(constant.result)
-        elif op.name == "stablehlo.constant" and isinstance(op.attributes["value"], ir.DenseResourceElementsAttr):
-            op.attributes["value"] = dense(program.attribute(str(op.attributes["value"])), op.result.type)
+        elif op.name == "stablehlo.constant" and program.data["resources"]:
+            if (text := str(op.attributes["value"])).startswith("dense_resource"):
+                op.attributes["value"] = dense(program.attribute(text), op.result.type)
         if op.name.startswith("util.global"):
             op.erase()
 

@@ -42,7 +42,7 @@ class GraphBuilder:
 
     def graph(self, block: Block, name: str) -> onnx.GraphProto:
         graph = onnx.GraphProto(name=name)
-        graph.input.extend(self.declare(self.define(arg, "x"), arg) for arg in block["args"])
+        graph.input.extend(self.declare(self.define(arg, "x"), arg, is_exact=True) for arg in block["args"])
         for value, source in self.add_ops(graph, block):
             # An output must be made by a node of this graph, and have a name of its own.
             is_own = any(source in node.output for node in graph.node)
@@ -50,7 +50,7 @@ class GraphBuilder:
             output = source if is_own and not is_taken else f"y{next(self.numbers)}"
             if output != source:
                 graph.node.append(helper.make_node("Identity", [source], [output]))
-            graph.output.append(self.declare(output, value))
+            graph.output.append(self.declare(output, value, is_exact=name == "main"))
         outputs = {output.name for output in graph.output}
         inner = [info for info in graph.value_info if info.name not in outputs]
         del graph.value_info[:]
@@ -130,11 +130,12 @@ class GraphBuilder:
         self.names[value["id"]] = "" if is_absent else f"{stem}{next(self.numbers)}"
         return self.names[value["id"]]
 
-    def declare(self, name: str, value: Value) -> onnx.ValueInfoProto:
+    def declare(self, name: str, value: Value, is_exact: bool = False) -> onnx.ValueInfoProto:
         element, shape = value["type"]["element"], value["type"]["shape"]
         if element is None:
             return helper.make_empty_tensor_value_info(name)
-        return helper.make_tensor_value_info(name, self.element_type(element), shape)
+        # Where the importer does not know a value's rank, it writes the type of a scalar.
+        return helper.make_tensor_value_info(name, self.element_type(element), shape if shape or is_exact else None)
 
 
 def evaluate(program: Program, inputs: list[Array]) -> list[Array]:

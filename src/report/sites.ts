@@ -6,7 +6,7 @@ import { graphOf } from "../mlir-edit/ir/graph.ts";
 import type { Op, Program } from "../mlir-edit/ir/ir.ts";
 import { expandedLocation, framesOf, type Location } from "../mlir-edit/ir/locations.ts";
 import { decodeString } from "../mlir-edit/ir/mentions.ts";
-import { hasTrait, isFunction, kindOf } from "../mlir-edit/ir/traits.ts";
+import { hasTrait, isCall, isFunction, kindOf } from "../mlir-edit/ir/traits.ts";
 import { isText, significantKinds, type Module } from "../mlir-edit/module.ts";
 import { idsOf } from "../reduce/search/pass.ts";
 import type { FailureSummary, Site } from "./summary.ts";
@@ -20,7 +20,9 @@ export async function sitesOf({ program, path, nodeNames }: LoadedInput, result:
   if (!program || isText(result)) return [];
   const graph = graphOf(program);
   const kinds = significantKinds(result);
-  const kept = graph.find(idsOf(graphOf(result).ops)).filter((op) => kinds.includes(kindOf(op)));
+  const kept = graph
+    .find(idsOf(graphOf(result).ops))
+    .filter((op) => kinds.includes(kindOf(op)) && !isCall(op));
   const outermost = kept.filter(
     (op) => !graph.ancestors(op).some((each) => kept.includes(each) && !hasTrait(each, "seesOuterValues")),
   );

@@ -1,5 +1,6 @@
+import { spawnSync } from "node:child_process";
 import { expect, it } from "vitest";
-import { NEW } from "../support/releases.ts";
+import { NEW, tool } from "../support/releases.ts";
 import { program, workspace } from "../support/workspace.ts";
 
 async function reduce(name, ...flags) {
@@ -10,7 +11,12 @@ async function reduce(name, ...flags) {
 
 it("keeps the tiling that overflows shared memory, though a matmul with no fill overflows it too", async () => {
   const { text } = await reduce("config-is-the-cause", "--compile-mode=hal-executable");
-  expect(text).toMatch(/linalg\.fill[^]*lowering_config/);
+  const input = text.replace(/\{lowering_config = .*?>\} ins/, "ins");
+  expect(text).toContain("lowering_config");
+  expect(
+    spawnSync(tool(NEW, "iree-compile"), ["-", "--compile-mode=hal-executable", "-o", "/dev/null"], { input })
+      .status,
+  ).toBe(0);
 });
 
 it("keeps the axes and flags of a Torch op, and blames it for its leftover constants", async () => {

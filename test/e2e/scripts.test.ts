@@ -41,7 +41,7 @@ it("groups the failing compiles of a test run", async () => {
 @pytest.mark.parametrize("name", ["link", "crash"])
 def test_file(name): iree.compiler.compile_file(name + ".mlir", target_backends=["llvm-cpu"])
 def test_text(): ${COMPILE}
-def test_healthy(): iree.compiler.compile_str("module {}", target_backends=["llvm-cpu"])`,
+def test_healthy(): iree.compiler.compile_str("func.func @main() { return }", target_backends=["llvm-cpu"])`,
   });
   await shrink(["-o", "out", "--", PYTHON, "-m", "pytest"]);
   expect(result().failures.map(({ kind, jobs }) => [kind, jobs])).toEqual([
@@ -52,7 +52,11 @@ def test_healthy(): iree.compiler.compile_str("module {}", target_backends=["llv
 
 it.each([
   ['raise KeyError("no such layer")', 2, /Traceback[^]*no such layer/],
-  ['iree.compiler.compile_str("module {}", target_backends=["vmvx"])', 3, /1 compile with IREE succeeded/],
+  [
+    'iree.compiler.compile_str("func.func @main() { return }", target_backends=["vmvx"])',
+    3,
+    /1 compile with IREE succeeded/,
+  ],
 ])("makes no reproducer of a script that does %s", async (line, exitCode, said) => {
   const { shrink } = workspace({ "export.py": `import iree.compiler\n${line}` });
   expect(await shrink(["--", PYTHON, "export.py"])).toMatchObject({

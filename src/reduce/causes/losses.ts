@@ -3,7 +3,14 @@ import { cut } from "../../mlir-edit/edits/cut.ts";
 import { canIsolate, isolate } from "../../mlir-edit/edits/isolate.ts";
 import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import { edit, type Id, type Op, type Program } from "../../mlir-edit/ir/ir.ts";
-import { hasTrait, isBoilerplate, isConstant, isSupport, kindOf } from "../../mlir-edit/ir/traits.ts";
+import {
+  hasTrait,
+  isBoilerplate,
+  isConstant,
+  isReturn,
+  isSupport,
+  kindOf,
+} from "../../mlir-edit/ir/traits.ts";
 import { allOps, childrenOf, definitionsOf, inputsOf, replaceOps } from "../../mlir-edit/ir/walk.ts";
 import { discardable, dropAttributes } from "../passes/attributes.ts";
 import { hoisted } from "../passes/hoist.ts";
@@ -29,7 +36,9 @@ export function lossesBetween(earlier: Case, result: Case, context: PassContext)
     ...lostRegions(before, after, kept, context),
     ...lostFlags(earlier, result, context),
     ...rewiredOperands(before, after, kept),
-    ...lostOps(before, after, kept, context),
+    ...lostOps(before, after, kept, context).filter((loss) =>
+      isCleanCut(earlier, loss.edit(earlier), result),
+    ),
   ];
   // An edit that takes the result's own ops with it, or makes them dead code, shows nothing about the cause.
   const isUsed = (graph: Graph, { id }: Op): boolean | undefined =>
@@ -164,6 +173,23 @@ function lostOps(before: Graph, after: Graph, kept: readonly Op[], context: Pass
     what: `a ${nameOf(op)}`,
     edit: editing((program) => cut(program, [op.id], { ...context, cutSupport: true })),
   }));
+}
+
+/**
+ * Where a value cannot become an argument, a cut puts another in its place. That is no fair trial if the result's op
+ * still has the old value, or if the program is run, since it changes what is computed.
+ */
+function isCleanCut(earlier: Case, edited: Case | undefined, result: Case): boolean {
+  const [before, after] = [graphOf(earlier.program), graphOf(result.program)];
+  const operandsOf = (op: Op | undefined): string | undefined => op && idsOf(op.operands).join();
+  const mustStay = ({ id }: Op): boolean =>
+    !!earlier.inputs || operandsOf(after.op(id)) === operandsOf(before.op(id));
+  if (!edited) return false;
+  const graph = graphOf(edited.program);
+  const ops = graph.ops.filter((op) => !isReturn(op) || !graph.isUncalledFunction(graph.parent(op) ?? op));
+  return ops.every(
+    (op) => !before.op(op.id) || !mustStay(op) || operandsOf(op) === operandsOf(before.op(op.id)),
+  );
 }
 
 function reachable(from: readonly Op[], step: (op: Op) => readonly Op[]): Set<Op> {

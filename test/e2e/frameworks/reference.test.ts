@@ -54,19 +54,19 @@ const onnxFunction = (
 ) => `func.func @main(%x: ${T}, %grid: !torch.vtensor<[1,2,2,2],f32>) -> (${results}) attributes {torch.onnx_meta.opset_version = 20 : si64} {
 ${body}
 }`;
-const INPUTS = '"--input=1x1x2x2xf32=1 2 3 4" --input=1x2x2x2xf32=5';
+const INPUTS = '"--input=1x1x2x2xf32=1 2 3 4" "--input=1x2x2x2xf32=-1 -1 0 0 1 1 0 0"';
 
 it("asks the program's own framework when no target gives the expected values", async () => {
   const { shrink, result } = workspace({
     "model.mlir": onnxFunction(
       T,
       `%a = torch.operator "onnx.Neg"(%x) : (${T}) -> ${T}
-      %b = torch.operator "onnx.GridSample"(%a, %grid) {torch.onnx.padding_mode = "border"} : (${T}, !torch.vtensor<[1,2,2,2],f32>) -> ${T}
+      %b = torch.operator "onnx.GridSample"(%a, %grid) {torch.onnx.mode = "nearest"} : (${T}, !torch.vtensor<[1,2,2,2],f32>) -> ${T}
       %c = torch.operator "onnx.Abs"(%b) : (${T}) -> ${T}
       return %c : ${T}`,
     ),
   });
-  await shrink([...OPTIONS, "--run", `${INPUTS} --expected_output=1x1x2x2xf32=4`, ...COMMAND]);
+  await shrink([...OPTIONS, "--run", `${INPUTS} "--expected_output=1x1x2x2xf32=1 1 0 1"`, ...COMMAND]);
   expect(result().failures).toMatchObject([
     { opKinds: ["onnx.GridSample"], reference: { framework: "onnxruntime" } },
   ]);
