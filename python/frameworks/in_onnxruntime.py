@@ -120,7 +120,7 @@ class GraphBuilder:
         dtype = helper.tensor_dtype_to_np_dtype(self.element_type(element)) if element else array.dtype
         return numpy_helper.from_array(array.astype(dtype, copy=False), name)
 
-    def element_type(self, element: str | None) -> int:
+    def element_type(self, element: str | None) -> Any:
         if element == "bf16" and not self.widens_bf16:
             return onnx.TensorProto.BFLOAT16
         return helper.np_dtype_to_tensor_dtype(dtype_of(element))

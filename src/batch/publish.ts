@@ -36,7 +36,8 @@ export async function publish(
   }
   const kept = [...failures, ...outcome.fixed].map(({ id }) => id);
   for (const name of await readdir(join(path, "bugs")))
-    if (!kept.includes(name) && /-[\da-f]{8}(-[\da-f]{4})?$/.test(name)) await removeOwnFiles(join(path, "bugs", name));
+    if (!kept.includes(name) && /-[\da-f]{8}(-[\da-f]{4})?$/.test(name))
+      await removeOwnFiles(join(path, "bugs", name));
 
   const summary = { ...outcome, failures };
   await writeAtomically(join(path, "report.html"), batchPage(summary, programs));

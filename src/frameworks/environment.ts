@@ -1,6 +1,5 @@
 /** Finds a Python that has a framework, or makes one. */
 import { dirname, join } from "node:path";
-import { UsageError } from "../system/errors.ts";
 import { isExecutable, which } from "../system/files.ts";
 import { runProcess } from "../system/process.ts";
 import {
@@ -44,11 +43,10 @@ export async function findPython(
   framework: Framework,
   { python, compiler, cwd, signal }: PythonLookup,
 ): Promise<string | undefined> {
-  const given = python === undefined ? undefined : which(python, cwd);
-  if (python !== undefined && !given)
-    throw new UsageError(`--python ${python} is not a program. Check its path.`);
   const inCache = join(cacheFolder(), cacheName(framework), "bin/python");
-  for (const each of new Set(given ? [given] : [pythonBeside(compiler), which("python3"), inCache]))
+  for (const each of new Set(
+    python ? [which(python, cwd)] : [pythonBeside(compiler), which("python3"), inCache],
+  ))
     if (each && isExecutable(each) && (await hasModules(each, framework.modules, signal))) return each;
   return undefined;
 }

@@ -1,6 +1,8 @@
 import type { Program } from "../mlir-edit/ir/ir.ts";
 import { EnvironmentError, UsageError } from "../system/errors.ts";
+import { which } from "../system/files.ts";
 import type { Scope } from "../system/scope.ts";
+import { unlessAborted } from "../system/scope.ts";
 import { findPython, installFramework, type PythonLookup } from "./environment.ts";
 import { FrameworkProcess } from "./framework-process.ts";
 import { frameworkOf, type Framework } from "./frameworks.ts";
@@ -15,7 +17,11 @@ export class FrameworkFinder {
   constructor(
     private readonly lookup: PythonLookup,
     private readonly scope: Scope,
-  ) {}
+  ) {
+    const { python, cwd } = lookup;
+    if (python !== undefined && !which(python, cwd))
+      throw new UsageError(`--python ${python} is not a program. Check its path.`);
+  }
 
   /** For one that the user has asked for. It is installed if need be. */
   async require(framework: Framework): Promise<FrameworkProcess> {
@@ -32,15 +38,18 @@ export class FrameworkFinder {
     const framework = frameworkOf(program);
     if (!framework) return undefined;
     try {
-      const found = await this.find(
+      const found = this.find(
         framework,
         this.lookup.python === undefined && framework.megabytes <= SMALL_MEGABYTES,
       );
-      await found?.version();
-      return found;
+      await unlessAborted(
+        found.then((process) => process?.version()),
+        this.scope.deadline,
+      );
+      return await found;
     } catch (error) {
       // The result is still of use without it, as on a machine with no network.
-      if (!(error instanceof EnvironmentError)) throw error;
+      if (!(error instanceof EnvironmentError) || this.scope.deadline.aborted) throw error;
       this.found.set(framework, Promise.resolve(undefined));
       this.lookup.notify(`Going on without ${framework.title}. ${error.message}`);
       return undefined;

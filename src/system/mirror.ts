@@ -64,7 +64,10 @@ export class Mirror {
     const paths = entriesOf(folder);
     const files = paths
       .filter(isFile)
-      .map((path) => ({ path, size: isProgram(path) ? 0 : statSync(path).size }));
+      .map((path) => ({
+        path,
+        size: isProgram(path) ? 0 : (statSync(path, { throwIfNoEntry: false })?.size ?? 0),
+      }));
     for (const { path, size } of files.sort((a, b) => a.size - b.size)) {
       if (size > left.bytes || left.entries-- <= 0) break;
       left.bytes -= size;
@@ -73,7 +76,7 @@ export class Mirror {
     for (const path of paths)
       if (
         left.isDeep &&
-        lstatSync(path).isDirectory() &&
+        lstatSync(path, { throwIfNoEntry: false })?.isDirectory() &&
         left.entries-- > 0 &&
         !this.root.startsWith(`${path}/`)
       )

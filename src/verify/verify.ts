@@ -12,7 +12,8 @@ import { runTest } from "../oracle/test-run.ts";
 import type { FinishedReduction } from "../reduce/reduce.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
 import { pipelineReference } from "../references/pipeline.ts";
-import { copyAttachments, linkedFolders, recipeFor, REPRO_FILE, withRunLine } from "./recipe.ts";
+import { isDirectory } from "../system/files.ts";
+import { copyAttachments, recipeFor, REPRO_FILE, withRunLine } from "./recipe.ts";
 
 /** A reproducer that has been seen to fail exactly as it is written. */
 export interface Verified {
@@ -51,10 +52,11 @@ export async function testAsWritten(
   const folder = await runner.config.scope.scratch.folder();
   const path = join(folder, REPRO_FILE);
   // Folders are only linked, and the tool may write into one.
-  const copies = linkedFolders(recipe).map(
-    (name) => [name, runner.copyOf(`${recipe.attachments.get(name)}`)] as const,
+  const copies = [...recipe.attachments].map(
+    ([name, from]) =>
+      [name, typeof from === "string" && isDirectory(from) ? runner.copyOf(from) : from] as const,
   );
-  await copyAttachments({ ...recipe, attachments: new Map([...recipe.attachments, ...copies]) }, folder);
+  await copyAttachments({ ...recipe, attachments: new Map(copies) }, folder);
   // A test script may rely on the folder that it is run from.
   const [file, cwd] = recipe.pipeline[0].toolchain.isTestScript ? [path, undefined] : [REPRO_FILE, folder];
   const portable = {
