@@ -121,7 +121,11 @@ describe("wrong values", () => {
     expect(failure).toMatchObject({
       verified: true,
       ops: { after: 4 },
-      notes: [expect.stringContaining("no reference"), expect.stringContaining("recorded values")],
+      notes: [
+        expect.stringContaining("no reference"),
+        expect.stringContaining("result 1 of the input"),
+        expect.stringContaining("recorded values"),
+      ],
     });
     expect(readdirSync(path("out", failure.dir))).toContain("expected-0.bin");
   });

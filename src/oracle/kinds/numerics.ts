@@ -50,9 +50,10 @@ function tensorCheck(
   // A runner that has no such flag would reject it.
   const bf16Flag = ` $(${command([flag("help")])} | grep -o '^--expected_bf16_threshold=' | sed 's/$/${threshold}/')`;
   const comparison = command(flags) + (values.some((value) => value.includes("bf16=")) ? bf16Flag : "");
-  return values.some(isScalar)
-    ? `if ${comparison} | grep FAILED | grep -v 'variant types'; then exit 1; fi`
-    : comparison;
+  // The runner fails on a scalar result even if it is told to ignore that.
+  return values.every((value) => value.includes("@"))
+    ? comparison
+    : `${command([])} >/dev/null\nif ${comparison} | grep FAILED | grep -v 'variant types'; then exit 1; fi`;
 }
 
 /** Expected tensors are always in files. */
