@@ -55,7 +55,7 @@ export interface FailureSummary {
   /** The runner's flags, without `--module`. Paths are relative to `dir`. */
   readonly run?: readonly string[];
   /** What gives the right results, from the same inputs: other commands, or a framework. */
-  readonly reference?: ReferenceCommands & Partial<FrameworkVersion>;
+  readonly reference?: ReferenceSummary;
   /** The framework that accepts the reproducer as a legal program. */
   readonly acceptedBy?: FrameworkVersion;
   /** Where its ops stand in the user's model. They are never put into what is filed. */
@@ -89,7 +89,7 @@ export interface FailureSummary {
 }
 
 /** For a framework, `compiler` is its name and version, and there are no flags. */
-interface ReferenceCommands {
+interface ReferenceSummary extends Partial<FrameworkVersion> {
   readonly compiler: string;
   readonly compile: readonly string[];
   readonly run: readonly string[];

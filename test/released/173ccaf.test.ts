@@ -54,13 +54,16 @@ it("reads a finished result folder for `releases`", async () => {
 });
 
 it("finishes an interrupted run from its best case, although its journal is for tools at another path", async () => {
-  const { shrink, result, read } = stored();
-  expect((await shrink(["-o", "interrupted", ...JOB])).exitCode).toBe(0);
+  const { shrink, result, read, write, path } = stored();
+  // The stand-in logs into its current folder, which is a copy. Bash runs this first, and leads the log back here.
+  write("link-log.sh", `ln -sf "${path("all-sizes.log")}" sizes.log`);
+  const env = { BASH_ENV: path("link-log.sh") };
+  expect((await shrink(["-o", "interrupted", ...JOB], { env })).exitCode).toBe(0);
   expect(result("interrupted")).toMatchObject({
     complete: true,
     failures: [{ dir: "1-vmvx-fuse", verified: true, ops: { before: 30, after: 2 } }],
   });
-  const [input, ...candidates] = read("sizes.log").trim().split("\n").map(Number);
+  const [input, ...candidates] = read("all-sizes.log").trim().split("\n").map(Number);
   expect([input, Math.max(...candidates)]).toEqual([30, 15]);
 });
 

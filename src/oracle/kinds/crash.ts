@@ -1,6 +1,5 @@
 import { runtimeStatus } from "../parse/exit-status.ts";
-import type { KindRules } from "./kind.ts";
-import type { Match } from "./kind.ts";
+import type { KindRules, Match } from "./kind.ts";
 
 export const TOP_FRAMES = 4;
 /** Frames beyond these are those of the pass manager, which all crashes share. */
@@ -36,5 +35,11 @@ export function compareStacks(wanted: readonly string[] = [], seen: readonly str
   const near = new Set(wanted.slice(0, NEAR_FRAMES));
   const shared = new Set(seen.slice(0, NEAR_FRAMES).filter((frame) => near.has(frame)));
   if (shared.size > near.size / 2) return "similar-stack";
-  return shared.size > 0 || seen.length === 0 ? "other-stack" : "unlike";
+  const overlaps =
+    shared.size > 0 || seen.length === 0 || hasTopCallOf(wanted, seen) || hasTopCallOf(seen, wanted);
+  return overlaps ? "other-stack" : "unlike";
 }
+
+/** Whether `stack` has a call from the top of `other` at any depth. A single frame could be equal by chance. */
+const hasTopCallOf = (other: readonly string[], stack: readonly string[]): boolean =>
+  other.slice(1, NEAR_FRAMES).some((caller, i) => `,${stack.join()},`.includes(`,${other[i]},${caller},`));

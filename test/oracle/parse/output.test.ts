@@ -148,6 +148,8 @@ describe("crashes", () => {
   it("are in doubt when the stacks differ", () => {
     expect(compare(stack([10, 11, ...deep]), stack([12, 13, ...deep]), segv)).toBe("similar-stack");
     expect(compare(stack([10, 11, ...deep]), stack(deep.map((n) => n + 50)), segv)).toBe("unlike");
+    const deeper = [...deep, ...deep].map((n, i) => n + 50 + i);
+    expect(compare(stack([10, 11, ...deep]), stack([...deeper, 21, 22]), segv)).toBe("other-stack");
     expect(compare(stack([10, 11, ...deep]), stack([...deep.map((n) => n + 50), 27]), segv)).toBe(
       "other-stack",
     );
