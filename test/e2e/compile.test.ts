@@ -96,7 +96,7 @@ it.each([
   {
     name: "any-dim-unlocated",
     release: OLD,
-    ops: 2,
+    ops: 3,
     needs: "aten.any.dim",
     why: "an error with no location",
   },
