@@ -35,7 +35,7 @@ it("points the flags that write files at its own folder, and no others", () =>
     async ({ job: { compiler, input }, session: { runner, scope } }) => {
       const { output } = await runTest(runner, { pipeline: [compiler], source: input.source }, {});
       expect(output.replaceAll(new RegExp(`${scope.scratch.root}/\\w+`, "g"), "OWN")).toContain(
-        "--iree-hal-dump-executable-files-to=OWN/0-b --compile-to=flow --iree-opt-export-parameters=s=OWN/2-w.irpa",
+        "--iree-hal-dump-executable-files-to=OWN/own-b --compile-to=flow --iree-opt-export-parameters=s=OWN/own-w.irpa",
       );
     },
     {

@@ -18,7 +18,7 @@ const withFolder = (work) =>
       ...place,
       state,
       results,
-      folder: new FailureFolder(job, session, results, 0, failures[0]),
+      folder: new FailureFolder(job, session, results, input, 0, failures[0]),
     });
   });
 
