@@ -62,12 +62,10 @@ export class Mirror {
   private fill(folder: string, left: Allowance): void {
     this.makeFolder(folder);
     const paths = entriesOf(folder);
-    const files = paths
-      .filter(isFile)
-      .map((path) => ({
-        path,
-        size: isProgram(path) ? 0 : (statSync(path, { throwIfNoEntry: false })?.size ?? 0),
-      }));
+    const files = paths.filter(isFile).map((path) => ({
+      path,
+      size: isProgram(path) ? 0 : (statSync(path, { throwIfNoEntry: false })?.size ?? 0),
+    }));
     for (const { path, size } of files.sort((a, b) => a.size - b.size)) {
       if (size > left.bytes || left.entries-- <= 0) break;
       left.bytes -= size;
