@@ -52,11 +52,12 @@ export function isKnownAs(bug: Bug, failure: JobFailure): boolean {
 /** The id of a new reproducer. Crashes on the same ops are told apart if their stacks have nothing in common. */
 export function idAmong(others: readonly Bug[], failure: FailureSummary): string {
   const id = bugId(failure);
+  if (!rulesOf(failure).hasStack) return id;
   const alike = others.filter(
     (bug) => bug.id.startsWith(id) || (hasKeyOf(bug, failure) && hasSameOps(bug, failure)),
   );
+  if (alike.length === 0) return id;
   const same = alike.find(({ frames }) => compareStacks(frames, failure.frames) !== "unlike");
-  if (!rulesOf(failure).hasStack || alike.length === 0) return id;
   return same?.id ?? `${id}-${hashOf(...(failure.frames ?? [])).slice(0, 4)}`;
 }
 

@@ -47,7 +47,7 @@ export async function findPython(
   for (const each of new Set(
     python ? [which(python, cwd)] : [pythonBeside(compiler), which("python3"), inCache],
   ))
-    if (each && isExecutable(each) && (await hasModules(each, framework.modules, signal))) return each;
+    if (each && isExecutable(each) && (await hasModules(each, framework.packages, signal))) return each;
   return undefined;
 }
 

@@ -9,8 +9,7 @@ export interface Framework {
   readonly title: string;
   /** The ops that show a program to be its own. */
   readonly ops: RegExp;
-  /** What Python must be able to import, and the packages that provide it. */
-  readonly modules: readonly string[];
+  /** The packages that it needs. Python imports each by the same name. */
   readonly packages: readonly string[];
   /** What installing those takes. */
   readonly megabytes: number;
@@ -23,7 +22,6 @@ export const FRAMEWORKS: readonly Framework[] = [
     name: "onnxruntime",
     title: "onnxruntime",
     ops: /^onnx\./,
-    modules: ["onnx", "onnxruntime"],
     packages: ["onnx", "onnxruntime"],
     megabytes: 250,
     keepingLocations: "give mlir-shrink the .onnx file",
@@ -32,7 +30,6 @@ export const FRAMEWORKS: readonly Framework[] = [
     name: "torch",
     title: "PyTorch",
     ops: /^torch\.(aten|prims)\./,
-    modules: ["torch", "numpy"],
     packages: ["torch", "numpy"],
     megabytes: 6000,
     keepingLocations: "save it with save_mlir() under a name that ends in .mlirbc",
@@ -41,7 +38,6 @@ export const FRAMEWORKS: readonly Framework[] = [
     name: "jax",
     title: "JAX",
     ops: /^(stablehlo|chlo)\./,
-    modules: ["jax"],
     packages: ["jax"],
     megabytes: 600,
     keepingLocations: "save it with as_text(debug_info=True)",

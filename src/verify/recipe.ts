@@ -63,8 +63,10 @@ export function recipeFor(
   };
 }
 
-export const attachedFiles = (recipe: Recipe): string[] =>
-  [...recipe.attachments.keys()].filter((name) => !linkedFolders(recipe).includes(name));
+export function attachedFiles(recipe: Recipe): string[] {
+  const folders = linkedFolders(recipe);
+  return [...recipe.attachments.keys()].filter((name) => !folders.includes(name));
+}
 
 /** A folder can be large and hold anything, so it is only linked, and is never put in the zip. */
 export const linkedFolders = ({ attachments }: Recipe): string[] =>

@@ -57,9 +57,9 @@ export function resize(program: Program, sizes: ReadonlyMap<number, number>): Pr
     const asSize = settings.get(op.id);
     if (asSize)
       return value.replace(WHOLE_NUMBER, (number) => (asSize.includes(number) ? size(number) : number));
+    if (SIZES.test(name)) return value.replace(WHOLE_NUMBER, size);
     const [, data, type] = DATA.exec(value) ?? [];
-    if (data === undefined || type === undefined || SIZES.test(name))
-      return SIZES.test(name) ? value.replace(WHOLE_NUMBER, size) : retype(value);
+    if (data === undefined || type === undefined) return retype(value);
     const element = tensorType(type)?.element ?? "";
     if (!isConstant(op) && isShort(type) && isInteger(element)) return value;
     if (retype(type) === type || isSplatLiteral(data)) return retype(value);
