@@ -14,7 +14,7 @@ import { quoted } from "../system/text.ts";
 import { lacksDevice } from "../toolchains/iree/messages.ts";
 import { withoutRunStage } from "../toolchains/pipeline.ts";
 import { referenceInPlaceOfStored } from "./reference.ts";
-import { validateCommand, validateRun } from "./validate.ts";
+import { tryEmptyModule, validateCommand, validateRun } from "./validate.ts";
 
 export interface InputFailures {
   /** The distinct failures to reduce. */
@@ -52,7 +52,13 @@ export async function tryEveryTarget(
     Promise.all(job.targets.map((target) => scope.track(tryTarget(job, session, target, program, repeat))));
 
   const advice = job.limits.seconds === undefined ? setTimeout(notify, ADVICE_MS, ADVICE) : undefined;
-  let results = await tryAll(0).finally(() => clearTimeout(advice));
+  const first = tryAll(0).finally(() => clearTimeout(advice));
+  if (!triesOnce)
+    void loading.then(
+      () => tryCommandsEarly(job, session),
+      () => undefined,
+    );
+  let results = await first;
   const seconds = results.reduce((total, { outcome }) => total + outcome.seconds, 0);
   const retries = triesOnce ? 0 : Math.min(MAX_RETRIES, RETRY_SECONDS / seconds);
   const allPass = (): boolean => results.every(({ outcome }) => outcome.failures.length === 0);
@@ -71,6 +77,15 @@ export async function tryEveryTarget(
     failures: messagesOf(outcome),
   }));
   return { failures, targets };
+}
+
+/** `validateCommand` needs these runs if the input fails, and a core is idle until then. */
+function tryCommandsEarly({ targets, limits, run }: Job, { runner, scope }: Session): void {
+  if (run) return;
+  for (const { pipeline } of targets)
+    scope
+      .track(tryEmptyModule(runner, pipeline, { ...limits, signal: scope.deadline }))
+      .catch(() => undefined);
 }
 
 const messagesOf = ({ failures }: Outcome): string[] => failures.map(({ message }) => message);

@@ -18,6 +18,11 @@ import type { Pipeline } from "../toolchains/pipeline.ts";
 const EMPTY_MODULE = fromDocument({ text: '"builtin.module"() ({\n^bb0:\n}) : () -> ()\n' });
 const EMPTY_MODULE_SECONDS = 60;
 
+export function tryEmptyModule(runner: Runner, pipeline: Pipeline, options: RunOptions): Promise<Outcome> {
+  const seconds = Math.min(EMPTY_MODULE_SECONDS, options.seconds ?? Infinity);
+  return runTest(runner, { pipeline, source: EMPTY_MODULE }, { ...options, seconds });
+}
+
 /** A command that fails the same way with no model at all says nothing about the model. */
 export async function validateCommand(
   runner: Runner,
@@ -25,8 +30,7 @@ export async function validateCommand(
   { failures, output }: Outcome,
   options: RunOptions,
 ): Promise<void> {
-  const seconds = Math.min(EMPTY_MODULE_SECONDS, options.seconds ?? Infinity);
-  const empty = await runTest(runner, { pipeline, source: EMPTY_MODULE }, { ...options, seconds });
+  const empty = await tryEmptyModule(runner, pipeline, options);
   const shared =
     empty.matched &&
     failures.find((failure) => empty.failures.some((other) => isSameFailure(failure, other)));

@@ -59,6 +59,11 @@ export class FlakinessCheck<P extends Module> {
     if (correction.from) yield await this.preferSteady();
   }
 
+  /** Makes the first runs of `corrections` now, so that they are in the journal when it is called. */
+  async runAhead(): Promise<void> {
+    if (!isHang(this.oracle.config.wanted)) await this.failsAgain(this.history.last);
+  }
+
   async measure(testCase: Case<Module>, runs = RUNS): Promise<Rate> {
     const results = await Promise.all(
       Array.from({ length: runs }, (_, i) => this.oracle.run(testCase, { repeat: FIRST_REPEAT + i })),

@@ -8,8 +8,7 @@ import { compareFailures, isHang, isSameFailure, mayBeSameFailure, type Failure 
 import { rulesOf } from "./kinds/index.ts";
 import { findFailure, type Limits, type Outcome } from "./outcome.ts";
 import type { Runner, RunOptions } from "./runner.ts";
-import type { SideFindings } from "./side-findings.ts";
-import { isPartOfInput } from "./side-findings.ts";
+import { isPartOfInput, type SideFindings } from "./side-findings.ts";
 import { runTest } from "./test-run.ts";
 import { Validity } from "./validity.ts";
 
@@ -66,20 +65,19 @@ export class FailureOracle {
   }
 
   async test(proposal: Case<Module>, request: TestRequest<Module>, policy: RetryPolicy): Promise<Verdict> {
-    const { printer, style } = this.config;
     const candidate = await this.withInputs(proposal, request);
     if (!candidate || !(await this.validity.allows(candidate, request))) return { kind: "invalid" };
 
     const { outcome, seen } = await this.runUntilSure(candidate, request, policy);
     if (!seen) return this.rejection(outcome, candidate);
     const isValid =
-      (await printer?.verifies(testRunOf(this.config, candidate).source, request.signal)) !== false &&
+      (await this.verifies(candidate, seen, request.signal)) &&
       this.keepsMessage(seen, candidate, request.parent) &&
       (await this.validity.passesControls(candidate, request));
     if (!isValid) return { kind: "invalid" };
     const verdict = {
       kind: "same",
-      blame: blameIn(seen, candidate.program, style),
+      blame: blameIn(seen, candidate.program, this.config.style),
       inputs: candidate.inputs,
     } as const;
     this.evidence.set(verdict, { seen, seconds: outcome.seconds });
@@ -188,6 +186,15 @@ export class FailureOracle {
     return (this.inputFailures ??= Promise.all(
       Array.from({ length }, (_, i) => this.run(start, { repeat: i })),
     ).then((runs) => runs.flatMap(({ seen }) => seen ?? [])));
+  }
+
+  /** A failure that comes from beyond the compiler's own verifier shows that the program verifies. */
+  private async verifies(candidate: Case<Module>, seen: Failure, signal: AbortSignal): Promise<boolean> {
+    const { printer, pipeline, wanted } = this.config;
+    const hasInputsStack = !!seen.frames?.length && isSameFailure(wanted, seen);
+    const isPastVerifier = seen.stage === "run" || seen.inCodegen || hasInputsStack;
+    if (!printer || (pipeline[0].toolchain.verifiesInput && isPastVerifier)) return true;
+    return printer.verifies(testRunOf(this.config, candidate).source, signal);
   }
 
   /** See `canShareCause` and `needsExactMessage` in `KindRules`. */

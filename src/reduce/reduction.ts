@@ -112,7 +112,7 @@ export class Reduction<P extends Module> {
       await this.runPasses();
       await this.confirmStart();
       await this.acceptOtherStacks();
-      await this.undoTradedCauses();
+      await Promise.all([this.undoTradedCauses(), this.session.scope.track(this.flakiness.runAhead())]);
       await this.satisfyFramework();
       await this.correctFlakiness(false);
       await this.dropVariables();

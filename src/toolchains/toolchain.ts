@@ -18,6 +18,8 @@ export interface Toolchain {
   onlyReads?(flag: Flag): boolean;
   /** Whether a flag must stay, because without it the command would still fail once the bug is fixed. */
   readonly isEssential?: (flag: Flag) => boolean;
+  /** It verifies a program before it does anything else with it. */
+  readonly verifiesInput?: boolean;
   /** The `opt` tools that may be able to print and verify its programs, the likeliest first. */
   findPrinters?(tool: Tool, lookup: ToolLookup): Promise<Tool[]>;
 

@@ -50,6 +50,7 @@ const hasAny = (flags: readonly Flag[], ...names: string[]): boolean =>
 
 export const ireeCompile: Toolchain = {
   ...generic,
+  verifiesInput: true,
   targetOf,
   otherTargets(flags) {
     // A program that is partly compiled already names its target.
