@@ -9,7 +9,7 @@ import { UsageError } from "./system/errors.ts";
 import { DEFAULT_RELEASE } from "./toolchains/iree/install.ts";
 
 /** How a flag's text becomes a value of a type. Without an entry, the text is the value. */
-type Syntax = "list" | "number" | "duration" | "size" | "regex";
+type Syntax = "list" | "number" | "duration" | "size" | "regex" | "switch";
 
 /** The options that have a flag. */
 export const commandLine = z.registry<{ flag: string; help: string; syntax?: Syntax }>();
@@ -30,6 +30,7 @@ const passName = z.string().refine((name) => ALL_PASSES.some((pass) => pass.name
 const keepable = z.enum(["shapes", "flags", "names"], "Give shapes, flags or names.");
 
 const text = optionOf(z.string());
+const toggle = optionOf(z.boolean("Give true or false."), "switch");
 const list = optionOf(z.array(z.string()).readonly(), "list");
 const passes = optionOf(z.array(passName).readonly(), "list");
 const parts = optionOf(z.array(keepable).readonly(), "list");
@@ -63,6 +64,7 @@ export const JOB_OPTIONS = {
   maxMemoryBytes: size("--max-memory <size>", "a compile or run that takes more is the failure"),
   opset: count("--opset <version>", "import an ONNX model at this opset (default: its own, but at least 17)"),
   python: text("--python <path>", "the Python that has the framework (default: found, or else installed)"),
+  all: toggle("--all", "also find the failures that the first one hides"),
 };
 
 /** These apply to a single reduction, or to a batch as a whole. */
@@ -70,6 +72,7 @@ export const RUN_OPTIONS = {
   output: text("-o, --output <dir>", "result folder; the same folder resumes"),
   jobs: count("-j, --jobs <n>", "parallel calls (default: the number of cores)"),
   budgetSeconds: duration("--budget <duration>", "stop after this long and report the best so far"),
+  explain: toggle("--explain", "also find what sets each failure off, its pass, and workarounds"),
 };
 
 export const OPTIONS = {

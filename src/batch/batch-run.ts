@@ -135,7 +135,7 @@ function withItsJobs({ bug, folder, failures }: MatchedBug): StoredBug {
 }
 
 function jobSummaryOf({ task, result }: Triaged, bugs: readonly MatchedBug[]): JobSummary {
-  const { error, symptoms = [] } = result;
+  const { error, symptoms = [], remainder } = result;
   const failures = symptoms.map((symptom) => {
     const { stage, kind, message, targets } = symptom;
     const matched = bugs.find((each) => each.failures.some((failure) => failure.symptom === symptom));
@@ -148,5 +148,11 @@ function jobSummaryOf({ task, result }: Triaged, bugs: readonly MatchedBug[]): J
     };
   });
   const outcome = failures.length > 0 ? "fails" : "passes";
-  return { name: task.job.name, outcome: error === undefined ? outcome : "error", error, failures };
+  return {
+    name: task.job.name,
+    outcome: error === undefined ? outcome : "error",
+    error,
+    failures,
+    remainder,
+  };
 }

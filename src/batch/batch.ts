@@ -1,4 +1,6 @@
 import { join, resolve } from "node:path";
+import type { ShrinkEvent } from "../events.ts";
+import { explainFolder } from "../explain/explain.ts";
 import { JOB_OPTIONS, type ShrinkOptions } from "../options.ts";
 import { keepEditedFiles } from "../session/edits.ts";
 import { lockResultFolder, STATE_FOLDER } from "../session/folder.ts";
@@ -52,7 +54,7 @@ export async function batchOf(
   const findCompiler = compilerFinder(notify, signal);
   const baseline = options.baseline === undefined ? undefined : (await readBatch(options.baseline)).bugs;
 
-  return inBatchFolder(options.output ?? "batch.shrink", notify, async (folder) => {
+  const result = await inBatchFolder(options.output ?? "batch.shrink", notify, async (folder) => {
     const jobs = await jobsIn(folder);
     const executor =
       queue === undefined
@@ -63,6 +65,22 @@ export async function batchOf(
     const { summary, bugs } = await runBatch(config).finally(() => executor.close());
     return publish(folder, summary, bugs);
   });
+  if (!options.explain || result.summary.failures.length === 0) return result;
+  const { iree, python, jobs } = options;
+  const onEvent = (event: ShrinkEvent): void =>
+    void ("message" in event && event.type !== "detail" && notify(event.message));
+  const { summary } = await explainFolder(result.folder, {
+    iree,
+    python,
+    jobs,
+    budgetSeconds,
+    signal,
+    onEvent,
+  });
+  return {
+    ...result,
+    summary: { ...result.summary, failures: summary.failures as BatchSummary["failures"] },
+  };
 }
 
 /** The folder's fingerprint is constant, because each task has an id of its own. So one folder serves many batches. */

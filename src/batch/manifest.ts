@@ -21,6 +21,7 @@ const {
   log,
   opset,
   python,
+  all,
 } = OPTIONS;
 
 /** A command may also be one string, and a regular expression is its source. Job ids depend on this order. */
@@ -28,7 +29,7 @@ const settings = {
   command: z.union([z.string(), OPTIONS.command]),
   ...{ targets, iree, run, against, againstRun },
   match: z.string(),
-  ...{ rtol, atol, timeoutSeconds, budgetSeconds, opset, python },
+  ...{ rtol, atol, timeoutSeconds, budgetSeconds, opset, python, all },
 };
 
 const entry = z

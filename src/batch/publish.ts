@@ -23,7 +23,10 @@ export async function publish(
   outcome: Omit<BatchSummary, "failures">,
   stored: readonly StoredBug[],
 ): Promise<BatchSummary> {
-  const failures = ranked(stored.map(({ bug }) => bug));
+  const failures = ranked(
+    stored.map(({ bug }) => bug),
+    outcome.jobs,
+  );
   const programs = new Map<string, string>();
   await mkdir(join(path, "bugs"), { recursive: true });
   for (const { id, dir, ops } of failures) {

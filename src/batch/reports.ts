@@ -2,11 +2,11 @@
 import { stripVTControlCharacters } from "node:util";
 import junit, { type Builder } from "junit-report-builder";
 import { highlighted } from "../report/html/highlight.ts";
-import { table as htmlTable, markup, page, type Markup } from "../report/html/markup.ts";
+import { markup, page, table as htmlTable, type Markup } from "../report/html/markup.ts";
 import { titleOf } from "../report/issue.ts";
 import { code, table } from "../report/markdown.ts";
 import { clip, plural } from "../system/text.ts";
-import type { BatchSummary, Bug } from "./summary.ts";
+import { jobCount, type BatchSummary, type Bug } from "./summary.ts";
 
 /** GitHub takes a job summary of up to 1 MiB. */
 const MAX_ROWS = 300;
@@ -38,7 +38,7 @@ export function batchMarkdown(summary: BatchSummary): string {
   const bugs = [...summary.failures, ...summary.fixed]
     .slice(0, MAX_ROWS)
     .map((bug) => [
-      `${bug.jobs.length}`,
+      jobCount(bug),
       bug.status,
       code(titleOf(bug)),
       `${bug.ops.after}`,
@@ -59,7 +59,7 @@ export function batchMarkdown(summary: BatchSummary): string {
 export function batchPage(summary: BatchSummary, programs: ReadonlyMap<string, string>): string {
   const status = (bug: Bug): Markup => markup`<span class="${bug.status}">${bug.status}</span>`;
   const rows = [...summary.failures, ...summary.fixed].map((bug) => [
-    bug.jobs.length,
+    jobCount(bug),
     status(bug),
     bug.status === "fixed" ? titleOf(bug) : markup`<a href="#${bug.id}">${titleOf(bug)}</a>`,
     bug.ops.after,

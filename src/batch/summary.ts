@@ -3,7 +3,7 @@ import type { StageKind } from "../toolchains/toolchain.ts";
 
 /** A batch's `summary.json`. Later releases may add fields. */
 export interface BatchSummary extends Pick<Summary, "format" | "complete" | "calls" | "seconds"> {
-  /** The bugs, those that block the most jobs first. */
+  /** The bugs, those that unblock or else block the most jobs first. */
   readonly failures: readonly Bug[];
   /** The bugs of the baseline that are gone. */
   readonly fixed: readonly Bug[];
@@ -18,6 +18,8 @@ export interface Bug extends FailureSummary {
   readonly status: "new" | "known" | "fixed";
   /** The names of the jobs that it blocks. */
   readonly jobs: readonly string[];
+  /** With `--all`: how many of them would pass once it is fixed. */
+  readonly unblocks?: number;
 }
 
 export interface JobSummary {
@@ -33,10 +35,11 @@ export interface JobSummary {
     readonly targets: readonly string[];
     readonly bug?: string;
   }[];
+  readonly remainder?: Summary["remainder"];
 }
 
 /** Joins bugs that have one id, keeping the smaller reproducer, and ranks them. */
-export function ranked(bugs: readonly Bug[]): Bug[] {
+export function ranked(bugs: readonly Bug[], jobs: readonly JobSummary[] = []): Bug[] {
   const byId = new Map<string, Bug>();
   for (const bug of bugs) {
     const other = byId.get(bug.id) ?? bug;
@@ -51,10 +54,25 @@ export function ranked(bugs: readonly Bug[]): Bug[] {
       targets: union(({ targets }) => targets),
     });
   }
-  return [...byId.values()].sort((a, b) => b.jobs.length - a.jobs.length || (a.id < b.id ? -1 : 1));
+  const cleared = jobs.filter(({ remainder }) => remainder === "passes");
+  const unblocks = (id: string): number | undefined =>
+    jobs.some(({ remainder }) => remainder)
+      ? cleared.filter(({ failures }) => failures.length > 0 && failures.every(({ bug }) => bug === id))
+          .length
+      : undefined;
+  return [...byId.values()]
+    .map((bug) => ({ ...bug, unblocks: unblocks(bug.id) }))
+    .sort(
+      (a, b) =>
+        (b.unblocks ?? 0) - (a.unblocks ?? 0) || b.jobs.length - a.jobs.length || (a.id < b.id ? -1 : 1),
+    );
 }
 
 /** Whether something fails that the baseline does not account for. */
 export const hasNewBugs = ({ failures, jobs }: BatchSummary): boolean =>
   failures.some(({ status }) => status === "new") ||
   jobs.some((job) => job.failures.some(({ bug }) => bug === undefined));
+
+/** For a table's cell: "3", or with `--all` "3 (unblocks 1)". */
+export const jobCount = ({ jobs, unblocks }: Bug): string =>
+  `${jobs.length}${unblocks === undefined ? "" : ` (unblocks ${unblocks})`}`;

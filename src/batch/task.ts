@@ -1,17 +1,20 @@
 /** The two pieces of work that a batch hands out, to this process or to a worker. Both are plain data in and out. */
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { findBlockers, type Blocker } from "../blockers/blockers.ts";
 import { prepare } from "../input/job.ts";
+import type { LoadedInput } from "../input/load.ts";
+import { kindOf } from "../mlir-edit/ir/traits.ts";
 import { blamedKind, significantKinds } from "../mlir-edit/module.ts";
-import { observe, type Observation } from "../observe/observe.ts";
+import { observe } from "../observe/observe.ts";
 import { validateOptions } from "../options.ts";
 import { blameIn } from "../oracle/blame.ts";
 import { identityOf, type Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
-import type { FailureSummary } from "../report/summary.ts";
+import type { FailureSummary, Summary } from "../report/summary.ts";
+import { Reproducers } from "../reproducers.ts";
 import { journalIn } from "../session/folder.ts";
 import { openSession } from "../session/session.ts";
-import { shrinkAll } from "../shrink.ts";
 import { messageOf, NothingFailsError } from "../system/errors.ts";
 import type { Pool } from "../system/pool.ts";
 import { withScope } from "../system/scope.ts";
@@ -46,6 +49,7 @@ export interface TaskResult {
   readonly error?: string;
   readonly symptoms?: readonly Symptom[];
   readonly opKinds?: readonly string[];
+  readonly remainder?: Summary["remainder"];
   /** For a reduction: its summary, and the name of its result folder within the task's. */
   readonly reduced?: {
     readonly failure: FailureSummary;
@@ -87,13 +91,14 @@ export async function perform(
       const session = await openSession(prepared, scope, { ...options, pool, journals });
       calls = () => session.runner.calls;
       const observation = await observe(prepared, session, { triesOnce: true });
-      if (task.failure === undefined) return triage(observation);
-      const wanted = observation.failures.find(({ failure }) => identityOf(failure) === task.failure);
+      const { blockers, remainder } = await findBlockers(prepared, session, observation);
+      const matched = blockers.filter(({ observed }) => !observed.failure.isUnmatched);
+      if (task.failure === undefined) return { ...triage(matched, observation.input), remainder };
+      const wanted = matched.find((each) => identityOfBlocker(each) === task.failure);
       if (!wanted) return { error: "it no longer fails as it did when it was first tried" };
-      const { failures, complete } = await shrinkAll(prepared, session, {
-        ...observation,
-        failures: [wanted],
-      });
+      const reproducers = await Reproducers.open(prepared, session, observation);
+      await reproducers.addBlocker(wanted);
+      const { failures, complete } = await reproducers.finish();
       return failures[0]
         ? { reduced: { failure: failures[0], complete, output } }
         : { error: "the budget ran out" };
@@ -107,12 +112,18 @@ export async function perform(
   }
 }
 
-function triage({ failures, input: { program } }: Observation): Omit<TaskResult, "calls"> {
-  const symptoms = failures.map(({ failure, targets, seconds }): Symptom => {
+/** One model can hide the same message several times, on different ops. */
+const identityOfBlocker = ({ observed: { failure, part }, pattern }: Blocker): string =>
+  identityOf(failure) +
+  (part && pattern && rulesOf(failure).grouping !== "key" ? ` ${kindOf(pattern.anchor)}` : "");
+
+function triage(blockers: readonly Blocker[], { program }: LoadedInput): Omit<TaskResult, "calls"> {
+  const symptoms = blockers.map((blocker): Symptom => {
+    const { failure, seconds, part } = blocker.observed;
     const { stage, kind, key, message, symbols, frames = [] } = failure;
     const blamed =
       program && rulesOf(failure).grouping === "op"
-        ? blamedKind(program, blameIn(failure, program, "as-written").ops)
+        ? blamedKind(program, (part?.blame ?? blameIn(failure, program, "as-written")).ops)
         : undefined;
     return {
       stage,
@@ -121,8 +132,8 @@ function triage({ failures, input: { program } }: Observation): Omit<TaskResult,
       message,
       symbols,
       frames,
-      identity: identityOf(failure),
-      targets,
+      identity: identityOfBlocker(blocker),
+      targets: [...blocker.targets],
       blamed,
       hasStack: frames.length > 1,
       seconds,

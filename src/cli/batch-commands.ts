@@ -1,8 +1,8 @@
 /** The batch modules are imported when their commands run, so that a single reduction does not wait for them. */
-import type { Command } from "commander";
 import { join } from "node:path";
+import type { Command } from "commander";
 import type { BatchOptions, BatchResult } from "../batch/batch.ts";
-import { hasNewBugs, type BatchSummary } from "../batch/summary.ts";
+import { hasNewBugs, jobCount, type BatchSummary } from "../batch/summary.ts";
 import { JOB_OPTIONS, RUN_OPTIONS } from "../options.ts";
 import { titleOf } from "../report/issue.ts";
 import { siteLines } from "../report/sites.ts";
@@ -83,7 +83,7 @@ export async function printBatch({ folder, summary }: BatchResult, json?: boolea
   const { headline, unexplainedJobs } = await import("../batch/reports.ts");
   const bugs = [...summary.failures, ...summary.fixed].map((bug) =>
     [
-      `${`${bug.jobs.length}`.padStart(4)}  ${bug.status.padEnd(5)}  ${clip(titleOf(bug), 140)}`,
+      `${jobCount(bug).padStart(4)}  ${bug.status.padEnd(5)}  ${clip(titleOf(bug), 140)}`,
       ...siteLines(bug).slice(0, 1),
     ].join(`\n${" ".repeat(13)}`),
   );

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { Command } from "commander";
 import { addBatchCommands } from "./batch-commands.ts";
 import { interruptSignal, reportError } from "./exit.ts";
+import { addExplainCommand } from "./explain-command.ts";
 import { addPassesCommand } from "./passes-command.ts";
 import { addReleasesCommand } from "./releases-command.ts";
 import { addShrinkCommand } from "./shrink-command.ts";
@@ -28,6 +29,7 @@ const program = new Command("mlir-shrink")
 program.showHelpAfterError("The failing command goes after '--'. See mlir-shrink --help.");
 addShrinkCommand(program, invocation);
 addBatchCommands(program, invocation);
+addExplainCommand(program, invocation);
 addReleasesCommand(program, invocation);
 addPassesCommand(program);
 

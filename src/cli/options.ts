@@ -17,7 +17,7 @@ export interface OutputFlags {
   readonly verbose?: boolean;
 }
 
-const SYNTAX = { list, number, duration, size, regex };
+const SYNTAX = { list, number, duration, size, regex, switch: (): boolean => true };
 
 /** Adds the flags of these options to a command. Returns a function that reads their values once it has been parsed. */
 export function addOptions(

@@ -1,7 +1,8 @@
 import { join, relative } from "node:path";
+import { explanationText } from "../report/explanation.ts";
 import { duplicatesLink, fileCommand } from "../report/issue.ts";
-import { siteLines } from "../report/sites.ts";
-import type { FailureSummary } from "../report/summary.ts";
+import { OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../report/sites.ts";
+import type { FailureSummary, Summary } from "../report/summary.ts";
 import type { ShrinkResult } from "../shrink.ts";
 import { readHead } from "../system/files.ts";
 import { clip, plural } from "../system/text.ts";
@@ -21,7 +22,21 @@ export async function describeResult({ folder, summary }: ShrinkResult): Promise
       ? ` Also met ${plural(sideFindings.length, "other failure")}: see ${shortPath(join(folder, "side-findings"))}.`
       : "";
   const rest = complete ? "" : " Not finished: run the same command to go on.";
-  return `${parts.join("")}\n${plural(failures.length, "reproducer")} in ${shortPath(folder)} after ${plural(calls, "call")} and ${seconds} s.${sides}${rest}\nReport: ${shortPath(join(folder, "report.html"))}\n`;
+  return `${parts.join("")}\n${whatElse(summary)}\n${plural(failures.length, "reproducer")} in ${shortPath(folder)} after ${plural(calls, "call")} and ${seconds} s.${sides}${rest}\nReport: ${shortPath(join(folder, "report.html"))}\n`;
+}
+
+function whatElse(summary: Summary): string {
+  if (!summary.remainder)
+    return "More failures may hide behind the first. To find them, add --all: no work is repeated.";
+  const rows = [OVERVIEW_COLUMNS, ...overviewOf(summary)];
+  const widths = OVERVIEW_COLUMNS.map((_, i) => Math.max(...rows.map((row) => row[i]?.length ?? 0)));
+  const lines = rows.map((row) =>
+    row
+      .map((cell, i) => cell.padEnd(widths[i] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+  return [...lines, REMAINDER_LINES[summary.remainder]].join("\n");
 }
 
 async function describeFailure(folder: string, failure: FailureSummary): Promise<string> {
@@ -45,6 +60,7 @@ async function describeFailure(folder: string, failure: FailureSummary): Promise
     "",
     head.toString().trimEnd() + (head.length === SHOWN_BYTES ? "\n[...]" : ""),
     "",
+    ...(failure.explanation ? [...explanationText(failure), ""] : []),
     ...(isIreeTool(tool) ? [whyNotToFile(failure) ?? filing.join("\n"), ""] : []),
   ].join("\n");
 }

@@ -8,7 +8,7 @@ import { withoutRunStage } from "../toolchains/pipeline.ts";
 /** Compiles the best case with the flags that make the compiler write files, and returns the folder that has them. */
 export async function compileForDump(
   runner: Runner,
-  { config, best }: ReductionState,
+  { config, best }: Pick<ReductionState, "config" | "best">,
   dump: { flags(folder: string): Flag[] },
 ): Promise<{ folder: string; outcome: Outcome }> {
   const folder = await runner.config.scope.scratch.folder();

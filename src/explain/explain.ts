@@ -1,95 +1,149 @@
-/** What a maintainer asks about a reproducer: where else it fails, from which phase on, and in which dispatch. */
-
-import { countOps } from "../mlir-edit/module.ts";
+/** `explain`: what sets a reproducer's failure off, in which pass, and how to get past it. */
+import { mkdir, readdir, readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { allStages, type Job } from "../input/job.ts";
+import { hasBlob, writeDocument } from "../mlir-edit/syntax/blobs.ts";
+import type { ShrinkOptions } from "../options.ts";
 import { testRunOf } from "../oracle/config.ts";
-import { mayBeSameFailure } from "../oracle/failure.ts";
-import { findFailure, type Outcome } from "../oracle/outcome.ts";
-import type { Runner } from "../oracle/runner.ts";
-import { runTest } from "../oracle/test-run.ts";
-import { FRAMEWORK_SECONDS, frameworkCallOf } from "../reduce/causes/framework-control.ts";
-import type { Settings } from "../reduce/config.ts";
-import type { ReductionHooks, ReductionState } from "../reduce/reduction.ts";
-import { SMALL_PROGRAM } from "../reduce/search/size.ts";
-import type { Explanation, PythonReproducer, TargetRow } from "../report/explanation.ts";
-import type { Session } from "../session/session.ts";
-import { beforeDeadline } from "../system/scope.ts";
-import { usesHostCpu } from "../toolchains/iree/compile.ts";
-import { lacksDevice } from "../toolchains/iree/messages.ts";
-import { DEFAULT_TARGETS } from "../toolchains/iree/targets.ts";
-import { onOtherTargets, targetIn, type Pipeline } from "../toolchains/pipeline.ts";
-import type { PhaseFacts } from "../toolchains/toolchain.ts";
-import { FLAKY_TRIES } from "../verify/verify.ts";
-import { failingDispatch } from "./dispatch.ts";
-import { compileForDump } from "./dump.ts";
+import { Recordings } from "../oracle/data/recordings.ts";
+import { Journal } from "../oracle/journal.ts";
+import { Runner } from "../oracle/runner.ts";
+import { issueWithExplanation, pageWithExplanation } from "../report/explanation.ts";
+import {
+  readSummary,
+  storedFailuresAt,
+  writeSummary,
+  type FailureSummary,
+  type Summary,
+} from "../report/summary.ts";
+import { writeZip } from "../report/zip.ts";
+import { FAILURE_FILE, keepEditedFiles } from "../session/edits.ts";
+import { lockResultFolder, STATE_FOLDER } from "../session/folder.ts";
+import { reopenOrigin } from "../session/origin.ts";
+import { noticesOf, type Session } from "../session/session.ts";
+import { isFile, replaceFile, writeAtomically } from "../system/files.ts";
+import { availableCores, Pool } from "../system/pool.ts";
+import { beforeDeadline, withScope } from "../system/scope.ts";
+import { attachedFiles, recipeFor } from "../verify/recipe.ts";
+import { findConditions } from "./conditions.ts";
+import { findPassTest } from "./pass-test.ts";
+import { openReproducer, type StoredReproducer } from "./stored-reproducer.ts";
+import { writtenTwin } from "./twin.ts";
+import { findWorkarounds, type WholeInput } from "./workarounds.ts";
 
-/** What is not found out before the deadline is left out. */
-export async function explain(
-  settings: Settings,
+export type ExplainOptions = Pick<
+  ShrinkOptions,
+  "iree" | "python" | "jobs" | "budgetSeconds" | "signal" | "onEvent"
+>;
+
+/** For a result folder of any release, or one failure's folder in it. */
+export async function explainFolder(
+  dir: string,
+  options: ExplainOptions,
+): Promise<{ folder: string; summary: Summary }> {
+  const { root, failures } = await storedFailuresAt(dir);
+  return withScope(options, async (scope) => {
+    const notices = noticesOf(options.onEvent);
+    await mkdir(join(root, STATE_FOLDER), { recursive: true });
+    await lockResultFolder(root, {}, scope);
+    await keepEditedFiles(root, notices.notify);
+    const [job, pool] = [await reopenOrigin(root, scope), new Pool(options.jobs ?? availableCores())];
+    const runner = new Runner({ scope, pool, journal: new Journal(), cwd: job?.lookup.cwd ?? root });
+    const session = {
+      ...notices,
+      scope,
+      runner,
+      folder: root,
+      recordings: new Recordings(await scope.scratch.folder()),
+    };
+    return { folder: root, summary: await explainFailures(failures, session, options, job) };
+  });
+}
+
+/** Adds the findings to each failure's files, and returns the summary with them. `job` has the whole input. */
+export async function explainFailures(
+  failures: readonly FailureSummary[],
   session: Session,
-  state: ReductionState,
-  hooks: ReductionHooks,
-): Promise<Explanation> {
-  const { scope, runner } = session;
-  const [targets = [], phases, dispatch, python] = await Promise.all([
-    beforeDeadline(scope, () => tryOtherTargets(runner, state)),
-    beforeDeadline(scope, () => findPhase(runner, state)),
-    beforeDeadline(scope, () => failingDispatch(settings, session, state, hooks)),
-    beforeDeadline(scope, () => inFramework(settings, session, state)),
+  options: Pick<ShrinkOptions, "iree" | "python">,
+  job?: Job,
+): Promise<Summary> {
+  const { scope, runner, folder, notify, warn } = session;
+  const tools = job ? allStages(job).map(({ tool }) => tool) : [];
+  const root = {
+    ...session,
+    pool: runner.config.pool,
+    recordings: new Recordings(await scope.scratch.folder()),
+  };
+  let summary = await readSummary(join(folder, "summary.json"));
+  for (const failure of failures) {
+    if (failure.kind === "script") {
+      warn(`${failure.dir} is not explained: a test script says nothing of passes or flags.`);
+      continue;
+    }
+    notify(`${failure.dir}: explaining`);
+    const stored = await beforeDeadline(scope, () => openReproducer(failure, root, options, tools));
+    if (!stored) {
+      const reason = scope.deadline.aborted
+        ? "the time has run out"
+        : `it does not fail here as it did with ${failure.tool} ${failure.compiler}`;
+      warn(`${failure.dir} is not explained: ${reason}.`);
+      continue;
+    }
+    const explained = await explainReproducer(stored, job && { job, runner });
+    await amend(join(folder, "report.html"), (page) => pageWithExplanation(page, explained));
+    summary = {
+      ...summary,
+      calls: summary.calls + stored.session.runner.calls,
+      failures: summary.failures.map((each) => (each.dir === failure.dir ? explained : each)),
+    };
+    await writeSummary(folder, summary);
+  }
+  scope.signal.throwIfAborted();
+  return summary;
+}
+
+async function explainReproducer(
+  stored: StoredReproducer,
+  input: WholeInput | undefined,
+): Promise<FailureSummary> {
+  const { session, folder, config } = stored;
+  const { scope } = session;
+  const started = scope.seconds();
+  const [{ document, ...pass } = {}, varied] = await Promise.all([
+    beforeDeadline(scope, () => findPassTest(stored)),
+    beforeDeadline(scope, () => findConditions(stored)),
   ]);
-  return { targets, ...phases, dispatch, python };
-}
-
-async function tryOtherTargets(runner: Runner, { config, best, rate }: ReductionState): Promise<TargetRow[]> {
-  if (!config.pipeline[0].toolchain.otherTargets) return [];
-  const test = testRunOf(config, best);
-  const own: TargetRow = {
-    target: targetIn(test.pipeline) ?? "its own target",
-    result: "fails the same way",
+  const twin = await beforeDeadline(scope, () => writtenTwin(stored, varied?.twins ?? []));
+  const explanation = {
+    ...pass,
+    conditions: varied?.conditions ?? [],
+    twin: twin && { change: twin.change, diff: twin.diff },
+    ...(await findWorkarounds(stored, pass.pass, input)),
+    seconds: Math.round(10 * (scope.seconds() - started)) / 10,
   };
-  const tryOn = async (pipeline: Pipeline): Promise<TargetRow> => {
-    const target = targetIn(pipeline) ?? "";
-    const run = (repeat: number): Promise<Outcome> =>
-      runTest(runner, { ...test, pipeline }, { ...config.options, repeat });
-    let outcome = await run(0);
-    for (let repeat = 1; rate && repeat < FLAKY_TRIES && outcome.failures.length === 0; repeat++)
-      outcome = await run(repeat);
-    const [failure] = outcome.failures;
-    if (!failure) return { target, result: "passes", detail: rate && `in ${FLAKY_TRIES} runs` };
-    if (lacksDevice(failure))
-      return { target, result: "not tried", detail: "compiles, but there is no device to run it on" };
-    const seen = findFailure(config.wanted, outcome);
-    return seen && mayBeSameFailure(config.wanted, seen)
-      ? { target, result: "fails the same way" }
-      : { target, result: "fails differently", detail: failure.message };
-  };
-  const tried = await Promise.all(onOtherTargets(test.pipeline).map(tryOn));
-  const untried = DEFAULT_TARGETS.filter((target) => target !== own.target).map((target): TargetRow => ({
-    target,
-    result: "not tried",
-    detail: "a snapshot is tied to its target",
-  }));
-  const rank = ({ target }: TargetRow): number => DEFAULT_TARGETS.indexOf(target);
-  return [own, ...(tried.length > 0 ? tried : untried)].sort((a, b) => rank(a) - rank(b));
+  const explained = { ...stored.summary, explanation };
+
+  for (const [name, content] of [
+    ["pass.mlir", document],
+    ["twin.mlir", twin?.document],
+  ] as const) {
+    if (content) await replaceFile(join(folder, name), (partial) => writeDocument(partial, content));
+    else await rm(join(folder, name), { force: true });
+  }
+  const passTest =
+    document && !hasBlob(document.text) ? Buffer.from(document.text, "latin1").toString() : undefined;
+  await amend(join(folder, "issue.md"), (issue) => issueWithExplanation(issue, explained, passTest));
+  const own = (await readdir(folder)).filter(
+    (name) => FAILURE_FILE.test(name) && !/\.(zip|vmfb|md)$/.test(name),
+  );
+  const named = attachedFiles(recipeFor(testRunOf(config, config.start), config.start.program, folder));
+  await writeZip(
+    folder,
+    [...new Set([...own, ...named])].filter((name) => isFile(join(folder, name))),
+  );
+  return explained;
 }
 
-async function findPhase(runner: Runner, state: ReductionState): Promise<PhaseFacts | undefined> {
-  const { config, best } = state;
-  const { phaseDump } = config.pipeline[0].toolchain;
-  if (!phaseDump || (config.wanted.stage === "run" && !usesHostCpu(best.flags))) return undefined;
-  const { folder, outcome } = await compileForDump(runner, state, phaseDump);
-  const { phase, host } = await phaseDump.read(folder, best.flags);
-  return { phase: findFailure(config.wanted, outcome) && phase, host };
-}
-
-async function inFramework(
-  { frameworks }: Settings,
-  { runner, scope }: Session,
-  { config, best }: ReductionState,
-): Promise<PythonReproducer | undefined> {
-  const call = frameworkCallOf(config, best, runner.config.cwd);
-  const process = call && countOps(call.program) <= SMALL_PROGRAM && (await frameworks.of(call.program));
-  if (!process) return undefined;
-  const exported = await process.export(call, { signal: scope.deadline, seconds: FRAMEWORK_SECONDS });
-  const framework = { framework: process.framework.name, version: await process.version() };
-  return "error" in exported ? undefined : { ...exported, framework, call };
+async function amend(path: string, change: (text: string) => string): Promise<void> {
+  if (isFile(path)) await writeAtomically(path, change(await readFile(path, "utf8")));
 }

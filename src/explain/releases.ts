@@ -1,12 +1,11 @@
 import { readFile } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { join } from "node:path";
 import { code, table } from "../report/markdown.ts";
-import { readSummary, type FailureSummary } from "../report/summary.ts";
+import { storedFailuresAt, type FailureSummary } from "../report/summary.ts";
 import { UsageError, type Notify } from "../system/errors.ts";
 import { isFile, writeAtomically } from "../system/files.ts";
 import { compareReleases, listReleases } from "../toolchains/iree/install.ts";
 import { buildIn, findTool, isIreeTool, isRelease, versionOf, type ToolLookup } from "../toolchains/tools.ts";
-import { REPRO_FILE } from "../verify/recipe.ts";
 import { bisect, type Boundaries } from "./bisect.ts";
 import { replay, type Replay } from "./replay.ts";
 
@@ -32,20 +31,7 @@ const HEADING = "#### Releases";
 
 /** Finds the releases that have each failure of a result folder, or of one failure's folder, and adds that to its issue. */
 export async function traceReleases(dir: string, options: ReleaseOptions): Promise<ReleaseHistory[]> {
-  const path = resolve(dir);
-  const root = [path, dirname(path), dirname(dirname(path))].find((folder) =>
-    isFile(join(folder, "summary.json")),
-  );
-  const stored = root === undefined ? [] : (await readSummary(join(root, "summary.json"))).failures;
-  const failures = stored.filter(
-    (failure) =>
-      (root === path || basename(failure.dir) === basename(path)) &&
-      isFile(join(root ?? "", failure.dir, REPRO_FILE)),
-  );
-  if (root === undefined || failures.length === 0)
-    throw new UsageError(
-      `${dir} is not a result of mlir-shrink. Give the result folder, or one failure's folder in it.`,
-    );
+  const { root, failures } = await storedFailuresAt(dir);
   const unknown = options.among?.find((release) => !isRelease(release));
   if (unknown !== undefined) throw new UsageError(`'${unknown}' is not a release such as 3.14.0.`);
 

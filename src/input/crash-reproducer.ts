@@ -24,7 +24,7 @@ export async function embeddedCommand(
   return { program: (isUpstream ? findMlirOpt() : undefined) ?? "iree-opt", flags, env: {} };
 }
 
-async function embeddedFlags(path: string): Promise<Flag[] | undefined> {
+export async function embeddedFlags(path: string): Promise<Flag[] | undefined> {
   const tail = await text(createReadStream(path, { start: Math.max(0, statSync(path).size - TAIL_BYTES) }));
   const options = /mlir_reproducer: \{(.*)/s.exec(tail)?.[1] ?? "";
   const pipeline = /pipeline: "(.*)"/.exec(options)?.[1];

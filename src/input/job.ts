@@ -45,6 +45,8 @@ export interface Job {
   readonly match?: RegExp;
   /** The log's path as the user gave it. */
   readonly log?: string;
+  /** Whether to go on past the failures that the input shows. */
+  readonly all?: boolean;
   readonly passes: PassSelection;
   readonly lookup: ToolLookup;
   readonly frameworks: FrameworkFinder;
@@ -109,6 +111,7 @@ export async function prepare(options: ShrinkOptions, scope: Scope): Promise<Job
     limits,
     match,
     log,
+    all: options.all,
     passes: { keep, only, skip },
     lookup,
     frameworks,

@@ -22,6 +22,10 @@ export interface LoadedInput extends InputFile {
   readonly printerErrors: readonly Failure[];
 }
 
+export type ParsedInput = LoadedInput & { readonly program: Program };
+
+export const isParsed = (input: LoadedInput): input is ParsedInput => input.program !== undefined;
+
 /** Has the user's toolchain print the generic form, and parses that. */
 export async function load(
   { input, compiler, lookup }: Pick<Job, "input" | "compiler" | "lookup">,

@@ -1,6 +1,6 @@
 import { graphOf } from "./ir/graph.ts";
 import type { Id, Op, Program } from "./ir/ir.ts";
-import { hasTrait, isBoilerplate, isConstant, isSupport, kindOf } from "./ir/traits.ts";
+import { hasTrait, isBoilerplate, isCall, isConstant, isSupport, kindOf } from "./ir/traits.ts";
 import { print, type Printed, type Style } from "./syntax/print.ts";
 import type { TextModule } from "./text/text-module.ts";
 
@@ -42,4 +42,17 @@ export function blamedKind(module: Module, blamed: readonly Id[]): string | unde
     .find(blamed)
     .find((each) => !isBoilerplate(each) && !isConstant(each));
   return op && kindOf(op);
+}
+
+/** The ops of `input` that a reduction has kept and that say what it does, without those in their bodies. */
+export function survivorsIn(input: Program, result: Module): Op[] {
+  if (isText(result)) return [];
+  const graph = graphOf(input);
+  const kinds = significantKinds(result);
+  const kept = graph
+    .find(graphOf(result).ops.map(({ id }) => id))
+    .filter((op) => kinds.includes(kindOf(op)) && !isCall(op));
+  return kept.filter(
+    (op) => !graph.ancestors(op).some((each) => kept.includes(each) && !hasTrait(each, "seesOuterValues")),
+  );
 }

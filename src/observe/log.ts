@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Job } from "../input/job.ts";
-import type { LoadedInput } from "../input/load.ts";
+import { isParsed, type LoadedInput } from "../input/load.ts";
 import type { ObservedFailure } from "../oracle/config.ts";
 import { isSameFailure, type Failure } from "../oracle/failure.ts";
 import { failuresInLog } from "../oracle/parse/log.ts";
@@ -84,7 +84,7 @@ async function showsInSlice(
   observed: ObservedFailure,
   input: LoadedInput,
 ): Promise<boolean> {
-  if (!input.program) return false;
-  const config = await genericConfig(job, session, observed, { ...input, program: input.program });
+  if (!isParsed(input)) return false;
+  const config = await genericConfig(job, session, observed, input);
   return new Reduction(config, session).tryOpeningPasses();
 }

@@ -64,7 +64,7 @@ export async function tryEveryTarget(
   const allPass = (): boolean => results.every(({ outcome }) => outcome.failures.length === 0);
   for (let repeat = 1; repeat <= retries && allPass(); repeat++) results = await tryAll(repeat);
 
-  const failures = distinctFailures(results, job.match);
+  const failures = distinctFailures(results, job);
   if (failures.length === 0) {
     session.runner.config.journal.discardStored();
     throw nothingFails(
@@ -90,10 +90,10 @@ function tryCommandsEarly({ targets, limits, run }: Job, { runner, scope }: Sess
 
 const messagesOf = ({ failures }: Outcome): string[] => failures.map(({ message }) => message);
 
-function distinctFailures(results: readonly TargetResult[], match?: RegExp): ObservedFailure[] {
+function distinctFailures(results: readonly TargetResult[], job: Job): ObservedFailure[] {
   const distinct: (ObservedFailure & { targets: string[] })[] = [];
   for (const { target, outcome, plan, inputs } of results) {
-    for (const failure of outcome.matched ? selectFailures(outcome.failures, match) : []) {
+    for (const failure of failuresToReduce(outcome, job)) {
       const known = distinct.find((each) => isSameFailure(each.failure, failure));
       if (known && !rulesOf(failure).comparesResults) {
         known.targets.push(target.name);
@@ -107,6 +107,12 @@ function distinctFailures(results: readonly TargetResult[], match?: RegExp): Obs
     }
   }
   return distinct;
+}
+
+export function failuresToReduce({ failures, matched }: Outcome, { match, all }: Job): Failure[] {
+  const wanted = matched ? selectFailures(failures, match) : [];
+  const inTheWay = all ? selectFailures(failures, undefined).filter((each) => !wanted.includes(each)) : [];
+  return [...wanted, ...inTheWay.map((failure) => ({ ...failure, isUnmatched: true }))];
 }
 
 /** Those that `--match` picks out, or all if it matched other output. Sorted, because threads report in any order. */
@@ -165,12 +171,19 @@ async function runForStack(runner: Runner, test: TestRun, options: RunOptions): 
   return again.failures[0]?.key === failure.key ? again : outcome;
 }
 
-function nothingFails({ input, compiler, targets, run, match }: Job, outcomes: readonly Outcome[]): Error {
-  const unmatched = outcomes.flatMap(messagesOf).map((message) => `\n  ${message}`);
-  if (unmatched.length > 0)
-    return new NothingFailsError(
-      `Nothing fails in a way that matches ${String(match)}. What does fail:${unmatched.join("")}`,
-    );
+export function nothingMatches({ match, all }: Job, messages: readonly string[]): Error {
+  const lines = [
+    `Nothing fails in a way that matches ${String(match)}. What does fail:`,
+    ...messages.map((message) => `  ${message}`),
+    ...(all ? [] : ["To look behind that, add --all."]),
+  ];
+  return new NothingFailsError(lines.join("\n"));
+}
+
+function nothingFails(job: Job, outcomes: readonly Outcome[]): Error {
+  const { input, compiler, targets, run } = job;
+  const unmatched = outcomes.flatMap(messagesOf);
+  if (unmatched.length > 0) return nothingMatches(job, unmatched);
   if (compiler.toolchain.isTestScript) {
     const said = outcomes[0]?.output.trim().split("\n").slice(-5).join("\n");
     return new NothingFailsError(

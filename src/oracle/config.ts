@@ -1,7 +1,7 @@
-import type { Id } from "../mlir-edit/ir/ir.ts";
+import type { Id, Program } from "../mlir-edit/ir/ir.ts";
 import { isText, printModule, type Module } from "../mlir-edit/module.ts";
 import type { Style } from "../mlir-edit/syntax/print.ts";
-import type { Case } from "../reduce/search/case.ts";
+import type { Blame, Case } from "../reduce/search/case.ts";
 import type { Tolerance } from "../tensors/compare.ts";
 import { withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
 import { callOf } from "./data/entry.ts";
@@ -49,6 +49,8 @@ export interface ObservedFailure {
   /** For a failure at run time. */
   readonly plan?: RunPlan;
   readonly inputs?: Case["inputs"];
+  /** Present if it was seen in a part of the input, and not in the whole. */
+  readonly part?: { readonly program: Program; readonly blame: Blame };
 }
 
 /** How candidates are tested for one failure. */

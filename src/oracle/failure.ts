@@ -5,6 +5,8 @@ import type { FailureData, Match, ToolOutput } from "./kinds/kind.ts";
 /** One root failure of one run of a tool. */
 export interface Failure extends FailureData {
   readonly kind: FailureKind;
+  /** `--match` leaves it out. It is reduced only to get past it. */
+  readonly isUnmatched?: boolean;
 }
 
 export const withKind = (kind: FailureKind, failures: readonly FailureData[]): Failure[] =>

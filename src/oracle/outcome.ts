@@ -43,6 +43,6 @@ export function findFailure(
   wanted: Failure,
   { failures, matched, referenceError }: Outcome,
 ): Failure | undefined {
-  if (!matched || referenceError !== undefined) return undefined;
+  if (!(matched || wanted.isUnmatched) || referenceError !== undefined) return undefined;
   return failures.find((failure) => compareFailures(wanted, failure) !== "different");
 }

@@ -2,6 +2,7 @@ import { rename } from "node:fs/promises";
 import { join } from "node:path";
 import { flag, withoutFlags, type Flag } from "../system/flags.ts";
 import type { Stage } from "../toolchains/pipeline.ts";
+import type { Tool } from "../toolchains/tools.ts";
 import type { Failure } from "./failure.ts";
 import { outputIn, type Runner } from "./runner.ts";
 import type { Source } from "./source.ts";
@@ -16,6 +17,10 @@ export class Printer {
     private readonly runner: Runner,
     private readonly stage: Stage,
   ) {}
+
+  get tool(): Tool {
+    return this.stage.tool;
+  }
 
   async verifies(source: Source, signal?: AbortSignal): Promise<boolean> {
     const test = { pipeline: [this.stage], source } as const;

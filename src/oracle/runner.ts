@@ -24,6 +24,8 @@ export interface RunOptions extends Limits {
   readonly cwd?: string;
   /** It only prints or verifies a program, so it is not counted among the calls. */
   readonly isUncounted?: boolean;
+  /** Gets each line that the tools print. */
+  readonly onLine?: (line: string) => void;
 }
 
 export interface RunnerConfig {
@@ -165,6 +167,7 @@ export class Runner {
     const onLine = (printed: string): void => {
       const line = unmirrored(printed);
       reader.line(line);
+      options.onLine?.(line);
       matched ||= match?.test(line) ?? false;
     };
     signal.throwIfAborted();

@@ -34,11 +34,19 @@ export class SideFindings {
   private readonly findings = new Map<string, SideFinding>();
   private readonly invalid = new Set<string>();
 
-  /** `reduced` are the failures that get a reproducer of their own. */
-  constructor(private readonly reduced: readonly Failure[]) {}
+  private readonly reduced: Failure[] = [];
 
   get all(): SideFinding[] {
-    return [...this.findings.values()];
+    return [...this.findings.values()].filter(({ failure }) => !this.isReduced(failure));
+  }
+
+  /** For a failure that gets a reproducer of its own. */
+  exclude(failure: Failure): void {
+    this.reduced.push(failure);
+  }
+
+  private isReduced(failure: Failure): boolean {
+    return this.reduced.some((each) => mayBeSameFailure(each, failure));
   }
 
   async add(failures: readonly Failure[], example: Example, printer?: Printer): Promise<void> {
@@ -48,7 +56,7 @@ export class SideFindings {
     for (const failure of failures.filter(({ stage }) => stage === "compile")) {
       const id = identityOf(failure);
       const known = this.findings.get(id);
-      if (this.invalid.has(id) || this.reduced.some((each) => mayBeSameFailure(each, failure))) continue;
+      if (this.invalid.has(id) || this.isReduced(failure)) continue;
       if (known ? known.source.bytes <= source.bytes : this.findings.size >= MAX_FINDINGS) continue;
       if (await printer.verifies(source)) this.findings.set(id, { ...example, failure });
       else this.invalid.add(id);

@@ -3,7 +3,7 @@
 import { FrameworkFinder } from "../frameworks/finder.ts";
 import { isBytecode, type InputFile } from "../input/file.ts";
 import type { Job } from "../input/job.ts";
-import { loadWith, type LoadedInput } from "../input/load.ts";
+import { loadWith, type ParsedInput } from "../input/load.ts";
 import type { Program } from "../mlir-edit/ir/ir.ts";
 import type { Module } from "../mlir-edit/module.ts";
 import { readDocument } from "../mlir-edit/syntax/blobs.ts";
@@ -64,9 +64,10 @@ export async function genericConfig(
   { limits, passes, frameworks }: Settings,
   { runner, recordings, scope }: Session,
   observed: ObservedFailure,
-  { program, style, printer }: Pick<LoadedInput, "style" | "printer"> & { readonly program: Program },
+  { program: whole, style, printer }: Pick<ParsedInput, "program" | "style" | "printer">,
 ): Promise<ReductionConfig<Program>> {
-  const { failure, pipeline, plan, inputs } = observed;
+  const { failure, pipeline, plan, inputs, part } = observed;
+  const program = part?.program ?? whole;
   const common = commonConfig(observed, limits, scope.deadline);
   const start = { program, flags: pipeline[0].flags, inputs };
   const [reference, failing] = [referenceForAnyProgram(plan), pipelineReference(pipeline)];
@@ -79,7 +80,7 @@ export async function genericConfig(
   // It starts while the search runs. Whoever needs it gets any error.
   scope.track(frameworks.of(program)).catch(() => undefined);
 
-  const located = blameIn(failure, program, "as-written");
+  const located = part?.blame ?? blameIn(failure, program, "as-written");
   const hasWrongValues = rulesOf(failure).comparesResults && plan && reference;
   const wrong = hasWrongValues ? await recorder?.firstWrong(start, failing, plan.tolerance) : undefined;
   const mustKeepResults = plan?.reference !== undefined && !reference;

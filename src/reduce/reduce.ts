@@ -1,3 +1,4 @@
+import { isParsed } from "../input/load.ts";
 import type { Module } from "../mlir-edit/module.ts";
 import type { Session } from "../session/session.ts";
 import { EnvironmentError } from "../system/errors.ts";
@@ -27,9 +28,8 @@ export async function reduceFailure(
       throw error;
     }
   };
-  const { program } = input;
-  if (program) {
-    const reduction = await run(await genericConfig(settings, session, observed, { ...input, program }));
+  if (isParsed(input)) {
+    const reduction = await run(await genericConfig(settings, session, observed, input));
     if (reduction) return reduction;
     session.notify("The generic form does not fail the same way. Reducing the text as it is.");
   }

@@ -67,7 +67,13 @@ export async function resumeFrom(
       if (seen)
         return {
           input,
-          observed: { ...observed, ...run, pipeline, failure: { ...failure, locations: seen.locations } },
+          observed: {
+            ...observed,
+            ...run,
+            pipeline,
+            part: undefined,
+            failure: { ...failure, locations: seen.locations },
+          },
         };
     }
   } catch (error) {

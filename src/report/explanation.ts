@@ -1,48 +1,108 @@
-/** What is known about a finished reproducer beyond its summary. It goes into `issue.md` and `report.html`. */
-import type { FrameworkCall, PythonSource } from "../frameworks/framework-process.ts";
-import type { Document } from "../mlir-edit/syntax/blobs.ts";
-import type { FrameworkVersion } from "../oracle/reference.ts";
-import type { PhaseFacts } from "../toolchains/toolchain.ts";
+/** The findings of `explain`, in words. They are put into files that exist already, and that the user may have edited. */
 
-export interface TargetRow {
-  readonly target: string;
-  readonly result: "passes" | "fails the same way" | "fails differently" | "not tried";
-  readonly detail?: string;
+import { clip } from "../system/text.ts";
+import { REPRO_FILE } from "../verify/recipe.ts";
+import { markup, table as htmlTable } from "./html/markup.ts";
+import { code, fenced } from "./markdown.ts";
+import type { FailureSummary, Workaround } from "./summary.ts";
+
+const MAX_DIFF = 3000;
+
+/** `mark` sets off what comes from a tool or a program. */
+export function explanationLines(
+  { op, explanation }: FailureSummary,
+  mark: (text: string) => string = (text) => text,
+): { lead: string; items: string[] }[] {
+  if (!explanation) return [];
+  const { pass, testedPasses, origin, conditions, twin, workarounds, partialWorkarounds = [] } = explanation;
+  const test = !testedPasses
+    ? "No short run of passes shows it on its own."
+    : `${mark("pass.mlir")} is a test of ${testedPasses.length > 1 ? testedPasses.map(mark).join(", ") : "that pass alone"}.`;
+  const made = origin
+    ? ` It only checks the program: the ${mark(origin.op)} comes from ${mark(origin.pass)}.`
+    : "";
+  const describe = ({ flags, release, silencesCheck, valuesChecked }: Workaround, where: string): string =>
+    `${release ? `release ${mark(release)}` : mark(flags.join(" "))}: ${where}` +
+    (valuesChecked ? "; the reproducer gives the right values" : "; values were not checked") +
+    (silencesCheck ? "; it only silences a check" : "");
+  const ways = [
+    ...workarounds.map((each) =>
+      describe(each, each.checkedOn === "input" ? "the whole input passes" : "tried on the reproducer only"),
+    ),
+    ...partialWorkarounds.map((each) => describe(each, "the whole input then fails in another way")),
+  ];
+  return [
+    { lead: "Op", items: op ? [mark(op)] : [] },
+    { lead: "Pass", items: pass ? [`${mark(pass)}.${made} ${test}`] : [] },
+    { lead: "Trigger", items: conditions.map((line) => line.replace(/\S*[^\w\s,():]\S*(?<![,:])/g, mark)) },
+    {
+      lead: "Twin",
+      items: twin
+        ? [`${mark("twin.mlir")} passes, ${twin.change.replace(/\S*[^\w\s,]\S*(?<!,)/g, mark)}`]
+        : [],
+    },
+    { lead: "Workarounds", items: ways.length > 0 ? ways : ["none found"] },
+  ].filter(({ items }) => items.length > 0);
 }
 
-export interface Explanation extends PhaseFacts {
-  readonly targets: readonly TargetRow[];
-  /** The executable that fails, on its own. */
-  readonly dispatch?: Document;
-  /** The reproducer in its framework's terms. */
-  readonly python?: PythonReproducer;
+const diffOf = ({ explanation }: FailureSummary): string | undefined =>
+  explanation?.twin && clip(explanation.twin.diff, MAX_DIFF);
+
+export function explanationText(failure: FailureSummary): string[] {
+  const lines = explanationLines(failure).flatMap(({ lead, items }) =>
+    items.length === 1 ? `${lead}: ${items.join()}` : [`${lead}:`, ...items.map((item) => `  ${item}`)],
+  );
+  return [...lines, ...(diffOf(failure) ? ["The twin:", diffOf(failure) ?? ""] : [])];
 }
 
-export interface PythonReproducer extends PythonSource {
-  readonly framework: FrameworkVersion;
-  readonly call: FrameworkCall;
+const [START, END] = ["<!-- explanation -->", "<!-- end of explanation -->"];
+
+/** The findings go right after the error. */
+export function issueWithExplanation(
+  issue: string,
+  failure: FailureSummary,
+  passTest: string | undefined,
+): string {
+  const bullets = explanationLines(failure, code).flatMap(({ lead, items }) =>
+    items.length === 1
+      ? `- **${lead}:** ${items.join()}`
+      : [`- **${lead}:**`, ...items.map((item) => `  - ${item}`)],
+  );
+  const diff = diffOf(failure);
+  const files = [
+    ...(passTest !== undefined && passTest.length <= MAX_DIFF
+      ? [`${code("pass.mlir")}:`, fenced(passTest, "mlir")]
+      : []),
+    ...(diff ? [`${code("twin.mlir")}, against the reproducer below:`, fenced(diff, "diff")] : []),
+  ];
+  const block = [START, bullets.join("\n"), ...files, END].join("\n\n");
+  const [before = "", after = ""] = withoutBlock(issue, START, `${END}\n\n`).split(
+    /(?<=^### What happened\?\n\n)(.*)/ms,
+  );
+  const error = /^[^]*?^(`{3,})text\n[^]*?^\1\n\n/m.exec(after)?.[0] ?? "";
+  return `${before}${error}${block}\n\n${after.slice(error.length)}`;
 }
 
-/** One verdict of the search. */
-export interface ProgressPoint {
-  readonly seconds: number;
-  readonly pass: string;
-  readonly ops: number;
-  readonly improved: boolean;
+export function pageWithExplanation(page: string, failure: FailureSummary): string {
+  const { dir, explanation } = failure;
+  const start = markup`<div class="explanation" id="explanation-${dir}">`.text;
+  const rows = explanationLines(failure).map(({ lead, items }) => [
+    lead,
+    items.map((item) => markup`<p>${item}</p>`),
+  ]);
+  const files = [explanation?.testedPasses && "pass.mlir", explanation?.twin && "twin.mlir"].filter(
+    (name) => name !== undefined,
+  );
+  const diff = diffOf(failure);
+  const body = markup`<h3>Explanation${files.map((name) => markup` · <a href="${dir}/${name}">${name}</a>`)}</h3>${htmlTable([], rows)}${diff && markup`<pre>${diff}</pre>`}`;
+  const rest = withoutBlock(page, start, END);
+  // Each failure's section links to its reproducer in the paragraph under its heading.
+  const link = rest.indexOf(markup`href="${dir}/${REPRO_FILE}"`.text);
+  const at = link < 0 ? rest.lastIndexOf("</main>") : rest.indexOf("</p>", link) + "</p>".length;
+  return `${rest.slice(0, at)}${start}${body.text}</div>${END}${rest.slice(at)}`;
 }
 
-export interface Dataflow {
-  readonly nodes: readonly {
-    readonly label: string;
-    readonly type: string;
-    readonly role: "input" | "op" | "blamed" | "output";
-  }[];
-  /** Positions in `nodes`, producer first. */
-  readonly edges: readonly (readonly [number, number])[];
-}
-
-export function hostWarning({ host }: Explanation): string | undefined {
-  if (!host) return undefined;
-  const explicit = `--iree-llvmcpu-target-cpu=${host.cpu} --iree-llvmcpu-target-cpu-features=${host.features}`;
-  return `A flag says 'host', which ties the failure to one kind of CPU.${host.cpu ? ` On another machine, use ${explicit} instead.` : " Say which CPU this machine has."}`;
+function withoutBlock(text: string, start: string, end: string): string {
+  const [from, to] = [text.indexOf(start), text.indexOf(end, text.indexOf(start))];
+  return from < 0 || to < 0 ? text : text.slice(0, from) + text.slice(to + end.length);
 }

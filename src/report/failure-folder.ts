@@ -2,6 +2,7 @@ import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Job } from "../input/job.ts";
 import type { LoadedInput } from "../input/load.ts";
+import type { Id } from "../mlir-edit/ir/ir.ts";
 import { countOps } from "../mlir-edit/module.ts";
 import { hasBlob, writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
 import type { ObservedFailure } from "../oracle/config.ts";
@@ -12,7 +13,7 @@ import { removePartials, replaceFile, writeAtomically } from "../system/files.ts
 import { attachedFiles, copyAttachments, REPRO_FILE } from "../verify/recipe.ts";
 import type { Verified } from "../verify/verify.ts";
 import { dataflowOf } from "./dataflow.ts";
-import { hostWarning, type Explanation, type ProgressPoint } from "./explanation.ts";
+import { hostWarning, type FilingFacts, type ProgressPoint } from "./facts.ts";
 import { issueText } from "./issue.ts";
 import { folderName } from "./names.ts";
 import { frameworkFilesOf } from "./python-script.ts";
@@ -38,7 +39,10 @@ interface Checkpoint {
 /** Keeps one failure's folder in step with its reduction. */
 export class FailureFolder {
   readonly dir: string;
-  private readonly targets: readonly string[];
+  private targets: readonly string[];
+  private readonly seenInInput?: false;
+  /** Ops of the input at which the failure occurs, besides those of the reproducer. */
+  private places: Iterable<Id> = [];
   /** What an earlier run left here. */
   private readonly earlier?: FailureSummary;
   private readonly progress: ProgressPoint[] = [];
@@ -54,10 +58,11 @@ export class FailureFolder {
     private readonly results: Results,
     private readonly input: LoadedInput,
     position: number,
-    { failure, targets }: ObservedFailure,
+    { failure, targets, part }: ObservedFailure,
   ) {
     this.dir = folderName(position, targets[0] ?? "", failure);
     this.targets = targets;
+    this.seenInInput = part && false;
     this.earlier = results.summaryOf(this.dir);
     session.scope.signal.addEventListener("abort", () => clearTimeout(this.delayedSave));
   }
@@ -107,7 +112,7 @@ export class FailureFolder {
   }
 
   /** Adds what is needed to file the saved reproducer as an issue. */
-  publish({ best, blame }: ReductionState, found: Explanation): Promise<void> {
+  publish({ best, blame }: ReductionState, found: FilingFacts): Promise<void> {
     return this.results.update(async () => {
       const reproducer = await this.writeNewest();
       const { document, recipe, failure } = reproducer;
@@ -115,8 +120,8 @@ export class FailureFolder {
         ...row,
         detail: row.detail && this.results.redact(row.detail),
       }));
-      const explanation = { ...found, targets };
-      const { dispatch, phase, python } = explanation;
+      const filing = { ...found, targets };
+      const { dispatch, phase, python } = filing;
       const frameworkFiles = python ? frameworkFilesOf(reproducer, python) : new Map<string, Buffer>();
       const summary = {
         ...reproducer.summary,
@@ -126,7 +131,7 @@ export class FailureFolder {
           frameworkFiles.size > 0
             ? [...frameworkFiles.keys()].filter((name) => name.startsWith("repro."))
             : undefined,
-        hostWarning: hostWarning(explanation),
+        hostWarning: hostWarning(filing),
       };
       const isReadable = !hasBlob(document.text) && document.text.length <= MAX_SHOWN;
       const program = isReadable ? Buffer.from(document.text, "latin1").toString() : undefined;
@@ -135,7 +140,7 @@ export class FailureFolder {
       for (const [name, bytes] of frameworkFiles) await writeAtomically(this.pathOf(name), bytes);
       const issue = issueText(
         { ...reproducer, summary },
-        explanation,
+        filing,
         program,
         this.results.redact(this.job.version),
       );
@@ -154,18 +159,31 @@ export class FailureFolder {
     });
   }
 
+  /** Records more places and targets at which the model shows the failure. */
+  async addSites(places: Iterable<Id>, targets: Iterable<string>): Promise<void> {
+    [this.places, this.targets] = [places, [...targets]];
+    const [summary, result] = [this.results.summaryOf(this.dir), this.newest?.state.best.program];
+    if (!summary || !result) return;
+    const sites = await sitesOf(this.input, result, places);
+    await this.results.update(() =>
+      Promise.resolve({ summary: { ...summary, sites, targets: this.targets } }),
+    );
+  }
+
   private async writeNewest(): Promise<Reproducer> {
     const { newest, written } = this;
     if (!newest) throw new Error(`nothing has been saved in ${this.dir}`);
     if (written?.checkpoint === newest) return written.reproducer;
-    const { dir, targets, earlier } = this;
-    const opsBefore = earlier?.ops.before ?? countOps(newest.state.config.start.program);
+    const { dir, targets, earlier, seenInInput } = this;
+    const opsBefore =
+      earlier?.ops.before ?? countOps(this.input.program ?? newest.state.config.start.program);
     const { best } = newest.state;
     // A run that goes on from a stored case has lost the locations.
-    const found = countOps(best.program) > MAX_OPS_FOR_SITES ? [] : await sitesOf(this.input, best.program);
+    const found =
+      countOps(best.program) > MAX_OPS_FOR_SITES ? [] : await sitesOf(this.input, best.program, this.places);
     const sites = found.length > 0 ? found : earlier?.sites;
     const reproducer = this.redacted(
-      reproducerOf(this.job, { dir, targets, opsBefore, sites }, newest.state, newest.verified),
+      reproducerOf(this.job, { dir, targets, opsBefore, sites, seenInInput }, newest.state, newest.verified),
     );
     const { failure, recipe, facts, document, output } = reproducer;
     await mkdir(this.pathOf(), { recursive: true });
@@ -175,7 +193,7 @@ export class FailureFolder {
     await writeAtomically(this.pathOf("output.txt"), output);
 
     const isOurs = (name: string): boolean =>
-      /^((input|expected|argument|constant)-\d+\.\w+|(dispatch|reference)\.mlir|repro\.(py|onnx))$/.test(
+      /^((input|expected|argument|constant)-\d+\.\w+|(dispatch|reference|pass|twin)\.mlir|repro\.(py|onnx))$/.test(
         name,
       ) || !!written?.reproducer.recipe.attachments.has(name);
     const stale = (await readdir(this.pathOf())).filter(

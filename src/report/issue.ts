@@ -4,7 +4,7 @@ import { quoteWords } from "../system/shell.ts";
 import { clip, plural } from "../system/text.ts";
 import { commandLines, withRunFlags } from "../toolchains/pipeline.ts";
 import { attachedFiles, REPRO_FILE } from "../verify/recipe.ts";
-import type { Explanation } from "./explanation.ts";
+import type { FilingFacts } from "./facts.ts";
 import { code, fenced, table } from "./markdown.ts";
 import type { Reproducer } from "./reproducer.ts";
 import { stepsOf } from "./script.ts";
@@ -25,7 +25,7 @@ export function titleOf(failure: FailureSummary): string {
 /** The body of an issue, under the headings of IREE's bug template. `program` is absent if it is too large to read. */
 export function issueText(
   { summary, failure, recipe, facts }: Reproducer,
-  explanation: Explanation,
+  filing: FilingFacts,
   program: string | undefined,
   version: string,
 ): string {
@@ -40,7 +40,7 @@ export function issueText(
       (flags.length > 0
         ? `Flags that matter: ${code(clip(flags.join(" "), MAX_PART))}`
         : "No flag matters besides the target."),
-    explanation.phase && `Earliest failing phase: ${code(explanation.phase)}`,
+    filing.phase && `Earliest failing phase: ${code(filing.phase)}`,
     failure.stage === "run" && "It compiles, and fails when it is run.",
     summary.dispatch && `${code("dispatch.mlir")} in the zip is the failing executable on its own.`,
     summary.hostWarning && code(summary.hostWarning),
@@ -49,7 +49,7 @@ export function issueText(
     ...summary.notes,
     `Reduced from ${plural(summary.ops.before, "op")} to ${summary.ops.after} by mlir-shrink.`,
   ];
-  const rows = explanation.targets.map(({ target, result, detail }) => [
+  const rows = filing.targets.map(({ target, result, detail }) => [
     code(target),
     detail ? `${result}: ${code(clip(detail, 200))}` : result,
   ]);
@@ -75,7 +75,7 @@ export function issueText(
     "### What component(s) does this issue relate to?",
     failure.stage === "run" && !rulesOf(failure).comparesResults
       ? "Compiler, Runtime"
-      : explanation.phase === "input"
+      : filing.phase === "input"
         ? "Frontends, Compiler"
         : "Compiler",
     "### Version information",

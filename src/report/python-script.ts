@@ -7,7 +7,7 @@ import { valueOf } from "../system/flags.ts";
 import { passedElement } from "../tensors/seeded.ts";
 import { runStageIn } from "../toolchains/pipeline.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
-import type { PythonReproducer } from "./explanation.ts";
+import type { PythonReproducer } from "./facts.ts";
 import type { Reproducer } from "./reproducer.ts";
 
 /** A JSON string is a Python string too. */

@@ -40,7 +40,7 @@ export interface Reproducer {
 }
 
 /** What stays the same while a failure is reduced. */
-export interface FailureFacts extends Pick<FailureSummary, "dir" | "targets" | "sites"> {
+export interface FailureFacts extends Pick<FailureSummary, "dir" | "targets" | "sites" | "seenInInput"> {
   readonly opsBefore: number;
 }
 
@@ -51,7 +51,7 @@ const DATA_LITERAL = /dialect_resources|dense<(\[[^>]*\.|\[([^,>]*,){8}|"0x)/;
 
 export function reproducerOf(
   { release, version, limits, passes, lookup }: Job,
-  { dir, targets, opsBefore, sites }: FailureFacts,
+  { dir, targets, opsBefore, sites, seenInInput }: FailureFacts,
   { config, best, blame, notes, opinion, rate }: ReductionState,
   verified?: Verified,
 ): Reproducer {
@@ -82,6 +82,7 @@ export function reproducerOf(
     op: blamedKind(best.program, blame.ops) ?? (kinds.length <= 3 ? kinds.at(-1) : undefined),
     opKinds: kinds,
     sites,
+    seenInInput,
     targets,
     ops: { before: opsBefore, after: countOps(best.program) },
     tool: tool.name,

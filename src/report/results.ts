@@ -53,11 +53,15 @@ export class Results {
     );
   }
 
-  finish(complete: boolean, sideFindings: readonly SideFinding[], style: Style): Promise<Summary> {
+  finish(
+    { complete, remainder }: Pick<Summary, "complete" | "remainder">,
+    sideFindings: readonly SideFinding[],
+    style: Style,
+  ): Promise<Summary> {
     const { folder } = this.session;
     return this.oneAtATime(async () => {
       const saved = await Promise.all(sideFindings.map((each, i) => this.saveSideFinding(each, i, style)));
-      const summary = this.summary(complete, saved);
+      const summary = { ...this.summary(complete, saved), remainder };
       await writeAtomically(join(folder, "report.html"), resultPage(summary, this.sections));
       await writeSummary(folder, summary);
       // They are large, and hold the model's data.

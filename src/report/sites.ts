@@ -3,31 +3,32 @@ import { readFile } from "node:fs/promises";
 import { frameworkWith } from "../frameworks/frameworks.ts";
 import type { LoadedInput } from "../input/load.ts";
 import { graphOf } from "../mlir-edit/ir/graph.ts";
-import type { Op, Program } from "../mlir-edit/ir/ir.ts";
+import type { Id, Op, Program } from "../mlir-edit/ir/ir.ts";
 import { expandedLocation, framesOf, type Location } from "../mlir-edit/ir/locations.ts";
 import { decodeString } from "../mlir-edit/ir/mentions.ts";
-import { hasTrait, isCall, isFunction, kindOf } from "../mlir-edit/ir/traits.ts";
-import { isText, significantKinds, type Module } from "../mlir-edit/module.ts";
-import { idsOf } from "../reduce/search/pass.ts";
-import type { FailureSummary, Site } from "./summary.ts";
+import { isFunction, kindOf } from "../mlir-edit/ir/traits.ts";
+import { survivorsIn, type Module } from "../mlir-edit/module.ts";
+import type { FailureSummary, Site, Summary } from "./summary.ts";
 
 const FRAMEWORK_FILE = /^<|-packages[\\/](torch|jax|jaxlib|flax|iree)[\\/]/;
 const LIBRARY_FILE = /-packages[\\/]/;
+const MAX_IN_ROW = 3;
+
 const NAME_AT_END = /loc\("((?:[^"\\]|\\.)+)"\)\s*$/;
 
-/** Ops keep their ids through a reduction, so each is looked up in the input. */
-export async function sitesOf({ program, path, nodeNames }: LoadedInput, result: Module): Promise<Site[]> {
-  if (!program || isText(result)) return [];
+/** Ops keep their ids through a reduction, so each is looked up in the input. `others` are more ops of the input. */
+export async function sitesOf(
+  { program, path, nodeNames }: LoadedInput,
+  result: Module,
+  others: Iterable<Id> = [],
+): Promise<Site[]> {
+  if (!program) return [];
   const graph = graphOf(program);
-  const kinds = significantKinds(result);
-  const kept = graph
-    .find(idsOf(graphOf(result).ops))
-    .filter((op) => kinds.includes(kindOf(op)) && !isCall(op));
-  const outermost = kept.filter(
-    (op) => !graph.ancestors(op).some((each) => kept.includes(each) && !hasTrait(each, "seesOuterValues")),
+  const ops = [...survivorsIn(program, result), ...graph.find(others)].sort(
+    (a, b) => graph.order(a) - graph.order(b),
   );
   const lines = nodeNames === undefined ? [] : (await readFile(nodeNames, "utf8")).split("\n");
-  const sites = outermost.flatMap((op) => {
+  const sites = ops.flatMap((op) => {
     const own = placeOf(op, program);
     const node =
       own?.file === path ? NAME_AT_END.exec(lines[own.line - 1] ?? "")?.[1] : nodeNameOf(op, program);
@@ -53,6 +54,22 @@ const nodeNameOf = (op: Op, program: Program): string | undefined =>
   kindOf(op).startsWith("onnx.") ? NAME_AT_END.exec(`loc(${expandedLocation(op, program)})`)?.[1] : undefined;
 
 const MAX_SHOWN = 8;
+
+/** A row for each failure, under `OVERVIEW_COLUMNS`. */
+export const overviewOf = ({ failures }: Summary): string[][] =>
+  failures.map(({ dir, op = "", sites = [], targets }) => {
+    const places = [...new Set(sites.map(({ at }) => at))];
+    const more = places.length > MAX_IN_ROW ? ` and ${places.length - MAX_IN_ROW} more` : "";
+    return [dir, op, places.slice(0, MAX_IN_ROW).join(", ") + more, targets.join(", ")];
+  });
+
+export const OVERVIEW_COLUMNS = ["Failure", "Op", "Sites", "Targets"];
+
+export const REMAINDER_LINES = {
+  passes: "Without those ops, the rest of the model passes.",
+  fails: "Without those ops, the rest of the model still fails, so more may hide behind them.",
+  untried: "The rest of the model was not checked in full, so more may hide behind them.",
+};
 
 /** For the terminal and the report. */
 export function siteLines({ sites = [], opKinds }: FailureSummary): string[] {

@@ -1,11 +1,12 @@
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type { FailureKind } from "../oracle/kinds/index.ts";
 import type { FrameworkVersion } from "../oracle/reference.ts";
 import { messageOf, UsageError } from "../system/errors.ts";
-import { writeAtomically } from "../system/files.ts";
+import { isFile, writeAtomically } from "../system/files.ts";
 import { decodeText } from "../system/text.ts";
 import type { Tolerance } from "../tensors/compare.ts";
+import { REPRO_FILE } from "../verify/recipe.ts";
 
 export const SUMMARY_FORMAT = 1;
 
@@ -20,6 +21,8 @@ export interface Summary {
   /** The messages of the input's failures on each target. */
   readonly targets: readonly { readonly name: string; readonly failures: readonly string[] }[];
   readonly failures: readonly FailureSummary[];
+  /** With `--all`: what the model does without the ops of those failures. */
+  readonly remainder?: "passes" | "fails" | "untried";
   /** Other failures met on the way. `file` is the smallest program that showed one; it has not been reduced. */
   readonly sideFindings: readonly {
     readonly file: string;
@@ -60,6 +63,9 @@ export interface FailureSummary {
   readonly acceptedBy?: FrameworkVersion;
   /** Where its ops stand in the user's model. They are never put into what is filed. */
   readonly sites?: readonly Site[];
+  /** False if a part of the model shows it, and the whole was not seen to. */
+  readonly seenInInput?: boolean;
+  readonly explanation?: Explanation;
   /** Files that show it in the framework's terms, such as `repro.py`. */
   readonly frameworkFiles?: readonly string[];
   /** For wrong values: the right results, as values of `--expected_output`. */
@@ -101,6 +107,36 @@ export interface Site {
   readonly op: string;
 }
 
+/** What `explain` has found. Each finding rests on a run. */
+export interface Explanation {
+  /** The compiler's pass that fails. */
+  readonly pass?: string;
+  /** The passes that `pass.mlir` runs. Absent if no short run of passes shows the failure, and there is no such file. */
+  readonly testedPasses?: readonly string[];
+  /** Where the pass only checks the program: the op that it rejects, and the pass that made that op. */
+  readonly origin?: { readonly op: string; readonly pass: string };
+  /** What the failure needs, and what it does not, in plain words. */
+  readonly conditions: readonly string[];
+  /** How `twin.mlir` differs from the reproducer. */
+  readonly twin?: { readonly change: string; readonly diff: string };
+  readonly workarounds: readonly Workaround[];
+  /** These get the reproducer to pass, but the input then fails in another way. */
+  readonly partialWorkarounds?: readonly Workaround[];
+  readonly seconds: number;
+}
+
+export interface Workaround {
+  /** To add to the command. */
+  readonly flags: readonly string[];
+  /** To use in place of the one that fails. */
+  readonly release?: string;
+  readonly checkedOn: "reproducer" | "input";
+  /** Whether the reproducer was also run with it, and gave the right values. */
+  readonly valuesChecked: boolean;
+  /** The flag turns a check off or raises its limit, so what the check found is still there. */
+  readonly silencesCheck?: boolean;
+}
+
 /** Reads back what an earlier run wrote. */
 export async function readSummary<T extends Pick<Summary, "format" | "failures"> = Summary>(
   path: string,
@@ -124,6 +160,25 @@ export async function readSummary<T extends Pick<Summary, "format" | "failures">
   if (summary?.format !== SUMMARY_FORMAT || !isWhole)
     throw new UsageError(`${path} is not a summary.json of mlir-shrink.`);
   return summary as T;
+}
+
+/** The failures with a reproducer in a result folder, or the one whose own folder `dir` is. */
+export async function storedFailuresAt(dir: string): Promise<{ root: string; failures: FailureSummary[] }> {
+  const path = resolve(dir);
+  const root = [path, dirname(path), dirname(dirname(path))].find((folder) =>
+    isFile(join(folder, "summary.json")),
+  );
+  const stored = root === undefined ? [] : (await readSummary(join(root, "summary.json"))).failures;
+  const failures = stored.filter(
+    (failure) =>
+      (root === path || basename(failure.dir) === basename(path)) &&
+      isFile(join(root ?? "", failure.dir, REPRO_FILE)),
+  );
+  if (root === undefined || failures.length === 0)
+    throw new UsageError(
+      `${dir} is not a result of mlir-shrink. Give the result folder, or one failure's folder in it.`,
+    );
+  return { root, failures };
 }
 
 /** Write it after the folder's other files, because any that is newer counts as edited by the user. */

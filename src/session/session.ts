@@ -32,9 +32,8 @@ export interface SessionOptions extends Pick<ShrinkOptions, "output" | "jobs" | 
 /** Locks the result folder, and picks up what an earlier run of the same job left there. */
 export async function openSession(job: Job, scope: Scope, options: SessionOptions): Promise<Session> {
   const { output = defaultFolder(job.input.name), jobs = availableCores(), pool = new Pool(jobs) } = options;
-  const { cwd, notify } = job.lookup;
-  const emit = options.onEvent ?? ((): void => undefined);
-  const warn = (message: string): void => emit({ type: "warning", message });
+  const { cwd } = job.lookup;
+  const { emit, notify, warn } = noticesOf(options.onEvent);
   const folder = resolve(cwd, output);
   await lockResultFolder(folder, fingerprintOf(job), scope);
   await keepEditedFiles(folder, notify);
@@ -43,6 +42,14 @@ export async function openSession(job: Job, scope: Scope, options: SessionOption
   const runner = new Runner({ scope, pool, journal, cwd, match: job.match, warn });
   return { scope, folder, runner, recordings: new Recordings(recordingsIn(folder)), emit, notify, warn };
 }
+
+export const noticesOf = (
+  emit: Session["emit"] = () => undefined,
+): Pick<Session, "emit" | "notify" | "warn"> => ({
+  emit,
+  notify: (message) => emit({ type: "notice", message }),
+  warn: (message) => emit({ type: "warning", message }),
+});
 
 const defaultFolder = (input: string): string =>
   `${input === "-" ? "stdin" : basename(input).replace(/(\.(mlir|mlirbc|onnx|txt))+$/i, "")}.shrink`;

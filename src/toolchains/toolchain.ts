@@ -1,4 +1,5 @@
 import type { Flag } from "../system/flags.ts";
+import type { OptionHelp } from "./help.ts";
 import type { Tool, ToolLookup } from "./tools.ts";
 
 export type StageKind = "compile" | "run";
@@ -34,6 +35,14 @@ export interface Toolchain {
   withTarget?(flags: readonly Flag[], target: string): Flag[];
   /** The other backends that the same program could be compiled for, the quickest first. */
   otherTargets?(flags: readonly Flag[]): string[];
+  /** The flags for more targets, which are tried only to explain a failure. `options` are those that the tool has. */
+  relatedTargets?(flags: readonly Flag[], options: readonly OptionHelp[]): Flag[][];
+  /** Flags that may get a program past a failure, the likeliest first. `clues` are its pass and its message. */
+  workarounds?(
+    flags: readonly Flag[],
+    options: readonly OptionHelp[],
+    clues: string,
+  ): { flag: Flag; silencesCheck: boolean }[];
   /** Other flags for the same target, with which a program that fails may pass. */
   controls?(flags: readonly Flag[]): Flag[][];
 

@@ -1,7 +1,8 @@
 import { updateAttribute, withoutAttributes } from "../ir/attributes.ts";
 import { graphOf, type Graph } from "../ir/graph.ts";
 import { edit, newId, newOp, type Id, type Op, type Program, type Value } from "../ir/ir.ts";
-import { isSetting } from "../ir/settings.ts";
+import { canIsolate } from "../ir/repeats.ts";
+import { isSetting, mayBeShape } from "../ir/settings.ts";
 import { hasTrait, isFunction, isModule, isReturn, isSupport, symbolName } from "../ir/traits.ts";
 import { isSettingType, isTensor } from "../ir/types.ts";
 import { allOps, childrenOf, inputsOf, mapBlocks } from "../ir/walk.ts";
@@ -49,11 +50,27 @@ export function isolate(program: Program, ids: Iterable<Id>, options: CutOptions
   return dropUnusedResources(edit(program, { ops: keep(program.ops) }));
 }
 
-/** Ops in executables, and ops that only make sense in their parent, cannot stand in a function. */
-export function canIsolate(graph: Graph, op: Op): boolean {
-  const owner = graph.ownerOf(op);
-  const inFunction = owner !== undefined && (isFunction(owner) || hasTrait(owner, "initializer"));
-  return inFunction && !graph.isTerminator(op) && !hasTrait(op, "needsParent");
+/**
+ * Like `isolate`, but shapes keep the ops that compute them. A compiler often needs to see how a shape was made, and
+ * fails on one that is an argument.
+ */
+export function isolateWithShapes(
+  program: Program,
+  ops: readonly Op[],
+  options: CutOptions = {},
+): Program | undefined {
+  const graph = graphOf(program);
+  const kept = new Set(ops);
+  for (const op of kept)
+    for (const value of inputsOf(op)) {
+      const producer = graph.producer(value);
+      if (producer && (mayBeShape(value.type) || isSupport(producer))) kept.add(producer);
+    }
+  return isolate(
+    program,
+    [...kept].map(({ id }) => id),
+    options,
+  );
 }
 
 function canBecomeArgument(graph: Graph, value: Value, { canBeArgument }: CutOptions): boolean {

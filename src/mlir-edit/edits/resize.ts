@@ -121,6 +121,17 @@ export function makeStatic(program: Program, axis: number | undefined, size: num
   return changed && tidy(program, changed);
 }
 
+/** Changes the text of types wherever they stand, except those of settings. */
+export function retypeData(program: Program, retype: (text: string) => string): Program | undefined {
+  const graph = graphOf(program);
+  const isFixed = (value: Value): boolean => isSetting(graph, value) && !!graph.producer(value);
+  return retyped(
+    program,
+    (value) => (isFixed(value) ? value.type : retype(value.type)),
+    (value, _, op) => (op.results.some(isFixed) ? value : retype(value)),
+  );
+}
+
 function retyped(
   program: Program,
   typeOf: (value: Value) => string,

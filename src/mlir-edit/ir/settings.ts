@@ -21,6 +21,9 @@ export const isShort = (type: string): boolean =>
   !isTensor(type) ||
   ((tensorType(type)?.shape.length ?? 2) <= 1 && (elementCount(type) ?? Infinity) <= MAX_ELEMENTS);
 
+export const mayBeShape = (type: string): boolean =>
+  isShort(type) && isInteger(tensorType(type)?.element ?? type);
+
 function takesAsSetting(graph: Graph, user: Op, { id, type }: Value): boolean {
   const [first] = user.operands;
   if (!first || first.id === id) return false;

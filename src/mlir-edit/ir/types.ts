@@ -40,13 +40,16 @@ export function builtinTensor({ shape, element }: TensorType): string {
   return `tensor<${shape.map((size) => `${size ?? "?"}x`).join("")}${element}>`;
 }
 
-/** Changes the dimensions of every shaped type that `text` holds. */
-export function mapDimensions(text: string, change: (size: string, axis: number) => string): string {
+/** Changes the shape of every shaped type that `text` holds, unless its rank is 0. */
+export function mapShapes(text: string, change: (sizes: string[]) => string[]): string {
   return text.replace(DIMENSIONS, (shape) => {
-    let axis = 0;
-    return shape.replace(/\d+|\?/g, (size) => change(size, axis++));
+    const sizes = change(shape.match(/\d+|\?/g) ?? []);
+    return shape.endsWith("x") ? sizes.map((size) => `${size}x`).join("") : sizes.join(",");
   });
 }
+
+export const mapDimensions = (text: string, change: (size: string, axis: number) => string): string =>
+  mapShapes(text, (sizes) => sizes.map(change));
 
 export function dimensionsIn(text: string): string[] {
   return (text.match(DIMENSIONS) ?? []).flatMap((shape) => shape.match(/\d+|\?/g) ?? []);

@@ -3,9 +3,10 @@
  * If one cures an earlier case and not the result, then the result has another cause, so the search is repeated, and
  * accepts only the candidates that it cures too.
  */
-import { canIsolate, isolate } from "../../mlir-edit/edits/isolate.ts";
+import { isolate } from "../../mlir-edit/edits/isolate.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
+import { canIsolate } from "../../mlir-edit/ir/repeats.ts";
 import { allOps } from "../../mlir-edit/ir/walk.ts";
 import { countOps, type Module } from "../../mlir-edit/module.ts";
 import { rulesOf } from "../../oracle/kinds/index.ts";

@@ -1,8 +1,9 @@
 /** What a result has lost since an earlier, larger case, as edits that take just one of those things from that case. */
 import { cut } from "../../mlir-edit/edits/cut.ts";
-import { canIsolate, isolate } from "../../mlir-edit/edits/isolate.ts";
+import { isolate } from "../../mlir-edit/edits/isolate.ts";
 import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import { edit, type Id, type Op, type Program } from "../../mlir-edit/ir/ir.ts";
+import { canIsolate } from "../../mlir-edit/ir/repeats.ts";
 import {
   hasTrait,
   isBoilerplate,

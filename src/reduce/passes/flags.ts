@@ -1,6 +1,12 @@
 import { flag, valueOf } from "../../system/flags.ts";
 import type { Case } from "../search/case.ts";
-import { parsePipeline, PIPELINE_FLAG, printPipeline, type PipelineEntry } from "../search/pass-pipeline.ts";
+import {
+  parsePipeline,
+  passName,
+  PIPELINE_FLAG,
+  printPipeline,
+  type PipelineEntry,
+} from "../search/pass-pipeline.ts";
 import { sweep, type Edit, type PassContext, type SearchView } from "../search/pass.ts";
 
 export const flags = {
@@ -33,7 +39,7 @@ export const pipeline = {
     const current = (best: Case<P>): PipelineEntry[] => versions.get(best.flags) ?? [];
     const bare = (entry: PipelineEntry): PipelineEntry => ({
       ...entry,
-      pass: entry.pass.replace(/\{.*/s, ""),
+      pass: passName(entry.pass),
     });
     await sweep(search, current, (chunk) => changing((all) => all.filter((entry) => !chunk.includes(entry))));
     await sweep(

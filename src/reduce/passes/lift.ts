@@ -1,6 +1,7 @@
-import { canIsolate, isolate } from "../../mlir-edit/edits/isolate.ts";
+import { isolate } from "../../mlir-edit/edits/isolate.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Op } from "../../mlir-edit/ir/ir.ts";
+import { canIsolate } from "../../mlir-edit/ir/repeats.ts";
 import { isFunction } from "../../mlir-edit/ir/traits.ts";
 import { elementCount, isTensor } from "../../mlir-edit/ir/types.ts";
 import { allOps } from "../../mlir-edit/ir/walk.ts";

@@ -1,6 +1,7 @@
-import { canIsolate, isolate } from "../../mlir-edit/edits/isolate.ts";
+import { isolate } from "../../mlir-edit/edits/isolate.ts";
 import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import type { Op } from "../../mlir-edit/ir/ir.ts";
+import { canIsolate } from "../../mlir-edit/ir/repeats.ts";
 import { isBoilerplate, isSupport, kindOf, symbolName } from "../../mlir-edit/ir/traits.ts";
 import { isTensor } from "../../mlir-edit/ir/types.ts";
 import { inputsOf, typesOf } from "../../mlir-edit/ir/walk.ts";
@@ -62,7 +63,7 @@ function* slices(graph: Graph, blame: Blame): Generator<readonly Op[]> {
 }
 
 /** The ops to build a slice around. For a scalar op that is the loop nest around it, and for a kernel its dispatch. */
-function anchorsFor(graph: Graph, ops: readonly Op[]): Op[] {
+export function anchorsFor(graph: Graph, ops: readonly Op[]): Op[] {
   const anchors = ops.flatMap((op) => {
     const family = [op, ...graph.ancestors(op)].filter((each) => !isBoilerplate(each));
     const movable = family.filter((each) => canIsolate(graph, each));

@@ -41,3 +41,17 @@ export function printPipeline(entries: readonly PipelineEntry[]): string {
   }
   return text + ")".repeat(open.length);
 }
+
+/** Without its options. */
+export const passName = (pass: string): string => pass.replace(/\{.*/s, "");
+
+/** A tool prints some pipelines that it cannot parse. These are ever plainer forms of one. */
+export function plainerPipelines(text: string): string[] {
+  const changing = (change: (pass: string) => string): string =>
+    printPipeline(parsePipeline(text).map((entry) => ({ ...entry, pass: change(entry.pass) })));
+  const withoutUnset = (pass: string): string =>
+    pass
+      .replace(/(?<=[{ ])([\w-]+=(\{\})?|[\w-]*registry=\w+)(?=[ }])/g, "")
+      .replace(/ +(?=[ }])|(?<=\{) +/g, "");
+  return [...new Set([changing(withoutUnset), text, changing(passName)])];
+}

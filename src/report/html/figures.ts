@@ -1,5 +1,5 @@
 import { clip } from "../../system/text.ts";
-import type { Dataflow, ProgressPoint } from "../explanation.ts";
+import type { Dataflow, ProgressPoint } from "../facts.ts";
 import { markup, type Markup } from "./markup.ts";
 
 const NODE = { width: 168, height: 40, gapX: 14, gapY: 30 };

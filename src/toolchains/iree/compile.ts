@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { flag, valueOf, withoutFlags, type Flag } from "../../system/flags.ts";
 import { generic } from "../generic.ts";
 import type { PhaseFacts, Toolchain } from "../toolchain.ts";
-import { DEFAULT_TARGETS, targetOf } from "./targets.ts";
+import { DEFAULT_TARGETS, onOtherGpus, targetOf } from "./targets.ts";
+import { workaroundFlags } from "./workarounds.ts";
 
 /** What `--compile-to` and `--compile-from` take, in order. */
 const PHASES = [
@@ -52,6 +53,8 @@ export const ireeCompile: Toolchain = {
   ...generic,
   verifiesInput: true,
   targetOf,
+  relatedTargets: onOtherGpus,
+  workarounds: workaroundFlags,
   otherTargets(flags) {
     // A program that is partly compiled already names its target.
     if (hasAny(flags, "compile-from", "compile-mode")) return [];

@@ -1,4 +1,5 @@
-import { flag, valuesOf, withoutFlags, type Flag } from "../../system/flags.ts";
+import { flag, valuesOf, withFlags, withoutFlags, type Flag } from "../../system/flags.ts";
+import type { OptionHelp } from "../help.ts";
 
 export const DEFAULT_TARGETS: readonly string[] = ["llvm-cpu", "vmvx", "vulkan-spirv"];
 
@@ -39,3 +40,18 @@ export const withTarget = (flags: readonly Flag[], target: string): Flag[] => [
 /** The `--device` that runs modules for this backend. */
 export const deviceFor = (target: string | undefined): string =>
   DEVICE_OF_BACKEND[target ?? ""] ?? "local-task";
+
+/** One common device of each maker, and the flags that name it. The one for AMD has been renamed. */
+const GPUS: Readonly<Record<string, readonly Flag[]>> = {
+  cuda: [flag("iree-cuda-target", "sm_80")],
+  rocm: [flag("iree-rocm-target", "gfx942"), flag("iree-hip-target", "gfx942")],
+};
+
+/** The same flags for each other GPU, if they are for one. */
+export function onOtherGpus(flags: readonly Flag[], options: readonly OptionHelp[]): Flag[][] {
+  const own = targetOf(flags) ?? "";
+  const isKnown = ({ name }: Flag): boolean => options.some((option) => option.name === name);
+  return Object.entries(own in DEVICE_OF_BACKEND ? GPUS : {})
+    .filter(([target, chips]) => target !== own && chips.some(isKnown))
+    .map(([target, chips]) => withFlags(withTarget(flags, target), chips.filter(isKnown).slice(0, 1)));
+}

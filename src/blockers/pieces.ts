@@ -1,0 +1,69 @@
+/** Small programs that together hold each distinct op of a model once, with the ops that feed it. */
+import type { Job, Target } from "../input/job.ts";
+import type { ParsedInput } from "../input/load.ts";
+import type { Op } from "../mlir-edit/ir/ir.ts";
+import { print } from "../mlir-edit/syntax/print.ts";
+import { failuresToReduce } from "../observe/targets.ts";
+import { blameIn } from "../oracle/blame.ts";
+import type { ObservedFailure } from "../oracle/config.ts";
+import { isHang } from "../oracle/failure.ts";
+import type { Outcome } from "../oracle/outcome.ts";
+import { fromDocument } from "../oracle/source.ts";
+import { runTest } from "../oracle/test-run.ts";
+import type { Session } from "../session/session.ts";
+import { withFirstFlags, withoutRunStage } from "../toolchains/pipeline.ts";
+import type { StopPhase } from "../toolchains/toolchain.ts";
+
+/** A call costs about as much for this many ops as it does to start the compiler twice. */
+const PIECE_OPS = 32;
+
+/** Without `--timeout`, a piece that takes longer than this is given up. */
+const PIECE_SECONDS = 120;
+
+export function piecesOf(groups: readonly (readonly Op[])[], size = PIECE_OPS): (readonly Op[])[][] {
+  const pieces: (readonly Op[])[][] = [];
+  for (const group of groups) {
+    const last = pieces.at(-1);
+    if (last && new Set([...last, group].flat()).size <= size) last.push(group);
+    else pieces.push([group]);
+  }
+  return pieces;
+}
+
+/** Compiles a piece. `stopPhase` may end the compile early. */
+export async function compilePiece(
+  job: Job,
+  { runner, scope }: Session,
+  target: Target,
+  { program, style }: Pick<ParsedInput, "program" | "style">,
+  stopPhase: StopPhase = [],
+): Promise<ObservedFailure[]> {
+  const pipeline = withoutRunStage(target.pipeline);
+  const outcome = await runTest(
+    runner,
+    {
+      pipeline: withFirstFlags(pipeline, [...pipeline[0].flags, ...stopPhase]),
+      source: fromDocument(print(program, style)),
+    },
+    { ...job.limits, seconds: job.limits.seconds ?? PIECE_SECONDS, signal: scope.deadline },
+  );
+  return failuresOfPart(job, target, { program, style }, outcome).filter(
+    ({ failure }) => !isHang(failure) || job.limits.seconds !== undefined,
+  );
+}
+
+export function failuresOfPart(
+  job: Job,
+  { name, pipeline }: Target,
+  { program, style }: Pick<ParsedInput, "program" | "style">,
+  outcome: Outcome,
+): ObservedFailure[] {
+  return failuresToReduce(outcome, job).map((failure) => ({
+    failure,
+    targets: [name],
+    pipeline: failure.stage === "run" ? pipeline : withoutRunStage(pipeline),
+    seconds: outcome.seconds,
+    runSeconds: outcome.runSeconds,
+    part: { program, blame: blameIn(failure, program, style) },
+  }));
+}

@@ -1,0 +1,191 @@
+/** Varies one thing at a time, and says which things the failure needs. */
+import { argumentsOf } from "../mlir-edit/edits/signature.ts";
+import type { Program } from "../mlir-edit/ir/ir.ts";
+import { tensorType } from "../mlir-edit/ir/types.ts";
+import { testRunOf, type OracleConfig } from "../oracle/config.ts";
+import { entryIn } from "../oracle/data/entry.ts";
+import { FailureOracle } from "../oracle/oracle.ts";
+import { FrameworkControl } from "../reduce/causes/framework-control.ts";
+import { isGeneric, type Case } from "../reduce/search/case.ts";
+import { SMALL_DIMENSION } from "../reduce/search/size.ts";
+import { seededTensor } from "../tensors/seeded.ts";
+import { countOf, elementReader, isPlain, tensorOf } from "../tensors/tensor.ts";
+import { narrowedTypes } from "../toolchains/iree/run-command.ts";
+import { onOtherTargets, targetIn, withFirstFlags } from "../toolchains/pipeline.ts";
+import { resultOf, within, type StoredReproducer } from "./stored-reproducer.ts";
+import { variationsOf, type Variant, type Variation } from "./variations.ts";
+
+const SECONDS = 30;
+
+interface Tried {
+  readonly label: string;
+  readonly result: "passes" | "fails";
+  readonly testCase: Case;
+}
+
+interface Finding {
+  readonly variation: Variation;
+  readonly tried: readonly Tried[];
+  /** A size that fails, where the one below it passes. */
+  readonly threshold?: number;
+}
+
+/** A program that passes, and the one change that made it from the reproducer. */
+export interface Twin {
+  readonly change: string;
+  readonly testCase: Case;
+}
+
+/** The twins are the nearest first. */
+export async function findConditions(
+  stored: StoredReproducer,
+): Promise<{ conditions: string[]; twins: Twin[] }> {
+  const { start, context, plan } = stored.config;
+  // Stored outputs say nothing about another program.
+  const canVary = isGeneric(start) && plan?.reference?.handlesAnyProgram !== false;
+  const variations = canVary ? variationsOf(start.program, context) : [];
+  const findings = await within(stored, SECONDS, variations, (each) => vary(stored, each));
+  const needed = findings.filter(({ tried }) => tried.some(passes));
+  const free = findings.filter((each) => !needed.includes(each) && each.tried.length > 0);
+  const conditions = [
+    ...needed.filter(({ variation }) => variation.kind !== "op").map(describeNeed),
+    ...listed(
+      "needs",
+      needed.flatMap(({ variation: { kind, what } }) => (kind === "op" ? what : [])),
+    ),
+    ...listed("needs the flag", await neededFlags(stored)),
+    ...describeFree(free),
+    ...(await otherTargets(stored)),
+  ];
+  const twins = needed.flatMap(({ variation: { kind, what, value }, tried }) =>
+    tried
+      .filter(passes)
+      .slice(0, 1)
+      .map(({ label, testCase }) => ({
+        change: kind === "op" ? `without ${what}` : `with ${label} for ${what}, in place of ${value}`,
+        testCase,
+      })),
+  );
+  return { conditions, twins };
+}
+
+const passes = ({ result }: Tried): boolean => result === "passes";
+
+const listed = (lead: string, items: readonly string[]): string[] =>
+  items.length > 0 ? [`${lead} ${[...new Set(items)].join(", ")}`] : [];
+
+async function vary(stored: StoredReproducer, variation: Variation): Promise<Finding> {
+  const { variants, withSize, value } = variation;
+  const all = await Promise.all(variants.map((variant) => tryVariant(stored, variant)));
+  const tried = all.filter((each) => each !== undefined);
+  let below = tried.find((each) => passes(each) && Number(each.label) < Number(value));
+  if (!withSize || !below || Number(value) <= SMALL_DIMENSION) return { variation, tried };
+  let failing = Number(value);
+  while (failing - Number(below.label) > 1) {
+    const size: number = Math.ceil((failing + Number(below.label)) / 2);
+    const middle = await tryVariant(stored, withSize(size));
+    if (!middle) return { variation, tried: [below, ...tried] };
+    if (passes(middle)) below = middle;
+    else failing = size;
+  }
+  return {
+    variation,
+    tried: [below, ...tried.filter((each) => !(Number(each.label) < failing))],
+    threshold: failing,
+  };
+}
+
+/** Undefined if no way to make it gives a legal program that passes or shows the failure. */
+async function tryVariant(
+  stored: StoredReproducer,
+  { label, programs }: Variant,
+): Promise<Tried | undefined> {
+  const { config, session } = stored;
+  const control = new FrameworkControl(config.frameworks, config, stored.folder);
+  for (const program of programs.filter((each) => each !== undefined)) {
+    const testCase = withFittingInputs(config, program);
+    const { source } = testRunOf(config, testCase ?? config.start);
+    if (!testCase || source.key === testRunOf(config, config.start).source.key) continue;
+    if ((await config.printer?.verifies(source, session.scope.deadline)) === false) continue;
+    if ((await control.opinionOn(testCase, session.scope.deadline))?.objection !== undefined) continue;
+    const result = await resultOf(stored, testCase);
+    if (result) return { label, result, testCase };
+  }
+  return undefined;
+}
+
+/** The reproducer's data is repeated to fill other shapes, because the failure may need those values. */
+function withFittingInputs({ start, plan }: OracleConfig, program: Program): Case | undefined {
+  const testCase = { ...start, program };
+  const entry = plan?.entry !== undefined && entryIn(program, plan.entry);
+  if (!entry) return plan ? undefined : testCase;
+  const inputs = argumentsOf(entry).flatMap(({ id, type }, position) => {
+    const old = start.inputs?.get(id);
+    const blank = seededTensor(type, position, narrowedTypes(start.flags));
+    if (!old || !blank || !isPlain(old.element) || old.isScalar)
+      return [old ?? blank].flatMap((each) => (each ? [[id, each] as const] : []));
+    const shape = tensorType(type)?.shape.map((size, axis) => size ?? old.shape[axis] ?? 2) ?? [];
+    const valueAt = elementReader(old);
+    return [[id, tensorOf(shape, blank.element, (i) => valueAt(i % countOf(old.shape)))] as const];
+  });
+  return inputs.length === argumentsOf(entry).length ? { ...testCase, inputs: new Map(inputs) } : undefined;
+}
+
+function describeNeed({ variation: { kind, what, value }, tried, threshold }: Finding): string {
+  const labels = (result: Tried["result"]): string =>
+    [...new Set(tried.filter((each) => each.result === result).map(({ label }) => label))].join(", ");
+  const need =
+    kind === "dynamic"
+      ? `a dynamic ${what}`
+      : threshold
+        ? `${what} to be ${threshold} or more`
+        : `${what} to be ${value}`;
+  const others = labels("fails") && !threshold ? ` or one of ${labels("fails")}` : "";
+  return `needs ${need}${others}: it passes with ${labels("passes")}`;
+}
+
+function describeFree(findings: readonly Finding[]): string[] {
+  const valuesOf = ({ variation, tried }: Finding): string =>
+    [variation.value, ...tried.map(({ label }) => label)].join(", ");
+  const ofKind = (...kinds: Variation["kind"][]): Finding[] =>
+    findings.filter(({ variation }) => kinds.includes(variation.kind));
+  const others = ofKind("dynamic", "dimension", "rank", "setting").map(
+    (each) => `${each.variation.what} (${valuesOf(each)})`,
+  );
+  return [
+    ...ofKind("element").map((each) => `any element type of ${valuesOf(each)}`),
+    ...listed(
+      "also fails without",
+      ofKind("op").map(({ variation }) => variation.what),
+    ),
+    ...listed("fails for every value tried of", others),
+  ];
+}
+
+async function neededFlags(stored: StoredReproducer): Promise<string[]> {
+  const { start, context } = stored.config;
+  const optional = start.flags.filter((each) => !context.isEssential?.(each));
+  const needed = await within(stored, SECONDS, optional, async (each) => {
+    const flags = start.flags.filter((other) => other !== each);
+    return (await resultOf(stored, { ...start, flags })) === "passes" ? [each.words.join(" ")] : [];
+  });
+  return needed.flat();
+}
+
+/** A failure at run time is not tried on GPUs that this machine may lack. */
+async function otherTargets(stored: StoredReproducer): Promise<string[]> {
+  const { config, session, options } = stored;
+  const { pipeline, start, plan } = config;
+  const related = plan ? [] : (pipeline[0].toolchain.relatedTargets?.(start.flags, options) ?? []);
+  const pipelines = [...onOtherTargets(pipeline), ...related.map((flags) => withFirstFlags(pipeline, flags))];
+  const tried = await within(stored, SECONDS, pipelines, async (other) => {
+    const oracle = new FailureOracle(session.runner, { ...config, pipeline: other });
+    return {
+      target: targetIn(other) ?? "",
+      result: await resultOf({ ...stored, oracle }, { ...start, flags: other[0].flags }),
+    };
+  });
+  const targetsThat = (result: string): string[] =>
+    tried.filter((each) => each.result === result).map(({ target }) => target);
+  return [...listed("passes on", targetsThat("passes")), ...listed("also fails on", targetsThat("fails"))];
+}

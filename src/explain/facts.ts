@@ -1,0 +1,95 @@
+/** What a maintainer asks about a reproducer: where else it fails, from which phase on, and in which dispatch. */
+
+import { countOps } from "../mlir-edit/module.ts";
+import { testRunOf } from "../oracle/config.ts";
+import { mayBeSameFailure } from "../oracle/failure.ts";
+import { findFailure, type Outcome } from "../oracle/outcome.ts";
+import type { Runner } from "../oracle/runner.ts";
+import { runTest } from "../oracle/test-run.ts";
+import { FRAMEWORK_SECONDS, frameworkCallOf } from "../reduce/causes/framework-control.ts";
+import type { Settings } from "../reduce/config.ts";
+import type { ReductionHooks, ReductionState } from "../reduce/reduction.ts";
+import { SMALL_PROGRAM } from "../reduce/search/size.ts";
+import type { FilingFacts, PythonReproducer, TargetRow } from "../report/facts.ts";
+import type { Session } from "../session/session.ts";
+import { beforeDeadline } from "../system/scope.ts";
+import { usesHostCpu } from "../toolchains/iree/compile.ts";
+import { lacksDevice } from "../toolchains/iree/messages.ts";
+import { DEFAULT_TARGETS } from "../toolchains/iree/targets.ts";
+import { onOtherTargets, targetIn, type Pipeline } from "../toolchains/pipeline.ts";
+import type { PhaseFacts } from "../toolchains/toolchain.ts";
+import { FLAKY_TRIES } from "../verify/verify.ts";
+import { failingDispatch } from "./dispatch.ts";
+import { compileForDump } from "./dump.ts";
+
+/** What is not found out before the deadline is left out. */
+export async function gatherFacts(
+  settings: Settings,
+  session: Session,
+  state: ReductionState,
+  hooks: ReductionHooks,
+): Promise<FilingFacts> {
+  const { scope, runner } = session;
+  const [targets = [], phases, dispatch, python] = await Promise.all([
+    beforeDeadline(scope, () => tryOtherTargets(runner, state)),
+    beforeDeadline(scope, () => findPhase(runner, state)),
+    beforeDeadline(scope, () => failingDispatch(settings, session, state, hooks)),
+    beforeDeadline(scope, () => inFramework(settings, session, state)),
+  ]);
+  return { targets, ...phases, dispatch, python };
+}
+
+async function tryOtherTargets(runner: Runner, { config, best, rate }: ReductionState): Promise<TargetRow[]> {
+  if (!config.pipeline[0].toolchain.otherTargets) return [];
+  const test = testRunOf(config, best);
+  const own: TargetRow = {
+    target: targetIn(test.pipeline) ?? "its own target",
+    result: "fails the same way",
+  };
+  const tryOn = async (pipeline: Pipeline): Promise<TargetRow> => {
+    const target = targetIn(pipeline) ?? "";
+    const run = (repeat: number): Promise<Outcome> =>
+      runTest(runner, { ...test, pipeline }, { ...config.options, repeat });
+    let outcome = await run(0);
+    for (let repeat = 1; rate && repeat < FLAKY_TRIES && outcome.failures.length === 0; repeat++)
+      outcome = await run(repeat);
+    const [failure] = outcome.failures;
+    if (!failure) return { target, result: "passes", detail: rate && `in ${FLAKY_TRIES} runs` };
+    if (lacksDevice(failure))
+      return { target, result: "not tried", detail: "compiles, but there is no device to run it on" };
+    const seen = findFailure(config.wanted, outcome);
+    return seen && mayBeSameFailure(config.wanted, seen)
+      ? { target, result: "fails the same way" }
+      : { target, result: "fails differently", detail: failure.message };
+  };
+  const tried = await Promise.all(onOtherTargets(test.pipeline).map(tryOn));
+  const untried = DEFAULT_TARGETS.filter((target) => target !== own.target).map((target): TargetRow => ({
+    target,
+    result: "not tried",
+    detail: "a snapshot is tied to its target",
+  }));
+  const rank = ({ target }: TargetRow): number => DEFAULT_TARGETS.indexOf(target);
+  return [own, ...(tried.length > 0 ? tried : untried)].sort((a, b) => rank(a) - rank(b));
+}
+
+async function findPhase(runner: Runner, state: ReductionState): Promise<PhaseFacts | undefined> {
+  const { config, best } = state;
+  const { phaseDump } = config.pipeline[0].toolchain;
+  if (!phaseDump || (config.wanted.stage === "run" && !usesHostCpu(best.flags))) return undefined;
+  const { folder, outcome } = await compileForDump(runner, state, phaseDump);
+  const { phase, host } = await phaseDump.read(folder, best.flags);
+  return { phase: findFailure(config.wanted, outcome) && phase, host };
+}
+
+async function inFramework(
+  { frameworks }: Settings,
+  { runner, scope }: Session,
+  { config, best }: ReductionState,
+): Promise<PythonReproducer | undefined> {
+  const call = frameworkCallOf(config, best, runner.config.cwd);
+  const process = call && countOps(call.program) <= SMALL_PROGRAM && (await frameworks.of(call.program));
+  if (!process) return undefined;
+  const exported = await process.export(call, { signal: scope.deadline, seconds: FRAMEWORK_SECONDS });
+  const framework = { framework: process.framework.name, version: await process.version() };
+  return "error" in exported ? undefined : { ...exported, framework, call };
+}

@@ -1,0 +1,132 @@
+/** Finds the pass that fails, and makes a test of that pass alone. */
+import { join } from "node:path";
+import { embeddedFlags } from "../input/crash-reproducer.ts";
+import { loadWith } from "../input/load.ts";
+import type { Program } from "../mlir-edit/ir/ir.ts";
+import { blamedKind, significantKinds } from "../mlir-edit/module.ts";
+import type { Document } from "../mlir-edit/syntax/blobs.ts";
+import { print } from "../mlir-edit/syntax/print.ts";
+import { blameIn } from "../oracle/blame.ts";
+import { mayBeSameFailure } from "../oracle/failure.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
+import type { Printer } from "../oracle/printer.ts";
+import { fromDocument, fromFile, type Source } from "../oracle/source.ts";
+import { runTest } from "../oracle/test-run.ts";
+import { genericConfig } from "../reduce/config.ts";
+import { Reduction, type ReductionState } from "../reduce/reduction.ts";
+import { parsePipeline, passName, PIPELINE_FLAG, plainerPipelines } from "../reduce/search/pass-pipeline.ts";
+import type { Explanation } from "../report/summary.ts";
+import { isFile } from "../system/files.ts";
+import { flag, valueOf, type Flag } from "../system/flags.ts";
+import { optionsOf } from "../toolchains/help.ts";
+import { stageOf } from "../toolchains/index.ts";
+import { testAsWritten } from "../verify/verify.ts";
+import { compileForDump } from "./dump.ts";
+import { nestsOf, passThatMade, tracePasses, type PassRun } from "./pass-trace.ts";
+import type { StoredReproducer } from "./stored-reproducer.ts";
+
+/** Such a pass rejects what an earlier one has made. */
+const ONLY_CHECKS = /check|verif|validat/;
+
+export interface PassTest extends Pick<Explanation, "pass" | "testedPasses" | "origin"> {
+  readonly document?: Document;
+}
+
+/** A program on its way through the compiler, and the passes that come next. */
+interface Snapshot {
+  readonly program: Program;
+  readonly pipeline: string;
+}
+
+export async function findPassTest(stored: StoredReproducer): Promise<PassTest> {
+  const { wanted, printer, pipeline } = stored.config;
+  if (wanted.stage !== "compile" || !printer || !pipeline[0].toolchain.printsPasses) return {};
+  let runs: Promise<PassRun[]> | undefined;
+  const trace = (): Promise<PassRun[]> => (runs ??= tracePasses(stored));
+  let pass: string | undefined;
+  for await (const snapshot of snapshotsOf(stored, printer, trace)) {
+    pass ??= passesIn(snapshot.pipeline).at(-1);
+    const state = await reduceSnapshot(stored, printer, snapshot);
+    const verified = state && (await testAsWritten(state, stored.session.runner, false));
+    if (!verified) continue;
+    const testedPasses = passesIn(valueOf(state.best.flags, PIPELINE_FLAG) ?? "");
+    const origin = ONLY_CHECKS.test(pass ?? "") ? originOf(state, await trace()) : undefined;
+    return { pass, testedPasses, origin, document: verified.document };
+  }
+  return { pass };
+}
+
+const passesIn = (pipeline: string): string[] => parsePipeline(pipeline).map(({ pass }) => passName(pass));
+
+/** First the failing pass alone, as MLIR's own crash reproducer gives it, and then ever longer runs of passes. */
+async function* snapshotsOf(
+  { config, session: { runner, scope } }: StoredReproducer,
+  printer: Printer,
+  trace: () => Promise<PassRun[]>,
+): AsyncGenerator<Snapshot> {
+  const load = async (source: Source): Promise<Program | undefined> =>
+    (await loadWith(printer, source, scope.deadline)).program;
+  const fileIn = (folder: string): string => join(folder, "reproducer.mlir");
+  const flags = (folder: string): Flag[] => [
+    flag("mlir-disable-threading"),
+    flag("mlir-pass-pipeline-crash-reproducer", fileIn(folder)),
+    flag("mlir-pass-pipeline-local-reproducer"),
+  ];
+  // A tool that is stopped at a limit writes no reproducer.
+  if (!rulesOf(config.wanted).limit) {
+    const file = fileIn((await compileForDump(runner, { config, best: config.start }, { flags })).folder);
+    const pipeline = isFile(file) ? valueOf((await embeddedFlags(file)) ?? [], PIPELINE_FLAG) : undefined;
+    const program = pipeline !== undefined && (await load(await fromFile(file)));
+    if (program) yield { program, pipeline };
+  }
+
+  let nests: string[] = [];
+  const steps: string[] = [];
+  for (const run of (await trace()).filter(({ lines }) => lines.length > 0).reverse()) {
+    const program = await load(fromDocument({ text: Buffer.from(run.lines.join("\n")).toString("latin1") }));
+    if (!program) return;
+    nests = nestsOf(run, program, nests);
+    steps.unshift(nests.slice(1).reduceRight((inner, name) => `${name}(${inner})`, run.pass));
+    yield { program, pipeline: `builtin.module(${steps.join()})` };
+  }
+}
+
+/** Undefined if the `opt` tool does not show the failure on it. */
+async function reduceSnapshot(
+  { config, session, job }: StoredReproducer,
+  printer: Printer,
+  { program, pipeline }: Snapshot,
+): Promise<ReductionState | undefined> {
+  const tool = { ...printer.tool, env: job.compiler.tool.env };
+  // A pass may read a flag of the compiler's that is no option of its own.
+  const known = (await optionsOf(tool, session.scope.deadline)).filter(({ isPass }) => !isPass);
+  const shared = config.start.flags.filter(
+    (each) => each.name !== PIPELINE_FLAG && known.some(({ name }) => name === each.name),
+  );
+  for (const text of plainerPipelines(pipeline)) {
+    const stage = stageOf(tool, [flag(PIPELINE_FLAG, text), ...shared]);
+    const source = fromDocument(print(program, "plain"));
+    const outcome = await runTest(session.runner, { pipeline: [stage], source }, config.options);
+    const failure = outcome.failures.find((each) => mayBeSameFailure(config.wanted, each));
+    if (!failure) continue;
+    const part = { program, blame: blameIn(failure, program, "plain") };
+    const observed = { failure, targets: [], pipeline: [stage], seconds: outcome.seconds, part } as const;
+    const alone = await genericConfig(job, session, observed, { program, style: "plain", printer });
+    const reduction = new Reduction(
+      { ...alone, context: { ...alone.context, isEssential: ({ name }) => name === PIPELINE_FLAG } },
+      session,
+    );
+    await reduction.run();
+    return reduction.state;
+  }
+  return undefined;
+}
+
+function originOf({ best, blame }: ReductionState, runs: readonly PassRun[]): Explanation["origin"] {
+  const isInside = (kind: string): boolean => !/^(hal|stream|flow)\.executable/.test(kind);
+  const op = [blamedKind(best.program, blame.ops), ...significantKinds(best.program)].find(
+    (kind) => kind && isInside(kind),
+  );
+  const pass = op && passThatMade(op, runs);
+  return op && pass ? { op, pass } : undefined;
+}

@@ -1,0 +1,174 @@
+import { join } from "node:path";
+import pLimit from "p-limit";
+import { prepare, type Job } from "../input/job.ts";
+import { isParsed } from "../input/load.ts";
+import type { Module } from "../mlir-edit/module.ts";
+import { observe } from "../observe/observe.ts";
+import type { ShrinkOptions } from "../options.ts";
+import { hasKeyOf, mayBeSameFailure } from "../oracle/failure.ts";
+import { Journal } from "../oracle/journal.ts";
+import { FailureOracle } from "../oracle/oracle.ts";
+import { Runner } from "../oracle/runner.ts";
+import { genericConfig, textConfig, type ReductionConfig } from "../reduce/config.ts";
+import type { Case } from "../reduce/search/case.ts";
+import type { FailureSummary } from "../report/summary.ts";
+import { fingerprintOf } from "../session/fingerprint.ts";
+import { STATE_FOLDER } from "../session/folder.ts";
+import type { Session } from "../session/session.ts";
+import { NothingFailsError } from "../system/errors.ts";
+import { readHead, which } from "../system/files.ts";
+import type { Pool } from "../system/pool.ts";
+import { beforeDeadline } from "../system/scope.ts";
+import { quoteWords, splitWords } from "../system/shell.ts";
+import { takeAssignments } from "../toolchains/command.ts";
+import { optionsOf, type OptionHelp } from "../toolchains/help.ts";
+import {
+  findTool,
+  isIreeTool,
+  isRelease,
+  releaseIn,
+  toolAt,
+  versionOf,
+  type Tool,
+  type ToolLookup,
+} from "../toolchains/tools.ts";
+import { REPRO_FILE } from "../verify/recipe.ts";
+import { FLAKY_TRIES } from "../verify/verify.ts";
+
+/** A reproducer from a result folder, loaded and seen to fail again. */
+export interface StoredReproducer {
+  readonly summary: FailureSummary;
+  readonly folder: string;
+  readonly job: Job;
+  /** Its runner works in `folder`. */
+  readonly session: Session;
+  /** Starts from the reproducer. */
+  readonly config: Omit<ReductionConfig<Module>, "schedule">;
+  readonly oracle: FailureOracle;
+  /** What the tool's `--help` lists. */
+  readonly options: readonly OptionHelp[];
+}
+
+/** Undefined if it does not fail as it did. `tools` are those that it was found with, where they are known. */
+export async function openReproducer(
+  summary: FailureSummary,
+  root: Omit<Session, "runner"> & { readonly pool: Pool },
+  given: Pick<ShrinkOptions, "iree" | "python">,
+  tools: readonly Tool[],
+): Promise<StoredReproducer | undefined> {
+  const { scope, pool, notify } = root;
+  const folder = join(root.folder, summary.dir);
+  const lookup = { cwd: folder, iree: given.iree, notify, signal: scope.deadline };
+  const job = await prepare({ ...(await optionsFor(summary, tools, lookup)), python: given.python }, scope);
+  // A journal of its own, since the tools may have changed since the reduction.
+  const { compiler } = fingerprintOf(job);
+  const journal = new Journal(join(root.folder, STATE_FOLDER, `explain-${compiler?.slice(0, 16)}.jsonl`));
+  const session = {
+    ...root,
+    emit: (): void => undefined,
+    runner: new Runner({ scope, pool, journal, cwd: folder }),
+  };
+  const observation = await observe(job, session).catch((error: unknown) => {
+    if (!(error instanceof NothingFailsError)) throw error;
+  });
+  const observed = observation?.failures.find(({ failure }) => hasKeyOf(summary, failure));
+  if (!observation || !observed) return undefined;
+  const { input } = observation;
+  const config = isParsed(input)
+    ? await genericConfig(job, session, observed, input)
+    : await textConfig(job, session, observed, input);
+  const options = await optionsOf(job.compiler.tool, scope.deadline);
+  return {
+    summary,
+    folder,
+    job,
+    session,
+    config,
+    oracle: new FailureOracle(session.runner, config),
+    options,
+  };
+}
+
+/** The options with which a user would reduce the reproducer itself. */
+async function optionsFor(
+  summary: FailureSummary,
+  tools: readonly Tool[],
+  lookup: ToolLookup,
+): Promise<ShrinkOptions> {
+  const { compile, run, reference, expected = [], limits } = summary;
+  const tool = await toolFor(summary.tool, summary.compiler, tools, lookup);
+  const variables = Object.entries({ ...(await variablesIn(lookup.cwd)), ...tool.env });
+  const line = (words: readonly string[]): string => quoteWords(["iree-run-module", ...words]);
+  const other =
+    reference &&
+    !reference.framework &&
+    (await toolFor("iree-compile", reference.compiler, tools, { ...lookup, iree: undefined }));
+  const stored = reference ? [] : expected.map((value) => `--expected_output=${value}`);
+  return {
+    cwd: lookup.cwd,
+    command: [...variables.map((pair) => pair.join("=")), tool.path, REPRO_FILE, ...compile],
+    run: run && line([...run, ...stored]),
+    against: other
+      ? quoteWords([
+          reference.compiler === summary.compiler ? tool.path : other.path,
+          REPRO_FILE,
+          ...reference.compile,
+        ])
+      : reference?.framework,
+    againstRun: other ? line(reference.run) : undefined,
+    rtol: limits?.tolerance?.rtol,
+    atol: limits?.tolerance?.atol,
+    timeoutSeconds: limits?.timeoutSeconds,
+    maxMemoryBytes: limits?.maxMemoryBytes,
+  };
+}
+
+/** The one in `--iree`, or else a known one or the one on PATH if it is of that release, or else that release's. */
+async function toolFor(
+  name: string,
+  release: string,
+  known: readonly Tool[],
+  lookup: ToolLookup,
+): Promise<Tool> {
+  if (lookup.iree !== undefined && isIreeTool(name)) return findTool(name, lookup);
+  const path = which(name);
+  const canInstall = isIreeTool(name) && isRelease(release);
+  for (const tool of [...known.filter((each) => each.name === name), ...(path ? [await toolAt(path)] : [])])
+    if (!canInstall || releaseIn(await versionOf(tool, lookup)) === release) return tool;
+  return findTool(name, { ...lookup, iree: canInstall ? release : undefined });
+}
+
+/** Those that the RUN line sets. One whose value is withheld there comes from our own environment. */
+async function variablesIn(folder: string): Promise<Record<string, string>> {
+  const line = /^\/\/ RUN: env (.*)/.exec((await readHead(join(folder, REPRO_FILE), 8192)).toString())?.[1];
+  const variables = takeAssignments(splitWords(line ?? "", "the RUN line"));
+  return Object.fromEntries(Object.entries(variables).filter(([, value]) => !value.startsWith("${")));
+}
+
+/** Whether a case passes, shows the reproducer's failure, or does neither. */
+export async function resultOf(
+  { summary, oracle }: StoredReproducer,
+  testCase: Case<Module>,
+): Promise<"passes" | "fails" | undefined> {
+  for (let repeat = 0; repeat < (summary.rate ? FLAKY_TRIES : 1); repeat++) {
+    const { outcome, seen } = await oracle.run(testCase, { repeat }, []);
+    if (seen && mayBeSameFailure(oracle.config.wanted, seen)) return "fails";
+    if (outcome.failures.length > 0 || outcome.referenceError !== undefined) return undefined;
+  }
+  return "passes";
+}
+
+/** Runs as many tasks at once as there are jobs, in order. Those that are not started within `seconds` are left out. */
+export async function within<T, R>(
+  { session }: StoredReproducer,
+  seconds: number,
+  items: readonly T[],
+  work: (item: T) => Promise<R>,
+): Promise<R[]> {
+  const { scope, runner } = session;
+  const end = scope.seconds() + seconds;
+  const results = await pLimit(runner.config.pool.jobs).map(items, (item) =>
+    scope.seconds() < end ? beforeDeadline(scope, () => work(item)) : undefined,
+  );
+  return results.filter((result) => result !== undefined);
+}

@@ -1,0 +1,38 @@
+import { structuredPatch } from "diff";
+import type { Module } from "../mlir-edit/module.ts";
+import { readDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
+import { testRunOf } from "../oracle/config.ts";
+import { fromFile } from "../oracle/source.ts";
+import { runTest } from "../oracle/test-run.ts";
+import type { Case } from "../reduce/search/case.ts";
+import { withoutRunStage } from "../toolchains/pipeline.ts";
+import { recipeFor, withRunLine } from "../verify/recipe.ts";
+import type { Twin } from "./conditions.ts";
+import type { StoredReproducer } from "./stored-reproducer.ts";
+
+/** The first of these programs that still passes once it is written as the reproducer is, and how it differs. */
+export async function writtenTwin(
+  { config, session, folder }: StoredReproducer,
+  twins: readonly Twin[],
+): Promise<{ document: Document; change: string; diff: string } | undefined> {
+  const { printer, options } = config;
+  const customFormOf = async (testCase: Case<Module>): Promise<string | undefined> =>
+    (await printer?.print(testRunOf(config, testCase).source, "custom"))?.path;
+  const original = await customFormOf(config.start);
+  for (const { change, testCase } of twins) {
+    const path = await customFormOf(testCase);
+    if (original === undefined || path === undefined) continue;
+    const test = testRunOf(config, testCase);
+    const { failures } = await runTest(session.runner, { ...test, source: await fromFile(path) }, options);
+    if (failures.length > 0) continue;
+    const [before, after] = await Promise.all([readDocument(original), readDocument(path)]);
+    const recipe = recipeFor(test, testCase.program, folder);
+    // Data that does not fit on the line would be looked for in the reproducer's files, which no longer fit.
+    const hasDataFiles = recipe.call.some(({ value }) => value?.includes("@"));
+    const runLine = hasDataFiles ? { ...recipe, pipeline: withoutRunStage(recipe.pipeline) } : recipe;
+    const { hunks } = structuredPatch("", "", before.text, after.text, "", "", { context: 0 });
+    const diff = Buffer.from(hunks.flatMap(({ lines }) => lines).join("\n"), "latin1").toString();
+    return { document: withRunLine(after, runLine), change, diff };
+  }
+  return undefined;
+}

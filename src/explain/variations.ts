@@ -1,0 +1,187 @@
+/** The ways in which one thing about a reproducer can be changed. */
+import { cut, type CutOptions } from "../mlir-edit/edits/cut.ts";
+import { makeStatic, resize, retypeData } from "../mlir-edit/edits/resize.ts";
+import { updateAttribute } from "../mlir-edit/ir/attributes.ts";
+import { graphOf, type Graph } from "../mlir-edit/ir/graph.ts";
+import type { Op, Program } from "../mlir-edit/ir/ir.ts";
+import { attributeText } from "../mlir-edit/ir/mentions.ts";
+import { isSetting } from "../mlir-edit/ir/settings.ts";
+import { hasTrait, isBoilerplate, isConstant, kindOf, symbolName } from "../mlir-edit/ir/traits.ts";
+import { mapDimensions, mapShapes, tensorType, type TensorType } from "../mlir-edit/ir/types.ts";
+import { definitionsOf, replaceOps } from "../mlir-edit/ir/walk.ts";
+import { countOps, significantKinds } from "../mlir-edit/module.ts";
+import { SMALL_DIMENSION } from "../reduce/search/size.ts";
+
+export interface Variant {
+  /** What the thing becomes: "f16", "64". */
+  readonly label: string;
+  /** Ways to make the change. The first that gives a legal program counts. */
+  readonly programs: readonly (Program | undefined)[];
+}
+
+/** One thing that the failure may need. */
+export interface Variation {
+  readonly kind: "dynamic" | "dimension" | "setting" | "element" | "rank" | "op";
+  /** "dimension 2", "the element type" */
+  readonly what: string;
+  /** What it is in the reproducer. */
+  readonly value: string;
+  /** The nearest to the reproducer first. */
+  readonly variants: readonly Variant[];
+  /** For a size: the variant with any other size, so that a threshold can be searched for. */
+  readonly withSize?: (size: number) => Variant;
+}
+
+const MAX_OF_A_KIND = 8;
+
+/** Those that keep every op come first. */
+export const variationsOf = (program: Program, context: CutOptions): Variation[] =>
+  [
+    dimensions(program),
+    settings(program),
+    elementTypes(program),
+    ranks(program),
+    ops(program, context),
+  ].flatMap((variations) => variations.slice(0, MAX_OF_A_KIND));
+
+function dataTypesOf(program: Program): TensorType[] {
+  const graph = graphOf(program);
+  const values = graph.ops.flatMap(definitionsOf).filter((value) => !isSetting(graph, value));
+  return values.flatMap(({ type }) => tensorType(type) ?? []);
+}
+
+/** Many kernels are chosen by whether a size is a multiple of this. */
+const ROUND_SIZE = 64;
+
+/** Nothing says which dimensions must be equal, so those of one size are varied by axis, or else all together. */
+function dimensions(program: Program): Variation[] {
+  const all = dataTypesOf(program).flatMap(({ shape }) => shape.map((size, axis) => ({ size, axis })));
+  const distinct = [...new Map(all.map((each) => [`${each.axis} ${each.size}`, each])).values()];
+  const variations = distinct.map(({ size, axis }): Variation => {
+    const what = `dimension ${axis}`;
+    if (size === undefined) {
+      const variants = [8, ROUND_SIZE].map((each) => ({
+        label: `${each}`,
+        programs: [makeStatic(program, axis, each)],
+      }));
+      return { kind: "dynamic", what, value: "dynamic", variants };
+    }
+    const onAxis = (to: string): Program | undefined =>
+      retypeData(program, (text) =>
+        mapDimensions(text, (old, at) => (at === axis && old === `${size}` ? to : old)),
+      );
+    const withSize = (to: number): Variant => ({
+      label: `${to}`,
+      programs: [onAxis(`${to}`), resize(program, new Map([[size, to]]))],
+    });
+    const others = new Set([
+      size > SMALL_DIMENSION ? 2 : 1,
+      size + 1,
+      size < ROUND_SIZE ? ROUND_SIZE : 2 * size,
+    ]);
+    others.delete(size);
+    const variants = [...[...others].map(withSize), { label: "dynamic", programs: [onAxis("?")] }];
+    return { kind: "dimension", what, value: `${size}`, variants, withSize };
+  });
+  const rank = ({ value }: Variation): number => (value === "dynamic" ? Infinity : Number(value));
+  return variations.sort((a, b) => rank(b) - rank(a) || 0);
+}
+
+/** A flag, a number or a list of one number, as the value of an attribute. */
+const SCALAR = /^(?:dense<|array<i\d+: |\[)?(true|false|-?\d+)(?=$|[>\]]| :)/;
+
+function settings(program: Program): Variation[] {
+  const graph = graphOf(program);
+  const isSettingOp = (op: Op): boolean => op.results.some((result) => isSetting(graph, result));
+  const holders = graph.ops.filter((op) => !isBoilerplate(op) && (!isConstant(op) || isSettingOp(op)));
+  return holders.flatMap((op) =>
+    [...op.properties, ...op.attributes].flatMap(({ name, value = "" }): Variation[] => {
+      const old = SCALAR.exec(value)?.[1];
+      if (old === undefined || /segment|^static|^raw/i.test(name)) return [];
+      const others = /^[tf]/.test(old) ? [`${old !== "true"}`] : [`${Number(old) + 1}`, `${Number(old) - 1}`];
+      const variants = others.map((label) => {
+        const changed = updateAttribute(op, name, () =>
+          value.replace(SCALAR, (text) => text.slice(0, -old.length) + label),
+        );
+        return { label, programs: [replaceOps(program, new Map([[op.id, changed]]))] };
+      });
+      const what = isConstant(op) ? roleOf(graph, op) : `${name.replace(/.*\./, "")} of ${kindOf(op)}`;
+      return [{ kind: "setting", what, value: old, variants }];
+    }),
+  );
+}
+
+/** "operand 1 of torch.aten.sum", also through a list. */
+function roleOf(graph: Graph, op: Op): string {
+  const [user] = op.results.flatMap((result) => graph.users(result));
+  if (!user) return kindOf(op);
+  if (hasTrait(user, "trivial")) return roleOf(graph, user);
+  return `operand ${user.operands.findIndex((value) => graph.producer(value) === op)} of ${kindOf(user)}`;
+}
+
+const FAMILIES = [
+  ["f32", "f16", "bf16"],
+  ["i32", "i64", "i16", "i8"],
+  ["si32", "si64", "si16", "si8"],
+  ["ui32", "ui8", "ui16"],
+];
+
+function elementTypes(program: Program): Variation[] {
+  const elements = new Set(dataTypesOf(program).map(({ element }) => element));
+  // The bytes of such a constant would no longer fit its type.
+  const hasRawData =
+    program.resources.length > 0 || graphOf(program).ops.some((op) => /dense<["⟦]/.test(attributeText(op)));
+  return [...(hasRawData ? [] : elements)].map((element) => {
+    const family =
+      FAMILIES.find((each) => each.includes(element) || (element === "f64" && each[0] === "f32")) ?? [];
+    const changing = (pattern: string, to: string): Program | undefined =>
+      retypeData(program, (text) => text.replace(new RegExp(pattern, "g"), to));
+    const variants = family
+      .filter((each) => each !== element)
+      .map((label) => ({
+        label,
+        // An attribute such as `0 : i64` has a type of its own, unless it is a constant's value.
+        programs: [
+          changing(`(?<=^|[x,<(]|[,>] )${element}\\b(?!:)`, label),
+          changing(`(?<=^|[x,<( ])${element}\\b(?!:)`, label),
+        ],
+      }));
+    return { kind: "element", what: "element type", value: element, variants };
+  });
+}
+
+function ranks(program: Program): Variation[] {
+  const rank = Math.max(0, ...dataTypesOf(program).map(({ shape }) => shape.length));
+  const variant = (to: number, change: (sizes: string[]) => string[]): Variant => ({
+    label: `${to}`,
+    programs: [
+      retypeData(program, (text) =>
+        mapShapes(text, (sizes) => (sizes.length === rank ? change(sizes) : sizes)),
+      ),
+    ],
+  });
+  const variants = [
+    variant(rank - 1, (sizes) => sizes.slice(1)),
+    variant(rank + 1, (sizes) => ["2", ...sizes]),
+  ];
+  return rank === 0 ? [] : [{ kind: "rank", what: "rank", value: `${rank}`, variants }];
+}
+
+function ops(program: Program, context: CutOptions): Variation[] {
+  const graph = graphOf(program);
+  const kinds = significantKinds(program);
+  const options = { ...context, cutSupport: true };
+  const isOtherProgram = (smaller: Program): boolean =>
+    countOps(smaller) > 0 && countOps(smaller) < graph.size;
+  return graph.ops
+    .filter((op) => kinds.includes(kindOf(op)) && symbolName(op) === undefined)
+    .map((op): Variation => {
+      const smaller = cut(program, [op.id], options);
+      const variants = isOtherProgram(smaller) ? [{ label: "none", programs: [smaller] }] : [];
+      return { kind: "op", what: kindOf(op), value: "", variants };
+    })
+    .sort(
+      (a, b) =>
+        countOps(b.variants[0]?.programs[0] ?? program) - countOps(a.variants[0]?.programs[0] ?? program),
+    );
+}

@@ -1,0 +1,203 @@
+/** Looks for a flag or a release with which the reproducer passes, and tries the best on the whole input. */
+import type { Job, Target } from "../input/job.ts";
+import { load } from "../input/load.ts";
+import { planRun } from "../input/run.ts";
+import { indexesByData } from "../mlir-edit/ir/semantics.ts";
+import { testRunOf } from "../oracle/config.ts";
+import { hasKeyOf, type Failure } from "../oracle/failure.ts";
+import { FailureOracle } from "../oracle/oracle.ts";
+import type { Runner } from "../oracle/runner.ts";
+import { runTest, type TestRun } from "../oracle/test-run.ts";
+import { frameworkCallOf } from "../reduce/causes/framework-control.ts";
+import { frameworkReference } from "../references/framework.ts";
+import { pipelineReference } from "../references/pipeline.ts";
+import type { Explanation, Workaround } from "../report/summary.ts";
+import { EnvironmentError, UsageError } from "../system/errors.ts";
+import { withFlags } from "../system/flags.ts";
+import { beforeDeadline } from "../system/scope.ts";
+import { compareReleases, listReleases } from "../toolchains/iree/install.ts";
+import { lacksDevice } from "../toolchains/iree/messages.ts";
+import { parseRunCommand } from "../toolchains/iree/run-command.ts";
+import { withRunStage } from "../toolchains/iree/run-module.ts";
+import { mapStages, onOtherTargets, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
+import { findTool, isIreeTool, isRelease, siblingOf } from "../toolchains/tools.ts";
+import { resultOf, within, type StoredReproducer } from "./stored-reproducer.ts";
+
+const MAX_FLAGS = 70;
+const SECONDS = 20;
+/** So many that get the reproducer to pass are enough to choose from. */
+const ENOUGH = 5;
+/** Each check is a full compile, so they stop once this many have passed. */
+const ENOUGH_ON_INPUT = 2;
+
+/** The input that a result was made from. */
+export interface WholeInput {
+  readonly job: Job;
+  readonly runner: Runner;
+}
+
+interface Candidate {
+  readonly description: Pick<Workaround, "flags" | "release" | "silencesCheck">;
+  apply(pipeline: Pipeline): Pipeline;
+}
+
+type Found = Candidate & Pick<Workaround, "valuesChecked">;
+
+export async function findWorkarounds(
+  stored: StoredReproducer,
+  pass: string | undefined,
+  input: WholeInput | undefined,
+): Promise<Pick<Explanation, "workarounds" | "partialWorkarounds">> {
+  const { config, options, session } = stored;
+  const { wanted, start, pipeline } = config;
+  const flags =
+    pipeline[0].toolchain.workarounds?.(start.flags, options, `${pass} ${wanted.kind} ${wanted.message}`) ??
+    [];
+  const candidates = flags.slice(0, MAX_FLAGS).map(({ flag: added, silencesCheck }): Candidate => ({
+    description: { flags: added.words, silencesCheck: silencesCheck || undefined },
+    apply: (each) => withFirstFlags(each, withFlags(each[0].flags, [added])),
+  }));
+  const valueCheck = valueCheckOf(stored);
+  let count = 0;
+  const tryCandidate = async (candidate: Candidate | undefined): Promise<Found | undefined> => {
+    const found =
+      candidate && count < ENOUGH ? await tryOnReproducer(stored, candidate, valueCheck) : undefined;
+    count += Number(!!found);
+    return found;
+  };
+  const newest = await beforeDeadline(session.scope, async () => tryCandidate(await newestRelease(stored)));
+  const working = (await within(stored, SECONDS, candidates, tryCandidate)).filter(
+    (each) => each !== undefined,
+  );
+  const silences = ({ description }: Found): number => Number(!!description.silencesCheck);
+  return confirmed(
+    stored,
+    [...working.sort((a, b) => silences(a) - silences(b)), ...(newest ? [newest] : [])],
+    input,
+  );
+}
+
+async function newestRelease({ summary, job, session }: StoredReproducer): Promise<Candidate | undefined> {
+  if (!isIreeTool(summary.tool) || !isRelease(summary.compiler)) return undefined;
+  try {
+    const release = (await listReleases(session.scope.deadline)).at(-1);
+    if (release === undefined || compareReleases(release, summary.compiler) <= 0) return undefined;
+    const lookup = { ...job.lookup, notify: session.notify, iree: release };
+    const [compiler, runner] = [
+      await findTool(summary.tool, lookup),
+      await findTool("iree-run-module", lookup),
+    ];
+    const apply = (pipeline: Pipeline): Pipeline =>
+      mapStages(pipeline, (stage) => ({
+        ...stage,
+        tool: { ...(stage.toolchain.stageKind === "run" ? runner : compiler), env: stage.tool.env },
+      }));
+    return { description: { flags: [], release }, apply };
+  } catch (error) {
+    if (!(error instanceof EnvironmentError || error instanceof UsageError)) throw error;
+    session.warn(`The newest release was not tried. ${error.message}`);
+    return undefined;
+  }
+}
+
+async function tryOnReproducer(
+  stored: StoredReproducer,
+  candidate: Candidate,
+  valueCheck: () => Promise<TestRun | undefined>,
+): Promise<Found | undefined> {
+  const { config, session } = stored;
+  const pipeline = candidate.apply(config.pipeline);
+  const oracle = new FailureOracle(session.runner, { ...config, pipeline });
+  if ((await resultOf({ ...stored, oracle }, { ...config.start, flags: pipeline[0].flags })) !== "passes")
+    return undefined;
+  const test = config.plan?.reference ? undefined : await valueCheck();
+  if (!test) return { ...candidate, valuesChecked: !!config.plan?.reference };
+  const { failures } = await runTest(
+    session.runner,
+    { ...test, pipeline: candidate.apply(test.pipeline) },
+    config.options,
+  );
+  if (lacksDevice(failures[0])) return { ...candidate, valuesChecked: false };
+  return failures.length === 0 ? { ...candidate, valuesChecked: !!test.reference } : undefined;
+}
+
+/** A run of the reproducer that compares it with another target or its framework, if either can run it. */
+function valueCheckOf({
+  config,
+  session: { runner },
+  job,
+  folder,
+}: StoredReproducer): () => Promise<TestRun | undefined> {
+  const { start, options, frameworks } = config;
+  const find = async (): Promise<TestRun | undefined> => {
+    const call = frameworkCallOf(config, start, folder);
+    if (!call || !(await siblingOf(job.compiler.tool, "iree-run-module"))) return undefined;
+    const command = parseRunCommand("", "--run", folder);
+    const pipeline = config.plan
+      ? config.pipeline
+      : await withRunStage(job.compiler, command, true, job.lookup);
+    const plan = config.plan ?? planRun({ command, tolerance: {} }, call.program, start.flags).plan;
+    if (!plan) return undefined;
+    const test = { pipeline, source: testRunOf(config, start).source, call: plan.call };
+    const framework = await frameworks.of(call.program);
+    const references = [
+      ...(framework ? [await frameworkReference(framework, pipeline, folder)] : []),
+      ...onOtherTargets(pipeline).map((other) => pipelineReference(other)),
+    ];
+    for (const reference of references)
+      if ((await reference.evaluate(runner, test.source, test.call, options)).error === undefined)
+        return { ...test, reference };
+    // With no reference to show that the made-up inputs are in range, an error could be their fault.
+    return indexesByData(call.program) ? undefined : test;
+  };
+  let found: Promise<TestRun | undefined> | undefined;
+  return () => (found ??= find());
+}
+
+/** Those that are not tried on the input are given only if none is known to work there. */
+async function confirmed(
+  { summary, session: { scope, notify } }: StoredReproducer,
+  found: readonly Found[],
+  input: WholeInput | undefined,
+): Promise<Pick<Explanation, "workarounds" | "partialWorkarounds">> {
+  const results = new Map<Found, "passes" | "same" | "other">();
+  const those = (result?: string): Found[] => found.filter((each) => results.get(each) === result);
+  const target = input?.job.targets.find(({ name }) => name === summary.targets[0]);
+  for (const each of input && target ? found : []) {
+    const { flags, release } = each.description;
+    if (!input || !target || (those("passes").length >= ENOUGH_ON_INPUT && !release)) continue;
+    notify(`${summary.dir}: trying the whole input with ${release ?? flags.join(" ")}`);
+    const failures = await beforeDeadline(scope, () =>
+      failuresOfInput(input, { ...target, pipeline: each.apply(target.pipeline) }),
+    );
+    if (failures)
+      results.set(
+        each,
+        failures.length === 0
+          ? "passes"
+          : failures.some((seen) => hasKeyOf(summary, seen))
+            ? "same"
+            : "other",
+      );
+  }
+  const described = (those: readonly Found[], checkedOn: Workaround["checkedOn"]): Workaround[] =>
+    those.map(({ description, valuesChecked }) => ({ ...description, checkedOn, valuesChecked }));
+  return {
+    workarounds:
+      those("passes").length > 0
+        ? described(those("passes"), "input")
+        : described(those(undefined), "reproducer"),
+    partialWorkarounds: those("other").length > 0 ? described(those("other"), "reproducer") : undefined,
+  };
+}
+
+async function failuresOfInput(
+  { job, runner }: WholeInput,
+  { pipeline, reference }: Target,
+): Promise<readonly Failure[]> {
+  const { deadline: signal } = runner.config.scope;
+  const plan =
+    job.run && planRun(job.run, (await load(job, runner, signal)).program, pipeline[0].flags, reference).plan;
+  return (await runTest(runner, { pipeline, source: job.input.source, ...plan }, { ...job.limits, signal }))
+    .failures;
+}

@@ -1,0 +1,76 @@
+/** Models repeat themselves. This finds the ops that are alike, so that one can stand for all. */
+import { graphOf, type Graph } from "./graph.ts";
+import type { Op, Program, Value } from "./ir.ts";
+import { attributeText, renameResourcesIn } from "./mentions.ts";
+import { calleeOf, hasTrait, isBoilerplate, isConstant, isFunction, isPure, isSupport } from "./traits.ts";
+import { isTensor } from "./types.ts";
+import { allOps, inputsOf, typesOf, walk } from "./walk.ts";
+
+/** An op with more inside it than this is a loop or a branch, so the ops in its body stand for it. */
+const MAX_BODY = 32;
+
+/** The ops that compute a model's tensors, in program order. */
+export function computingOps(program: Program): Op[] {
+  const graph = graphOf(program);
+  const found: Op[] = [];
+  walk(program.ops, (op) => {
+    const body = allOps([op]);
+    if (!canIsolate(graph, op) || body.length > MAX_BODY || body.some(calleeOf)) return true;
+    const computesTensor = op.results.some(({ type }) => isTensor(type)) && !isSupport(op) && !isConstant(op);
+    if (computesTensor && !hasTrait(op, "global")) found.push(op);
+    return false;
+  });
+  return found;
+}
+
+/** Ops in executables, and ops that only make sense in their parent, cannot stand in a function. */
+export function canIsolate(graph: Graph, op: Op): boolean {
+  const owner = graph.ownerOf(op);
+  const inFunction = owner !== undefined && (isFunction(owner) || hasTrait(owner, "initializer"));
+  return inFunction && !graph.isTerminator(op) && !hasTrait(op, "needsParent");
+}
+
+/** Returns a function whose result is equal for groups of ops with the same kinds, types, attributes and settings. */
+export function signaturesIn(program: Program): (ops: readonly Op[]) => string {
+  const graph = graphOf(program);
+  const resources = new Map(program.resources.map(({ key, value }) => [key, value]));
+  const numbers = new Map<string, number>();
+  const known = new Map<Op | undefined, number>();
+  // Weights differ from layer to layer, and so do the names of resources that are equal.
+  const attributesOf = (op: Op): string =>
+    isConstant(op) && !isSupport(op) ? "" : renameResourcesIn(attributeText(op), resources);
+  const settingOf = (value: Value): number | undefined => {
+    const producer = graph.producer(value);
+    return producer && isSupport(producer) ? known.get(producer) : undefined;
+  };
+  for (const op of graph.ops.filter((each) => !isBoilerplate(each))) {
+    const body = allOps([op]).map((inner) => [inner.name, typesOf(inner), attributesOf(inner)]);
+    const text = [...body, ...inputsOf(op).map(settingOf)].join();
+    if (!numbers.has(text)) numbers.set(text, numbers.size);
+    known.set(op, numbers.get(text) ?? 0);
+  }
+  return (ops) => ops.map((op) => known.get(op)).join();
+}
+
+/** One of each distinct group of an op and those that feed it, by signature. The op comes last in its group. */
+export function distinctNeighbourhoods(program: Program): Map<string, Op[]> {
+  const graph = graphOf(program);
+  const signatureOf = signaturesIn(program);
+  // A compiler works out in advance what depends on constants alone, so such an op may never be compiled.
+  const fixed = new Set<Op | undefined>();
+  for (const op of graph.ops)
+    if (
+      isPure(op) &&
+      !hasTrait(op, "global") &&
+      inputsOf(op).every((value) => fixed.has(graph.producer(value)))
+    )
+      fixed.add(op);
+  const computing = new Set(computingOps(program).filter((op) => !fixed.has(op)));
+  const groups = new Map<string, Op[]>();
+  for (const op of computing) {
+    const producers = inputsOf(op).flatMap((value) => graph.producer(value) ?? []);
+    const group = [...new Set(producers.filter((each) => computing.has(each))), op];
+    if (!groups.has(signatureOf(group))) groups.set(signatureOf(group), group);
+  }
+  return groups;
+}

@@ -1,0 +1,56 @@
+/** A result folder remembers the job that it was made from, so that `explain` can go back to the whole input. */
+import { readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { prepare, type Job } from "../input/job.ts";
+import type { ShrinkOptions } from "../options.ts";
+import { UsageError } from "../system/errors.ts";
+import { isFile, writeAtomically } from "../system/files.ts";
+import { wordsOf } from "../system/flags.ts";
+import type { Scope } from "../system/scope.ts";
+import { quoteWords, splitWords } from "../system/shell.ts";
+import { takeAssignments } from "../toolchains/command.ts";
+import { STATE_FOLDER } from "./folder.ts";
+
+const ORIGIN_FORMAT = 1;
+
+type Origin = Omit<ShrinkOptions, "match" | "signal" | "onEvent">;
+
+const originIn = (folder: string): string => join(folder, STATE_FOLDER, "job.json");
+
+/** Commands are stored without their `NAME=value` words, which may be secrets. */
+export async function saveOrigin(
+  folder: string,
+  { lookup, input, inputKey, compiler }: Job,
+  options: ShrinkOptions,
+): Promise<void> {
+  const { targets, iree, rtol, atol, timeoutSeconds, maxMemoryBytes, opset, python, command } = options;
+  const bare = (words: string[]): string[] => (takeAssignments(words), words);
+  const [run, against, againstRun] = [options.run, options.against, options.againstRun].map(
+    (line) => line && quoteWords(bare(splitWords(line, "a command"))),
+  );
+  const origin: Origin = {
+    ...{ cwd: lookup.cwd, input: input.name, targets, iree, run, against, againstRun },
+    ...{ rtol, atol, timeoutSeconds, maxMemoryBytes, opset, python },
+    command: command && [compiler.tool.path, "{}", ...wordsOf(compiler.flags)],
+  };
+  await writeAtomically(originIn(folder), JSON.stringify({ format: ORIGIN_FORMAT, inputKey, origin }));
+}
+
+/** Undefined if the folder is from a release that stored none, or if the input has moved or changed. */
+export async function reopenOrigin(folder: string, scope: Scope): Promise<Job | undefined> {
+  const stored = await readFile(originIn(folder), "utf8")
+    .then((text) => JSON.parse(text) as { format: number; inputKey: string; origin: Origin })
+    .catch(() => undefined);
+  if (
+    stored?.format !== ORIGIN_FORMAT ||
+    !isFile(resolve(stored.origin.cwd ?? "", stored.origin.input ?? ""))
+  )
+    return undefined;
+  try {
+    const job = await prepare(stored.origin, scope);
+    return job.inputKey === stored.inputKey ? job : undefined;
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
+}

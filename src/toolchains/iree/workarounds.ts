@@ -1,0 +1,65 @@
+/** Which of iree-compile's flags may get a program past a failure. */
+import { flag } from "../../system/flags.ts";
+import type { OptionHelp } from "../help.ts";
+import type { Toolchain } from "../toolchain.ts";
+import { targetOf } from "./targets.ts";
+
+/** These print, dump or measure, change what the program or the output is, or would only hide the failure. */
+const NO_REMEDY =
+  /dump|print|debug|trace|benchmark|instrument|annotate|list-|verbose|remark|test|sanitize|strip|elide|export|import|splat|output-format|execution-model|input-type|link-static|keep-linker|statistics|plugin|parameter|-c-module|memoiz|polyglot/;
+
+const LIMIT = /limit|max|threshold/;
+const LARGE = `${2 ** 30}`;
+const SWITCHES_CHECK = /fail-on|verify|limit|check|allow|ignore|skip/;
+
+/** The flags of one backend, which do nothing for the others. */
+const BACKEND_FLAGS: Readonly<Record<string, RegExp>> = {
+  "llvm-cpu": /llvmcpu/,
+  vmvx: /vmvx/,
+  "vulkan-spirv": /vulkan|spirv|codegen-gpu/,
+  "metal-spirv": /metal|spirv|codegen-gpu/,
+  "webgpu-spirv": /webgpu|spirv|codegen-gpu/,
+  cuda: /cuda|llvmgpu|codegen-gpu/,
+  rocm: /rocm|hip|llvmgpu|codegen-gpu/,
+};
+
+/** These change much of what follows, so they help with failures anywhere. */
+const FAR_REACHING = /opt-level|data-tiling|fus(e|ion)|const-e|input-(de|pro)mote|ukernel|generalize/;
+
+export const workaroundFlags: NonNullable<Toolchain["workarounds"]> = (flags, options, clues) => {
+  const own = BACKEND_FLAGS[targetOf(flags) ?? ""];
+  const isOfOtherBackend = (name: string): boolean =>
+    !own?.test(name) && Object.values(BACKEND_FLAGS).some((pattern) => pattern.test(name));
+  const usable = options.filter(
+    ({ name }) => name.startsWith("iree-") && !NO_REMEDY.test(name) && !isOfOtherBackend(name),
+  );
+  const wanted = stemsOf(clues);
+  // A word that few flags have says more than one that many have.
+  const stems = usable.map(({ name, description }) => stemsOf(`${name} ${description}`));
+  const rarity = new Map(
+    [...wanted].map((stem) => [stem, 1 / stems.filter((each) => each.has(stem)).length]),
+  );
+  const weigh = (text: string): number =>
+    [...stemsOf(text)].reduce((sum, stem) => sum + (rarity.get(stem) ?? 0), 0);
+  const nearness = ({ name, description }: OptionHelp): number =>
+    3 * weigh(name) + weigh(description) + (FAR_REACHING.test(name) ? 0.3 : 0) + (own?.test(name) ? 0.1 : 0);
+  return usable
+    .toSorted((a, b) => nearness(b) - nearness(a))
+    .flatMap((option) =>
+      settingsOf(option).map((value) => ({
+        flag: flag(option.name, value),
+        silencesCheck: SWITCHES_CHECK.test(option.name),
+      })),
+    );
+};
+
+/** The help does not say what the default is, so every value is tried. */
+function settingsOf({ name, type, values }: OptionHelp): string[] {
+  if (type === undefined) return ["false", "true"];
+  if (type === "optimization level") return ["O0", "O2", "O3"];
+  if (/int|long|size/.test(type)) return LIMIT.test(name) ? [LARGE, "0"] : [];
+  return name.endsWith("ukernels") ? ["none", "all"] : values;
+}
+
+/** The first letters of each word, so that "linker" finds "link". */
+const stemsOf = (text: string): Set<string> => new Set(text.toLowerCase().match(/(?<![a-z])[a-z]{4}/g));
