@@ -90,14 +90,18 @@ const numbersIn = (text: string): number[] =>
     .map((word) => Number(word.replace(/inf/i, "Infinity")));
 
 /** Nothing if the program does not verify. */
-export async function countOps(release: string, program: string): Promise<number | undefined> {
+export const countOps = async (release: string, program: string): Promise<number | undefined> =>
+  countOpsWith(await toolOf(release, "iree-opt"), program);
+
+export function countOpsWith(opt: string, program: string): number | undefined {
   const flags = [
     "--allow-unregistered-dialect",
     "--mlir-print-op-generic",
+    "--split-input-file",
     "--mlir-elide-resource-strings-if-larger=8",
     "--mlir-elide-elementsattrs-if-larger=8",
   ];
-  const { status, stdout } = spawnSync(await toolOf(release, "iree-opt"), [...flags, program], {
+  const { status, stdout } = spawnSync(opt, [...flags, program], {
     encoding: "latin1",
     maxBuffer: 1 << 29,
   });

@@ -4,14 +4,14 @@ import { copyFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { which } from "../../src/system/files.ts";
 import { cached } from "../../src/toolchains/iree/install.ts";
-import { compileFlags, toolOf, type Case } from "../cases.ts";
+import { compileFlags, NEWEST, toolOf, type Case } from "../cases.ts";
 
 export interface Peer {
   name: string;
   /** Writes the input in the form that the peer reads, and says whether that lowered it. */
   prepare(subject: Case, input: string, output: string): Promise<{ isLowered: boolean }>;
   /** To be run in a folder that holds `in.mlir`. */
-  command(subject: Case, script: string): Promise<string[]>;
+  command(release: string | undefined, script: string): Promise<string[]>;
   /** The script's exit status for "still fails". */
   status: 0 | 1;
 }
@@ -50,7 +50,7 @@ const ireeReduce: Peer = {
       return asItIs(subject, input, output);
     }
   },
-  async command({ release }, script) {
+  async command(release = NEWEST, script) {
     const library = join(dirname(await toolOf(release, "iree-compile")), "libIREECompiler.so");
     return [installed("python3", "python3"), "-c", CALL_MAIN, library, script, "in.mlir", "-o", "out.mlir"];
   },
@@ -60,7 +60,7 @@ const ireeReduce: Peer = {
 const SHRINK_RAY_NEEDS =
   "binaryornot black chardet click exceptiongroup humanize libcst textual textual-plotext tree-sitter tree-sitter-language-pack trio";
 
-const shrinkRay: Peer = {
+export const shrinkRay: Peer = {
   name: "Shrink Ray",
   status: 0,
   prepare: asItIs,
@@ -88,7 +88,7 @@ const cVise: Peer = {
   command: async (_, script) => [installed("cvise", "cvise"), "--not-c", "-n", "2", script, "in.mlir"],
 };
 
-const mlirReduce: Peer = {
+export const mlirReduce: Peer = {
   name: "mlir-reduce",
   status: 1,
   async prepare({ release }, input, output) {

@@ -6,7 +6,7 @@ import { runProcess } from "../../src/system/process.ts";
 import type { Case } from "../cases.ts";
 import { countOps } from "../check.ts";
 import type { Peer } from "./peers.ts";
-import { testScript } from "./script.ts";
+import { testScript, type ScriptOptions } from "./script.ts";
 
 export interface PeerResult {
   /** The fewest ops of any program that its script accepted, and when it first had so few. */
@@ -14,18 +14,36 @@ export interface PeerResult {
   ending: "finished" | "out of time" | "failed";
 }
 
-/** Lets a peer reduce the case's first bug. Its progress is read from what the script accepts. */
-export async function race(peer: Peer, subject: Case, input: string, budget: number): Promise<PeerResult> {
+/** What a peer needs for one job. */
+interface Entry {
+  command(script: string): Promise<string[]>;
+  /** Writes the input. */
+  prepare(output: string): Promise<{ isLowered: boolean } | void>;
+  script(options: Omit<ScriptOptions, "status">): Promise<string>;
+  countOps(program: string): Promise<number | undefined> | number | undefined;
+}
+
+/** Lets a peer reduce the case's first bug. */
+export const race = (peer: Peer, subject: Case, input: string, budget: number): Promise<PeerResult> =>
+  raceOn(budget, {
+    command: (script) => peer.command(subject.release, script),
+    prepare: (output) => peer.prepare(subject, input, output),
+    script: (options) => testScript(subject, subject.bugs[0], { ...options, status: peer.status }),
+    countOps: (program) => countOps(subject.release, program),
+  });
+
+/** A peer's progress is read from what its script accepts. */
+export async function raceOn(budget: number, entry: Entry): Promise<PeerResult> {
   const root = mkdtempSync(join(tmpdir(), "bench-"));
   const [work, hits, temporary] = ["work", "hits", "tmp"].map((name) => join(root, name));
   const script = join(root, "fails.sh");
   try {
     for (const folder of [work, hits, temporary]) mkdirSync(folder);
-    const [program, ...args] = await peer.command(subject, script);
-    const { isLowered } = await peer.prepare(subject, input, join(work, "in.mlir"));
+    const [program, ...args] = await entry.command(script);
+    const { isLowered = false } = (await entry.prepare(join(work, "in.mlir"))) ?? {};
     const start = Date.now() / 1000;
-    const options = { hits, end: start + budget, isLowered, status: peer.status };
-    writeFileSync(script, await testScript(subject, subject.bugs[0], options), { mode: 0o755 });
+
+    writeFileSync(script, await entry.script({ hits, end: start + budget, isLowered }), { mode: 0o755 });
 
     const signal = AbortSignal.timeout(1000 * budget);
     const ending = await runProcess(program, args, {
@@ -41,7 +59,7 @@ export async function race(peer: Peer, subject: Case, input: string, budget: num
     let best: PeerResult["best"];
     for (const name of readdirSync(hits).sort()) {
       const seconds = parseFloat(name) - start;
-      const ops = seconds < budget - 1 ? await countOps(subject.release, join(hits, name)) : undefined;
+      const ops = seconds < budget - 1 ? await entry.countOps(join(hits, name)) : undefined;
       if (ops !== undefined && ops < (best?.ops ?? Infinity)) best = { ops, seconds };
     }
     return { best, ending };

@@ -1,5 +1,5 @@
 import type { Notify } from "../system/errors.ts";
-import { parseCommand } from "../toolchains/command.ts";
+import { parseCommand } from "../toolchains/command-line.ts";
 import { findTool, stampsOf, versionOf, type Tool } from "../toolchains/tools.ts";
 import type { BatchJob } from "./job.ts";
 

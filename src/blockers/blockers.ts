@@ -7,6 +7,7 @@ import type { Id, Op } from "../mlir-edit/ir/ir.ts";
 import { kindOf } from "../mlir-edit/ir/traits.ts";
 import { countOps } from "../mlir-edit/module.ts";
 import type { Observation } from "../observe/observe.ts";
+import { failingPart } from "../observe/targets.ts";
 import type { ObservedFailure } from "../oracle/config.ts";
 import { isSameFailure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
@@ -20,7 +21,6 @@ import type { Summary } from "../report/summary.ts";
 import type { Session } from "../session/session.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { clip, plural } from "../system/text.ts";
-import { withoutRunStage } from "../toolchains/pipeline.ts";
 import { isChangedByCuts, patternOf, placesOf, type Pattern } from "./pattern.ts";
 import { Remainder } from "./remainder.ts";
 
@@ -128,7 +128,10 @@ class BlockerSearch {
   ): Promise<boolean> {
     const { job, session, input } = this;
     const { pipeline, name } = remainder.target;
-    const onTarget = { ...observed, pipeline: observed.plan ? pipeline : withoutRunStage(pipeline) };
+    const onTarget = {
+      ...observed,
+      pipeline: observed.plan ? pipeline : failingPart(pipeline, observed.failure),
+    };
     const config = await genericConfig(job, session, onTarget, input);
     const oracle = new FailureOracle(session.runner, config);
     const verdictOn = async (ops: readonly Op[]): Promise<Verdict["kind"]> => {

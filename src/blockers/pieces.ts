@@ -3,7 +3,7 @@ import type { Job, Target } from "../input/job.ts";
 import type { ParsedInput } from "../input/load.ts";
 import type { Op } from "../mlir-edit/ir/ir.ts";
 import { print } from "../mlir-edit/syntax/print.ts";
-import { failuresToReduce } from "../observe/targets.ts";
+import { failingPart, failuresToReduce } from "../observe/targets.ts";
 import { blameIn } from "../oracle/blame.ts";
 import type { ObservedFailure } from "../oracle/config.ts";
 import { isHang } from "../oracle/failure.ts";
@@ -61,7 +61,7 @@ export function failuresOfPart(
   return failuresToReduce(outcome, job).map((failure) => ({
     failure,
     targets: [name],
-    pipeline: failure.stage === "run" ? pipeline : withoutRunStage(pipeline),
+    pipeline: failure.stage === "run" ? pipeline : failingPart(pipeline, failure),
     seconds: outcome.seconds,
     runSeconds: outcome.runSeconds,
     part: { program, blame: blameIn(failure, program, style) },

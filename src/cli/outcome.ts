@@ -3,10 +3,10 @@ import { explanationText } from "../report/explanation.ts";
 import { duplicatesLink, fileCommand } from "../report/issue.ts";
 import { OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../report/sites.ts";
 import type { FailureSummary, Summary } from "../report/summary.ts";
+import { trackerOf } from "../report/trackers.ts";
 import type { ShrinkResult } from "../shrink.ts";
 import { readHead } from "../system/files.ts";
 import { clip, plural } from "../system/text.ts";
-import { isIreeTool } from "../toolchains/tools.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 
 const SHOWN_BYTES = 8000;
@@ -40,7 +40,7 @@ function whatElse(summary: Summary): string {
 }
 
 async function describeFailure(folder: string, failure: FailureSummary): Promise<string> {
-  const { dir, message, ops, targets, tool, neededFlags = [], notes, hostWarning, frameworkFiles } = failure;
+  const { dir, message, ops, targets, neededFlags = [], notes, hostWarning, frameworkFiles } = failure;
   const path = (name: string): string => shortPath(join(folder, dir, name));
   const head = await readHead(path(REPRO_FILE), SHOWN_BYTES);
   const filing = [
@@ -61,7 +61,7 @@ async function describeFailure(folder: string, failure: FailureSummary): Promise
     head.toString().trimEnd() + (head.length === SHOWN_BYTES ? "\n[...]" : ""),
     "",
     ...(failure.explanation ? [...explanationText(failure), ""] : []),
-    ...(isIreeTool(tool) ? [whyNotToFile(failure) ?? filing.join("\n"), ""] : []),
+    ...(trackerOf(failure) ? [whyNotToFile(failure) ?? filing.join("\n"), ""] : []),
   ].join("\n");
 }
 

@@ -140,7 +140,7 @@ function describeNeed({ variation: { kind, what, value }, tried, threshold }: Fi
       : threshold
         ? `${what} to be ${threshold} or more`
         : `${what} to be ${value}`;
-  const others = labels("fails") && !threshold ? ` or one of ${labels("fails")}` : "";
+  const others = labels("fails") && !threshold ? ` or ${labels("fails").replaceAll(", ", " or ")}` : "";
   return `needs ${need}${others}: it passes with ${labels("passes")}`;
 }
 

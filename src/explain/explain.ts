@@ -94,6 +94,7 @@ export async function explainFailures(
     summary = {
       ...summary,
       calls: summary.calls + stored.session.runner.calls,
+      seconds: Math.round(10 * (summary.seconds + (explained.explanation?.seconds ?? 0))) / 10,
       failures: summary.failures.map((each) => (each.dir === failure.dir ? explained : each)),
     };
     await writeSummary(folder, summary);

@@ -2,8 +2,10 @@
 import { join } from "node:path";
 import { embeddedFlags } from "../input/crash-reproducer.ts";
 import { loadWith } from "../input/load.ts";
-import type { Program } from "../mlir-edit/ir/ir.ts";
-import { blamedKind, significantKinds } from "../mlir-edit/module.ts";
+import { graphOf } from "../mlir-edit/ir/graph.ts";
+import type { Op, Program } from "../mlir-edit/ir/ir.ts";
+import { isConstant, isFunction, kindOf } from "../mlir-edit/ir/traits.ts";
+import { isText } from "../mlir-edit/module.ts";
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import { print } from "../mlir-edit/syntax/print.ts";
 import { blameIn } from "../oracle/blame.ts";
@@ -15,6 +17,7 @@ import { runTest } from "../oracle/test-run.ts";
 import { genericConfig } from "../reduce/config.ts";
 import { Reduction, type ReductionState } from "../reduce/reduction.ts";
 import { parsePipeline, passName, PIPELINE_FLAG, plainerPipelines } from "../reduce/search/pass-pipeline.ts";
+import { passesOf } from "../report/issue.ts";
 import type { Explanation } from "../report/summary.ts";
 import { isFile } from "../system/files.ts";
 import { flag, valueOf, type Flag } from "../system/flags.ts";
@@ -40,7 +43,10 @@ interface Snapshot {
 
 export async function findPassTest(stored: StoredReproducer): Promise<PassTest> {
   const { wanted, printer, pipeline } = stored.config;
-  if (wanted.stage !== "compile" || !printer || !pipeline[0].toolchain.printsPasses) return {};
+  // Only both pipelines together show a miscompile, so the reproducer is its test.
+  if (wanted.kind === "miscompile") return { pass: passesOf(stored.summary).join(", ") || undefined };
+  if (wanted.stage !== "compile" || pipeline.length > 1 || !printer || !pipeline[0].toolchain.printsPasses)
+    return {};
   let runs: Promise<PassRun[]> | undefined;
   const trace = (): Promise<PassRun[]> => (runs ??= tracePasses(stored));
   let pass: string | undefined;
@@ -123,10 +129,11 @@ async function reduceSnapshot(
 }
 
 function originOf({ best, blame }: ReductionState, runs: readonly PassRun[]): Explanation["origin"] {
-  const isInside = (kind: string): boolean => !/^(hal|stream|flow)\.executable/.test(kind);
-  const op = [blamedKind(best.program, blame.ops), ...significantKinds(best.program)].find(
-    (kind) => kind && isInside(kind),
-  );
+  if (isText(best.program)) return undefined;
+  const graph = graphOf(best.program);
+  const isInFunction = (op: Op): boolean =>
+    graph.ancestors(op).some(isFunction) && !isConstant(op) && !graph.isTerminator(op);
+  const [op] = [...graph.find(blame.ops), ...graph.ops].filter(isInFunction).map(kindOf);
   const pass = op && passThatMade(op, runs);
   return op && pass ? { op, pass } : undefined;
 }

@@ -7,6 +7,7 @@ import { fromFile } from "../oracle/source.ts";
 import { runTest, type TestRun } from "../oracle/test-run.ts";
 import { storedOutputs } from "../references/stored-outputs.ts";
 import type { FailureSummary } from "../report/summary.ts";
+import { which } from "../system/files.ts";
 import { parseFlags } from "../system/flags.ts";
 import { Pool } from "../system/pool.ts";
 import { withScope } from "../system/scope.ts";
@@ -15,7 +16,8 @@ import { clip } from "../system/text.ts";
 import { stageOf } from "../toolchains/index.ts";
 import { parseRunCommand } from "../toolchains/iree/run-command.ts";
 import { runStageOf } from "../toolchains/iree/run-module.ts";
-import { siblingOf, type Tool } from "../toolchains/tools.ts";
+import { lastStageOf, withStage, type Pipeline, type Stage } from "../toolchains/pipeline.ts";
+import { siblingOf, toolAt, type Tool } from "../toolchains/tools.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 import { FLAKY_TRIES } from "../verify/verify.ts";
 
@@ -41,7 +43,12 @@ export async function replay(
   signal: AbortSignal,
 ): Promise<Replay> {
   const test = await storedTest(stored, folder, tool);
-  if (!test) return { fares: "not comparable", detail: "it has no iree-run-module", calls: 0 };
+  if (!test)
+    return {
+      fares: "not comparable",
+      detail: stored.laterStages ? "it lacks a tool of the pipeline" : "it has no iree-run-module",
+      calls: 0,
+    };
   const limits = {
     seconds: stored.limits?.timeoutSeconds ?? DEFAULT_SECONDS,
     maxBytes: stored.limits?.maxMemoryBytes,
@@ -60,24 +67,49 @@ export async function replay(
 }
 
 async function storedTest(
-  { compile, run, expected = [], limits }: FailureSummary,
+  { compile, laterStages, comparedWith, run, expected = [], limits }: FailureSummary,
   folder: string,
   tool: Tool,
 ): Promise<TestRun | undefined> {
   const source = await fromFile(join(folder, REPRO_FILE));
-  const compiler = stageOf(tool, parseFlags(compile));
-  if (!run) return { pipeline: [compiler], source };
+  const [later, reference] = [await stagesOf(laterStages, tool), await stagesOf(comparedWith, tool)];
+  if (!later || !reference) return undefined;
+  const compiling: Pipeline = [stageOf(tool, parseFlags(compile)), ...later];
+  const [first, ...rest] = reference;
+  if (first)
+    return {
+      source,
+      pipeline: withStage(compiling, later.length, {
+        ...lastStageOf(compiling),
+        comparedWith: [first, ...rest],
+      }),
+    };
+  if (!run) return { pipeline: compiling, source };
   const runModule = await siblingOf(tool, "iree-run-module");
   if (!runModule) return undefined;
   const words = [...run, ...expected.map((value) => `--expected_output=${value}`)];
   const command = parseRunCommand(quoteWords(words), "the stored run flags", folder);
   const results = command.expected.map((tensor) => (tensor ? builtinTensor(tensor) : "tensor<f32>"));
   return {
-    pipeline: [compiler, runStageOf(runModule, command.flags)],
+    pipeline: [...compiling, runStageOf(runModule, command.flags)],
     source,
     // The program is not parsed, so positions stand for the ids of its results.
     call: { ...command, results, returned: [...results.keys()] },
     reference: expected.length > 0 ? storedOutputs(new Map(command.expected.entries())) : undefined,
     tolerance: limits?.tolerance,
   };
+}
+
+/** Undefined if a tool is neither beside `neighbour` nor on PATH. */
+async function stagesOf(
+  commands: FailureSummary["laterStages"] = [],
+  neighbour: Tool,
+): Promise<Stage[] | undefined> {
+  const stages: Stage[] = [];
+  for (const [name = "", ...words] of commands) {
+    const path = (await siblingOf(neighbour, name))?.path ?? which(name);
+    if (!path) return undefined;
+    stages.push(stageOf(await toolAt(path), parseFlags(words), { readsStdin: true, writesStdout: true }));
+  }
+  return stages;
 }

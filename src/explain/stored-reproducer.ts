@@ -20,6 +20,7 @@ import { readHead, which } from "../system/files.ts";
 import type { Pool } from "../system/pool.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { quoteWords, splitWords } from "../system/shell.ts";
+import { shellTextOf } from "../toolchains/command-line.ts";
 import { takeAssignments } from "../toolchains/command.ts";
 import { optionsOf, type OptionHelp } from "../toolchains/help.ts";
 import {
@@ -103,10 +104,23 @@ async function optionsFor(
     reference &&
     !reference.framework &&
     (await toolFor("iree-compile", reference.compiler, tools, { ...lookup, iree: undefined }));
+  const pipedTo = (stages: readonly (readonly string[])[] = []): string[] =>
+    stages.flatMap(([name = "", ...flags]) => [
+      "|",
+      tools.find((each) => each.name === name)?.path ?? name,
+      ...flags,
+    ]);
+  const compared = summary.comparedWith && shellTextOf(pipedTo(summary.comparedWith).slice(1), lookup.cwd);
   const stored = reference ? [] : expected.map((value) => `--expected_output=${value}`);
   return {
     cwd: lookup.cwd,
-    command: [...variables.map((pair) => pair.join("=")), tool.path, REPRO_FILE, ...compile],
+    command: [
+      ...variables.map((pair) => pair.join("=")),
+      tool.path,
+      REPRO_FILE,
+      ...compile,
+      ...pipedTo(summary.laterStages),
+    ],
     run: run && line([...run, ...stored]),
     against: other
       ? quoteWords([
@@ -114,7 +128,7 @@ async function optionsFor(
           REPRO_FILE,
           ...reference.compile,
         ])
-      : reference?.framework,
+      : (compared ?? reference?.framework),
     againstRun: other ? line(reference.run) : undefined,
     rtol: limits?.tolerance?.rtol,
     atol: limits?.tolerance?.atol,

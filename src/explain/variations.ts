@@ -55,10 +55,13 @@ const ROUND_SIZE = 64;
 
 /** Nothing says which dimensions must be equal, so those of one size are varied by axis, or else all together. */
 function dimensions(program: Program): Variation[] {
-  const all = dataTypesOf(program).flatMap(({ shape }) => shape.map((size, axis) => ({ size, axis })));
-  const distinct = [...new Map(all.map((each) => [`${each.axis} ${each.size}`, each])).values()];
-  const variations = distinct.map(({ size, axis }): Variation => {
-    const what = `dimension ${axis}`;
+  const all = dataTypesOf(program).flatMap(({ shape }) => shape.map((size, axis) => ({ size, axis, shape })));
+  const distinct = all.filter(
+    ({ size, axis }, i) => all.findIndex((each) => each.size === size && each.axis === axis) === i,
+  );
+  const variations = distinct.map(({ size, axis, shape }): Variation => {
+    const isAmbiguous = distinct.some((other) => other.axis === axis && other.size !== size);
+    const what = `dimension ${axis}${isAmbiguous ? ` of the ${shape.map((each) => each ?? "?").join("x")} tensor` : ""}`;
     if (size === undefined) {
       const variants = [8, ROUND_SIZE].map((each) => ({
         label: `${each}`,

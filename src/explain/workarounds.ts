@@ -135,7 +135,7 @@ function valueCheckOf({
     const command = parseRunCommand("", "--run", folder);
     const pipeline = config.plan
       ? config.pipeline
-      : await withRunStage(job.compiler, command, true, job.lookup);
+      : await withRunStage(config.pipeline, command, true, job.lookup);
     const plan = config.plan ?? planRun({ command, tolerance: {} }, call.program, start.flags).plan;
     if (!plan) return undefined;
     const test = { pipeline, source: testRunOf(config, start).source, call: plan.call };

@@ -10,7 +10,9 @@ import { runProcess } from "../system/process.ts";
 import { pythonFile } from "../system/python.ts";
 import type { Scope } from "../system/scope.ts";
 import { decodeText, plural } from "../system/text.ts";
-import { parseCommand, PROGRAM_FILE, takeAssignments, wordsOfCommand } from "../toolchains/command.ts";
+import { parseCommand, shellTextOf } from "../toolchains/command-line.ts";
+import { PROGRAM_FILE, takeAssignments } from "../toolchains/command.ts";
+import { TAKES_MLIR } from "./run-lines.ts";
 
 export interface Compile {
   /** The test or the line that started it. */
@@ -27,12 +29,18 @@ interface Recorded extends Omit<Compile, "input"> {
 }
 
 const PYTHON = /^(python[\d.]*|ipython\d?|pytest|py\.test|uv|poetry|tox|nox|conda|jupyter|torchrun)$/;
-const TAKES_MLIR = /^(iree|mlir)-|-(opt|translate)$/;
+
 const TRACEBACK_LINES = 60;
 
 /** Whether the command is one to watch for compiles, and not a compiler with its input. */
 export async function isScriptCommand({ command, input, cwd = "." }: ShrinkOptions): Promise<boolean> {
   if (!command || input !== undefined) return false;
+  const words = shellTextOf(command, cwd)
+    ?.split(/[\s'";]+/)
+    .map((word) => basename(word));
+  // Shell text that names no tool or program of MLIR is run as it is, whatever its syntax.
+  if (words && !words.some((word) => TAKES_MLIR.test(word) || PROGRAM_FILE.test(word) || word === "-"))
+    return true;
   const { program, input: named } = parseCommand(command, cwd);
   if (PYTHON.test(basename(program))) return true;
   if (TAKES_MLIR.test(basename(program)) || named === "-" || PROGRAM_FILE.test(named ?? "")) return false;
@@ -47,7 +55,9 @@ export async function captureCompiles(
   { command = [], cwd = ".", run, against, onEvent }: ShrinkOptions,
   { scratch, signal }: Scope,
 ): Promise<Compile[]> {
-  const words = wordsOfCommand(command, cwd);
+  const [only = ""] = command;
+  const isPasted = command.length === 1 && shellTextOf(command, cwd) !== undefined;
+  const words = isPasted ? ["sh", "-c", only] : [...command];
   const own = takeAssignments(words);
   const [program = "", ...args] = words;
   const path = which(program, cwd);

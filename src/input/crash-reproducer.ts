@@ -1,9 +1,13 @@
 import { createReadStream, statSync } from "node:fs";
 import { text } from "node:stream/consumers";
+import { PIPELINE_FLAG, plainerPipelines } from "../reduce/search/pass-pipeline.ts";
+import { UsageError } from "../system/errors.ts";
 import { which } from "../system/files.ts";
 import { flag, valueOf, withFlags, withoutFlags, type Flag } from "../system/flags.ts";
+import { runProcess } from "../system/process.ts";
+import { clip, quoted } from "../system/text.ts";
 import type { Command } from "../toolchains/command.ts";
-import { findMlirOpt } from "../toolchains/tools.ts";
+import { findMlirOpt, findTool, type Tool, type ToolLookup } from "../toolchains/tools.ts";
 
 const TAIL_BYTES = 1 << 20;
 
@@ -13,15 +17,50 @@ const TAIL_BYTES = 1 << 20;
  */
 export async function embeddedCommand(
   path: string,
-  given?: Command,
-  iree?: string,
+  given: Command | undefined,
+  lookup: ToolLookup,
 ): Promise<Command | undefined> {
   const isAsked = !given || valueOf(given.flags, "run-reproducer") !== undefined;
-  const flags = isAsked ? await embeddedFlags(path) : undefined;
-  if (!flags) return undefined;
-  if (given) return { ...given, flags: withFlags(withoutFlags(given.flags, "run-reproducer"), flags) };
-  const isUpstream = iree === undefined && !which("iree-opt") && !flags[0]?.value?.includes("iree-");
-  return { program: (isUpstream ? findMlirOpt() : undefined) ?? "iree-opt", flags, env: {} };
+  const stored = isAsked ? await embeddedFlags(path) : undefined;
+  if (!stored) return undefined;
+  const pipeline = valueOf(stored, PIPELINE_FLAG) ?? "";
+  const isUpstream = lookup.iree === undefined && !which("iree-opt") && !pipeline.includes("iree-");
+  const command = given ?? {
+    program: (isUpstream ? findMlirOpt() : undefined) ?? "iree-opt",
+    flags: [],
+    env: {},
+  };
+  const readable = await readablePipeline(pipeline, await findTool(command.program, lookup), lookup);
+  const flags = [flag(PIPELINE_FLAG, readable), ...withoutFlags(stored, PIPELINE_FLAG)];
+  return { ...command, flags: withFlags(withoutFlags(command.flags, "run-reproducer"), flags) };
+}
+
+const BAD_PIPELINE =
+  /^.*(failed to add|does not refer to a registered pass|no such option|failed to parse|for the --?[\w-]+ option).*/m;
+
+/** Some passes print options that they cannot read back. Those are left out. */
+async function readablePipeline(
+  pipeline: string,
+  tool: Tool,
+  { signal, notify }: ToolLookup,
+): Promise<string> {
+  let complaint: string | undefined;
+  for (const text of new Set([pipeline, ...plainerPipelines(pipeline)])) {
+    const { output } = await runProcess(tool.path, [`--${PIPELINE_FLAG}=${text}`], { signal, seconds: 60 });
+    const problem = BAD_PIPELINE.exec(output)?.[0];
+    if (problem === undefined) {
+      if (complaint)
+        notify(
+          `${tool.name} cannot read some options in the crash reproducer's pipeline, so they are left out.`,
+        );
+      return text;
+    }
+    complaint = problem;
+  }
+  throw new UsageError(
+    `${tool.name} cannot read the pipeline that is stored in the crash reproducer:\n${quoted(clip(complaint ?? "", 300))}\n` +
+      "Name the tool that wrote it: mlir-shrink -- TOOL --run-reproducer FILE",
+  );
 }
 
 export async function embeddedFlags(path: string): Promise<Flag[] | undefined> {
@@ -30,7 +69,7 @@ export async function embeddedFlags(path: string): Promise<Flag[] | undefined> {
   const pipeline = /pipeline: "(.*)"/.exec(options)?.[1];
   if (pipeline === undefined) return undefined;
   return [
-    flag("pass-pipeline", unescape(pipeline)),
+    flag(PIPELINE_FLAG, unescape(pipeline)),
     ...(/disable_threading: true/.test(options) ? [flag("mlir-disable-threading")] : []),
     ...(/verify_each: false/.test(options) ? [flag("verify-each", "false")] : []),
   ];

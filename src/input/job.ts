@@ -5,28 +5,29 @@ import type { Limits } from "../oracle/outcome.ts";
 import type { Reference } from "../oracle/reference.ts";
 import type { PassSelection } from "../reduce/passes/selection.ts";
 import { referenceFor } from "../references/index.ts";
-import { UsageError } from "../system/errors.ts";
+import { comparingOutput, printsResults } from "../references/printed-output.ts";
 import { hashFile } from "../system/files.ts";
-import { valueOf } from "../system/flags.ts";
 import type { Scope } from "../system/scope.ts";
-import { parseCommand, type Command } from "../toolchains/command.ts";
-import { stageOf } from "../toolchains/index.ts";
+import type { Chain } from "../toolchains/command-line.ts";
+import type { Command } from "../toolchains/command.ts";
+import { findPipeline } from "../toolchains/index.ts";
 import { withRunStage } from "../toolchains/iree/run-module.ts";
 import { DEFAULT_TARGETS } from "../toolchains/iree/targets.ts";
-import { onTarget, targetIn, type Pipeline, type Stage } from "../toolchains/pipeline.ts";
+import { lastStageOf, onTarget, targetIn, type Pipeline, type Stage } from "../toolchains/pipeline.ts";
 import { scriptStage } from "../toolchains/script.ts";
-import { findTool, releaseIn, versionOf, type ToolLookup } from "../toolchains/tools.ts";
-import { embeddedCommand } from "./crash-reproducer.ts";
-import { inputFile, localFile, type InputFile } from "./file.ts";
+import { releaseIn, versionOf, type ToolLookup } from "../toolchains/tools.ts";
+import { commandsAndInput, ONNX_FILE } from "./commands.ts";
+import { inputFile, type InputFile } from "./file.ts";
 import { importOnnx } from "./onnx.ts";
 import { runRequestOf, type RunRequest } from "./run.ts";
-import { unwrap } from "./unwrap.ts";
 
 export interface Target {
   /** The backend, or the tool's name where there is none. */
   readonly name: string;
   readonly pipeline: Pipeline;
   readonly reference?: Reference;
+  /** The `FileCheck` that its output was piped to. */
+  readonly check?: Command;
 }
 
 /** The user's options, resolved to files and tools. */
@@ -41,6 +42,8 @@ export interface Job {
   readonly release: string;
   readonly targets: readonly Target[];
   readonly run?: RunRequest;
+  /** Present if the input may hold several programs, with this line between them. */
+  readonly splitMarker?: string;
   readonly limits: Limits;
   readonly match?: RegExp;
   /** The log's path as the user gave it. */
@@ -54,7 +57,10 @@ export interface Job {
 
 /** The stages of all targets, and of their references. */
 export const allStages = ({ targets }: Job): Stage[] =>
-  targets.flatMap(({ pipeline, reference }) => [...pipeline, ...(reference?.pipeline ?? [])]);
+  targets.flatMap(({ pipeline, reference }) => [
+    ...pipeline,
+    ...(reference?.pipeline ?? lastStageOf(pipeline).comparedWith ?? []),
+  ]);
 
 export async function prepare(options: ShrinkOptions, scope: Scope): Promise<Job> {
   const { scratch, signal } = scope;
@@ -62,19 +68,18 @@ export async function prepare(options: ShrinkOptions, scope: Scope): Promise<Job
   const cwd = resolve(options.cwd ?? ".");
   const notify = (message: string): void => options.onEvent?.({ type: "notice", message });
   const lookup = { iree, cwd, notify, signal };
-  const run = runRequestOf(options, cwd);
 
-  const command = parseCommand(options.command ?? ["iree-compile"], cwd);
-  const name = inputName(options, command, cwd);
-  const isOnnx = /\.onnx$/i.test(name);
-  const splitsInput = test !== undefined || valueOf(command.flags, "split-input-file") !== undefined;
-  const saved = await localFile(name, cwd, scratch);
-  const file = isOnnx ? saved : await unwrap(saved, { name, scratch, notify, splitsInput });
-
-  const embedded =
-    test === undefined ? await embeddedCommand(file, options.command && command, iree) : undefined;
-  const compiler =
-    test === undefined ? await stageFor(embedded ?? command, lookup) : await scriptStage(test, cwd);
+  const { name, file, chains, splitMarker } = await commandsAndInput(options, lookup, scratch);
+  const isOnnx = ONNX_FILE.test(name);
+  const given: readonly [Target, ...Target[]] =
+    test === undefined
+      ? await targetsOf(chains ?? [DEFAULT_CHAIN], lookup)
+      : [{ name: "script", pipeline: [await scriptStage(test, cwd)] } as const];
+  const [compiler] = given[0].pipeline;
+  const comparesOutput = options.run === undefined && printsResults(given[0].pipeline);
+  const run = comparesOutput
+    ? undefined
+    : runRequestOf({ ...options, run: options.run ?? chains?.[0].run }, cwd);
   const version = test === undefined ? await versionOf(compiler.tool, lookup) : "";
   const release = releaseIn(version) ?? iree ?? "unknown";
   const { path, asGiven } = isOnnx
@@ -88,17 +93,23 @@ export async function prepare(options: ShrinkOptions, scope: Scope): Promise<Job
     scope,
   );
 
-  const hasCommand = (options.command ?? test ?? embedded) !== undefined;
+  const hasCommand = (chains ?? test) !== undefined;
   const backends = options.targets?.length
     ? [...new Set(options.targets)]
     : hasCommand
       ? []
       : DEFAULT_TARGETS;
-  const compiling = targetsOf(compiler, backends);
-  const isRetargeted = !options.command || options.targets !== undefined;
-  const targets = run
-    ? await Promise.all(compiling.map((target) => withRun(target, run, isRetargeted, { lookup, frameworks })))
-    : compiling;
+  const compiling =
+    backends.length > 0
+      ? backends.map((name) => ({ name, pipeline: onTarget(given[0].pipeline, name) }))
+      : given;
+  const isRetargeted = !chains || options.targets !== undefined;
+  const withChecks = async (target: Target): Promise<Target> => {
+    if (run) return withRun(target, run, isRetargeted, { lookup, frameworks });
+    if (options.against === undefined) return target;
+    return { ...target, pipeline: await comparingOutput(target.pipeline, options.against, lookup) };
+  };
+  const targets = await Promise.all(compiling.map(withChecks));
   const limits = { seconds: options.timeoutSeconds, maxBytes: options.maxMemoryBytes };
   return {
     input,
@@ -108,6 +119,7 @@ export async function prepare(options: ShrinkOptions, scope: Scope): Promise<Job
     release,
     targets,
     run,
+    splitMarker,
     limits,
     match,
     log,
@@ -118,25 +130,23 @@ export async function prepare(options: ShrinkOptions, scope: Scope): Promise<Job
   };
 }
 
-function inputName({ input, command: words }: ShrinkOptions, command: Command, cwd: string): string {
-  const named = command.input === "{}" ? undefined : command.input;
-  if (input !== undefined && named !== undefined && resolve(cwd, input) !== resolve(cwd, named)) {
-    throw new UsageError(`There are two inputs, ${input} and ${named}. Name the model once, in the command.`);
-  }
-  const name = input ?? named ?? (words && !process.stdin.isTTY ? "-" : undefined);
-  if (name === undefined)
-    throw new UsageError("There is no input. Give a model, or the failing command after '--'. See --help.");
-  return name;
-}
+const DEFAULT_CHAIN: Chain = { commands: [{ program: "iree-compile", flags: [], env: {} }] };
 
-const stageFor = async ({ program, env, flags }: Command, lookup: ToolLookup): Promise<Stage> =>
-  stageOf({ ...(await findTool(program, lookup)), env }, flags);
-
-/** With no backends, the one target is the command as it is. */
-function targetsOf(compiler: Stage, backends: readonly string[]): Target[] {
-  if (backends.length > 0) return backends.map((name) => ({ name, pipeline: onTarget([compiler], name) }));
-  const name = compiler.toolchain.isTestScript ? "script" : (targetIn([compiler]) ?? compiler.tool.name);
-  return [{ name, pipeline: [compiler] }];
+/** Each chain of commands is a target. */
+async function targetsOf(
+  chains: readonly [Chain, ...Chain[]],
+  lookup: ToolLookup,
+): Promise<[Target, ...Target[]]> {
+  const targetOf = async ({ commands, check }: Chain, suffix: string): Promise<Target> => {
+    const pipeline = await findPipeline(commands, lookup);
+    const last = lastStageOf(pipeline);
+    return { name: (targetIn([last]) ?? last.tool.name) + suffix, pipeline, check };
+  };
+  const [first, ...rest] = chains;
+  return [
+    await targetOf(first, ""),
+    ...(await Promise.all(rest.map((each, i) => targetOf(each, ` (${i + 2})`)))),
+  ];
 }
 
 async function withRun(
@@ -145,7 +155,7 @@ async function withRun(
   isRetargeted: boolean,
   { lookup, frameworks }: Pick<Job, "lookup" | "frameworks">,
 ): Promise<Target> {
-  const pipeline = await withRunStage(target.pipeline[0], command, isRetargeted, lookup);
+  const pipeline = await withRunStage(target.pipeline, command, isRetargeted, lookup);
   const request = { pipeline, run: command, againstRun, lookup, frameworks };
   return {
     ...target,

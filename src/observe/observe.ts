@@ -4,6 +4,7 @@ import { load, type LoadedInput } from "../input/load.ts";
 import type { Session } from "../session/session.ts";
 import { UsageError } from "../system/errors.ts";
 import { ELIDED } from "../toolchains/iree/messages.ts";
+import { withFailingChunk } from "./lit.ts";
 import { failuresFromLog } from "./log.ts";
 import { tryEveryTarget, type InputFailures } from "./targets.ts";
 import { validateInput } from "./validate.ts";
@@ -19,10 +20,11 @@ export interface ObserveOptions {
 }
 
 export async function observe(
-  job: Job,
+  whole: Job,
   session: Session,
   options: ObserveOptions = {},
 ): Promise<Observation> {
+  const job = await withFailingChunk(whole, session);
   const observation = await loadAndTry(job, session, options);
   if (!onlyLacksWeights(job, observation)) return observation;
   // Splats are the last resort, because some bugs need the resources.

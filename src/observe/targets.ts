@@ -1,3 +1,4 @@
+import { fstatSync } from "node:fs";
 import type { Job, Target } from "../input/job.ts";
 import type { LoadedInput } from "../input/load.ts";
 import { planRun } from "../input/run.ts";
@@ -12,7 +13,8 @@ import type { Session } from "../session/session.ts";
 import { NothingFailsError } from "../system/errors.ts";
 import { quoted } from "../system/text.ts";
 import { lacksDevice } from "../toolchains/iree/messages.ts";
-import { withoutRunStage } from "../toolchains/pipeline.ts";
+import { lastStageOf, upToStage, withoutRunStage, type Pipeline } from "../toolchains/pipeline.ts";
+import { validateChecks, validateExpectations } from "./lit.ts";
 import { referenceInPlaceOfStored } from "./reference.ts";
 import { tryEmptyModule, validateCommand, validateRun } from "./validate.ts";
 
@@ -67,6 +69,7 @@ export async function tryEveryTarget(
   const failures = distinctFailures(results, job);
   if (failures.length === 0) {
     session.runner.config.journal.discardStored();
+    if (allPass()) await validateChecks(job, session);
     throw nothingFails(
       job,
       results.map(({ outcome }) => outcome),
@@ -90,6 +93,10 @@ function tryCommandsEarly({ targets, limits, run }: Job, { runner, scope }: Sess
 
 const messagesOf = ({ failures }: Outcome): string[] => failures.map(({ message }) => message);
 
+/** The stages after the one that fails are never reached. */
+export const failingPart = (pipeline: Pipeline, { position = Infinity }: Failure): Pipeline =>
+  upToStage(withoutRunStage(pipeline), position);
+
 function distinctFailures(results: readonly TargetResult[], job: Job): ObservedFailure[] {
   const distinct: (ObservedFailure & { targets: string[] })[] = [];
   for (const { target, outcome, plan, inputs } of results) {
@@ -102,7 +109,7 @@ function distinctFailures(results: readonly TargetResult[], job: Job): ObservedF
       const { seconds, runSeconds } = outcome;
       const { name, pipeline } = target;
       const howToRun =
-        failure.stage === "run" ? { pipeline, plan, inputs } : { pipeline: withoutRunStage(pipeline) };
+        failure.stage === "run" ? { pipeline, plan, inputs } : { pipeline: failingPart(pipeline, failure) };
       distinct.push({ failure, targets: [name], seconds, runSeconds, ...howToRun });
     }
   }
@@ -142,6 +149,7 @@ async function tryTarget(
     outcome = { ...outcome, failures: [] };
   }
   validateRun(outcome);
+  validateExpectations(outcome.failures);
   const [first] = outcome.failures;
   if (first?.stage === "compile") await validateCommand(runner, pipeline, outcome, options);
   if (repeat === 0 || first)
@@ -191,10 +199,17 @@ function nothingFails(job: Job, outcomes: readonly Outcome[]): Error {
     );
   }
   const isCompared = run && (run.against !== undefined || run.command.expected.length > 0);
-  const succeeds = isCompared
-    ? "gives the right results, within the tolerance (see --rtol and --atol)"
-    : `compiles${run ? " and runs" : ""}`;
+  const { toolchain, comparedWith } = lastStageOf(targets[0]?.pipeline ?? [compiler]);
+  const succeeds = comparedWith
+    ? "prints what the reference prints"
+    : isCompared
+      ? "gives the right results, within the tolerance (see --rtol and --atol)"
+      : `compiles${run || toolchain.executes ? " and runs" : ""}`;
+  const pipe =
+    toolchain.listPasses && fstatSync(1).isFIFO()
+      ? "\nThe output goes to a pipe. If the failing command has a '|', your shell took the rest of it: put the whole command in quotes."
+      : "";
   return new NothingFailsError(
-    `Nothing fails: ${input.name} ${succeeds} on ${targets.map(({ name }) => name).join(", ")}. Check that the flags and the compiler's version are those that failed.`,
+    `Nothing fails: ${input.name} ${succeeds} on ${targets.map(({ name }) => name).join(", ")}. Check that the flags and the compiler's version are those that failed.${pipe}`,
   );
 }

@@ -5,6 +5,8 @@ import type { FailureData, Match, ToolOutput } from "./kinds/kind.ts";
 /** One root failure of one run of a tool. */
 export interface Failure extends FailureData {
   readonly kind: FailureKind;
+  /** Which of the pipeline's stages failed, from 0. */
+  readonly position?: number;
   /** `--match` leaves it out. It is reduced only to get past it. */
   readonly isUnmatched?: boolean;
 }

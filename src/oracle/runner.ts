@@ -38,6 +38,13 @@ export interface RunnerConfig {
   readonly warn?: (message: string) => void;
 }
 
+interface StageFiles {
+  readonly input: string;
+  readonly output: string;
+  /** For its temporary files. */
+  readonly folder: string;
+}
+
 /** Where the last stage writes. */
 export const outputIn = (folder: string): string => join(folder, "output.vmfb");
 
@@ -80,13 +87,23 @@ export class Runner {
     folder: string,
     options: RunOptions,
   ): Promise<Outcome> {
-    const [stage, next, ...rest] = this.writingTo(folder, pipeline);
-    const output = next ? join(folder, `stage-${rest.length}`) : outputIn(folder);
-    const args = stage.toolchain.argumentsFor(this.mirrored(stage, options), input, output);
-    const outcome = await this.runStage(stage, args, folder, options);
-    if (!next || outcome.failures.length > 0) return outcome;
-    const later = await this.runPipeline([next, ...rest], output, folder, options);
-    return { ...later, seconds: outcome.seconds + later.seconds };
+    const stages = this.writingTo(folder, pipeline);
+    const outputOf = (position: number): string =>
+      position === stages.length - 1 ? outputIn(folder) : join(folder, `stage-${position + 1}.mlir`);
+    const runFrom = async (position: number, stage: Stage): Promise<Outcome> => {
+      const files = {
+        input: position === 0 ? input : outputOf(position - 1),
+        output: outputOf(position),
+        folder,
+      };
+      const outcome = await this.runStage(stage, files, options);
+      const next = stages[position + 1];
+      if (!next || outcome.failures.length > 0)
+        return { ...outcome, failures: outcome.failures.map((failure) => ({ ...failure, position })) };
+      const later = await runFrom(position + 1, next);
+      return { ...later, seconds: outcome.seconds + later.seconds };
+    };
+    return runFrom(0, stages[0]);
   }
 
   /** Gives a test its own dumps and other by-products, so that tests that run at once do not share them. */
@@ -119,17 +136,12 @@ export class Runner {
   }
 
   /** Tells faults of the machine from failures of the tool. */
-  private async runStage(
-    stage: Stage,
-    args: string[],
-    folder: string,
-    options: RunOptions,
-  ): Promise<Outcome> {
+  private async runStage(stage: Stage, files: StageFiles, options: RunOptions): Promise<Outcome> {
     const { tool, toolchain } = stage;
-    let run = await this.spawn(stage, args, folder, options);
+    let run = await this.spawn(stage, files, options);
     if (wasKilledFromOutside(run.result)) {
       this.config.warn?.(`${tool.name} was killed from outside (${run.result.signal}). Trying it again.`);
-      run = await this.spawn(stage, args, folder, options);
+      run = await this.spawn(stage, files, options);
     }
     const { result, reader, matched } = run;
     const wasKilled = wasKilledFromOutside(result);
@@ -150,11 +162,11 @@ export class Runner {
   }
 
   private async spawn(
-    { tool, toolchain }: Stage,
-    args: string[],
-    folder: string,
+    stage: Stage,
+    { input, output, folder }: StageFiles,
     options: RunOptions,
   ): Promise<{ result: ProcessResult; reader: OutputReader; matched: boolean }> {
+    const { tool, toolchain } = stage;
     const { match, scope } = this.config;
     const { maxBytes, signal = scope.signal } = options;
     const cwd =
@@ -173,7 +185,28 @@ export class Runner {
     signal.throwIfAborted();
     if (!options.isUncounted) this.calls++;
     const seconds = secondsFor(toolchain.stageKind, options);
-    const result = await runProcess(tool.path, args, { cwd, env, seconds, maxBytes, signal, onLine });
+    const [stdin, stdout] = [
+      toolchain.readsStdin ? resolve(cwd, input) : undefined,
+      toolchain.writesStdout ? output : undefined,
+    ];
+    const args = toolchain.argumentsFor(
+      this.mirrored(stage, options),
+      stdin ? undefined : input,
+      stdout ? undefined : output,
+    );
+    const ended = await runProcess(tool.path, args, {
+      cwd,
+      env,
+      seconds,
+      maxBytes,
+      signal,
+      onLine,
+      stdin,
+      stdout,
+    });
+    // Any status of a test script is its answer, also one that a shell would use for a signal.
+    const result =
+      toolchain.isTestScript && ended.exitCode !== undefined ? { ...ended, signal: undefined } : ended;
     // A pattern that spans lines can match only the output as a whole.
     return {
       result: { ...result, output: unmirrored(result.output) },

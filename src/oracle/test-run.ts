@@ -1,7 +1,8 @@
 import { hashOf } from "../system/hash.ts";
 import { compare, type Tolerance } from "../tensors/compare.ts";
 import { typedLike } from "../tensors/tensor.ts";
-import { keyOfPipeline, withoutRunStage, type Pipeline } from "../toolchains/pipeline.ts";
+import { keyOfPipeline, lastStageOf, withoutRunStage, type Pipeline } from "../toolchains/pipeline.ts";
+import { compareOutput } from "./compare-output.ts";
 import { execute, keyOfCall, type Call } from "./execute.ts";
 import { withKind } from "./failure.ts";
 import { wrongValues } from "./kinds/numerics.ts";
@@ -25,10 +26,13 @@ export function runTest(runner: Runner, test: TestRun, options: RunOptions): Pro
   const { source, call, reference, tolerance = {} } = test;
   if (!call) {
     const pipeline = withoutRunStage(test.pipeline);
+    const { comparedWith } = lastStageOf(pipeline);
     return runner.remember(hashOf(source.key, ...keyOfPipeline(pipeline)), options, () =>
-      runner.withProgram(source, options.signal, (file, folder) =>
-        runner.runPipeline(pipeline, file, folder, options),
-      ),
+      comparedWith
+        ? compareOutput(runner, pipeline, comparedWith, source, options)
+        : runner.withProgram(source, options.signal, (file, folder) =>
+            runner.runPipeline(pipeline, file, folder, options),
+          ),
     );
   }
   const comparison = [JSON.stringify(tolerance), ...(reference?.keyFor(call) ?? [])];

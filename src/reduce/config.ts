@@ -4,7 +4,10 @@ import { FrameworkFinder } from "../frameworks/finder.ts";
 import { isBytecode, type InputFile } from "../input/file.ts";
 import type { Job } from "../input/job.ts";
 import { loadWith, type ParsedInput } from "../input/load.ts";
-import type { Program } from "../mlir-edit/ir/ir.ts";
+import { argumentsOf } from "../mlir-edit/edits/signature.ts";
+import { graphOf } from "../mlir-edit/ir/graph.ts";
+import type { Op, Program } from "../mlir-edit/ir/ir.ts";
+import { hasSignature } from "../mlir-edit/ir/traits.ts";
 import type { Module } from "../mlir-edit/module.ts";
 import { readDocument } from "../mlir-edit/syntax/blobs.ts";
 import { print } from "../mlir-edit/syntax/print.ts";
@@ -20,11 +23,12 @@ import { Printer } from "../oracle/printer.ts";
 import type { Runner } from "../oracle/runner.ts";
 import { fromDocument } from "../oracle/source.ts";
 import { pipelineReference } from "../references/pipeline.ts";
+import { sharedFlags } from "../references/printed-output.ts";
 import type { Session } from "../session/session.ts";
 import { EnvironmentError } from "../system/errors.ts";
 import { readHead } from "../system/files.ts";
 import type { Flag } from "../system/flags.ts";
-import type { Stage } from "../toolchains/pipeline.ts";
+import type { Pipeline, Stage } from "../toolchains/pipeline.ts";
 import { PASSES, TEXT_PASSES } from "./passes/index.ts";
 import { selectPasses } from "./passes/selection.ts";
 import { NO_BLAME, type Blame, type Case } from "./search/case.ts";
@@ -98,7 +102,7 @@ export async function genericConfig(
     schedule: selectPasses(PASSES, { ...passes, only }),
     context: {
       ...common.context,
-      canBeArgument: plan && isFeedable,
+      canBeArgument: isExecuted(pipeline, program) ? () => false : plan && isFeedable,
       opt: await passRunnerOf(pipeline[0], runner, scope.deadline),
     },
     notes: [mustKeepResults ? NO_REFERENCE : [], plan?.reference?.note ?? []].flat(),
@@ -127,6 +131,15 @@ export async function textConfig(
   };
 }
 
+/** Whether the program is run with no arguments. A test script may do that with any `main` that has none. */
+function isExecuted(pipeline: Pipeline, program: Program): boolean {
+  const isMain = (op: Op): boolean => hasSignature(op) && argumentsOf(op).length === 0;
+  return pipeline.some(
+    ({ toolchain }) =>
+      toolchain.executes || (toolchain.isTestScript && graphOf(program).symbolsNamed("main").some(isMain)),
+  );
+}
+
 function commonConfig(
   { failure: wanted, pipeline, plan, seconds, runSeconds = 0 }: ObservedFailure,
   limits: Limits,
@@ -136,9 +149,10 @@ function commonConfig(
   "wanted" | "inputSeconds" | "pipeline" | "plan" | "context" | "options" | "candidateRunSeconds"
 > {
   const { toolchain } = pipeline[0];
+  const shared = sharedFlags(pipeline);
   // Compared by identity: only the flag that the flakiness check adds must stay, and not one that the user gave.
   const isEssential = (each: Flag): boolean =>
-    each === toolchain.singleThreaded || !!toolchain.isEssential?.(each);
+    each === toolchain.singleThreaded || shared.has(each) || !!toolchain.isEssential?.(each);
   const common = { wanted, inputSeconds: seconds, pipeline, plan, context: { isEssential } };
   const { seconds: timeout = Infinity } = limits;
   const clampSeconds = (min: number, wanted: number): number => Math.min(timeout, Math.max(min, wanted));

@@ -1,10 +1,13 @@
 import { isParsed } from "../input/load.ts";
-import type { Module } from "../mlir-edit/module.ts";
+import { countOps, type Module } from "../mlir-edit/module.ts";
 import type { Session } from "../session/session.ts";
 import { EnvironmentError } from "../system/errors.ts";
+import { beforeDeadline } from "../system/scope.ts";
+import { withoutRunStage } from "../toolchains/pipeline.ts";
 import { genericConfig, textConfig, type ReductionConfig, type Settings } from "./config.ts";
 import { NotReproducedError, Reduction, type ReductionHooks } from "./reduction.ts";
 import type { StartingPoint } from "./resume.ts";
+import { withFirstStageApplied, withSimplerStages } from "./stages.ts";
 
 /** A reduction that has run, in either form. */
 export type FinishedReduction = Pick<Reduction<Module>, "state" | "retry">;
@@ -18,15 +21,29 @@ export async function reduceFailure(
 ): Promise<FinishedReduction> {
   const run = async <P extends Module>(
     config: ReductionConfig<P>,
+    ownHooks = hooks,
   ): Promise<FinishedReduction | undefined> => {
-    const reduction = new Reduction(config, session, hooks);
+    const reduction = new Reduction(config, session, ownHooks);
     try {
       await reduction.run();
-      return reduction;
     } catch (error) {
       if (error instanceof NotReproducedError) return undefined;
       throw error;
     }
+    const { state } = reduction;
+    if (withoutRunStage(config.pipeline).length === 1 || state.rate) return reduction;
+    const simpler = await beforeDeadline(session.scope, () => withSimplerStages(config, state, session));
+    if (simpler) return (await run({ ...simpler, notes: state.notes }, ownHooks)) ?? reduction;
+    if (settings.passes.keep?.includes("flags")) return reduction;
+    const folded = await beforeDeadline(session.scope, async () => {
+      const later = await withFirstStageApplied(state, session);
+      // It starts larger than the result so far, so its progress is not saved.
+      return (
+        later &&
+        run(await genericConfig(settings, session, later.observed, later.input), { jobs: hooks.jobs })
+      );
+    });
+    return folded && countOps(folded.state.best.program) <= countOps(state.best.program) ? folded : reduction;
   };
   if (isParsed(input)) {
     const reduction = await run(await genericConfig(settings, session, observed, input));

@@ -1,11 +1,11 @@
 import { FrameworkFinder } from "../frameworks/finder.ts";
 import { frameworkNamed, FRAMEWORKS, type Framework } from "../frameworks/frameworks.ts";
 import type { Reference } from "../oracle/reference.ts";
-import { parseCommand } from "../toolchains/command.ts";
+import { parseCommand } from "../toolchains/command-line.ts";
 import { stageOf } from "../toolchains/index.ts";
 import type { RunCommand } from "../toolchains/iree/run-command.ts";
 import { withRunStage } from "../toolchains/iree/run-module.ts";
-import { onTarget, type Pipeline } from "../toolchains/pipeline.ts";
+import { onTarget, withoutRunStage, type Pipeline } from "../toolchains/pipeline.ts";
 import { findTool, releaseIn, versionOf, type ToolLookup } from "../toolchains/tools.ts";
 import { frameworkReference } from "./framework.ts";
 import { pipelineReference } from "./pipeline.ts";
@@ -42,14 +42,16 @@ async function framework(name: string, { pipeline, frameworks, lookup }: Request
 
 async function otherTarget(target: string, { pipeline, againstRun, lookup }: Request): Promise<Reference> {
   const other = onTarget(pipeline, target);
-  return pipelineReference(againstRun ? await withRunStage(other[0], againstRun, false, lookup) : other);
+  return pipelineReference(
+    againstRun ? await withRunStage(withoutRunStage(other), againstRun, false, lookup) : other,
+  );
 }
 
 async function otherRelease(release: string, request: Request): Promise<Reference> {
   const { pipeline, run, againstRun, lookup } = request;
   const tool = await findTool("iree-compile", { ...lookup, iree: release });
   const command = againstRun ?? { ...run, program: "iree-run-module" };
-  return withRelease(await withRunStage(stageOf(tool, pipeline[0].flags), command, false, lookup), request);
+  return withRelease(await withRunStage([stageOf(tool, pipeline[0].flags)], command, false, lookup), request);
 }
 
 async function otherCommand(line: string, request: Request): Promise<Reference> {
@@ -61,7 +63,7 @@ async function otherCommand(line: string, request: Request): Promise<Reference> 
   const isSameTool = program === "iree-compile" || program === pipeline[0].tool.name;
   const tool = { ...(isSameTool ? pipeline[0].tool : await findTool(program, lookup)), env };
   const command = againstRun ?? (isSameTool ? run : { ...run, program: "iree-run-module" });
-  return withRelease(await withRunStage(stageOf(tool, flags), command, !againstRun, lookup), request);
+  return withRelease(await withRunStage([stageOf(tool, flags)], command, !againstRun, lookup), request);
 }
 
 async function withRelease(other: Pipeline, { pipeline, lookup }: Request): Promise<Reference> {

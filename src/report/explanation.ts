@@ -2,22 +2,26 @@
 
 import { clip } from "../system/text.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
-import { markup, table as htmlTable } from "./html/markup.ts";
+import { table as htmlTable, markup } from "./html/markup.ts";
 import { code, fenced } from "./markdown.ts";
 import type { FailureSummary, Workaround } from "./summary.ts";
 
 const MAX_DIFF = 3000;
+const MAX_LINE = 200;
 
 /** `mark` sets off what comes from a tool or a program. */
 export function explanationLines(
-  { op, explanation }: FailureSummary,
+  { op, kind, explanation }: FailureSummary,
   mark: (text: string) => string = (text) => text,
 ): { lead: string; items: string[] }[] {
   if (!explanation) return [];
   const { pass, testedPasses, origin, conditions, twin, workarounds, partialWorkarounds = [] } = explanation;
-  const test = !testedPasses
-    ? "No short run of passes shows it on its own."
-    : `${mark("pass.mlir")} is a test of ${testedPasses.length > 1 ? testedPasses.map(mark).join(", ") : "that pass alone"}.`;
+  const test =
+    kind === "miscompile"
+      ? "The reproducer is its test."
+      : !testedPasses
+        ? "No short run of passes shows it on its own."
+        : `${mark("pass.mlir")} is a test of ${testedPasses.length > 1 ? testedPasses.map(mark).join(", ") : "that pass alone"}.`;
   const made = origin
     ? ` It only checks the program: the ${mark(origin.op)} comes from ${mark(origin.pass)}.`
     : "";
@@ -46,7 +50,11 @@ export function explanationLines(
 }
 
 const diffOf = ({ explanation }: FailureSummary): string | undefined =>
-  explanation?.twin && clip(explanation.twin.diff, MAX_DIFF);
+  explanation?.twin &&
+  clip(
+    explanation.twin.diff.replace(/.+/g, (line) => clip(line, MAX_LINE)),
+    MAX_DIFF,
+  );
 
 export function explanationText(failure: FailureSummary): string[] {
   const lines = explanationLines(failure).flatMap(({ lead, items }) =>
@@ -77,7 +85,7 @@ export function issueWithExplanation(
   ];
   const block = [START, bullets.join("\n"), ...files, END].join("\n\n");
   const [before = "", after = ""] = withoutBlock(issue, START, `${END}\n\n`).split(
-    /(?<=^### What happened\?\n\n)(.*)/ms,
+    /(?<=^### (?:What happened\?|Failure)\n\n)(.*)/ms,
   );
   const error = /^[^]*?^(`{3,})text\n[^]*?^\1\n\n/m.exec(after)?.[0] ?? "";
   return `${before}${error}${block}\n\n${after.slice(error.length)}`;

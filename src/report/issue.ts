@@ -1,28 +1,59 @@
 import { frameworkTitle } from "../frameworks/frameworks.ts";
+import type { Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
+import { parsePipeline, passName, PIPELINE_FLAG } from "../reduce/search/pass-pipeline.ts";
+import { parseFlags } from "../system/flags.ts";
 import { quoteWords } from "../system/shell.ts";
 import { clip, plural } from "../system/text.ts";
-import { commandLines, withRunFlags } from "../toolchains/pipeline.ts";
+import { withRunFlags } from "../toolchains/pipeline.ts";
+import { commandLines } from "../toolchains/shell-text.ts";
 import { attachedFiles, REPRO_FILE } from "../verify/recipe.ts";
 import type { FilingFacts } from "./facts.ts";
 import { code, fenced, table } from "./markdown.ts";
 import type { Reproducer } from "./reproducer.ts";
 import { stepsOf } from "./script.ts";
 import type { FailureSummary } from "./summary.ts";
-
-const REPOSITORY = "iree-org/iree";
+import { IREE_TRACKER, trackerOf } from "./trackers.ts";
 
 /** With these, the whole stays under GitHub's 65,536 characters, and leaves room for `mlir-shrink releases`. */
 const MAX_PROGRAM = 40_000;
 const MAX_PART = 4_000;
 
+const IREE_HEADINGS = {
+  error: "### What happened?",
+  steps: "### Steps to reproduce your issue",
+  version: "### Version information",
+  context: "### Additional context",
+};
+
+/** LLVM has no template, and asks for the error, a reproducer with its command, and the version. */
+const PLAIN_HEADINGS = {
+  error: "### Failure",
+  steps: "### Reproducer",
+  version: "### Version",
+  context: "### Notes",
+};
+
+const MISCOMPILE =
+  "The two pipelines below should print the same. The first one's output does not change when memory is poisoned, so it is taken as right.";
+
 export function titleOf(failure: FailureSummary): string {
-  const { message, targets, op } = failure;
-  const subject = op === undefined || message.includes(op) ? "" : `${op}: `;
-  return clip(`[${targets[0]}] ${subject}${rulesOf(failure).title ?? message}`.replace(/\s+/g, " "), 200);
+  const { message, op } = failure;
+  const tracker = trackerOf(failure);
+  const passes = tracker === IREE_TRACKER ? [] : passesOf(failure);
+  const named = op === undefined || message.includes(op) ? [] : [op];
+  const subject = [...(passes.length <= 2 ? passes : []), ...named].join(" on ");
+  const title = `${tracker?.tag(failure) ?? ""}${subject && `${subject}: `}${rulesOf(failure).title ?? message}`;
+  return clip(title.replace(/\s+/g, " "), 200);
 }
 
-/** The body of an issue, under the headings of IREE's bug template. `program` is absent if it is too large to read. */
+/** The needed flags of an `opt` tool, as the names of passes. */
+export const passesOf = ({ neededFlags = [] }: Pick<FailureSummary, "neededFlags">): string[] =>
+  parseFlags(neededFlags).flatMap(({ name, value = "" }) =>
+    name === PIPELINE_FLAG ? parsePipeline(value).map(({ pass }) => passName(pass)) : name,
+  );
+
+/** The body of an issue. For IREE it has the headings of its bug template. `program` is absent if it is too large to read. */
 export function issueText(
   { summary, failure, recipe, facts }: Reproducer,
   filing: FilingFacts,
@@ -31,12 +62,14 @@ export function issueText(
 ): string {
   const { reference, call } = recipe;
   const part = (text: string, language?: string): string => fenced(clip(text, MAX_PART), language);
-  const referenceLines =
-    reference && commandLines(withRunFlags(reference, call), REPRO_FILE, "reference.vmfb");
+  const referenceLines = reference && commandLines(withRunFlags(reference, call), REPRO_FILE, "reference");
   const files = attachedFiles(recipe).slice(0, 20);
   const flags = summary.neededFlags ?? [];
+  const isIree = trackerOf(summary) === IREE_TRACKER;
+  const headings = isIree ? IREE_HEADINGS : PLAIN_HEADINGS;
   const context = [
-    summary.neededFlags &&
+    isIree &&
+      summary.neededFlags &&
       (flags.length > 0
         ? `Flags that matter: ${code(clip(flags.join(" "), MAX_PART))}`
         : "No flag matters besides the target."),
@@ -55,10 +88,11 @@ export function issueText(
   ]);
   return `${[
     `# ${code(titleOf(summary))}`,
-    "### What happened?",
+    headings.error,
     ...(rulesOf(failure).comparesResults ? [wrongValuesSentence(summary)] : []),
+    ...(failure.kind === "miscompile" ? [MISCOMPILE] : []),
     part(failure.details),
-    "### Steps to reproduce your issue",
+    headings.steps,
     ...(program !== undefined && program.length <= MAX_PROGRAM
       ? [`Save this as ${code(REPRO_FILE)}:`, fenced(program, "mlir")]
       : [`${code(REPRO_FILE)} is too large to show. It is in the attached ${code("repro.zip")}.`]),
@@ -72,21 +106,21 @@ export function issueText(
           part(referenceLines.join("\n"), "sh"),
         ]
       : []),
-    "### What component(s) does this issue relate to?",
-    failure.stage === "run" && !rulesOf(failure).comparesResults
-      ? "Compiler, Runtime"
-      : filing.phase === "input"
-        ? "Frontends, Compiler"
-        : "Compiler",
-    "### Version information",
+    ...(isIree ? ["### What component(s) does this issue relate to?", componentsOf(failure, filing)] : []),
+    headings.version,
     part(version || `${summary.tool} ${summary.compiler}`),
-    "### Additional context",
+    headings.context,
     context
       .filter(Boolean)
       .map((line) => `- ${line}`)
       .join("\n"),
     ...(rows.length > 0 ? [table(["Target", "The reproducer"], rows)] : []),
   ].join("\n\n")}\n`;
+}
+
+function componentsOf(failure: Failure, { phase }: FilingFacts): string {
+  if (failure.stage === "run" && !rulesOf(failure).comparesResults) return "Compiler, Runtime";
+  return phase === "input" ? "Frontends, Compiler" : "Compiler";
 }
 
 function wrongValuesSentence({ op, targets, reference }: FailureSummary): string {
@@ -99,7 +133,7 @@ function wrongValuesSentence({ op, targets, reference }: FailureSummary): string
 }
 
 export const fileCommand = (summary: FailureSummary, issuePath: string): string =>
-  `gh issue create --repo ${REPOSITORY} ${quoteWords(["--title", titleOf(summary), "--body-file", issuePath])}`;
+  `gh issue create --repo ${trackerOf(summary)?.repository} ${quoteWords(["--title", titleOf(summary), "--body-file", issuePath])}`;
 
 export function duplicatesLink(failure: FailureSummary): string {
   const { message, op } = failure;
@@ -109,5 +143,5 @@ export function duplicatesLink(failure: FailureSummary): string {
     .filter((word) => !/^(from|that|the|was|with|and)$/.test(word))
     .slice(0, 4);
   const query = ["is:issue", ...new Set([...words, ...(op ? [op] : [])])].join(" ");
-  return `https://github.com/${REPOSITORY}/issues?q=${encodeURIComponent(query)}`;
+  return `https://github.com/${trackerOf(failure)?.repository}/issues?q=${encodeURIComponent(query)}`;
 }

@@ -15,12 +15,19 @@ import type { Failure } from "../oracle/failure.ts";
 import { NEAR_FRAMES } from "../oracle/kinds/crash.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
+import { sharedFlags } from "../references/printed-output.ts";
 import { wordsOf } from "../system/flags.ts";
 import { clip } from "../system/text.ts";
 import { largestTolerance, type Tolerance } from "../tensors/compare.ts";
 import type { Tensor } from "../tensors/tensor.ts";
 import { tensorFlags } from "../toolchains/iree/run-command.ts";
-import { runStageIn, type Pipeline } from "../toolchains/pipeline.ts";
+import {
+  lastStageOf,
+  runStageIn,
+  withoutRunStage,
+  type Pipeline,
+  type Stage,
+} from "../toolchains/pipeline.ts";
 import { buildIn } from "../toolchains/tools.ts";
 import { linkedFolders, recipeFor, withRunLine, type Recipe } from "../verify/recipe.ts";
 import { FLAKY_TRIES, type Verified } from "../verify/verify.ts";
@@ -69,7 +76,8 @@ export function reproducerOf(
   const runFlags = (pipeline: Pipeline): string[] =>
     wordsOf([...(runStageIn(pipeline)?.flags ?? []), ...recipe.call]);
   const { pipeline, reference } = recipe;
-  const [{ toolchain, tool, flags }] = pipeline;
+  const [{ toolchain, tool, flags }, ...later] = withoutRunStage(pipeline);
+  const shared = sharedFlags(pipeline);
   const framework = plan?.reference?.framework;
   const kinds = significantKinds(best.program);
   const keepsData = holdsData(document.text, inputsOnly);
@@ -89,6 +97,8 @@ export function reproducerOf(
     compiler: release,
     build: buildIn(version),
     compile: wordsOf(flags),
+    laterStages: later.length > 0 ? later.map(stageWords) : undefined,
+    comparedWith: lastStageOf(pipeline).comparedWith?.map(stageWords),
     run: plan && runFlags(pipeline),
     reference: reference
       ? {
@@ -101,7 +111,7 @@ export function reproducerOf(
     expected: expected?.values,
     limits: { timeoutSeconds: limits.seconds, maxMemoryBytes: limits.maxBytes, tolerance: plan?.tolerance },
     neededFlags: areFlagsReduced
-      ? wordsOf(flags.filter((each) => !toolchain.isEssential?.(each)))
+      ? wordsOf(flags.filter((each) => !toolchain.isEssential?.(each) && !shared.has(each)))
       : undefined,
     rate,
     frames: rulesOf(failure).hasStack ? failure.frames?.slice(0, NEAR_FRAMES) : undefined,
@@ -144,6 +154,8 @@ export function reproducerOf(
     output: verified?.outcome.output || `${failure.details}\n`,
   };
 }
+
+const stageWords = ({ tool, flags }: Stage): string[] => [tool.name, ...wordsOf(flags)];
 
 function holdsData(text: string, { attachments, call }: Recipe): boolean {
   const hasDataFile = [...attachments.keys()].some((name) => /\.(npy|bin|irpa|gguf|safetensors)$/.test(name));

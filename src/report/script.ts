@@ -2,7 +2,8 @@ import type { Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { CheckFacts } from "../oracle/kinds/kind.ts";
 import type { Flag } from "../system/flags.ts";
-import { commandLines, withRunFlags } from "../toolchains/pipeline.ts";
+import { withRunFlags } from "../toolchains/pipeline.ts";
+import { commandLines } from "../toolchains/shell-text.ts";
 import { REPRO_FILE, type Recipe } from "../verify/recipe.ts";
 
 export interface ScriptFacts extends CheckFacts {
@@ -43,7 +44,7 @@ export function reproScript(recipe: Recipe, failure: Failure, facts: ScriptFacts
 /** The commands, one to a line. */
 export function stepsOf({ pipeline, call }: Recipe, failure: Failure, facts: CheckFacts): string[] {
   const linesWith = (flags: readonly Flag[]): string[] =>
-    commandLines(withRunFlags(pipeline, [...call, ...flags]), REPRO_FILE, "repro.vmfb");
+    commandLines(withRunFlags(pipeline, [...call, ...flags]), REPRO_FILE, "repro");
   const last = (flags: readonly Flag[] = []): string => linesWith(flags).at(-1) ?? "";
   if (pipeline[0].toolchain.isTestScript) return [`! ${last()} || exit 1`];
   return [...linesWith([]).slice(0, -1), ...(rulesOf(failure).check?.(last, facts, failure) ?? [last()])];

@@ -53,7 +53,11 @@ export interface FailureSummary {
   readonly build?: string;
   /** Its flags, without the input and `-o`. */
   readonly compile: readonly string[];
-  /** Those among them that the failure needs, besides the ones that choose the target and the phase. */
+  /** For a pipeline: the commands after that one, each with its program first. The last is the one that fails. */
+  readonly laterStages?: readonly (readonly string[])[];
+  /** For a miscompile: the commands whose output is right. */
+  readonly comparedWith?: readonly (readonly string[])[];
+  /** Those in `compile` that the failure needs, besides the ones that choose the target and the phase. */
   readonly neededFlags?: readonly string[];
   /** The runner's flags, without `--module`. Paths are relative to `dir`. */
   readonly run?: readonly string[];

@@ -1,19 +1,23 @@
 /** A result folder remembers the job that it was made from, so that `explain` can go back to the whole input. */
 import { readFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { prepare, type Job } from "../input/job.ts";
 import type { ShrinkOptions } from "../options.ts";
 import { UsageError } from "../system/errors.ts";
 import { isFile, writeAtomically } from "../system/files.ts";
-import { wordsOf } from "../system/flags.ts";
 import type { Scope } from "../system/scope.ts";
-import { quoteWords, splitWords } from "../system/shell.ts";
-import { takeAssignments } from "../toolchains/command.ts";
+import { quoteWords } from "../system/shell.ts";
+import { shellTextOf } from "../toolchains/command-line.ts";
+import { isIreeTool } from "../toolchains/tools.ts";
 import { STATE_FOLDER } from "./folder.ts";
 
 const ORIGIN_FORMAT = 1;
 
 type Origin = Omit<ShrinkOptions, "match" | "signal" | "onEvent">;
+
+/** The `NAME=value` words at the start of any command of a line. */
+const ASSIGNMENTS =
+  /(?<=(?:^|[|&;])\s*(?:env\s+)?)(?:(?=['"]?[A-Za-z_]\w*=)(?:'[^']*'|"[^"]*"|[^\s'"])+\s+)+/g;
 
 const originIn = (folder: string): string => join(folder, STATE_FOLDER, "job.json");
 
@@ -24,14 +28,22 @@ export async function saveOrigin(
   options: ShrinkOptions,
 ): Promise<void> {
   const { targets, iree, rtol, atol, timeoutSeconds, maxMemoryBytes, opset, python, command } = options;
-  const bare = (words: string[]): string[] => (takeAssignments(words), words);
+  const bare = (line: string): string => line.replace(ASSIGNMENTS, "");
   const [run, against, againstRun] = [options.run, options.against, options.againstRun].map(
-    (line) => line && quoteWords(bare(splitWords(line, "a command"))),
+    (line) => line && bare(line),
   );
   const origin: Origin = {
-    ...{ cwd: lookup.cwd, input: input.name, targets, iree, run, against, againstRun },
+    ...{
+      cwd: lookup.cwd,
+      input: input.name,
+      targets,
+      iree: iree ?? (isIreeTool(compiler.tool.name) ? dirname(compiler.tool.path) : undefined),
+      run,
+      against,
+      againstRun,
+    },
     ...{ rtol, atol, timeoutSeconds, maxMemoryBytes, opset, python },
-    command: command && [compiler.tool.path, "{}", ...wordsOf(compiler.flags)],
+    command: command && [bare(shellTextOf(command, lookup.cwd) ?? quoteWords(command))],
   };
   await writeAtomically(originIn(folder), JSON.stringify({ format: ORIGIN_FORMAT, inputKey, origin }));
 }

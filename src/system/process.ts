@@ -11,6 +11,9 @@ export interface ProcessOptions extends ProcessLimits {
   readonly env?: Readonly<Record<string, string>>;
   readonly signal?: AbortSignal;
   readonly onLine?: (line: string) => void;
+  /** The file to read standard input from, and one that gets a copy of standard output. */
+  readonly stdin?: string;
+  readonly stdout?: string;
 }
 
 export interface ProcessResult extends Measurement {
@@ -32,13 +35,18 @@ const DRAIN_MS = 2000;
 export async function runProcess(
   program: string,
   args: readonly string[],
-  { cwd, env, signal, onLine, ...limits }: ProcessOptions = {},
+  { cwd, env, signal, onLine, stdin, stdout, ...limits }: ProcessOptions = {},
 ): Promise<ProcessResult> {
   signal?.throwIfAborted();
   const child = execa("/bin/sh", ["-c", WRAPPER, "sh", program, ...args], {
     cwd,
     env,
-    stdio: ["ignore", "pipe", "pipe", "pipe"],
+    stdio: [
+      stdin === undefined ? "ignore" : { file: stdin },
+      stdout === undefined ? "pipe" : ["pipe", { file: stdout }],
+      "pipe",
+      "pipe",
+    ],
     detached: true,
     // A compiler can print gigabytes.
     buffer: false,

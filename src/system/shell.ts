@@ -1,7 +1,7 @@
 import { join, split } from "shlex";
 import { messageOf, UsageError } from "./errors.ts";
 
-const SHELL_OPERATOR = /^(\|\|?|\|&|&&?|;|<|[12&]?>>?.*)$/;
+export const SHELL_OPERATOR = /^(\|\|?|\|&|&&?|;|<|[12&]?>>?.*)$/;
 
 export const quoteWords = (words: readonly string[]): string => join([...words]);
 
@@ -19,6 +19,6 @@ export function validateNoShellSyntax(words: readonly string[], what: string): v
   if (operator === undefined) return;
   throw new UsageError(
     `The ${what} has the shell operator '${operator}' (a pipe or a redirection), but it is not run by a shell. ` +
-      "Give only the tool that fails, use --match to pick an error, or put the pipeline in a script for --test.",
+      "Give only the one command.",
   );
 }

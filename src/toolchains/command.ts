@@ -1,38 +1,43 @@
 import { readFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { UsageError } from "../system/errors.ts";
-import { isFile, which } from "../system/files.ts";
-import { parseFlags, withoutFlags, type Flag } from "../system/flags.ts";
-import { splitWords, validateNoShellSyntax } from "../system/shell.ts";
+import { isFile } from "../system/files.ts";
+import { parseFlags, valueOf, withoutFlags, type Flag } from "../system/flags.ts";
+import type { ShellCommand } from "../system/shell-line.ts";
+import { splitWords } from "../system/shell.ts";
 import { decodeText } from "../system/text.ts";
+import type { Streams } from "./toolchain.ts";
 
 /** A compiler's command line, taken apart. */
 export interface Command {
   readonly program: string;
   /** Absent when the command names none; `-` is standard input. */
   readonly input?: string;
+  /** The file of `-o` or `>`. */
+  readonly output?: string;
   readonly flags: readonly Flag[];
   /** From `NAME=value` words before the program. */
   readonly env: Readonly<Record<string, string>>;
+  /** How it was given the program, and how it gave its result. */
+  readonly streams?: Streams;
 }
 
 export const PROGRAM_FILE = /\.(mlir|mlirbc|onnx|mlir\.txt)$/i;
 const MAX_RESPONSE_DEPTH = 16;
-/** These take the next word as a value even when it names a program. */
-const TAKES_FILE = /^--?(o|[\w-]*(library|spec-path|spec-filename|reproducer|-to|-file))$/;
+/** The word after such a flag is more likely its value than the input, but the flag may be a switch. */
+const MAY_TAKE_FILE = /^--?[\w-]*(library|spec-path|spec-filename|reproducer|-to|-file)$/;
+/** They only run the rest of the command. `not` is lit's. */
+const PREFIX = /^(env|exec|time|not|--crash)$/;
 
-/** The command may have been pasted as one word. */
-export function wordsOfCommand(line: readonly string[], cwd: string): string[] {
-  const [only = ""] = line;
-  const pasted = line.length === 1 && /\s/.test(only) && !which(only, cwd);
-  const words = pasted ? splitWords(only, "the command") : [...line];
-  validateNoShellSyntax(words, "command");
-  return words;
-}
-
-export function parseCommand(line: readonly string[], cwd: string): Command {
-  const words = wordsOfCommand(line, cwd);
+/** `known` is the file that the command is expected to read, if there is one. */
+export function commandOf(
+  { words: all, isPiped, stdin, stdout }: ShellCommand,
+  cwd: string,
+  known?: string,
+): Command {
+  const words = [...all];
   const env = takeAssignments(words);
+  while (PREFIX.test(words[0] ?? "")) Object.assign(env, (words.shift(), takeAssignments(words)));
   // The exceptions of `iree.compiler` give the tool's name before its path.
   if (words[0] === "iree-compile" && basename(words[1] ?? "") === words[0]) words.shift();
   const [program, ...rest] = words;
@@ -40,15 +45,22 @@ export function parseCommand(line: readonly string[], cwd: string): Command {
     throw new UsageError("There is no command after '--'. Paste the one that fails there.");
 
   const args = expandResponseFiles(rest, cwd, 0);
-  const position = inputPosition(args, cwd);
+  const readsStdin = isPiped || stdin !== undefined;
+  const isDash = (word: string, i: number): boolean => word === "-" && !isOutputFlag(args[i - 1]);
+  const position = readsStdin ? args.findIndex(isDash) : inputPosition(args, cwd, known);
   const flags = parseFlags(args.filter((_, i) => i !== position));
+  const output = valueOf(flags, "o");
   return {
     program,
-    input: args[position],
+    input: stdin ?? args[position],
+    output: output === undefined || output === "-" ? stdout : output,
     flags: withoutFlags(flags, "o"),
     env,
+    streams: { readsStdin: readsStdin && position < 0, writesStdout: output === undefined },
   };
 }
+
+const isOutputFlag = (word: string | undefined): boolean => word === "-o" || word === "--o";
 
 export function takeAssignments(words: string[]): Record<string, string> {
   const env: Record<string, string> = {};
@@ -69,14 +81,16 @@ function expandResponseFiles(words: readonly string[], cwd: string, depth: numbe
   });
 }
 
-/** A bare word is the input or the value of the flag before it. Only the compiler knows which, so the likeliest is taken. */
-function inputPosition(args: readonly string[], cwd: string): number {
+/** A bare word is the input or the value of the flag before it. The one that is most like a program's file is taken. */
+function inputPosition(args: readonly string[], cwd: string, known: string | undefined): number {
   const scores = args.map((word, i) => {
     const before = args[i - 1] ?? "";
-    if ((word.startsWith("-") && word !== "-") || TAKES_FILE.test(before)) return 0;
+    if ((word.startsWith("-") && word !== "-") || isOutputFlag(before)) return 0;
+    if (word === "{}" || (known !== undefined && resolve(cwd, word) === resolve(cwd, known))) return 8;
+    const exists = isFile(resolve(cwd, word));
+    if (MAY_TAKE_FILE.test(before)) return known === undefined && exists && PROGRAM_FILE.test(word) ? 0.5 : 0;
     const standsAlone = !before.startsWith("-") || before.includes("=");
-    const looksRight = word === "-" || word === "{}" || PROGRAM_FILE.test(word);
-    return 4 * Number(looksRight) + 2 * Number(standsAlone) + Number(isFile(resolve(cwd, word)));
+    return 4 * Number(word === "-" || PROGRAM_FILE.test(word)) + 2 * Number(standsAlone) + Number(exists);
   });
   const best = Math.max(0, ...scores);
   return best > 0 ? scores.indexOf(best) : -1;

@@ -11,14 +11,23 @@ const NO_THREADS = flag("mlir-disable-threading");
 /** Any tool that is called as `TOOL INPUT FLAGS -o OUTPUT`. It may wrap iree-compile, so IREE's flags count too. */
 export const generic: Toolchain = {
   stageKind: "compile",
-  argumentsFor: (flags, input, output) => [input, ...wordsOf(flags), "-o", output],
+  argumentsFor: (flags, input, output) => [
+    ...(input === undefined ? [] : [input]),
+    ...wordsOf(flags),
+    ...(output === undefined ? [] : ["-o", output]),
+  ],
   writesFiles: ({ name, value }) => WRITES_FILES.test(name) && !!value && value !== "-",
   onlyReads: ({ name }) => /(import-parameters|parameter-import)$/.test(name),
   isEssential: (each) =>
     isTargetFlag(each) || /^(compile-from|compile-mode|allow-unregistered-dialect)$/.test(each.name),
   async findPrinters(tool, lookup) {
-    const own = (await siblingOf(tool, "iree-opt")) ?? (await siblingOf(tool, "mlir-opt"));
-    return own ? [own] : findOptTools(lookup);
+    const family =
+      /^[\w-]+(?=-(translate|runner))/.exec(tool.name)?.[0] ?? (tool.name === "firtool" ? "circt" : "iree");
+    for (const name of [`${family}-opt`, "iree-opt", "mlir-opt"]) {
+      const sibling = await siblingOf(tool, name);
+      if (sibling) return [sibling];
+    }
+    return findOptTools(lookup);
   },
   withTarget,
   singleThreaded: NO_THREADS,

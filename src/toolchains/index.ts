@@ -1,18 +1,33 @@
 import type { Flag } from "../system/flags.ts";
+import type { Chain } from "./command-line.ts";
+import type { Command } from "./command.ts";
 import { generic } from "./generic.ts";
 import { ireeCompile } from "./iree/compile.ts";
+import { jitRunner, withOwnLibraries } from "./jit-runner.ts";
 import { opt } from "./opt.ts";
-import type { Stage } from "./pipeline.ts";
-import type { Toolchain } from "./toolchain.ts";
-import type { Tool } from "./tools.ts";
+import type { Pipeline, Stage } from "./pipeline.ts";
+import type { Streams, Toolchain } from "./toolchain.ts";
+import { findTool, type Tool, type ToolLookup } from "./tools.ts";
 
 /** By the name of the program. The first that matches is used. */
 const TOOLCHAINS: readonly (readonly [RegExp, Toolchain])[] = [
   [/^(iree-compile|ireec)/, ireeCompile],
   [/-opt(-\d+)?$/, opt],
+  [/-translate(-\d+)?$/, generic],
+  [/^(mlir-(\w+-)?runner|lli)(-\d+)?$/, jitRunner],
 ];
 
-export function stageOf(tool: Tool, flags: readonly Flag[]): Stage {
-  const [, toolchain = generic] = TOOLCHAINS.find(([name]) => name.test(tool.name)) ?? [];
-  return { toolchain, tool, flags };
+/** A tool that is not known here may lack `-o`, or take no file, so it gets the `streams` that the user gave it. */
+export function stageOf(tool: Tool, flags: readonly Flag[], streams?: Streams): Stage {
+  const [, toolchain = { ...generic, ...streams }] = TOOLCHAINS.find(([name]) => name.test(tool.name)) ?? [];
+  return { toolchain, tool, flags: toolchain.executes ? withOwnLibraries(tool, flags) : flags };
+}
+
+export async function findPipeline(
+  [first, ...rest]: Chain["commands"],
+  lookup: ToolLookup,
+): Promise<Pipeline> {
+  const stageFor = async ({ program, env, flags, streams }: Command): Promise<Stage> =>
+    stageOf({ ...(await findTool(program, lookup)), env }, flags, streams);
+  return [await stageFor(first), ...(await Promise.all(rest.map(stageFor)))];
 }

@@ -1,15 +1,14 @@
 import { wordsOf, type Flag } from "../system/flags.ts";
-import { quoteWords } from "../system/shell.ts";
 import type { Toolchain } from "./toolchain.ts";
 import type { Tool } from "./tools.ts";
-
-const SECRET_NAME = /token|secret|key|passw|pwd|pass$|auth|cred|cookie|session|license|user|host|url/i;
 
 /** One command. Its input and output are not among the flags: the toolchain knows where they go. */
 export interface Stage {
   readonly toolchain: Toolchain;
   readonly tool: Tool;
   readonly flags: readonly Flag[];
+  /** Only on the last stage: it must print what this other pipeline prints for the same program. */
+  readonly comparedWith?: Pipeline;
 }
 
 /** What is done with a program. The first stage reads it, and each later one reads what the one before it wrote. */
@@ -25,6 +24,17 @@ export const withFirstFlags = ([first, ...rest]: Pipeline, flags: readonly Flag[
   { ...first, flags },
   ...rest,
 ];
+
+export const lastStageOf = (pipeline: Pipeline): Stage => pipeline.at(-1) ?? pipeline[0];
+
+/** The stages up to the one at this position. */
+export const upToStage = ([first, ...rest]: Pipeline, position: number): Pipeline => [
+  first,
+  ...rest.slice(0, position),
+];
+
+export const withStage = (pipeline: Pipeline, position: number, stage: Stage): Pipeline =>
+  mapStages(pipeline, (each) => (each === pipeline[position] ? stage : each));
 
 export const runStageIn = (pipeline: Pipeline): Stage | undefined =>
   pipeline.find(({ toolchain }) => toolchain.stageKind === "run");
@@ -66,24 +76,9 @@ export function controlsFor(pipeline: Pipeline): Pipeline[] {
 
 /** All that tells two pipelines apart, for a cache key. */
 export const keyOfPipeline = (pipeline: Pipeline): string[] =>
-  pipeline.flatMap(({ tool, flags }) => [
+  pipeline.flatMap(({ tool, flags, comparedWith }) => [
     tool.path,
     ...wordsOf(flags),
     ...Object.entries(tool.env ?? {}).flat(),
+    ...(comparedWith ? ["against", ...keyOfPipeline(comparedWith)] : []),
   ]);
-
-/** One shell command for each stage. A stage that is not the last writes `between`. */
-export function commandLines(pipeline: Pipeline, input: string, between: string): string[] {
-  const outputs = pipeline.map((_, i) => (i === pipeline.length - 1 ? "/dev/null" : `${between}${i || ""}`));
-  return pipeline.map(({ toolchain, tool: { name, env = {} }, flags }, i) => {
-    const variables = Object.entries(env).map(([variable, value]) => assignment(variable, value));
-    const words = toolchain.argumentsFor(flags, outputs[i - 1] ?? input, outputs[i] ?? "");
-    return [...(variables.length > 0 ? ["env", ...variables] : []), quoteWords([name, ...words])].join(" ");
-  });
-}
-
-/** Commands are published, so a value that may be a secret or a local path is left to the reader's environment. */
-function assignment(name: string, value: string): string {
-  const isPlainSetting = /^[\w.,=:+ -]*$/.test(value) && !/\w{20}/.test(value) && !SECRET_NAME.test(name);
-  return `${name}=${isPlainSetting ? quoteWords([value]) : `"\${${name}:?}"`}`;
-}

@@ -8,7 +8,7 @@ import { findOptTools, toolAt } from "./tools.ts";
 /** The user's `--test` script. */
 const testScript: Toolchain = {
   stageKind: "compile",
-  argumentsFor: (_, input) => [input],
+  argumentsFor: (_, input = "-") => [input],
   findPrinters: (_, lookup) => findOptTools(lookup),
   isTestScript: true,
 };

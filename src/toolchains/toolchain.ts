@@ -7,12 +7,20 @@ export type StageKind = "compile" | "run";
 /** The flags that make a compile stop early. None for a full compile. */
 export type StopPhase = readonly Flag[];
 
+/** Whether a tool takes its program on standard input, and gives its result on standard output, in place of files. */
+export interface Streams {
+  readonly readsStdin?: boolean;
+  readonly writesStdout?: boolean;
+}
+
 /** All that depends on which tool a command runs. A new one starts as `{ ...generic }` and replaces what differs. */
-export interface Toolchain {
+export interface Toolchain extends Streams {
   /** Whether the tool transforms a program or runs one. */
   readonly stageKind: StageKind;
-  /** The words after the program's name. */
-  argumentsFor(flags: readonly Flag[], input: string, output: string): string[];
+  /** The words after the program's name. Without `input` or `output`, the tool uses its standard stream for that. */
+  argumentsFor(flags: readonly Flag[], input: string | undefined, output: string | undefined): string[];
+  /** It executes the program, whose entry function can therefore get no new argument. */
+  readonly executes?: boolean;
   /** Whether a flag is known to name a file or folder that the tool writes. Each test then gets its own. */
   writesFiles?(flag: Flag): boolean;
   /** Whether a flag is known to name a large file that the tool only reads, which saves copying it. */

@@ -1,5 +1,5 @@
 import { copyFile, symlink, writeFile } from "node:fs/promises";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { printModule, type Module } from "../mlir-edit/module.ts";
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import { callFlags } from "../oracle/execute.ts";
@@ -8,8 +8,10 @@ import { FAILURE_FILE } from "../session/edits.ts";
 import { isDirectory, replaceFile } from "../system/files.ts";
 import type { Flag } from "../system/flags.ts";
 import { tensorFlags } from "../toolchains/iree/run-command.ts";
+import { libraryFolderOf } from "../toolchains/jit-runner.ts";
 import { canBeMade, mapPaths, namesExisting, withOutputsAt } from "../toolchains/paths.ts";
-import { commandLines, mapStages, withRunFlags, type Pipeline } from "../toolchains/pipeline.ts";
+import { mapStages, withRunFlags, type Pipeline, type Stage } from "../toolchains/pipeline.ts";
+import { commandLines } from "../toolchains/shell-text.ts";
 
 export const REPRO_FILE = "repro.mlir";
 
@@ -39,20 +41,26 @@ export function recipeFor(
   const portable = (given: Pipeline): Pipeline => {
     const outputs = new Set<string>();
     const moved = withOutputsAt(given, cwd, (name) => outputs.add(name) && name);
-    const portableFlag = (each: Flag): Flag =>
+    const portableFlag = (each: Flag, { toolchain, tool }: Stage): Flag =>
       mapPaths(
         each,
-        (path) => !outputs.has(path) && (namesExisting(path, each, cwd) || canBeMade(path, cwd)),
+        (path) =>
+          !outputs.has(path) &&
+          !(toolchain.executes && dirname(path) === libraryFolderOf(tool)) &&
+          (namesExisting(path, each, cwd) || canBeMade(path, cwd)),
         (path) => (namesExisting(path, each, cwd) ? attach(resolve(cwd, path)) : basename(path)),
       );
     // A file of parameters is large and private, so it is attached only if the program still refers to one.
     const usesParameters = printModule(module, "plain").text.includes("parameter");
     const isNeeded = ({ name, value = "" }: Flag): boolean =>
       name !== "parameters" || usesParameters || outputs.has(value.replace(/^\w+=/, ""));
-    return mapStages(moved, ({ toolchain, tool, flags }) => ({
-      toolchain,
-      tool: toolchain.isTestScript ? { ...tool, name: `./${attach(tool.path)}` } : tool,
-      flags: flags.filter(isNeeded).map(portableFlag),
+    return mapStages(moved, (stage) => ({
+      toolchain: stage.toolchain,
+      tool: stage.toolchain.isTestScript
+        ? { ...stage.tool, name: `./${attach(stage.tool.path)}` }
+        : stage.tool,
+      flags: stage.flags.filter(isNeeded).map((each) => portableFlag(each, stage)),
+      comparedWith: stage.comparedWith && portable(stage.comparedWith),
     }));
   };
   return {
@@ -84,7 +92,7 @@ export async function copyAttachments({ attachments }: Recipe, folder: string): 
 
 /** Puts a lit `// RUN:` line first, in place of any that the text has. */
 export function withRunLine({ text, blobFile }: Document, { pipeline, call }: Recipe): Document {
-  const line = commandLines(withRunFlags(pipeline, call), "%s", "%t.vmfb").join(" && ");
+  const line = commandLines(withRunFlags(pipeline, call), "%s", "%t").join(" && ");
   const body = text.replace(/^(\/\/ RUN:.*\n)+/, "").trimEnd();
   return {
     text: `// RUN: ${Buffer.from(line.replace(/[\r\n]+/g, " ")).toString("latin1")}\n${body}\n`,

@@ -4,6 +4,10 @@ import type { Dialect } from "./dialect.ts";
 export const conventions: Dialect = {
   traits: {
     functionLike: [/func$/],
+    container: [/\.module$/],
+    terminator: [
+      /[._](\w*return\w*|yield\w*|terminator|output|condition|end\w*|done|finish|finalize|unreachable|result|exit|rewrite)$/i,
+    ],
     fixedName: [/\.(variant|binary|import|named_sequence)$/],
     constant: [/[._](const|constant|literal)(\.|$)/i],
     pure: [/global[._]load|tensor\.load$/],
@@ -17,8 +21,8 @@ export const conventions: Dialect = {
     globalStore: [/global[._]store/],
     readsState: [/load|call$/],
     await: [/\.await$/],
-    jump: [/\.br$/],
-    conditionalJump: [/\.cond_br$/],
+    jump: [/\.(br|Branch)$/],
+    conditionalJump: [/\.(cond_br|BranchConditional)$/],
     switch: [/\.switch$/],
     loop: [/\.(for|while|Loop)$/],
     conditionalLoop: [/\.(while|while_loop|Loop)$/],

@@ -5,6 +5,8 @@ import type { Op, Value } from "../ir/ir.ts";
  * A missing or wrong entry costs a rejected candidate, not a wrong result, unless its comment says otherwise.
  */
 export interface Dialect {
+  /** The names of all its ops. For an op that no dialect claims, `hoistable` and `seesOuterValues` are assumed. */
+  readonly ops?: RegExp;
   /** The ops that have each trait, by full name or by pattern. */
   readonly traits?: { readonly [T in Trait]?: readonly (string | RegExp)[] };
   /** Patterns for types as the generic form prints them, without flags. */
@@ -33,6 +35,8 @@ export interface Dialect {
   readonly carriedValues?: Readonly<Record<string, (op: Op) => CarriedValue[]>>;
   /** The name of the op that makes a constant of this tensor type beside `neighbour`, if not `arith.constant`. */
   tensorConstant?(type: string, neighbour: Op): string | undefined;
+  /** The same for a scalar or a vector, beside an op that is `lowLevel`. */
+  scalarConstant?(neighbour: Op): string | undefined;
   /** Whether `op` leaves the contents of its operand unread. `isUsed` says whether a value has any user. */
   ignoresContents?(op: Op, operand: Value, isUsed: (value: Value) => boolean): boolean;
 }
@@ -44,8 +48,12 @@ export type Trait =
   | "return"
   /** It names its function in `callee`. */
   | "call"
-  /** A function whose signature is not edited. It only gets a neutral name, and keeps its own if it has no body. */
+  /** Any other function. It gets a neutral name unless it has no body, and its `function_type` may be edited. */
   | "functionLike"
+  /** It holds functions as a module does, but counts as an op. */
+  | "container"
+  /** Where a dialect is not known, only these count as terminators. */
+  | "terminator"
   /** A body that runs when the module is loaded. */
   | "initializer"
   /** Holds the code of a dispatch. */
@@ -82,6 +90,12 @@ export type Trait =
   | "readsState"
   /** Removing it can change which memory is accessed. */
   | "accessesMemory"
+  /** It makes a buffer that holds no values yet. */
+  | "allocates"
+  /** It reads its buffer, and writes to none. */
+  | "onlyLoads"
+  /** It reads or writes at an index that `-generate-runtime-verification` does not check. */
+  | "uncheckedAccess"
   /** It waits on a fence. */
   | "await"
   /** A terminator with one successor. */

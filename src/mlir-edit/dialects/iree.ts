@@ -3,6 +3,7 @@ import { perResult, type Dialect } from "./dialect.ts";
 
 /** IREE's own dialects: `util`, `flow`, `stream`, `hal` and `vm`. */
 export const iree: Dialect = {
+  ops: /^(util|flow|stream|hal\w*|vm|vmvx|iree_\w+|io_parameters|check)\./,
   traits: {
     function: ["util.func"],
     return: ["util.return"],

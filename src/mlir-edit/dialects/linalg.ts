@@ -3,6 +3,7 @@ import { perResult, type Dialect } from "./dialect.ts";
 
 /** `linalg` and `tensor`. */
 export const linalg: Dialect = {
+  ops: /^(linalg|tensor)\./,
   traits: {
     pure: [/^(linalg|tensor)\./],
     uninitialized: ["tensor.empty"],

@@ -6,12 +6,18 @@ const returnsWhatItTakes = ({ operands, results }: Op): boolean =>
 
 /** Structured control flow: `scf` and `affine`. */
 export const scf: Dialect = {
+  ops: /^(scf|affine)\./,
   traits: {
     pure: [/^affine\.(apply|min|max)/],
     noTerminator: ["scf.forall.in_parallel"],
-    seesOuterValues: [/^scf\.(for|if|while|forall|index_switch|execute_region)$/, /^affine\./],
-    hoistable: [/^scf\.(for|if|while|index_switch|execute_region)$/, "affine.if"],
-    resultsOptional: [/^scf\./],
+    seesOuterValues: [/^scf\.(for|if|while|forall|parallel|index_switch|execute_region)$/, /^affine\./],
+    hoistable: [
+      /^scf\.(for|if|while|forall|parallel|index_switch|execute_region)$/,
+      /^affine\.(if|for|parallel)$/,
+    ],
+    resultsOptional: [/^(scf|affine)\./],
+    onlyLoads: [/^affine\.(vector_)?load$/],
+    uncheckedAccess: [/^affine\.vector_/],
     countedLoop: ["scf.for"],
     takesSizes: [/^scf\.(for|forall|parallel)$/],
   },
@@ -22,6 +28,13 @@ export const scf: Dialect = {
       returnsWhatItTakes(op)
         ? perResult(op, (i) => ({ operands: [i], args: [[i], [i]], yields: [[1 + i], [i]] }))
         : [],
+    "affine.for": (op) =>
+      perResult(op, (i, count) => ({
+        operands: [op.operands.length - count + i],
+        args: [[1 + i]],
+        yields: [[i]],
+      })),
+    "affine.if": branchResults,
     "scf.if": branchResults,
     "scf.index_switch": branchResults,
   },

@@ -5,6 +5,7 @@ const OWN_OP = /^(stablehlo|chlo)\./;
 const SIGNED_ELEMENT = /[<x][su]i\d+[,>]/;
 
 export const stablehlo: Dialect = {
+  ops: /^(stablehlo|chlo|mhlo|vhlo)\./,
   traits: {
     pure: [OWN_OP],
     seesOuterValues: [/^stablehlo\.(while|if|case)$/],

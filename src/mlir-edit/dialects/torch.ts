@@ -2,6 +2,7 @@ import { branchResults, perResult, type Dialect } from "./dialect.ts";
 
 /** torch-mlir, and the ONNX ops that it wraps in `torch.operator`. */
 export const torch: Dialect = {
+  ops: /^(torch(_c)?|tm_tensor|onnx)\./,
   traits: {
     pure: [/^torch(_c)?\./],
     trivial: [/^torch\.prim\./],

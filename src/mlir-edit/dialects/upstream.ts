@@ -2,17 +2,30 @@ import type { Dialect } from "./dialect.ts";
 
 /** The builtin types and ops, `func`, and those of LLVM's own dialects that need only a few entries. */
 export const upstream: Dialect = {
+  ops: /^(builtin|func|arith|math|index|complex|shape|vector|tosa|memref|cf|llvm|spirv|gpu)\./,
   traits: {
     module: ["builtin.module"],
     function: ["func.func"],
     return: ["func.return"],
     call: ["func.call"],
-    pure: [/^(arith|math|index|complex|shape|vector|tosa)\./],
+    pure: [
+      /^(arith|math|index|complex|shape|vector|tosa)\./,
+      "memref.load",
+      /^(llvm|spirv)\.(?!.*(call|store|atomic|asm|invoke|loop|selection))/i,
+    ],
     takesSettings: [/^tosa\.(transpose|pad|tile|mul|rescale|resize|(\w+_)?conv\dd|avg_pool2d)$/],
     lowLevel: [/^(llvm|spirv)\./],
     accessesMemory: [/^memref\./],
     noTerminator: ["builtin.module", "gpu.module", "spirv.module"],
-    hoistable: ["tosa.cond_if", "tosa.while_loop"],
+    hoistable: ["tosa.cond_if", "tosa.while_loop", "gpu.launch", "memref.alloca_scope"],
+    seesOuterValues: ["gpu.launch", "memref.alloca_scope", "vector.mask", /^spirv\.mlir\.(loop|selection)$/],
+    allocates: [/^(memref\.alloca?|llvm\.alloca)$/],
+    onlyLoads: [/^(memref|vector|llvm)\.load$/, "vector.transfer_read"],
+    uncheckedAccess: [
+      /^(vector|llvm)\.(masked)?(load|store)$/,
+      /^vector\.(transfer_\w+|gather|scatter)$/,
+      "llvm.getelementptr",
+    ],
   },
   types: {
     tensor: /^tensor</,
@@ -25,4 +38,6 @@ export const upstream: Dialect = {
     optional: /^(arg_attrs|res_attrs)$/,
     sizes: /^mask_dim_sizes$/,
   },
+  scalarConstant: ({ name }) =>
+    ({ llvm: "llvm.mlir.constant", spirv: "spirv.Constant" })[name.replace(/\..*/, "")],
 };

@@ -35,11 +35,15 @@ export function mapEdgeValues(op: Op, change: (edge: Edge) => readonly Value[]):
 }
 
 export const jumpInsteadOf = (op: Op, { label, values }: Edge): Op =>
-  newOp(op.name.replace(/[^.]+$/, "br"), { successors: [label], operands: values });
+  newOp(
+    op.name.replace(/[^.]+$/, (name) => (name.startsWith("Branch") ? "Branch" : "br")),
+    { successors: [label], operands: values },
+  );
 
-export function withoutUnreachable(region: Region): Region {
+/** The blocks whose labels are in `roots` count as reached too. */
+export function withoutUnreachable(region: Region, roots: ReadonlySet<string> = new Set()): Region {
   const byLabel = new Map(region.map((block) => [block.label, block]));
-  const reached = new Set(region.slice(0, 1));
+  const reached = new Set(region.filter(({ label }, i) => i === 0 || roots.has(label)));
   for (const block of reached) {
     for (const label of exitOf(block)?.successors ?? []) reached.add(byLabel.get(label) ?? block);
   }

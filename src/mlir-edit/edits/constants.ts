@@ -3,14 +3,19 @@ import { newOp, newValue, type Op } from "../ir/ir.ts";
 import { hasTrait } from "../ir/traits.ts";
 import { builtinTensor, elementCount, isFloat, isInteger, tensorType } from "../ir/types.ts";
 
-/** A constant of this type that may stand beside `neighbour`. It is 1, which divides safely and folds away less than 0. */
-export function constantLike(type: string, neighbour: Op): Op | undefined {
+/** A constant of this type that may stand beside `neighbour`. By default it is 1, which divides safely and folds away less than 0. */
+export function constantLike(type: string, neighbour: Op, literalFor = literalOne): Op | undefined {
   const tensor = elementCount(type) === undefined ? undefined : tensorType(type);
-  const one = literalOne(tensor?.element ?? type);
-  if (one === undefined || hasTrait(neighbour, "lowLevel")) return undefined;
-  const name = tensor && DIALECTS.map((dialect) => dialect.tensorConstant?.(type, neighbour)).find(Boolean);
-  const scalar = one === "true" ? one : `${one} : ${type}`;
-  const value = tensor ? `dense<${one}> : ${builtinTensor(tensor)}` : scalar;
+  const vectorElement = /^vector<(?:\d+x)*(\w+)>$/.exec(type)?.[1];
+  const literal = literalFor(tensor?.element ?? vectorElement ?? type);
+  const isLowLevel = hasTrait(neighbour, "lowLevel");
+  const name = DIALECTS.map((dialect) =>
+    tensor ? dialect.tensorConstant?.(type, neighbour) : dialect.scalarConstant?.(neighbour),
+  ).find(Boolean);
+  if (literal === undefined || (isLowLevel && !name)) return undefined;
+  const scalar = literal === "true" ? literal : `${literal} : ${type}`;
+  const value =
+    tensor || vectorElement ? `dense<${literal}> : ${tensor ? builtinTensor(tensor) : type}` : scalar;
   return newOp(name ?? "arith.constant", {
     results: [newValue(type)],
     properties: [{ name: "value", value }],

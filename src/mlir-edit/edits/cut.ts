@@ -3,7 +3,7 @@ import { graphOf, type Graph } from "../ir/graph.ts";
 import type { Id, Op, Program, Value } from "../ir/ir.ts";
 import { positionsWhere } from "../ir/operands.ts";
 import { isSetting } from "../ir/settings.ts";
-import { hasTrait, isConstant, isFunction, isPure, isSupport } from "../ir/traits.ts";
+import { hasSignature, hasTrait, isConstant, isPure, isSupport } from "../ir/traits.ts";
 import { isTensor } from "../ir/types.ts";
 import { inputsOf, rewrite, substituting, walk } from "../ir/walk.ts";
 import { constantLike } from "./constants.ts";
@@ -68,7 +68,7 @@ class Cut {
     const substitute = substituting(replacements);
     return rewrite(this.program, (op) => {
       if (this.gone.has(op.id)) return op.results.flatMap(({ id }) => this.repairs.get(id)?.constant ?? []);
-      const original = isFunction(op) ? this.graph.op(op.id) : undefined;
+      const original = hasSignature(op) ? this.graph.op(op.id) : undefined;
       return original && this.entries.has(original) ? this.repairSignature(op, original) : substitute(op);
     });
   }

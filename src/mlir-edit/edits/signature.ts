@@ -1,8 +1,9 @@
 import { updateAttribute, updateListAttribute, withoutAttributes } from "../ir/attributes.ts";
 import { edit, type Block, type Op, type Value } from "../ir/ir.ts";
 import { without } from "../ir/operands.ts";
-import { isReturn } from "../ir/traits.ts";
-import { parseFunctionType } from "../syntax/parse.ts";
+import { leavesFunction } from "../ir/traits.ts";
+import { Lexer } from "../syntax/lexer.ts";
+import { parseFunctionType, splitList, type FunctionType } from "../syntax/parse.ts";
 import { printFunctionType } from "../syntax/print.ts";
 
 export interface SignatureChange {
@@ -29,7 +30,7 @@ export function changeSignature(fn: Op, change: SignatureChange): Op {
     ...block,
     args: position === 0 ? changeArguments(block.args, addArguments) : block.args,
     ops: block.ops.map((op) =>
-      isReturn(op) ? edit(op, { operands: changeResults(op.operands, addResults) }) : op,
+      leavesFunction(op) ? returning(op, changeResults(op.operands, addResults)) : op,
     ),
   });
   const typeList = (values: readonly Value[]): string[] => values.map((value) => value.type);
@@ -37,11 +38,11 @@ export function changeSignature(fn: Op, change: SignatureChange): Op {
 
   let changed = edit(fn, { regions: fn.regions.map((region) => region.map(changeBlock)) });
   changed = updateAttribute(changed, "function_type", (type) => {
-    const { inputs, results } = parseFunctionType(type);
-    return printFunctionType(
-      changeArguments(inputs, typeList(addArguments)),
-      changeResults(results, typeList(addResults)),
-    );
+    const { inputs, results } = readType(type);
+    return typeLike(type, {
+      inputs: changeArguments(inputs, typeList(addArguments)),
+      results: changeResults(results, typeList(addResults)),
+    });
   });
   changed = updateListAttribute(changed, "arg_attrs", (items) =>
     changeArguments(items, blanksFor(addArguments)),
@@ -49,4 +50,27 @@ export function changeSignature(fn: Op, change: SignatureChange): Op {
   changed = updateListAttribute(changed, "res_attrs", (items) => changeResults(items, blanksFor(addResults)));
   // Both are optional, and would describe the old signature.
   return withoutAttributes(changed, "tied_operands", "iree.reflection");
+}
+
+/** SPIR-V has one op for returning a value, and another for returning nothing. */
+const returning = (exit: Op, operands: readonly Value[]): Op =>
+  edit(exit, { operands, name: operands.length > 0 ? exit.name : exit.name.replace(/Value$/, "") });
+
+/** A dialect's own function type, such as `!llvm.func<void (i32, ptr)>`. */
+const OWN_TYPE = /^(![\w.]+<)(.*)>$/s;
+
+function readType(type: string): FunctionType {
+  const [, , body] = OWN_TYPE.exec(type) ?? [];
+  if (body === undefined) return parseFunctionType(type);
+  const lexer = new Lexer(body);
+  const result = lexer.is("(") ? "void" : lexer.takeUntil(() => lexer.is("(") || lexer.at("end"));
+  const inputs = lexer.at("end") ? [] : splitList(lexer.takeUntil(() => true).slice(1, -1));
+  return { inputs, results: result === "void" ? [] : [result] };
+}
+
+function typeLike(old: string, { inputs, results }: FunctionType): string {
+  const [, opening] = OWN_TYPE.exec(old) ?? [];
+  return opening
+    ? `${opening}${results[0] ?? "void"} (${inputs.join(", ")})>`
+    : printFunctionType(inputs, results);
 }

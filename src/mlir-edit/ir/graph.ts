@@ -1,6 +1,14 @@
 import type { Block, Id, Op, Program, Value } from "./ir.ts";
 import { attributeText, symbolsIn, withAliases } from "./mentions.ts";
-import { hasTrait, isBoilerplate, isFunction, isModule, isReturn, symbolName } from "./traits.ts";
+import {
+  hasSignature,
+  hasTrait,
+  isBoilerplate,
+  isModule,
+  isOfKnownDialect,
+  leavesFunction,
+  symbolName,
+} from "./traits.ts";
 import { allOps } from "./walk.ts";
 
 const graphs = new WeakMap<Program, Graph>();
@@ -94,7 +102,14 @@ export class Graph {
   isTerminator(op: Op): boolean {
     const { parent, block } = this.places.get(op.id) ?? {};
     if (!parent || block?.ops.at(-1) !== op) return false;
-    return op.results.length === 0 && !hasTrait(parent, "noTerminator") && symbolName(op) === undefined;
+    if (op.results.length > 0 || hasTrait(parent, "noTerminator") || symbolName(op) !== undefined)
+      return false;
+    return (
+      isOfKnownDialect(op.name) ||
+      isOfKnownDialect(parent.name) ||
+      op.successors.length > 0 ||
+      hasTrait(op, "terminator")
+    );
   }
 
   /** The symbols with this name, in any scope. */
@@ -132,14 +147,19 @@ export class Graph {
     return this.ancestors(op).every(isModule);
   }
 
+  /** Like `isTopLevel`, but the modules may be of any dialect. */
+  isInModules(op: Op): boolean {
+    return this.ancestors(op).every((each) => hasTrait(each, "container"));
+  }
+
   /** Whether it is a function that nothing calls, so that its signature may change freely. */
   isUncalledFunction(op: Op): boolean {
-    return isFunction(op) && !!op.regions[0]?.length && this.isTopLevel(op) && !this.hasReferrers(op);
+    return hasSignature(op) && !!op.regions[0]?.length && this.isInModules(op) && !this.hasReferrers(op);
   }
 
   /** The return of an entry function, if it has just one. */
   soleReturn(entry: Op): Op | undefined {
-    const returns = (entry.regions[0] ?? []).flatMap((block) => block.ops.slice(-1)).filter(isReturn);
+    const returns = (entry.regions[0] ?? []).flatMap((block) => block.ops.slice(-1)).filter(leavesFunction);
     return returns.length === 1 ? returns[0] : undefined;
   }
 

@@ -16,6 +16,7 @@ export interface Value {
 }
 
 export interface Attribute {
+  /** Empty for the properties of an op, where those are one attribute and not a dictionary. */
   readonly name: string;
   /** Absent for a unit attribute. */
   readonly value?: string;

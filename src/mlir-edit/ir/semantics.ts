@@ -1,8 +1,9 @@
 /** Ways in which an edit can make a program that verifies, but has undefined behaviour when it is run. */
 import { DIALECTS } from "../dialects/index.ts";
+import { attribute } from "./attributes.ts";
 import { graphOf, type Graph } from "./graph.ts";
-import type { Op, Program, Value } from "./ir.ts";
-import { hasTrait, isPure, isReturn } from "./traits.ts";
+import type { Id, Op, Program, Value } from "./ir.ts";
+import { hasTrait, isConstant, isPure, isReturn } from "./traits.ts";
 import { isFence, isFloat, tensorType } from "./types.ts";
 import { allOps, definitionsOf } from "./walk.ts";
 
@@ -21,6 +22,38 @@ function emptyReads(graph: Graph): string[] {
       .filter((user) => !DIALECTS.some((dialect) => dialect.ignoresContents?.(user, empty, isUsed)))
       .map((user) => `${empty.id} ${user.id}`),
   );
+}
+
+/** Whether `edited` reads no tensor or buffer that nothing has written, unless `original` did. */
+export function staysDefined(original: Program, edited: Program): boolean {
+  const known = new Set(unwrittenBuffers(graphOf(original)));
+  return unwrittenBuffers(graphOf(edited)).every((id) => known.has(id)) && !readsUndefined(original, edited);
+}
+
+/** Those whose first use is a load. */
+function unwrittenBuffers(graph: Graph): Id[] {
+  const buffers = graph.ops.filter((op) => hasTrait(op, "allocates")).flatMap((op) => op.results);
+  const isUnwritten = (buffer: Value): boolean =>
+    graph
+      .users(buffer)
+      .slice(0, 1)
+      .some((user) => hasTrait(user, "onlyLoads"));
+  return buffers.filter(isUnwritten).map(({ id }) => id);
+}
+
+/** Whether each access that no run-time check covers is still to as large a buffer, at the same index or at 0. */
+export function keepsUncheckedAccesses(original: Program, edited: Program): boolean {
+  const graph = graphOf(edited);
+  const isZero = (value: Value): boolean =>
+    [graph.producer(value)].some((op) => op && isConstant(op) && /^0 :/.test(attribute(op, "value") ?? ""));
+  const isAsSafe = (value: Value, old: Value | undefined): boolean =>
+    value.type === old?.type &&
+    (value.id === old.id || isZero(value) || !/^(index|!llvm\.ptr)/.test(value.type));
+  return graph.ops
+    .filter((op) => hasTrait(op, "uncheckedAccess"))
+    .every(({ id, operands }) =>
+      operands.every((value, i) => isAsSafe(value, graphOf(original).op(id)?.operands[i])),
+    );
 }
 
 /** Whether each loop that is left still ends for the reason that it had. */

@@ -11,12 +11,18 @@ const SMALL_CONSTANT = 64;
 
 const traitsByName = new Map<string, ReadonlySet<string>>();
 
+const NOT_A_SCOPE: readonly Trait[] = ["functionLike", "container", "fixedName"];
+
+export const isOfKnownDialect = (name: string): boolean => DIALECTS.some(({ ops }) => ops?.test(name));
+
 function traitsOf(name: string): ReadonlySet<string> {
   let traits = traitsByName.get(name);
   if (!traits) {
     const matches = (op: string | RegExp): boolean => (typeof op === "string" ? op === name : op.test(name));
     const entries = DIALECTS.flatMap((dialect) => Object.entries(dialect.traits ?? {}));
     traits = new Set(entries.filter(([, ops]) => ops.some(matches)).map(([trait]) => trait));
+    if (!isOfKnownDialect(name) && !NOT_A_SCOPE.some((trait) => traits?.has(trait)))
+      traits = new Set([...traits, "hoistable", "seesOuterValues"]);
     traitsByName.set(name, traits);
   }
   return traits;
@@ -36,6 +42,14 @@ export function kindOf(op: Op): string {
 export const isModule = (op: Op): boolean => hasTrait(op, "module");
 
 export const isFunction = (op: Op): boolean => hasTrait(op, "function");
+
+/** A function of any dialect, known by its structure, whose arguments and results can be changed. */
+export const hasSignature = (op: Op): boolean =>
+  isFunction(op) ||
+  (op.regions.length === 1 && attribute(op, "function_type") !== undefined && !hasTrait(op, "fixedName"));
+
+/** For the last op in a block of a function. */
+export const leavesFunction = (op: Op): boolean => isReturn(op) || /[._]return(value)?$/i.test(op.name);
 
 export const isReturn = (op: Op): boolean => hasTrait(op, "return");
 

@@ -167,7 +167,8 @@ export class Lexer {
       const character = source[at];
       if (character === "\n") this.startsLine = true;
       if (character === " " || character === "\n" || character === "\t" || character === "\r") at++;
-      else if (character === "/" && source[at + 1] === "/") at = lineEnd(source, at);
+      else if (character === "/" && source[at + 1] === "/" && !isInOpaqueBody(source, at))
+        at = lineEnd(source, at);
       else break;
     }
     this.start = at;
@@ -195,6 +196,16 @@ export class Lexer {
     }
     throw new ParseError("a string is not closed", source, quote);
   }
+}
+
+/** The body of a dialect's attribute or type is any text with balanced brackets, such as `#foo.link<http://a>`. */
+function isInOpaqueBody(source: string, at: number): boolean {
+  const before = source.slice(source.lastIndexOf("\n", at) + 1, at);
+  let depth = 0;
+  for (const [token] of before.matchAll(/"(?:[^"\\]|\\.)*"|[#!][\w$.]+<|->|[<>]/g))
+    if (token === ">") depth = Math.max(0, depth - 1);
+    else if (token.endsWith("<") && (depth > 0 || token !== "<")) depth++;
+  return depth > 0 && source.slice(at, lineEnd(source, at)).includes(">");
 }
 
 export function lineEnd(text: string, from: number): number {

@@ -164,8 +164,11 @@ class Parser {
   }
 
   private properties(): Attribute[] {
-    const properties = this.dictionary();
-    this.lexer.expect(">");
+    const { lexer } = this;
+    const properties = lexer.is("{")
+      ? this.dictionary()
+      : [{ name: "", value: lexer.takeUntil(() => lexer.is(">")) }];
+    lexer.expect(">");
     return properties;
   }
 

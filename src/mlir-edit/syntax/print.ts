@@ -80,7 +80,8 @@ class Printer {
     this.starts.push([this.lines.length + this.extraLines, op.id]);
     const operands = op.operands.map((operand) => this.name(operand)).join(", ");
     const successors = op.successors.length > 0 ? `[${op.successors.join(", ")}]` : "";
-    const properties = op.properties.length > 0 ? ` <${printDictionary(op.properties)}>` : "";
+    const [first] = op.properties;
+    const properties = first ? ` <${first.name === "" ? first.value : printDictionary(op.properties)}>` : "";
     const head = `${indent}${this.results(op)}"${op.name}"(${operands})${successors}${properties}`;
     const attributes = op.attributes.length > 0 ? ` ${printDictionary(op.attributes)}` : "";
     const tail = `${attributes} : ${printFunctionType(typeList(op.operands), typeList(op.results))}${this.location(op)}`;

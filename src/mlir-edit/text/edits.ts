@@ -24,11 +24,13 @@ export function patched({ text, blobFile }: TextModule, patches: readonly Patch[
 }
 
 /** Takes the statement's whole lines, if it has them to itself. */
-function erasing(text: string, { start, end }: Pick<Patch, "start" | "end">): Patch {
+export function erasing(text: string, { start, end }: Pick<Patch, "start" | "end">): Patch {
   const [from, to] = [text.lastIndexOf("\n", start) + 1, lineEnd(text, end)];
   const isAlone = text.slice(from, start).trim() === "" && /^\s*(\/\/.*)?\s*$/.test(text.slice(end, to));
   return isAlone ? { start: from, end: to + 1, text: "" } : { start, end, text: "" };
 }
+
+export const isTerminator = ({ name }: Statement): boolean => /(return(value)?|yield|\.output)$/i.test(name);
 
 export const isBlock = ({ defines }: Statement): boolean => defines[0]?.startsWith("^") ?? false;
 
@@ -67,6 +69,11 @@ export function removeStatements(module: TextModule, keys: ReadonlySet<string>):
       usersOf(definer, name).some((user) => !isGone(user) && user !== functionOf(definer)?.exit),
     );
 
+  // A function that cannot be made to return nothing would be left without its terminator.
+  const exits = new Set([...functions.values()].map(({ exit }) => exit));
+  for (const statement of removed)
+    if (isTerminator(statement) && !exits.has(statement)) removed.delete(statement);
+
   for (let count = -1; count !== removed.size;) {
     count = removed.size;
     for (const statement of statements.toReversed()) {
@@ -77,7 +84,6 @@ export function removeStatements(module: TextModule, keys: ReadonlySet<string>):
   }
 
   // A function keeps its return, and returns nothing instead.
-  const exits = new Set([...functions.values()].map(({ exit }) => exit));
   const patches = [...removed]
     .filter((statement) => !exits.has(statement))
     .map((statement) => erasing(text, statement));

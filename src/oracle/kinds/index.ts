@@ -4,6 +4,7 @@ import { hang } from "./hang.ts";
 import type { KindRules } from "./kind.ts";
 import { linker } from "./linker.ts";
 import { memory } from "./memory.ts";
+import { miscompile } from "./miscompile.ts";
 import { numerics } from "./numerics.ts";
 import { runtimeError } from "./runtime-error.ts";
 import { runtimeHang } from "./runtime-hang.ts";
@@ -16,6 +17,7 @@ const TABLE = {
   memory,
   script,
   numerics,
+  miscompile,
   crash,
   linker,
   // These two take any failure that is left, so a new kind goes above them.

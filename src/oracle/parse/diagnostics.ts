@@ -34,6 +34,8 @@ interface Entry {
   currentOp?: string;
   wrappedOp?: string;
   awaitsOp?: boolean;
+  /** The op is printed on lines of its own, as one with regions is. */
+  hasRegions?: boolean;
 }
 
 export class DiagnosticReader {
@@ -42,6 +44,8 @@ export class DiagnosticReader {
   private readonly repeats = new Map<string, { root: string; count: number }>();
   private entry?: Entry;
   private lastRoot?: string;
+  /** The last root error, until the tool has said that it gives up on that part of the program. */
+  private cause?: FailureData;
   /** Reported only if there is no root error. */
   private followOn?: FailureData;
 
@@ -50,7 +54,12 @@ export class DiagnosticReader {
     if (severity !== undefined && severity !== "note") {
       this.close();
       if (severity === "error")
-        this.entry = { message, isLinker: LINKER.test(place), lines: [], locations: [] };
+        this.entry = {
+          message: message.replace(/^unexpected error: /, ""),
+          isLinker: LINKER.test(place),
+          lines: [],
+          locations: [],
+        };
     }
     const { entry } = this;
     if (!entry) return;
@@ -59,6 +68,7 @@ export class DiagnosticReader {
       entry.locations.push(...locationsIn(text.startsWith(">>> referenced by") ? text : place));
     }
     if (entry.lines.length <= 2) entry.wrappedOp ??= wrappedOpIn(text);
+    entry.hasRegions ||= message.trim() === "see current operation:";
     entry.awaitsOp ||= entry.currentOp === undefined && message.startsWith("see current operation");
     if (entry.awaitsOp && GENERIC_OP.test(text)) {
       entry.currentOp = GENERIC_OP.exec(text)?.[1];
@@ -87,7 +97,8 @@ export class DiagnosticReader {
     if (repeat && repeat.count++ >= MAX_LOCATIONS) return void (this.lastRoot = repeat.root);
 
     const failure = toFailure(entry);
-    if (isFollowOn(entry.message) || restates(failure, this.roots.get(this.lastRoot ?? ""))) {
+    if (isFollowOn(entry.message)) this.cause = undefined;
+    if (isFollowOn(entry.message) || (this.cause && followsFrom(this.cause, failure, entry))) {
       if (!this.followOn?.locations.length) this.followOn = failure;
       const phase = {
         inCodegen: isFromCodegen(failure.message),
@@ -96,6 +107,7 @@ export class DiagnosticReader {
       if (this.lastRoot !== undefined) this.add(this.lastRoot, { ...failure, ...phase });
       return;
     }
+    this.cause = failure;
     this.lastRoot = entry.isLinker ? LINK : failure.key;
     this.add(this.lastRoot, failure);
     if (!repeat && this.repeats.size < MAX_FAILURES)
@@ -118,14 +130,20 @@ export class DiagnosticReader {
   }
 }
 
-/** After a rewrite pattern has reported why it cannot convert an op, "failed to legalize" on that op adds nothing. */
-function restates(failure: FailureData, previous: FailureData | undefined): boolean {
-  const [here] = failure.locations;
-  const isSameOp =
-    failure.op === previous?.op && here !== undefined && here.line === previous?.locations[0]?.line;
-  return (
-    isSameOp && failure.key !== previous.key && failure.message.startsWith("failed to legalize operation")
-  );
+/**
+ * A failure is reported again by each caller that it passes through: on the same op, on an op around it, or on the
+ * transform op that was being applied. Independent errors come in the program's order, so they never go back in the file.
+ */
+function followsFrom(
+  cause: FailureData,
+  { key, op, locations: [here] }: FailureData,
+  { hasRegions }: Entry,
+): boolean {
+  const [there] = cause.locations;
+  if (!here || !there || key === cause.key) return false;
+  if (op?.startsWith("transform.")) return true;
+  if (here.file !== there.file) return false;
+  return here.line === there.line ? op === cause.op || !!hasRegions : here.line < there.line && !!hasRegions;
 }
 
 function toFailure(entry: Entry): FailureData {

@@ -7,10 +7,11 @@ export const advance: Pass = {
   name: "advance",
   scheduling: "runs-tools",
   description: "run the leading passes of an opt command, and take their output as the input",
-  async run(search, { opt }) {
+  async run(search, { opt, isEssential }) {
     if (!opt) return;
     const { best } = search;
     for (const [leading, rest] of splits(best, (flag) => opt.isPass(flag))) {
+      if (best.flags.some((each) => isEssential?.(each) && !rest.includes(each))) continue;
       const program = await opt.apply(best.program, leading);
       if (program && (await search.tryFirst([() => ({ program, flags: rest })]))) return;
     }

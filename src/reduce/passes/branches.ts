@@ -9,7 +9,7 @@ import {
   withoutUnreachable,
 } from "../../mlir-edit/edits/branches.ts";
 import { tidy } from "../../mlir-edit/edits/tidy.ts";
-import { graphOf } from "../../mlir-edit/ir/graph.ts";
+import { Graph, graphOf } from "../../mlir-edit/ir/graph.ts";
 import { edit, type Id, type Op, type Program, type Region } from "../../mlir-edit/ir/ir.ts";
 import { positionsWhere, without } from "../../mlir-edit/ir/operands.ts";
 import { rewrite } from "../../mlir-edit/ir/walk.ts";
@@ -21,10 +21,35 @@ export const branches: Pass = {
   async run(search) {
     await search.tryFirst([
       editing((program) => changeRegions(program, (region) => mergeBlocks(withoutUnreachable(region)))),
+      editing((program) => changeRegions(program, mergeBlocks)),
     ]);
+    // The failure may need a block that nothing reaches, so those that are left are tried one by one.
+    await tryEachVariant(search, (op, graph) => (isUnreached(graph, op) ? [op.id] : []), withoutBlock);
     await tryEachVariant(search, (op) => (op.successors.length > 1 ? [...edgesOf(op).keys()] : []), fold);
   },
 };
+
+function unreachedLabels(region: Region): Set<string> {
+  const reached = new Set(withoutUnreachable(region));
+  return new Set(region.filter((block) => !reached.has(block)).map(({ label }) => label));
+}
+
+/** Whether the op ends a block that no path from the entry leads to. */
+function isUnreached(graph: Graph, op: Op): boolean {
+  const block = graph.block(op);
+  if (!block || exitOf(block) !== op) return false;
+  const region = graph.parent(op)?.regions.find((each) => each.length > 1 && each.includes(block));
+  return !!region && unreachedLabels(region).has(block.label);
+}
+
+/** It stays if another block leads to it. */
+function withoutBlock(program: Program, exit: Op): Program {
+  return changeRegions(program, (region) => {
+    const block = region.find((each) => exitOf(each)?.id === exit.id);
+    const roots = unreachedLabels(region);
+    return block && roots.delete(block.label) ? mergeBlocks(withoutUnreachable(region, roots)) : region;
+  });
+}
 
 function fold(program: Program, fork: Op, side: number): Program | undefined {
   const edge = edgesOf(fork)[side];
@@ -35,8 +60,8 @@ function fold(program: Program, fork: Op, side: number): Program | undefined {
       ...block,
       ops: block.ops.map((op) => (op.id === fork.id ? jumpInsteadOf(op, edge) : op)),
     }));
-    const simpler = mergeBlocks(withoutUnreachable(jumping));
-    isEndless = !alwaysCanEnd(simpler);
+    const simpler = mergeBlocks(withoutUnreachable(jumping, unreachedLabels(region)));
+    isEndless = !alwaysCanEnd(withoutUnreachable(simpler));
     return simpler;
   });
   return isEndless ? undefined : folded;

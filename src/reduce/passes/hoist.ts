@@ -1,7 +1,8 @@
+import { constantLike } from "../../mlir-edit/edits/constants.ts";
 import { pairByType, splice } from "../../mlir-edit/edits/splice.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
-import { edit, type Op, type Program } from "../../mlir-edit/ir/ir.ts";
-import { calleeOf, hasTrait, isCall, isFunction, isPrivate } from "../../mlir-edit/ir/traits.ts";
+import { edit, newOp, type Op, type Program } from "../../mlir-edit/ir/ir.ts";
+import { calleeOf, hasTrait, isCall, isFunction, isPrivate, symbolName } from "../../mlir-edit/ir/traits.ts";
 import { replaceOps } from "../../mlir-edit/ir/walk.ts";
 import { tryEachVariant, type Pass, type PassContext } from "../search/pass.ts";
 
@@ -12,7 +13,8 @@ export const hoist: Pass = {
     tryEachVariant(
       search,
       // The last region of a loop is its body, so that goes first.
-      (op) => (hasTrait(op, "hoistable") ? [...op.regions.keys()].reverse() : []),
+      (op) =>
+        hasTrait(op, "hoistable") && symbolName(op) === undefined ? [...op.regions.keys()].reverse() : [],
       (program, op, region) => hoisted(program, op, region, context),
     ),
 };
@@ -20,17 +22,24 @@ export const hoist: Pass = {
 export function hoisted(program: Program, op: Op, region: number, context: PassContext): Program | undefined {
   const [block, ...others] = op.regions[region] ?? [];
   if (!block || others.length > 0) return undefined;
+  const graph = graphOf(program);
   const inputs = pairByType(block.args, op.operands);
   const [counter] = block.args;
   if (hasTrait(op, "countedLoop") && counter && op.operands[0]) inputs.set(counter.id, op.operands[0]);
-  const isComplete = block.args.every(
-    (arg) => inputs.has(arg.id) || graphOf(program).users(arg).length === 0,
-  );
-  const yielded = pairByType(op.results, block.ops.at(-1)?.operands ?? []);
-  const canGo = op.results.every(
-    (result) => graphOf(program).users(result).length === 0 || yielded.has(result.id),
-  );
-  return isComplete && canGo ? splice(program, op, block, inputs, context) : undefined;
+  // Any other loop is taken at its first turn, where an index is most likely to be in range.
+  const zeros = block.args.flatMap((arg) => {
+    const isCounter =
+      arg.type === "index" && !hasTrait(op, "countedLoop") && !hasTrait(op, "conditionalLoop");
+    const zero = isCounter && graph.users(arg).length > 0 ? constantLike(arg.type, op, () => "0") : undefined;
+    if (zero?.results[0]) inputs.set(arg.id, zero.results[0]);
+    return zero ?? [];
+  });
+  const isComplete = block.args.every((arg) => inputs.has(arg.id) || graph.users(arg).length === 0);
+  const hasTerminator = block.ops.slice(-1).some((last) => graph.isTerminator(last));
+  const body = { ...block, ops: [...zeros, ...block.ops, ...(hasTerminator ? [] : [newOp("yield")])] };
+  const yielded = pairByType(op.results, body.ops.at(-1)?.operands ?? []);
+  const canGo = op.results.every((result) => graph.users(result).length === 0 || yielded.has(result.id));
+  return isComplete && canGo ? splice(program, op, body, inputs, context) : undefined;
 }
 
 export const inline: Pass = {

@@ -5,6 +5,7 @@ import { unusedArguments } from "./arguments.ts";
 import { attributes } from "./attributes.ts";
 import { blockArguments, branches } from "./branches.ts";
 import { chunks } from "./chunks.ts";
+import { extract } from "./extract.ts";
 import { flags, pipeline } from "./flags.ts";
 import { forward } from "./forward.ts";
 import { hoist, inline } from "./hoist.ts";
@@ -22,6 +23,7 @@ import { shapes } from "./shapes.ts";
 import { signatures } from "./signatures.ts";
 import { slice, wideSlice } from "./slice.ts";
 import { symbols } from "./symbols.ts";
+import { textForward } from "./text-forward.ts";
 import { textBranches, textStatements } from "./text.ts";
 import { weights } from "./weights.ts";
 
@@ -32,6 +34,7 @@ export const PASSES: Schedule = {
     sample,
     wideSlice,
     lift,
+    extract,
     dispatches,
     outputs,
     chunks,
@@ -55,7 +58,7 @@ export const PASSES: Schedule = {
 
 /** The same for text that has no generic form. */
 export const TEXT_PASSES: Schedule<TextModule> = {
-  structure: [textStatements, textBranches],
+  structure: [textStatements, textForward, textBranches],
   polish: [flags, pipeline],
 };
 

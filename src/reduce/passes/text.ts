@@ -3,6 +3,7 @@ import { splitList } from "../../mlir-edit/syntax/parse.ts";
 import {
   dropUnusedArguments,
   isBlock,
+  isTerminator,
   patched,
   removeStatements,
   usersIn,
@@ -41,8 +42,9 @@ const atDepth = ({ statements }: TextModule, depth: number): Statement[] =>
   statements.filter((statement) => depthOf(statement) === depth);
 
 /** Branches are left to `text-branches`. A return with no operands stays, because its function needs it. */
-const isRemovable = ({ name, uses }: Statement): boolean =>
-  !uses.some((use) => use.startsWith("^")) && !(/(return|yield)$/.test(name) && uses.length === 0);
+const isRemovable = (statement: Statement): boolean =>
+  !statement.uses.some((use) => use.startsWith("^")) &&
+  !(isTerminator(statement) && statement.uses.length === 0);
 
 export const textBranches: Pass<TextModule> = {
   name: "text-branches",

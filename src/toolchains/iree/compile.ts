@@ -51,6 +51,7 @@ const hasAny = (flags: readonly Flag[], ...names: string[]): boolean =>
 
 export const ireeCompile: Toolchain = {
   ...generic,
+  argumentsFor: (flags, input = "-", output) => generic.argumentsFor(flags, input, output),
   verifiesInput: true,
   targetOf,
   relatedTargets: onOtherGpus,

@@ -1,5 +1,5 @@
 import { flag, valueOf, withoutFlags, wordsOf, type Flag } from "../../system/flags.ts";
-import type { Pipeline, Stage } from "../pipeline.ts";
+import { lastStageOf, type Pipeline, type Stage } from "../pipeline.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { findTool, siblingOf, type Tool, type ToolLookup } from "../tools.ts";
 import type { RunCommand } from "./run-command.ts";
@@ -15,7 +15,7 @@ const withDevice = (flags: readonly Flag[], device: string): Flag[] => [
 const ireeRunModule: Toolchain = {
   stageKind: "run",
   // The module comes after those that it depends on, which are among the flags.
-  argumentsFor: (flags, input) =>
+  argumentsFor: (flags, input = "-") =>
     wordsOf([
       ...flags.filter((each) => !describesCall(each)),
       flag("module", input),
@@ -30,22 +30,23 @@ const ireeRunModule: Toolchain = {
 };
 
 /**
- * Adds the stage that runs what `compiler` writes. The device is the command's own, or else one that suits the
+ * Adds the stage that runs what `compiling` writes. The device is the command's own, or else one that suits the
  * target. With `isRetargeted`, the command was written for another target, so a device that does not suit is replaced.
  */
 export async function withRunStage(
-  compiler: Stage,
+  compiling: Pipeline,
   { program, flags, env }: RunCommand,
   isRetargeted: boolean,
   lookup: ToolLookup,
 ): Promise<Pipeline> {
+  const compiler = lastStageOf(compiling);
   // A module runs only on the runtime of its own release.
   const sibling = program.includes("/") ? undefined : await siblingOf(compiler.tool, program);
   const tool = { ...(sibling ?? (await findTool(program, lookup))), env };
   const [given, suited] = [valueOf(flags, "device"), deviceFor(targetOf(compiler.flags))];
   const driverOf = (device: string): string | undefined => /^\w+/.exec(device)?.[0];
   const keepsDevice = given !== undefined && (!isRetargeted || driverOf(given) === driverOf(suited));
-  return [compiler, runStageOf(tool, keepsDevice ? flags : withDevice(flags, suited))];
+  return [...compiling, runStageOf(tool, keepsDevice ? flags : withDevice(flags, suited))];
 }
 
 export const runStageOf = (tool: Tool, flags: readonly Flag[]): Stage => ({

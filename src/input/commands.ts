@@ -1,0 +1,69 @@
+/** Works out which file is the input, and which commands fail on it. The file itself may say. */
+
+import { resolve } from "node:path";
+import type { ShrinkOptions } from "../options.ts";
+import { UsageError } from "../system/errors.ts";
+import { valuesOf } from "../system/flags.ts";
+import { Scratch } from "../system/scratch.ts";
+import { parseCommandLine, type Chain } from "../toolchains/command-line.ts";
+import type { ToolLookup } from "../toolchains/tools.ts";
+import { DEFAULT_MARKER } from "./chunks.ts";
+import { embeddedCommand } from "./crash-reproducer.ts";
+import { localFile } from "./file.ts";
+import { chainsInRunLines } from "./run-lines.ts";
+import { unwrap } from "./unwrap.ts";
+
+export const ONNX_FILE = /\.onnx$/i;
+
+export interface CommandsAndInput {
+  /** The input as the user named it, and a file that has it with nothing around it. */
+  readonly name: string;
+  readonly file: string;
+  /** Absent if neither the user nor the file gives any command. */
+  readonly chains?: readonly [Chain, ...Chain[]];
+  readonly splitMarker?: string;
+}
+
+export async function commandsAndInput(
+  options: ShrinkOptions,
+  lookup: ToolLookup,
+  scratch: Scratch,
+): Promise<CommandsAndInput> {
+  const { cwd, notify } = lookup;
+  const typed = options.command && parseCommandLine(options.command, cwd, options.input);
+  const name = inputName(options, typed ?? [], cwd);
+  const saved = await localFile(name, cwd, scratch);
+  if (ONNX_FILE.test(name)) return { name, file: saved, chains: typed };
+
+  const isScript = options.test !== undefined;
+  const asked = typed ?? (isScript || options.targets?.length ? [] : await chainsInRunLines(saved, cwd));
+  if (!typed && asked.length > 0)
+    notify(`Using the RUN ${asked.length > 1 ? "lines" : "line"} of ${name} as the command.`);
+  const markers = asked.flatMap(({ commands }) => valuesOf(commands[0].flags, "split-input-file"));
+  const splitMarker = isScript || markers.length > 0 ? markers[0] || DEFAULT_MARKER : undefined;
+  const file = await unwrap(saved, { name, scratch, notify, splitsInput: splitMarker !== undefined });
+
+  const embedded = isScript ? undefined : await embeddedCommand(file, asked[0]?.commands[0], lookup);
+  const [first, ...rest] = embedded
+    ? [{ commands: [embedded, ...(asked[0]?.commands.slice(1) ?? [])] } satisfies Chain]
+    : asked;
+  return { name, file, chains: first && [first, ...rest], splitMarker };
+}
+
+function inputName({ input }: ShrinkOptions, chains: readonly Chain[], cwd: string): string {
+  const firsts = chains.map(({ commands }) => commands[0]);
+  const stray = firsts.length > 1 && firsts.find((each) => each.input === undefined || each.program === "cd");
+  if (stray)
+    throw new UsageError(
+      `'${stray.program}' in the command reads neither the input nor the output of the command before it. Run it first, and give only the rest.`,
+    );
+  const named = firsts.flatMap((each) => (each.input === "{}" ? [] : (each.input ?? [])));
+  const [name = chains.length > 0 && !process.stdin.isTTY ? "-" : undefined, ...others] =
+    input === undefined ? named : [input, ...named];
+  if (name === undefined)
+    throw new UsageError("There is no input. Give a model, or the failing command after '--'. See --help.");
+  const other = others.find((each) => resolve(cwd, each) !== resolve(cwd, name));
+  if (other !== undefined)
+    throw new UsageError(`There are two inputs, ${name} and ${other}. Name the model once, in the command.`);
+  return name;
+}

@@ -1,0 +1,72 @@
+/** What is special about lit tests: their chunks, and the checks of their output. */
+
+import { chunksOf, type Chunk } from "../input/chunks.ts";
+import type { Job } from "../input/job.ts";
+import type { Failure } from "../oracle/failure.ts";
+import { runTest } from "../oracle/test-run.ts";
+import type { Session } from "../session/session.ts";
+import { UsageError } from "../system/errors.ts";
+import { which } from "../system/files.ts";
+import { withoutFlags, wordsOf } from "../system/flags.ts";
+import { stageOf } from "../toolchains/index.ts";
+import { toolAt } from "../toolchains/tools.ts";
+
+const NOT_A_FAULT =
+  "That cannot be reduced: any program without the expected text fails that check too, even an empty one. " +
+  "If the output is wrong, write a --test script that looks for the wrong part, or run it and compare with --against.";
+
+/** The job for the first chunk of a split file that fails on its own. If there is none, the job as it is. */
+export async function withFailingChunk(job: Job, { runner, scope, notify }: Session): Promise<Job> {
+  if (job.splitMarker === undefined) return job;
+  const chunks = await chunksOf(job.input, job.splitMarker, scope.scratch);
+  const options = { ...job.limits, signal: scope.deadline };
+  const fails = async ({ input: { source } }: Chunk): Promise<boolean> => {
+    const outcomes = await Promise.all(
+      job.targets.map(({ pipeline }) => runTest(runner, { pipeline, source }, options)),
+    );
+    return outcomes.some(({ failures, matched }) => matched && !failures.every(isUnmetExpectation));
+  };
+  const verdicts = await Promise.all(chunks.map((chunk) => scope.track(fails(chunk))));
+  const [first, ...others] = chunks.filter((_, i) => verdicts[i]);
+  if (!first) return job;
+  const more =
+    others.length > 0
+      ? ` Others fail too, from line ${others.map(({ line }) => line).join(", ")}: pick one with --match.`
+      : "";
+  notify(`Reducing the chunk that starts at line ${first.line} of ${job.input.name}.${more}`);
+  return { ...job, input: first.input };
+}
+
+/** From `--verify-diagnostics`. */
+const isUnmetExpectation = ({ message }: Failure): boolean =>
+  /^expected \w+ ".*was not produced/.test(message);
+
+export function validateExpectations(failures: readonly Failure[]): void {
+  if (failures[0] && failures.every(isUnmetExpectation))
+    throw new UsageError(`Only --verify-diagnostics fails: ${failures[0].message}. ${NOT_A_FAULT}`);
+}
+
+/** For a job whose tools all succeed. Rejects unless each `FileCheck` passes too. */
+export async function validateChecks(
+  { targets, input, lookup, limits }: Job,
+  { runner, scope }: Session,
+): Promise<void> {
+  for (const { pipeline, check } of targets) {
+    if (!check) continue;
+    const path = which(check.program, lookup.cwd);
+    const words = [
+      ...(check.input === undefined || check.input === "-" ? [] : [check.input]),
+      ...wordsOf(withoutFlags(check.flags, "input-file")),
+    ];
+    const flags = words
+      .map((word) => (word === "{}" ? input.path : word))
+      .map((word) => ({ name: "", words: [word] }));
+    const checker = path && stageOf(await toolAt(path), flags, { readsStdin: true, writesStdout: true });
+    const test = checker && ({ pipeline: [...pipeline, checker], source: input.source } as const);
+    const outcome = test && (await runTest(runner, test, { ...limits, signal: scope.deadline }));
+    if (!outcome || outcome.failures.length > 0)
+      throw new UsageError(
+        `The tools succeed, so what fails is ${check.program}${outcome ? "" : ", which is not on PATH"}. ${NOT_A_FAULT}`,
+      );
+  }
+}

@@ -1,0 +1,101 @@
+/** Tests a pipeline that runs the program, by comparing what it prints with what another pipeline prints. */
+
+import { readFile, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { flag } from "../system/flags.ts";
+import { lastStageOf, withStage, type Pipeline } from "../toolchains/pipeline.ts";
+import { isHang, withKind } from "./failure.ts";
+import { outputDiffers } from "./kinds/miscompile.ts";
+import type { Outcome } from "./outcome.ts";
+import { outputIn, Runner, type RunOptions } from "./runner.ts";
+import type { Source } from "./source.ts";
+
+/** glibc fills memory with these when it is allocated and freed. One gives negative numbers, and one positive. */
+const POISONS = ["17", "201"];
+const ADD_CHECKS = [flag("lower-affine"), flag("generate-runtime-verification")];
+const LOWER_CHECKS = [
+  "lower-affine",
+  "convert-scf-to-cf",
+  "convert-to-llvm",
+  "reconcile-unrealized-casts",
+].map((name) => flag(name));
+
+interface Printout extends Outcome {
+  readonly text: string;
+}
+
+/** A program with undefined behaviour shows nothing, so for one of those the reference counts as having failed. */
+export async function compareOutput(
+  runner: Runner,
+  pipeline: Pipeline,
+  reference: Pipeline,
+  source: Source,
+  options: RunOptions,
+): Promise<Outcome> {
+  const run = (stages: Pipeline, program = source): Promise<Printout> =>
+    runner.withProgram(program, options.signal, async (file, folder) => {
+      const outcome = await runner.runPipeline(stages, file, folder, options);
+      return {
+        ...outcome,
+        text: outcome.failures.length > 0 ? "" : await readFile(outputIn(folder), "utf8"),
+      };
+    });
+  const right = await run(reference);
+  if (right.failures[0] && isHang(right.failures[0]))
+    return { ...right, failures: [], referenceError: right.failures[0].details };
+  const { text, ...own } = await run(pipeline);
+  if (own.failures.some(({ position }) => position !== pipeline.length - 1)) return own;
+  if (right.failures[0]) return { ...own, failures: [], referenceError: right.failures[0].details };
+  const wrong = own.failures.length === 0 ? outputDiffers(text, right.text) : undefined;
+  if (!wrong && own.failures.length === 0) return own;
+
+  const onHeap = withoutStackMemory(source, options);
+  for (const [i, poison] of POISONS.entries()) {
+    const checking = i === 0 ? withRuntimeChecks(reference) : undefined;
+    const checked = checking && (await run(poisoned(checking, poison), onHeap));
+    const couldCheck =
+      checked &&
+      !checked.failures.some(
+        ({ kind, position }) =>
+          position !== checking.length - 1 || (kind === "diagnostic" && !FAILED_CHECK.test(checked.output)),
+      );
+    const again = couldCheck ? checked : await run(poisoned(reference, poison), onHeap);
+    const problem = again.failures[0]
+      ? (FAILED_CHECK.exec(again.output)?.[0] ?? again.failures[0].details)
+      : outputDiffers(again.text, right.text) && "Its output depends on memory that it has not set.";
+    if (problem)
+      return { ...own, failures: [], referenceError: `The program has undefined behaviour. ${problem}` };
+  }
+  if (!wrong) return own;
+  const matched = runner.config.match?.test(wrong.details) ?? true;
+  return { ...own, failures: withKind("miscompile", [wrong]), matched, output: `${wrong.details}\n` };
+}
+
+const FAILED_CHECK = /Runtime op verification failed(\n.*){0,3}/;
+
+function poisoned(pipeline: Pipeline, poison: string): Pipeline {
+  const last = lastStageOf(pipeline);
+  // Memory from a thread's cache is not filled.
+  const env = { ...last.tool.env, MALLOC_PERTURB_: poison, GLIBC_TUNABLES: "glibc.malloc.tcache_count=0" };
+  return withStage(pipeline, pipeline.length - 1, { ...last, tool: { ...last.tool, env } });
+}
+
+/** The checks may use dialects that the user's passes do not lower, so a stage for those follows the last `opt` tool. */
+function withRuntimeChecks(pipeline: Pipeline): Pipeline | undefined {
+  const end = pipeline.findLastIndex(({ toolchain }) => toolchain.listPasses);
+  const opt = pipeline[end];
+  return (
+    opt && [{ ...opt, flags: ADD_CHECKS }, ...pipeline.toSpliced(end + 1, 0, { ...opt, flags: LOWER_CHECKS })]
+  );
+}
+
+/** Only the heap can be poisoned. */
+function withoutStackMemory(source: Source, { cwd = "." }: RunOptions): Source {
+  const pathIn = async (folder: string): Promise<string> => {
+    const text = await readFile(resolve(cwd, await source.pathIn(folder)), "latin1");
+    const path = join(folder, "on-heap.mlir");
+    await writeFile(path, text.replace(/\bmemref\.alloca\b/g, "memref.alloc"), "latin1");
+    return path;
+  };
+  return { ...source, pathIn };
+}

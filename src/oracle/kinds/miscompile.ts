@@ -1,0 +1,48 @@
+import { keepsLoopExits, keepsUncheckedAccesses, staysDefined } from "../../mlir-edit/ir/semantics.ts";
+import { clip } from "../../system/text.ts";
+import { plainFailure, type FailureData, type KindRules } from "./kind.ts";
+
+const SHOWN_LINES = 8;
+/** Printed floats have six digits, and a pass may reorder sums. */
+const ROUNDING = 1e-4;
+
+/** The program prints something else than it does through the reference pipeline. `outputDiffers` detects it. */
+export const miscompile: KindRules = {
+  allows: (input, candidate) =>
+    staysDefined(input, candidate) &&
+    keepsLoopExits(input, candidate) &&
+    keepsUncheckedAccesses(input, candidate),
+  grouping: "reproducer",
+  title: "miscompile",
+};
+
+export function outputDiffers(actual: string, expected: string): FailureData | undefined {
+  const [own, right] = [linesOf(actual), linesOf(expected)];
+  const different = Array.from({ length: Math.max(own.length, right.length) }, (_, i) => i).filter(
+    (i) => !isSameLine(own[i], right[i]),
+  );
+  const shown = (line: string | undefined): string => (line ? clip(line.trim(), 120) : "nothing");
+  const lines = different
+    .slice(0, SHOWN_LINES)
+    .map((i) => `output line ${i + 1} is ${shown(own[i])}, not ${shown(right[i])}`);
+  return lines[0] === undefined
+    ? undefined
+    : { ...plainFailure("compile", "wrong output"), message: lines[0], details: lines.join("\n") };
+}
+
+/** A memref is printed with its address. */
+const linesOf = (output: string): string[] =>
+  output
+    .replace(/(?<=base@ = )\w+/g, "ADDRESS")
+    .trimEnd()
+    .split("\n");
+
+function isSameLine(a = "", b = ""): boolean {
+  const [own, right] = [a.split(/[\s,()[\]]+/), b.split(/[\s,()[\]]+/)];
+  const isRounded = (x: string, y = ""): boolean =>
+    /[.e]/.test(x + y) &&
+    Math.abs(Number(x) - Number(y)) <= ROUNDING * Math.max(Math.abs(Number(y)), ROUNDING);
+  return (
+    own.length === right.length && own.every((word, i) => word === right[i] || isRounded(word, right[i]))
+  );
+}

@@ -1,0 +1,73 @@
+/** Takes a line of shell apart. Nothing in it is run by a shell, so only what joins plain commands is understood. */
+import { homedir } from "node:os";
+import { isAbsolute, join } from "node:path";
+import { globSync } from "tinyglobby";
+import { parse, type AndOr, type Command, type PipelineNode, type Word, type WordPart } from "unbash";
+import { UsageError } from "./errors.ts";
+import { clip } from "./text.ts";
+
+export interface ShellCommand {
+  /** With any `NAME=value` words first. */
+  readonly words: readonly string[];
+  /** It reads what the command before it prints. */
+  readonly isPiped: boolean;
+  /** The files of `<` and `>`. */
+  readonly stdin?: string;
+  readonly stdout?: string;
+}
+
+export function parseShellLine(line: string, cwd: string): ShellCommand[] {
+  const { commands, errors = [] } = parse(line.replaceAll("\r\n", "\n"));
+  if (errors[0]) throw new UsageError(`Cannot read the command: ${errors[0].message}. Check its quotes.`);
+  const unsupported = ({ pos, end }: { pos: number; end: number }): UsageError =>
+    new UsageError(
+      `The command has shell syntax that cannot be followed: ${clip(line.slice(pos, end), 80)}. ` +
+        "Commands may be joined with |, && and ;. Put anything else in a script for --test.",
+    );
+
+  const textOf = (part: WordPart): string => {
+    if (part.type === "DoubleQuoted") return part.parts.map(textOf).join("");
+    if ("value" in part) return part.value;
+    // The options of a pass look like a brace expansion when they hold a list.
+    if (part.type === "BraceExpansion") return part.text;
+    const name = /^\$\{?(\w+)\}?$/.exec(part.text)?.[1];
+    if (name === undefined) throw unsupported(part);
+    const value = process.env[name];
+    if (value === undefined) throw new UsageError(`The command uses $${name}, which is not set. Export it.`);
+    return value;
+  };
+  const expand = ({ text, value, parts }: Word): string[] => {
+    const word = parts?.map(textOf).join("") ?? value;
+    const path = text.startsWith("~/") ? join(homedir(), word.slice(1)) : word;
+    const isPattern = !path.startsWith("-") && parts?.some(({ type }) => type === "Glob");
+    const matches = isPattern ? globSync(path, { cwd, absolute: isAbsolute(path) }).sort() : [];
+    return matches.length > 0 ? matches : [path];
+  };
+
+  const simple = ({ prefix, name, args, redirects }: Command, isPiped: boolean): ShellCommand => {
+    const words = [...prefix, ...(name ? [name] : []), ...args].flatMap((each) => {
+      if (each.type === "Word") return expand(each);
+      if (each.type === "Assignment" && each.value.type === "Word")
+        return `${each.name}=${expand(each.value).join(" ")}`;
+      if (each.type !== "Redirect") throw unsupported(each);
+      return [];
+    });
+    const fileOf = (operator: RegExp, descriptor: number): string | undefined =>
+      redirects
+        .flatMap((each) => {
+          if (each.type !== "Redirect") throw unsupported(each);
+          const own = each.descriptor?.type === "FileDescriptor" ? each.descriptor.value : descriptor;
+          return own === descriptor && operator.test(each.operator) && each.target ? expand(each.target) : [];
+        })
+        .at(-1);
+    return { words, isPiped, stdin: fileOf(/^<$/, 0), stdout: fileOf(/^&?>[>|]?$/, 1) };
+  };
+  const flatten = (node: PipelineNode | AndOr, isPiped = false): ShellCommand[] => {
+    if (node.type === "Command") return [simple(node, isPiped)];
+    if (node.type === "Pipeline") return node.commands.flatMap((each, i) => flatten(each, i > 0));
+    if (node.type === "AndOr" && !node.operators.includes("||"))
+      return node.commands.flatMap((each) => flatten(each));
+    throw unsupported(node);
+  };
+  return commands.flatMap(({ command }) => flatten(command));
+}

@@ -1,0 +1,60 @@
+/** Writes a pipeline as the commands that a person would type. */
+
+import { quoteWords } from "../system/shell.ts";
+import { libraryFolderOf } from "./jit-runner.ts";
+import { lastStageOf, runStageIn, withoutRunStage, type Pipeline } from "./pipeline.ts";
+
+const SECRET_NAME = /token|secret|key|passw|pwd|pass$|auth|cred|cookie|session|license|user|host|url/i;
+
+/** One line for all that compiles, and one for a run stage. The names of the files between lines start with `stem`. */
+export function commandLines(pipeline: Pipeline, input: string, stem: string): string[] {
+  const [compiling, run, { comparedWith }] = [
+    withoutRunStage(pipeline),
+    runStageIn(pipeline),
+    lastStageOf(pipeline),
+  ];
+  if (run) return [pipeLine(compiling, input, `${stem}.vmfb`), pipeLine([run], `${stem}.vmfb`, "/dev/null")];
+  const [expected, actual] = [`${stem}.expected`, `${stem}.actual`];
+  const lines = comparedWith
+    ? [
+        pipeLine(comparedWith, input, expected),
+        pipeLine(pipeline, input, actual),
+        // The line that starts a printed memref has its address.
+        `diff -I base@ ${expected} ${actual}`,
+      ]
+    : [pipeLine(pipeline, input, "/dev/null")];
+  const runner = pipeline.find(({ toolchain }) => toolchain.executes)?.tool.name ?? "";
+  const libraries = `LLVM_LIB=$(dirname "$(realpath "$(which ${quoteWords([runner])})")")/../lib`;
+  return lines.some((line) => line.includes(LIBRARIES)) ? [libraries, ...lines] : lines;
+}
+
+const LIBRARIES = '"$LLVM_LIB"';
+
+function pipeLine(pipeline: Pipeline, input: string, output: string): string {
+  const commands = pipeline.map(({ toolchain, tool, flags }, i) => {
+    const { readsStdin, writesStdout, executes } = toolchain;
+    const [from, to] = [i === 0 ? input : undefined, i === pipeline.length - 1 ? output : undefined];
+    const words = toolchain.argumentsFor(flags, readsStdin ? undefined : from, writesStdout ? undefined : to);
+    const quote = (word: string): string =>
+      executes && word !== ""
+        ? word
+            .split(libraryFolderOf(tool))
+            .map((part) => part && quoteWords([part]))
+            .join(LIBRARIES)
+        : quoteWords([word]);
+    const variables = Object.entries(tool.env ?? {}).map(([name, value]) => assignment(name, value));
+    return [
+      ...(variables.length > 0 ? ["env", ...variables] : []),
+      ...[tool.name, ...words].map(quote),
+      ...(readsStdin && from ? [`< ${from}`] : []),
+      ...(writesStdout && to && to !== "/dev/null" ? [`> ${to}`] : []),
+    ].join(" ");
+  });
+  return commands.join(" | ");
+}
+
+/** Commands are published, so a value that may be a secret or a local path is left to the reader's environment. */
+function assignment(name: string, value: string): string {
+  const isPlainSetting = /^[\w.,=:+ -]*$/.test(value) && !/\w{20}/.test(value) && !SECRET_NAME.test(name);
+  return `${name}=${isPlainSetting ? quoteWords([value]) : `"\${${name}:?}"`}`;
+}
