@@ -1,5 +1,5 @@
 /**
- * npm run bench -- [--peers SECONDS] [--plot FILE.svg] [CASE...]
+ * npm run bench -- [--peers SECONDS] [--plot FILE.svg] [--explain] [CASE...]
  *
  * Prints Markdown tables. Run it on a quiet machine.
  */
@@ -9,6 +9,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { caseNames, compileFlags, inputOf, NEWEST, readCase } from "./cases.ts";
 import { countOps, passesOnNewest, showsBug } from "./check.ts";
+import { explain, explainTable, type Explained } from "./explain.ts";
 import { argumentsFor, oneFailure, shrink } from "./measure.ts";
 import { PEERS } from "./peers/peers.ts";
 import { race } from "./peers/race.ts";
@@ -46,7 +47,7 @@ async function measure(name: string, output: string, peerBudget?: number): Promi
 }
 
 const { values: options, positionals } = parseArgs({
-  options: { peers: { type: "string" }, plot: { type: "string" } },
+  options: { peers: { type: "string" }, plot: { type: "string" }, explain: { type: "boolean" } },
   allowPositionals: true,
 });
 const unknown = positionals.find((name) => !caseNames().includes(name));
@@ -59,6 +60,7 @@ const tablesOf = (rows: Row[]): string =>
   [ownTable(rows), ...(peerBudget ? [peerTable(rows)] : [])].join("\n\n");
 const scratch = mkdtempSync(join(tmpdir(), "bench-"));
 const rows: Row[] = [];
+const explained: Explained[] = [];
 try {
   for (const name of positionals.length > 0 ? positionals : caseNames()) {
     rows.push(await measure(name, join(scratch, name), peerBudget));
@@ -68,10 +70,16 @@ try {
         .filter((line) => line.includes(name))
         .join("\n"),
     );
+    if (options.explain && !readCase(name).run) {
+      const own = explain(name, join(scratch, name));
+      explained.push(...own);
+      console.error(explainTable(own).split("\n").slice(2, -2).join("\n"));
+    }
   }
 } finally {
   rmSync(scratch, { recursive: true });
 }
 console.log(tablesOf(rows));
+if (options.explain) console.log(`\n${explainTable(explained)}`);
 if (options.plot) writeFileSync(options.plot, plot(rows));
 process.exitCode = rows.every(holds) ? 0 : 1;

@@ -38,9 +38,10 @@ export async function isScriptCommand({ command, input, cwd = "." }: ShrinkOptio
   const words = shellTextOf(command, cwd)
     ?.split(/[\s'";]+/)
     .map((word) => basename(word));
-  // Shell text that names no tool or program of MLIR is run as it is, whatever its syntax.
-  if (words && !words.some((word) => TAKES_MLIR.test(word) || PROGRAM_FILE.test(word) || word === "-"))
-    return true;
+  if (words && !PYTHON.test(words[0] ?? "") && words.some((word) => TAKES_MLIR.test(word))) return false;
+  // Other text for a shell is run as it is, whatever its syntax.
+  if (words?.some((word) => PYTHON.test(word))) return true;
+  if (words && command.length > 1 && !words.some((word) => PROGRAM_FILE.test(word))) return true;
   const { program, input: named } = parseCommand(command, cwd);
   if (PYTHON.test(basename(program))) return true;
   if (TAKES_MLIR.test(basename(program)) || named === "-" || PROGRAM_FILE.test(named ?? "")) return false;

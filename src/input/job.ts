@@ -139,8 +139,8 @@ async function targetsOf(
 ): Promise<[Target, ...Target[]]> {
   const targetOf = async ({ commands, check }: Chain, suffix: string): Promise<Target> => {
     const pipeline = await findPipeline(commands, lookup);
-    const last = lastStageOf(pipeline);
-    return { name: (targetIn([last]) ?? last.tool.name) + suffix, pipeline, check };
+
+    return { name: (targetIn([lastStageOf(pipeline)]) ?? pipeline[0].tool.name) + suffix, pipeline, check };
   };
   const [first, ...rest] = chains;
   return [

@@ -142,6 +142,13 @@ export function duplicatesLink(failure: FailureSummary): string {
   const words = (prose.match(/[A-Za-z_][\w.]{2,}/g) ?? [])
     .filter((word) => !/^(from|that|the|was|with|and)$/.test(word))
     .slice(0, 4);
-  const query = ["is:issue", ...new Set([...words, ...(op ? [op] : [])])].join(" ");
+  const query = [
+    "is:issue",
+    ...new Set([
+      ...(trackerOf(failure) === IREE_TRACKER ? [] : passesOf(failure).slice(0, 1)),
+      ...words,
+      ...(op ? [op] : []),
+    ]),
+  ].join(" ");
   return `https://github.com/${trackerOf(failure)?.repository}/issues?q=${encodeURIComponent(query)}`;
 }

@@ -10,7 +10,7 @@ export const upstream: Dialect = {
     call: ["func.call"],
     pure: [
       /^(arith|math|index|complex|shape|vector|tosa)\./,
-      "memref.load",
+      /^memref\.(load|get_global)$/,
       /^(llvm|spirv)\.(?!.*(call|store|atomic|asm|invoke|loop|selection))/i,
     ],
     takesSettings: [/^tosa\.(transpose|pad|tile|mul|rescale|resize|(\w+_)?conv\dd|avg_pool2d)$/],

@@ -33,7 +33,7 @@ export const diagnostic: KindRules = {
   grouping: "op",
   topic({ message, op }) {
     if (op !== undefined && /legalize operation/.test(message)) return `legalize ${op}`;
-    const prose = message.replace(/'[^']*'|\(.*?\)/g, "").toLowerCase();
+    const prose = message.replace(/[`'][^']*'|\(.*?\)/g, "").toLowerCase();
     const words = prose.match(/\b[a-z]{2,}\b/g) ?? [];
     return words
       .filter((word) => !FILLER_WORDS.has(word))

@@ -99,6 +99,8 @@ export interface KindRules {
   readonly hasStack?: boolean;
   /** It is found by comparing results with a reference's, so it needs the generic form, and is one bug per target. */
   readonly comparesResults?: boolean;
+  /** Any edit can hide it by changing the values, so a cure says nothing about its cause. */
+  readonly isHiddenByChance?: boolean;
   /** A compile that stops after an earlier phase can still show it. */
   readonly canStopEarly?: boolean;
   /** A parser or verifier reports invalid input with this kind, and that is no bug. */

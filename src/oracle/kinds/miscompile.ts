@@ -12,6 +12,7 @@ export const miscompile: KindRules = {
     staysDefined(input, candidate) &&
     keepsLoopExits(input, candidate) &&
     keepsUncheckedAccesses(input, candidate),
+  isHiddenByChance: true,
   grouping: "reproducer",
   title: "miscompile",
 };

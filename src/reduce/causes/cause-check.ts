@@ -56,8 +56,9 @@ export class CauseCheck {
   async findTrade(accepted: readonly Case<Module>[]): Promise<Case | undefined> {
     const cases = accepted.filter(isGeneric);
     const [result] = cases;
-    // Each call would cost a whole timeout, or all the memory.
-    if (!result || rulesOf(this.oracle.config.wanted).limit) return undefined;
+    const { limit, isHiddenByChance } = rulesOf(this.oracle.config.wanted);
+    // With a limit, each call would cost a whole timeout, or all the memory.
+    if (!result || limit || isHiddenByChance) return undefined;
     const earlier = (this.earlier ??= await this.earlierCase(result, cases));
     if (!earlier || earlier === result) return undefined;
 

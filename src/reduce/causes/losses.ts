@@ -2,7 +2,7 @@
 import { cut } from "../../mlir-edit/edits/cut.ts";
 import { isolate } from "../../mlir-edit/edits/isolate.ts";
 import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
-import { edit, type Id, type Op, type Program } from "../../mlir-edit/ir/ir.ts";
+import { edit, type Id, type Op, type Program, type Value } from "../../mlir-edit/ir/ir.ts";
 import { canIsolate } from "../../mlir-edit/ir/repeats.ts";
 import {
   hasTrait,
@@ -42,10 +42,8 @@ export function lossesBetween(earlier: Case, result: Case, context: PassContext)
     ),
   ];
   // An edit that takes the result's own ops with it, or makes them dead code, shows nothing about the cause.
-  const isUsed = (graph: Graph, { id }: Op): boolean | undefined =>
-    graph.op(id)?.results.some((value) => graph.users(value).length > 0);
   const sparesKept = ({ program }: Case): boolean =>
-    kept.every((op) => graphOf(program).op(op.id) && (isUsed(graphOf(program), op) || !isUsed(after, op)));
+    kept.every((op) => graphOf(program).op(op.id) && (isLive(graphOf(program), op) || !isLive(after, op)));
   return losses.filter((loss) => {
     const edited = loss.edit(earlier);
     return edited && sparesKept(edited);
@@ -57,6 +55,21 @@ export const keptOps = (earlier: Program, result: Program): Op[] =>
   graphOf(earlier)
     .find(idsOf(graphOf(result).ops))
     .filter((op) => !isBoilerplate(op) && !isConstant(op) && !hasTrait(op, "trivial"));
+
+/** Whether anything outside the program's own values and buffers depends on the op. */
+function isLive(graph: Graph, { id }: Op): boolean {
+  const isLocal = (value: Value): boolean =>
+    [graph.producer(value)].some((op) => op && hasTrait(op, "allocates"));
+  const affected = (op: Op): Op[] =>
+    graph.isTerminator(op)
+      ? graph.find([graph.parent(op)?.id ?? -1]).filter((parent) => parent.results.length > 0)
+      : [...op.results, ...(op.results.length > 0 ? [] : op.operands.filter(isLocal))].flatMap((value) =>
+          graph.users(value),
+        );
+  const isEffect = (op: Op): boolean =>
+    op.results.length === 0 && !op.operands.some(isLocal) && affected(op).length === 0;
+  return [...reachable(graph.find([id]), affected)].some(isEffect);
+}
 
 /** Names come from the user's files, and go into Markdown. */
 const plain = (name: string): string => name.replace(/[^\w.-]/g, "");

@@ -10,9 +10,9 @@ import {
 } from "../../mlir-edit/edits/branches.ts";
 import { tidy } from "../../mlir-edit/edits/tidy.ts";
 import { Graph, graphOf } from "../../mlir-edit/ir/graph.ts";
-import { edit, type Id, type Op, type Program, type Region } from "../../mlir-edit/ir/ir.ts";
+import { edit, newOp, type Id, type Op, type Program, type Region } from "../../mlir-edit/ir/ir.ts";
 import { positionsWhere, without } from "../../mlir-edit/ir/operands.ts";
-import { rewrite } from "../../mlir-edit/ir/walk.ts";
+import { inputsOf, rewrite } from "../../mlir-edit/ir/walk.ts";
 import { editing, idsOf, sweepProgram, tryEachVariant, type Pass } from "../search/pass.ts";
 
 export const branches: Pass = {
@@ -104,8 +104,19 @@ function changeRegions(program: Program, change: (region: Region) => Region): Pr
   const hasBranches = (region: Region): boolean => region.length > 1;
   const changed = rewrite(program, (op) =>
     op.regions.some(hasBranches)
-      ? edit(op, { regions: op.regions.map((region) => (hasBranches(region) ? change(region) : region)) })
+      ? edit(op, {
+          regions: op.regions.map((region) =>
+            hasBranches(region) ? unlessValuesAreLost(region, change(region)) : region,
+          ),
+        })
       : op,
   );
   return changed === program ? program : tidy(program, changed);
+}
+
+/** A block that nothing reaches may use the values of any other, so removing blocks can leave it without them. */
+function unlessValuesAreLost(region: Region, changed: Region): Region {
+  const outerValuesOf = (blocks: Region): Id[] => idsOf(inputsOf(newOp("region", { regions: [blocks] })));
+  const outer = new Set(outerValuesOf(region));
+  return outerValuesOf(changed).every((id) => outer.has(id)) ? changed : region;
 }

@@ -4,6 +4,7 @@ import { advance } from "./advance.ts";
 import { unusedArguments } from "./arguments.ts";
 import { attributes } from "./attributes.ts";
 import { blockArguments, branches } from "./branches.ts";
+import { buffers } from "./buffers.ts";
 import { chunks } from "./chunks.ts";
 import { extract } from "./extract.ts";
 import { flags, pipeline } from "./flags.ts";
@@ -48,6 +49,7 @@ export const PASSES: Schedule = {
     lanes,
     forward,
     support,
+    buffers,
     signatures,
     bindings,
     blockArguments,

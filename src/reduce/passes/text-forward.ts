@@ -4,16 +4,34 @@ import { sweepProgram, type Pass } from "../search/pass.ts";
 
 export const textForward: Pass<TextModule> = {
   name: "text-forward",
-  description: "with no generic form: use an op's operand in place of its result",
+  description: "with no generic form: use an op's operand, or an argument, in place of its result",
   async run(search, { singly }) {
-    for (const side of [0, 1]) {
+    for (const choose of [operand(0), operand(1), argument]) {
       const keysOf = (module: TextModule): string[] =>
-        module.statements.filter((each) => operandsLikeResult(module, each)[side]).map(({ key }) => key);
-      await sweepProgram(search, keysOf, (module, keys) => bypassed(module, keys, side), { singly });
+        module.statements.filter((each) => choose(module, each)).map(({ key }) => key);
+      await sweepProgram(search, keysOf, (module, keys) => bypassed(module, keys, choose), { singly });
     }
   },
 };
 
+/** The name of a value that can stand for the statement's results. */
+type Choice = (module: TextModule, statement: Statement) => string | undefined;
+
+const operand =
+  (side: number): Choice =>
+  (module, statement) =>
+    operandsLikeResult(module, statement)[side];
+
+/** An argument of the op around it, if the statement names that type and no other. */
+const argument: Choice = ({ text }, { start, end, parent, defines, children }) => {
+  if (!parent || !defines[0]?.startsWith("%") || children.length > 0) return undefined;
+  const types = new Set(text.slice(start, end).match(TYPE));
+  const header = text.slice(parent.start, parent.children[0]?.start);
+  const args = [...header.matchAll(new RegExp(`(%[\\w$.-]+): (${TYPE.source})`, "g"))];
+  return types.size === 1 ? args.find(([, , type = ""]) => types.has(type))?.[1] : undefined;
+};
+
+const TYPE = /(?<=: |-> |, |\()(?:![\w.]+(?:<[^<>]*>)?|\w+<[^<>]*>|(?:[su]?i|b?f)\d+\b|index\b)/g;
 const VALUE = /%[\w$.-]+(#\d+)?/g;
 /** Such an op's one type is that of an operand, and its result has another. */
 const HIDES_RESULT_TYPE = /cmp|load|read|extract|dim|select|mux|reduc|alloc|call/i;
@@ -32,22 +50,23 @@ function operandsLikeResult(
   return operands.filter((_, i) => (listed.length === 1 ? listed[0] : listed[i]) === result);
 }
 
-function bypassed(module: TextModule, keys: ReadonlySet<string>, side: number): TextModule {
+function bypassed(module: TextModule, keys: ReadonlySet<string>, choose: Choice): TextModule {
   const { text, statements } = module;
   const usersOf = usersIn(module);
   const patches = new Map<number, Patch>();
+  const erased: Patch[] = [];
   for (const statement of statements.filter(({ key }) => keys.has(key))) {
-    const operand = operandsLikeResult(module, statement)[side];
-    if (operand === undefined) continue;
-    const [result = ""] = statement.defines;
-    // Definitions come before their uses, so the operand may have been bypassed itself.
-    const own = valuesIn(text, statement).find((each) => each.text === operand);
-    const replacement = patches.get(own?.start ?? -1)?.text ?? operand;
-    for (const use of usersOf(statement, result).flatMap((user) => valuesIn(text, user)))
-      if (use.text === result) patches.set(use.start, { ...use, text: replacement });
-    patches.set(-statement.start - 1, erasing(text, statement));
+    const chosen = choose(module, statement);
+    if (chosen === undefined) continue;
+    // Definitions come before their uses, so an operand may have been bypassed itself.
+    const own = valuesIn(text, statement).find((each) => each.text === chosen);
+    const replacement = patches.get(own?.start ?? -1)?.text ?? chosen;
+    for (const result of statement.defines)
+      for (const use of usersOf(statement, result).flatMap((user) => valuesIn(text, user)))
+        if (use.text.split("#")[0] === result) patches.set(use.start, { ...use, text: replacement });
+    erased.push(erasing(text, statement));
   }
-  return patched(module, [...patches.values()]);
+  return patched(module, [...erased, ...patches.values()]);
 }
 
 const valuesIn = (text: string, { start, end }: Statement): Patch[] =>

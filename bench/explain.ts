@@ -1,0 +1,46 @@
+/** What `explain` finds for the corpus's compile failures. */
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import type { Summary } from "../src/index.ts";
+import { table } from "../src/report/markdown.ts";
+import type { FailureSummary } from "../src/report/summary.ts";
+import { ROOT } from "./cases.ts";
+import { median } from "./tables.ts";
+
+/** Without it, the checks on a large model would take several of its compiles. */
+const BUDGET = "100s";
+
+export interface Explained {
+  name: string;
+  failure: FailureSummary;
+}
+
+export function explain(name: string, folder: string): Explained[] {
+  const words = ["explain", folder, "--json", "--quiet", "-j", "2", "--budget", BUDGET];
+  const { stdout } = spawnSync(process.execPath, [join(ROOT, "dist/cli/main.js"), ...words], {
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", 2],
+  });
+  return (JSON.parse(stdout) as Summary).failures.map((failure) => ({ name, failure }));
+}
+
+export function explainTable(rows: Explained[]): string {
+  const cells = rows.map(({ name, failure: { explanation } }) => {
+    const { pass = "-", testedPasses, twin, workarounds = [], seconds } = explanation ?? {};
+    const [first] = workarounds;
+    const way = first && `\`${first.release ?? first.flags.join(" ")}\` (${first.checkedOn})`;
+    return [
+      name,
+      pass,
+      `${testedPasses?.length ?? "-"}`,
+      twin ? "yes" : "-",
+      way ?? "-",
+      `${seconds ?? "-"}`,
+    ];
+  });
+  const all = rows.flatMap(({ failure }) => failure.explanation ?? []);
+  const count = (has: (each: (typeof all)[number]) => unknown): number => all.filter(has).length;
+  return `${table(["Case", "Pass", "Passes in the test", "Twin", "First workaround (checked on)", "Time (s)"], cells)}
+
+Of ${rows.length} failures, ${count(({ testedPasses }) => testedPasses?.length === 1)} get a one-pass test, ${count(({ twin }) => twin)} a twin, and ${count(({ workarounds }) => workarounds.length)} a workaround. Median time: ${median(all.map(({ seconds }) => seconds)).toFixed(0)} s.`;
+}
