@@ -175,14 +175,16 @@ export async function resultOf(
 /** Runs as many tasks at once as there are jobs, in order. Those that are not started within `seconds` are left out. */
 export async function within<T, R>(
   { session }: StoredReproducer,
-  seconds: number,
+  seconds: number | (() => number),
   items: readonly T[],
   work: (item: T) => Promise<R>,
 ): Promise<R[]> {
   const { scope, runner } = session;
-  const end = scope.seconds() + seconds;
+  const start = scope.seconds();
+  const hasTime = (): boolean =>
+    scope.seconds() - start < (typeof seconds === "number" ? seconds : seconds());
   const results = await pLimit(runner.config.pool.jobs).map(items, (item) =>
-    scope.seconds() < end ? beforeDeadline(scope, () => work(item)) : undefined,
+    hasTime() ? beforeDeadline(scope, () => work(item)) : undefined,
   );
   return results.filter((result) => result !== undefined);
 }

@@ -24,7 +24,8 @@ import { findTool, isIreeTool, isRelease, siblingOf } from "../toolchains/tools.
 import { resultOf, within, type StoredReproducer } from "./stored-reproducer.ts";
 
 const MAX_FLAGS = 70;
-const SECONDS = 20;
+/** The search goes on for twice as long while it has found nothing. */
+const SECONDS = 15;
 /** So many that get the reproducer to pass are enough to choose from. */
 const ENOUGH = 5;
 /** Each check is a full compile, so they stop once this many have passed. */
@@ -66,9 +67,10 @@ export async function findWorkarounds(
     return found;
   };
   const newest = await beforeDeadline(session.scope, async () => tryCandidate(await newestRelease(stored)));
-  const working = (await within(stored, SECONDS, candidates, tryCandidate)).filter(
-    (each) => each !== undefined,
-  );
+  const before = count;
+  const working = (
+    await within(stored, () => (count > before ? SECONDS : 2 * SECONDS), candidates, tryCandidate)
+  ).filter((each) => each !== undefined);
   const silences = ({ description }: Found): number => Number(!!description.silencesCheck);
   return confirmed(
     stored,

@@ -24,7 +24,10 @@ const BACKEND_FLAGS: Readonly<Record<string, RegExp>> = {
 };
 
 /** These change much of what follows, so they help with failures anywhere. */
-const FAR_REACHING = /opt-level|data-tiling|fus(e|ion)|const-e|input-(de|pro)mote|ukernel|generalize/;
+const FAR_REACHING =
+  /^iree-opt-(level|data-tiling|const-e\w+)|aggressive-fusion|input-demote|ukernels$|generalize/;
+/** They are tried after this many of the flags that are nearest to the failure. */
+const NEAREST = 5;
 
 export const workaroundFlags: NonNullable<Toolchain["workarounds"]> = (flags, options, clues) => {
   const own = BACKEND_FLAGS[targetOf(flags) ?? ""];
@@ -42,15 +45,19 @@ export const workaroundFlags: NonNullable<Toolchain["workarounds"]> = (flags, op
   const weigh = (text: string): number =>
     [...stemsOf(text)].reduce((sum, stem) => sum + (rarity.get(stem) ?? 0), 0);
   const nearness = ({ name, description }: OptionHelp): number =>
-    3 * weigh(name) + weigh(description) + (FAR_REACHING.test(name) ? 0.3 : 0) + (own?.test(name) ? 0.1 : 0);
-  return usable
-    .toSorted((a, b) => nearness(b) - nearness(a))
-    .flatMap((option) =>
-      settingsOf(option).map((value) => ({
-        flag: flag(option.name, value),
-        silencesCheck: SWITCHES_CHECK.test(option.name),
-      })),
-    );
+    3 * weigh(name) + weigh(description) + (own?.test(name) ? 0.1 : 0);
+  const ranked = usable.toSorted((a, b) => nearness(b) - nearness(a));
+  const order = new Set([
+    ...ranked.slice(0, NEAREST),
+    ...ranked.filter(({ name }) => FAR_REACHING.test(name)),
+    ...ranked,
+  ]);
+  return [...order].flatMap((option) =>
+    settingsOf(option).map((value) => ({
+      flag: flag(option.name, value),
+      silencesCheck: SWITCHES_CHECK.test(option.name),
+    })),
+  );
 };
 
 /** The help does not say what the default is, so every value is tried. */
