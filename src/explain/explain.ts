@@ -1,6 +1,7 @@
 /** `explain`: what sets a reproducer's failure off, in which pass, and how to get past it. */
+import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { allStages, type Job } from "../input/job.ts";
 import { hasBlob, writeDocument } from "../mlir-edit/syntax/blobs.ts";
 import type { ShrinkOptions } from "../options.ts";
@@ -39,9 +40,13 @@ export type ExplainOptions = Pick<
 /** For a result folder of any release, or one failure's folder in it. */
 export async function explainFolder(
   dir: string,
-  options: ExplainOptions,
+  given: ExplainOptions,
 ): Promise<{ folder: string; summary: Summary }> {
   const { root, failures } = await storedFailuresAt(dir);
+  // Each reproducer is run in its own folder.
+  const absolute = (path: string | undefined): string | undefined =>
+    path && existsSync(path) ? resolve(path) : path;
+  const options = { ...given, iree: absolute(given.iree), python: absolute(given.python) };
   return withScope(options, async (scope) => {
     const notices = noticesOf(options.onEvent);
     await mkdir(join(root, STATE_FOLDER), { recursive: true });

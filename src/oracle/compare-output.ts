@@ -61,7 +61,7 @@ export async function compareOutput(
       );
     const again = couldCheck ? checked : await run(poisoned(reference, poison), onHeap);
     const problem = again.failures[0]
-      ? (FAILED_CHECK.exec(again.output)?.[0] ?? again.failures[0].details)
+      ? `It ${couldCheck ? "fails a check of -generate-runtime-verification, such as for an access out of bounds" : "crashes when memory is poisoned"}.`
       : outputDiffers(again.text, right.text) && "Its output depends on memory that it has not set.";
     if (problem)
       return { ...own, failures: [], referenceError: `The program has undefined behaviour. ${problem}` };
@@ -71,7 +71,7 @@ export async function compareOutput(
   return { ...own, failures: withKind("miscompile", [wrong]), matched, output: `${wrong.details}\n` };
 }
 
-const FAILED_CHECK = /Runtime op verification failed(\n.*){0,3}/;
+const FAILED_CHECK = /Runtime op verification failed/;
 
 function poisoned(pipeline: Pipeline, poison: string): Pipeline {
   const last = lastStageOf(pipeline);

@@ -11,7 +11,7 @@ import type { Failure } from "./failure.ts";
 import type { Printer } from "./printer.ts";
 import type { Reference } from "./reference.ts";
 import type { RunOptions } from "./runner.ts";
-import { fromDocument } from "./source.ts";
+import { fromDocument, type Source } from "./source.ts";
 import type { TestRun } from "./test-run.ts";
 
 /** How the input is run, and what its results are checked against. */
@@ -67,6 +67,8 @@ export interface OracleConfig {
   readonly options: RunOptions;
   /** A candidate's run stage gets less time than a control's, because edits often make a program wait for ever. */
   readonly candidateRunSeconds?: number;
+  /** A program on which the pipeline must still pass when it has lost flags or stages. */
+  readonly healthy?: Source;
   /** For a failure at run time. */
   readonly plan?: RunPlan;
   readonly recorder?: Recorder;

@@ -22,12 +22,15 @@ export class Validity {
     private readonly config: OracleConfig,
   ) {}
 
-  /** The checks that need no compile of the candidate. */
+  /** The checks that need no compile of the candidate's program. */
   async allows(
     candidate: Case<Module>,
     { parent, needsControl, signal }: TestRequest<Module>,
   ): Promise<boolean> {
-    const { wanted, start, plan } = this.config;
+    const { wanted, start, plan, healthy, pipeline, options } = this.config;
+    const onHealthy = healthy && { pipeline: withFirstFlags(pipeline, candidate.flags), source: healthy };
+    if (onHealthy && (await runTest(this.runner, onHealthy, { ...options, signal })).failures.length > 0)
+      return false;
     if (!isGeneric(start) || !isGeneric(candidate)) return true;
     if (wanted.stage === "run" && !keepsWaits(start.program, candidate.program)) return false;
     const hasReference = referenceForAnyProgram(plan) !== undefined;

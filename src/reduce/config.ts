@@ -4,6 +4,7 @@ import { FrameworkFinder } from "../frameworks/finder.ts";
 import { isBytecode, type InputFile } from "../input/file.ts";
 import type { Job } from "../input/job.ts";
 import { loadWith, type ParsedInput } from "../input/load.ts";
+import { cut } from "../mlir-edit/edits/cut.ts";
 import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import { graphOf } from "../mlir-edit/ir/graph.ts";
 import type { Op, Program } from "../mlir-edit/ir/ir.ts";
@@ -20,19 +21,21 @@ import { isHang } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Limits } from "../oracle/outcome.ts";
 import { Printer } from "../oracle/printer.ts";
-import type { Runner } from "../oracle/runner.ts";
-import { fromDocument } from "../oracle/source.ts";
+import type { Runner, RunOptions } from "../oracle/runner.ts";
+import { fromDocument, type Source } from "../oracle/source.ts";
+import { runTest } from "../oracle/test-run.ts";
 import { pipelineReference } from "../references/pipeline.ts";
 import { sharedFlags } from "../references/printed-output.ts";
 import type { Session } from "../session/session.ts";
 import { EnvironmentError } from "../system/errors.ts";
 import { readHead } from "../system/files.ts";
 import type { Flag } from "../system/flags.ts";
+import { isNotLowered } from "../toolchains/iree/messages.ts";
 import type { Pipeline, Stage } from "../toolchains/pipeline.ts";
 import { PASSES, TEXT_PASSES } from "./passes/index.ts";
 import { selectPasses } from "./passes/selection.ts";
 import { NO_BLAME, type Blame, type Case } from "./search/case.ts";
-import type { PassContext } from "./search/pass.ts";
+import { idsOf, type PassContext } from "./search/pass.ts";
 import type { Schedule } from "./search/schedule.ts";
 
 export interface ReductionConfig<P extends Module> extends OracleConfig {
@@ -97,6 +100,7 @@ export async function genericConfig(
     style,
     printer,
     recorder,
+    healthy: await healthyProgram(runner, observed, program, options),
     frameworks,
     blame: { ...located, ops: wrong ?? located.ops },
     schedule: selectPasses(PASSES, { ...passes, only }),
@@ -129,6 +133,28 @@ export async function textConfig(
     schedule: selectPasses(TEXT_PASSES, passes),
     notes: [AS_TEXT],
   };
+}
+
+const PLAIN_FUNCTION = fromDocument({
+  text: "func.func @f(%a: i32) -> i32 {\n  %b = arith.addi %a, %a : i32\n  return %b : i32\n}\n",
+});
+
+/**
+ * Where a stage meets an op that was not lowered, dropping the passes that lower would give the same message for ever.
+ * So they must go on lowering the input without that op, or failing that, a plain function.
+ */
+async function healthyProgram(
+  runner: Runner,
+  { failure, pipeline }: ObservedFailure,
+  program: Program,
+  options: RunOptions,
+): Promise<Source | undefined> {
+  if (!failure.position || !isNotLowered(failure.message)) return undefined;
+  const named = graphOf(program).ops.filter(({ name }) => name === failure.op);
+  const rest = fromDocument(print(cut(program, idsOf(named), { cutSupport: true }), "plain"));
+  for (const source of [rest, PLAIN_FUNCTION])
+    if ((await runTest(runner, { pipeline, source }, options)).failures.length === 0) return source;
+  return undefined;
 }
 
 /** Whether the program is run with no arguments. A test script may do that with any `main` that has none. */

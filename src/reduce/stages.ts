@@ -14,7 +14,7 @@ import { runTest } from "../oracle/test-run.ts";
 import { sharedFlags } from "../references/printed-output.ts";
 import type { Session } from "../session/session.ts";
 import type { Flag } from "../system/flags.ts";
-import { PARSE_ERROR } from "../toolchains/iree/messages.ts";
+import { isNotLowered } from "../toolchains/iree/messages.ts";
 import {
   lastStageOf,
   withFirstFlags,
@@ -84,8 +84,8 @@ export async function withFirstStageApplied(
     pipeline: [first, next, ...rest],
     source,
   } = testRunOf(config, best);
-  // A stage that cannot parse its input is not at fault. The one that wrote that input is.
-  if (!next || !printer || plan || !first.toolchain.listPasses || PARSE_ERROR.test(wanted.message))
+  // A stage that rejects what was not lowered is not at fault. The one before it is.
+  if (!next || !printer || plan || !first.toolchain.listPasses || isNotLowered(wanted.message))
     return undefined;
   const { program } = await loadWith(new Printer(runner, first), source, scope.deadline);
   if (!program || lastStageOf(config.pipeline).comparedWith) return undefined;

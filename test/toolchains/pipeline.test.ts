@@ -1,14 +1,21 @@
 import { expect, it } from "vitest";
-import { commandLines, controlsFor, targetIn } from "../../src/toolchains/pipeline.ts";
+import { controlsFor, targetIn } from "../../src/toolchains/pipeline.ts";
+import { commandLines } from "../../src/toolchains/shell-text.ts";
 import { pipelineOf } from "../support/pipelines.ts";
 
-const linesOf = (pipeline) => commandLines(pipeline, "in.mlir", "x.vmfb");
+const linesOf = (pipeline) => commandLines(pipeline, "in.mlir", "x");
 
 it("writes each stage as a command that reads what the one before it wrote", () => {
   const [compile, run] = pipelineOf("iree-compile --a=1", "iree-run-module --function=f --device=vulkan");
   expect(linesOf([{ ...compile, tool: { ...compile.tool, env: { A: "b c" } } }, run])).toEqual([
     "env A='b c' iree-compile in.mlir --a=1 -o x.vmfb",
     "iree-run-module --device=vulkan --module=x.vmfb --function=f",
+  ]);
+});
+
+it("joins the stages that compile with pipes", () => {
+  expect(linesOf(pipelineOf("mlir-opt --cse", "iree-compile --a=1"))).toEqual([
+    "mlir-opt in.mlir --cse | iree-compile - --a=1 -o /dev/null",
   ]);
 });
 

@@ -3,9 +3,9 @@ import { graphOf, type Graph } from "../ir/graph.ts";
 import type { Id, Op, Program, Value } from "../ir/ir.ts";
 import { positionsWhere } from "../ir/operands.ts";
 import { isSetting } from "../ir/settings.ts";
-import { hasSignature, hasTrait, isConstant, isPure, isSupport } from "../ir/traits.ts";
-import { isTensor } from "../ir/types.ts";
-import { inputsOf, rewrite, substituting, walk } from "../ir/walk.ts";
+import { hasSignature, hasTrait, isConstant, isFunction, isPure, isSupport } from "../ir/traits.ts";
+import { isFloat, isInteger, isTensor } from "../ir/types.ts";
+import { allOps, definitionsOf, inputsOf, rewrite, substituting, walk } from "../ir/walk.ts";
 import { constantLike } from "./constants.ts";
 import { argumentsOf, changeSignature } from "./signature.ts";
 import { dropOrphans } from "./tidy.ts";
@@ -40,6 +40,7 @@ class Cut {
   private readonly replacementIds = new Set<Id>();
   private readonly returned = new Set<Id>();
   private readonly entries: ReadonlySet<Op>;
+  private withoutTensors?: Op[];
   /** The returns of entry functions. They can simply stop returning a value that is removed. */
   private readonly entryReturns: ReadonlySet<Op | undefined>;
 
@@ -147,11 +148,26 @@ class Cut {
       if (!op || this.gone.has(op.id) || op.results.some((result) => this.isUsed(result))) continue;
       if (isTensor(value.type) && !isSupport(op) && !isConstant(op) && this.canReturnFrom(op)) {
         this.returned.add(value.id);
+      } else if (this.isLowLevelData(value, op)) {
+        if (this.canReturnFrom(op) && isFunction(this.graph.parent(op) ?? op)) this.returned.add(value.id);
       } else if (isPure(op)) {
         walk([op], (inner) => void this.gone.add(inner.id));
         for (const input of inputsOf(op)) lostUses.push(input);
       }
     }
+  }
+
+  /** In a function without tensors, the numbers and vectors are the data, so the op that makes one outlives its users. */
+  private isLowLevelData({ type }: Value, op: Op): boolean {
+    const isNumber = isInteger(type) || isFloat(type) || type.startsWith("vector<");
+    if (!isNumber || isConstant(op) || this.options.canBeArgument?.(type) === false) return false;
+    this.withoutTensors ??= [...this.entries].filter(
+      (entry) =>
+        !allOps([entry])
+          .flatMap(definitionsOf)
+          .some((each) => isTensor(each.type)),
+    );
+    return this.withoutTensors.some((entry) => this.graph.contains(entry, op));
   }
 
   private isUsed(value: Value): boolean {

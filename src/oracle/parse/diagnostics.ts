@@ -143,7 +143,9 @@ function followsFrom(
   if (!here || !there || key === cause.key) return false;
   if (op?.startsWith("transform.")) return true;
   if (here.file !== there.file) return false;
-  return here.line === there.line ? op === cause.op || !!hasRegions : here.line < there.line && !!hasRegions;
+  return here.line === there.line
+    ? (op !== undefined && op === cause.op) || !!hasRegions
+    : here.line < there.line && !!hasRegions;
 }
 
 function toFailure(entry: Entry): FailureData {

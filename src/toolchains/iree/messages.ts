@@ -38,6 +38,11 @@ export const NO_TARGET =
 export const PARSE_ERROR =
   /^(expected (operation name|'.'|SSA|non-function type|attribute|bare identifier)|unexpected character|custom op '.*' is unknown|use of undeclared SSA|unbalanced '|Dialect `\w+' not found)/;
 
+/** A later stage of a pipeline meets what an earlier one should have lowered. */
+export const isNotLowered = (message: string): boolean =>
+  PARSE_ERROR.test(message) ||
+  /LLVM Translation failed for operation|LLVMTranslationDialectInterface/.test(message);
+
 const NO_DEVICE = /creating (driver for )?device|no driver '|HAL device `\w+` not found or unavailable/;
 
 export const lacksDevice = (failure?: { stage: string; details: string }): boolean =>

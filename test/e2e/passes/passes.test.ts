@@ -63,7 +63,11 @@ it.each(ALL_PASSES)("$name", async (pass) => {
   const search = new Search(start, blame, oracle, { width: () => 1, signal: new AbortController().signal });
   for (let before; before !== search.best;) {
     before = search.best;
-    await pass.run(search, { isEssential: generic.isEssential, opt });
+    await pass.run(search, {
+      isEssential: generic.isEssential,
+      opt,
+      canBeArgument: () => directives("EXECUTED").length === 0,
+    });
   }
 
   const command = commandOf(search.best);

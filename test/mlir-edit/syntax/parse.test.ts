@@ -16,6 +16,14 @@ describe("parse and print", () => {
     expect(graph.producer(graph.ops[0].operands[0]).name).toBe("a.def");
   });
 
+  it.each([
+    '"a.op"() <42 : i64> : () -> ()',
+    '"a.op"() <#a.props<[1, 2]>> {x = 1} : () -> ()',
+    '"a.op"() {link = #a.url<http://host/x>, t = !a.t<b<c> // d>} : () -> ()',
+  ])("reads and rebuilds %s", (text) => {
+    expect(print(forgetText(parse({ text: `${text} // <a comment>` })), "plain").text.trim()).toBe(text);
+  });
+
   it("keeps the text of the ops that an edit leaves alone", () => {
     const text = '%a   =  "x.a" ( ) :  () -> i1\n%b = "x.b"(%a) : (i1) -> i1';
     const renamed = rewrite(parse({ text }), (op) => (op.name === "x.b" ? edit(op, { name: "x.c" }) : op));

@@ -22,6 +22,19 @@ loc(callsite("m.py":40:0 at "n.py":5:0)): error: failed to run translation of so
     ]);
   });
 
+  it("takes an error on an op around the one that has failed for a follow-on", () => {
+    const at = (line, message, op) =>
+      `a.mlir:${line}:1: error: ${message}\na.mlir:${line}:1: note: see current operation: ${op}`;
+    const holder = (name) => `\n"${name}"() ({\n}) : () -> ()`;
+    const output = [
+      at(8, "cannot translate", '"demo.cast"() : () -> ()'),
+      at(2, "cannot make the kernel", holder("demo.module")),
+      at(2, "cannot serialize", holder("demo.module")),
+      at(20, "has a bad signature", holder("demo.func")),
+    ];
+    expect(failuresOf(output.join("\n")).map(({ op }) => op)).toEqual(["demo.cast", "demo.func"]);
+  });
+
   it("counts repeats of an error once, and different errors apart", () => {
     const limit = (n) =>
       error(`function 'f$async_dispatch_${n}_sort_${n}xf32' uses ${n}000 bytes of shared memory`);

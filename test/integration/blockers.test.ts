@@ -1,0 +1,89 @@
+import { expect, it } from "vitest";
+import { haystack } from "../support/programs.ts";
+import { COMMAND, standIn } from "../support/stand-in.ts";
+import { workspace } from "../support/workspace.ts";
+
+const MODEL = haystack(150, { 10: "bug.a", 50: "bug.b", 90: "bug.b", 120: "bug.b", 140: "bug.c" }).replace(
+  /%(\d+) = .*/g,
+  '$& loc("model.py":$1:0)',
+);
+/** It stops at its first error, as a compiler does. */
+const COMPILER = `
+  if has bug.a; then fail bug.a "red"; elif has bug.b; then fail bug.b "green"
+  elif has bug.c && [[ $2 = *vmvx ]]; then fail bug.c "blue"; fi`;
+const project = (files = { "model.mlir": MODEL }, body = COMPILER) =>
+  workspace({ ...files, ...standIn(body) });
+const overview = ({ failures }) =>
+  failures.map(({ message, sites, targets }) => [message, sites.length, targets.join()]);
+
+it("finds each hidden failure with all its sites, and shows that the rest passes", async () => {
+  const { shrink, result } = project();
+  expect((await shrink(["-o", "out", ...COMMAND])).stdout).toContain("add --all");
+  const { stdout } = await shrink(["-o", "out", "--all", ...COMMAND]);
+  expect(overview(result())).toEqual([
+    ["red", 1, "vmvx"],
+    ["green", 3, "vmvx"],
+    ["blue", 1, "vmvx"],
+  ]);
+  expect(result()).toMatchObject({
+    remainder: "passes",
+    complete: true,
+    failures: [{}, { seenInInput: false }, {}],
+  });
+  expect(stdout).toMatch(/green +bug\.b/);
+});
+
+it("says on which targets each hidden failure is", async () => {
+  const { shrink, result } = project();
+  await shrink(["-o", "out", "--all", "--target", "llvm-cpu", "--target", "vmvx", ...COMMAND]);
+  expect(overview(result())).toEqual([
+    ["red", 1, "llvm-cpu,vmvx"],
+    ["green", 3, "llvm-cpu,vmvx"],
+    ["blue", 1, "vmvx"],
+  ]);
+});
+
+it("lets --match reach a failure that others hide", async () => {
+  const { shrink, result } = project();
+  expect(await shrink(["-o", "first", "--match", "blue", ...COMMAND])).toMatchObject({
+    exitCode: 3,
+    stderr: expect.stringContaining("add --all"),
+  });
+  await shrink(["-o", "out", "--all", "--match", "blue", ...COMMAND]);
+  expect(overview(result())).toEqual([["blue", 1, "vmvx"]]);
+});
+
+it("does not blame the model for a failure that only a piece of it has", async () => {
+  const body =
+    'if has bug.a; then fail bug.a "red"; elif has bug.c && ! has bug.b; then fail bug.c "alone"; fi';
+  const { shrink, result } = project(
+    { "model.mlir": haystack(150, { 10: "bug.a", 139: "bug.b", 140: "bug.c" }) },
+    body,
+  );
+  await shrink(["-o", "out", "--all", ...COMMAND]);
+  expect(result()).toMatchObject({ remainder: "passes", failures: [{ message: "red" }] });
+});
+
+it("ranks a batch's bugs by the models that each fix alone would unblock", async () => {
+  const { shrink, result } = project({
+    "models/1.mlir": haystack(20, { 5: "bug.a", 15: "bug.b" }),
+    "models/2.mlir": haystack(20, { 5: "bug.a", 15: "bug.c" }),
+    "models/3.mlir": haystack(20, { 15: "bug.b" }),
+  });
+  await shrink([
+    "batch",
+    "models",
+    "-o",
+    "out",
+    "--all",
+    "--",
+    "bin/iree-compile",
+    "{}",
+    "--iree-hal-target-backends=vmvx",
+  ]);
+  expect(result().failures.map(({ message, jobs, unblocks }) => [message, jobs.length, unblocks])).toEqual([
+    ["green", 2, 1],
+    ["red", 2, 0],
+    ["blue", 1, 0],
+  ]);
+});

@@ -1,0 +1,45 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { chain } from "../support/programs.ts";
+import { COMMAND, standIn } from "../support/stand-in.ts";
+import { ROOT, workspace } from "../support/workspace.ts";
+
+/** It fails on 24 or more f32 values. One flag avoids that, and another only seems to while the model is small. */
+const COMPILER = `
+  [ "$1" = --help ] && { printf '  %s - Switches it\\n' --iree-vmvx-tile --iree-vmvx-tiny-tiles --iree-other; exit; }
+  [[ $* = *vmvx-tile=false* ]] || { [[ $* = *tiny-tiles=true* ]] && ! has demo.other; } && exit
+  size=$(grep -oP 'tensor<\\K\\d+(?=xf32)' "$file" | head -n 1)
+  has bug.a && [ "\${size:-0}" -ge 24 ] && [[ $* = *=vmvx* ]] && fail bug.a "cannot tile"`;
+
+it("finds the threshold, a twin and the flag that works on the whole input, in a later run", async () => {
+  const model = chain(["demo.other", "bug.a", "demo.other"], { type: "tensor<100xf32>" });
+  const { shrink, result, read, write } = workspace({ "model.mlir": model, ...standIn(COMPILER) });
+  await shrink(["-o", "out", ...COMMAND]);
+  const [{ dir }] = result().failures;
+  write(`out/${dir}/issue.md`, `${read("out", dir, "issue.md")}\nMy own words.\n`);
+  for (let run = 0; run < 2; run++) expect((await shrink(["explain", "out"])).exitCode).toBe(0);
+
+  const { conditions, workarounds } = result().failures[0].explanation;
+  expect(conditions).toEqual(
+    expect.arrayContaining([
+      expect.stringMatching(/^needs dimension 0 to be 24 or more: it passes with 23/),
+      "needs element type to be f32: it passes with f16, bf16",
+      "passes on llvm-cpu, vulkan-spirv",
+    ]),
+  );
+  expect(read("out", dir, "twin.mlir")).toContain("tensor<23xf32>");
+  expect(workarounds).toMatchObject([{ flags: ["--iree-vmvx-tile=false"], checkedOn: "input" }]);
+  expect(read("out", dir, "issue.md").match(/Workarounds|My own words/g)).toEqual([
+    "Workarounds",
+    "My own words",
+  ]);
+  expect(read("out/report.html")).toContain("--iree-vmvx-tile=false");
+});
+
+it("explains a result of the first release", async () => {
+  const { shrink, result, dir } = workspace();
+  cpSync(join(ROOT, "test/released/173ccaf"), dir, { recursive: true });
+  expect((await shrink(["explain", "finished", "--iree", "bin"])).exitCode).toBe(0);
+  expect(result("finished").failures[0].explanation.conditions.join()).toContain("needs");
+});
