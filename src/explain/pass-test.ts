@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { embeddedFlags } from "../input/crash-reproducer.ts";
 import { loadWith } from "../input/load.ts";
-import { graphOf } from "../mlir-edit/ir/graph.ts";
+import { graphOf, indexBy } from "../mlir-edit/ir/graph.ts";
 import type { Op, Program } from "../mlir-edit/ir/ir.ts";
 import { isConstant, isFunction, kindOf } from "../mlir-edit/ir/traits.ts";
 import { isText } from "../mlir-edit/module.ts";
@@ -31,12 +31,14 @@ import type { StoredReproducer } from "./stored-reproducer.ts";
 /** Such a pass rejects what an earlier one has made. */
 const ONLY_CHECKS = /check|verif|validat/;
 
-export interface PassTest extends Pick<Explanation, "pass" | "testedPasses" | "origin"> {
+const RUNS_FOR_MEMORY_FAULT = 15;
+
+export interface PassTest extends Pick<Explanation, "pass" | "otherPasses" | "testedPasses" | "origin"> {
   readonly document?: Document;
 }
 
 /** A program on its way through the compiler, and the passes that come next. */
-interface Snapshot {
+interface Snapshot extends Pick<Explanation, "otherPasses"> {
   readonly program: Program;
   readonly pipeline: string;
 }
@@ -57,7 +59,8 @@ export async function findPassTest(stored: StoredReproducer): Promise<PassTest> 
     if (!verified) continue;
     const testedPasses = passesIn(valueOf(state.best.flags, PIPELINE_FLAG) ?? "");
     const origin = ONLY_CHECKS.test(pass ?? "") ? originOf(state, await trace()) : undefined;
-    return { pass, testedPasses, origin, document: verified.document };
+    const otherPasses = snapshot.otherPasses?.length ? snapshot.otherPasses : undefined;
+    return { pass, otherPasses, testedPasses, origin, document: verified.document };
   }
   return { pass };
 }
@@ -66,25 +69,22 @@ const passesIn = (pipeline: string): string[] => parsePipeline(pipeline).map(({ 
 
 /** First the failing pass alone, as MLIR's own crash reproducer gives it, and then ever longer runs of passes. */
 async function* snapshotsOf(
-  { config, session: { runner, scope } }: StoredReproducer,
+  stored: StoredReproducer,
   printer: Printer,
   trace: () => Promise<PassRun[]>,
 ): AsyncGenerator<Snapshot> {
+  const { config, session } = stored;
   const load = async (source: Source): Promise<Program | undefined> =>
-    (await loadWith(printer, source, scope.deadline)).program;
-  const fileIn = (folder: string): string => join(folder, "reproducer.mlir");
-  const flags = (folder: string): Flag[] => [
-    flag("mlir-disable-threading"),
-    flag("mlir-pass-pipeline-crash-reproducer", fileIn(folder)),
-    flag("mlir-pass-pipeline-local-reproducer"),
-  ];
+    (await loadWith(printer, source, session.scope.deadline)).program;
   // A tool that is stopped at a limit writes no reproducer.
-  if (!rulesOf(config.wanted).limit) {
-    const file = fileIn((await compileForDump(runner, { config, best: config.start }, { flags })).folder);
-    const pipeline = isFile(file) ? valueOf((await embeddedFlags(file)) ?? [], PIPELINE_FLAG) : undefined;
-    const program = pipeline !== undefined && (await load(await fromFile(file)));
-    if (program) yield { program, pipeline };
-  }
+  const [commonest, ...others] = rulesOf(config.wanted).limit ? [] : await crashReproducers(stored);
+  const first = commonest && (await load(await fromFile(commonest.file)));
+  if (first)
+    yield {
+      program: first,
+      pipeline: commonest.pipeline,
+      otherPasses: others.flatMap(({ pipeline }) => passesIn(pipeline)),
+    };
 
   let nests: string[] = [];
   const steps: string[] = [];
@@ -95,6 +95,27 @@ async function* snapshotsOf(
     steps.unshift(nests.slice(1).reduceRight((inner, name) => `${name}(${inner})`, run.pass));
     yield { program, pipeline: `builtin.module(${steps.join()})` };
   }
+}
+
+/** One for each pass that the compile has failed in, the commonest first. Corrupt memory is noticed now here, now there. */
+async function crashReproducers({
+  config,
+  session: { runner },
+}: StoredReproducer): Promise<{ file: string; pipeline: string }[]> {
+  const fileIn = (folder: string): string => join(folder, "reproducer.mlir");
+  const flags = (folder: string): Flag[] => [
+    flag("mlir-disable-threading"),
+    flag("mlir-pass-pipeline-crash-reproducer", fileIn(folder)),
+    flag("mlir-pass-pipeline-local-reproducer"),
+  ];
+  const length = rulesOf(config.wanted).isMemoryFault?.(config.wanted) ? RUNS_FOR_MEMORY_FAULT : 1;
+  const runs = Array.from({ length }, async () => {
+    const file = fileIn((await compileForDump(runner, { config, best: config.start }, { flags })).folder);
+    const pipeline = isFile(file) ? valueOf((await embeddedFlags(file)) ?? [], PIPELINE_FLAG) : undefined;
+    return pipeline === undefined ? [] : [{ file, pipeline }];
+  });
+  const byPass = indexBy((await Promise.all(runs)).flat(), ({ pipeline }) => [pipeline]);
+  return [...byPass.values()].sort((a, b) => b.length - a.length).flatMap((same) => same.slice(0, 1));
 }
 
 /** Undefined if the `opt` tool does not show the failure on it. */

@@ -175,16 +175,16 @@ export async function resultOf(
 /** Runs as many tasks at once as there are jobs, in order. Those that are not started within `seconds` are left out. */
 export async function within<T, R>(
   { session }: StoredReproducer,
-  seconds: number | (() => number),
+  seconds: number | ((position: number) => number),
   items: readonly T[],
   work: (item: T) => Promise<R>,
 ): Promise<R[]> {
   const { scope, runner } = session;
   const start = scope.seconds();
-  const hasTime = (): boolean =>
-    scope.seconds() - start < (typeof seconds === "number" ? seconds : seconds());
-  const results = await pLimit(runner.config.pool.jobs).map(items, (item) =>
-    hasTime() ? beforeDeadline(scope, () => work(item)) : undefined,
+  const hasTime = (position: number): boolean =>
+    scope.seconds() - start < (typeof seconds === "number" ? seconds : seconds(position));
+  const results = await pLimit(runner.config.pool.jobs).map(items, (item, position) =>
+    hasTime(position) ? beforeDeadline(scope, () => work(item)) : undefined,
   );
   return results.filter((result) => result !== undefined);
 }

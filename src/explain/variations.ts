@@ -61,7 +61,7 @@ function dimensions(program: Program): Variation[] {
   );
   const variations = distinct.map(({ size, axis, shape }): Variation => {
     const isAmbiguous = distinct.some((other) => other.axis === axis && other.size !== size);
-    const what = `dimension ${axis}${isAmbiguous ? ` of the ${shape.map((each) => each ?? "?").join("x")} tensor` : ""}`;
+    const what = `dimension ${axis}${isAmbiguous ? ` of [${shape.map((each) => each ?? "?").join(",")}]` : ""}`;
     if (size === undefined) {
       const variants = [8, ROUND_SIZE].map((each) => ({
         label: `${each}`,

@@ -24,7 +24,8 @@ import { findTool, isIreeTool, isRelease, siblingOf } from "../toolchains/tools.
 import { resultOf, within, type StoredReproducer } from "./stored-reproducer.ts";
 
 const MAX_FLAGS = 70;
-/** The search goes on for twice as long while it has found nothing. */
+/** While nothing is found, so many are tried however long they take. */
+const MIN_FLAGS = 30;
 const SECONDS = 15;
 /** So many that get the reproducer to pass are enough to choose from. */
 const ENOUGH = 5;
@@ -68,9 +69,10 @@ export async function findWorkarounds(
   };
   const newest = await beforeDeadline(session.scope, async () => tryCandidate(await newestRelease(stored)));
   const before = count;
-  const working = (
-    await within(stored, () => (count > before ? SECONDS : 2 * SECONDS), candidates, tryCandidate)
-  ).filter((each) => each !== undefined);
+  const seconds = (i: number): number => (count === before && i < MIN_FLAGS ? Infinity : SECONDS);
+  const working = (await within(stored, seconds, candidates, tryCandidate)).filter(
+    (each) => each !== undefined,
+  );
   const silences = ({ description }: Found): number => Number(!!description.silencesCheck);
   return confirmed(
     stored,

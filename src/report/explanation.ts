@@ -15,7 +15,16 @@ export function explanationLines(
   mark: (text: string) => string = (text) => text,
 ): { lead: string; items: string[] }[] {
   if (!explanation) return [];
-  const { pass, testedPasses, origin, conditions, twin, workarounds, partialWorkarounds = [] } = explanation;
+  const {
+    pass,
+    otherPasses,
+    testedPasses,
+    origin,
+    conditions,
+    twin,
+    workarounds,
+    partialWorkarounds = [],
+  } = explanation;
   const test =
     kind === "miscompile"
       ? "The reproducer is its test."
@@ -24,6 +33,9 @@ export function explanationLines(
         : `${mark("pass.mlir")} is a test of ${testedPasses.length > 1 ? testedPasses.map(mark).join(", ") : "that pass alone"}.`;
   const made = origin
     ? ` It only checks the program: the ${mark(origin.op)} comes from ${mark(origin.pass)}.`
+    : "";
+  const others = otherPasses
+    ? ` In some runs it crashes in ${otherPasses.map(mark).join(" or ")} instead.`
     : "";
   const describe = ({ flags, release, silencesCheck, valuesChecked }: Workaround, where: string): string =>
     `${release ? `release ${mark(release)}` : mark(flags.join(" "))}: ${where}` +
@@ -37,7 +49,7 @@ export function explanationLines(
   ];
   return [
     { lead: "Op", items: op ? [mark(op)] : [] },
-    { lead: "Pass", items: pass ? [`${mark(pass)}.${made} ${test}`] : [] },
+    { lead: "Pass", items: pass ? [`${mark(pass)}.${made} ${test}${others}`] : [] },
     { lead: "Trigger", items: conditions.map((line) => line.replace(/\S*[^\w\s,():]\S*(?<![,:])/g, mark)) },
     {
       lead: "Twin",

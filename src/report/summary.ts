@@ -115,6 +115,8 @@ export interface Site {
 export interface Explanation {
   /** The compiler's pass that fails. */
   readonly pass?: string;
+  /** Those that it fails in less often, in other runs of the same command. */
+  readonly otherPasses?: readonly string[];
   /** The passes that `pass.mlir` runs. Absent if no short run of passes shows the failure, and there is no such file. */
   readonly testedPasses?: readonly string[];
   /** Where the pass only checks the program: the op that it rejects, and the pass that made that op. */
