@@ -6,19 +6,21 @@ import { print } from "../mlir-edit/syntax/print.ts";
 import { failingPart, failuresToReduce } from "../observe/targets.ts";
 import { blameIn } from "../oracle/blame.ts";
 import type { ObservedFailure } from "../oracle/config.ts";
-import { isHang } from "../oracle/failure.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Outcome } from "../oracle/outcome.ts";
 import { fromDocument } from "../oracle/source.ts";
 import { runTest } from "../oracle/test-run.ts";
 import type { Session } from "../session/session.ts";
+import { memoryToCompile } from "../system/pool.ts";
 import { withFirstFlags, withoutRunStage } from "../toolchains/pipeline.ts";
 import type { StopPhase } from "../toolchains/toolchain.ts";
 
 /** A call costs about as much for this many ops as it does to start the compiler twice. */
 const PIECE_OPS = 32;
 
-/** Without `--timeout`, a piece that takes longer than this is given up. */
-const PIECE_SECONDS = 120;
+/** Without `--timeout` and `--max-memory`, a piece that needs more than this is given up. The full compile will tell. */
+const PIECE_SECONDS = 60;
+const PIECE_BYTES = 2 ** 31;
 
 export function piecesOf(groups: readonly (readonly Op[])[], size = PIECE_OPS): (readonly Op[])[][] {
   const pieces: (readonly Op[])[][] = [];
@@ -39,17 +41,21 @@ export async function compilePiece(
   stopPhase: StopPhase = [],
 ): Promise<ObservedFailure[]> {
   const pipeline = withoutRunStage(target.pipeline);
+  const source = fromDocument(print(program, style));
+  const { seconds = PIECE_SECONDS, maxBytes = PIECE_BYTES + memoryToCompile(source.bytes) } = job.limits;
   const outcome = await runTest(
     runner,
     {
       pipeline: withFirstFlags(pipeline, [...pipeline[0].flags, ...stopPhase]),
-      source: fromDocument(print(program, style)),
+      source,
     },
-    { ...job.limits, seconds: job.limits.seconds ?? PIECE_SECONDS, signal: scope.deadline },
+    { seconds, maxBytes, signal: scope.deadline },
   );
-  return failuresOfPart(job, target, { program, style }, outcome).filter(
-    ({ failure }) => !isHang(failure) || job.limits.seconds !== undefined,
-  );
+  const asked = { time: job.limits.seconds, memory: job.limits.maxBytes };
+  return failuresOfPart(job, target, { program, style }, outcome).filter(({ failure }) => {
+    const { limit } = rulesOf(failure);
+    return !limit || asked[limit] !== undefined;
+  });
 }
 
 export function failuresOfPart(
