@@ -17,6 +17,7 @@ Examples:
   mlir-shrink -- python export.py            catch the compiles of a script, or of pytest
   mlir-shrink model.mlir                     try llvm-cpu, vmvx and vulkan-spirv
   mlir-shrink model.onnx --iree ${DEFAULT_RELEASE}       install that release and import the model
+  mlir-shrink -- 'mlir-opt m.mlir -cse | mlir-translate --mlir-to-llvmir'
   mlir-shrink model.mlir --test ./fails.sh   any tool
 
 The result folder is NAME.shrink unless -o says otherwise.
