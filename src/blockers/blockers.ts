@@ -141,8 +141,8 @@ class BlockerSearch {
         ? (await oracle.test({ ...config.start, program }, request, NO_RETRIES)).kind
         : "invalid";
     };
-    const placesFor = (pattern: Pattern): Promise<Op[]> =>
-      placesOf(pattern, remainder.program, async (ops) => (await verdictOn(ops)) === "same");
+    const placesFor = (pattern: Pattern, known?: Op): Promise<Op[]> =>
+      placesOf(pattern, remainder.program, async (ops) => (await verdictOn(ops)) === "same", known);
     const record = async (blocker: Blocker, places: readonly Op[]): Promise<boolean> => {
       for (const { id } of places) blocker.sites.add(id);
       blocker.targets.add(name);
@@ -181,7 +181,7 @@ class BlockerSearch {
     const blocker = known ?? blockerOf(observed);
     if (!known) this.blockers.push(blocker);
     blocker.pattern ??= pattern;
-    return record(blocker, [anchor, ...(await placesFor(pattern))]);
+    return record(blocker, [anchor, ...(await placesFor(pattern, isInPiece ? undefined : anchor))]);
   }
 }
 

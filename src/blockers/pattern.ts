@@ -32,11 +32,15 @@ export function patternOf(model: Program, { best, blame }: ReductionState): Patt
   return anchor && { ops, anchor, kinds: significantKinds(best.program) };
 }
 
-/** The anchors of the places that show the failure. Of the places that are alike, one is tried for all. */
+/**
+ * The anchors of the places that show the failure. Of the places that are alike, one is tried for all. `known` has been
+ * seen to fail in the model, so it stands for those like it even if it does not fail on its own.
+ */
 export async function placesOf(
   { ops, anchor, kinds }: Pattern,
   program: Program,
   shows: (ops: readonly Op[]) => Promise<boolean>,
+  known?: Op,
 ): Promise<Op[]> {
   const graph = graphOf(program);
   const hops = Math.min(MAX_HOPS, ops.length - 1);
@@ -50,7 +54,9 @@ export async function placesOf(
   const signatureOf = signaturesIn(program);
   const candidates = graph.ops.filter((op) => kindOf(op) === kindOf(anchor) && hasAllKinds(placeAt(op)));
   const alike = [...indexBy(candidates, (op) => [signatureOf(placeAt(op))]).values()];
-  const failing = alike.map(async (group) => (group[0] && (await shows(placeAt(group[0]))) ? group : []));
+  const failing = alike.map(async (group) =>
+    group.some((op) => op === known) || (group[0] && (await shows(placeAt(group[0])))) ? group : [],
+  );
   return (await Promise.all(failing)).flat();
 }
 
