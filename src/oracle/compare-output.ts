@@ -82,7 +82,7 @@ function poisoned(pipeline: Pipeline, poison: string): Pipeline {
 
 /** The checks may use dialects that the user's passes do not lower, so a stage for those follows the last `opt` tool. */
 function withRuntimeChecks(pipeline: Pipeline): Pipeline | undefined {
-  const end = pipeline.findLastIndex(({ toolchain }) => toolchain.listPasses);
+  const end = pipeline.findLastIndex(({ toolchain }) => toolchain.listPasses !== undefined);
   const opt = pipeline[end];
   return (
     opt && [{ ...opt, flags: ADD_CHECKS }, ...pipeline.toSpliced(end + 1, 0, { ...opt, flags: LOWER_CHECKS })]
