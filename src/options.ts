@@ -82,6 +82,7 @@ export const OPTIONS = {
   input: z.string(),
   test: text("--test <script>", "gets a candidate's path, and exits 0 if it still fails"),
   log: text("--log <file>", "the failure as already logged; saves the first full-size compile"),
+  quick: toggle("--quick", "do not wait for the whole model once a piece of it has given a reproducer"),
   /** What relative paths are relative to, and where commands run. */
   cwd: z.string(),
   /** On abort the best case so far is saved, and the promise rejects with the signal's reason. */
@@ -104,7 +105,10 @@ export function validateOptions(options: ShrinkOptions): ShrinkOptions {
   return data;
 }
 
-function conflictIn({ test, command, targets, run, against, againstRun }: ShrinkOptions): string | undefined {
+function conflictIn(options: ShrinkOptions): string | undefined {
+  const { test, command, targets, run, against, againstRun, quick, all } = options;
+  if (quick && all)
+    return "--quick stops at the first reproducer, and --all goes on to the last. Give one of them.";
   if (againstRun !== undefined && against === undefined)
     return "--against-run needs --against, to say how the reference is compiled.";
   if (againstRun !== undefined && frameworkNamed(against ?? ""))

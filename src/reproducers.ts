@@ -5,7 +5,7 @@ import type { LoadedInput } from "./input/load.ts";
 import type { Observation } from "./observe/observe.ts";
 import type { ObservedFailure } from "./oracle/config.ts";
 import { SideFindings } from "./oracle/side-findings.ts";
-import { reduceFailure } from "./reduce/reduce.ts";
+import { reduceFailure, type FinishedReduction } from "./reduce/reduce.ts";
 import type { ReductionHooks } from "./reduce/reduction.ts";
 import { resumeFrom, type StartingPoint } from "./reduce/resume.ts";
 import { FailureFolder } from "./report/failure-folder.ts";
@@ -31,8 +31,8 @@ export class Reproducers {
   ) {}
 
   static async open(job: Job, session: Session, { input, targets }: Observation): Promise<Reproducers> {
-    // No calls so far means that the journal has answered everything.
-    const canReplay = session.runner.calls === 0;
+    // No calls so far means that the journal has answered everything. Results of this same run are in it too.
+    const canReplay = session.runner.calls === 0 || !session.hasEarlierResults;
     return new Reproducers(job, session, input, await Results.open(job, session, targets), canReplay);
   }
 
@@ -87,9 +87,20 @@ async function shrinkOne(
   folder: FailureFolder,
   { jobs, sideFindings }: ReductionHooks,
 ): Promise<boolean> {
-  const { scope, runner, warn } = session;
   const onProgress = folder.onProgress.bind(folder);
   const reduction = await reduceFailure(job, session, start, { jobs, sideFindings, onProgress });
+  return verifyAndReport(job, session, reduction, folder, jobs);
+}
+
+/** Returns whether it ran to its end. */
+export async function verifyAndReport(
+  job: Job,
+  session: Session,
+  reduction: FinishedReduction,
+  folder: FailureFolder,
+  jobs: ReductionHooks["jobs"],
+): Promise<boolean> {
+  const { scope, runner, warn } = session;
   if (scope.deadline.aborted && folder.holdsSmallerThan(reduction.state)) return false;
   if (scope.signal.aborted) return folder.save(reduction.state).then(() => false);
 

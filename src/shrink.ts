@@ -1,12 +1,12 @@
-import { join } from "node:path";
 import { findBlockers } from "./blockers/blockers.ts";
+import { tryWithEarlySearch } from "./early-search.ts";
 import { explainFailures } from "./explain/explain.ts";
 import { prepare, type Job } from "./input/job.ts";
 import { LimitError } from "./mlir-edit/syntax/limits.ts";
 import { observe, type Observation } from "./observe/observe.ts";
 import { nothingMatches } from "./observe/targets.ts";
 import { validateOptions, type ShrinkOptions } from "./options.ts";
-import { readSummary, type Summary } from "./report/summary.ts";
+import { summaryIn, type Summary } from "./report/summary.ts";
 import { Reproducers } from "./reproducers.ts";
 import { saveOrigin } from "./session/origin.ts";
 import { openSession, type Session } from "./session/session.ts";
@@ -28,7 +28,7 @@ export async function shrink(given: ShrinkOptions): Promise<ShrinkResult> {
   return withScope(options, async (scope) => {
     const job = await prepare(options, scope);
     const session = await openSession(job, scope, options);
-    const observation = await observe(job, session);
+    const observation = await observe(job, session, tryWithEarlySearch);
     await saveOrigin(session.folder, job, options);
     // A reproducer that is written again would otherwise lose its explanation.
     const explains = options.explain ?? (await isExplained(session.folder));
@@ -58,6 +58,5 @@ async function reduceAll(job: Job, session: Session, observation: Observation): 
 }
 
 async function isExplained(folder: string): Promise<boolean> {
-  const earlier = await readSummary(join(folder, "summary.json")).catch(() => undefined);
-  return earlier?.failures.some(({ explanation }) => explanation) ?? false;
+  return (await summaryIn(folder))?.failures.some(({ explanation }) => explanation) ?? false;
 }

@@ -7,6 +7,7 @@ import type { LoadedInput } from "../input/load.ts";
 import { kindOf } from "../mlir-edit/ir/traits.ts";
 import { blamedKind, significantKinds } from "../mlir-edit/module.ts";
 import { observe } from "../observe/observe.ts";
+import { tryEveryTarget } from "../observe/targets.ts";
 import { validateOptions } from "../options.ts";
 import { blameIn } from "../oracle/blame.ts";
 import { identityOf, type Failure } from "../oracle/failure.ts";
@@ -90,7 +91,9 @@ export async function perform(
       const prepared = await prepare(options, scope);
       const session = await openSession(prepared, scope, { ...options, pool, journals });
       calls = () => session.runner.calls;
-      const observation = await observe(prepared, session, { triesOnce: true });
+      const observation = await observe(prepared, session, (...given) =>
+        tryEveryTarget(...given, { triesOnce: true }),
+      );
       const { blockers, remainder } = await findBlockers(prepared, session, observation);
       const matched = blockers.filter(({ observed }) => !observed.failure.isUnmatched);
       if (task.failure === undefined) return { ...triage(matched, observation.input), remainder };

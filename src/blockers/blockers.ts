@@ -1,7 +1,6 @@
 /** `--all`: reduces each failure, cuts its places out of the model, and goes on until the rest passes. */
 import type { Job, Target } from "../input/job.ts";
 import { isParsed, type ParsedInput } from "../input/load.ts";
-import { isolateWithShapes } from "../mlir-edit/edits/isolate.ts";
 import { graphOf } from "../mlir-edit/ir/graph.ts";
 import type { Id, Op } from "../mlir-edit/ir/ir.ts";
 import { kindOf } from "../mlir-edit/ir/traits.ts";
@@ -11,17 +10,14 @@ import { failingPart } from "../observe/targets.ts";
 import type { ObservedFailure } from "../oracle/config.ts";
 import { isSameFailure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
-import { FailureOracle, NO_RETRIES } from "../oracle/oracle.ts";
 import { genericConfig } from "../reduce/config.ts";
-import { around } from "../reduce/passes/slice.ts";
 import { Reduction } from "../reduce/reduction.ts";
-import type { Verdict } from "../reduce/search/case.ts";
-import { idsOf } from "../reduce/search/pass.ts";
 import type { Summary } from "../report/summary.ts";
 import type { Session } from "../session/session.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { clip, plural } from "../system/text.ts";
-import { isChangedByCuts, patternOf, placesOf, type Pattern } from "./pattern.ts";
+import { isChangedByCuts, passesInContext, placeTestOf } from "./artefact.ts";
+import { patternOf, placesOf, type Pattern } from "./pattern.ts";
 import { Remainder } from "./remainder.ts";
 
 /** A distinct failure of the model. */
@@ -133,16 +129,14 @@ class BlockerSearch {
       pipeline: observed.plan ? pipeline : failingPart(pipeline, observed.failure),
     };
     const config = await genericConfig(job, session, onTarget, input);
-    const oracle = new FailureOracle(session.runner, config);
-    const verdictOn = async (ops: readonly Op[]): Promise<Verdict["kind"]> => {
-      const program = isolateWithShapes(remainder.program, ops, config.context);
-      const request = { parent: config.start, needsControl: false, signal: session.scope.deadline };
-      return program
-        ? (await oracle.test({ ...config.start, program }, request, NO_RETRIES)).kind
-        : "invalid";
-    };
+    const test = placeTestOf(config, session);
     const placesFor = (pattern: Pattern, known?: Op): Promise<Op[]> =>
-      placesOf(pattern, remainder.program, async (ops) => (await verdictOn(ops)) === "same", known);
+      placesOf(
+        pattern,
+        remainder.program,
+        async (ops) => (await test(remainder.program, ops)) === "same",
+        known,
+      );
     const record = async (blocker: Blocker, places: readonly Op[]): Promise<boolean> => {
       for (const { id } of places) blocker.sites.add(id);
       blocker.targets.add(name);
@@ -166,10 +160,9 @@ class BlockerSearch {
     const [anchor] = graphOf(remainder.program).find(pattern ? [pattern.anchor.id] : []);
     if (!pattern || !anchor) return false;
 
-    const graph = graphOf(remainder.program);
     const isArtefact =
       isChangedByCuts(pattern, input.program, config.start.program) ||
-      (isInPiece && (await verdictOn(around(graph, graph.find(idsOf(pattern.ops)), 2, 1))) === "passes");
+      (isInPiece && (await passesInContext(pattern, remainder.program, test)));
     if (isArtefact) {
       if (isInPiece) remainder.ignore([anchor]);
       else remainder.cut([anchor]);

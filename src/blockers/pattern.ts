@@ -1,9 +1,8 @@
 /** Finds every place in a model where a reproducer's failure occurs, by compiling those places alone. */
 import { cut, type CutOptions } from "../mlir-edit/edits/cut.ts";
 import { graphOf, indexBy } from "../mlir-edit/ir/graph.ts";
-import type { Op, Program, Value } from "../mlir-edit/ir/ir.ts";
+import type { Op, Program } from "../mlir-edit/ir/ir.ts";
 import { signaturesIn } from "../mlir-edit/ir/repeats.ts";
-import { mayBeShape } from "../mlir-edit/ir/settings.ts";
 import { isBoilerplate, isConstant, kindOf } from "../mlir-edit/ir/traits.ts";
 import { allOps } from "../mlir-edit/ir/walk.ts";
 import { significantKinds, survivorsIn } from "../mlir-edit/module.ts";
@@ -58,16 +57,6 @@ export async function placesOf(
     group.some((op) => op === known) || (group[0] && (await shows(placeAt(group[0])))) ? group : [],
   );
   return (await Promise.all(failing)).flat();
-}
-
-/** Whether the cuts that made `part` gave these ops another operand, or hid from them how a shape is made. */
-export function isChangedByCuts({ ops }: Pattern, model: Program, part: Program): boolean {
-  const [before, after] = [graphOf(model), graphOf(part)];
-  const isLostShape = (value: Value): boolean =>
-    mayBeShape(value.type) && !!before.producer(value) && !after.producer(value);
-  return allOps(ops).some(({ id, operands }) =>
-    after.op(id)?.operands.some((value, i) => value.id !== operands[i]?.id || isLostShape(value)),
-  );
 }
 
 /** Where a result can be neither an argument nor replaced, the ops that use it go too, or else the op around it. */

@@ -7,6 +7,7 @@ import type { Id, Op, Program } from "../mlir-edit/ir/ir.ts";
 import { distinctNeighbourhoods } from "../mlir-edit/ir/repeats.ts";
 import { countOps } from "../mlir-edit/module.ts";
 import { print } from "../mlir-edit/syntax/print.ts";
+import { compilePiece, failuresOfPart, piecesOf } from "../observe/pieces.ts";
 import { referenceForAnyProgram, runPartOf, type ObservedFailure } from "../oracle/config.ts";
 import { entryIn } from "../oracle/data/entry.ts";
 import { feed, isFeedable } from "../oracle/data/feed.ts";
@@ -19,7 +20,6 @@ import { pipelineReference } from "../references/pipeline.ts";
 import type { Session } from "../session/session.ts";
 import { lacksDevice } from "../toolchains/iree/messages.ts";
 import { cutOut } from "./pattern.ts";
-import { compilePiece, failuresOfPart, piecesOf } from "./pieces.ts";
 
 /** A model on one target, without the ops of the failures that have been found so far. */
 export class Remainder {

@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
 import { explanationText } from "../report/explanation.ts";
 import { duplicatesLink, fileCommand } from "../report/issue.ts";
-import { OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../report/sites.ts";
+import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../report/sites.ts";
 import type { FailureSummary, Summary } from "../report/summary.ts";
 import { trackerOf } from "../report/trackers.ts";
 import type { ShrinkResult } from "../shrink.ts";
@@ -26,6 +26,7 @@ export async function describeResult({ folder, summary }: ShrinkResult): Promise
 }
 
 function whatElse(summary: Summary): string {
+  if (summary.targets.length === 0) return NO_VERDICT;
   if (!summary.remainder)
     return "More failures may hide behind the first. To find them, add --all: no work is repeated.";
   const rows = [OVERVIEW_COLUMNS, ...overviewOf(summary)];

@@ -50,6 +50,8 @@ export interface Job {
   readonly log?: string;
   /** Whether to go on past the failures that the input shows. */
   readonly all?: boolean;
+  /** Whether a failure of a piece will do, without the whole input's verdict. */
+  readonly quick?: boolean;
   readonly passes: PassSelection;
   readonly lookup: ToolLookup;
   readonly frameworks: FrameworkFinder;
@@ -124,6 +126,7 @@ export async function prepare(options: ShrinkOptions, scope: Scope): Promise<Job
     match,
     log,
     all: options.all,
+    quick: options.quick,
     passes: { keep, only, skip },
     lookup,
     frameworks,

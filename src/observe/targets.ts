@@ -21,7 +21,7 @@ import { tryEmptyModule, validateCommand, validateRun } from "./validate.ts";
 export interface InputFailures {
   /** The distinct failures to reduce. */
   readonly failures: readonly ObservedFailure[];
-  /** The messages of all failures on each target, those that `--match` leaves out too. */
+  /** The messages of all failures on each target, those that `--match` leaves out too. Empty without a verdict. */
   readonly targets: readonly { readonly name: string; readonly failures: readonly string[] }[];
 }
 
@@ -40,18 +40,30 @@ const ADVICE_MS = 10_000;
 const ADVICE =
   "The first run has no time limit. If it hangs, start again with --timeout SECONDS: taking longer is then the failure.";
 
+export interface TryOptions {
+  /** Do not try an input again when it passes. That is for a batch, where most do. */
+  readonly triesOnce?: boolean;
+  /** Gets a target's failures as soon as it has any verdict, while other targets may still be compiling. */
+  readonly onVerdict?: (target: Target, failures: readonly ObservedFailure[]) => void;
+}
+
 /** Tries the input on every target at once. Rejects with a `NothingFailsError` if it finds no failure. */
 export async function tryEveryTarget(
   job: Job,
   session: Session,
   loading: Promise<LoadedInput>,
-  triesOnce = false,
+  { triesOnce, onVerdict }: TryOptions = {},
 ): Promise<InputFailures> {
   const { scope, emit, notify } = session;
   const program = job.run && (await loading).program;
   emit({ type: "observing", targets: job.targets.map(({ name }) => name) });
+  const tryOn = async (target: Target, repeat: number): Promise<TargetResult> => {
+    const result = await tryTarget(job, session, target, program, repeat);
+    onVerdict?.(target, distinctFailures([result], job));
+    return result;
+  };
   const tryAll = (repeat: number): Promise<TargetResult[]> =>
-    Promise.all(job.targets.map((target) => scope.track(tryTarget(job, session, target, program, repeat))));
+    Promise.all(job.targets.map((target) => scope.track(tryOn(target, repeat))));
 
   const advice = job.limits.seconds === undefined ? setTimeout(notify, ADVICE_MS, ADVICE) : undefined;
   const first = tryAll(0).finally(() => clearTimeout(advice));

@@ -49,8 +49,10 @@ export interface ObservedFailure {
   /** For a failure at run time. */
   readonly plan?: RunPlan;
   readonly inputs?: Case["inputs"];
-  /** Present if it was seen in a part of the input, and not in the whole. */
+  /** Present if it was found in a part of the input. The reduction starts from there. */
   readonly part?: { readonly program: Program; readonly blame: Blame };
+  /** False if neither a run of the whole input nor a log of one shows it. */
+  readonly seenInInput?: false;
 }
 
 /** How candidates are tested for one failure. */

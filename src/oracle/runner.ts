@@ -36,6 +36,8 @@ export interface RunnerConfig {
   /** `--match` */
   readonly match?: RegExp;
   readonly warn?: (message: string) => void;
+  /** Its calls get only the cores that nothing else wants. */
+  readonly isLowPriority?: boolean;
 }
 
 interface StageFiles {
@@ -53,11 +55,19 @@ const wasKilledFromOutside = ({ signal, exceeded }: ProcessResult): boolean =>
 
 /** Starts and counts every call of the user's tools on a program, and reads its failures. */
 export class Runner {
-  calls = 0;
-  private readonly mirror: Mirror;
+  constructor(
+    readonly config: RunnerConfig,
+    private readonly mirror = new Mirror(join(config.scope.scratch.root, `mirror-${randomUUID()}`)),
+    private readonly count = { calls: 0 },
+  ) {}
 
-  constructor(readonly config: RunnerConfig) {
-    this.mirror = new Mirror(join(config.scope.scratch.root, `mirror-${randomUUID()}`));
+  get calls(): number {
+    return this.count.calls;
+  }
+
+  /** A runner with other settings, whose calls count as this one's. */
+  with(changes: Partial<RunnerConfig>): Runner {
+    return new Runner({ ...this.config, ...changes }, this.mirror, this.count);
   }
 
   /** Runs the test unless the journal has its outcome. `key` is all that the outcome depends on, besides the limits. */
@@ -167,7 +177,7 @@ export class Runner {
     options: RunOptions,
   ): Promise<{ result: ProcessResult; reader: OutputReader; matched: boolean }> {
     const { tool, toolchain } = stage;
-    const { match, scope } = this.config;
+    const { match, scope, isLowPriority } = this.config;
     const { maxBytes, signal = scope.signal } = options;
     const cwd =
       options.cwd ?? (toolchain.isTestScript ? this.config.cwd : this.mirror.workingFolder(this.config.cwd));
@@ -183,7 +193,7 @@ export class Runner {
       matched ||= match?.test(line) ?? false;
     };
     signal.throwIfAborted();
-    if (!options.isUncounted) this.calls++;
+    if (!options.isUncounted) this.count.calls++;
     const seconds = secondsFor(toolchain.stageKind, options);
     const [stdin, stdout] = [
       toolchain.readsStdin ? resolve(cwd, input) : undefined,
@@ -203,6 +213,7 @@ export class Runner {
       onLine,
       stdin,
       stdout,
+      isLowPriority,
     });
     // Any status of a test script is its answer, also one that a shell would use for a signal.
     const result =

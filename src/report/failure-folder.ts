@@ -58,11 +58,11 @@ export class FailureFolder {
     private readonly results: Results,
     private readonly input: LoadedInput,
     position: number,
-    { failure, targets, part }: ObservedFailure,
+    { failure, targets, seenInInput }: ObservedFailure,
   ) {
     this.dir = folderName(position, targets[0] ?? "", failure);
     this.targets = targets;
-    this.seenInInput = part && false;
+    this.seenInInput = seenInInput;
     this.earlier = results.summaryOf(this.dir);
     session.scope.signal.addEventListener("abort", () => clearTimeout(this.delayedSave));
   }

@@ -6,6 +6,7 @@ import { printModule } from "../mlir-edit/module.ts";
 import { writeDocument } from "../mlir-edit/syntax/blobs.ts";
 import type { Style } from "../mlir-edit/syntax/print.ts";
 import type { SideFinding } from "../oracle/side-findings.ts";
+import { removeFailureFiles } from "../session/edits.ts";
 import { recordingsIn } from "../session/folder.ts";
 import type { Session } from "../session/session.ts";
 import { replaceFile, writeAtomically } from "../system/files.ts";
@@ -14,11 +15,13 @@ import { recipeFor, withRunLine } from "../verify/recipe.ts";
 import { resultPage, type FailureSection } from "./html/result-page.ts";
 import { topicOf } from "./names.ts";
 import { withoutLocalPaths } from "./privacy.ts";
-import { readSummary, SUMMARY_FORMAT, writeSummary, type FailureSummary, type Summary } from "./summary.ts";
+import { SUMMARY_FORMAT, summaryIn, writeSummary, type FailureSummary, type Summary } from "./summary.ts";
 
 /** The files of the result folder that cover all failures. Each is replaced atomically. */
 export class Results {
   private readonly failures: Map<string, FailureSummary>;
+  /** The side findings of an early search, which this run would not meet again. */
+  private readonly earlyFindings: Summary["sideFindings"];
   private readonly sections = new Map<string, FailureSection>();
   private readonly oneAtATime = pLimit(1);
 
@@ -26,15 +29,15 @@ export class Results {
     private readonly job: Job,
     private readonly session: Session,
     private readonly targets: Summary["targets"],
-    earlier: readonly FailureSummary[],
+    earlier: Summary | undefined,
   ) {
-    this.failures = new Map(earlier.map((failure) => [failure.dir, failure]));
+    this.failures = new Map(earlier?.failures.map((failure) => [failure.dir, failure]));
+    this.earlyFindings = earlier?.sideFindings.filter(({ seenInInput }) => seenInInput === false) ?? [];
   }
 
   /** It starts with the failures that an earlier run left in the folder. */
   static async open(job: Job, session: Session, targets: Summary["targets"]): Promise<Results> {
-    const earlier = await readSummary(join(session.folder, "summary.json")).catch(() => undefined);
-    return new Results(job, session, targets, earlier?.failures ?? []);
+    return new Results(job, session, targets, await summaryIn(session.folder));
   }
 
   summaryOf(dir: string): FailureSummary | undefined {
@@ -51,6 +54,15 @@ export class Results {
         await writeSummary(this.session.folder, this.summary(false, []));
       }),
     );
+  }
+
+  /** Takes back a result that has turned out not to be the model's. */
+  remove(dir: string): Promise<void> {
+    return this.oneAtATime(async () => {
+      this.failures.delete(dir);
+      await writeSummary(this.session.folder, this.summary(false, []));
+      await removeFailureFiles(join(this.session.folder, dir));
+    });
   }
 
   finish(
@@ -94,6 +106,10 @@ export class Results {
 
   private summary(complete: boolean, sideFindings: Summary["sideFindings"]): Summary {
     const { runner, scope } = this.session;
+    const failures = [...this.failures.values()].sort((a, b) => parseInt(a.dir) - parseInt(b.dir));
+    const early = this.earlyFindings.filter(
+      ({ message }) => !failures.some((each) => each.message === message),
+    );
     return {
       format: SUMMARY_FORMAT,
       complete,
@@ -103,8 +119,8 @@ export class Results {
         name,
         failures: failures.map((each) => this.redact(each)),
       })),
-      failures: [...this.failures.values()].sort((a, b) => parseInt(a.dir) - parseInt(b.dir)),
-      sideFindings,
+      failures,
+      sideFindings: [...early, ...sideFindings],
     };
   }
 }

@@ -65,6 +65,9 @@ export const overviewOf = ({ failures }: Summary): string[][] =>
 
 export const OVERVIEW_COLUMNS = ["Failure", "Op", "Sites", "Targets"];
 
+export const NO_VERDICT =
+  "The whole model was not seen to fail, only a piece of it. To check the whole, run it again without --quick or --budget.";
+
 export const REMAINDER_LINES = {
   passes: "Without those ops, the rest of the model passes.",
   fails: "Without those ops, the rest of the model still fails, so more may hide behind them.",

@@ -18,16 +18,18 @@ export interface Summary {
   /** Compiler, runner and test-script processes started. */
   readonly calls: number;
   readonly seconds: number;
-  /** The messages of the input's failures on each target. */
+  /** The messages of the input's failures on each target. Empty if the whole input was not seen to fail. */
   readonly targets: readonly { readonly name: string; readonly failures: readonly string[] }[];
   readonly failures: readonly FailureSummary[];
   /** With `--all`: what the model does without the ops of those failures. */
   readonly remainder?: "passes" | "fails" | "untried";
-  /** Other failures met on the way. `file` is the smallest program that showed one; it has not been reduced. */
+  /** Other failures met on the way. `file` is the smallest program that showed one. */
   readonly sideFindings: readonly {
     readonly file: string;
     readonly kind: FailureKind;
     readonly message: string;
+    /** False for one that was found in a piece during the first compile. Only those have been reduced. */
+    readonly seenInInput?: boolean;
   }[];
 }
 
@@ -167,6 +169,10 @@ export async function readSummary<T extends Pick<Summary, "format" | "failures">
     throw new UsageError(`${path} is not a summary.json of mlir-shrink.`);
   return summary as T;
 }
+
+/** The summary in a result folder, if there is one that can be read. */
+export const summaryIn = (folder: string): Promise<Summary | undefined> =>
+  readSummary(join(folder, "summary.json")).catch(() => undefined);
 
 /** The failures with a reproducer in a result folder, or the one whose own folder `dir` is. */
 export async function storedFailuresAt(dir: string): Promise<{ root: string; failures: FailureSummary[] }> {

@@ -1,6 +1,6 @@
 /** People annotate and edit results. A later run in the same folder must not lose that. */
-import { statSync } from "node:fs";
-import { cp } from "node:fs/promises";
+import { existsSync, statSync } from "node:fs";
+import { cp, readdir, rm, rmdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { glob } from "tinyglobby";
 import type { Notify } from "../system/errors.ts";
@@ -24,4 +24,13 @@ export async function keepEditedFiles(folder: string, notify: Notify): Promise<v
     await cp(join(folder, path), join(folder, copy));
     notify(`${path} has changed since it was written. A copy of it is in ${copy}.`);
   }
+}
+
+/** Removes a failure's folder, unless it also holds something of the user's. */
+export async function removeFailureFiles(folder: string): Promise<void> {
+  if (!existsSync(folder)) return;
+  const names = await readdir(folder);
+  const ours = names.filter((name) => FAILURE_FILE.test(name));
+  for (const name of ours) await rm(join(folder, name));
+  if (ours.length === names.length) await rmdir(folder);
 }

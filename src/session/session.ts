@@ -1,12 +1,13 @@
-import { basename, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import type { ShrinkEvent } from "../events.ts";
 import type { Job } from "../input/job.ts";
 import type { ShrinkOptions } from "../options.ts";
 import { Recordings } from "../oracle/data/recordings.ts";
 import { Journal } from "../oracle/journal.ts";
-import { Runner } from "../oracle/runner.ts";
+import { Runner, type RunnerConfig } from "../oracle/runner.ts";
+import { isFile } from "../system/files.ts";
 import { availableCores, Pool } from "../system/pool.ts";
-import type { Scope } from "../system/scope.ts";
+import { withInnerScope, type Scope } from "../system/scope.ts";
 import { keepEditedFiles } from "./edits.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { journalIn, lockResultFolder, recordingsIn } from "./folder.ts";
@@ -16,6 +17,8 @@ export interface Session {
   readonly scope: Scope;
   /** The result folder, locked until the scope ends. */
   readonly folder: string;
+  /** Whether an earlier run left results in the folder. */
+  readonly hasEarlierResults?: boolean;
   readonly runner: Runner;
   readonly recordings: Recordings;
   readonly emit: (event: ShrinkEvent) => void;
@@ -40,7 +43,21 @@ export async function openSession(job: Job, scope: Scope, options: SessionOption
   const journal = new Journal(journalIn(folder), options.journals);
   if (journal.size > 0) notify(`Resuming: the outcomes of ${journal.size} calls are known.`);
   const runner = new Runner({ scope, pool, journal, cwd, match: job.match, warn });
-  return { scope, folder, runner, recordings: new Recordings(recordingsIn(folder)), emit, notify, warn };
+  const recordings = new Recordings(recordingsIn(folder));
+  const hasEarlierResults = isFile(join(folder, "summary.json"));
+  return { scope, folder, hasEarlierResults, runner, recordings, emit, notify, warn };
+}
+
+/** A part of a session that `stop` can end sooner, with other settings for its calls. */
+export function withInnerSession<T>(
+  session: Session,
+  stop: AbortSignal,
+  changes: Partial<RunnerConfig>,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  return withInnerScope(session.scope, stop, (scope) =>
+    work({ ...session, scope, runner: session.runner.with({ ...changes, scope }) }),
+  );
 }
 
 export const noticesOf = (

@@ -14,6 +14,8 @@ export interface ProcessOptions extends ProcessLimits {
   /** The file to read standard input from, and one that gets a copy of standard output. */
   readonly stdin?: string;
   readonly stdout?: string;
+  /** It gets only the cores that nothing else wants. */
+  readonly isLowPriority?: boolean;
 }
 
 export interface ProcessResult extends Measurement {
@@ -28,6 +30,8 @@ export interface ProcessResult extends Measurement {
  * in the group holds a pipe to us and sends that signal when the pipe closes, which happens even if we get SIGKILL.
  */
 const WRAPPER = 'ulimit -c 0; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-';
+/** Linux may share the cores among sessions before it looks at `nice`, and each program has a session of its own. */
+const LOWER_PRIORITY = 'echo 19 2>/dev/null >/proc/self/autogroup; set -- nice -n 19 "$@"; ';
 /** How long a process that has left the group may hold the output open. */
 const DRAIN_MS = 2000;
 
@@ -35,10 +39,11 @@ const DRAIN_MS = 2000;
 export async function runProcess(
   program: string,
   args: readonly string[],
-  { cwd, env, signal, onLine, stdin, stdout, ...limits }: ProcessOptions = {},
+  { cwd, env, signal, onLine, stdin, stdout, isLowPriority, ...limits }: ProcessOptions = {},
 ): Promise<ProcessResult> {
   signal?.throwIfAborted();
-  const child = execa("/bin/sh", ["-c", WRAPPER, "sh", program, ...args], {
+  const script = isLowPriority ? LOWER_PRIORITY + WRAPPER : WRAPPER;
+  const child = execa("/bin/sh", ["-c", script, "sh", program, ...args], {
     cwd,
     env,
     stdio: [

@@ -39,7 +39,7 @@ export async function withScope<T>(
   const outOfBudget = (): void => budget.abort(new EnvironmentError(OUT_OF_BUDGET));
   const timer = setTimeout(outOfBudget, Math.min(1000 * budgetSeconds, LONGEST_TIMER_MS));
 
-  const running = new Set<Promise<unknown>>();
+  const tasks = new Tasks();
   const cleanUps: Parameters<Scope["defer"]>[0][] = [];
   let failure: unknown;
   try {
@@ -51,11 +51,7 @@ export async function withScope<T>(
       scratch,
       seconds: () => (performance.now() - started) / 1000,
       defer: (cleanUp) => void cleanUps.unshift(cleanUp),
-      track(task) {
-        const settled: Promise<unknown> = Promise.allSettled([task]).then(() => running.delete(settled));
-        running.add(settled);
-        return task;
-      },
+      track: (task) => tasks.track(task),
     });
   } catch (error) {
     failure = error;
@@ -64,8 +60,41 @@ export async function withScope<T>(
   } finally {
     clearTimeout(timer);
     end.abort();
-    while (running.size > 0) await Promise.all(running);
+    await tasks.settle();
     for (const cleanUp of cleanUps) await cleanUp(failure);
+  }
+}
+
+/** A part of `outer` that `stop` can end sooner. It settles only once all of its work has. */
+export async function withInnerScope<T>(
+  outer: Scope,
+  stop: AbortSignal,
+  work: (scope: Scope) => Promise<T>,
+): Promise<T> {
+  const end = new AbortController();
+  const signal = AbortSignal.any([outer.signal, stop, end.signal]);
+  const deadline = AbortSignal.any([outer.deadline, signal]);
+  setMaxListeners(0, signal, deadline);
+  const tasks = new Tasks();
+  try {
+    return await work({ ...outer, signal, deadline, track: (task) => tasks.track(task) });
+  } finally {
+    end.abort();
+    await tasks.settle();
+  }
+}
+
+class Tasks {
+  private readonly running = new Set<Promise<unknown>>();
+
+  track<T>(task: Promise<T>): Promise<T> {
+    const settled: Promise<unknown> = Promise.allSettled([task]).then(() => this.running.delete(settled));
+    this.running.add(settled);
+    return task;
+  }
+
+  async settle(): Promise<void> {
+    while (this.running.size > 0) await Promise.all(this.running);
   }
 }
 

@@ -56,6 +56,8 @@ export interface Toolchain extends Streams {
 
   /** Where a compile could stop and still show this failure, the earliest first. The last is sure to show it. */
   stopPhases?(flags: readonly Flag[], failure: { inCodegen?: boolean; inTranslation?: boolean }): StopPhase[];
+  /** Where a compile could stop before the phases that take most of its time. */
+  readonly beforeCodegen?: (flags: readonly Flag[]) => StopPhase;
   readonly singleThreaded?: Flag;
   /** Makes it print the name of each pass before running it. */
   readonly printsPasses?: readonly Flag[];

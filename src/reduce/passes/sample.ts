@@ -1,7 +1,7 @@
 import { isolate } from "../../mlir-edit/edits/isolate.ts";
 import { graphOf, indexBy } from "../../mlir-edit/ir/graph.ts";
 import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
-import { computingOps } from "../../mlir-edit/ir/repeats.ts";
+import { computingOps, distinctNeighbourhoods } from "../../mlir-edit/ir/repeats.ts";
 import { kindOf } from "../../mlir-edit/ir/traits.ts";
 import { allOps, typesOf } from "../../mlir-edit/ir/walk.ts";
 import { editing, idsOf, type Pass } from "../search/pass.ts";
@@ -12,15 +12,16 @@ export const sample: Pass = {
   description: "keep one op of each kind and type, since models repeat themselves",
   run(search, context) {
     const graph = graphOf(search.best.program);
-    const samples = samplesOf(search.best.program);
-    const worthwhile = allOps(samples).length <= graph.size / 2;
+    const worthwhile = samplesOf(search.best.program).filter((ops) => allOps(ops).length <= graph.size / 2);
     return search.tryFirst(
-      worthwhile ? [editing((program) => isolate(program, idsOf(samples), context))] : [],
+      worthwhile.map((ops) => editing((program) => isolate(program, idsOf(ops), context))),
     );
   },
 };
 
-function samplesOf(program: Program): Op[] {
+/** The ops alone, and then each with the ops that feed it. */
+function samplesOf(program: Program): Op[][] {
   const alike = indexBy(computingOps(program), (op) => [[...allOps([op]).map(kindOf), typesOf(op)].join()]);
-  return [...alike.values()].flatMap((ops) => ops.slice(0, 1));
+  const alone = [...alike.values()].flatMap((ops) => ops.slice(0, 1));
+  return [alone, [...new Set([...distinctNeighbourhoods(program).values()].flat())]];
 }

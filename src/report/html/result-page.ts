@@ -1,7 +1,7 @@
 import { clip, plural } from "../../system/text.ts";
 import type { Dataflow, ProgressPoint, TargetRow } from "../facts.ts";
 import { titleOf } from "../issue.ts";
-import { OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../sites.ts";
+import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../sites.ts";
 import type { FailureSummary, Summary } from "../summary.ts";
 import { dataflowFigure, progressFigure } from "./figures.ts";
 import { highlighted } from "./highlight.ts";
@@ -27,7 +27,7 @@ export function resultPage(summary: Summary, sections: ReadonlyMap<string, Failu
   ]);
   const body = markup`<h1>mlir-shrink: ${plural(failures.length, "reproducer")}</h1>
 <p class="faint">${plural(calls, "call")} in ${seconds} s.${!complete && " Not finished: run the same command to go on."}</p>
-${remainder && markup`${table(OVERVIEW_COLUMNS, overviewOf(summary))}<p>${REMAINDER_LINES[remainder]}</p>`}
+${summary.targets.length === 0 && markup`<p>${NO_VERDICT}</p>`}${remainder && markup`${table(OVERVIEW_COLUMNS, overviewOf(summary))}<p>${REMAINDER_LINES[remainder]}</p>`}
 ${failures.map((failure) => section(failure, sections.get(failure.dir)))}
 <section><h2>Side findings</h2>${sides.length > 0 ? table(["Kind", "Message", "Smallest example"], sides) : markup`<p class="faint">No other failure was met on the way.</p>`}</section>`;
   return page("mlir-shrink report", body);

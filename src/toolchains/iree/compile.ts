@@ -68,6 +68,8 @@ export const ireeCompile: Toolchain = {
     // Each comes before a costly phase. A finer choice would miss a failure that moves by a pass or two.
     return [[stopAfter("input")], [stopAfter("stream")], [stopAfter("executable-targets")], []];
   },
+  beforeCodegen: (flags) =>
+    hasAny(flags, "compile-to", "compile-from", "compile-mode") ? [] : [stopAfter("stream")],
   phaseDump: { flags: (folder) => [flag("dump-compilation-phases-to", folder)], read: readPhaseDump },
   dispatchDump: {
     // Sources are dumped at the start of the phase after `executable-sources`.

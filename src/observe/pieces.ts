@@ -1,9 +1,11 @@
 /** Small programs that together hold each distinct op of a model once, with the ops that feed it. */
 import type { Job, Target } from "../input/job.ts";
 import type { ParsedInput } from "../input/load.ts";
+import { isolateWithShapes } from "../mlir-edit/edits/isolate.ts";
 import type { Op } from "../mlir-edit/ir/ir.ts";
+import { distinctNeighbourhoods } from "../mlir-edit/ir/repeats.ts";
+import { countOps } from "../mlir-edit/module.ts";
 import { print } from "../mlir-edit/syntax/print.ts";
-import { failingPart, failuresToReduce } from "../observe/targets.ts";
 import { blameIn } from "../oracle/blame.ts";
 import type { ObservedFailure } from "../oracle/config.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
@@ -14,6 +16,7 @@ import type { Session } from "../session/session.ts";
 import { memoryToCompile } from "../system/pool.ts";
 import { withFirstFlags, withoutRunStage } from "../toolchains/pipeline.ts";
 import type { StopPhase } from "../toolchains/toolchain.ts";
+import { failingPart, failuresToReduce } from "./targets.ts";
 
 /** A call costs about as much for this many ops as it does to start the compiler twice. */
 const PIECE_OPS = 32;
@@ -21,6 +24,41 @@ const PIECE_OPS = 32;
 /** Without `--timeout` and `--max-memory`, a piece that needs more than this is given up. The full compile will tell. */
 const PIECE_SECONDS = 60;
 const PIECE_BYTES = 2 ** 31;
+
+/** Stands for the time of a whole compile that has not been seen to end. It sets the time limit of candidates. */
+export const ASSUMED_SECONDS = 120;
+
+/** Whether a piece can show what the whole would. One that is executed, or given to a script, lacks its inputs. */
+export const canTryPieces = ({ pipeline }: Target): boolean =>
+  !pipeline.some(({ toolchain }) => toolchain.executes || toolchain.isTestScript);
+
+/**
+ * The failures of a model's pieces, those that the whole is likeliest to show first. It compiles `jobs()` pieces
+ * whenever it is asked for more, and yields what they show.
+ */
+export async function* failuresOfPieces(
+  job: Job,
+  session: Session,
+  input: ParsedInput,
+  target: Target,
+  jobs: () => number,
+): AsyncGenerator<ObservedFailure[]> {
+  const groups = [...distinctNeighbourhoods(input.program).values()];
+  const compile = async (ops: readonly Op[], stopPhase?: StopPhase): Promise<ObservedFailure[]> => {
+    const program = isolateWithShapes(input.program, ops);
+    const isWorthIt = program && countOps(program) <= countOps(input.program) / 2;
+    return isWorthIt ? compilePiece(job, session, target, { ...input, program }, stopPhase) : [];
+  };
+  // The whole stops at its earliest failure, and so do all pieces in one program. Up to codegen, that is quick.
+  const { beforeCodegen } = target.pipeline[0].toolchain;
+  if (beforeCodegen) yield await compile(groups.flat(), beforeCodegen(target.pipeline[0].flags));
+
+  const pieces = piecesOf(groups).map((members) => members.flat());
+  while (pieces.length > 0) {
+    const found = pieces.splice(0, jobs()).map((ops) => session.scope.track(compile(ops)));
+    yield (await Promise.all(found)).flat();
+  }
+}
 
 export function piecesOf(groups: readonly (readonly Op[])[], size = PIECE_OPS): (readonly Op[])[][] {
   const pieces: (readonly Op[])[][] = [];
@@ -71,5 +109,6 @@ export function failuresOfPart(
     seconds: outcome.seconds,
     runSeconds: outcome.runSeconds,
     part: { program, blame: blameIn(failure, program, style) },
+    seenInInput: false,
   }));
 }
