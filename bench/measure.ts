@@ -86,9 +86,11 @@ export async function shrink(args: string[], output: string): Promise<Reduction>
   let usage = { cpuSeconds: NaN, peakMegabytes: NaN };
   for (let running = true; running; await sleep(25)) {
     running = child.exitCode === null && child.signalCode === null;
-    const { failures = [] } = read() ?? {};
+    const { failures = [], targets = [] } = read() ?? {};
     moments.push(...failures.map(({ dir, ops }) => ({ seconds: since(start), dir, ops: ops.after })));
-    const isFinal = failures.length > 0 && failures.every(({ verified }) => verified);
+    // Without `--quick`, an early reproducer is final only once the whole input has its verdict.
+    const isDecided = targets.length > 0 || args.includes("--quick");
+    const isFinal = isDecided && failures.length > 0 && failures.every(({ verified }) => verified);
     seconds = isFinal ? (seconds ?? since(start)) : undefined;
     usage = usageOf(child.pid) ?? usage;
   }

@@ -9,6 +9,7 @@ import { isChangedByCuts, passesInContext, placeTestOf } from "./blockers/artefa
 import { patternOf } from "./blockers/pattern.ts";
 import type { Job, Target } from "./input/job.ts";
 import { isParsed, type LoadedInput, type ParsedInput } from "./input/load.ts";
+import type { Program } from "./mlir-edit/ir/ir.ts";
 import { countOps } from "./mlir-edit/module.ts";
 import { ASSUMED_SECONDS, canTryPieces, failuresOfPieces } from "./observe/pieces.ts";
 import { tryEveryTarget, type InputFailures } from "./observe/targets.ts";
@@ -34,6 +35,8 @@ import { REPRO_FILE } from "./verify/recipe.ts";
 /** A model that fails sooner than this has nothing to gain. */
 const HEAD_START_MS = 1000;
 const SHOWN_BYTES = 4000;
+/** A cut can give the message of a real failure, so a message gets several pieces in which to show. */
+const MAX_ARTEFACTS = 3;
 
 /** Compiles the whole input, with the early search beside it. */
 export async function tryWithEarlySearch(
@@ -81,7 +84,8 @@ interface Progress {
 }
 
 class EarlySearch {
-  private readonly tried: ObservedFailure[] = [];
+  private readonly tried = new Set<ObservedFailure>();
+  private readonly artefacts: ObservedFailure[] = [];
   private folders = 0;
 
   private constructor(
@@ -131,18 +135,39 @@ class EarlySearch {
 
   /** Returns whether the failure is new, and has given a reproducer. */
   private async tryFailure(inPiece: ObservedFailure): Promise<boolean> {
-    const { job, session, input, results, tried, jobs } = this;
+    const { job, session, tried, artefacts } = this;
     const { failure, pipeline, part } = inPiece;
-    if (!part || failure.isUnmatched || tried.some((each) => isSameFailure(each.failure, failure)))
-      return false;
-    tried.push(inPiece);
+    const isSame = (other: ObservedFailure): boolean => isSameFailure(other.failure, failure);
+    const isOld = [...tried].some(isSame) || artefacts.filter(isSame).length >= MAX_ARTEFACTS;
+    if (!part || failure.isUnmatched || isOld) return false;
+    tried.add(inPiece);
     const options = { ...job.limits, signal: session.scope.deadline };
     if (findFailure(failure, await tryEmptyModule(session.runner, pipeline, options))) return false;
+    if (await this.reduce(inPiece, part)) return true;
+    tried.delete(inPiece);
+    artefacts.push(inPiece);
+    return false;
+  }
 
+  /** Returns false, and leaves no result, if it was the cut that made the failure. */
+  private async reduce(inPiece: ObservedFailure, part: Required<ObservedFailure>["part"]): Promise<boolean> {
+    const { job, session, input, results, jobs } = this;
     // It must take the steps that the run will take later, which start from the whole input.
     const fromWhole = { seconds: ASSUMED_SECONDS, part: { ...part, program: input.program } };
     const observed = job.quick ? inPiece : { ...inPiece, ...fromWhole };
     const config = await genericConfig(job, session, observed, input);
+    const isArtefact = async ({ state }: Reduction<Program>): Promise<boolean> => {
+      const pattern = patternOf(input.program, state);
+      return (
+        !pattern ||
+        isChangedByCuts(pattern, input.program, part.program) ||
+        passesInContext(pattern, input.program, placeTestOf(config, session))
+      );
+    };
+    // Most artefacts show after a few calls, which the journal then answers for the whole reduction.
+    const opening = new Reduction(config, session, { jobs });
+    if ((await opening.tryOpeningPasses()) && (await isArtefact(opening))) return false;
+
     const folder = new FailureFolder(job, session, results, input, this.folders++, observed);
     const onProgress = (pass: string, state: ReductionState): void => {
       if (countOps(state.best.program) <= SMALL_PROGRAM) folder.onProgress(pass, state);
@@ -154,12 +179,7 @@ class EarlySearch {
     );
     session.scope.deadline.throwIfAborted();
 
-    const pattern = isReduced && patternOf(input.program, reduction.state);
-    const isArtefact =
-      !pattern ||
-      isChangedByCuts(pattern, input.program, part.program) ||
-      (await passesInContext(pattern, input.program, placeTestOf(config, session)));
-    if (isArtefact) return results.remove(folder.dir).then(() => false);
+    if (!isReduced || (await isArtefact(reduction))) return results.remove(folder.dir).then(() => false);
     this.progress.found.push(observed);
     if (!job.quick && (await verifyAndReport(job, session, reduction, folder, jobs)))
       await this.show(folder.dir);

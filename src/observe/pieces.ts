@@ -20,6 +20,7 @@ import { failingPart, failuresToReduce } from "./targets.ts";
 
 /** A call costs about as much for this many ops as it does to start the compiler twice. */
 const PIECE_OPS = 32;
+const MIN_GROUPS_TO_SPLIT = 8;
 
 /** Without `--timeout` and `--max-memory`, a piece that needs more than this is given up. The full compile will tell. */
 const PIECE_SECONDS = 60;
@@ -53,12 +54,21 @@ export async function* failuresOfPieces(
   const { beforeCodegen } = target.pipeline[0].toolchain;
   if (beforeCodegen) yield await compile(groups.flat(), beforeCodegen(target.pipeline[0].flags));
 
-  const pieces = piecesOf(groups).map((members) => members.flat());
+  const pieces = piecesOf(groups);
   while (pieces.length > 0) {
-    const found = pieces.splice(0, jobs()).map((ops) => session.scope.track(compile(ops)));
-    yield (await Promise.all(found)).flat();
+    const next = pieces.splice(0, jobs());
+    const found = await Promise.all(next.map((piece) => session.scope.track(compile(piece.flat()))));
+    yield found.flat();
+    // A failure hides the others in its piece.
+    const failed = next.filter((piece, i) => found[i]?.length && piece.length >= MIN_GROUPS_TO_SPLIT);
+    pieces.unshift(...failed.flatMap(halvesOf));
   }
 }
+
+const halvesOf = <T>(items: readonly T[]): T[][] => [
+  items.slice(0, items.length >> 1),
+  items.slice(items.length >> 1),
+];
 
 export function piecesOf(groups: readonly (readonly Op[])[], size = PIECE_OPS): (readonly Op[])[][] {
   const pieces: (readonly Op[])[][] = [];

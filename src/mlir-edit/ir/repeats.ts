@@ -2,8 +2,9 @@
 import { graphOf, type Graph } from "./graph.ts";
 import type { Op, Program, Value } from "./ir.ts";
 import { attributeText, renameResourcesIn } from "./mentions.ts";
+import { isShort } from "./settings.ts";
 import { calleeOf, hasTrait, isBoilerplate, isConstant, isFunction, isPure, isSupport } from "./traits.ts";
-import { isTensor } from "./types.ts";
+import { isInteger, isTensor, tensorType } from "./types.ts";
 import { allOps, inputsOf, typesOf, walk } from "./walk.ts";
 
 /** An op with more inside it than this is a loop or a branch, so the ops in its body stand for it. */
@@ -30,6 +31,13 @@ export function canIsolate(graph: Graph, op: Op): boolean {
   return inFunction && !graph.isTerminator(op) && !hasTrait(op, "needsParent");
 }
 
+/** Whether a constant's value is unlikely to matter to a compiler. It does fold zeros and ones. */
+function isWeight(op: Op): boolean {
+  const type = op.results[0]?.type ?? "";
+  const isData = !isShort(type) && !isInteger(tensorType(type)?.element ?? type);
+  return isConstant(op) && (!isSupport(op) || (isData && !/dense<[01]\.0+e\+0+>/.test(attributeText(op))));
+}
+
 /** Returns a function whose result is equal for groups of ops with the same kinds, types, attributes and settings. */
 export function signaturesIn(program: Program): (ops: readonly Op[]) => string {
   const graph = graphOf(program);
@@ -38,7 +46,7 @@ export function signaturesIn(program: Program): (ops: readonly Op[]) => string {
   const known = new Map<Op | undefined, number>();
   // Weights differ from layer to layer, and so do the names of resources that are equal.
   const attributesOf = (op: Op): string =>
-    isConstant(op) && !isSupport(op) ? "" : renameResourcesIn(attributeText(op), resources);
+    isWeight(op) ? "" : renameResourcesIn(attributeText(op), resources);
   const settingOf = (value: Value): number | undefined => {
     const producer = graph.producer(value);
     return producer && isSupport(producer) ? known.get(producer) : undefined;
