@@ -3,7 +3,7 @@ import { isGeneric, type Case, type TestRequest, type Verdict } from "../reduce/
 import type { StopPhase } from "../toolchains/toolchain.ts";
 import { blameIn } from "./blame.ts";
 import { testRunOf, type OracleConfig } from "./config.ts";
-import { crashInSamePass, HangingPass } from "./failing-pass.ts";
+import { crashInSamePass } from "./failing-pass.ts";
 import { compareFailures, isHang, isSameFailure, mayBeSameFailure, type Failure } from "./failure.ts";
 import { rulesOf } from "./kinds/index.ts";
 import { findFailure, type Limits, type Outcome } from "./outcome.ts";
@@ -18,7 +18,7 @@ export interface RetryPolicy {
   readonly tries: number;
   /** It is accepted once it has failed this many times in a row. */
   readonly streak: number;
-  /** How long a hang must last, as a multiple of the timeout. If unset, `candidateRunSeconds` or a stalled pass will do. */
+  /** How long a hang must last, as a multiple of the timeout. If unset, a run stage counts as hung after `candidateRunSeconds`. */
   readonly hangMargin?: number;
   /** Whether a crash with quite another stack counts, if it is in the same pass. */
   readonly acceptsOtherStacks: boolean;
@@ -46,7 +46,6 @@ interface Evidence {
 /** Decides whether a candidate is a valid program that shows one particular failure. */
 export class FailureOracle {
   private readonly validity: Validity;
-  private readonly hangingPass?: HangingPass;
   /** What was seen for each verdict of "same", and for each case that the search then accepted. */
   private readonly evidence = new WeakMap<Verdict | Case<Module>, Evidence | undefined>();
   /** The places where candidates may stop compiling. The last is used. */
@@ -60,7 +59,6 @@ export class FailureOracle {
   ) {
     const { wanted, start, pipeline, printer } = config;
     this.validity = new Validity(runner, config);
-    if (isHang(wanted) && pipeline.length === 1) this.hangingPass = new HangingPass(runner, config.options);
     // A release that is too old to have a printer may not know the phases either.
     const canStop = printer && wanted.stage === "compile" && rulesOf(wanted).canStopEarly;
     this.stopPhases = (canStop && pipeline[0].toolchain.stopPhases?.(start.flags, wanted)) || [[]];
@@ -70,9 +68,7 @@ export class FailureOracle {
     const candidate = await this.withInputs(proposal, request);
     if (!candidate || !(await this.validity.allows(candidate, request))) return { kind: "invalid" };
 
-    const { outcome, seen } =
-      (await this.runUntilStalled(candidate, request, policy)) ??
-      (await this.runUntilSure(candidate, request, policy));
+    const { outcome, seen } = await this.runUntilSure(candidate, request, policy);
     if (!seen) return this.rejection(outcome, candidate);
     const isValid =
       (await this.verifies(candidate, seen, request.signal)) &&
@@ -130,22 +126,6 @@ export class FailureOracle {
     if (!recorder || !isGeneric(candidate)) return candidate;
     const inputs = await recorder.inputsFor(candidate, [start, parent].filter(isGeneric), isSpeculative);
     return inputs && { ...candidate, inputs };
-  }
-
-  /** Not for a hang that must last by a margin. */
-  private async runUntilStalled(
-    candidate: Case<Module>,
-    { parent, needsControl, signal }: TestRequest<Module>,
-    { hangMargin }: RetryPolicy,
-  ): Promise<{ outcome: Outcome; seen?: Failure } | undefined> {
-    const { hangingPass, config } = this;
-    if (!hangingPass || needsControl || hangMargin !== undefined) return undefined;
-    const outcome = await hangingPass.outcomeOf(
-      testRunOf(config, candidate),
-      testRunOf(config, parent),
-      signal,
-    );
-    return outcome && { outcome, seen: findFailure(config.wanted, outcome) };
   }
 
   private async runUntilSure(

@@ -24,8 +24,6 @@ export interface Limits {
   readonly seconds?: number;
   /** The time limit of a run stage. Default: `seconds`. */
   readonly runSeconds?: number;
-  /** A tool that prints nothing for this long counts as hung too. */
-  readonly silentSeconds?: number;
   readonly maxBytes?: number;
 }
 
@@ -35,8 +33,6 @@ export const secondsFor = (stage: StageKind, { seconds = Infinity, runSeconds = 
 /** Whether the outcome would be the same under other limits: a hang may end given more time, and a finished run may time out with less. */
 export function isReusableWith({ failures, seconds, runSeconds }: Outcome, limits: Limits): boolean {
   const hang = failures.find(isHang);
-  // The journal keeps tests with this limit apart from others.
-  if (limits.silentSeconds !== undefined) return true;
   const stage = hang?.stage ?? (runSeconds === undefined ? "compile" : "run");
   const isPastLimit = (stage === "run" ? (runSeconds ?? seconds) : seconds) >= secondsFor(stage, limits);
   return isPastLimit === (hang !== undefined);

@@ -72,10 +72,9 @@ export class Runner {
 
   /** Runs the test unless the journal has its outcome. `key` is all that the outcome depends on, besides the limits. */
   remember(key: string, options: RunOptions, test: () => Promise<Outcome>): Promise<Outcome> {
-    const { forReport, repeat = 0, silentSeconds = [] } = options;
-    return forReport
+    return options.forReport
       ? test()
-      : this.config.journal.remember([key, repeat, silentSeconds].flat().join("-"), options, test);
+      : this.config.journal.remember(`${key}-${options.repeat ?? 0}`, options, test);
   }
 
   /** Waits for a core and for memory, then calls `work` with the program's path and a temporary folder of its own. */
@@ -179,7 +178,7 @@ export class Runner {
   ): Promise<{ result: ProcessResult; reader: OutputReader; matched: boolean }> {
     const { tool, toolchain } = stage;
     const { match, scope, isLowPriority } = this.config;
-    const { maxBytes, silentSeconds, signal = scope.signal } = options;
+    const { maxBytes, signal = scope.signal } = options;
     const cwd =
       options.cwd ?? (toolchain.isTestScript ? this.config.cwd : this.mirror.workingFolder(this.config.cwd));
     const namesFrames = options.forReport || match || toolchain.isTestScript;
@@ -209,7 +208,6 @@ export class Runner {
       cwd,
       env,
       seconds,
-      silentSeconds,
       maxBytes,
       signal,
       onLine,

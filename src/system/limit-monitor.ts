@@ -4,8 +4,6 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 export interface ProcessLimits {
   /** Time that the process spends waiting for a core does not count, so a busy machine does not cause false hangs. */
   readonly seconds?: number;
-  /** The longest that it may go without printing anything. */
-  readonly silentSeconds?: number;
   readonly maxBytes?: number;
 }
 
@@ -28,10 +26,8 @@ export class LimitMonitor {
   private excess?: Pick<Measurement, "exceeded" | "seconds">;
   private peakBytes = 0;
   private waited = 0;
-  private lastOutput = 0;
 
-  constructor(pid: number, limits: ProcessLimits, onExcess: () => void) {
-    const { seconds = Infinity, silentSeconds = Infinity, maxBytes } = limits;
+  constructor(pid: number, { seconds = Infinity, maxBytes }: ProcessLimits, onExcess: () => void) {
     let ticks = 0;
     this.timer = setInterval(() => {
       if (ticks++ % TICKS_PER_SAMPLE !== 0 && maxBytes === undefined && this.elapsed <= seconds) return;
@@ -40,18 +36,13 @@ export class LimitMonitor {
       this.waited = Math.max(this.waited, waitedSeconds);
       const counted = this.elapsed - this.waited;
       if (this.peakBytes > (maxBytes ?? Infinity)) this.excess ??= { exceeded: "memory", seconds: counted };
-      if (counted > Math.min(seconds, this.lastOutput + silentSeconds))
-        this.excess ??= { exceeded: "time", seconds: counted };
+      if (counted > seconds) this.excess ??= { exceeded: "time", seconds: counted };
       if (this.excess) onExcess();
     }, TICK_MS);
   }
 
   get measurement(): Measurement {
     return { seconds: this.elapsed, peakBytes: this.peakBytes, ...this.excess };
-  }
-
-  noteOutput(): void {
-    this.lastOutput = this.elapsed - this.waited;
   }
 
   stop(): void {

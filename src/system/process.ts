@@ -73,7 +73,6 @@ export async function runProcess(
 
   const kill = (): void => killGroup(pid);
   const monitor = new LimitMonitor(pid, limits, kill);
-  child.stderr.on("data", () => monitor.noteOutput());
   let drain: NodeJS.Timeout | undefined;
   child.once("exit", () => {
     monitor.stop();
