@@ -16,7 +16,7 @@ import { table } from "../src/report/markdown.ts";
 import { cached } from "../src/toolchains/iree/install.ts";
 import { inputOf, readCase, toolOf, type Case } from "./cases.ts";
 import { attempt } from "./check.ts";
-import { argumentsFor, shrink, type Reduction } from "./measure.ts";
+import { argumentsFor, oneFailure, shrink, type Reduction } from "./measure.ts";
 import { median } from "./tables.ts";
 
 const BERT = readCase("bert-reshape-add");
@@ -39,7 +39,7 @@ async function logOf(subject: Case): Promise<string> {
 async function reduce(subject: Case, ...options: string[]): Promise<Reduction> {
   return shrink(
     [...options, ...(await argumentsFor(subject, await inputOf(subject)))],
-    join(scratch, subject.name),
+    mkdtempSync(join(scratch, "result-")),
   );
 }
 
@@ -84,7 +84,12 @@ async function editingRow(layers: number): Promise<string[]> {
 }
 
 try {
+  const yardstick = await oneFailure(bert(48), await inputOf(bert(48)));
+  console.log(`One failure of 48 layers: ${yardstick.toFixed(1)} s\n`);
   const reductions = [
+    await reductionRow("48 layers, `--quick`", bert(48), "--quick"),
+    await reductionRow("12 layers, `--quick`", bert(12), "--quick"),
+    await reductionRow("120 layers, `--quick`", bert(120), "--quick"),
     await reductionRow("12 layers, `--log`", bert(12), "--log", await logOf(bert(12))),
     await reductionRow("120 layers, `--log`", bert(120), "--log", await logOf(bert(120))),
     await reductionRow("45 layers with weights", bert(45, "--weights")),

@@ -81,9 +81,9 @@ async function measure(name: string, scratch: string, budget: number | undefined
   ];
   const { summary, seconds } = await shrink(args, join(scratch, name));
   const result = join(scratch, name, summary.failures[0].dir, "repro.mlir");
-  const [ops = Infinity, byHand = 0] = [countOps(result), countOps(smallest)];
+  const [ops = Infinity, known = 0] = [countOps(result), countOps(smallest)];
   const isSame = summary.failures.length === 1 && hasBug(result);
-  if (!isSame || ops > byHand + SLACK) process.exitCode = 1;
+  if (!isSame || ops > known + SLACK) process.exitCode = 1;
 
   const peers = [];
   for (const peer of budget ? [mlirReduce, shrinkRay] : []) {
@@ -100,7 +100,7 @@ async function measure(name: string, scratch: string, budget: number | undefined
     );
   }
   const ours = `${ops} in ${seconds.toFixed(1)} s`;
-  return [name, subject.report, `${countOps(input)}`, `${byHand}`, ours, isSame ? "yes" : "NO", ...peers];
+  return [name, subject.report, `${countOps(input)}`, `${known}`, ours, isSame ? "yes" : "NO", ...peers];
 }
 
 const { values, positionals } = parseArgs({ options: { peers: { type: "string" } }, allowPositionals: true });
