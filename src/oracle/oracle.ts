@@ -170,7 +170,12 @@ export class FailureOracle {
     const match = compareFailures(this.config.wanted, seen);
     if (match === "same" || isSameFailure(this.failureOf(parent), seen)) return true;
     const mayChange = acceptsOtherStacks || !rulesOf(seen).hasStack;
-    if (match !== "similar-stack" && !mayChange) return false;
+    // The input's first stack may have been a rare one, which would leave the search stuck at its start.
+    if (match !== "similar-stack" && !mayChange)
+      return (
+        parent === this.config.start &&
+        (await this.otherRunsOfInput()).some((each) => isSameFailure(each, seen))
+      );
     if (match === "unlike")
       return (await this.otherRunsOfInput()).some((each) => mayBeSameFailure(each, seen));
     const tests = [testRunOf(this.config, parent), testRunOf(this.config, candidate)] as const;

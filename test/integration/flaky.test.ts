@@ -100,6 +100,20 @@ it.each([1, 2])("reduces a crash whose stack is lost in its first %i runs", asyn
 });
 
 it.each([
+  ["ends at a bad address", ["(/lib/libc.so.6+0x3c050)", ""]],
+  ["is a rare one", ["(/lib/libc.so.6+0x3c050)", "rare", "rare", "rare", "rare"]],
+])("does not search the whole input in vain when its first stack %s", async (_, frames) => {
+  const { shrink, result } = project(`
+    has bug.a || exit 0
+    if (( $(wc -l < "$here/calls.log") == 1 )); then
+      ${frames.map((name, i) => `echo " #${i} 0x00007f000000af0${i} ${name}" >&2`).join("; ")}
+    else for i in 0 1 2 3 4 5 6 7; do echo " #$i 0x00007f000000a0$i$i" >&2; done; fi
+    kill -SEGV $$`);
+  const { stderr } = await shrink(["-o", "out", "-j", "1", "--verbose", "--only", "sample,ops", ...COMMAND]);
+  expect([result().failures.map(opsIn), stderr.includes(": different;")]).toEqual([[["bug.a"]], false]);
+});
+
+it.each([
   ["a reduction", ["-o", "out", ...COMMAND]],
   ["a batch", ["batch", "model.mlir", "-o", "out", "--", "bin/iree-compile", "{}"]],
 ])("does not recall in %s a failure that showed only once", async (_, args) => {

@@ -17,9 +17,17 @@ const SANITIZER_FRAMES = 3;
 const MAX_FRAMES = 64;
 const HANDLER_FRAMES = 3;
 
+interface Frame {
+  readonly id: string;
+  readonly isSystem: boolean;
+  readonly isInLibrary: boolean;
+  readonly name?: string;
+  readonly text: string;
+}
+
 /** Collects the stack and the fatal message that a tool prints when it crashes. */
 export class CrashReader {
-  private readonly frames: { id: string; isSystem: boolean; name?: string; text: string }[] = [];
+  private readonly frames: Frame[] = [];
   private fatal?: string;
   /** The last line before the crash began to be reported. */
   private previous = "";
@@ -33,6 +41,7 @@ export class CrashReader {
       const frame = {
         id: address.slice(-3),
         isSystem: SYSTEM_LIBRARY.test(library + rest),
+        isInLibrary: !["", "(error)"].includes((library + rest).trim()),
         name: SANITIZER_FRAME.exec(`${rest} `)?.[1],
         text: clip(text, 200),
       };
@@ -93,13 +102,15 @@ export class CrashReader {
   }
 
   /** Leaves out the frames of the signal handler, which end at the first one in the C library, and all system frames. */
-  private ownFrames(): typeof this.frames {
+  private ownFrames(): Frame[] {
     // A sanitizer prints no handler.
     const handlerEnd = this.isFromSanitizer
       ? 0
       : this.frames.slice(0, 6).findIndex(({ isSystem }) => isSystem);
-    return this.frames
+    const own = this.frames
       .slice(handlerEnd < 0 ? HANDLER_FRAMES : handlerEnd)
       .filter(({ isSystem }) => !isSystem);
+    // After a jump through a bad pointer, the trace ends at that address, which differs from run to run.
+    return own.length === 1 && !own[0]?.isInLibrary ? [] : own;
   }
 }
