@@ -148,11 +148,14 @@ function valueCheckOf({
       ...(framework ? [await frameworkReference(framework, pipeline, folder)] : []),
       ...onOtherTargets(pipeline).map((other) => pipelineReference(other)),
     ];
-    for (const reference of references)
-      if ((await reference.evaluate(runner, test.source, test.call, options)).error === undefined)
-        return { ...test, reference };
-    // With no reference to show that the made-up inputs are in range, an error could be their fault.
-    return indexesByData(call.program) ? undefined : test;
+    let failsElsewhere = false;
+    for (const reference of references) {
+      const { error, failures = [] } = await reference.evaluate(runner, test.source, test.call, options);
+      if (error === undefined) return { ...test, reference };
+      failsElsewhere ||= failures.some((each) => each.stage === "run" && !lacksDevice(each));
+    }
+    // A failed run is no fault of a flag's if it fails on another target too, or if made-up indices may be out of range.
+    return failsElsewhere || indexesByData(call.program) ? undefined : test;
   };
   let found: Promise<TestRun | undefined> | undefined;
   return () => (found ??= find());

@@ -1,6 +1,7 @@
 import type { Tensor } from "../tensors/tensor.ts";
 import type { Pipeline } from "../toolchains/pipeline.ts";
 import type { Call, ExecuteOptions } from "./execute.ts";
+import type { Failure } from "./failure.ts";
 import type { Runner } from "./runner.ts";
 import type { Source } from "./source.ts";
 
@@ -25,6 +26,8 @@ export interface Evaluation {
   readonly outputs: readonly (Tensor | undefined)[];
   /** Why it has no answer. */
   readonly error?: string;
+  /** How its commands failed, if it is other commands. */
+  readonly failures?: readonly Failure[];
   readonly seconds?: number;
   readonly runSeconds?: number;
 }

@@ -12,7 +12,8 @@ export function pipelineReference(pipeline: Pipeline, release?: string): Referen
     async evaluate(runner, source, call, options) {
       const execution = await execute(runner, pipeline, source, call, { ...options, readsOutputs: true });
       const variation = execution.isRepeatable === false ? "its results differ from run to run" : undefined;
-      return { ...execution, error: execution.failures[0]?.details ?? variation };
+      const [failure] = execution.failures;
+      return { ...execution, error: failure ? failure.details || failure.message : variation };
     },
   };
 }

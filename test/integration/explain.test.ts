@@ -37,6 +37,25 @@ it("finds the threshold, a twin and the flag that works on the whole input, in a
   expect(read("out/report.html")).toContain("--iree-vmvx-tile=false");
 });
 
+it.each([
+  ["keeps", "crashes on the other targets too", "", true],
+  [
+    "drops",
+    "cannot be tried elsewhere",
+    '[[ $* = *=vmvx* || $1 = --help ]] || { fail bug.a "no"; exit 1; }',
+    false,
+  ],
+])("%s a flag after which the run crashes, if it %s", async (_verb, _case, otherTargets, isKept) => {
+  const { shrink, result } = workspace({
+    "model.mlir": chain(["bug.a"], { type: "tensor<24xf32>" }),
+    ...standIn(`${otherTargets}\n${COMPILER}`),
+    "bin/iree-run-module": "#!/bin/bash\nkill -SEGV $$",
+  });
+  await shrink(["-o", "out", "--explain", ...COMMAND]);
+  const flags = result().failures[0].explanation.workarounds.flatMap((each) => each.flags);
+  expect(flags.includes("--iree-vmvx-tile=false")).toBe(isKept);
+});
+
 it("explains a result of the first release", async () => {
   const { shrink, result, dir } = workspace();
   cpSync(join(ROOT, "test/released/173ccaf"), dir, { recursive: true });
