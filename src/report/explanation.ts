@@ -10,7 +10,7 @@ const MAX_DIFF = 3000;
 const MAX_LINE = 200;
 
 /** `mark` sets off what comes from a tool or a program. */
-export function explanationLines(
+function explanationLines(
   { op, kind, explanation }: FailureSummary,
   mark: (text: string) => string = (text) => text,
 ): { lead: string; items: string[] }[] {

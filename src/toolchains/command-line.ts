@@ -38,7 +38,7 @@ export function shellTextOf(line: readonly string[], cwd: string): string | unde
   return line.map((word) => (SHELL_OPERATOR.test(word) ? word : quoteWords([word]))).join(" ");
 }
 
-export function shellCommandsOf(line: readonly string[], cwd: string): ShellCommand[] {
+function shellCommandsOf(line: readonly string[], cwd: string): ShellCommand[] {
   const text = shellTextOf(line, cwd);
   const commands = text === undefined ? [{ words: line, isPiped: false }] : parseShellLine(text, cwd);
   return commands.filter(({ words }) => words[0] !== "set");

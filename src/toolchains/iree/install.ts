@@ -137,7 +137,7 @@ function findPython(): string {
   return path;
 }
 
-export function assertSucceeded(result: ProcessResult, goal: string): void {
+function assertSucceeded(result: ProcessResult, goal: string): void {
   if (result.exitCode === 0) return;
   throw new EnvironmentError(`Could not ${goal}:\n${result.output.trim().split("\n").slice(-4).join("\n")}`);
 }
