@@ -1,7 +1,7 @@
 /**
- * npm run bench -- [--peers SECONDS] [--plot FILE.svg] [--explain] [CASE...]
+ * npm run bench -- [--peers SECONDS] [--plot FILE.svg] [--explain] [--output DIR] [CASE...]
  *
- * Prints Markdown tables. Run it on a quiet machine.
+ * Prints Markdown tables, and keeps the result folders only with `--output`. Run it on a quiet machine.
  */
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -47,7 +47,12 @@ async function measure(name: string, output: string, peerBudget?: number): Promi
 }
 
 const { values: options, positionals } = parseArgs({
-  options: { peers: { type: "string" }, plot: { type: "string" }, explain: { type: "boolean" } },
+  options: {
+    peers: { type: "string" },
+    plot: { type: "string" },
+    explain: { type: "boolean" },
+    output: { type: "string" },
+  },
   allowPositionals: true,
 });
 const unknown = positionals.find((name) => !caseNames().includes(name));
@@ -58,7 +63,7 @@ if (peerBudget !== undefined && !(peerBudget > 1))
 
 const tablesOf = (rows: Row[]): string =>
   [ownTable(rows), ...(peerBudget ? [peerTable(rows)] : [])].join("\n\n");
-const scratch = mkdtempSync(join(tmpdir(), "bench-"));
+const scratch = options.output ?? mkdtempSync(join(tmpdir(), "bench-"));
 const rows: Row[] = [];
 const explained: Explained[] = [];
 try {
@@ -77,7 +82,7 @@ try {
     }
   }
 } finally {
-  rmSync(scratch, { recursive: true });
+  if (!options.output) rmSync(scratch, { recursive: true });
 }
 console.log(tablesOf(rows));
 if (options.explain) console.log(`\n${explainTable(explained)}`);
