@@ -149,7 +149,7 @@ function describeFree(findings: readonly Finding[]): string[] {
     [variation.value, ...tried.map(({ label }) => label)].join(", ");
   const ofKind = (...kinds: Variation["kind"][]): Finding[] =>
     findings.filter(({ variation }) => kinds.includes(variation.kind));
-  const others = ofKind("dynamic", "dimension", "rank", "setting").map(
+  const others = ofKind("dynamic", "dimension", "rank", "setting", "constant").map(
     (each) => `${each.variation.what} (${valuesOf(each)})`,
   );
   return [

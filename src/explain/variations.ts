@@ -1,13 +1,14 @@
 /** The ways in which one thing about a reproducer can be changed. */
 import { cut, type CutOptions } from "../mlir-edit/edits/cut.ts";
 import { makeStatic, resize, retypeData } from "../mlir-edit/edits/resize.ts";
+import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import { updateAttribute } from "../mlir-edit/ir/attributes.ts";
 import { graphOf, type Graph } from "../mlir-edit/ir/graph.ts";
-import type { Op, Program } from "../mlir-edit/ir/ir.ts";
+import type { Op, Program, Value } from "../mlir-edit/ir/ir.ts";
 import { attributeText } from "../mlir-edit/ir/mentions.ts";
 import { isSetting } from "../mlir-edit/ir/settings.ts";
 import { hasTrait, isBoilerplate, isConstant, kindOf, symbolName } from "../mlir-edit/ir/traits.ts";
-import { mapDimensions, mapShapes, tensorType, type TensorType } from "../mlir-edit/ir/types.ts";
+import { isTensor, mapDimensions, mapShapes, tensorType, type TensorType } from "../mlir-edit/ir/types.ts";
 import { definitionsOf, replaceOps } from "../mlir-edit/ir/walk.ts";
 import { countOps, significantKinds } from "../mlir-edit/module.ts";
 import { SMALL_DIMENSION } from "../reduce/search/size.ts";
@@ -21,7 +22,7 @@ export interface Variant {
 
 /** One thing that the failure may need. */
 export interface Variation {
-  readonly kind: "dynamic" | "dimension" | "setting" | "element" | "rank" | "op";
+  readonly kind: "dynamic" | "dimension" | "setting" | "element" | "rank" | "constant" | "op";
   /** "dimension 2", "the element type" */
   readonly what: string;
   /** What it is in the reproducer. */
@@ -41,6 +42,7 @@ export const variationsOf = (program: Program, context: CutOptions): Variation[]
     settings(program),
     elementTypes(program),
     ranks(program),
+    constants(program, context),
     ops(program, context),
   ].flatMap((variations) => variations.slice(0, MAX_OF_A_KIND));
 
@@ -168,6 +170,21 @@ function ranks(program: Program): Variation[] {
     variant(rank + 1, (sizes) => ["2", ...sizes]),
   ];
   return rank === 0 ? [] : [{ kind: "rank", what: "rank", value: `${rank}`, variants }];
+}
+
+/** A compiler folds and inlines constants, so an argument takes another way through it. */
+function constants(program: Program, context: CutOptions): Variation[] {
+  const graph = graphOf(program);
+  const isData = (value: Value): boolean => isTensor(value.type) && !isSetting(graph, value);
+  return graph.ops
+    .filter((op) => isConstant(op) && op.results.every(isData))
+    .map((op) => {
+      const changed = cut(program, [op.id], { ...context, cutSupport: true });
+      const blockArguments = graphOf(changed).ops.flatMap(argumentsOf);
+      const isArgument = blockArguments.some(({ id }) => id === op.results[0]?.id);
+      const variants = isArgument ? [{ label: "an argument", programs: [changed] }] : [];
+      return { kind: "constant", what: roleOf(graph, op), value: "a constant", variants };
+    });
 }
 
 function ops(program: Program, context: CutOptions): Variation[] {

@@ -62,3 +62,20 @@ it("explains a result of the first release", async () => {
   expect((await shrink(["explain", "finished", "--iree", "bin"])).exitCode).toBe(0);
   expect(result("finished").failures[0].explanation.conditions.join()).toContain("needs");
 });
+
+it("finds that the failure needs a constant, and makes it an argument in the twin", async () => {
+  const T = "tensor<4xf32>";
+  const model = chain(["bug.a"]).replace(
+    '%0 = "bug.a"(%arg, %arg)',
+    `%c = "arith.constant"() <{value = dense<2.5> : ${T}}> : () -> ${T}\n    %0 = "bug.a"(%c, %c)`,
+  );
+  const { shrink, result, read } = workspace({
+    "model.mlir": model,
+    ...standIn('has bug.a && has arith.constant && fail bug.a "cannot fold"'),
+  });
+  await shrink(["-o", "out", "--explain", ...COMMAND]);
+  const [{ dir, explanation }] = result().failures;
+  expect(explanation.conditions.join("\n")).toMatch(/to be a constant: it passes with an argument/);
+  expect(read("out", dir, "twin.mlir")).toContain("bug.a");
+  expect(read("out", dir, "twin.mlir")).not.toContain("arith.constant");
+});
