@@ -89,18 +89,23 @@ export function issueWithExplanation(
       : [`- **${lead}:**`, ...items.map((item) => `  - ${item}`)],
   );
   const diff = diffOf(failure);
+  const rest = withoutBlock(issue, START, `${END}\n\n`);
   const files = [
-    ...(passTest !== undefined && passTest.length <= MAX_DIFF
-      ? [`${code("pass.mlir")}:`, fenced(passTest, "mlir")]
-      : []),
+    ...(passTest === undefined ? [] : shownPassTest(passTest, rest)),
     ...(diff ? [`${code("twin.mlir")}, against the reproducer below:`, fenced(diff, "diff")] : []),
   ];
   const block = [START, bullets.join("\n"), ...files, END].join("\n\n");
-  const [before = "", after = ""] = withoutBlock(issue, START, `${END}\n\n`).split(
-    /(?<=^### (?:What happened\?|Failure)\n\n)(.*)/ms,
-  );
+  const [before = "", after = ""] = rest.split(/(?<=^### (?:What happened\?|Failure)\n\n)(.*)/ms);
   const error = /^[^]*?^(`{3,})text\n[^]*?^\1\n\n/m.exec(after)?.[0] ?? "";
   return `${before}${error}${block}\n\n${after.slice(error.length)}`;
+}
+
+/** An early pass takes the reproducer as it is, and the issue shows that already. */
+function shownPassTest(passTest: string, issue: string): string[] {
+  const runLines = /^(?:\/\/.*\n)*/.exec(passTest)?.[0] ?? "";
+  if (issue.includes(`\n${passTest.slice(runLines.length).trim()}\n\``))
+    return [`${code("pass.mlir")} is the reproducer below, with:`, fenced(runLines, "mlir")];
+  return passTest.length <= MAX_DIFF ? [`${code("pass.mlir")}:`, fenced(passTest, "mlir")] : [];
 }
 
 export function pageWithExplanation(page: string, failure: FailureSummary): string {

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { issueWithExplanation } from "../../src/report/explanation.ts";
 import { duplicatesLink, fileCommand, issueText, titleOf } from "../../src/report/issue.ts";
 import { splitWords } from "../../src/system/shell.ts";
 import { failuresOf, failureSummary } from "../support/failures.ts";
@@ -20,6 +21,17 @@ it("shows a small program, and points to the zip for one that would not fit", ()
     issueText({ summary: failureSummary(), failure, recipe, facts: {} }, { targets: [] }, program, "");
   expect(issueFor("small")).toContain("```mlir\nsmall\n```");
   expect(issueFor("x".repeat(70_000))).toMatch(/^[^]{0,2000}too large to show[^]{0,2000}$/);
+});
+
+it.each([
+  ["only the RUN line of a pass test that is the reproducer", "// RUN: opt\nsmall\n", 1],
+  ["all of any other", "// RUN: opt\nsmall and lowered\n", 2],
+])("shows %s", (_title, passTest, programs) => {
+  const summary = failureSummary({ explanation: { conditions: [], workarounds: [] } });
+  const issue = issueText({ summary, failure, recipe, facts: {} }, { targets: [] }, "// RUN: x\nsmall\n", "");
+  const explained = issueWithExplanation(issue, summary, passTest);
+  expect(explained).toContain("// RUN: opt");
+  expect(explained.match(/^small/gm)).toHaveLength(programs);
 });
 
 it("keeps a compiler's text a single word of the command that files it", () => {
