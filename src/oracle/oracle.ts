@@ -6,10 +6,11 @@ import { testRunOf, type OracleConfig } from "./config.ts";
 import { crashInSamePass } from "./failing-pass.ts";
 import { compareFailures, isHang, isSameFailure, mayBeSameFailure, type Failure } from "./failure.ts";
 import { rulesOf } from "./kinds/index.ts";
-import { findFailure, type Limits, type Outcome } from "./outcome.ts";
+import { findFailure, type Outcome } from "./outcome.ts";
 import type { Runner, RunOptions } from "./runner.ts";
 import { isPartOfInput, type SideFindings } from "./side-findings.ts";
 import { runTest } from "./test-run.ts";
+import { TimeLimits } from "./time-limits.ts";
 import { Validity } from "./validity.ts";
 
 /** How much evidence a verdict takes. */
@@ -18,7 +19,7 @@ export interface RetryPolicy {
   readonly tries: number;
   /** It is accepted once it has failed this many times in a row. */
   readonly streak: number;
-  /** How long a hang must last, as a multiple of the timeout. If unset, a run stage counts as hung after `candidateRunSeconds`. */
+  /** How long a hang must last, as a multiple of the timeout. If unset, a part of it may be enough. */
   readonly hangMargin?: number;
   /** Whether a crash with quite another stack counts, if it is in the same pass. */
   readonly acceptsOtherStacks: boolean;
@@ -29,10 +30,6 @@ export const NO_RETRIES: RetryPolicy = { tries: 1, streak: 1, acceptsOtherStacks
 
 /** A final hang must last this many times the timeout, so that a slightly faster machine shows it too. */
 export const HANG_MARGIN = 2;
-
-/** An edit can make the compiler hang. So a candidate gets only this many times what its parent took to fail. */
-const TIMES_PARENT = 8;
-const MIN_SECONDS = 5;
 
 /** To see how the input's own failure varies, it is run again this often, or as often as fits in this time. */
 const INPUT_RUNS = 5;
@@ -46,6 +43,7 @@ interface Evidence {
 /** Decides whether a candidate is a valid program that shows one particular failure. */
 export class FailureOracle {
   private readonly validity: Validity;
+  private readonly limits: TimeLimits;
   /** What was seen for each verdict of "same", and for each case that the search then accepted. */
   private readonly evidence = new WeakMap<Verdict | Case<Module>, Evidence | undefined>();
   /** The places where candidates may stop compiling. The last is used. */
@@ -59,6 +57,7 @@ export class FailureOracle {
   ) {
     const { wanted, start, pipeline, printer } = config;
     this.validity = new Validity(runner, config);
+    this.limits = new TimeLimits(config);
     // A release that is too old to have a printer may not know the phases either.
     const canStop = printer && wanted.stage === "compile" && rulesOf(wanted).canStopEarly;
     this.stopPhases = (canStop && pipeline[0].toolchain.stopPhases?.(start.flags, wanted)) || [[]];
@@ -133,31 +132,19 @@ export class FailureOracle {
     request: TestRequest<Module>,
     policy: RetryPolicy,
   ): Promise<{ outcome: Outcome; seen?: Failure }> {
-    const options = { ...this.limitsFor(request, policy), signal: request.signal };
+    const { parent, needsControl, signal } = request;
+    // Without the margin, shrinking the shapes would end at a case that barely outlasts the timeout.
+    const margin = needsControl ? HANG_MARGIN : policy.hangMargin;
+    const limits = this.limits.of(candidate, this.evidence.get(parent)?.seconds, margin);
     for (let repeat = 0, hits = 0; ; repeat++) {
-      const { outcome, seen } = await this.run(candidate, { ...options, repeat });
+      const { outcome, seen } = await this.run(candidate, { ...limits, signal, repeat });
+      this.limits.note(outcome);
       if (seen && (await this.isSameBug(seen, candidate, request, policy))) {
         if (++hits === policy.streak) return { outcome, seen };
       } else if (hits > 0 || repeat + 1 >= policy.tries || (!seen && outcome.failures.length > 0)) {
         return { outcome };
       }
     }
-  }
-
-  private limitsFor({ parent, needsControl }: TestRequest<Module>, { hangMargin }: RetryPolicy): Limits {
-    const { wanted, options, candidateRunSeconds } = this.config;
-    const { seconds: limit = Infinity } = options;
-    if (isHang(wanted)) {
-      // Without the margin, shrinking the shapes would end at a case that barely outlasts the timeout.
-      const margin = needsControl ? HANG_MARGIN : hangMargin;
-      const seconds = limit * (margin ?? 1);
-      return { seconds, runSeconds: margin === undefined ? candidateRunSeconds : seconds };
-    }
-    const took = this.evidence.get(parent)?.seconds ?? Infinity;
-    return {
-      seconds: Math.min(limit, Math.max(MIN_SECONDS, TIMES_PARENT * took)),
-      runSeconds: candidateRunSeconds,
-    };
   }
 
   /** A crash whose stack is neither the input's nor the parent's counts only if it is in the parent's pass. */

@@ -24,6 +24,7 @@ import { Printer } from "../oracle/printer.ts";
 import type { Runner, RunOptions } from "../oracle/runner.ts";
 import { fromDocument, type Source } from "../oracle/source.ts";
 import { runTest } from "../oracle/test-run.ts";
+import { shortTimeout } from "../oracle/time-limits.ts";
 import { pipelineReference } from "../references/pipeline.ts";
 import { sharedFlags } from "../references/printed-output.ts";
 import type { Session } from "../session/session.ts";
@@ -56,8 +57,6 @@ const MIN_SECONDS = 30;
 const MIN_RUN_SECONDS = 0.5;
 /** Another target may be much slower to start than the one that fails. */
 const MIN_CONTROL_RUN_SECONDS = 2;
-/** A run that hangs is mostly stuck for good, so candidates get less than the timeout. The result gets all of it. */
-const MIN_HANG_SECONDS = 2;
 
 /** These passes cannot change what a result should be, so they are safe when there are only stored outputs. */
 const RESULT_PRESERVING = ["results", "arguments", "flags", "names"];
@@ -183,8 +182,7 @@ function commonConfig(
   const { seconds: timeout = Infinity } = limits;
   const clampSeconds = (min: number, wanted: number): number => Math.min(timeout, Math.max(min, wanted));
   if (isHang(wanted)) {
-    const candidateRunSeconds =
-      wanted.stage === "run" ? clampSeconds(MIN_HANG_SECONDS, timeout / TIMES_INPUT) : undefined;
+    const candidateRunSeconds = wanted.stage === "run" ? shortTimeout(timeout) : undefined;
     return { ...common, options: { ...limits, signal }, candidateRunSeconds };
   }
   const options = {

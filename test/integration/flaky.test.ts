@@ -50,6 +50,16 @@ it("ends a hang well clear of the timeout", async () => {
   expect(read("out", failure.dir, "repro.sh")).toContain("timeout 1 iree-compile");
 });
 
+it("waits out the timeout of a hanging compile only for the first candidates and the result", async () => {
+  const { shrink, result, read } = project(
+    'has bug.a && has bug.b && { sleep 3.5; grep -c demo.op "$file" >> "$here/long.log"; sleep 1000; }',
+  );
+  await shrink(["-o", "out", "-j", "1", "--timeout", "4", "--only", "ops", ...COMMAND]);
+  expect(result().failures).toMatchObject([{ verified: true, opKinds: ["bug.a", "bug.b"] }]);
+  const healthyOps = read("bin/long.log").trim().split("\n").map(Number);
+  expect(healthyOps.filter((count) => count > 0 && count < healthyOps[0] / 2)).toEqual([]);
+});
+
 it("reduces a use of too much memory, and its script sees it too", async () => {
   const { shrink, result, path } = project(
     `has bug.b && "${process.execPath}" -e 'kept = Buffer.alloc(400e6, 1); setTimeout(() => kept, 1e6)'`,
