@@ -2,6 +2,7 @@ import type { Module } from "../mlir-edit/module.ts";
 import { isGeneric, type Case, type TestRequest, type Verdict } from "../reduce/search/case.ts";
 import type { StopPhase } from "../toolchains/toolchain.ts";
 import { blameIn } from "./blame.ts";
+import { CandidateLimits } from "./candidate-limits.ts";
 import { testRunOf, type OracleConfig } from "./config.ts";
 import { crashInSamePass } from "./failing-pass.ts";
 import { compareFailures, isHang, isSameFailure, mayBeSameFailure, type Failure } from "./failure.ts";
@@ -10,7 +11,6 @@ import { findFailure, type Outcome } from "./outcome.ts";
 import type { Runner, RunOptions } from "./runner.ts";
 import { isPartOfInput, type SideFindings } from "./side-findings.ts";
 import { runTest } from "./test-run.ts";
-import { TimeLimits } from "./time-limits.ts";
 import { Validity } from "./validity.ts";
 
 /** How much evidence a verdict takes. */
@@ -43,7 +43,7 @@ interface Evidence {
 /** Decides whether a candidate is a valid program that shows one particular failure. */
 export class FailureOracle {
   private readonly validity: Validity;
-  private readonly limits: TimeLimits;
+  private readonly limits: CandidateLimits;
   /** What was seen for each verdict of "same", and for each case that the search then accepted. */
   private readonly evidence = new WeakMap<Verdict | Case<Module>, Evidence | undefined>();
   /** The places where candidates may stop compiling. The last is used. */
@@ -57,7 +57,7 @@ export class FailureOracle {
   ) {
     const { wanted, start, pipeline, printer } = config;
     this.validity = new Validity(runner, config);
-    this.limits = new TimeLimits(config);
+    this.limits = new CandidateLimits(config);
     // A release that is too old to have a printer may not know the phases either.
     const canStop = printer && wanted.stage === "compile" && rulesOf(wanted).canStopEarly;
     this.stopPhases = (canStop && pipeline[0].toolchain.stopPhases?.(start.flags, wanted)) || [[]];
@@ -207,7 +207,8 @@ export class FailureOracle {
     if (referenceError !== undefined) return { kind: "invalid" };
     if (!first) return { kind: "passes" };
     if (isHang(first)) return { kind: "out-of-time" };
-    if (!isPartOfInput(candidate, this.config.start)) return { kind: "different" };
+    const isPastOwnLimit = rulesOf(first).limit && this.config.options.maxBytes === undefined;
+    if (isPastOwnLimit || !isPartOfInput(candidate, this.config.start)) return { kind: "different" };
     const test = testRunOf(this.config, candidate);
     const example = { pipeline: test.pipeline, source: test.source, module: candidate.program };
     return {

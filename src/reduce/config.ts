@@ -14,6 +14,7 @@ import { readDocument } from "../mlir-edit/syntax/blobs.ts";
 import { print } from "../mlir-edit/syntax/print.ts";
 import { parseText, type TextModule } from "../mlir-edit/text/text-module.ts";
 import { blameIn } from "../oracle/blame.ts";
+import { limitsToShow, shortTimeout } from "../oracle/candidate-limits.ts";
 import { referenceForAnyProgram, type ObservedFailure, type OracleConfig } from "../oracle/config.ts";
 import { isFeedable } from "../oracle/data/feed.ts";
 import { Recorder } from "../oracle/data/recorder.ts";
@@ -24,7 +25,6 @@ import { Printer } from "../oracle/printer.ts";
 import type { Runner, RunOptions } from "../oracle/runner.ts";
 import { fromDocument, type Source } from "../oracle/source.ts";
 import { runTest } from "../oracle/test-run.ts";
-import { shortTimeout } from "../oracle/time-limits.ts";
 import { pipelineReference } from "../references/pipeline.ts";
 import { sharedFlags } from "../references/printed-output.ts";
 import type { Session } from "../session/session.ts";
@@ -186,7 +186,7 @@ function commonConfig(
     return { ...common, options: { ...limits, signal }, candidateRunSeconds };
   }
   const options = {
-    ...limits,
+    ...limitsToShow(wanted, limits),
     signal,
     seconds: clampSeconds(MIN_SECONDS, TIMES_INPUT * seconds),
     runSeconds: clampSeconds(MIN_CONTROL_RUN_SECONDS, TIMES_INPUT * runSeconds),

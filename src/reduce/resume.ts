@@ -5,6 +5,7 @@ import type { Job } from "../input/job.ts";
 import { load, type LoadedInput } from "../input/load.ts";
 import { planRun } from "../input/run.ts";
 import type { ObservedFailure } from "../oracle/config.ts";
+import { limitsToShow } from "../oracle/candidate-limits.ts";
 import { findFailure } from "../oracle/outcome.ts";
 import { runTest } from "../oracle/test-run.ts";
 import type { Session } from "../session/session.ts";
@@ -62,7 +63,7 @@ export async function resumeFrom(
     for (let repeat = 0; repeat < TRIES; repeat++) {
       const seen = findFailure(
         failure,
-        await runTest(runner, test, { ...job.limits, signal: scope.deadline, repeat }),
+        await runTest(runner, test, { ...limitsToShow(failure, job.limits), signal: scope.deadline, repeat }),
       );
       if (seen)
         return {

@@ -63,6 +63,7 @@ export function reproducerOf(
   verified?: Verified,
 ): Reproducer {
   const { wanted, style, plan } = config;
+  const { maxBytes } = config.options;
   const failure = verified?.failure ?? wanted;
   const outputs = verified?.outcome.expectedOutputs ?? [];
   const expected = outputs.some(Boolean) ? tensorFlags(outputs, "expected") : undefined;
@@ -109,7 +110,7 @@ export function reproducerOf(
       : framework && { ...framework, compiler: frameworkTitle(framework), compile: [], run: [] },
     acceptedBy: opinion?.objection === undefined ? opinion : undefined,
     expected: expected?.values,
-    limits: { timeoutSeconds: limits.seconds, maxMemoryBytes: limits.maxBytes, tolerance: plan?.tolerance },
+    limits: { timeoutSeconds: limits.seconds, maxMemoryBytes: maxBytes, tolerance: plan?.tolerance },
     neededFlags: areFlagsReduced
       ? wordsOf(flags.filter((each) => !toolchain.isEssential?.(each) && !shared.has(each)))
       : undefined,
@@ -138,7 +139,7 @@ export function reproducerOf(
   const facts = {
     release,
     timeoutSeconds: limits.seconds,
-    maxBytes: limits.maxBytes,
+    maxBytes,
     tries: rate ? FLAKY_TRIES : 1,
     expected: expected && {
       values: expected.values,

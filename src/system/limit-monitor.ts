@@ -18,6 +18,7 @@ export interface Measurement {
 const TICK_MS = 100;
 /** Reading a process tree takes a millisecond, so while no limit is near, most ticks are skipped. */
 const TICKS_PER_SAMPLE = 5;
+const NEAR_BYTES = 2 ** 31;
 
 /** Calls `onExcess` when a running process tree exceeds a limit. */
 export class LimitMonitor {
@@ -27,15 +28,16 @@ export class LimitMonitor {
   private peakBytes = 0;
   private waited = 0;
 
-  constructor(pid: number, { seconds = Infinity, maxBytes }: ProcessLimits, onExcess: () => void) {
+  constructor(pid: number, { seconds = Infinity, maxBytes = Infinity }: ProcessLimits, onExcess: () => void) {
     let ticks = 0;
     this.timer = setInterval(() => {
-      if (ticks++ % TICKS_PER_SAMPLE !== 0 && maxBytes === undefined && this.elapsed <= seconds) return;
+      const isNearLimit = this.elapsed > seconds || this.peakBytes + NEAR_BYTES > maxBytes;
+      if (ticks++ % TICKS_PER_SAMPLE !== 0 && !isNearLimit) return;
       const { residentBytes, waitedSeconds } = usageOf(pid);
       this.peakBytes = Math.max(this.peakBytes, residentBytes);
       this.waited = Math.max(this.waited, waitedSeconds);
       const counted = this.elapsed - this.waited;
-      if (this.peakBytes > (maxBytes ?? Infinity)) this.excess ??= { exceeded: "memory", seconds: counted };
+      if (this.peakBytes > maxBytes) this.excess ??= { exceeded: "memory", seconds: counted };
       if (counted > seconds) this.excess ??= { exceeded: "time", seconds: counted };
       if (this.excess) onExcess();
     }, TICK_MS);

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { availableParallelism, freemem } from "node:os";
+import { availableParallelism, freemem, totalmem } from "node:os";
 import { join } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { isFile } from "./files.ts";
@@ -38,6 +38,10 @@ export class Pool {
 
 /** In a container, the limit of its control group may be lower than what the host has free. */
 export const availableMemory = (): number => Math.min(freemem(), process.constrainedMemory() || Infinity);
+
+/** Several tools can hold this much at once. It is a share of all memory, so that it is the same in every run. */
+export const memoryForOneTool = (): number =>
+  Math.floor(Math.min(totalmem(), process.constrainedMemory() || Infinity) / 4);
 
 /** Node 20 counts the host's cores, also in a container whose control group allows only a share of their time. */
 export function availableCores(cgroup = "/sys/fs/cgroup"): number {

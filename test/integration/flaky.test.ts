@@ -1,4 +1,5 @@
 import { execa } from "execa";
+import { totalmem } from "node:os";
 import { expect, it } from "vitest";
 import { haystack } from "../support/programs.ts";
 
@@ -72,6 +73,14 @@ it("reduces a use of too much memory, and its script sees it too", async () => {
     env: { PATH: `${path("bin")}:${process.env.PATH}` },
   });
   expect(script).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("too much memory") });
+});
+
+it("sets a limit of its own where the input has run out of memory", async () => {
+  const { shrink, result } = project('has bug.b && { echo "LLVM ERROR: out of memory" >&2; kill -ABRT $$; }');
+  await shrink(["-o", "out", "--only", "sample,ops", ...COMMAND]);
+  const [{ kind, opKinds, limits }] = result().failures;
+  expect([kind, opKinds]).toEqual(["memory", ["bug.b"]]);
+  expect(limits.maxMemoryBytes).toBeLessThanOrEqual(totalmem() / 4);
 });
 
 it("gives up on a candidate that hangs, when the failure is an error", async () => {

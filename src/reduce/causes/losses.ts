@@ -184,7 +184,7 @@ function lostOps(before: Graph, after: Graph, kept: readonly Op[], context: Pass
   const neighbours = [...kept.flatMap(producers), ...kept.flatMap(users)].filter(isRemovable);
   const all = before.ops.filter((op) => isRemovable(op) && !isSupport(op));
   return [...new Set([...neighbours, ...(all.length <= FEW_OPS ? all : [])])].map((op) => ({
-    what: `a ${nameOf(op)}`,
+    what: `the ${nameOf(op)}`,
     edit: editing((program) => cut(program, [op.id], { ...context, cutSupport: true })),
   }));
 }
