@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, openSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { cached, packageOf } from "../src/toolchains/iree/install.ts";
+import { cached, installInVenv, packageOf } from "../src/toolchains/iree/install.ts";
 import { findTool } from "../src/toolchains/tools.ts";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
@@ -34,7 +34,12 @@ export interface Case extends Flags {
   timeout?: number;
   bugs: Bug[];
   generate?: string[];
+  /** For `import_model.py`. */
   model?: object;
+  /** For `export_model.py`. */
+  torchModel?: object;
+  /** No change to mlir-shrink has been tried on it. Such cases are reported apart. */
+  untuned?: boolean;
 }
 
 /** The newest release that the corpus uses. */
@@ -42,8 +47,13 @@ export const NEWEST = "3.14.0";
 
 const allCases = (): Case[] => readdirSync(CORPUS).sort().map(readCase);
 
-export const caseNames = (): string[] =>
-  allCases().flatMap(({ name, reference }) => (reference?.framework ? [] : name));
+/** The cases that are named, or else the tuned or the untuned ones. */
+export function chosenCases(names: string[], { untuned }: Pick<Case, "untuned"> = {}): string[] {
+  const known = allCases().filter(({ reference }) => !reference?.framework);
+  const unknown = names.find((name) => !known.some((each) => each.name === name));
+  if (unknown) throw new Error(`There is no case ${unknown} in bench/corpus.`);
+  return names.length > 0 ? names : known.flatMap((each) => (each.untuned === untuned ? each.name : []));
+}
 
 /** Those whose right values come from a framework. They have a benchmark of their own. */
 export const frameworkCases = (): Case[] => allCases().filter(({ reference }) => reference?.framework);
@@ -67,7 +77,7 @@ export const onDevice = (flags: Flags, device: string): Flags => ({
 });
 
 /** Generated and downloaded inputs are made once, in the user's cache. */
-export async function inputOf({ name, release, generate, model }: Case): Promise<string> {
+export async function inputOf({ name, release, generate, model, torchModel }: Case): Promise<string> {
   if (existsSync(join(CORPUS, name, "input.mlir"))) return join(CORPUS, name, "input.mlir");
   const folder = await cached(`bench-${name}`, async (partial) => {
     const output = join(partial, "input.mlir");
@@ -79,23 +89,34 @@ export async function inputOf({ name, release, generate, model }: Case): Promise
           stdio: ["ignore", openSync(output, "w"), 2],
         },
       );
-    else
-      execFileSync(
-        await importer(release),
-        [join(ROOT, "bench/import_model.py"), JSON.stringify(model), output],
-        { stdio: ["ignore", 2, 2] },
-      );
+    else if (torchModel) writeModel(await torchPython(), "export_model.py", torchModel, output);
+    else writeModel(await onnxPython(release), "import_model.py", model, output);
   });
   return join(folder, "input.mlir");
 }
 
-async function importer(release: string): Promise<string> {
-  const venv = await cached(`bench-importer-${release}`, async (partial) => {
-    execFileSync("python3", ["-m", "venv", partial]);
-    const packages = [`${packageOf(release, "compiler")}==${release}`, "onnx==1.17.0", "huggingface_hub"];
-    execFileSync(join(partial, "bin/python"), ["-m", "pip", "install", "--quiet", ...packages], {
-      stdio: ["ignore", 2, 2],
-    });
+export function writeModel(python: string, script: string, model: object | undefined, output: string): void {
+  execFileSync(python, [join(ROOT, "bench", script), JSON.stringify(model), output], {
+    stdio: ["ignore", 2, 2],
   });
+}
+
+export async function pythonWith(name: string, packages: readonly string[]): Promise<string> {
+  const venv = await cached(`bench-${name}`, (partial) => installInVenv(partial, packages, console.error));
   return join(venv, "bin/python");
 }
+
+export const onnxPython = (release: string): Promise<string> =>
+  pythonWith(`importer-${release}`, [
+    `${packageOf(release, "compiler")}==${release}`,
+    "onnx==1.17.0",
+    "huggingface_hub",
+  ]);
+
+export const torchPython = (): Promise<string> =>
+  pythonWith("exporter", [
+    `iree-base-compiler==${NEWEST}`,
+    "iree-turbine==3.9.0",
+    "torch==2.16.0",
+    "transformers==5.27.1",
+  ]);

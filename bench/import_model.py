@@ -1,6 +1,8 @@
 """Downloads an ONNX model and imports it as MLIR. The benchmark runs this in a release's own venv.
 
 import_model.py '{"repo": ..., "file": ..., "opset": 17, "dims": {"batch_size": 1}}' OUT.mlir
+
+With OUT.onnx, it writes the model as it would be imported.
 """
 
 import json
@@ -19,6 +21,9 @@ for value in (*model.graph.input, *model.graph.output, *model.graph.value_info):
             dim.dim_value = spec["dims"][dim.dim_param]
 if "opset" in spec:
     model = onnx.version_converter.convert_version(model, spec["opset"])
+if output.endswith(".onnx"):
+    onnx.save(model, output)
+    sys.exit()
 with tempfile.TemporaryDirectory() as scratch:
     onnx.save(model, f"{scratch}/model.onnx")
     subprocess.run(

@@ -1,8 +1,9 @@
 import { markup } from "../src/report/html/markup.ts";
-import { finalRatio, median, smallRatio, type Row } from "./tables.ts";
+import type { Row } from "./run-case.ts";
+import { finalRatio, median, smallRatio } from "./tables.ts";
 
 const [WIDTH, LEFT, RIGHT, TOP, LINE] = [760, 250, 30, 62, 18];
-const [INK, FAINT, RULE, ACCENT] = ["#1c2128", "#5a6370", "#d5d9df", "#0b5cad"];
+export const [INK, FAINT, RULE, ACCENT] = ["#1c2128", "#5a6370", "#d5d9df", "#0b5cad"];
 
 /** Each case's time as a multiple of one failure, on a logarithmic scale. */
 export function plot(unsorted: Row[]): string {

@@ -1,5 +1,5 @@
 /**
- * npm run bench:upstream -- [--peers SECONDS] [CASE...]
+ * npm run bench:upstream -- [--peers] [CASE...]
  *
  * Reduces bugs of LLVM's own tools, each written anew after a public report and padded with healthy code. It needs
  * MLIR 22 on PATH under its plain names (Debian: /usr/lib/llvm-22/bin).
@@ -16,8 +16,8 @@ import { libraryFolderOf } from "../src/toolchains/jit-runner.ts";
 import { ROOT } from "./cases.ts";
 import { countOpsWith } from "./check.ts";
 import { shrink } from "./measure.ts";
-import { mlirReduce, shrinkRay } from "./peers/peers.ts";
-import { raceOn } from "./peers/race.ts";
+import { mlirReduce, shrinkRay, type Peer } from "./peers/peers.ts";
+import { raceOn, TIMES_OURS } from "./peers/race.ts";
 
 /** `case.json`. Commands have `{}` for the program, and `$RUN` for the runner. */
 interface Case {
@@ -62,7 +62,7 @@ function testOf({ command, against, match = "", needs }: Case): string {
 const PRELUDE = "#!/bin/bash\nset -o pipefail\nulimit -c 0\nexport LLVM_DISABLE_SYMBOLIZATION=1\n";
 const countOps = (program: string): number | undefined => countOpsWith("mlir-opt", program);
 
-async function measure(name: string, scratch: string, budget: number | undefined): Promise<string[]> {
+async function measure(name: string, scratch: string, peers: readonly Peer[]): Promise<string[]> {
   const subject: Case = JSON.parse(readFileSync(join(CASES, name, "case.json"), "utf8"));
   const [input, smallest] = ["input.mlir", "smallest.mlir"].map((file) => join(CASES, name, file));
   const hasBug = (program: string, { needs } = subject): boolean => {
@@ -85,37 +85,41 @@ async function measure(name: string, scratch: string, budget: number | undefined
   const isSame = summary.failures.length === 1 && hasBug(result);
   if (!isSame || ops > known + SLACK) process.exitCode = 1;
 
-  const peers = [];
-  for (const peer of budget ? [mlirReduce, shrinkRay] : []) {
-    const { best } = await raceOn(budget ?? 0, {
-      command: (script) => peer.command(undefined, script),
+  const cells = [];
+  for (const peer of peers) {
+    const { steps } = await raceOn(TIMES_OURS * seconds, {
+      command: (script) => peer.command(script),
       prepare: async (output) => copyFileSync(input, output),
       script: async ({ hits }) =>
         `${PRELUDE}program=\${1:-in.mlir}\n{ ${testOf(subject)}; } 2>/dev/null || exit ${1 - peer.status}\n` +
         `cp "$program" ${quoteWords([hits])}/$EPOCHREALTIME.mlir\nexit ${peer.status}\n`,
       countOps,
     });
-    peers.push(
+    const best = steps.at(-1);
+    cells.push(
       best && best.ops < (countOps(input) ?? 0) ? `${best.ops} in ${best.seconds.toFixed(1)} s` : "none",
     );
   }
   const ours = `${ops} in ${seconds.toFixed(1)} s`;
-  return [name, subject.report, `${countOps(input)}`, `${known}`, ours, isSame ? "yes" : "NO", ...peers];
+  return [name, subject.report, `${countOps(input)}`, `${known}`, ours, isSame ? "yes" : "NO", ...cells];
 }
 
-const { values, positionals } = parseArgs({ options: { peers: { type: "string" } }, allowPositionals: true });
-const budget = values.peers === undefined ? undefined : Number(values.peers);
+const { values, positionals } = parseArgs({
+  options: { peers: { type: "boolean" } },
+  allowPositionals: true,
+});
+const peers = values.peers ? [mlirReduce, shrinkRay] : [];
 const scratch = mkdtempSync(join(tmpdir(), "bench-"));
 const rows = [];
 try {
   for (const name of positionals.length > 0 ? positionals : readdirSync(CASES).sort()) {
-    rows.push(await measure(name, scratch, budget));
+    rows.push(await measure(name, scratch, peers));
     console.error(rows.at(-1)?.join(" | "));
   }
 } finally {
   rmSync(scratch, { recursive: true });
 }
-const peerNames = budget ? [mlirReduce.name, shrinkRay.name] : [];
+const peerNames = peers.map(({ name }) => name);
 console.log(
   table(["Case", "Report", "Ops", "Smallest known", "mlir-shrink", "Same bug", ...peerNames], rows),
 );

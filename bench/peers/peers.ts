@@ -3,15 +3,28 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { which } from "../../src/system/files.ts";
+import { quoteWords } from "../../src/system/shell.ts";
 import { cached } from "../../src/toolchains/iree/install.ts";
-import { compileFlags, NEWEST, toolOf, type Case } from "../cases.ts";
+import {
+  compileFlags,
+  NEWEST,
+  onnxPython,
+  pythonWith,
+  ROOT,
+  toolOf,
+  torchPython,
+  writeModel,
+  type Case,
+} from "../cases.ts";
 
 export interface Peer {
   name: string;
+  /** Default: any case. */
+  takes?(subject: Case): boolean;
   /** Writes the input in the form that the peer reads, and says whether that lowered it. */
   prepare(subject: Case, input: string, output: string): Promise<{ isLowered: boolean }>;
   /** To be run in a folder that holds `in.mlir`. */
-  command(release: string | undefined, script: string): Promise<string[]>;
+  command(script: string, subject?: Case): Promise<string[]>;
   /** The script's exit status for "still fails". */
   status: 0 | 1;
 }
@@ -50,8 +63,11 @@ const ireeReduce: Peer = {
       return asItIs(subject, input, output);
     }
   },
-  async command(release = NEWEST, script) {
-    const library = join(dirname(await toolOf(release, "iree-compile")), "libIREECompiler.so");
+  async command(script, subject) {
+    const library = join(
+      dirname(await toolOf(subject?.release ?? NEWEST, "iree-compile")),
+      "libIREECompiler.so",
+    );
     return [installed("python3", "python3"), "-c", CALL_MAIN, library, script, "in.mlir", "-o", "out.mlir"];
   },
 };
@@ -64,7 +80,7 @@ export const shrinkRay: Peer = {
   name: "Shrink Ray",
   status: 0,
   prepare: asItIs,
-  async command(_, script) {
+  async command(script) {
     const venv = await cached("bench-shrinkray-26.9.13", async (folder) => {
       execFileSync(installed("python3.12", "none; use pyenv or uv"), ["-m", "venv", folder]);
       for (const words of [
@@ -85,7 +101,7 @@ const cVise: Peer = {
   name: "C-Vise",
   status: 0,
   prepare: asItIs,
-  command: async (_, script) => [installed("cvise", "cvise"), "--not-c", "-n", "2", script, "in.mlir"],
+  command: async (script) => [installed("cvise", "cvise"), "--not-c", "-n", "2", script, "in.mlir"],
 };
 
 export const mlirReduce: Peer = {
@@ -95,7 +111,7 @@ export const mlirReduce: Peer = {
     execFileSync(await toolOf(release, "iree-opt"), [input, "--mlir-print-op-generic", "-o", output]);
     return { isLowered: false };
   },
-  command: async (_, script) => [
+  command: async (script) => [
     installed("mlir-reduce-22", "mlir-22-tools"),
     "in.mlir",
     "--allow-unregistered-dialect",
@@ -105,4 +121,57 @@ export const mlirReduce: Peer = {
   ],
 };
 
-export const PEERS = [ireeReduce, shrinkRay, cVise, mlirReduce];
+const POLYGRAPHY_NEEDS = [
+  "polygraphy==0.53.6",
+  "onnx-graphsurgeon==0.6.1",
+  "onnx==1.17.0",
+  "onnxruntime",
+  "sympy",
+];
+
+/** Polygraphy writes each candidate under this name, and takes a check that exits with 0 as a pass. */
+const IMPORT_AND_TEST =
+  '"$0" -m iree.compiler.tools.import_onnx polygraphy_debug.onnx -o in.mlir || exit 0; "$1"';
+
+const polygraphy: Peer = {
+  name: "Polygraphy",
+  status: 1,
+  takes: ({ model }) => model !== undefined,
+  async prepare({ release, model }, _, output) {
+    writeModel(await onnxPython(release), "import_model.py", model, join(dirname(output), "in.onnx"));
+    return { isLowered: false };
+  },
+  async command(script, subject) {
+    const python = await pythonWith("polygraphy", POLYGRAPHY_NEEDS);
+    const check = ["bash", "-c", IMPORT_AND_TEST, await onnxPython(subject?.release ?? NEWEST), script];
+    const reduce = (words: string): string =>
+      quoteWords([
+        python,
+        join(dirname(python), "polygraphy"),
+        "debug",
+        "reduce",
+        ...words.split(" "),
+        "--check",
+        ...check,
+      ]);
+    // Its documentation advises a linear search on what bisecting leaves.
+    return [
+      "bash",
+      "-c",
+      `${reduce("in.onnx -o half.onnx --mode=bisect")} && ${reduce("half.onnx -o out.onnx --mode=linear")}`,
+    ];
+  },
+};
+
+const minifier: Peer = {
+  name: "PyTorch's minifier",
+  status: 0,
+  takes: ({ torchModel }) => torchModel !== undefined,
+  async prepare({ torchModel }, _, output) {
+    writeModel(await torchPython(), "export_model.py", torchModel, join(dirname(output), "in.pt2"));
+    return { isLowered: false };
+  },
+  command: async (script) => [await torchPython(), join(ROOT, "bench/peers/minify.py"), "in.pt2", script],
+};
+
+export const PEERS = [ireeReduce, shrinkRay, cVise, mlirReduce, polygraphy, minifier];

@@ -8,9 +8,24 @@ import { countOps } from "../check.ts";
 import type { Peer } from "./peers.ts";
 import { testScript, type ScriptOptions } from "./script.ts";
 
+export interface Step {
+  ops: number;
+  seconds: number;
+}
+
+/** Every reducer gets this many times as long as mlir-shrink took. */
+export const TIMES_OURS = 10;
+
+/** Those steps that have fewer ops than any before. */
+export function improvements(steps: readonly Step[]): Step[] {
+  const kept: Step[] = [];
+  for (const { ops, seconds } of steps) if (ops < (kept.at(-1)?.ops ?? Infinity)) kept.push({ ops, seconds });
+  return kept;
+}
+
 export interface PeerResult {
-  /** The fewest ops of any program that its script accepted, and when it first had so few. */
-  best?: { ops: number; seconds: number };
+  /** The programs that its script accepted, each with fewer ops than the one before. */
+  steps: Step[];
   ending: "finished" | "out of time" | "failed";
 }
 
@@ -26,7 +41,7 @@ interface Entry {
 /** Lets a peer reduce the case's first bug. */
 export const race = (peer: Peer, subject: Case, input: string, budget: number): Promise<PeerResult> =>
   raceOn(budget, {
-    command: (script) => peer.command(subject.release, script),
+    command: (script) => peer.command(script, subject),
     prepare: (output) => peer.prepare(subject, input, output),
     script: (options) => testScript(subject, subject.bugs[0], { ...options, status: peer.status }),
     countOps: (program) => countOps(subject.release, program),
@@ -45,7 +60,7 @@ export async function raceOn(budget: number, entry: Entry): Promise<PeerResult> 
 
     writeFileSync(script, await entry.script({ hits, end: start + budget, isLowered }), { mode: 0o755 });
 
-    const signal = AbortSignal.timeout(1000 * budget);
+    const signal = AbortSignal.timeout(Math.ceil(1000 * budget));
     const ending = await runProcess(program, args, {
       cwd: work,
       env: { TMPDIR: temporary, LC_NUMERIC: "C" },
@@ -56,13 +71,13 @@ export async function raceOn(budget: number, entry: Entry): Promise<PeerResult> 
       () => sleep(2000, "out of time" as const),
     );
 
-    let best: PeerResult["best"];
+    const steps: Step[] = [];
     for (const name of readdirSync(hits).sort()) {
       const seconds = parseFloat(name) - start;
       const ops = seconds < budget - 1 ? await entry.countOps(join(hits, name)) : undefined;
-      if (ops !== undefined && ops < (best?.ops ?? Infinity)) best = { ops, seconds };
+      if (ops !== undefined) steps.push({ ops, seconds });
     }
-    return { best, ending };
+    return { steps: improvements(steps), ending };
   } finally {
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   }
