@@ -24,7 +24,7 @@ export interface Peer {
   /** Writes the input in the form that the peer reads, and says whether that lowered it. */
   prepare(subject: Case, input: string, output: string): Promise<{ isLowered: boolean }>;
   /** To be run in a folder that holds `in.mlir`. */
-  command(script: string, subject?: Case): Promise<string[]>;
+  command(script: string, release?: string): Promise<string[]>;
   /** The script's exit status for "still fails". */
   status: 0 | 1;
 }
@@ -63,11 +63,8 @@ const ireeReduce: Peer = {
       return asItIs(subject, input, output);
     }
   },
-  async command(script, subject) {
-    const library = join(
-      dirname(await toolOf(subject?.release ?? NEWEST, "iree-compile")),
-      "libIREECompiler.so",
-    );
+  async command(script, release = NEWEST) {
+    const library = join(dirname(await toolOf(release, "iree-compile")), "libIREECompiler.so");
     return [installed("python3", "python3"), "-c", CALL_MAIN, library, script, "in.mlir", "-o", "out.mlir"];
   },
 };
@@ -141,9 +138,9 @@ const polygraphy: Peer = {
     writeModel(await onnxPython(release), "import_model.py", model, join(dirname(output), "in.onnx"));
     return { isLowered: false };
   },
-  async command(script, subject) {
+  async command(script, release = NEWEST) {
     const python = await pythonWith("polygraphy", POLYGRAPHY_NEEDS);
-    const check = ["bash", "-c", IMPORT_AND_TEST, await onnxPython(subject?.release ?? NEWEST), script];
+    const check = ["bash", "-c", IMPORT_AND_TEST, await onnxPython(release), script];
     const reduce = (words: string): string =>
       quoteWords([
         python,

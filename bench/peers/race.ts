@@ -41,7 +41,7 @@ interface Entry {
 /** Lets a peer reduce the case's first bug. */
 export const race = (peer: Peer, subject: Case, input: string, budget: number): Promise<PeerResult> =>
   raceOn(budget, {
-    command: (script) => peer.command(script, subject),
+    command: (script) => peer.command(script, subject.release),
     prepare: (output) => peer.prepare(subject, input, output),
     script: (options) => testScript(subject, subject.bugs[0], { ...options, status: peer.status }),
     countOps: (program) => countOps(subject.release, program),

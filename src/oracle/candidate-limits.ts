@@ -13,7 +13,7 @@ const TIMES_PARENT = 8;
 const MIN_SECONDS = 5;
 
 /** What outlasts a part of the timeout mostly outlasts all of it, and only the result is given that long. */
-export const shortTimeout = (timeout: number): number => Math.min(timeout, Math.max(2, timeout / 5));
+const shortTimeout = (timeout: number): number => Math.min(timeout, Math.max(2, timeout / 5));
 
 /** The limits under which a failure is looked for. With none on memory, each test would have to fill the machine's. */
 export const limitsToShow = (failure: Failure, { seconds, maxBytes }: Limits): Limits => ({
@@ -55,7 +55,8 @@ export class CandidateLimits {
     if (!isHang(wanted))
       return { seconds: Math.min(timeout, Math.max(MIN_SECONDS, TIMES_PARENT * parentSeconds)), runSeconds };
     if (hangMargin !== undefined) return { seconds: hangMargin * timeout, runSeconds: hangMargin * timeout };
-    if (wanted.stage === "run" || !this.hasPassedQuickly) return { seconds: timeout, runSeconds };
+    if (wanted.stage === "run") return { seconds: timeout, runSeconds: shortTimeout(timeout) };
+    if (!this.hasPassedQuickly) return { seconds: timeout };
     const share = Math.min(1, countOps(candidate.program) / countOps(start.program));
     return { seconds: Math.max(shortTimeout(timeout), share * timeout) };
   }

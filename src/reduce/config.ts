@@ -14,7 +14,7 @@ import { readDocument } from "../mlir-edit/syntax/blobs.ts";
 import { print } from "../mlir-edit/syntax/print.ts";
 import { parseText, type TextModule } from "../mlir-edit/text/text-module.ts";
 import { blameIn } from "../oracle/blame.ts";
-import { limitsToShow, shortTimeout } from "../oracle/candidate-limits.ts";
+import { limitsToShow } from "../oracle/candidate-limits.ts";
 import { referenceForAnyProgram, type ObservedFailure, type OracleConfig } from "../oracle/config.ts";
 import { isFeedable } from "../oracle/data/feed.ts";
 import { Recorder } from "../oracle/data/recorder.ts";
@@ -181,10 +181,7 @@ function commonConfig(
   const common = { wanted, inputSeconds: seconds, pipeline, plan, context: { isEssential } };
   const { seconds: timeout = Infinity } = limits;
   const clampSeconds = (min: number, wanted: number): number => Math.min(timeout, Math.max(min, wanted));
-  if (isHang(wanted)) {
-    const candidateRunSeconds = wanted.stage === "run" ? shortTimeout(timeout) : undefined;
-    return { ...common, options: { ...limits, signal }, candidateRunSeconds };
-  }
+  if (isHang(wanted)) return { ...common, options: { ...limits, signal } };
   const options = {
     ...limitsToShow(wanted, limits),
     signal,

@@ -18,6 +18,7 @@ export interface Measurement {
 const TICK_MS = 100;
 /** Reading a process tree takes a millisecond, so while no limit is near, most ticks are skipped. */
 const TICKS_PER_SAMPLE = 5;
+/** A process can hardly grow by this much between two samples. */
 const NEAR_BYTES = 2 ** 31;
 
 /** Calls `onExcess` when a running process tree exceeds a limit. */

@@ -36,12 +36,13 @@ export class Pool {
   }
 }
 
-/** In a container, the limit of its control group may be lower than what the host has free. */
-export const availableMemory = (): number => Math.min(freemem(), process.constrainedMemory() || Infinity);
+/** In a container, the limit of its control group may be lower than what the host has. */
+const withinContainer = (bytes: number): number => Math.min(bytes, process.constrainedMemory() || Infinity);
+
+export const availableMemory = (): number => withinContainer(freemem());
 
 /** Several tools can hold this much at once. It is a share of all memory, so that it is the same in every run. */
-export const memoryForOneTool = (): number =>
-  Math.floor(Math.min(totalmem(), process.constrainedMemory() || Infinity) / 4);
+export const memoryForOneTool = (): number => Math.floor(withinContainer(totalmem()) / 4);
 
 /** Node 20 counts the host's cores, also in a container whose control group allows only a share of their time. */
 export function availableCores(cgroup = "/sys/fs/cgroup"): number {
