@@ -22,19 +22,18 @@ import { NotReproducedError, Reduction, type ReductionState } from "./reduce/red
 import { SMALL_PROGRAM } from "./reduce/search/size.ts";
 import { sortEarlyResults } from "./report/early-results.ts";
 import { FailureFolder } from "./report/failure-folder.ts";
+import { previewOf } from "./report/preview.ts";
 import { Results } from "./report/results.ts";
 import { summaryIn } from "./report/summary.ts";
 import { verifyAndReport } from "./reproducers.ts";
 import { withInnerSession, type Session } from "./session/session.ts";
 import { messageOf, NothingFailsError, UsageError } from "./system/errors.ts";
-import { readHead } from "./system/files.ts";
 import { Pool } from "./system/pool.ts";
 import { clip } from "./system/text.ts";
 import { REPRO_FILE } from "./verify/recipe.ts";
 
 /** A model that fails sooner than this has nothing to gain. */
 const HEAD_START_MS = 1000;
-const SHOWN_BYTES = 4000;
 /** A cut can give the message of a real failure, so a message gets several pieces in which to show. */
 const MAX_ARTEFACTS = 3;
 
@@ -193,7 +192,7 @@ class EarlySearch {
     session.notify(
       [
         `A piece of the model fails: ${clip(results.summaryOf(dir)?.message ?? "", 200)}`,
-        `\n${(await readHead(path, SHOWN_BYTES)).toString().trimEnd()}\n`,
+        `\n${await previewOf(path)}\n`,
         `That reproducer is in ${path}, and Ctrl-C keeps it. Waiting to see whether the whole model fails the same way.`,
       ].join("\n"),
     );

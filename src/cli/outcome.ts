@@ -1,15 +1,14 @@
 import { join, relative } from "node:path";
 import { explanationText } from "../report/explanation.ts";
 import { duplicatesLink, fileCommand } from "../report/issue.ts";
+import { previewOf } from "../report/preview.ts";
 import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../report/sites.ts";
 import type { FailureSummary, Summary } from "../report/summary.ts";
 import { trackerOf } from "../report/trackers.ts";
 import type { ShrinkResult } from "../shrink.ts";
-import { readHead } from "../system/files.ts";
 import { clip, plural } from "../system/text.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 
-const SHOWN_BYTES = 8000;
 /** A result with more ops than this, and over half of the input's, is of no use to a maintainer. */
 const READABLE_OPS = 50;
 
@@ -43,7 +42,6 @@ function whatElse(summary: Summary): string {
 async function describeFailure(folder: string, failure: FailureSummary): Promise<string> {
   const { dir, message, ops, targets, neededFlags = [], notes, hostWarning, frameworkFiles } = failure;
   const path = (name: string): string => shortPath(join(folder, dir, name));
-  const head = await readHead(path(REPRO_FILE), SHOWN_BYTES);
   const filing = [
     `Look for duplicates: ${duplicatesLink(failure)}`,
     `File it, then attach ${path("repro.zip")}:`,
@@ -59,7 +57,7 @@ async function describeFailure(folder: string, failure: FailureSummary): Promise
     ...notes,
     ...(hostWarning ? [hostWarning] : []),
     "",
-    head.toString().trimEnd() + (head.length === SHOWN_BYTES ? "\n[...]" : ""),
+    await previewOf(path(REPRO_FILE)),
     "",
     ...(failure.explanation ? [...explanationText(failure), ""] : []),
     ...(trackerOf(failure) ? [whyNotToFile(failure) ?? filing.join("\n"), ""] : []),
