@@ -100,15 +100,19 @@ export function changesAccesses(original: Program, edited: Program): boolean {
 export function keepsWaits(original: Program, edited: Program): boolean {
   const graph = graphOf(edited);
   const defined = new Set(graph.ops.flatMap(definitionsOf).map(({ id }) => id));
+  // Where two blocks are merged, the second one's argument becomes the fence that the first one passed.
+  const isMergedAway = (fence: Value): boolean =>
+    !defined.has(fence.id) && !graphOf(original).producer(fence);
   return graphOf(original).ops.every((before) => {
     const isAwait = hasTrait(before, "await");
     const fences = before.operands.filter(({ type }) => isFence(type));
     const after = graph.op(before.id);
     if (!after) return !isAwait || !fences.some(({ id }) => defined.has(id));
     // An await's other operand is its timeout.
-    const waitsOf = ({ operands }: Op): string =>
-      operands.flatMap((value) => (isAwait || isFence(value.type) ? [value.id] : [])).join();
-    return fences.length === 0 || isReturn(after) || waitsOf(before) === waitsOf(after);
+    const waitsOf = ({ operands }: Op): Value[] => operands.filter(({ type }) => isAwait || isFence(type));
+    const [old, now] = [waitsOf(before), waitsOf(after)];
+    const isKept = (wait: Value, i: number): boolean => wait.id === now[i]?.id || isMergedAway(wait);
+    return fences.length === 0 || isReturn(after) || (old.length === now.length && old.every(isKept));
   });
 }
 

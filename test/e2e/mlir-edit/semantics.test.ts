@@ -8,7 +8,10 @@ import {
   readsUndefined,
 } from "../../../src/mlir-edit/ir/semantics.ts";
 import { parse } from "../../../src/mlir-edit/syntax/parse.ts";
+import { branches } from "../../../src/reduce/passes/branches.ts";
+import { NO_BLAME } from "../../../src/reduce/search/case.ts";
 import { ireeOpt } from "../../support/releases.ts";
+import { reduceWith } from "../../support/search.ts";
 
 const program = parse({
   text: ireeOpt(
@@ -74,4 +77,19 @@ it("notices when an edit drops a wait or shortens it", () => {
     return keepsWaits(hal, cut(hal, ids, { cutSupport: true, canBeArgument: () => false }));
   };
   expect([/await/, /timeout/, /^hal/].map(keeps)).toEqual([false, false, true]);
+});
+
+it("takes a wait for kept when its block is merged into the one that passed the fence", async () => {
+  const text = `"func.func"() <{function_type = () -> (), sym_name = "main"}> ({
+      %fence = "hal.fence.create"() : () -> !hal.fence
+      "cf.br"(%fence)[^next] : (!hal.fence) -> ()
+    ^next(%passed: !hal.fence):
+      "hal.fence.await"(%passed) : (!hal.fence) -> ()
+      "func.return"() : () -> ()
+    }) : () -> ()`;
+  let start;
+  const passes = { structure: [branches], polish: [] };
+  const blameIn = ({ program }) => ((start ??= program), NO_BLAME);
+  const result = await reduceWith(text, (_, { program }) => keepsWaits(start, program), { passes, blameIn });
+  expect(result.text).not.toContain("cf.br");
 });
