@@ -5,6 +5,7 @@ import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import { edit, type Id, type Op, type Program, type Value } from "../../mlir-edit/ir/ir.ts";
 import { canIsolate } from "../../mlir-edit/ir/repeats.ts";
 import {
+  areEqualConstants,
   hasTrait,
   isBoilerplate,
   isConstant,
@@ -147,6 +148,8 @@ function rewiredOperands(before: Graph, after: Graph, kept: readonly Op[]): Loss
     return op.operands.flatMap((old, position) => {
       const { id } = operands[position] ?? old;
       const producer = before.producer(old);
+      const successor = after.producer(operands[position] ?? old);
+      if (producer && successor && areEqualConstants(producer, successor)) return [];
       const what = `the ${producer ? nameOf(producer) : "argument"} that feeds ${nameOf(op)}`;
       return id === old.id ? [] : { what, edit: editing((program) => rewired(program, op.id, position, id)) };
     });

@@ -6,6 +6,7 @@ import { attributes } from "./attributes.ts";
 import { blockArguments, branches } from "./branches.ts";
 import { buffers } from "./buffers.ts";
 import { chunks } from "./chunks.ts";
+import { constants } from "./constants.ts";
 import { extract } from "./extract.ts";
 import { flags, pipeline } from "./flags.ts";
 import { forward } from "./forward.ts";
@@ -55,7 +56,7 @@ export const PASSES: Schedule = {
     blockArguments,
     unusedArguments,
   ],
-  polish: [flags, pipeline, advance, resources, attributes, names, shapes, inputs],
+  polish: [flags, pipeline, advance, resources, attributes, names, shapes, constants, inputs],
 };
 
 /** The same for text that has no generic form. */

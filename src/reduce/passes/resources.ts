@@ -38,7 +38,7 @@ function literal(bytes: Buffer, type: string): string {
   };
   if (shape.length > 1 || !/^(i1|s?i(32|64))$/.test(element) || ![1, 4, 8].includes(width))
     return `"0x${bytes.toString("hex").toUpperCase()}"`;
-  return shape.length === 0
+  return bytes.length === width
     ? read(0)
     : `[${Array.from({ length: bytes.length / width }, (_, i) => read(i)).join(", ")}]`;
 }
