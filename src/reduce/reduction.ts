@@ -144,7 +144,7 @@ export class Reduction<P extends Module> {
     if (verdict.kind !== "same") return verdict;
     const fed = { ...candidate, inputs: verdict.inputs };
     const isAllowed =
-      (await this.control.allows(fed, request.signal)) && (await this.causes.allows(fed, request.signal));
+      (await this.control.allows(fed, request)) && (await this.causes.allows(fed, request.signal));
     return isAllowed ? verdict : { kind: "invalid" };
   }
 

@@ -10,8 +10,7 @@ import { entryIn } from "../../oracle/data/entry.ts";
 import type { FrameworkVersion } from "../../oracle/reference.ts";
 import { parametersIn } from "../../references/framework.ts";
 import { seededTensor } from "../../tensors/seeded.ts";
-import type { Case } from "../search/case.ts";
-import { isGeneric } from "../search/case.ts";
+import { isGeneric, type Case, type TestRequest } from "../search/case.ts";
 
 /** Larger programs and arguments would take the framework too long. */
 const MAX_BYTES = 1 << 20;
@@ -49,8 +48,14 @@ export class FrameworkControl {
     private readonly cwd: string,
   ) {}
 
-  async allows(candidate: Case<Module>, signal: AbortSignal): Promise<boolean> {
-    return !this.isRequired || isAccepting(await this.opinionOn(candidate, signal));
+  /** The edits that need a control break a framework's rules so often that it is asked at once, to save a second search. */
+  async allows(
+    candidate: Case<Module>,
+    { parent, needsControl, signal }: TestRequest<Module>,
+  ): Promise<boolean> {
+    if (this.isRequired) return isAccepting(await this.opinionOn(candidate, signal));
+    const isRejected = needsControl && (await this.opinionOn(candidate, signal))?.objection !== undefined;
+    return !isRejected || !isAccepting(await this.opinionOn(parent, signal));
   }
 
   /** The first of these cases that the framework accepts. If there is one, it must accept every later candidate too. */

@@ -1,4 +1,5 @@
 import { cut } from "../../mlir-edit/edits/cut.ts";
+import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
 import type { Id, Op, Value } from "../../mlir-edit/ir/ir.ts";
 import { isSetting } from "../../mlir-edit/ir/settings.ts";
 import { idsOf, sweepOps, unlessEmptied, type Pass } from "../search/pass.ts";
@@ -13,11 +14,11 @@ export const forward: Pass = {
     for (const side of SIDES) {
       await sweepOps(
         search,
-        (op, graph) => bypass(op, side) && !op.results.some((result) => isSetting(graph, result)),
+        (op, graph) => bypass(op, side, graph) && !op.results.some((result) => isSetting(graph, result)),
         (program, ops) =>
           unlessEmptied(
             cut(program, idsOf(ops), {
-              forwarded: new Map(ops.flatMap((op) => bypass(op, side) ?? [])),
+              forwarded: new Map(ops.flatMap((op) => bypass(op, side, graphOf(program)) ?? [])),
               cutSupport: true,
             }),
             ops.length,
@@ -28,9 +29,9 @@ export const forward: Pass = {
   },
 };
 
-/** An operand for each result, if there are enough of the right types. */
-function bypass(op: Op, side: number): [Id, Value][] | undefined {
-  const free = [...op.operands];
+/** An operand for each result, if there are enough of the right types. A setting, such as an axis, is no stand-in for data. */
+function bypass(op: Op, side: number, graph: Graph): [Id, Value][] | undefined {
+  const free = op.operands.filter((operand) => !isSetting(graph, operand));
   const pairs = op.results.flatMap((result): [Id, Value][] => {
     const operand = free.filter(({ type }) => type === result.type)[side];
     if (operand) free.splice(free.indexOf(operand), 1);

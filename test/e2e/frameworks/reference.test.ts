@@ -103,7 +103,18 @@ it("keeps a reproducer of any kind legal in its framework", async () => {
     "bin/iree-compile": `#!/bin/sh\n[ "$1" = --version ] && exit\ncase "$*" in *llvm-cpu*) ! grep -q onnx.Cast "$1" || { echo "error: no" >&2; exit 1; };; esac`,
     "bin/iree-opt": `#!/bin/sh\nexec "${tool(NEW, "iree-opt")}" "$@"`,
   });
-  await shrink(["-o", "out", "--iree", "bin", "--python", PYTHON, ...COMMAND]);
+  const { stderr } = await shrink([
+    "-o",
+    "out",
+    "--verbose",
+    "--iree",
+    "bin",
+    "--python",
+    PYTHON,
+    ...COMMAND,
+  ]);
+  expect(stderr).toContain("attributes: invalid");
+  expect(stderr).not.toContain("attributes: same");
   const [{ dir, text, ops, frameworkFiles }] = result().failures;
   expect([ops.after, frameworkFiles]).toEqual([1, ["repro.py", "repro.onnx"]]);
   expect(text).toContain("torch.onnx.to");
