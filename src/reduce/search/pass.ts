@@ -13,6 +13,8 @@ export type Edit<P = Program> = (best: Case<P>) => Case<P> | undefined;
 export interface TryOptions {
   /** See `TestRequest.needsControl`. */
   readonly needsControl?: boolean;
+  /** Test even a candidate that is a part of a rejected one. */
+  readonly isExhaustive?: boolean;
 }
 
 /** All that a pass sees of the search. Edits that make nothing smaller cost no call. */
@@ -34,7 +36,8 @@ export interface ChunkLimits {
 }
 
 /** What a pass may need to know about the command. */
-export interface PassContext extends ChunkLimits, Pick<CutOptions, "canBeArgument"> {
+export interface PassContext
+  extends ChunkLimits, Pick<TryOptions, "isExhaustive">, Pick<CutOptions, "canBeArgument"> {
   /** See `Toolchain.isEssential`. */
   readonly isEssential?: (flag: Flag) => boolean;
   /** Present when the tool is one that runs passes and prints the program. */

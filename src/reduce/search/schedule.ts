@@ -36,14 +36,16 @@ export async function runSchedule<P extends Module>(
     ({ scheduling }) => scheduling === "nearly-always-works",
   );
   const cleanUp = combined(cleanUpPasses, (error) => search.rethrowUnlessTolerated(error));
-  const finalPasses = structure.filter(({ scheduling }) => scheduling === "removes-single-ops");
-  const broken = new Set<Pass<P>>();
-  const opsLeftBy = new Map<Pass<P>, number>();
+  const finalPasses = structure
+    .filter(({ scheduling }) => scheduling === "removes-single-ops")
+    .map(exhaustive);
+  const broken = new Set<string>();
+  const opsLeftBy = new Map<string, number>();
 
   function turnOf(pass: Pass<P>): PassTurn<P> {
     return (proposals) => {
-      const singly = opCount(proposals.best) > MUCH_CHANGED * (opsLeftBy.get(pass) ?? Infinity);
-      return broken.has(pass) ? Promise.resolve() : pass.run(proposals, { ...context, singly });
+      const singly = opCount(proposals.best) > MUCH_CHANGED * (opsLeftBy.get(pass.name) ?? Infinity);
+      return broken.has(pass.name) ? Promise.resolve() : pass.run(proposals, { ...context, singly });
     };
   }
 
@@ -58,10 +60,10 @@ export async function runSchedule<P extends Module>(
       await turnOf(pass)(search);
     } catch (error) {
       search.rethrowUnlessTolerated(error);
-      broken.add(pass);
+      broken.add(pass.name);
       events.onBrokenPass?.(pass, error);
     }
-    opsLeftBy.set(pass, opCount(search.best));
+    opsLeftBy.set(pass.name, opCount(search.best));
     return search.best !== before;
   }
 
@@ -71,7 +73,7 @@ export async function runSchedule<P extends Module>(
       const [pass, ...others] = rotated(structure, turn);
       if (!pass) return;
       // The clean-up changes the text of every candidate. Done later, it would make rejected ones look new again.
-      const isDue = turn > 0 && !opsLeftBy.has(cleanUp) && opCount(search.best) <= NEARLY_DONE;
+      const isDue = turn > 0 && !opsLeftBy.has(cleanUp.name) && opCount(search.best) <= NEARLY_DONE;
       if (isDue && (await runPass(cleanUp, [pass, ...others]))) idle = 0;
       idle = (await runPass(pass, [...others, cleanUp, ...polish])) ? 0 : idle + 1;
     }
@@ -93,6 +95,11 @@ export async function runSchedule<P extends Module>(
     await search.stopLookahead();
   }
 }
+
+const exhaustive = <P>(pass: Pass<P>): Pass<P> => ({
+  ...pass,
+  run: (search, context) => pass.run(search, { ...context, isExhaustive: true }),
+});
 
 const rotated = <T>(items: readonly T[], by: number): T[] => [
   ...items.slice(by % items.length),

@@ -6,6 +6,7 @@ import { Lookahead, type Forecast, type ProposedEdit, type ReadyTest } from "./l
 import type { Edit, SearchView, TryOptions } from "./pass.ts";
 import { isDecided, PendingTest, running } from "./pending-test.ts";
 import { isSmaller, SMALL_PROGRAM } from "./size.ts";
+import { RejectedSupersets } from "./subsets.ts";
 
 export interface SearchOptions {
   /** How many candidates may be under test at once, for now. */
@@ -21,6 +22,7 @@ interface Proposal<P> {
   readonly candidate: Case<P>;
   readonly key: string;
   readonly needsControl: boolean;
+  readonly isExhaustive: boolean;
 }
 
 /** An edit that waits for its turn. One that gave no candidate waits too: it may apply once an earlier one is accepted. */
@@ -45,6 +47,7 @@ export class Search<P extends Module> implements SearchView<P> {
   private lookahead?: Lookahead<P>;
   private hasOracleFailed = false;
   private readonly rejected = new Set<string>();
+  private supersets = new RejectedSupersets();
 
   constructor(
     start: Case<P>,
@@ -72,6 +75,7 @@ export class Search<P extends Module> implements SearchView<P> {
   restart(start: Case<P>): void {
     this.best = start;
     this.rejected.clear();
+    this.supersets = new RejectedSupersets();
   }
 
   async stopLookahead(): Promise<void> {
@@ -93,8 +97,8 @@ export class Search<P extends Module> implements SearchView<P> {
         const queued = queue.shift();
         if (!queued) return improved;
         if (queued.fault) throw queued.fault.error;
-        // An earlier edit may have given the same candidate.
-        if (!queued.test || this.rejected.has(queued.test.key)) {
+        // A verdict may have come since it was queued.
+        if (!queued.test || this.isRuledOut(queued.test)) {
           await cancel([queued]);
           continue;
         }
@@ -107,6 +111,8 @@ export class Search<P extends Module> implements SearchView<P> {
           await Promise.all([cancel(queue.splice(0)), this.stopLookahead()]);
         } else {
           this.rejected.add(queued.test.key);
+          if (verdict.kind !== "invalid")
+            this.supersets.add(queued.test.candidate.program, this.best.program);
           if (verdict.kind === "different") await this.markingErrorsFatal(verdict.record?.());
         }
         await this.markingErrorsFatal(this.options.onVerdict?.(verdict));
@@ -170,7 +176,7 @@ export class Search<P extends Module> implements SearchView<P> {
 
   private propose({
     edit,
-    options: { needsControl = false } = {},
+    options: { needsControl = false, isExhaustive = false } = {},
   }: ProposedEdit<P>): Proposal<P> | undefined {
     const candidate = edit(this.best);
     if (!candidate || !isSmaller(candidate, this.best)) return undefined;
@@ -180,7 +186,14 @@ export class Search<P extends Module> implements SearchView<P> {
       ...[...(candidate.inputs?.values() ?? [])].map(({ data }) => data),
       `${needsControl}`,
     );
-    return this.rejected.has(key) ? undefined : { candidate, key, needsControl };
+    const proposal = { candidate, key, needsControl, isExhaustive };
+    return this.isRuledOut(proposal) ? undefined : proposal;
+  }
+
+  private isRuledOut({ candidate, key, isExhaustive }: Proposal<P>): boolean {
+    return (
+      this.rejected.has(key) || (!isExhaustive && this.supersets.covers(candidate.program, this.best.program))
+    );
   }
 
   /** It waits for `after`, a speculative test of the same candidate, and then finds those calls in the journal. */

@@ -1,10 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { cut } from "../../../src/mlir-edit/edits/cut.ts";
 import { graphOf } from "../../../src/mlir-edit/ir/graph.ts";
 import { PASSES } from "../../../src/reduce/passes/index.ts";
+import { ops } from "../../../src/reduce/passes/ops.ts";
+import { editing, idsOf } from "../../../src/reduce/search/pass.ts";
 import { opCount } from "../../../src/reduce/search/size.ts";
 import { flag } from "../../../src/system/flags.ts";
-import { anyProgram, haystack } from "../../support/programs.ts";
+import { anyProgram, chain, haystack } from "../../support/programs.ts";
 import { reduceWith } from "../../support/search.ts";
 import { expectWellFormed } from "../../support/well-formed.ts";
 
@@ -98,6 +101,40 @@ describe("the search", () => {
     const { best, calls } = await reduceWith(haystack(200, plant([0, 199])), fails);
     expect(opCount(best)).toBe(2);
     expect(calls).toBeLessThan(100);
+  });
+
+  describe("on a part of a rejected program", () => {
+    const needed = Array.from({ length: 8 }, (_, i) => `bug.part${i}`);
+    const removing = (...names) => ({
+      name: names.join(),
+      run: (search) =>
+        search.tryFirst([
+          editing((program) =>
+            cut(program, idsOf(graphOf(program).ops.filter(({ name }) => names.includes(name)))),
+          ),
+        ]),
+    });
+    const callsFor = async (...structure) =>
+      (
+        await reduceWith(chain([...needed, "demo.spare"]), hasAll(needed), {
+          passes: { structure, polish: [] },
+        })
+      ).calls;
+
+    it("spends no call, unless it is much smaller", async () => {
+      expect(await callsFor(removing("bug.part0"), removing("bug.part0", "bug.part1"))).toBe(1);
+      expect(await callsFor(removing("bug.part0"), removing(...needed.slice(0, 4)))).toBe(2);
+    });
+
+    it("still tries each op in the end", async () => {
+      const fails = (text) =>
+        hasAll(needed.slice(1))(text) && (text.includes(needed[0]) || !text.includes("spare"));
+      const structure = [removing("bug.part0"), removing("demo.spare"), ops];
+      const { best } = await reduceWith(chain([...needed, "demo.spare"]), fails, {
+        passes: { structure, polish: [] },
+      });
+      expect(opCount(best)).toBe(7);
+    });
   });
 
   it("proposes only well-formed programs, and ends whatever the verdicts", async () => {

@@ -1,0 +1,31 @@
+import { graphOf } from "../../mlir-edit/ir/graph.ts";
+import { isBoilerplate } from "../../mlir-edit/ir/traits.ts";
+import { countOps, isText, type Module } from "../../mlir-edit/module.ts";
+import { idsOf } from "./pass.ts";
+import { SMALL_PROGRAM } from "./size.ts";
+
+/** Fewer ops can fail where more did not. That is rare, but a cut that leaves at most this share is worth the call. */
+const LARGE_CUT = 0.75;
+
+/** Remembers the small programs that did not show the failure, since a part of one is unlikely to show it either. */
+export class RejectedSupersets {
+  private readonly programs: ReadonlySet<string>[] = [];
+
+  add(candidate: Module, parent: Module): void {
+    const ops = countOps(candidate) < countOps(parent) && linkedOpsOf(candidate);
+    if (ops) this.programs.push(new Set(ops));
+  }
+
+  covers(candidate: Module, parent: Module): boolean {
+    const share = countOps(candidate) / countOps(parent);
+    const ops = share > LARGE_CUT && share < 1 && linkedOpsOf(candidate);
+    return !!ops && this.programs.some((program) => ops.every((op) => program.has(op)));
+  }
+}
+
+/** An op with other operands counts as another op. A value keeps its id when it becomes an argument. */
+function linkedOpsOf(program: Module): string[] | undefined {
+  if (isText(program) || countOps(program) > SMALL_PROGRAM) return undefined;
+  const ops = graphOf(program).ops.filter((op) => !isBoilerplate(op));
+  return ops.map((op) => idsOf([op, ...op.operands]).join());
+}
