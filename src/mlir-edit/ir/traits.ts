@@ -66,11 +66,11 @@ export function isBoilerplate({ name }: Pick<Op, "name">): boolean {
 export const isConstant = (op: Op): boolean =>
   op.operands.length === 0 && op.results.length === 1 && hasTrait(op, "constant");
 
+/** Equal constants have the same key. */
+export const constantKey = (op: Op): string => [op.name, op.results[0]?.type, attributeText(op)].join("\n");
+
 export const areEqualConstants = (a: Op, b: Op): boolean =>
-  isConstant(a) &&
-  a.name === b.name &&
-  a.results[0]?.type === b.results[0]?.type &&
-  attributeText(a) === attributeText(b);
+  isConstant(a) && constantKey(a) === constantKey(b);
 
 export const isPure = (op: Op): boolean => op.results.length > 0 && (isConstant(op) || hasTrait(op, "pure"));
 

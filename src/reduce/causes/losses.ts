@@ -146,12 +146,11 @@ function rewiredOperands(before: Graph, after: Graph, kept: readonly Op[]): Loss
     const { operands } = after.op(op.id) ?? op;
     if (operands.length !== op.operands.length) return [];
     return op.operands.flatMap((old, position) => {
-      const { id } = operands[position] ?? old;
-      const producer = before.producer(old);
-      const successor = after.producer(operands[position] ?? old);
-      if (producer && successor && areEqualConstants(producer, successor)) return [];
+      const now = operands[position] ?? old;
+      const [producer, successor] = [before.producer(old), after.producer(now)];
+      if (now.id === old.id || (producer && successor && areEqualConstants(producer, successor))) return [];
       const what = `the ${producer ? nameOf(producer) : "argument"} that feeds ${nameOf(op)}`;
-      return id === old.id ? [] : { what, edit: editing((program) => rewired(program, op.id, position, id)) };
+      return { what, edit: editing((program) => rewired(program, op.id, position, now.id)) };
     });
   });
 }

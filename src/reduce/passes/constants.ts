@@ -1,25 +1,37 @@
 import { cut } from "../../mlir-edit/edits/cut.ts";
-import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
-import type { Id, Op, Program, Value } from "../../mlir-edit/ir/ir.ts";
-import { areEqualConstants, isConstant } from "../../mlir-edit/ir/traits.ts";
-import { idsOf, sweepOps, type Pass } from "../search/pass.ts";
+import { graphOf } from "../../mlir-edit/ir/graph.ts";
+import type { Block, Id, Op, Program, Value } from "../../mlir-edit/ir/ir.ts";
+import { constantKey, isConstant } from "../../mlir-edit/ir/traits.ts";
+import { sweepProgram, type Pass } from "../search/pass.ts";
 
 /** It follows `shapes`, which cannot shrink a size whose constant also serves as something else. */
 export const constants: Pass = {
   name: "constants",
   description: "use one constant in place of several equal ones",
-  run: (search) => sweepOps(search, (op, graph) => firstEqualTo(op, graph), merged),
+  run: (search) => sweepProgram(search, (program) => repeatsIn(program).map(({ op }) => op.id), merged),
 };
 
-function firstEqualTo(op: Op, graph: Graph): Op | undefined {
-  const first = isConstant(op) ? graph.block(op)?.ops.find((each) => areEqualConstants(each, op)) : undefined;
-  return first === op ? undefined : first;
+/** Each constant that equals an earlier one of its block, with the first of those. */
+function repeatsIn(program: Program): { op: Op; first: Op }[] {
+  const graph = graphOf(program);
+  const firsts = new Map<Block, Map<string, Op>>();
+  return graph.ops.filter(isConstant).flatMap((op) => {
+    const [block, key] = [graph.block(op), constantKey(op)];
+    if (!block) return [];
+    const seen = firsts.get(block) ?? new Map<string, Op>();
+    const first = seen.get(key);
+    if (first) return { op, first };
+    firsts.set(block, seen.set(key, op));
+    return [];
+  });
 }
 
-function merged(program: Program, repeats: readonly Op[]): Program {
-  const pairs = repeats.flatMap((op): [Id, Value][] => {
-    const [[old], [first] = []] = [op.results, firstEqualTo(op, graphOf(program))?.results];
-    return old && first ? [[old.id, first]] : [];
+function merged(program: Program, chunk: ReadonlySet<Id>): Program | undefined {
+  const repeats = repeatsIn(program).filter(({ op }) => chunk.has(op.id));
+  const pairs = repeats.flatMap(({ op, first }): [Id, Value][] => {
+    const [[old], [kept]] = [op.results, first.results];
+    return old && kept ? [[old.id, kept]] : [];
   });
-  return cut(program, idsOf(repeats), { forwarded: new Map(pairs), cutSupport: true });
+  const ids = repeats.map(({ op }) => op.id);
+  return ids.length > 0 ? cut(program, ids, { forwarded: new Map(pairs), cutSupport: true }) : undefined;
 }
