@@ -100,9 +100,11 @@ export function changesAccesses(original: Program, edited: Program): boolean {
 export function keepsWaits(original: Program, edited: Program): boolean {
   const graph = graphOf(edited);
   const defined = new Set(graph.ops.flatMap(definitionsOf).map(({ id }) => id));
+  const branches = graphOf(original).ops.filter(({ successors }) => successors.length > 0);
+  const passed = new Set(branches.flatMap(({ operands }) => operands).map(({ id }) => id));
   // Where two blocks are merged, the second one's argument becomes the fence that the first one passed.
-  const isMergedAway = (fence: Value): boolean =>
-    !defined.has(fence.id) && !graphOf(original).producer(fence);
+  const isMergedInto = (fence: Value, other: Value | undefined): boolean =>
+    !defined.has(fence.id) && !graphOf(original).producer(fence) && !!other && passed.has(other.id);
   return graphOf(original).ops.every((before) => {
     const isAwait = hasTrait(before, "await");
     const fences = before.operands.filter(({ type }) => isFence(type));
@@ -111,7 +113,7 @@ export function keepsWaits(original: Program, edited: Program): boolean {
     // An await's other operand is its timeout.
     const waitsOf = ({ operands }: Op): Value[] => operands.filter(({ type }) => isAwait || isFence(type));
     const [old, now] = [waitsOf(before), waitsOf(after)];
-    const isKept = (wait: Value, i: number): boolean => wait.id === now[i]?.id || isMergedAway(wait);
+    const isKept = (wait: Value, i: number): boolean => wait.id === now[i]?.id || isMergedInto(wait, now[i]);
     return fences.length === 0 || isReturn(after) || (old.length === now.length && old.every(isKept));
   });
 }

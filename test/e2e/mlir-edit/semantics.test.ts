@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { cut } from "../../../src/mlir-edit/edits/cut.ts";
 import { graphOf } from "../../../src/mlir-edit/ir/graph.ts";
+import { edit } from "../../../src/mlir-edit/ir/ir.ts";
 import {
   changesAccesses,
   keepsLoopExits,
@@ -92,4 +93,26 @@ it("takes a wait for kept when its block is merged into the one that passed the 
   const blameIn = ({ program }) => ((start ??= program), NO_BLAME);
   const result = await reduceWith(text, (_, { program }) => keepsWaits(start, program), { passes, blameIn });
   expect(result.text).not.toContain("cf.br");
+});
+
+it("does not take another fence for a block's argument that is gone", () => {
+  const hal = parse({
+    text: `"func.func"() <{function_type = () -> (), sym_name = "main"}> ({
+      %fence = "hal.fence.create"() : () -> !hal.fence
+      %other = "hal.fence.create"() : () -> !hal.fence
+      "cf.br"(%fence)[^next] : (!hal.fence) -> ()
+    ^next(%passed: !hal.fence):
+      "hal.fence.await"(%passed) : (!hal.fence) -> ()
+      "func.return"() : () -> ()
+    }) : () -> ()`,
+  });
+  const [fn] = hal.ops;
+  const [[first, next]] = fn.regions;
+  const [fence, other] = first.ops;
+  const [wait, exit] = next.ops;
+  const waitingOn = ({ results }) => {
+    const ops = [fence, other, edit(wait, { operands: results }), exit];
+    return edit(hal, { ops: [edit(fn, { regions: [[{ ...first, ops }]] })] });
+  };
+  expect([fence, other].map((op) => keepsWaits(hal, waitingOn(op)))).toEqual([true, false]);
 });
