@@ -121,6 +121,33 @@ it("keeps a reproducer of any kind legal in its framework", async () => {
   expect(read("out", dir, "issue.md")).toMatch(/Checked: onnxruntime [\d.]+ accepts/);
 });
 
+it("searches again when only the framework rejects what a cut left", async () => {
+  const { shrink, result, path } = workspace({
+    "model.mlir": onnxFunction(
+      T,
+      `%a = torch.operator "onnx.Neg"(%x) : (${T}) -> ${T}
+      %b = torch.operator "onnx.Abs"(%a) : (${T}) -> ${T}
+      %c = torch.operator "onnx.Sin"(%b) : (${T}) -> ${T}
+      %d = torch.operator "onnx.Relu"(%c) : (${T}) -> ${T}
+      return %d : ${T}`,
+    ),
+    "bin/iree-compile": `#!/bin/sh\n[ "$1" = --version ] && exit\n! grep -q onnx.Sin "$1" || { echo "error: no" >&2; exit 1; }`,
+    "bin/iree-opt": `#!/bin/sh\nexec "${tool(NEW, "iree-opt")}" "$@"`,
+    // Gives ONNX a rule that a cut breaks.
+    "rule/sitecustomize.py": `import onnx
+def check_model(model, **options):
+    kinds = [node.op_type for node in model.graph.node]
+    if "Sin" in kinds and "Abs" not in kinds:
+        raise ValueError("Sin needs Abs")
+onnx.checker.check_model = check_model
+`,
+  });
+  await shrink(["-o", "out", "--iree", "bin", "--python", PYTHON, ...COMMAND], {
+    env: { PYTHONPATH: path("rule") },
+  });
+  expect(result().failures).toMatchObject([{ opKinds: ["onnx.Abs", "onnx.Sin"], verified: true }]);
+});
+
 it("names the package that a given Python lacks", async () => {
   const { shrink } = workspace({
     "model.mlir": onnxFunction(T, `return %x : ${T}`),
