@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, openSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { withScope } from "../src/system/scope.ts";
 import { cached, installInVenv, packageOf } from "../src/toolchains/iree/install.ts";
 import { findTool } from "../src/toolchains/tools.ts";
 
@@ -64,7 +65,8 @@ export const readCase = (name: string): Case => ({
 });
 
 export const toolOf = async (release: string, name: string): Promise<string> =>
-  (await findTool(name, { iree: release, cwd: ROOT, notify: console.error })).path;
+  (await withScope({}, (scope) => findTool(name, { iree: release, cwd: ROOT, scope, notify: console.error })))
+    .path;
 
 export const compileFlags = ({ compile }: Case, { target }: Bug): string[] => [
   ...compile,
@@ -102,7 +104,9 @@ export function writeModel(python: string, script: string, model: object | undef
 }
 
 export async function pythonWith(name: string, packages: readonly string[]): Promise<string> {
-  const venv = await cached(`bench-${name}`, (partial) => installInVenv(partial, packages, console.error));
+  const venv = await cached(`bench-${name}`, (partial) =>
+    withScope({}, (scope) => installInVenv(partial, packages, { scope, notify: console.error })),
+  );
   return join(venv, "bin/python");
 }
 

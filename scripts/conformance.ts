@@ -14,12 +14,15 @@ import { print } from "../src/mlir-edit/syntax/print.ts";
 import { PASSES } from "../src/reduce/passes/index.ts";
 import type { Oracle } from "../src/reduce/search/case.ts";
 import { Search } from "../src/reduce/search/search.ts";
+import { withScope } from "../src/system/scope.ts";
 import { DEFAULT_RELEASE } from "../src/toolchains/iree/install.ts";
 import { findTool } from "../src/toolchains/tools.ts";
 
 const [folder = ""] = process.argv.slice(2);
 if (!folder) throw new Error("Give the folder to check.");
-const opt = await findTool("iree-opt", { iree: DEFAULT_RELEASE, cwd: ".", notify: console.error });
+const opt = await withScope({}, (scope) =>
+  findTool("iree-opt", { iree: DEFAULT_RELEASE, cwd: ".", scope, notify: console.error }),
+);
 const scratch = await dir({ unsafeCleanup: true });
 const [genericFile, printedFile] = [join(scratch.path, "generic.mlir"), join(scratch.path, "printed.mlir")];
 

@@ -73,6 +73,7 @@ export const RUN_OPTIONS = {
   jobs: count("-j, --jobs <n>", "parallel calls (default: the number of cores)"),
   budgetSeconds: duration("--budget <duration>", "stop after this long and report the best so far"),
   explain: toggle("--explain", "also find what sets each failure off, its pass, and workarounds"),
+  trust: toggle("--trust", "run the commands that are stored in a file or folder without asking"),
 };
 
 export const OPTIONS = {
@@ -87,6 +88,11 @@ export const OPTIONS = {
   cwd: z.string(),
   /** On abort the best case so far is saved, and the promise rejects with the signal's reason. */
   signal: z.instanceof(AbortSignal),
+  /** Is asked whether a command from a file may run. It gets the reason and the command. Without it, the answer is no. */
+  confirm: z.custom<(message: string) => Promise<boolean>>(
+    (value) => typeof value === "function",
+    "Give a function.",
+  ),
   onEvent: z.custom<(event: ShrinkEvent) => void>((value) => typeof value === "function", "Give a function."),
 };
 

@@ -11,7 +11,7 @@ import { Reproducers } from "./reproducers.ts";
 import { saveOrigin } from "./session/origin.ts";
 import { openSession, type Session } from "./session/session.ts";
 import { UsageError } from "./system/errors.ts";
-import { withScope } from "./system/scope.ts";
+import { withScope, type Scope } from "./system/scope.ts";
 
 export interface ShrinkResult {
   /** The result folder's absolute path. */
@@ -25,7 +25,12 @@ export interface ShrinkResult {
  */
 export async function shrink(given: ShrinkOptions): Promise<ShrinkResult> {
   const options = validateOptions(given);
-  return withScope(options, async (scope) => {
+  return withScope(options, (scope) => shrinkWithin(options, scope));
+}
+
+/** The options must be valid. */
+export async function shrinkWithin(options: ShrinkOptions, scope: Scope): Promise<ShrinkResult> {
+  try {
     const job = await prepare(options, scope);
     const session = await openSession(job, scope, options);
     const observation = await observe(job, session, tryWithEarlySearch);
@@ -37,9 +42,9 @@ export async function shrink(given: ShrinkOptions): Promise<ShrinkResult> {
       ? await explainFailures(reduced.failures, session, { python: options.python }, job)
       : reduced;
     return { folder: session.folder, summary };
-  }).catch((error: unknown) => {
+  } catch (error) {
     throw error instanceof LimitError ? new UsageError(`Cannot reduce this: ${error.message}.`) : error;
-  });
+  }
 }
 
 async function reduceAll(job: Job, session: Session, observation: Observation): Promise<Summary> {

@@ -1,13 +1,17 @@
-"""Python imports this at start-up, from PYTHONPATH. It makes the process record its compiles with IREE."""
+"""Python imports this at start-up, from PYTHONPATH. It makes the process record its compiles."""
 
 import importlib.machinery
 import importlib.util
 import os
 import sys
 
-import mlir_shrink_capture
+# The script may start an older Python for some other purpose.
+if sys.version_info >= (3, 9):  # noqa: UP036
+    from mlir_shrink_capture import bindings, files, processes
 
-mlir_shrink_capture.install()
+    processes.watch_processes()
+    bindings.watch_bindings()
+    files.watch_files()
 
 # This file hides any other of its name, so that one is run too.
 _others = [folder for folder in sys.path if os.path.abspath(folder) != os.path.dirname(os.path.abspath(__file__))]

@@ -137,6 +137,9 @@ def call_source(name: str, operands: list[str]) -> str:
         formals = getattr(packet, overload)._schema.arguments
     except (AttributeError, ValueError, RuntimeError):
         raise RejectedError(f"PyTorch has no op {name}") from None
+    # The program may be someone else's, and a few ops read or write the file that it names.
+    if any(formal.name == "filename" for formal in formals):
+        raise RejectedError(f"{name} uses a file")
     is_clear = overload == "default" and set(packet.overloads()) <= {"default", "out"}
     words: list[str] = []
     can_name = all(not keyword.iskeyword(formal.name) for formal in formals)

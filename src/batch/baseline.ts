@@ -1,6 +1,8 @@
 import { dirname, join, resolve } from "node:path";
+import pLimit from "p-limit";
 import type { Replay } from "../explain/replay.ts";
 import { indexBy } from "../mlir-edit/ir/graph.ts";
+import { areOwnCommands, storedCommandsOf, type StoredCommands } from "../report/stored-commands.ts";
 import { readSummary } from "../report/summary.ts";
 import { UsageError } from "../system/errors.ts";
 import { isDirectory, isFile } from "../system/files.ts";
@@ -12,6 +14,10 @@ import type { BatchSummary, Bug } from "./summary.ts";
 export interface StoredBug {
   readonly bug: Bug;
   readonly folder?: string;
+  /** Absent if its folder is missing or damaged. */
+  readonly commands?: StoredCommands;
+  /** Whether its commands are known to be the user's own. */
+  readonly isTrusted?: boolean;
 }
 
 export async function readBatch(path: string): Promise<{ summary: BatchSummary; bugs: StoredBug[] }> {
@@ -19,9 +25,11 @@ export async function readBatch(path: string): Promise<{ summary: BatchSummary; 
   const summary = await readSummary<BatchSummary>(file);
   if (!Array.isArray(summary.jobs))
     throw new UsageError(`${file} is the summary of one reduction, not of a batch.`);
-  const bugs = summary.failures.map((bug) => {
+  const bugs = await pLimit(1).map(summary.failures, async (bug) => {
     const folder = resolve(dirname(file), bug.dir);
-    return { bug, folder: isFile(join(folder, REPRO_FILE)) ? folder : undefined };
+    const commands = await storedCommandsOf(bug, folder).catch(() => undefined);
+    const isTrusted = commands && areOwnCommands(dirname(file), commands);
+    return { bug, folder: isFile(join(folder, REPRO_FILE)) ? folder : undefined, commands, isTrusted };
   });
   return { summary, bugs };
 }

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { replay, type Replay } from "../explain/replay.ts";
-import { withoutLocalPaths } from "../report/privacy.ts";
 import { SUMMARY_FORMAT } from "../report/summary.ts";
-import type { Notify } from "../system/errors.ts";
+import { withoutLocalPaths } from "../system/local-paths.ts";
 import { plural } from "../system/text.ts";
+import type { InstallContext } from "../toolchains/iree/install.ts";
+import { replayBaselineBug } from "./baseline-replay.ts";
 import { compareWithBaseline, type MatchedBug, type StoredBug } from "./baseline.ts";
 import type { CompilerFinder } from "./compilers.ts";
 import type { Dispatcher } from "./dispatcher.ts";
@@ -18,11 +18,11 @@ export interface BatchConfig {
   readonly baseline?: readonly StoredBug[];
   /** Holds a folder for each job. */
   readonly workFolder: string;
-  readonly budgetSeconds?: number;
+  readonly trust?: boolean;
+  readonly budgetSeconds: number;
   readonly dispatcher: Dispatcher;
   readonly findCompiler: CompilerFinder;
-  readonly notify: Notify;
-  readonly signal: AbortSignal;
+  readonly lookup: InstallContext;
 }
 
 /** Trying the jobs may take this share of the budget, so that some is left to reduce them. */
@@ -32,26 +32,23 @@ const TRIAGE_SHARE = 0.6;
 export async function runBatch(
   config: BatchConfig,
 ): Promise<{ summary: Omit<BatchSummary, "failures">; bugs: StoredBug[] }> {
-  const {
-    jobs,
-    baseline,
-    workFolder,
-    budgetSeconds = Infinity,
-    dispatcher,
-    findCompiler,
-    notify,
-    signal,
-  } = config;
+  const { jobs, baseline, trust, workFolder, budgetSeconds, dispatcher, findCompiler } = config;
+  const { notify, scope } = config.lookup;
   const started = performance.now();
   const deadline = (share: number): number => started + 1000 * share * budgetSeconds;
-  const tasks = await pLimit(1).map(jobs, (job) => triageTaskOf(job, findCompiler, workFolder));
-  signal.throwIfAborted();
+  const tasks = await pLimit(1).map(jobs, async (job) => ({
+    ...(await triageTaskOf(job, findCompiler, workFolder)),
+    trust,
+  }));
+  scope.signal.throwIfAborted();
   const triaged = await triageAll(tasks, dispatcher, deadline(TRIAGE_SHARE), notify);
   const failures = triaged.flatMap(({ task, result: { symptoms = [], opKinds = [] } }) =>
     symptoms.map((symptom) => ({ task, job: task.job, symptom, opKinds })),
   );
 
-  const replays = await pLimit(2).map(baseline ?? [], (stored) => replayStored(stored, config));
+  const replays = await pLimit(2).map(baseline ?? [], (stored) =>
+    replayBaselineBug(stored, jobs, findCompiler, scope),
+  );
   const tried = new Set(triaged.filter(({ result }) => result.symptoms).map(({ task }) => task.job.name));
   const { known, fixed, unknown } = compareWithBaseline(baseline ?? [], replays, failures, tried);
   const reduced = await reduceGroups(groupsOf(unknown), known, config, deadline(1));
@@ -70,20 +67,6 @@ export async function runBatch(
   return { summary, bugs: bugs.map(withItsJobs) };
 }
 
-async function replayStored(
-  { bug, folder }: StoredBug,
-  { jobs, findCompiler, signal }: BatchConfig,
-): Promise<Replay> {
-  const job = jobs.find(({ name }) => bug.jobs.includes(name)) ?? jobs[0];
-  try {
-    if (folder !== undefined && job) return await replay(bug, folder, (await findCompiler(job)).tool, signal);
-  } catch {
-    // If the baseline's folder is damaged, the outcomes of its jobs decide whether the bug is fixed.
-    signal.throwIfAborted();
-  }
-  return { fares: "not comparable", calls: 0 };
-}
-
 /** Reduces the first failure of each group, and goes on with the failures that those reproducers do not cover. */
 async function reduceGroups(
   groups: readonly JobFailure[][],
@@ -91,7 +74,8 @@ async function reduceGroups(
   config: BatchConfig,
   deadline: number,
 ): Promise<{ bugs: MatchedBug[]; complete: boolean }> {
-  const { dispatcher, notify } = config;
+  const { dispatcher } = config;
+  const { notify } = config.lookup;
   if (groups.length === 0) return { bugs: [], complete: true };
   const tasks = groups
     .flatMap((group) => group.slice(0, 1))
@@ -116,7 +100,12 @@ async function reduceGroups(
     );
     const bug: Bug = { ...failure, id, dir: `bugs/${id}`, status: "new", jobs: [] };
     const covered = others.filter((other) => covers(failure, other));
-    bugs.push({ bug, folder: join(first.task.folder, output, failure.dir), failures: [first, ...covered] });
+    bugs.push({
+      bug,
+      folder: join(first.task.folder, output, failure.dir),
+      isTrusted: true,
+      failures: [first, ...covered],
+    });
     return others.filter((other) => !covered.includes(other));
   });
   const rest = await reduceGroups(
@@ -129,9 +118,9 @@ async function reduceGroups(
   return { bugs: [...bugs, ...rest.bugs], complete };
 }
 
-function withItsJobs({ bug, folder, failures }: MatchedBug): StoredBug {
+function withItsJobs({ bug, folder, isTrusted, failures }: MatchedBug): StoredBug {
   const targets = [...bug.targets, ...failures.flatMap(({ symptom }) => symptom.targets)];
-  return { bug: { ...bug, targets, jobs: failures.map(({ job }) => job.name) }, folder };
+  return { bug: { ...bug, targets, jobs: failures.map(({ job }) => job.name) }, folder, isTrusted };
 }
 
 function jobSummaryOf({ task, result }: Triaged, bugs: readonly MatchedBug[]): JobSummary {

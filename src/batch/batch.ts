@@ -1,17 +1,23 @@
 import { join, resolve } from "node:path";
 import type { ShrinkEvent } from "../events.ts";
-import { explainFolder } from "../explain/explain.ts";
+import { explainStored } from "../explain/explain.ts";
+import type { Compile } from "../input/script/compile.ts";
+import { requireTrust, type Consent } from "../input/trust.ts";
 import { JOB_OPTIONS, type ShrinkOptions } from "../options.ts";
+import { storedFailuresAt } from "../report/summary.ts";
 import { keepEditedFiles } from "../session/edits.ts";
 import { lockResultFolder, STATE_FOLDER } from "../session/folder.ts";
 import { UsageError, type Notify } from "../system/errors.ts";
 import { which } from "../system/files.ts";
 import { availableCores, Pool } from "../system/pool.ts";
-import { withScope } from "../system/scope.ts";
+import { withScope, type Scope } from "../system/scope.ts";
+import { commandsIn, parseCommandLine } from "../toolchains/command-line.ts";
+import type { ToolLookup } from "../toolchains/tools.ts";
+import { trustBaseline } from "./baseline-replay.ts";
 import { readBatch } from "./baseline.ts";
 import { runBatch } from "./batch-run.ts";
 import { compilerFinder } from "./compilers.ts";
-import { discover } from "./discover.ts";
+import { discover, numbered } from "./discover.ts";
 import { Dispatcher, type Executor } from "./dispatcher.ts";
 import type { BatchJob, Defaults } from "./job.ts";
 import { publish } from "./publish.ts";
@@ -35,66 +41,79 @@ export interface BatchResult {
   readonly summary: BatchSummary;
 }
 
-export async function batch(options: BatchOptions): Promise<BatchResult> {
-  const { sources, shard, notify, signal } = options;
-  const defaults = defaultsOf(options);
-  if (defaults.command) await compilerFinder(notify, signal)(defaults);
-  const jobs = (await discover(sources, defaults)).filter(
-    (_, i) => !shard || i % shard.count === shard.index - 1,
-  );
-  return batchOf(() => Promise.resolve(jobs), options);
+export function batch(options: BatchOptions): Promise<BatchResult> {
+  return withScope(options, async (scope) => {
+    const defaults = defaultsOf(options);
+    if (defaults.command) await compilerFinder({ scope, notify: options.notify })(defaults);
+    return batchOf(await discover(options.sources, defaults), options, scope);
+  });
 }
 
-/** `jobsIn` is called with the result folder once that is locked. */
-export async function batchOf(
-  jobsIn: (folder: string) => Promise<BatchJob[]>,
+/** Groups the compiles of one script as the jobs of a batch. */
+export function batchOfCompiles(
+  compiles: readonly Compile[],
   options: Omit<BatchOptions, "sources">,
+  scope: Scope,
 ): Promise<BatchResult> {
-  const { queue, budgetSeconds, notify, signal } = options;
-  const findCompiler = compilerFinder(notify, signal);
-  const baseline = options.baseline === undefined ? undefined : (await readBatch(options.baseline)).bugs;
+  const defaults = defaultsOf({ ...options, command: undefined });
+  return batchOf(numbered(compiles.map((compile) => ({ ...defaults, ...compile }))), options, scope);
+}
 
-  const result = await inBatchFolder(options.output ?? "batch.shrink", notify, async (folder) => {
-    const jobs = await jobsIn(folder);
-    const executor =
-      queue === undefined
-        ? inThisProcess(options)
-        : await (await import("./queue.ts")).throughQueue(queue, notify, signal);
-    const [dispatcher, workFolder] = [new Dispatcher(executor), join(folder, STATE_FOLDER, "jobs")];
-    const config = { jobs, baseline, workFolder, budgetSeconds, dispatcher, findCompiler, notify, signal };
-    const { summary, bugs } = await runBatch(config).finally(() => executor.close());
-    return publish(folder, summary, bugs);
-  });
-  if (!options.explain || result.summary.failures.length === 0) return result;
-  const { iree, python, jobs } = options;
+/** `everyJob` has the jobs of all shards. */
+async function batchOf(
+  everyJob: readonly BatchJob[],
+  options: Omit<BatchOptions, "sources">,
+  scope: Scope,
+): Promise<BatchResult> {
+  const { queue, shard, trust, budgetSeconds = Infinity, notify, signal } = options;
+  const jobs = everyJob.filter((_, i) => !shard || i % shard.count === shard.index - 1);
+  const lookup = { scope, notify, cwd: process.cwd(), iree: options.iree };
+  for (const job of jobs) await trustLoggedCommand(job, options, lookup);
+  const stored = options.baseline === undefined ? undefined : (await readBatch(options.baseline)).bugs;
+  const baseline = stored && (await trustBaseline(stored, everyJob, options, lookup));
+
+  const folder = await openBatchFolder(options.output ?? "batch.shrink", scope, notify);
+  const executor =
+    queue === undefined
+      ? inThisProcess(options)
+      : await (await import("./queue.ts")).throughQueue(queue, notify, signal);
+  const { summary, bugs } = await runBatch({
+    jobs,
+    baseline,
+    trust,
+    lookup,
+    budgetSeconds: budgetSeconds - scope.seconds(),
+    workFolder: join(folder, STATE_FOLDER, "jobs"),
+    dispatcher: new Dispatcher(executor),
+    findCompiler: compilerFinder(lookup),
+  }).finally(() => executor.close());
+  const published = await publish(folder, summary, bugs);
+  if (!options.explain || published.failures.length === 0) return { folder, summary: published };
+
   const onEvent = (event: ShrinkEvent): void =>
     void ("message" in event && event.type !== "detail" && notify(event.message));
-  const { summary } = await explainFolder(result.folder, {
-    iree,
-    python,
-    jobs,
-    budgetSeconds,
-    signal,
-    onEvent,
-  });
-  return {
-    ...result,
-    summary: { ...result.summary, failures: summary.failures as BatchSummary["failures"] },
-  };
+  const { failures } = await storedFailuresAt(folder);
+  const explained = await explainStored(folder, failures, { ...options, onEvent }, scope);
+  return { folder, summary: { ...published, failures: explained.failures as BatchSummary["failures"] } };
 }
 
 /** The folder's fingerprint is constant, because each task has an id of its own. So one folder serves many batches. */
-export function inBatchFolder(
-  path: string,
-  notify: Notify,
-  work: (folder: string) => Promise<BatchSummary>,
-): Promise<BatchResult> {
+export async function openBatchFolder(path: string, scope: Scope, notify: Notify): Promise<string> {
   const folder = resolve(path);
-  return withScope({}, async (scope) => {
-    await lockResultFolder(folder, { "kind of run": "batch" }, scope);
-    await keepEditedFiles(folder, notify);
-    return { folder, summary: await work(folder) };
-  });
+  await lockResultFolder(folder, { "kind of run": "batch" }, scope);
+  await keepEditedFiles(folder, notify);
+  return folder;
+}
+
+/** A suite's folder may have been downloaded, so a command that was read from its logs falls under the rule for files. */
+async function trustLoggedCommand(job: BatchJob, consent: Consent, lookup: ToolLookup): Promise<void> {
+  if (!job.isCommandFromLog || !job.command) return;
+  const commands = parseCommandLine(job.command, job.cwd).flatMap(commandsIn);
+  await requireTrust(
+    { source: `The logged command of ${job.name}`, program: job.input, commands },
+    consent,
+    lookup,
+  );
 }
 
 export function defaultsOf(options: Omit<BatchOptions, "sources">): Defaults {
@@ -117,11 +136,15 @@ export function defaultsOf(options: Omit<BatchOptions, "sources">): Defaults {
 }
 
 /** The tasks share one pool, so that together they stay within the cores and the memory. */
-function inThisProcess({ jobs = availableCores(), signal }: Pick<BatchOptions, "jobs" | "signal">): Executor {
+function inThisProcess({
+  jobs = availableCores(),
+  signal,
+  confirm,
+}: Pick<BatchOptions, "jobs" | "signal" | "confirm">): Executor {
   const pool = new Pool(jobs);
   return {
     slots: () => Promise.resolve(jobs),
-    perform: (task) => perform(task, { pool, signal }),
+    perform: (task) => perform(task, { pool, signal, confirm }),
     close: () => Promise.resolve(),
   };
 }

@@ -1,5 +1,5 @@
-import type { Notify } from "../system/errors.ts";
 import { parseCommand } from "../toolchains/command-line.ts";
+import type { InstallContext } from "../toolchains/iree/install.ts";
 import { findTool, stampsOf, versionOf, type Tool } from "../toolchains/tools.ts";
 import type { BatchJob } from "./job.ts";
 
@@ -13,12 +13,12 @@ interface Compiler {
 export type CompilerFinder = (job: Pick<BatchJob, "command" | "iree" | "cwd">) => Promise<Compiler>;
 
 /** It looks each compiler up once, for all the jobs that share it. */
-export function compilerFinder(notify: Notify, signal: AbortSignal): CompilerFinder {
+export function compilerFinder(context: InstallContext): CompilerFinder {
   const found = new Map<string, Promise<Compiler>>();
   return async ({ command = ["iree-compile"], iree, cwd }) => {
     const { program, env } = parseCommand(command, cwd);
     const find = async (): Promise<Compiler> => {
-      const lookup = { iree, cwd, notify, signal };
+      const lookup = { ...context, iree, cwd };
       const tool = await findTool(program, lookup);
       return { tool: { ...tool, env }, version: await versionOf(tool, lookup), stamp: stampsOf(tool).join() };
     };

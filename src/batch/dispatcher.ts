@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { writeAtomically } from "../system/files.ts";
+import { areUnchanged, writeAtomically } from "../system/files.ts";
 import type { Task, TaskResult } from "./task.ts";
 
 /** Where tasks are done: in this process, or by workers. */
@@ -55,7 +55,10 @@ export class Dispatcher {
 
   private async runOne(task: Task, seconds: number): Promise<TaskResult> {
     const file = join(task.folder, `${task.id}.json`);
-    if (existsSync(file)) return JSON.parse(readFileSync(file, "utf8")) as TaskResult;
+    const stored = existsSync(file) ? (JSON.parse(readFileSync(file, "utf8")) as TaskResult) : undefined;
+    if (stored && (task.failure !== undefined || areUnchanged(stored.stamps ?? {}))) return stored;
+    // A file that the tools read has changed since the job was tried, so its journals and reductions are stale too.
+    if (stored) await rm(task.folder, { recursive: true });
     if (seconds <= 0) return { calls: 0, error: "the budget ran out" };
     const result = await this.executor.perform({
       ...task,

@@ -3,13 +3,17 @@ import type { ShrinkOptions } from "../options.ts";
 /** One model of a batch. It is plain data, because it may travel through a queue. Paths are absolute. */
 export interface BatchJob extends Omit<
   ShrinkOptions,
-  "output" | "test" | "match" | "jobs" | "signal" | "onEvent"
+  "output" | "test" | "match" | "jobs" | "signal" | "onEvent" | "confirm" | "trust"
 > {
   readonly name: string;
   readonly input: string;
   readonly cwd: string;
   /** The source of a regular expression. */
   readonly match?: string;
+  /** The command was read from a suite's log, and not given by the user. */
+  readonly isCommandFromLog?: true;
+  /** The job is a compile that was seen to fail in a script. */
+  readonly hasFailed?: boolean;
   /** Why it cannot be tried. */
   readonly fault?: string;
 }

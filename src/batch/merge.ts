@@ -1,7 +1,8 @@
 import { SUMMARY_FORMAT } from "../report/summary.ts";
 import { UsageError, type Notify } from "../system/errors.ts";
+import { withScope } from "../system/scope.ts";
 import { readBatch } from "./baseline.ts";
-import { inBatchFolder, type BatchResult } from "./batch.ts";
+import { openBatchFolder, type BatchResult } from "./batch.ts";
 import { publish } from "./publish.ts";
 import { ranked, type BatchSummary } from "./summary.ts";
 
@@ -43,5 +44,8 @@ export async function merge(
     fixed: fixed.filter(({ id }) => !blocking.has(id)),
     jobs,
   } as const;
-  return inBatchFolder(output, notify, (path) => publish(path, joined, stored));
+  return withScope({}, async (scope) => {
+    const folder = await openBatchFolder(output, scope, notify);
+    return { folder, summary: await publish(folder, joined, stored) };
+  });
 }

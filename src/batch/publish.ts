@@ -1,5 +1,6 @@
 import { cp, mkdir, readdir, readFile, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
+import { markCommandsAsOwn } from "../report/stored-commands.ts";
 import { writeSummary } from "../report/summary.ts";
 import { FAILURE_FILE } from "../session/edits.ts";
 import {
@@ -29,10 +30,13 @@ export async function publish(
   );
   const programs = new Map<string, string>();
   await mkdir(join(path, "bugs"), { recursive: true });
-  for (const { id, dir, ops } of failures) {
-    const source = stored.find(({ bug }) => bug.id === id && bug.ops.after === ops.after)?.folder;
+  for (const failure of failures) {
+    const { id, dir, ops } = failure;
+    const { folder: source, isTrusted } =
+      stored.find(({ bug }) => bug.id === id && bug.ops.after === ops.after) ?? {};
     const folder = join(path, dir);
     if (source !== undefined && source !== folder) await copyBug(source, folder);
+    if (isTrusted) await markCommandsAsOwn(path, failure);
     const program = join(folder, REPRO_FILE);
     if (isFile(program) && (await readHead(program, SHOWN_BYTES)).length < SHOWN_BYTES)
       programs.set(id, await readFile(program, "utf8"));

@@ -62,6 +62,7 @@ const sharkRun: Suite = (folder, defaults) => {
     ...defaults,
     input,
     command: own ?? defaults.command,
+    isCommandFromLog: own && true,
     log: own && !defaults.targets && isFile(log) ? log : undefined,
     run: words ? runWith(defaults, words) : defaults.run,
     rtol: defaults.rtol ?? SHARK_TOLERANCE,

@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { findBlockers, type Blocker } from "../blockers/blockers.ts";
 import { prepare } from "../input/job.ts";
 import type { LoadedInput } from "../input/load.ts";
+import { passesWhenRepeated } from "../input/script/compile.ts";
+import type { Consent } from "../input/trust.ts";
 import { kindOf } from "../mlir-edit/ir/traits.ts";
 import { blamedKind, significantKinds } from "../mlir-edit/module.ts";
 import { observe } from "../observe/observe.ts";
@@ -16,7 +18,8 @@ import type { FailureSummary, Summary } from "../report/summary.ts";
 import { Reproducers } from "../reproducers.ts";
 import { journalIn } from "../session/folder.ts";
 import { openSession } from "../session/session.ts";
-import { messageOf, NothingFailsError } from "../system/errors.ts";
+import { messageOf, NoMatchError, NothingFailsError } from "../system/errors.ts";
+import { stampsOfFiles, type Stamps } from "../system/files.ts";
 import type { Pool } from "../system/pool.ts";
 import { withScope } from "../system/scope.ts";
 import type { BatchJob } from "./job.ts";
@@ -32,6 +35,8 @@ export interface Task {
   /** The version of the compiler that it is meant for. */
   readonly version: string;
   readonly budgetSeconds?: number;
+  /** `--trust` is not part of the job, so that adding it repeats no work. */
+  readonly trust?: boolean;
 }
 
 /** One failure of one job. */
@@ -48,6 +53,8 @@ export interface TaskResult {
   readonly calls: number;
   /** Why it could not be done. */
   readonly error?: string;
+  /** The stamp of each of the user's files that a tool has read. The result holds only while these do. */
+  readonly stamps?: Stamps;
   readonly symptoms?: readonly Symptom[];
   readonly opKinds?: readonly string[];
   readonly remainder?: Summary["remainder"];
@@ -59,7 +66,7 @@ export interface TaskResult {
   };
 }
 
-export interface TaskResources {
+export interface TaskResources extends Pick<Consent, "confirm"> {
   readonly pool?: Pool;
   readonly jobs?: number;
   readonly signal?: AbortSignal;
@@ -70,13 +77,14 @@ export interface TaskResources {
 /** Rejects only on abort. */
 export async function perform(
   task: Task,
-  { pool, jobs, signal, attempt = 0 }: TaskResources,
+  { pool, jobs, signal, confirm, attempt = 0 }: TaskResources,
 ): Promise<TaskResult> {
-  const { job, folder, budgetSeconds } = task;
+  const { job, folder, budgetSeconds, trust } = task;
   if (job.fault !== undefined) return { calls: 0, error: job.fault };
   const output = `${task.id}-${attempt}`;
   const journals = existsSync(folder) ? readdirSync(folder).map((name) => journalIn(join(folder, name))) : [];
   let calls = (): number => 0;
+  let stamps: Stamps | undefined;
   try {
     const match = job.match === undefined ? undefined : new RegExp(job.match, "m");
     const options = validateOptions({
@@ -85,9 +93,12 @@ export async function perform(
       jobs,
       signal,
       budgetSeconds,
+      trust,
+      confirm,
       output: join(folder, output),
     });
     const result = await withScope(options, async (scope) => {
+      scope.defer(() => void (stamps = stampsOfFiles(scope.mirror.filesRead())));
       const prepared = await prepare(options, scope);
       const session = await openSession(prepared, scope, { ...options, pool, journals });
       calls = () => session.runner.calls;
@@ -106,12 +117,14 @@ export async function perform(
         ? { reduced: { failure: failures[0], complete, output } }
         : { error: "the budget ran out" };
     });
-    return { ...result, calls: calls() };
+    return { ...result, calls: calls(), stamps };
   } catch (error) {
     signal?.throwIfAborted();
-    return error instanceof NothingFailsError && task.failure === undefined
-      ? { calls: calls(), symptoms: [] }
-      : { calls: calls(), error: messageOf(error) };
+    if (!(error instanceof NothingFailsError) || task.failure !== undefined)
+      return { calls: calls(), error: messageOf(error) };
+    return job.hasFailed && !(error instanceof NoMatchError)
+      ? { calls: calls(), error: passesWhenRepeated(job.name) }
+      : { calls: calls(), symptoms: [], stamps };
   }
 }
 

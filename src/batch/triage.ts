@@ -1,5 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import pLimit from "p-limit";
+import { filesNamedIn } from "../input/named-files.ts";
 import { messageOf, type Notify } from "../system/errors.ts";
 import { hashFile, isFile } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
@@ -39,7 +41,7 @@ export async function triageAll(
   return triaged.sort((a, b) => (a.task.job.name < b.task.job.name ? -1 : 1));
 }
 
-/** The task that tries a job. Its id changes with the job, the compiler, and the files that the job names. */
+/** The task that tries a job. Its id changes with the job, the compiler, and the files that the job or its model names. */
 export async function triageTaskOf(
   job: BatchJob,
   findCompiler: CompilerFinder,
@@ -47,7 +49,8 @@ export async function triageTaskOf(
 ): Promise<Task> {
   try {
     const { version, stamp } = await findCompiler(job);
-    const files = await Promise.all(filesOf(job).map(hashFile));
+    const named = isFile(job.input) ? await filesNamedIn(job.input, job.cwd) : [];
+    const files = await pLimit(4).map([...filesOf(job), ...named.filter(isFile)], (path) => hashFile(path));
     const id = taskId(JSON.stringify({ ...job, budgetSeconds: undefined }), version, stamp, ...files);
     return { id, job, version, folder: join(workFolder, id) };
   } catch (error) {

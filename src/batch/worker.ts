@@ -28,9 +28,11 @@ const MAX_HANDOVERS = 5;
 const TASK_PROCESS = fileURLToPath(new URL("../batch/task-process.js", import.meta.url));
 
 /** Takes tasks one at a time until `signal` aborts. */
-export async function work(options: WorkerOptions): Promise<void> {
+export const work = (options: WorkerOptions): Promise<void> =>
+  withScope(options, (scope) => takeTasks(options, compilerFinder({ scope, notify: options.notify })));
+
+async function takeTasks(options: WorkerOptions, findCompiler: CompilerFinder): Promise<void> {
   const { notify, signal, leaseSeconds } = options;
-  const findCompiler = compilerFinder(notify, signal);
   const { bullmq, redis } = await connect(options.queue);
   const lease = Math.round(1000 * leaseSeconds);
 

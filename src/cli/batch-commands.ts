@@ -17,7 +17,7 @@ interface BatchFlags extends OutputFlags, Pick<BatchOptions, "baseline" | "shard
   readonly jobBudget?: number;
 }
 
-export function addBatchCommands(program: Command, { command, signal }: Invocation): void {
+export function addBatchCommands(program: Command, { command, signal, confirm }: Invocation): void {
   const batchCommand = program.command("batch");
   const readBatchOptions = addOptions(batchCommand, { ...JOB_OPTIONS, ...RUN_OPTIONS });
   addOutputFlags(batchCommand)
@@ -40,6 +40,7 @@ export function addBatchCommands(program: Command, { command, signal }: Invocati
         sources,
         command,
         signal,
+        confirm,
         jobBudgetSeconds: flags.jobBudget,
         notify: notifier(flags.quiet),
       };

@@ -2,6 +2,7 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { addBatchCommands } from "./batch-commands.ts";
+import { confirmAtTerminal } from "./confirm.ts";
 import { interruptSignal, reportError } from "./exit.ts";
 import { addExplainCommand } from "./explain-command.ts";
 import { addPassesCommand } from "./passes-command.ts";
@@ -16,9 +17,11 @@ const { version, description } = createRequire(import.meta.url)("../../package.j
 // Split here, because to Commander the words after `--` are more positional arguments.
 const args = process.argv.slice(2);
 const separator = args.includes("--") ? args.indexOf("--") : args.length;
+const signal = interruptSignal();
 const invocation = {
   command: separator < args.length ? args.slice(separator + 1) : undefined,
-  signal: interruptSignal(),
+  signal,
+  confirm: confirmAtTerminal(signal),
 };
 
 const program = new Command("mlir-shrink")

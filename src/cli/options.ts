@@ -4,7 +4,7 @@ import { commandLine, type ShrinkOptions } from "../options.ts";
 import { duration, list, number, regex, size } from "./values.ts";
 
 /** What every command gets besides its own arguments. */
-export interface Invocation {
+export interface Invocation extends Pick<ShrinkOptions, "confirm"> {
   /** The words after `--`. */
   readonly command?: readonly string[];
   readonly signal: AbortSignal;

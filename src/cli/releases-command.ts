@@ -1,11 +1,13 @@
 import type { Command } from "commander";
-import type { Invocation } from "./options.ts";
+import { OPTIONS } from "../options.ts";
+import { addOptions, type Invocation } from "./options.ts";
 import { notifier } from "./progress.ts";
 import { list } from "./values.ts";
 
-export function addReleasesCommand(program: Command, { signal }: Invocation): void {
-  program
-    .command("releases")
+export function addReleasesCommand(program: Command, { signal, confirm }: Invocation): void {
+  const command = program.command("releases");
+  const readOptions = addOptions(command, { trust: OPTIONS.trust });
+  command
     .description("find which IREE releases show a reproducer's failure, and add that to its issue.md")
     .argument("<dir>", "a result folder, or one failure's folder in it")
     .option("--among <releases>", "try only these (default: all on PyPI)", list)
@@ -15,7 +17,9 @@ export function addReleasesCommand(program: Command, { signal }: Invocation): vo
       async (dir: string, { among, json, quiet }: { among?: string[]; json?: boolean; quiet?: boolean }) => {
         const { traceReleases } = await import("../explain/releases.ts");
         const histories = await traceReleases(dir, {
+          ...readOptions(),
           among,
+          confirm,
           signal,
           notify: notifier(quiet),
         });

@@ -1,10 +1,8 @@
 import type { Command } from "commander";
-import { basename, resolve } from "node:path";
 import type { BatchResult } from "../batch/batch.ts";
-import { captureCompiles, isScriptCommand, savedCompiles } from "../input/compiles.ts";
-import { OPTIONS, type ShrinkOptions } from "../options.ts";
-import { shrink, type ShrinkResult } from "../shrink.ts";
-import { withScope } from "../system/scope.ts";
+import { OPTIONS } from "../options.ts";
+import { shrinkAny } from "../shrink-any.ts";
+import type { ShrinkResult } from "../shrink.ts";
 import { DEFAULT_RELEASE } from "../toolchains/iree/install.ts";
 import { printBatch } from "./batch-commands.ts";
 import { addOptions, addOutputFlags, type Invocation, type OutputFlags } from "./options.ts";
@@ -25,7 +23,7 @@ The result folder is NAME.shrink unless -o says otherwise.
 Exit status: 0 there is a reproducer, 1 could not finish, 2 bad usage or input,
 3 nothing fails, 4 a batch has a bug that its baseline lacks, 130 interrupted.`;
 
-export function addShrinkCommand(program: Command, { command, signal }: Invocation): void {
+export function addShrinkCommand(program: Command, { command, signal, confirm }: Invocation): void {
   const readOptions = addOptions(program, OPTIONS);
   addOutputFlags(program)
     .usage("[options] [input] [-- COMMAND...]")
@@ -35,7 +33,7 @@ export function addShrinkCommand(program: Command, { command, signal }: Invocati
     )
     .addHelpText("after", EXAMPLES)
     .action(async (input: string | undefined, flags: OutputFlags) => {
-      const given = { ...readOptions(), input, command, signal };
+      const given = { ...readOptions(), input, command, signal, confirm };
       const display = await openDisplay(flags.quiet ? "quiet" : flags.verbose ? "verbose" : "normal");
       const result = await shrinkAny({ ...given, onEvent: (event) => display.show(event) }).finally(() =>
         display.close(),
@@ -48,22 +46,3 @@ export function addShrinkCommand(program: Command, { command, signal }: Invocati
 }
 
 const isBatch = (result: ShrinkResult | BatchResult): result is BatchResult => "jobs" in result.summary;
-
-/** A script or a folder of saved compiles may hold one failing compile, or a batch of them. */
-async function shrinkAny(
-  options: ShrinkOptions & { signal: AbortSignal },
-): Promise<ShrinkResult | BatchResult> {
-  const { input, command, signal, onEvent } = options;
-  const saved = input !== undefined && !command ? await savedCompiles(resolve(input), process.cwd()) : [];
-  if (saved.length === 0 && !(await isScriptCommand(options))) return shrink(options);
-  const stem =
-    input ?? command?.find((word) => /\.(py|sh)$/.test(word)) ?? command?.find((word) => !word.includes("="));
-  const output = resolve(options.output ?? `${basename(resolve(stem ?? "")).replace(/\.\w+$/, "")}.shrink`);
-  return withScope({ signal }, async (scope) => {
-    const compiles = saved.length > 0 ? saved : await captureCompiles(options, scope);
-    const [only, ...others] = compiles;
-    if (only && others.length === 0) return shrink({ ...options, ...only, output });
-    const notify = (message: string): void => onEvent?.({ type: "notice", message });
-    return (await import("../batch/compiles.ts")).batchOfCompiles(compiles, { ...options, output, notify });
-  });
-}

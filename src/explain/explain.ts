@@ -1,6 +1,6 @@
 /** `explain`: what sets a reproducer's failure off, in which pass, and how to get past it. */
 import { existsSync } from "node:fs";
-import { mkdir, readdir, readFile, rm } from "node:fs/promises";
+import { readdir, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { allStages, type Job } from "../input/job.ts";
 import { hasBlob, writeDocument } from "../mlir-edit/syntax/blobs.ts";
@@ -10,6 +10,7 @@ import { Recordings } from "../oracle/data/recordings.ts";
 import { Journal } from "../oracle/journal.ts";
 import { Runner } from "../oracle/runner.ts";
 import { issueWithExplanation, pageWithExplanation } from "../report/explanation.ts";
+import { missingVariable, storedCommandsOf, withWithheldValues } from "../report/stored-commands.ts";
 import {
   readSummary,
   storedFailuresAt,
@@ -19,22 +20,24 @@ import {
 } from "../report/summary.ts";
 import { writeZip } from "../report/zip.ts";
 import { FAILURE_FILE, keepEditedFiles } from "../session/edits.ts";
-import { lockResultFolder, STATE_FOLDER } from "../session/folder.ts";
+import { lockStoredResult } from "../session/folder.ts";
 import { reopenOrigin } from "../session/origin.ts";
 import { noticesOf, type Session } from "../session/session.ts";
-import { isFile, replaceFile, writeAtomically } from "../system/files.ts";
+import { amendFile, isFile, replaceFile } from "../system/files.ts";
 import { availableCores, Pool } from "../system/pool.ts";
-import { beforeDeadline, withScope } from "../system/scope.ts";
+import type { Variables } from "../system/process.ts";
+import { beforeDeadline, withScope, type Scope } from "../system/scope.ts";
 import { attachedFiles, recipeFor } from "../verify/recipe.ts";
 import { findConditions } from "./conditions.ts";
 import { findPassTest } from "./pass-test.ts";
 import { openReproducer, type StoredReproducer } from "./stored-reproducer.ts";
+import { requireTrustInResult, wasMadeHereUnmarked } from "./stored-trust.ts";
 import { writtenTwin } from "./twin.ts";
 import { findWorkarounds, type WholeInput } from "./workarounds.ts";
 
 export type ExplainOptions = Pick<
   ShrinkOptions,
-  "iree" | "python" | "jobs" | "budgetSeconds" | "signal" | "onEvent"
+  "iree" | "python" | "jobs" | "budgetSeconds" | "signal" | "onEvent" | "trust" | "confirm"
 >;
 
 /** For a result folder of any release, or one failure's folder in it. */
@@ -43,26 +46,43 @@ export async function explainFolder(
   given: ExplainOptions,
 ): Promise<{ folder: string; summary: Summary }> {
   const { root, failures } = await storedFailuresAt(dir);
+  return withScope(given, async (scope) => {
+    await lockStoredResult(root, scope);
+    return { folder: root, summary: await explainStored(root, failures, given, scope) };
+  });
+}
+
+/** Explains failures of the result folder `root`, which must be locked. */
+export async function explainStored(
+  root: string,
+  failures: readonly FailureSummary[],
+  given: ExplainOptions,
+  scope: Scope,
+): Promise<Summary> {
   // Each reproducer is run in its own folder.
   const absolute = (path: string | undefined): string | undefined =>
     path && existsSync(path) ? resolve(path) : path;
   const options = { ...given, iree: absolute(given.iree), python: absolute(given.python) };
-  return withScope(options, async (scope) => {
-    const notices = noticesOf(options.onEvent);
-    await mkdir(join(root, STATE_FOLDER), { recursive: true });
-    await lockResultFolder(root, {}, scope);
-    await keepEditedFiles(root, notices.notify);
-    const [job, pool] = [await reopenOrigin(root, scope), new Pool(options.jobs ?? availableCores())];
-    const runner = new Runner({ scope, pool, journal: new Journal(), cwd: job?.lookup.cwd ?? root });
-    const session = {
-      ...notices,
-      scope,
-      runner,
-      folder: root,
-      recordings: new Recordings(await scope.scratch.folder()),
-    };
-    return { folder: root, summary: await explainFailures(failures, session, options, job) };
-  });
+  const notices = noticesOf(options.onEvent);
+  const lookup = { scope, cwd: root, iree: options.iree, notify: notices.notify };
+  // The result of a test script is not explained, so its command is never run.
+  await requireTrustInResult(
+    root,
+    failures.filter(({ kind }) => kind !== "script"),
+    options,
+    lookup,
+  );
+  await keepEditedFiles(root, notices.notify);
+
+  const [first] = failures;
+  const isTrusted = !!options.trust || (!!first && (await wasMadeHereUnmarked(root, first, lookup)));
+  const [job, pool] = [
+    await reopenOrigin(root, scope, isTrusted),
+    new Pool(options.jobs ?? availableCores()),
+  ];
+  const runner = new Runner({ scope, pool, journal: new Journal(), cwd: job?.lookup.cwd ?? root });
+  const recordings = new Recordings(await scope.scratch.folder());
+  return explainFailures(failures, { ...notices, scope, runner, folder: root, recordings }, options, job);
 }
 
 /** Adds the findings to each failure's files, and returns the summary with them. `job` has the whole input. */
@@ -85,8 +105,15 @@ export async function explainFailures(
       warn(`${failure.dir} is not explained: a test script says nothing of passes or flags.`);
       continue;
     }
+    const known = tools.reduceRight<Variables>((all, { env }) => ({ ...all, ...env }), {});
+    const commands = withWithheldValues(await storedCommandsOf(failure, join(folder, failure.dir)), known);
+    const missing = missingVariable(commands);
+    if (missing) {
+      warn(`${failure.dir} is not explained: ${missing}.`);
+      continue;
+    }
     notify(`${failure.dir}: explaining`);
-    const stored = await beforeDeadline(scope, () => openReproducer(failure, root, options, tools));
+    const stored = await beforeDeadline(scope, () => openReproducer(failure, commands, root, options, tools));
     if (!stored) {
       const reason = scope.deadline.aborted
         ? "the time has run out"
@@ -95,7 +122,7 @@ export async function explainFailures(
       continue;
     }
     const explained = await explainReproducer(stored, job && { job, runner });
-    await amend(join(folder, "report.html"), (page) => pageWithExplanation(page, explained));
+    await amendFile(join(folder, "report.html"), (page) => pageWithExplanation(page, explained));
     summary = {
       ...summary,
       calls: summary.calls + stored.session.runner.calls,
@@ -138,7 +165,7 @@ async function explainReproducer(
   }
   const passTest =
     document && !hasBlob(document.text) ? Buffer.from(document.text, "latin1").toString() : undefined;
-  await amend(join(folder, "issue.md"), (issue) => issueWithExplanation(issue, explained, passTest));
+  await amendFile(join(folder, "issue.md"), (issue) => issueWithExplanation(issue, explained, passTest));
   const own = (await readdir(folder)).filter(
     (name) => FAILURE_FILE.test(name) && !/\.(zip|vmfb|md)$/.test(name),
   );
@@ -148,8 +175,4 @@ async function explainReproducer(
     [...new Set([...own, ...named])].filter((name) => isFile(join(folder, name))),
   );
   return explained;
-}
-
-async function amend(path: string, change: (text: string) => string): Promise<void> {
-  if (isFile(path)) await writeAtomically(path, change(await readFile(path, "utf8")));
 }

@@ -126,7 +126,7 @@ async function reduceSnapshot(
 ): Promise<ReductionState | undefined> {
   const tool = { ...printer.tool, env: job.compiler.tool.env };
   // A pass may read a flag of the compiler's that is no option of its own.
-  const known = (await optionsOf(tool, session.scope.deadline)).filter(({ isPass }) => !isPass);
+  const known = (await optionsOf(tool, job.lookup)).filter(({ isPass }) => !isPass);
   const shared = config.start.flags.filter(
     (each) => each.name !== PIPELINE_FLAG && known.some(({ name }) => name === each.name),
   );

@@ -1,15 +1,29 @@
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { code, table } from "../report/markdown.ts";
+import type { Consent } from "../input/trust.ts";
+import { issueWithReleases } from "../report/releases.ts";
+import { missingVariable, storedCommandsOf, withWithheldValues } from "../report/stored-commands.ts";
 import { storedFailuresAt, type FailureSummary } from "../report/summary.ts";
-import { UsageError, type Notify } from "../system/errors.ts";
-import { isFile, writeAtomically } from "../system/files.ts";
+import { lockStoredResult } from "../session/folder.ts";
+import { EnvironmentError, UsageError, type Notify } from "../system/errors.ts";
+import { amendFile, which } from "../system/files.ts";
+import { withScope } from "../system/scope.ts";
 import { compareReleases, listReleases } from "../toolchains/iree/install.ts";
-import { buildIn, findTool, isIreeTool, isRelease, versionOf, type ToolLookup } from "../toolchains/tools.ts";
+import {
+  buildIn,
+  findTool,
+  isIreeTool,
+  isRelease,
+  releaseIn,
+  toolAt,
+  versionOf,
+  type Tool,
+  type ToolLookup,
+} from "../toolchains/tools.ts";
 import { bisect, type Boundaries } from "./bisect.ts";
-import { replay, type Replay } from "./replay.ts";
+import { replay, type Replay, type StoredFailure } from "./replay.ts";
+import { requireTrustInResult } from "./stored-trust.ts";
 
-export interface ReleaseOptions {
+export interface ReleaseOptions extends Consent {
   /** Default: every release on PyPI. */
   readonly among?: readonly string[];
   readonly notify: Notify;
@@ -27,52 +41,87 @@ export interface ReleaseHistory extends Boundaries {
   }[];
 }
 
-const HEADING = "#### Releases";
-
 /** Finds the releases that have each failure of a result folder, or of one failure's folder, and adds that to its issue. */
 export async function traceReleases(dir: string, options: ReleaseOptions): Promise<ReleaseHistory[]> {
   const { root, failures } = await storedFailuresAt(dir);
   const unknown = options.among?.find((release) => !isRelease(release));
   if (unknown !== undefined) throw new UsageError(`'${unknown}' is not a release such as 3.14.0.`);
 
-  const releases = options.among ?? (await listReleases(options.signal));
-  const histories: ReleaseHistory[] = [];
-  for (const failure of failures)
-    histories.push(await trace(failure, join(root, failure.dir), releases, options));
-  return histories;
+  return withScope(options, async (scope) => {
+    const lookup = { scope, cwd: root, notify: options.notify };
+    for (const failure of failures) validateRelease(failure);
+    await requireTrustInResult(root, failures, options, lookup);
+    await lockStoredResult(root, scope);
+    const releases = options.among ?? (await listReleases(scope));
+    const histories: ReleaseHistory[] = [];
+    for (const failure of failures) {
+      const folder = join(root, failure.dir);
+      const commands = withWithheldValues(await storedCommandsOf(failure, folder));
+      const missing = missingVariable(commands);
+      if (missing) throw new UsageError(`${failure.dir} cannot be tried: ${missing}, and run this again.`);
+      const history = await trace({ failure, folder, commands }, releases, { ...lookup, cwd: folder });
+      await amendFile(join(folder, "issue.md"), (issue) => issueWithReleases(issue, history));
+      histories.push(history);
+    }
+    return histories;
+  });
+}
+
+function validateRelease({ dir, tool, compiler }: FailureSummary): void {
+  if (!isIreeTool(tool) || !isRelease(compiler))
+    throw new UsageError(
+      `${dir} was not found with a release of IREE (${tool} ${compiler}), so it has no place among them.`,
+    );
 }
 
 async function trace(
-  failure: FailureSummary,
-  folder: string,
+  stored: StoredFailure,
   published: readonly string[],
-  { notify, signal }: ReleaseOptions,
+  lookup: ToolLookup,
 ): Promise<ReleaseHistory> {
-  const { tool: name } = failure;
-  if (!isIreeTool(name) || !isRelease(failure.compiler)) {
-    throw new UsageError(
-      `${failure.dir} was not found with a release of IREE (${name} ${failure.compiler}), so it has no place among them.`,
-    );
-  }
-  const compiler = await releaseOrNightly(failure, { cwd: folder, notify, signal });
+  const { failure } = stored;
+  const compiler = await releaseOrNightly(failure, lookup);
   const tried: ReleaseHistory["tried"][number][] = [{ release: compiler, fares: "fails" }];
   const releases = [...new Set([...published, compiler])].sort(compareReleases);
   const boundaries = await bisect(releases, compiler, async (release) => {
-    const { fares, detail } = await findTool(name, { iree: release, cwd: folder, notify, signal }).then(
-      (tool) => replay(failure, folder, tool, signal),
-      (error: unknown) => {
-        if (!(error instanceof UsageError)) throw error;
-        return { fares: "not comparable", detail: `it has no ${name} for this machine` } as const;
-      },
-    );
-    notify(`${release}: ${fares}${detail ? ` (${detail})` : ""}`);
+    const tool = await toolOfRelease(failure.tool, release, lookup);
+    const { fares, detail } = tool
+      ? await replay(stored, tool, lookup.scope)
+      : ({ fares: "not comparable", detail: `it has no ${failure.tool} for this machine` } as const);
+    lookup.notify(`${release}: ${fares}${detail ? ` (${detail})` : ""}`);
     tried.push({ release, fares, detail });
     return fares;
   });
+  const others = tried.slice(1).map(({ fares }) => fares);
+  if (others.includes("passes") && !others.includes("fails"))
+    await validateStillFails(stored, compiler, lookup);
   tried.sort((a, b) => compareReleases(a.release, b.release));
-  const history = { dir: failure.dir, ...boundaries, conclusion: conclude(boundaries, tried), tried };
-  await addToIssue(join(folder, "issue.md"), history);
-  return history;
+  return { dir: failure.dir, ...boundaries, conclusion: conclude(boundaries, tried), tried };
+}
+
+/** A pass on another release is a fix only if the reproducer fails here with the release on which it was found. */
+async function validateStillFails(stored: StoredFailure, release: string, lookup: ToolLookup): Promise<void> {
+  const { dir, tool: name } = stored.failure;
+  const path = which(name);
+  const onPath = path === undefined ? undefined : await toolAt(path);
+  const version = onPath ? await versionOf(onPath, lookup) : "";
+  const isOnPath = [releaseIn(version), buildIn(version)].includes(release);
+  const tool = (await toolOfRelease(name, release, lookup)) ?? (isOnPath ? onPath : undefined);
+  if (tool && (await replay(stored, tool, lookup.scope)).fares !== "fails")
+    throw new EnvironmentError(
+      `${dir} does not fail here with ${release}, on which it was found, so a release that passes proves nothing. ` +
+        "The failure may need a variable that was exported at the time, a file outside the result, or another machine.",
+    );
+}
+
+/** Undefined if that release has no such tool for this machine. */
+async function toolOfRelease(name: string, release: string, lookup: ToolLookup): Promise<Tool | undefined> {
+  try {
+    return await findTool(name, { ...lookup, iree: release });
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
 }
 
 /** A release calls itself by the name of its last nightly build, so only comparing with it tells the two apart. */
@@ -81,14 +130,8 @@ async function releaseOrNightly(
   lookup: ToolLookup,
 ): Promise<string> {
   if (build === undefined) return compiler;
-  try {
-    const released = await findTool(tool, { ...lookup, iree: compiler });
-    return buildIn(await versionOf(released, lookup)) === build ? compiler : build;
-  } catch (error) {
-    // There is no release of that number yet.
-    if (error instanceof UsageError) return build;
-    throw error;
-  }
+  const released = await toolOfRelease(tool, compiler, lookup);
+  return released && buildIn(await versionOf(released, lookup)) === build ? compiler : build;
 }
 
 function conclude({ firstFailing, firstFixed }: Boundaries, tried: ReleaseHistory["tried"]): string {
@@ -102,17 +145,4 @@ function conclude({ firstFailing, firstFixed }: Boundaries, tried: ReleaseHistor
   if (firstFixed === undefined)
     return `${start} It still fails in ${last}${last === tried.at(-1)?.release ? ", the newest release tried" : "; later releases are not comparable"}.`;
   return `${start} It is fixed in ${firstFixed}${before(firstFixed)?.fares === "fails" ? "" : ` at the latest; those after ${last} are not comparable`}.`;
-}
-
-async function addToIssue(path: string, { conclusion, tried }: ReleaseHistory): Promise<void> {
-  if (!isFile(path)) return;
-  const [issue = ""] = (await readFile(path, "utf8")).split(`\n${HEADING}\n`);
-  const rows = tried.map(({ release, fares, detail }) => [
-    release,
-    detail ? `${fares}: ${code(detail)}` : fares,
-  ]);
-  await writeAtomically(
-    path,
-    `${issue}\n${HEADING}\n\n${conclusion}\n\n${table(["Release", "The reproducer"], rows)}\n`,
-  );
 }

@@ -1,18 +1,21 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { builtinTensor } from "../mlir-edit/ir/types.ts";
 import { hasKeyOf } from "../oracle/failure.ts";
 import { Journal } from "../oracle/journal.ts";
-import { Runner } from "../oracle/runner.ts";
+import { Runner, unlessNoOutput } from "../oracle/runner.ts";
 import { fromFile } from "../oracle/source.ts";
 import { runTest, type TestRun } from "../oracle/test-run.ts";
 import { storedOutputs } from "../references/stored-outputs.ts";
+import { missingVariable, type StoredCommands } from "../report/stored-commands.ts";
 import type { FailureSummary } from "../report/summary.ts";
 import { which } from "../system/files.ts";
-import { parseFlags } from "../system/flags.ts";
+import { wordsOf } from "../system/flags.ts";
+import { withoutLocalPaths } from "../system/local-paths.ts";
 import { Pool } from "../system/pool.ts";
-import { withScope } from "../system/scope.ts";
+import type { Scope } from "../system/scope.ts";
 import { quoteWords } from "../system/shell.ts";
 import { clip } from "../system/text.ts";
+import type { Command } from "../toolchains/command.ts";
 import { stageOf } from "../toolchains/index.ts";
 import { parseRunCommand } from "../toolchains/iree/run-command.ts";
 import { runStageOf } from "../toolchains/iree/run-module.ts";
@@ -35,46 +38,60 @@ export interface Replay {
 
 const DEFAULT_SECONDS = 300;
 
+export interface StoredFailure {
+  readonly failure: FailureSummary;
+  /** The failure's own folder. */
+  readonly folder: string;
+  readonly commands: StoredCommands;
+}
+
 /** Tries a stored reproducer with another build of the tools. */
-export async function replay(
-  stored: FailureSummary,
-  folder: string,
-  tool: Tool,
-  signal: AbortSignal,
-): Promise<Replay> {
-  const test = await storedTest(stored, folder, tool);
+export async function replay(stored: StoredFailure, tool: Tool, scope: Scope): Promise<Replay> {
+  const { failure, folder, commands } = stored;
+  const missing = missingVariable(commands);
+  if (missing) return { fares: "not comparable", detail: missing, calls: 0 };
+  const test = await storedTest(stored, tool);
   if (!test)
     return {
       fares: "not comparable",
-      detail: stored.laterStages ? "it lacks a tool of the pipeline" : "it has no iree-run-module",
+      detail: failure.laterStages ? "it lacks a tool of the pipeline" : "it has no iree-run-module",
       calls: 0,
     };
-  const limits = {
-    seconds: stored.limits?.timeoutSeconds ?? DEFAULT_SECONDS,
-    maxBytes: stored.limits?.maxMemoryBytes,
+  const options = {
+    seconds: failure.limits?.timeoutSeconds ?? scope.limits.seconds ?? DEFAULT_SECONDS,
+    maxBytes: failure.limits?.maxMemoryBytes,
+    signal: scope.deadline,
   };
-  return withScope({ signal }, async (scope) => {
-    const runner = new Runner({ scope, pool: new Pool(1), journal: new Journal(), cwd: folder });
-    for (let repeat = 0; repeat < (stored.rate ? FLAKY_TRIES : 1); repeat++) {
-      const { failures } = await runTest(runner, test, { ...limits, repeat });
-      const { calls } = runner;
-      const seen = failures.find((failure) => hasKeyOf(stored, failure));
-      if (seen) return { fares: "fails", frames: seen.frames, calls };
-      if (failures[0]) return { fares: "not comparable", detail: clip(failures[0].message, 160), calls };
-    }
-    return { fares: "passes", calls: runner.calls };
-  });
+  const runner = new Runner({ scope, pool: new Pool(1), journal: new Journal(), cwd: folder });
+  for (let repeat = 0; repeat < (failure.rate ? FLAKY_TRIES : 1); repeat++) {
+    const outcome = await unlessNoOutput(runTest(runner, test, { ...options, repeat }));
+    const { calls } = runner;
+    if (!outcome) return { fares: "not comparable", detail: "it writes no output", calls };
+    const seen = outcome.failures.find((each) => hasKeyOf(failure, each));
+    if (seen) return { fares: "fails", frames: seen.frames, calls };
+    const problem = outcome.failures[0]?.message ?? outcome.referenceError;
+    if (problem === undefined) continue;
+    const detail = withoutLocalPaths(problem, [scope.scratch.root, folder, dirname(tool.path)]);
+    return { fares: "not comparable", detail: clip(detail, 160), calls };
+  }
+  return { fares: "passes", calls: runner.calls };
 }
 
 async function storedTest(
-  { compile, laterStages, comparedWith, run, expected = [], limits }: FailureSummary,
-  folder: string,
+  { failure: { expected = [], limits }, folder, commands }: StoredFailure,
   tool: Tool,
 ): Promise<TestRun | undefined> {
+  const [compile, ...laterCommands] = commands.compiling;
   const source = await fromFile(join(folder, REPRO_FILE));
-  const [later, reference] = [await stagesOf(laterStages, tool), await stagesOf(comparedWith, tool)];
+  const [later, reference] = [
+    await stagesOf(laterCommands, tool),
+    await stagesOf(commands.comparedWith, tool),
+  ];
   if (!later || !reference) return undefined;
-  const compiling: Pipeline = [stageOf(tool, parseFlags(compile)), ...later];
+  const compiling: Pipeline = [
+    stageOf({ ...tool, env: { ...tool.env, ...compile.env } }, compile.flags),
+    ...later,
+  ];
   const [first, ...rest] = reference;
   if (first)
     return {
@@ -84,14 +101,15 @@ async function storedTest(
         comparedWith: [first, ...rest],
       }),
     };
+  const { run } = commands;
   if (!run) return { pipeline: compiling, source };
   const runModule = await siblingOf(tool, "iree-run-module");
   if (!runModule) return undefined;
-  const words = [...run, ...expected.map((value) => `--expected_output=${value}`)];
+  const words = [...wordsOf(run.flags), ...expected.map((value) => `--expected_output=${value}`)];
   const command = parseRunCommand(quoteWords(words), "the stored run flags", folder);
   const results = command.expected.map((tensor) => (tensor ? builtinTensor(tensor) : "tensor<f32>"));
   return {
-    pipeline: [...compiling, runStageOf(runModule, command.flags)],
+    pipeline: [...compiling, runStageOf({ ...runModule, env: run.env }, command.flags)],
     source,
     // The program is not parsed, so positions stand for the ids of its results.
     call: { ...command, results, returned: [...results.keys()] },
@@ -101,15 +119,12 @@ async function storedTest(
 }
 
 /** Undefined if a tool is neither beside `neighbour` nor on PATH. */
-async function stagesOf(
-  commands: FailureSummary["laterStages"] = [],
-  neighbour: Tool,
-): Promise<Stage[] | undefined> {
+async function stagesOf(commands: readonly Command[], neighbour: Tool): Promise<Stage[] | undefined> {
   const stages: Stage[] = [];
-  for (const [name = "", ...words] of commands) {
-    const path = (await siblingOf(neighbour, name))?.path ?? which(name);
+  for (const { program, flags, env } of commands) {
+    const path = (await siblingOf(neighbour, program))?.path ?? which(program);
     if (!path) return undefined;
-    stages.push(stageOf(await toolAt(path), parseFlags(words), { readsStdin: true, writesStdout: true }));
+    stages.push(stageOf({ ...(await toolAt(path)), env }, flags, { readsStdin: true, writesStdout: true }));
   }
   return stages;
 }

@@ -11,17 +11,18 @@ import { FailureOracle } from "../oracle/oracle.ts";
 import { Runner } from "../oracle/runner.ts";
 import { genericConfig, textConfig, type ReductionConfig } from "../reduce/config.ts";
 import type { Case } from "../reduce/search/case.ts";
+import type { StoredCommands } from "../report/stored-commands.ts";
 import type { FailureSummary } from "../report/summary.ts";
 import { fingerprintOf } from "../session/fingerprint.ts";
 import { STATE_FOLDER } from "../session/folder.ts";
 import type { Session } from "../session/session.ts";
 import { NothingFailsError } from "../system/errors.ts";
-import { readHead, which } from "../system/files.ts";
+import { which } from "../system/files.ts";
+import { flag } from "../system/flags.ts";
 import type { Pool } from "../system/pool.ts";
 import { beforeDeadline } from "../system/scope.ts";
-import { quoteWords, splitWords } from "../system/shell.ts";
-import { shellTextOf } from "../toolchains/command-line.ts";
-import { takeAssignments } from "../toolchains/command.ts";
+import { quoteWords } from "../system/shell.ts";
+import { lineOf, type Command } from "../toolchains/command.ts";
 import { optionsOf, type OptionHelp } from "../toolchains/help.ts";
 import {
   findTool,
@@ -53,14 +54,18 @@ export interface StoredReproducer {
 /** Undefined if it does not fail as it did. `tools` are those that it was found with, where they are known. */
 export async function openReproducer(
   summary: FailureSummary,
+  commands: StoredCommands,
   root: Omit<Session, "runner"> & { readonly pool: Pool },
   given: Pick<ShrinkOptions, "iree" | "python">,
   tools: readonly Tool[],
 ): Promise<StoredReproducer | undefined> {
   const { scope, pool, notify } = root;
   const folder = join(root.folder, summary.dir);
-  const lookup = { cwd: folder, iree: given.iree, notify, signal: scope.deadline };
-  const job = await prepare({ ...(await optionsFor(summary, tools, lookup)), python: given.python }, scope);
+  const lookup = { cwd: folder, iree: given.iree, notify, scope };
+  const job = await prepare(
+    { ...(await optionsFor(summary, commands, tools, lookup)), python: given.python },
+    scope,
+  );
   // A journal of its own, since the tools may have changed since the reduction.
   const { compiler } = fingerprintOf(job);
   const journal = new Journal(join(root.folder, STATE_FOLDER, `explain-${compiler?.slice(0, 16)}.jsonl`));
@@ -78,7 +83,7 @@ export async function openReproducer(
   const config = isParsed(input)
     ? await genericConfig(job, session, observed, input)
     : await textConfig(job, session, observed, input);
-  const options = await optionsOf(job.compiler.tool, scope.deadline);
+  const options = await optionsOf(job.compiler.tool, job.lookup);
   return {
     summary,
     folder,
@@ -93,43 +98,35 @@ export async function openReproducer(
 /** The options with which a user would reduce the reproducer itself. */
 async function optionsFor(
   summary: FailureSummary,
+  { compiling: [first, ...later], comparedWith, run }: StoredCommands,
   tools: readonly Tool[],
   lookup: ToolLookup,
 ): Promise<ShrinkOptions> {
-  const { compile, run, reference, expected = [], limits } = summary;
+  const { reference, expected = [], limits } = summary;
   const tool = await toolFor(summary.tool, summary.compiler, tools, lookup);
-  const variables = Object.entries({ ...(await variablesIn(lookup.cwd)), ...tool.env });
-  const line = (words: readonly string[]): string => quoteWords(["iree-run-module", ...words]);
   const other =
     reference &&
     !reference.framework &&
     (await toolFor("iree-compile", reference.compiler, tools, { ...lookup, iree: undefined }));
-  const pipedTo = (stages: readonly (readonly string[])[] = []): string[] =>
-    stages.flatMap(([name = "", ...flags]) => [
-      "|",
-      tools.find((each) => each.name === name)?.path ?? name,
-      ...flags,
-    ]);
-  const compared = summary.comparedWith && shellTextOf(pipedTo(summary.comparedWith).slice(1), lookup.cwd);
-  const stored = reference ? [] : expected.map((value) => `--expected_output=${value}`);
+  const located = (command: Command): Command => ({
+    ...command,
+    program: tools.find(({ name }) => name === command.program)?.path ?? command.program,
+  });
+  const piped = (commands: readonly Command[]): string => commands.map(lineOf).join(" | ");
+  const compiler = { ...first, program: tool.path, env: { ...tool.env, ...first.env } };
+  const storedOutputs = reference ? [] : expected.map((value) => flag("expected_output", value));
   return {
     cwd: lookup.cwd,
-    command: [
-      ...variables.map((pair) => pair.join("=")),
-      tool.path,
-      REPRO_FILE,
-      ...compile,
-      ...pipedTo(summary.laterStages),
-    ],
-    run: run && line([...run, ...stored]),
+    command: [piped([compiler, ...later.map(located)])],
+    run: run && lineOf({ ...run, flags: [...run.flags, ...storedOutputs] }),
     against: other
       ? quoteWords([
           reference.compiler === summary.compiler ? tool.path : other.path,
           REPRO_FILE,
           ...reference.compile,
         ])
-      : (compared ?? reference?.framework),
-    againstRun: other ? line(reference.run) : undefined,
+      : piped(comparedWith.map(located)) || reference?.framework,
+    againstRun: other ? quoteWords(["iree-run-module", ...reference.run]) : undefined,
     rtol: limits?.tolerance?.rtol,
     atol: limits?.tolerance?.atol,
     timeoutSeconds: limits?.timeoutSeconds,
@@ -150,13 +147,6 @@ async function toolFor(
   for (const tool of [...known.filter((each) => each.name === name), ...(path ? [await toolAt(path)] : [])])
     if (!canInstall || releaseIn(await versionOf(tool, lookup)) === release) return tool;
   return findTool(name, { ...lookup, iree: canInstall ? release : undefined });
-}
-
-/** Those that the RUN line sets. One whose value is withheld there comes from our own environment. */
-async function variablesIn(folder: string): Promise<Record<string, string>> {
-  const line = /^\/\/ RUN: env (.*)/.exec((await readHead(join(folder, REPRO_FILE), 8192)).toString())?.[1];
-  const variables = takeAssignments(splitWords(line ?? "", "the RUN line"));
-  return Object.fromEntries(Object.entries(variables).filter(([, value]) => !value.startsWith("${")));
 }
 
 /** Whether a case passes, shows the reproducer's failure, or does neither. */

@@ -6,7 +6,7 @@ import { indexesByData } from "../mlir-edit/ir/semantics.ts";
 import { testRunOf } from "../oracle/config.ts";
 import { hasKeyOf, type Failure } from "../oracle/failure.ts";
 import { FailureOracle } from "../oracle/oracle.ts";
-import type { Runner } from "../oracle/runner.ts";
+import { unlessNoOutput, type Runner } from "../oracle/runner.ts";
 import { runTest, type TestRun } from "../oracle/test-run.ts";
 import { frameworkCallOf } from "../reduce/causes/framework-control.ts";
 import { frameworkReference } from "../references/framework.ts";
@@ -63,7 +63,9 @@ export async function findWorkarounds(
   let count = 0;
   const tryCandidate = async (candidate: Candidate | undefined): Promise<Found | undefined> => {
     const found =
-      candidate && count < ENOUGH ? await tryOnReproducer(stored, candidate, valueCheck) : undefined;
+      candidate && count < ENOUGH
+        ? await unlessNoOutput(tryOnReproducer(stored, candidate, valueCheck))
+        : undefined;
     count += Number(!!found);
     return found;
   };
@@ -84,7 +86,7 @@ export async function findWorkarounds(
 async function newestRelease({ summary, job, session }: StoredReproducer): Promise<Candidate | undefined> {
   if (!isIreeTool(summary.tool) || !isRelease(summary.compiler)) return undefined;
   try {
-    const release = (await listReleases(session.scope.deadline)).at(-1);
+    const release = (await listReleases(session.scope)).at(-1);
     if (release === undefined || compareReleases(release, summary.compiler) <= 0) return undefined;
     const lookup = { ...job.lookup, notify: session.notify, iree: release };
     const [compiler, runner] = [
@@ -98,6 +100,7 @@ async function newestRelease({ summary, job, session }: StoredReproducer): Promi
       }));
     return { description: { flags: [], release }, apply };
   } catch (error) {
+    session.scope.deadline.throwIfAborted();
     if (!(error instanceof EnvironmentError || error instanceof UsageError)) throw error;
     session.warn(`The newest release was not tried. ${error.message}`);
     return undefined;
@@ -163,7 +166,7 @@ function valueCheckOf({
 
 /** Those that are not tried on the input are given only if none is known to work there. */
 async function confirmed(
-  { summary, session: { scope, notify } }: StoredReproducer,
+  { summary, job, session: { scope, notify } }: StoredReproducer,
   found: readonly Found[],
   input: WholeInput | undefined,
 ): Promise<Pick<Explanation, "workarounds" | "partialWorkarounds">> {
@@ -175,7 +178,7 @@ async function confirmed(
     if (!input || !target || (those("passes").length >= ENOUGH_ON_INPUT && !release)) continue;
     notify(`${summary.dir}: trying the whole input with ${release ?? flags.join(" ")}`);
     const failures = await beforeDeadline(scope, () =>
-      failuresOfInput(input, { ...target, pipeline: each.apply(target.pipeline) }),
+      failuresOfInput(input, { ...target, pipeline: each.apply(withVariablesOf(job, target.pipeline)) }),
     );
     if (failures)
       results.set(
@@ -196,6 +199,14 @@ async function confirmed(
         : described(those(undefined), "reproducer"),
     partialWorkarounds: those("other").length > 0 ? described(those("other"), "reproducer") : undefined,
   };
+}
+
+/** The stored job has no variables, because they may be secrets. The reproducer has those that the failure needs. */
+function withVariablesOf({ targets }: Job, pipeline: Pipeline): Pipeline {
+  return mapStages(pipeline, (stage) => {
+    const own = targets[0]?.pipeline.find(({ tool }) => tool.name === stage.tool.name);
+    return { ...stage, tool: { ...stage.tool, env: { ...stage.tool.env, ...own?.tool.env } } };
+  });
 }
 
 async function failuresOfInput(

@@ -1,7 +1,8 @@
 /** Finds a Python that has a framework, or makes one. */
 import { dirname, join } from "node:path";
 import { isExecutable, which } from "../system/files.ts";
-import { runProcess } from "../system/process.ts";
+import { runHelper } from "../system/helper.ts";
+import type { Scope } from "../system/scope.ts";
 import {
   cached,
   cacheFolder,
@@ -29,40 +30,33 @@ export function pythonBeside({ path }: Tool): string | undefined {
   return [join(prefix ?? dirname(dirname(path)), "bin/python")].find(isExecutable);
 }
 
-export async function hasModules(
-  python: string,
-  modules: readonly string[],
-  signal?: AbortSignal,
-): Promise<boolean> {
+export async function hasModules(python: string, modules: readonly string[], scope: Scope): Promise<boolean> {
   // The root folder has no `torch.py` of the user's.
-  return (await runProcess(python, ["-c", HAS_MODULES, ...modules], { signal, cwd: "/" })).exitCode === 0;
+  return (await runHelper(scope, python, ["-c", HAS_MODULES, ...modules], { cwd: "/" })).exitCode === 0;
 }
 
 /** Installs nothing. */
 export async function findPython(
   framework: Framework,
-  { python, compiler, cwd, signal }: PythonLookup,
+  { python, compiler, cwd, scope }: PythonLookup,
 ): Promise<string | undefined> {
   const inCache = join(cacheFolder(), cacheName(framework), "bin/python");
   for (const each of new Set(
     python ? [which(python, cwd)] : [pythonBeside(compiler), which("python3"), inCache],
   ))
-    if (each && isExecutable(each) && (await hasModules(each, framework.packages, signal))) return each;
+    if (each && isExecutable(each) && (await hasModules(each, framework.packages, scope))) return each;
   return undefined;
 }
 
-export async function installFramework(
-  framework: Framework,
-  { notify, signal }: ToolLookup,
-): Promise<string> {
+export async function installFramework(framework: Framework, lookup: ToolLookup): Promise<string> {
   const { title, packages, megabytes } = framework;
   const venv = await cached(cacheName(framework), async (folder) => {
     const size = megabytes < 1000 ? `${megabytes} MB` : `${megabytes / 1000} GB`;
-    notify(
+    lookup.notify(
       `Installing ${title} into ${cacheFolder()}, which takes about ${size}. This happens once. To use your own, give --python.`,
     );
     // IREE's runtime reads files of parameters.
-    await installInVenv(folder, [...packages, packageOf(DEFAULT_RELEASE, "runtime")], notify, signal);
+    await installInVenv(folder, [...packages, packageOf(DEFAULT_RELEASE, "runtime")], lookup);
   });
   return join(venv, "bin/python");
 }

@@ -1,8 +1,6 @@
 import type { Program } from "../mlir-edit/ir/ir.ts";
-import { EnvironmentError, UsageError } from "../system/errors.ts";
+import { messageOf, UsageError } from "../system/errors.ts";
 import { which } from "../system/files.ts";
-import type { Scope } from "../system/scope.ts";
-import { unlessAborted } from "../system/scope.ts";
 import { findPython, installFramework, type PythonLookup } from "./environment.ts";
 import { FrameworkProcess } from "./framework-process.ts";
 import { frameworkOf, type Framework } from "./frameworks.ts";
@@ -13,11 +11,9 @@ const SMALL_MEGABYTES = 300;
 /** Finds the frameworks that a run needs, and keeps one process for each. */
 export class FrameworkFinder {
   private readonly found = new Map<Framework, Promise<FrameworkProcess | undefined>>();
+  private readonly unusable = new Set<Framework>();
 
-  constructor(
-    private readonly lookup: PythonLookup,
-    private readonly scope: Scope,
-  ) {
+  constructor(private readonly lookup: PythonLookup) {
     const { python, cwd } = lookup;
     if (python !== undefined && !which(python, cwd))
       throw new UsageError(`--python ${python} is not a program. Check its path.`);
@@ -33,25 +29,22 @@ export class FrameworkFinder {
     );
   }
 
-  /** The program's own framework, if it is at hand. */
+  /** The program's own framework, if it is at hand. It is optional, so whatever keeps it from starting is only a notice. */
   async of(program: Program): Promise<FrameworkProcess | undefined> {
+    const { python, scope, notify } = this.lookup;
     const framework = frameworkOf(program);
-    if (!framework) return undefined;
+    if (!framework || this.unusable.has(framework)) return undefined;
     try {
-      const found = this.find(
+      const process = await this.find(
         framework,
-        this.lookup.python === undefined && framework.megabytes <= SMALL_MEGABYTES,
+        python === undefined && framework.megabytes <= SMALL_MEGABYTES,
       );
-      await unlessAborted(
-        found.then((process) => process?.version()),
-        this.scope.deadline,
-      );
-      return await found;
+      await process?.version();
+      return process;
     } catch (error) {
-      // The result is still of use without it, as on a machine with no network.
-      if (!(error instanceof EnvironmentError) || this.scope.deadline.aborted) throw error;
-      this.found.set(framework, Promise.resolve(undefined));
-      this.lookup.notify(`Going on without ${framework.title}. ${error.message}`);
+      scope.deadline.throwIfAborted();
+      if (!this.unusable.has(framework)) notify(`Going on without ${framework.title}. ${messageOf(error)}`);
+      this.unusable.add(framework);
       return undefined;
     }
   }
@@ -61,7 +54,7 @@ export class FrameworkFinder {
       const python =
         (await findPython(framework, this.lookup)) ??
         (mayInstall ? await installFramework(framework, this.lookup) : undefined);
-      return python === undefined ? undefined : new FrameworkProcess(framework, python, this.scope);
+      return python === undefined ? undefined : new FrameworkProcess(framework, python, this.lookup.scope);
     };
     const found = this.found.get(framework) ?? open();
     this.found.set(framework, found);

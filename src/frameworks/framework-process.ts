@@ -2,12 +2,9 @@ import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import type { Op, Program } from "../mlir-edit/ir/ir.ts";
-import { EnvironmentError } from "../system/errors.ts";
-import { startServer, type Server } from "../system/process.ts";
-import { pythonFile } from "../system/python.ts";
-import { unlessAborted, type Scope } from "../system/scope.ts";
-import { quoted } from "../system/text.ts";
+import type { Scope } from "../system/scope.ts";
 import type { Tensor } from "../tensors/tensor.ts";
+import { FrameworkServer, type RequestLimits } from "./framework-server.ts";
 import type { Framework } from "./frameworks.ts";
 import { programData } from "./program-data.ts";
 
@@ -21,11 +18,6 @@ export interface FrameworkCall {
   readonly parameters?: readonly string[];
 }
 
-export interface RequestLimits {
-  readonly seconds?: number;
-  readonly signal?: AbortSignal;
-}
-
 /** The framework's part of `repro.py`. */
 export interface PythonSource {
   /** Imports, and a function `reference(*inputs)` that returns a list of arrays. */
@@ -37,24 +29,26 @@ export interface PythonSource {
 
 export interface Rejection {
   readonly error: string;
+  /** The process gave no answer, so the error says nothing about the program. */
+  readonly isInconclusive?: boolean;
 }
 
 /** One resident Python with a framework, because importing that can take longer than a compile. */
 export class FrameworkProcess {
-  private running?: { readonly server: Server; readonly version: Promise<string> };
+  private readonly server: FrameworkServer;
   private readonly oneAtATime = pLimit(1);
 
   constructor(
     readonly framework: Framework,
-    private readonly python: string,
+    python: string,
     private readonly scope: Scope,
   ) {
-    scope.defer(async () => void (await this.running?.server.stop()));
+    this.server = new FrameworkServer(framework, python, scope);
   }
 
-  /** Starts the process, unless it is running. */
+  /** Starts the process, unless it has been started before. */
   version(): Promise<string> {
-    return this.start().version;
+    return this.server.version();
   }
 
   /** `elements` are the types that the results are wanted in. */
@@ -115,48 +109,12 @@ export class FrameworkProcess {
           program: programData(program, entry, parameters),
           inputs: inputs.map(({ shape, element }) => ({ shape, element })),
         };
-        const reply = JSON.parse(await this.exchange(JSON.stringify(request), limits)) as Reply &
-          Partial<Rejection>;
+        const { line, trouble } = await this.server.ask(JSON.stringify(request), limits);
         limits.signal?.throwIfAborted();
+        if (line === undefined) return { error: trouble, isInconclusive: true };
+        const reply = JSON.parse(line) as Reply & Partial<Rejection>;
         return reply.error === undefined ? read(reply, folder) : { error: reply.error };
       }),
     );
   }
-
-  /** A request that is cancelled runs to its end, which is quicker than a restart. Only the end of the run stops it. */
-  private async exchange(request: string, { seconds = Infinity }: RequestLimits): Promise<string> {
-    const { server, version } = this.start();
-    await unlessAborted(version, this.scope.signal);
-    const stop = (): void => void server.stop();
-    const timer = Number.isFinite(seconds) ? setTimeout(stop, 1000 * seconds) : undefined;
-    this.scope.signal.addEventListener("abort", stop);
-    const reply = await server.exchange(request);
-    clearTimeout(timer);
-    this.scope.signal.removeEventListener("abort", stop);
-    this.scope.signal.throwIfAborted();
-    if (reply !== undefined) return reply;
-    this.running = undefined;
-    return JSON.stringify({ error: `it crashed or ran out of time. ${lastLines(server.log())}`.trim() });
-  }
-
-  private start(): NonNullable<typeof this.running> {
-    if (this.running) return this.running;
-    const { name, title } = this.framework;
-    const server = startServer(
-      this.python,
-      ["-B", pythonFile("frameworks/serve.py"), name],
-      this.scope.scratch.root,
-    );
-    const version = server.exchange().then((greeting) => {
-      if (greeting !== undefined) return (JSON.parse(greeting) as { version: string }).version;
-      throw new EnvironmentError(
-        `${this.python} cannot import ${title}:\n${quoted(lastLines(server.log()))}`,
-      );
-    });
-    // Whoever needs the process gets this error.
-    version.catch(() => undefined);
-    return (this.running = { server, version });
-  }
 }
-
-const lastLines = (log: string): string => log.trim().split("\n").slice(-3).join("\n");

@@ -5,15 +5,16 @@ import type { ShrinkOptions } from "../options.ts";
 import { UsageError } from "../system/errors.ts";
 import { valuesOf } from "../system/flags.ts";
 import { Scratch } from "../system/scratch.ts";
-import { parseCommandLine, type Chain } from "../toolchains/command-line.ts";
+import { printable } from "../system/text.ts";
+import { commandsIn, parseCommandLine, type Chain } from "../toolchains/command-line.ts";
+import { lineOf, ONNX_FILE } from "../toolchains/command.ts";
 import type { ToolLookup } from "../toolchains/tools.ts";
 import { DEFAULT_MARKER } from "./chunks.ts";
 import { embeddedCommand } from "./crash-reproducer.ts";
 import { localFile } from "./file.ts";
 import { chainsInRunLines } from "./run-lines.ts";
+import { requireTrust } from "./trust.ts";
 import { unwrap } from "./unwrap.ts";
-
-export const ONNX_FILE = /\.onnx$/i;
 
 export interface CommandsAndInput {
   /** The input as the user named it, and a file that has it with nothing around it. */
@@ -37,13 +38,21 @@ export async function commandsAndInput(
 
   const isScript = options.test !== undefined;
   const asked = typed ?? (isScript || options.targets?.length ? [] : await chainsInRunLines(saved, cwd));
-  if (!typed && asked.length > 0)
-    notify(`Using the RUN ${asked.length > 1 ? "lines" : "line"} of ${name} as the command.`);
+  if (!typed && asked.length > 0) {
+    const commands = asked.flatMap(commandsIn);
+    await requireTrust({ source: `The RUN line of ${name}`, program: saved, commands }, options, lookup);
+    const lines = commands.map((command) => `\n  ${printable(lineOf(command))}`);
+    notify(
+      `Using the RUN ${asked.length > 1 ? "lines" : "line"} of ${name} as the command:${lines.join("")}`,
+    );
+  }
   const markers = asked.flatMap(({ commands }) => valuesOf(commands[0].flags, "split-input-file"));
   const splitMarker = isScript || markers.length > 0 ? markers[0] || DEFAULT_MARKER : undefined;
   const file = await unwrap(saved, { name, scratch, notify, splitsInput: splitMarker !== undefined });
 
-  const embedded = isScript ? undefined : await embeddedCommand(file, asked[0]?.commands[0], lookup);
+  const embedded = isScript
+    ? undefined
+    : await embeddedCommand({ name, path: file }, asked[0]?.commands[0], options, lookup);
   const [first, ...rest] = embedded
     ? [{ commands: [embedded, ...(asked[0]?.commands.slice(1) ?? [])] } satisfies Chain]
     : asked;

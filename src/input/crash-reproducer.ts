@@ -1,13 +1,15 @@
 import { createReadStream, statSync } from "node:fs";
+import { basename } from "node:path";
 import { text } from "node:stream/consumers";
 import { PIPELINE_FLAG, plainerPipelines } from "../reduce/search/pass-pipeline.ts";
 import { UsageError } from "../system/errors.ts";
 import { which } from "../system/files.ts";
 import { flag, valueOf, withFlags, withoutFlags, type Flag } from "../system/flags.ts";
-import { runProcess } from "../system/process.ts";
 import { clip, quoted } from "../system/text.ts";
 import type { Command } from "../toolchains/command.ts";
-import { findMlirOpt, findTool, type Tool, type ToolLookup } from "../toolchains/tools.ts";
+import { askTool, findMlirOpt, findTool, type Tool, type ToolLookup } from "../toolchains/tools.ts";
+import type { InputFile } from "./file.ts";
+import { requireTrust, type Consent } from "./trust.ts";
 
 const TAIL_BYTES = 1 << 20;
 
@@ -16,8 +18,9 @@ const TAIL_BYTES = 1 << 20;
  * `--run-reproducer`, this is the command with those passes as flags, so that they can be reduced.
  */
 export async function embeddedCommand(
-  path: string,
+  { name, path }: Pick<InputFile, "name" | "path">,
   given: Command | undefined,
+  consent: Consent,
   lookup: ToolLookup,
 ): Promise<Command | undefined> {
   const isAsked = !given || valueOf(given.flags, "run-reproducer") !== undefined;
@@ -26,10 +29,13 @@ export async function embeddedCommand(
   const pipeline = valueOf(stored, PIPELINE_FLAG) ?? "";
   const isUpstream = lookup.iree === undefined && !which("iree-opt") && !pipeline.includes("iree-");
   const command = given ?? {
-    program: (isUpstream ? findMlirOpt() : undefined) ?? "iree-opt",
+    program: basename((isUpstream ? findMlirOpt() : undefined) ?? "iree-opt"),
     flags: [],
     env: {},
   };
+  const source = `The pass pipeline that is stored in ${name}`;
+  const commands = [{ ...command, flags: stored }];
+  await requireTrust({ source, program: path, commands, own: [command] }, consent, lookup);
   const readable = await readablePipeline(pipeline, await findTool(command.program, lookup), lookup);
   const flags = [flag(PIPELINE_FLAG, readable), ...withoutFlags(stored, PIPELINE_FLAG)];
   return { ...command, flags: withFlags(withoutFlags(command.flags, "run-reproducer"), flags) };
@@ -39,18 +45,14 @@ const BAD_PIPELINE =
   /^.*(failed to add|does not refer to a registered pass|no such option|failed to parse|for the --?[\w-]+ option).*/m;
 
 /** Some passes print options that they cannot read back. Those are left out. */
-async function readablePipeline(
-  pipeline: string,
-  tool: Tool,
-  { signal, notify }: ToolLookup,
-): Promise<string> {
+async function readablePipeline(pipeline: string, tool: Tool, lookup: ToolLookup): Promise<string> {
   let complaint: string | undefined;
   for (const text of new Set([pipeline, ...plainerPipelines(pipeline)])) {
-    const { output } = await runProcess(tool.path, [`--${PIPELINE_FLAG}=${text}`], { signal, seconds: 60 });
+    const { output } = await askTool(tool, [`--${PIPELINE_FLAG}=${text}`], lookup, { seconds: 60 });
     const problem = BAD_PIPELINE.exec(output)?.[0];
     if (problem === undefined) {
       if (complaint)
-        notify(
+        lookup.notify(
           `${tool.name} cannot read some options in the crash reproducer's pipeline, so they are left out.`,
         );
       return text;

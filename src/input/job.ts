@@ -8,16 +8,17 @@ import { referenceFor } from "../references/index.ts";
 import { comparingOutput, printsResults } from "../references/printed-output.ts";
 import { hashFile } from "../system/files.ts";
 import type { Scope } from "../system/scope.ts";
-import type { Chain } from "../toolchains/command-line.ts";
-import type { Command } from "../toolchains/command.ts";
+import { runLineOf, type Chain } from "../toolchains/command-line.ts";
+import { ONNX_FILE, type Command } from "../toolchains/command.ts";
 import { findPipeline } from "../toolchains/index.ts";
 import { withRunStage } from "../toolchains/iree/run-module.ts";
 import { DEFAULT_TARGETS } from "../toolchains/iree/targets.ts";
 import { lastStageOf, onTarget, targetIn, type Pipeline, type Stage } from "../toolchains/pipeline.ts";
 import { scriptStage } from "../toolchains/script.ts";
 import { releaseIn, versionOf, type ToolLookup } from "../toolchains/tools.ts";
-import { commandsAndInput, ONNX_FILE } from "./commands.ts";
+import { commandsAndInput } from "./commands.ts";
 import { inputFile, type InputFile } from "./file.ts";
+import { filesNamedIn } from "./named-files.ts";
 import { importOnnx } from "./onnx.ts";
 import { runRequestOf, type RunRequest } from "./run.ts";
 
@@ -35,6 +36,8 @@ export interface Job {
   readonly input: InputFile;
   /** Tells whether a result folder is this input's. */
   readonly inputKey: string;
+  /** The files that the input refers to, such as objects to link. */
+  readonly namedFiles: readonly string[];
   /** The first command as the user gave it, before any target is chosen. */
   readonly compiler: Stage;
   /** The compiler's `--version` output, and the release number in it. */
@@ -65,11 +68,11 @@ export const allStages = ({ targets }: Job): Stage[] =>
   ]);
 
 export async function prepare(options: ShrinkOptions, scope: Scope): Promise<Job> {
-  const { scratch, signal } = scope;
+  const { scratch } = scope;
   const { test, iree, match, log, keep, only, skip } = options;
   const cwd = resolve(options.cwd ?? ".");
   const notify = (message: string): void => options.onEvent?.({ type: "notice", message });
-  const lookup = { iree, cwd, notify, signal };
+  const lookup = { iree, cwd, notify, scope };
 
   const { name, file, chains, splitMarker } = await commandsAndInput(options, lookup, scratch);
   const isOnnx = ONNX_FILE.test(name);
@@ -81,19 +84,21 @@ export async function prepare(options: ShrinkOptions, scope: Scope): Promise<Job
   const comparesOutput = options.run === undefined && printsResults(given[0].pipeline);
   const run = comparesOutput
     ? undefined
-    : runRequestOf({ ...options, run: options.run ?? chains?.[0].run }, cwd);
+    : runRequestOf({ ...options, run: options.run ?? (chains && runLineOf(chains[0])) }, cwd);
   const version = test === undefined ? await versionOf(compiler.tool, lookup) : "";
   const release = releaseIn(version) ?? iree ?? "unknown";
   const { path, asGiven } = isOnnx
-    ? await importOnnx(file, options.opset, { compiler: compiler.tool, release, lookup, scratch })
+    ? await importOnnx(file, options.opset, { compiler: compiler.tool, release, lookup })
     : { path: file, asGiven: file };
-  const input = { ...(await inputFile(name, path)), nodeNames: isOnnx ? `${path}.names` : undefined };
+  // The import has put an ONNX model's external data into the text.
+  const [loaded, namedFiles] = await Promise.all([
+    inputFile(name, path),
+    isOnnx ? [] : filesNamedIn(path, cwd),
+  ]);
+  const input = { ...loaded, nodeNames: isOnnx ? `${path}.names` : undefined };
   const inputKey = asGiven === path ? input.source.key : await hashFile(asGiven);
 
-  const frameworks = new FrameworkFinder(
-    { ...lookup, python: options.python, compiler: compiler.tool },
-    scope,
-  );
+  const frameworks = new FrameworkFinder({ ...lookup, python: options.python, compiler: compiler.tool });
 
   const hasCommand = (chains ?? test) !== undefined;
   const backends = options.targets?.length
@@ -116,6 +121,7 @@ export async function prepare(options: ShrinkOptions, scope: Scope): Promise<Job
   return {
     input,
     inputKey,
+    namedFiles,
     compiler,
     version,
     release,

@@ -2,9 +2,8 @@ import { basename, join } from "node:path";
 import { hasModules, pythonBeside } from "../frameworks/environment.ts";
 import { UsageError } from "../system/errors.ts";
 import { readHead } from "../system/files.ts";
-import { runProcess } from "../system/process.ts";
+import { runHelper } from "../system/helper.ts";
 import { pythonFile } from "../system/python.ts";
-import { Scratch } from "../system/scratch.ts";
 import { cached, DEFAULT_RELEASE, installInVenv, packageOf } from "../toolchains/iree/install.ts";
 import { isRelease, type Tool, type ToolLookup } from "../toolchains/tools.ts";
 
@@ -17,7 +16,6 @@ export interface Importer {
   readonly compiler: Tool;
   readonly release: string;
   readonly lookup: ToolLookup;
-  readonly scratch: Scratch;
 }
 
 /** Returns the MLIR file to reduce, and the one that identifies the job: an upgrade that was not asked for changes only the first. */
@@ -44,9 +42,10 @@ export async function importOnnx(
 }
 
 async function importAt(model: string, opset: number | undefined, importer: Importer): Promise<string> {
-  const output = join(await importer.scratch.folder(), `${basename(model).replace(/\.\w+$/, "")}.mlir`);
+  const { scope } = importer.lookup;
+  const output = join(await scope.scratch.folder(), `${basename(model).replace(/\.\w+$/, "")}.mlir`);
   const args = ["-B", pythonFile("import_onnx.py"), model, output, ...(opset ? [`${opset}`] : [])];
-  const result = await runProcess(await importerPython(importer), args, { signal: importer.lookup.signal });
+  const result = await runHelper(scope, await importerPython(importer), args);
   if (result.exitCode === 0) return output;
   const reason = result.output.trim().split("\n").at(-1);
   throw new UsageError(
@@ -55,17 +54,13 @@ async function importAt(model: string, opset: number | undefined, importer: Impo
 }
 
 /** The compiler's own environment if that has `onnx`, and else one with the compiler's release. */
-async function importerPython({
-  compiler,
-  release: own,
-  lookup: { notify, signal },
-}: Importer): Promise<string> {
+async function importerPython({ compiler, release: own, lookup }: Importer): Promise<string> {
   const beside = pythonBeside(compiler);
-  if (beside && (await hasModules(beside, MODULES, signal))) return beside;
+  if (beside && (await hasModules(beside, MODULES, lookup.scope))) return beside;
   const release = isRelease(own) ? own : DEFAULT_RELEASE;
   const venv = await cached(`onnx-${release}`, (folder) => {
-    notify(`Installing the ONNX importer of IREE ${release}. This happens once.`);
-    return installInVenv(folder, [`${packageOf(release, "compiler")}==${release}`, "onnx"], notify, signal);
+    lookup.notify(`Installing the ONNX importer of IREE ${release}. This happens once.`);
+    return installInVenv(folder, [`${packageOf(release, "compiler")}==${release}`, "onnx"], lookup);
   });
   return join(venv, "bin/python");
 }

@@ -1,3 +1,4 @@
+/** A lit test says itself how it is run. */
 import { dirname, join } from "node:path";
 import { globSync } from "tinyglobby";
 import { UsageError } from "../system/errors.ts";
@@ -7,11 +8,10 @@ import { quoteWords } from "../system/shell.ts";
 import { decodeText } from "../system/text.ts";
 import { chainsOf, type Chain } from "../toolchains/command-line.ts";
 import { libraryFolderOf } from "../toolchains/jit-runner.ts";
-/** A lit test says itself how it is run. */
 
 /** RUN lines stand at the top of a test. */
 const HEAD_BYTES = 1 << 16;
-/** A file from elsewhere may ask for any command, so only those that start with one of MLIR's tools are taken. */
+/** A test may also have RUN lines that tidy up or prepare. Only those that start with one of MLIR's tools are taken. */
 export const TAKES_MLIR = /^(iree|mlir)-|-(opt|translate)(-\d+)?$|^firtool$/;
 
 /** The commands of the RUN lines of the file at `path`. They have `{}` for that file. */

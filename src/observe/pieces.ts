@@ -13,6 +13,7 @@ import type { Outcome } from "../oracle/outcome.ts";
 import { fromDocument } from "../oracle/source.ts";
 import { runTest } from "../oracle/test-run.ts";
 import type { Session } from "../session/session.ts";
+import { halvesOf } from "../system/lists.ts";
 import { memoryToCompile } from "../system/pool.ts";
 import { withFirstFlags, withoutRunStage } from "../toolchains/pipeline.ts";
 import type { StopPhase } from "../toolchains/toolchain.ts";
@@ -64,11 +65,6 @@ export async function* failuresOfPieces(
     pieces.unshift(...failed.flatMap(halvesOf));
   }
 }
-
-const halvesOf = <T>(items: readonly T[]): T[][] => [
-  items.slice(0, items.length >> 1),
-  items.slice(items.length >> 1),
-];
 
 export function piecesOf(groups: readonly (readonly Op[])[], size = PIECE_OPS): (readonly Op[])[][] {
   const pieces: (readonly Op[])[][] = [];

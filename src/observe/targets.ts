@@ -10,7 +10,7 @@ import type { Outcome } from "../oracle/outcome.ts";
 import type { Runner, RunOptions } from "../oracle/runner.ts";
 import { runTest, type TestRun } from "../oracle/test-run.ts";
 import type { Session } from "../session/session.ts";
-import { NothingFailsError } from "../system/errors.ts";
+import { NoMatchError, NothingFailsError } from "../system/errors.ts";
 import { quoted } from "../system/text.ts";
 import { lacksDevice } from "../toolchains/iree/messages.ts";
 import { lastStageOf, upToStage, withoutRunStage, type Pipeline } from "../toolchains/pipeline.ts";
@@ -197,7 +197,7 @@ export function nothingMatches({ match, all }: Job, messages: readonly string[])
     ...messages.map((message) => `  ${message}`),
     ...(all ? [] : ["To look behind that, add --all."]),
   ];
-  return new NothingFailsError(lines.join("\n"));
+  return new NoMatchError(lines.join("\n"));
 }
 
 function nothingFails(job: Job, outcomes: readonly Outcome[]): Error {

@@ -7,7 +7,7 @@ import type { ObservedFailure } from "../oracle/config.ts";
 import { isHang, isSameFailure, type Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Outcome } from "../oracle/outcome.ts";
-import type { Runner, RunOptions } from "../oracle/runner.ts";
+import { unlessNoOutput, type Runner, type RunOptions } from "../oracle/runner.ts";
 import { fromDocument } from "../oracle/source.ts";
 import { runTest } from "../oracle/test-run.ts";
 import { UsageError } from "../system/errors.ts";
@@ -30,9 +30,9 @@ export async function validateCommand(
   { failures, output }: Outcome,
   options: RunOptions,
 ): Promise<void> {
-  const empty = await tryEmptyModule(runner, pipeline, options);
+  const empty = await unlessNoOutput(tryEmptyModule(runner, pipeline, options));
   const shared =
-    empty.matched &&
+    empty?.matched &&
     failures.find((failure) => empty.failures.some((other) => isSameFailure(failure, other)));
   if (shared && pipeline[0].toolchain.isTestScript) {
     throw new UsageError(
@@ -61,7 +61,7 @@ export function validateRun({ failures: [failure], referenceError }: Outcome): v
   if (failure?.stage === "compile") return;
   const [, advice] = (failure && BAD_RUN.find(([pattern]) => pattern.test(failure.details))) ?? [];
   if (failure && advice !== undefined)
-    throw new UsageError(`${advice} in --run. The runner says:\n${quoted(failure.details)}`);
+    throw new UsageError(`${advice}. The runner says:\n${quoted(failure.details)}`);
   if (referenceError !== undefined)
     throw new UsageError(
       `The reference fails, so it cannot say what is right. Choose another with --against. It says:\n${quoted(referenceError)}`,

@@ -2,6 +2,7 @@
 
 import { readFile, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { isFile } from "../system/files.ts";
 import { flag } from "../system/flags.ts";
 import { lastStageOf, withStage, type Pipeline } from "../toolchains/pipeline.ts";
 import { isHang, withKind } from "./failure.ts";
@@ -37,7 +38,10 @@ export async function compareOutput(
       const outcome = await runner.runPipeline(stages, file, folder, options);
       return {
         ...outcome,
-        text: outcome.failures.length > 0 ? "" : await readFile(outputIn(folder), "utf8"),
+        text:
+          outcome.failures.length > 0 || !isFile(outputIn(folder))
+            ? ""
+            : await readFile(outputIn(folder), "utf8"),
       };
     });
   const right = await run(reference);

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Id, Op, Program } from "../mlir-edit/ir/ir.ts";
@@ -10,9 +11,15 @@ import { runtimeElement } from "../tensors/seeded.ts";
 import { countOf, widthOf, type Tensor } from "../tensors/tensor.ts";
 import { typeText } from "../tensors/text.ts";
 import { tensorFlags } from "../toolchains/iree/run-command.ts";
-import { runStageIn, withoutRunStage, withRunFlags, type Pipeline } from "../toolchains/pipeline.ts";
+import {
+  lastStageOf,
+  runStageIn,
+  withoutRunStage,
+  withRunFlags,
+  type Pipeline,
+} from "../toolchains/pipeline.ts";
 import type { Outcome } from "./outcome.ts";
-import { outputIn, type Runner, type RunOptions } from "./runner.ts";
+import { noOutputError, outputIn, type Runner, type RunOptions } from "./runner.ts";
 import type { Source } from "./source.ts";
 
 /** A call of a compiled program. */
@@ -72,6 +79,8 @@ export function execute(
     const compiled = await runner.runPipeline(withoutRunStage(pipeline), file, folder, options);
     const stage = runStageIn(pipeline);
     if (compiled.failures.length > 0 || !stage) return { ...compiled, outputs: [] };
+    if (!statSync(outputIn(folder), { throwIfNoEntry: false })?.size)
+      throw noOutputError(lastStageOf(withoutRunStage(pipeline)), stage);
 
     const { values, files } = tensorFlags(call.inputs, "input", `${folder}/`);
     for (const [path, bytes] of files) await writeFile(path, bytes);

@@ -8,7 +8,7 @@ import { crashInSamePass } from "./failing-pass.ts";
 import { compareFailures, isHang, isSameFailure, mayBeSameFailure, type Failure } from "./failure.ts";
 import { rulesOf } from "./kinds/index.ts";
 import { findFailure, type Outcome } from "./outcome.ts";
-import type { Runner, RunOptions } from "./runner.ts";
+import { unlessNoOutput, type Runner, type RunOptions } from "./runner.ts";
 import { isPartOfInput, type SideFindings } from "./side-findings.ts";
 import { runTest } from "./test-run.ts";
 import { Validity } from "./validity.ts";
@@ -64,6 +64,14 @@ export class FailureOracle {
   }
 
   async test(proposal: Case<Module>, request: TestRequest<Module>, policy: RetryPolicy): Promise<Verdict> {
+    return (await unlessNoOutput(this.judge(proposal, request, policy))) ?? { kind: "invalid" };
+  }
+
+  private async judge(
+    proposal: Case<Module>,
+    request: TestRequest<Module>,
+    policy: RetryPolicy,
+  ): Promise<Verdict> {
     const candidate = await this.withInputs(proposal, request);
     if (!candidate || !(await this.validity.allows(candidate, request))) return { kind: "invalid" };
 

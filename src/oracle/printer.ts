@@ -1,9 +1,11 @@
 import { rename } from "node:fs/promises";
 import { join } from "node:path";
+import { isFile } from "../system/files.ts";
 import { flag, withoutFlags, type Flag } from "../system/flags.ts";
 import type { Stage } from "../toolchains/pipeline.ts";
 import type { Tool } from "../toolchains/tools.ts";
-import type { Failure } from "./failure.ts";
+import { withKind, type Failure } from "./failure.ts";
+import { plainFailure } from "./kinds/kind.ts";
 import { outputIn, type Runner } from "./runner.ts";
 import type { Source } from "./source.ts";
 import { runTest } from "./test-run.ts";
@@ -65,7 +67,10 @@ export class Printer {
   ): Promise<readonly Failure[]> {
     const stage = { ...this.stage, flags: [...this.stage.flags, ...flags] };
     const { failures } = await this.runner.runPipeline([stage], file, folder, { signal, isUncounted: true });
-    if (failures.length === 0) await rename(outputIn(folder), path);
-    return failures;
+    if (failures.length > 0) return failures;
+    if (!isFile(outputIn(folder)))
+      return withKind("diagnostic", [plainFailure("compile", "it printed no program")]);
+    await rename(outputIn(folder), path);
+    return [];
   }
 }

@@ -1,13 +1,13 @@
-import { randomUUID } from "node:crypto";
-import { join, resolve } from "node:path";
-import { EnvironmentError } from "../system/errors.ts";
-import type { Flag } from "../system/flags.ts";
-import { Mirror } from "../system/mirror.ts";
+import { join } from "node:path";
+import { EnvironmentError, UsageError } from "../system/errors.ts";
+import { isFile, isInside } from "../system/files.ts";
+import { helperLimits } from "../system/helper.ts";
 import { availableMemory, memoryToCompile, type Pool } from "../system/pool.ts";
-import { runProcess, type ProcessResult } from "../system/process.ts";
+import { runProcess, wasKilledFromOutside, type ProcessResult } from "../system/process.ts";
 import type { Scope } from "../system/scope.ts";
-import { inMirror, mapPaths, namesExisting, withOutputsAt } from "../toolchains/paths.ts";
+import { withOutputsAt } from "../toolchains/paths.ts";
 import type { Pipeline, Stage } from "../toolchains/pipeline.ts";
+import { invocationOf, type StageFiles } from "./invocation.ts";
 import type { Journal } from "./journal.ts";
 import { secondsFor, type Limits, type Outcome } from "./outcome.ts";
 import { OutputReader } from "./parse/output.ts";
@@ -40,24 +40,13 @@ export interface RunnerConfig {
   readonly isLowPriority?: boolean;
 }
 
-interface StageFiles {
-  readonly input: string;
-  readonly output: string;
-  /** For its temporary files. */
-  readonly folder: string;
-}
-
 /** Where the last stage writes. */
 export const outputIn = (folder: string): string => join(folder, "output.vmfb");
-
-const wasKilledFromOutside = ({ signal, exceeded }: ProcessResult): boolean =>
-  !exceeded && (signal === "SIGKILL" || signal === "SIGTERM");
 
 /** Starts and counts every call of the user's tools on a program, and reads its failures. */
 export class Runner {
   constructor(
     readonly config: RunnerConfig,
-    private readonly mirror = new Mirror(join(config.scope.scratch.root, `mirror-${randomUUID()}`)),
     private readonly count = { calls: 0 },
   ) {}
 
@@ -67,7 +56,7 @@ export class Runner {
 
   /** A runner with other settings, whose calls count as this one's. */
   with(changes: Partial<RunnerConfig>): Runner {
-    return new Runner({ ...this.config, ...changes }, this.mirror, this.count);
+    return new Runner({ ...this.config, ...changes }, this.count);
   }
 
   /** Runs the test unless the journal has its outcome. `key` is all that the outcome depends on, besides the limits. */
@@ -110,6 +99,7 @@ export class Runner {
       const next = stages[position + 1];
       if (!next || outcome.failures.length > 0)
         return { ...outcome, failures: outcome.failures.map((failure) => ({ ...failure, position })) };
+      if (!isFile(files.output)) throw noOutputError(stage, next);
       const later = await runFrom(position + 1, next);
       return { ...later, seconds: outcome.seconds + later.seconds };
     };
@@ -119,29 +109,7 @@ export class Runner {
   /** Gives a test its own dumps and other by-products, so that tests that run at once do not share them. */
   writingTo(folder: string, pipeline: Pipeline): Pipeline {
     return withOutputsAt(pipeline, this.config.cwd, (name, path) =>
-      this.isOurs(path) ? path : join(folder, `own-${name}`),
-    );
-  }
-
-  /** Where a tool may read and write a file or folder of the user's, and change only a copy. */
-  copyOf(path: string): string {
-    return this.mirror.pathOf(path);
-  }
-
-  private isOurs(path: string): boolean {
-    return path.startsWith(this.config.scope.scratch.root);
-  }
-
-  private mirrored({ toolchain, flags }: Stage, { cwd }: RunOptions): readonly Flag[] {
-    if (cwd !== undefined) return flags;
-    return flags.map((each) =>
-      toolchain.onlyReads?.(each)
-        ? mapPaths(
-            each,
-            (path) => namesExisting(path, each, this.config.cwd),
-            (path) => resolve(this.config.cwd, path),
-          )
-        : inMirror(each, this.mirror, this.config.cwd, (path) => this.isOurs(path)),
+      isInside(path, this.config.scope.scratch.root) ? path : join(folder, `own-${name}`),
     );
   }
 
@@ -173,56 +141,56 @@ export class Runner {
 
   private async spawn(
     stage: Stage,
-    { input, output, folder }: StageFiles,
+    files: StageFiles,
     options: RunOptions,
   ): Promise<{ result: ProcessResult; reader: OutputReader; matched: boolean }> {
-    const { tool, toolchain } = stage;
+    const { toolchain } = stage;
     const { match, scope, isLowPriority } = this.config;
-    const { maxBytes, signal = scope.signal } = options;
-    const cwd =
-      options.cwd ?? (toolchain.isTestScript ? this.config.cwd : this.mirror.workingFolder(this.config.cwd));
-    const namesFrames = options.forReport || match || toolchain.isTestScript;
-    const env = { ...tool.env, TMPDIR: folder, ...(!namesFrames && { LLVM_DISABLE_SYMBOLIZATION: "1" }) };
-    const reader = new OutputReader(toolchain.stageKind);
-    let matched = !match;
-    const unmirrored = (text: string): string => text.replaceAll(this.mirror.root, "");
-    const onLine = (printed: string): void => {
-      const line = unmirrored(printed);
-      reader.line(line);
-      options.onLine?.(line);
-      matched ||= match?.test(line) ?? false;
-    };
+    const { maxBytes = scope.limits.maxBytes, signal = scope.signal } = options;
     signal.throwIfAborted();
     if (!options.isUncounted) this.count.calls++;
-    const seconds = secondsFor(toolchain.stageKind, options);
-    const [stdin, stdout] = [
-      toolchain.readsStdin ? resolve(cwd, input) : undefined,
-      toolchain.writesStdout ? output : undefined,
-    ];
-    const args = toolchain.argumentsFor(
-      this.mirrored(stage, options),
-      stdin ? undefined : input,
-      stdout ? undefined : output,
-    );
-    const ended = await runProcess(tool.path, args, {
-      cwd,
-      env,
-      seconds,
+    const { program, args, env, ...streams } = invocationOf(stage, files, options, this.config);
+    const namesFrames = options.forReport || match || toolchain.isTestScript;
+    const settings = {
+      ...streams,
+      env: { ...env, TMPDIR: files.folder, ...(!namesFrames && { LLVM_DISABLE_SYMBOLIZATION: "1" }) },
+      seconds: secondsFor(toolchain.stageKind, options),
+      idleSeconds: options.isUncounted ? helperLimits(scope).idleSeconds : undefined,
       maxBytes,
-      signal,
-      onLine,
-      stdin,
-      stdout,
       isLowPriority,
-    });
-    // Any status of a test script is its answer, also one that a shell would use for a signal.
-    const result =
-      toolchain.isTestScript && ended.exitCode !== undefined ? { ...ended, signal: undefined } : ended;
-    // A pattern that spans lines can match only the output as a whole.
-    return {
-      result: { ...result, output: unmirrored(result.output) },
-      reader,
-      matched: matched || (match?.test(result.output) ?? false),
     };
+
+    let [reader, hasMatchingLine] = [new OutputReader(toolchain.stageKind), false];
+    const onLine = (printed: string): void => {
+      const line = scope.mirror.withOriginalPaths(printed);
+      reader.line(line);
+      options.onLine?.(line);
+      hasMatchingLine ||= match?.test(line) ?? false;
+    };
+    const ended = await scope.mirror.run(signal, (stop) => {
+      [reader, hasMatchingLine] = [new OutputReader(toolchain.stageKind), false];
+      return runProcess(program, args, { ...settings, signal: stop, onLine });
+    });
+    const output = scope.mirror.withOriginalPaths(ended.output);
+    // Any status of a test script is its answer, also one that a shell would use for a signal.
+    const isAnswer = toolchain.isTestScript && ended.exitCode !== undefined;
+    const result = { ...ended, output, signal: isAnswer ? undefined : ended.signal };
+    // A pattern that spans lines can match only the output as a whole.
+    return { result, reader, matched: !match || hasMatchingLine || match.test(output) };
   }
 }
+
+/** A stage succeeded and wrote nothing, so whatever the next stage says about its input is no bug. */
+class NoOutputError extends UsageError {}
+
+/** For a program of our own making, which a tool may have its reasons to write nothing for. */
+export const unlessNoOutput = <T>(test: Promise<T>): Promise<T | undefined> =>
+  test.catch((error: unknown) =>
+    error instanceof NoOutputError ? undefined : Promise.reject(error as Error),
+  );
+
+export const noOutputError = ({ tool }: Stage, next: Stage): Error =>
+  new NoOutputError(
+    `${tool.name} succeeds but writes no output, so ${next.tool.name} has nothing to read. ` +
+      "It must write to the file that -o names, or to standard output if the command has no -o.",
+  );

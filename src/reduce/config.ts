@@ -196,7 +196,7 @@ function commonConfig(
 }
 
 async function passRunnerOf(stage: Stage, runner: Runner, signal: AbortSignal): Promise<PassContext["opt"]> {
-  const passes = await stage.toolchain.listPasses?.(stage.tool, signal);
+  const passes = await stage.toolchain.listPasses?.(stage.tool, runner.config);
   if (!passes) return undefined;
   return {
     isPass: ({ name }) => passes.has(name),

@@ -214,11 +214,9 @@ export class Reduction<P extends Module> {
     return this.runPasses(changes);
   }
 
-  /** They go when flags may. */
+  /** Variables may be private, so those that the failure does not need are dropped whichever passes are enabled. */
   private async dropVariables(): Promise<void> {
-    const { structure, polish } = this.config.schedule;
-    if ([...structure, ...polish].some(({ name }) => name === "flags"))
-      this.finalConfig = await withNeededVariables(this.config, this.search.best, this.session.runner);
+    this.finalConfig = await withNeededVariables(this.config, this.search.best, this.session.runner);
   }
 
   private async correctFlakiness(isKnownFlaky: boolean): Promise<void> {

@@ -4,6 +4,7 @@ import { inputFile } from "../input/file.ts";
 import type { Job } from "../input/job.ts";
 import { load, type LoadedInput } from "../input/load.ts";
 import { planRun } from "../input/run.ts";
+import { objectionTo } from "../input/trust.ts";
 import type { ObservedFailure } from "../oracle/config.ts";
 import { limitsToShow } from "../oracle/candidate-limits.ts";
 import { findFailure } from "../oracle/outcome.ts";
@@ -11,9 +12,10 @@ import { runTest } from "../oracle/test-run.ts";
 import type { Session } from "../session/session.ts";
 import { UsageError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
-import { parseFlags, type Flag } from "../system/flags.ts";
+import { parseFlags } from "../system/flags.ts";
 import { quoteWords } from "../system/shell.ts";
 import { parseRunCommand } from "../toolchains/iree/run-command.ts";
+import { withLocalPaths } from "../toolchains/paths.ts";
 import { withFirstFlags } from "../toolchains/pipeline.ts";
 
 /** A program that shows a failure. */
@@ -46,6 +48,11 @@ export async function resumeFrom(
   const path = join(await scope.scratch.folder(), basename(stored.path));
   await copyFile(stored.path, path);
   const flags = withLocalPaths(parseFlags(stored.compile), observed.pipeline[0].flags);
+  // The folder may have come from someone else. Flags that need consent are not asked about: the input serves instead.
+  const [{ tool, flags: given }] = observed.pipeline;
+  const command = { program: tool.path, env: {}, flags };
+  const found = { source: "", program: path, commands: [command], own: [{ ...command, flags: given }] };
+  if (await objectionTo(found, job.lookup)) return undefined;
   const pipeline = withFirstFlags(observed.pipeline, flags);
   try {
     const input = await load(
@@ -53,12 +60,14 @@ export async function resumeFrom(
       runner,
       scope.deadline,
     );
-    const command = parseRunCommand(
+    const runCommand = parseRunCommand(
       quoteWords(stored.run ?? []),
       "the stored run flags",
       dirname(stored.path),
     );
-    const run = plan && planRun({ command, tolerance: plan.tolerance }, input.program, flags, plan.reference);
+    const run =
+      plan &&
+      planRun({ command: runCommand, tolerance: plan.tolerance }, input.program, flags, plan.reference);
     const test = { pipeline, source: input.source, ...run?.plan };
     for (let repeat = 0; repeat < TRIES; repeat++) {
       const seen = findFailure(
@@ -82,13 +91,4 @@ export async function resumeFrom(
     if (!(error instanceof UsageError)) throw error;
   }
   return undefined;
-}
-
-/** A stored flag names a file by its base name. The user's own flag says where that file is. */
-function withLocalPaths(stored: readonly Flag[], original: readonly Flag[]): Flag[] {
-  return stored.map((each) => {
-    const isOrigin = ({ name, value }: Flag): boolean =>
-      name === each.name && !!value?.includes("/") && !!each.value?.endsWith(basename(value));
-    return original.find(isOrigin) ?? each;
-  });
 }

@@ -3,30 +3,45 @@ import { testRunOf, type OracleConfig } from "../oracle/config.ts";
 import { findFailure } from "../oracle/outcome.ts";
 import type { Runner } from "../oracle/runner.ts";
 import { runTest } from "../oracle/test-run.ts";
-import { mapStages, type Stage } from "../toolchains/pipeline.ts";
+import { halvesOf } from "../system/lists.ts";
+import type { Variables } from "../system/process.ts";
+import { mapStages } from "../toolchains/pipeline.ts";
 import type { Case } from "./search/case.ts";
 
-/** The configuration without those of the command's `NAME=value` words that the case does not need to fail. */
+/** The configuration without those of the command's variables that the case does not need to fail. */
 export async function withNeededVariables(
   given: OracleConfig,
   best: Case<Module>,
   runner: Runner,
 ): Promise<OracleConfig> {
-  let config = given;
-  for (const name of new Set(config.pipeline.flatMap(({ tool }) => Object.keys(tool.env ?? {})))) {
-    // The tool would inherit this one, so the test could not show that it is needless.
-    if (name in process.env) continue;
-    const without = {
-      ...config,
-      pipeline: mapStages(config.pipeline, (stage) => withoutVariable(stage, name)),
-    };
-    const outcome = await runTest(runner, testRunOf(without, best), config.options);
-    if (findFailure(config.wanted, outcome)) config = without;
-  }
-  return config;
-}
+  const variables = given.pipeline.flatMap(({ tool }) => Object.entries(tool.env ?? {}));
+  const changing = (change: (env: Variables) => Variables): OracleConfig => ({
+    ...given,
+    pipeline: mapStages(given.pipeline, (stage) => ({
+      ...stage,
+      tool: { ...stage.tool, env: change(stage.tool.env ?? {}) },
+    })),
+  });
+  const without = (names: readonly string[], env: Variables): Variables =>
+    Object.fromEntries(Object.entries(env).filter(([name]) => !names.includes(name)));
+  // A variable that the tool would inherit from us is unset for the test, because a maintainer will not have it.
+  const forTest = (names: readonly string[], env: Variables): Variables => ({
+    ...without(names, env),
+    ...Object.fromEntries(
+      names
+        .filter((name) => env[name] !== undefined && name in process.env && name !== "PATH")
+        .map((name) => [name, undefined]),
+    ),
+  });
 
-function withoutVariable(stage: Stage, name: string): Stage {
-  const env = Object.fromEntries(Object.entries(stage.tool.env ?? {}).filter(([each]) => each !== name));
-  return { ...stage, tool: { ...stage.tool, env } };
+  let dropped: string[] = [];
+  // A script's compile has many variables and needs hardly any, so all are tried at once, and then in halves.
+  const tryToDrop = async (names: readonly string[]): Promise<void> => {
+    const config = changing((env) => forTest([...dropped, ...names], env));
+    const outcome = await runTest(runner, testRunOf(config, best), config.options);
+    if (findFailure(config.wanted, outcome)) dropped = [...dropped, ...names];
+    else if (names.length > 1) for (const half of halvesOf(names)) await tryToDrop(half);
+  };
+  if (variables.length > 0) await tryToDrop([...new Set(variables.map(([name]) => name))]);
+  return dropped.length > 0 ? changing((env) => without(dropped, env)) : given;
 }

@@ -21,6 +21,7 @@ import { reproducerOf, type Reproducer } from "./reproducer.ts";
 import type { Results } from "./results.ts";
 import { reproScript } from "./script.ts";
 import { sitesOf } from "./sites.ts";
+import { markCommandsAsOwn } from "./stored-commands.ts";
 import type { FailureSummary } from "./summary.ts";
 import { writeZip } from "./zip.ts";
 
@@ -191,6 +192,7 @@ export class FailureFolder {
     await this.writeDocument(REPRO_FILE, document);
     await writeAtomically(this.pathOf("repro.sh"), reproScript(recipe, failure, facts), 0o755);
     await writeAtomically(this.pathOf("output.txt"), output);
+    await markCommandsAsOwn(this.session.folder, reproducer.summary);
 
     const isOurs = (name: string): boolean =>
       /^((input|expected|argument|constant)-\d+\.\w+|(dispatch|reference|pass|twin)\.mlir|repro\.(py|onnx))$/.test(

@@ -29,6 +29,7 @@ import {
   type Stage,
 } from "../toolchains/pipeline.ts";
 import { buildIn } from "../toolchains/tools.ts";
+import { holdsLocalPath } from "../verify/program-paths.ts";
 import { linkedFolders, recipeFor, withRunLine, type Recipe } from "../verify/recipe.ts";
 import { FLAKY_TRIES, type Verified } from "../verify/verify.ts";
 import { code } from "./markdown.ts";
@@ -53,6 +54,7 @@ export interface FailureFacts extends Pick<FailureSummary, "dir" | "targets" | "
 
 const DATA_REMAINS = "Data from the model remains (weights or recorded values). Check that it may be shared.";
 const NAMES_REMAIN = "Names or source locations from the model remain. Check that they may be shared.";
+const PATH_REMAINS = "The program names a file by its full path. Check that the path may be shared.";
 /** Any list of floats, or more integers than a shape or a permutation has. */
 const DATA_LITERAL = /dialect_resources|dense<(\[[^>]*\.|\[([^,>]*,){8}|"0x)/;
 
@@ -134,6 +136,7 @@ export function reproducerOf(
       ...linkedFolders(recipe).map((name) => `A flag names the folder ${name}, which is not in repro.zip.`),
       ...(keepsData ? [DATA_REMAINS] : []),
       ...(holdsNames(document.text, best.program) ? [NAMES_REMAIN] : []),
+      ...(holdsLocalPath(document) ? [PATH_REMAINS] : []),
     ],
   };
   const facts = {

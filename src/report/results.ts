@@ -10,11 +10,11 @@ import { removeFailureFiles } from "../session/edits.ts";
 import { recordingsIn } from "../session/folder.ts";
 import type { Session } from "../session/session.ts";
 import { replaceFile, writeAtomically } from "../system/files.ts";
+import { withoutLocalPaths } from "../system/local-paths.ts";
 import { withoutRunStage } from "../toolchains/pipeline.ts";
 import { recipeFor, withRunLine } from "../verify/recipe.ts";
 import { resultPage, type FailureSection } from "./html/result-page.ts";
 import { topicOf } from "./names.ts";
-import { withoutLocalPaths } from "./privacy.ts";
 import { SUMMARY_FORMAT, summaryIn, writeSummary, type FailureSummary, type Summary } from "./summary.ts";
 
 /** The files of the result folder that cover all failures. Each is replaced atomically. */

@@ -3,7 +3,7 @@ import { allStages, type Job } from "../input/job.ts";
 import { fileStamp } from "../system/files.ts";
 import { wordsOf } from "../system/flags.ts";
 import { hashOf } from "../system/hash.ts";
-import { stampsOf } from "../toolchains/tools.ts";
+import { stampsOf, type Tool } from "../toolchains/tools.ts";
 import type { Fingerprint } from "./folder.ts";
 
 /**
@@ -27,6 +27,13 @@ export function fingerprintOf(job: Job): Fingerprint {
   return {
     input: inputKey,
     command: hashOf(settings, ...files, ...[...inputs, ...expected].map((tensor) => tensor?.data ?? "")),
-    compiler: hashOf(version, ...stages.flatMap(({ tool }) => stampsOf(tool))),
+    compiler: compilerFingerprint(
+      version,
+      stages.map(({ tool }) => tool),
+    ),
+    "files that the input names": hashOf(...job.namedFiles.map(fileStamp)),
   };
 }
+
+export const compilerFingerprint = (version: string, tools: readonly Tool[]): string =>
+  hashOf(version, ...tools.flatMap(stampsOf));

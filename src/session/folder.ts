@@ -6,12 +6,15 @@ import { codeOf, NothingFailsError, UsageError } from "../system/errors.ts";
 import { isDirectory, removePartials, writeAtomically } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
 import type { Scope } from "../system/scope.ts";
+import type { Scratch } from "../system/scratch.ts";
 
 export const STATE_FOLDER = ".mlir-shrink";
 const STATE_FORMAT = 1;
 
 /** A hash for each thing that a run's results depend on. The names appear in a message when they change. */
 export type Fingerprint = Readonly<Record<string, string>>;
+
+export const stateFileIn = (folder: string): string => join(folder, STATE_FOLDER, "state.json");
 
 export const journalIn = (folder: string): string => join(folder, STATE_FOLDER, "journal.jsonl");
 
@@ -22,6 +25,16 @@ export const recordingsIn = (folder: string): string => join(folder, STATE_FOLDE
  * at that path is refused, never overwritten.
  */
 export async function lockResultFolder(path: string, fingerprint: Fingerprint, scope: Scope): Promise<void> {
+  const locked = lockedFolders.get(scope.scratch) ?? new Set();
+  if (!locked.has(path)) await lock(path, scope);
+  lockedFolders.set(scope.scratch, locked.add(path));
+  await checkFingerprint(path, fingerprint);
+}
+
+/** A script's folder is locked before the script runs, and gets its fingerprint once the compiles are known. */
+const lockedFolders = new WeakMap<Scratch, Set<string>>();
+
+async function lock(path: string, scope: Scope): Promise<void> {
   const state = join(path, STATE_FOLDER);
   const wasThere = existsSync(path);
   if (wasThere && !isDirectory(path))
@@ -37,14 +50,13 @@ export async function lockResultFolder(path: string, fingerprint: Fingerprint, s
       `Cannot make the folder ${path}: part of its path is a file. Choose another with -o.`,
     );
   });
-  const lock = tryLock(join(state, "lock"));
-  if ("heldBy" in lock)
+  const taken = tryLock(join(state, "lock"));
+  if ("heldBy" in taken)
     throw new UsageError(
-      `Another mlir-shrink (process ${lock.heldBy}) is working in ${path}. Wait for it, or choose another folder with -o.`,
+      `Another mlir-shrink (process ${taken.heldBy}) is working in ${path}. Wait for it, or choose another folder with -o.`,
     );
-  scope.defer(() => lock.release());
+  scope.defer(() => taken.release());
   await removePartials(path);
-  await checkFingerprint(path, fingerprint);
 
   // A command that is refused leaves nothing behind.
   scope.defer(async (error) => {
@@ -55,20 +67,24 @@ export async function lockResultFolder(path: string, fingerprint: Fingerprint, s
   });
 }
 
+/** Locks a result folder whatever job it was made for, to add to its files. It may have come without its state. */
+export async function lockStoredResult(path: string, scope: Scope): Promise<void> {
+  await mkdir(join(path, STATE_FOLDER), { recursive: true });
+  await lockResultFolder(path, {}, scope);
+}
+
 /** A folder with another fingerprint is refused if it holds results, and is reset if not. */
 async function checkFingerprint(path: string, fingerprint: Fingerprint): Promise<void> {
-  const file = join(path, STATE_FOLDER, "state.json");
-  const stored = await readFile(file, "utf8")
-    .then((text) => JSON.parse(text) as { format: number; fingerprint: Fingerprint })
-    .catch(() => undefined);
+  const stored = await readState(path);
   if (stored && stored.format > STATE_FORMAT)
     throw new UsageError(
       `${path} was written by a newer mlir-shrink. Upgrade, or choose another folder with -o.`,
     );
-  const changed = Object.keys(fingerprint).filter(
-    (part) => stored?.fingerprint?.[part] !== fingerprint[part],
-  );
-  if (changed.length === 0) return;
+  const [known, parts] = [stored?.fingerprint ?? {}, Object.keys(fingerprint)];
+  // A folder from an earlier release may lack some parts. One that lacks all of them is from another kind of run.
+  const shared = parts.filter((part) => part in known);
+  const changed = shared.length === 0 ? parts : shared.filter((part) => known[part] !== fingerprint[part]);
+  if (changed.length === 0) return shared.length < parts.length ? writeState(path, fingerprint) : undefined;
   if (stored && (await holdsResults(path))) {
     throw new UsageError(
       `The ${changed.join(" and the ")} changed since the results in ${path} were made, so they cannot be resumed. Delete that folder, or choose another with -o.`,
@@ -76,8 +92,25 @@ async function checkFingerprint(path: string, fingerprint: Fingerprint): Promise
   }
   for (const stale of [journalIn(path), recordingsIn(path)])
     await rm(stale, { recursive: true, force: true });
-  await writeAtomically(file, JSON.stringify({ format: STATE_FORMAT, fingerprint }));
+  await writeState(path, fingerprint);
 }
+
+/** Lets the next run resume in the folder whatever its command is. */
+export async function forgetCommand(folder: string): Promise<void> {
+  const { command, ...fingerprint } = (await storedFingerprint(folder)) ?? {};
+  if (command !== undefined) await writeState(folder, fingerprint);
+}
+
+const writeState = (folder: string, fingerprint: Fingerprint): Promise<void> =>
+  writeAtomically(stateFileIn(folder), JSON.stringify({ format: STATE_FORMAT, fingerprint }));
+
+const readState = (folder: string): Promise<{ format: number; fingerprint?: Fingerprint } | undefined> =>
+  readFile(stateFileIn(folder), "utf8")
+    .then((text) => JSON.parse(text) as { format: number })
+    .catch(() => undefined);
+
+export const storedFingerprint = async (folder: string): Promise<Fingerprint | undefined> =>
+  (await readState(folder))?.fingerprint;
 
 const holdsResults = async (path: string): Promise<boolean> =>
   (await readdir(path)).some((name) => name !== STATE_FOLDER);

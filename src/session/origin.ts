@@ -7,17 +7,19 @@ import { UsageError } from "../system/errors.ts";
 import { isFile, writeAtomically } from "../system/files.ts";
 import type { Scope } from "../system/scope.ts";
 import { quoteWords } from "../system/shell.ts";
-import { shellTextOf } from "../toolchains/command-line.ts";
-import { isIreeTool } from "../toolchains/tools.ts";
+import { parseCommandLine, shellTextOf } from "../toolchains/command-line.ts";
+import { findPipeline } from "../toolchains/index.ts";
+import { isIreeTool, type Tool, type ToolLookup } from "../toolchains/tools.ts";
 import { STATE_FOLDER } from "./folder.ts";
+import { isOwn, markAsOwn } from "./ownership.ts";
 
 const ORIGIN_FORMAT = 1;
 
-type Origin = Omit<ShrinkOptions, "match" | "signal" | "onEvent">;
+type Origin = Omit<ShrinkOptions, "match" | "signal" | "onEvent" | "confirm">;
 
 /** The `NAME=value` words at the start of any command of a line. */
 const ASSIGNMENTS =
-  /(?<=(?:^|[|&;])\s*(?:env\s+)?)(?:(?=['"]?[A-Za-z_]\w*=)(?:'[^']*'|"[^"]*"|[^\s'"])+\s+)+/g;
+  /(?<=(?:^|[|&;])\s*(?:env\s+(?:-u\s+\w+\s+)*)?)(?:(?=['"]?[A-Za-z_]\w*=)(?:'[^']*'|"[^"]*"|[^\s'"])+\s+)+/g;
 
 const originIn = (folder: string): string => join(folder, STATE_FOLDER, "job.json");
 
@@ -45,24 +47,54 @@ export async function saveOrigin(
     ...{ rtol, atol, timeoutSeconds, maxMemoryBytes, opset, python },
     command: command && [bare(shellTextOf(command, lookup.cwd) ?? quoteWords(command))],
   };
-  await writeAtomically(originIn(folder), JSON.stringify({ format: ORIGIN_FORMAT, inputKey, origin }));
+  const text = JSON.stringify({ format: ORIGIN_FORMAT, inputKey, origin });
+  await markAsOwn(folder, text);
+  await writeAtomically(originIn(folder), text);
 }
 
-/** Undefined if the folder is from a release that stored none, or if the input has moved or changed. */
-export async function reopenOrigin(folder: string, scope: Scope): Promise<Job | undefined> {
-  const stored = await readFile(originIn(folder), "utf8")
-    .then((text) => JSON.parse(text) as { format: number; inputKey: string; origin: Origin })
-    .catch(() => undefined);
-  if (
-    stored?.format !== ORIGIN_FORMAT ||
-    !isFile(resolve(stored.origin.cwd ?? "", stored.origin.input ?? ""))
-  )
-    return undefined;
+async function readOrigin(
+  folder: string,
+): Promise<{ text: string; inputKey: string; origin: Origin } | undefined> {
   try {
-    const job = await prepare(stored.origin, scope);
-    return job.inputKey === stored.inputKey ? job : undefined;
+    const text = await readFile(originIn(folder), "utf8");
+    const stored = JSON.parse(text) as { format: number; inputKey: string; origin: Origin };
+    return stored.format === ORIGIN_FORMAT ? { ...stored, text } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Undefined if the folder is from a release that stored no job, or if the input has moved or changed. Preparing a job
+ * starts the programs that it names, so a job that is not marked as the user's own is opened only if `isTrusted`.
+ */
+export async function reopenOrigin(
+  folder: string,
+  scope: Scope,
+  isTrusted: boolean,
+): Promise<Job | undefined> {
+  const stored = await readOrigin(folder);
+  if (!stored || !(isTrusted || isOwn(folder, stored.text))) return undefined;
+  const { origin, inputKey } = stored;
+  if (!isFile(resolve(origin.cwd ?? "", origin.input ?? ""))) return undefined;
+  try {
+    const job = await prepare(origin, scope);
+    return job.inputKey === inputKey ? job : undefined;
   } catch (error) {
     if (error instanceof UsageError) return undefined;
     throw error;
+  }
+}
+
+/** Finds the tools that the stored job compiles with, and starts none of them. */
+export async function toolsOfOrigin(folder: string, lookup: ToolLookup): Promise<Tool[] | undefined> {
+  const stored = await readOrigin(folder);
+  if (!stored) return undefined;
+  try {
+    const { command = ["iree-compile"], cwd = folder, iree } = stored.origin;
+    const [{ commands }] = parseCommandLine(command, cwd);
+    return (await findPipeline(commands, { ...lookup, cwd, iree })).map(({ tool }) => tool);
+  } catch {
+    return undefined;
   }
 }

@@ -8,6 +8,9 @@ export class NothingFailsError extends Error {
   override readonly name = "NothingFailsError";
 }
 
+/** Something fails, but not what `--match` asks for. */
+export class NoMatchError extends NothingFailsError {}
+
 /** The machine got in the way: a full disk, a compiler that vanished. It is never taken for the bug. */
 export class EnvironmentError extends Error {
   override readonly name = "EnvironmentError";

@@ -1,6 +1,15 @@
 import { createHash, randomUUID } from "node:crypto";
-import { accessSync, constants, createReadStream, statSync } from "node:fs";
-import { readdir, rename, rm, writeFile } from "node:fs/promises";
+import {
+  accessSync,
+  closeSync,
+  constants,
+  createReadStream,
+  openSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
+import { readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 
@@ -29,6 +38,11 @@ export async function replaceFile(path: string, write: (partial: string) => Prom
 export const writeAtomically = (path: string, data: string | Uint8Array, mode?: number): Promise<void> =>
   replaceFile(path, (partial) => writeFile(partial, data, { mode }));
 
+/** Changes the text of a file, if there is such a file. */
+export async function amendFile(path: string, change: (text: string) => string): Promise<void> {
+  if (isFile(path)) await writeAtomically(path, change(await readFile(path, "utf8")));
+}
+
 export const readHead = (path: string, bytes: number): Promise<Buffer> =>
   buffer(createReadStream(path, { end: bytes - 1 }));
 
@@ -56,6 +70,15 @@ export function fileStamp(path: string): string {
   return stats?.isFile() ? `${stats.size} ${stats.mtimeMs}` : "";
 }
 
+/** The stamp of each file, by its path. */
+export type Stamps = Readonly<Record<string, string>>;
+
+export const stampsOfFiles = (paths: readonly string[]): Stamps =>
+  Object.fromEntries(paths.map((path) => [path, fileStamp(path)]));
+
+export const areUnchanged = (stamps: Stamps): boolean =>
+  Object.entries(stamps).every(([path, stamp]) => fileStamp(path) === stamp);
+
 function allows(path: string, mode: number): boolean {
   try {
     accessSync(path, mode);
@@ -68,6 +91,29 @@ function allows(path: string, mode: number): boolean {
 export const isReadable = (path: string): boolean => allows(path, constants.R_OK);
 
 export const isExecutable = (path: string): boolean => allows(path, constants.X_OK) && isFile(path);
+
+/** The first bytes of ELF and Mach-O files. */
+const NATIVE_MAGIC = ["7f454c46", "cffaedfe", "cafebabe"];
+
+export function isNativeProgram(path: string): boolean {
+  if (!isExecutable(path) || !isReadable(path)) return false;
+  const [file, head] = [openSync(path, "r"), Buffer.alloc(4)];
+  readSync(file, head);
+  closeSync(file);
+  return NATIVE_MAGIC.includes(head.toString("hex"));
+}
+
+/** The path without symbolic links, or undefined if it leads to nothing. */
+export function realPathOf(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether an absolute path is this folder, or lies at any depth in it. */
+export const isInside = (path: string, folder: string): boolean => `${path}/`.startsWith(join(folder, "/"));
 
 /** Finds a program as a shell would. */
 export function which(name: string, cwd = "."): string | undefined {

@@ -1,9 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { exhaustsMemory, isMemoryScarce } from "./pool.ts";
 
 export interface ProcessLimits {
   /** Time that the process spends waiting for a core does not count, so a busy machine does not cause false hangs. */
   readonly seconds?: number;
+  /** How long the process may go without using a core. This is measured only on Linux. */
+  readonly idleSeconds?: number;
+  /** Without this limit, a process is still stopped just before it uses up the machine's memory. */
   readonly maxBytes?: number;
 }
 
@@ -21,6 +25,9 @@ const TICKS_PER_SAMPLE = 5;
 /** A process can hardly grow by this much between two samples. */
 const NEAR_BYTES = 2 ** 31;
 
+/** Less work than this between two samples is only a sleeping thread that wakes up now and then. */
+const ACTIVE_CPU_SECONDS = 0.001;
+
 /** Calls `onExcess` when a running process tree exceeds a limit. */
 export class LimitMonitor {
   private readonly started = performance.now();
@@ -28,18 +35,23 @@ export class LimitMonitor {
   private excess?: Pick<Measurement, "exceeded" | "seconds">;
   private peakBytes = 0;
   private waited = 0;
+  private lastActive = { at: 0, cpuSeconds: 0 };
 
-  constructor(pid: number, { seconds = Infinity, maxBytes = Infinity }: ProcessLimits, onExcess: () => void) {
+  constructor(pid: number, limits: ProcessLimits, onExcess: () => void) {
+    const { seconds = Infinity, idleSeconds = Infinity, maxBytes = Infinity } = limits;
     let ticks = 0;
     this.timer = setInterval(() => {
-      const isNearLimit = this.elapsed > seconds || this.peakBytes + NEAR_BYTES > maxBytes;
+      const isNearLimit =
+        this.elapsed > seconds || this.peakBytes + NEAR_BYTES > maxBytes || isMemoryScarce(this.peakBytes);
       if (ticks++ % TICKS_PER_SAMPLE !== 0 && !isNearLimit) return;
-      const { residentBytes, waitedSeconds } = usageOf(pid);
+      const { residentBytes, waitedSeconds, cpuSeconds } = usageOf(pid);
       this.peakBytes = Math.max(this.peakBytes, residentBytes);
       this.waited = Math.max(this.waited, waitedSeconds);
       const counted = this.elapsed - this.waited;
-      if (this.peakBytes > maxBytes) this.excess ??= { exceeded: "memory", seconds: counted };
-      if (counted > seconds) this.excess ??= { exceeded: "time", seconds: counted };
+      if (this.peakBytes > maxBytes || exhaustsMemory(residentBytes))
+        this.excess ??= { exceeded: "memory", seconds: counted };
+      if (counted > seconds || this.secondsIdle(cpuSeconds) > idleSeconds)
+        this.excess ??= { exceeded: "time", seconds: counted };
       if (this.excess) onExcess();
     }, TICK_MS);
   }
@@ -52,6 +64,13 @@ export class LimitMonitor {
     clearInterval(this.timer);
   }
 
+  private secondsIdle(cpuSeconds: number): number {
+    const isActive = Math.abs(cpuSeconds - this.lastActive.cpuSeconds) > ACTIVE_CPU_SECONDS;
+    // The time on a core is zero where the system does not report it.
+    this.lastActive = { at: isActive || cpuSeconds === 0 ? this.elapsed : this.lastActive.at, cpuSeconds };
+    return this.elapsed - this.lastActive.at;
+  }
+
   private get elapsed(): number {
     return (performance.now() - this.started) / 1000;
   }
@@ -61,24 +80,34 @@ interface Usage {
   readonly residentBytes: number;
   /** The longest that any of its threads has waited for a core. */
   readonly waitedSeconds: number;
+  /** The time that its threads have spent on a core, together. */
+  readonly cpuSeconds: number;
 }
 
 const HAS_PROC = existsSync("/proc/self/status");
 
 /** What a running process tree uses, from Linux's /proc. Elsewhere memory comes from `ps`, and waiting is unknown. */
 function usageOf(pid: number): Usage {
-  if (!HAS_PROC) return { residentBytes: residentBytesOfGroup(pid), waitedSeconds: 0 };
-  let residentBytes = 0;
-  let waitedSeconds = 0;
-  const tree = new Set([pid]);
-  for (const member of tree) {
-    residentBytes += 1024 * Number(/VmRSS:\s*(\d+)/.exec(read(`/proc/${member}/status`))?.[1] ?? 0);
+  if (!HAS_PROC) return { residentBytes: residentBytesOfGroup(pid), waitedSeconds: 0, cpuSeconds: 0 };
+  const usage = { residentBytes: 0, waitedSeconds: 0, cpuSeconds: 0 };
+  for (const member of processTree(pid)) {
+    usage.residentBytes += 1024 * Number(/VmRSS:\s*(\d+)/.exec(read(`/proc/${member}/status`))?.[1] ?? 0);
     for (const thread of threadsOf(member)) {
-      waitedSeconds = Math.max(waitedSeconds, Number(read(`${thread}/schedstat`).split(" ")[1] ?? 0) / 1e9);
-      for (const child of read(`${thread}/children`).match(/\d+/g) ?? []) tree.add(Number(child));
+      const [running = 0, waiting = 0] = read(`${thread}/schedstat`).split(" ").map(Number);
+      usage.cpuSeconds += running / 1e9;
+      usage.waitedSeconds = Math.max(usage.waitedSeconds, waiting / 1e9);
     }
   }
-  return { residentBytes, waitedSeconds };
+  return usage;
+}
+
+/** The ids of a process and, on Linux, of all its descendants. */
+export function processTree(pid: number): number[] {
+  const tree = new Set([pid]);
+  for (const member of tree)
+    for (const thread of threadsOf(member))
+      for (const child of read(`${thread}/children`).match(/\d+/g) ?? []) tree.add(Number(child));
+  return [...tree];
 }
 
 function residentBytesOfGroup(group: number): number {

@@ -1,109 +1,218 @@
+/**
+ * Tools run in a mirror of the user's files, so that they can read all of them and change none. Nothing can copy a
+ * whole disk, so the mirror starts as placeholders. When a tool uses one, the real file is copied in and the tool is
+ * started again. A run counts only if it used no placeholder.
+ */
 import {
-  closeSync,
   constants,
   copyFileSync,
-  existsSync,
   lstatSync,
   mkdirSync,
-  openSync,
   readdirSync,
-  readSync,
-  rmSync,
   statSync,
   symlinkSync,
+  type Stats,
 } from "node:fs";
-import { dirname, join } from "node:path";
-import { isDirectory, isExecutable, isFile, isReadable } from "./files.ts";
+import { basename, dirname, join } from "node:path";
+import { isDirectory, isExecutable, isFile, isInside, isReadable, realPathOf } from "./files.ts";
+import { Placeholders, resetAccessTime, wasAccessed } from "./placeholders.ts";
+import type { ProcessResult, Variables } from "./process.ts";
 
-/** What may be copied from the current folder, which no flag names, and from a folder that one does. */
-const UNNAMED = { bytes: 16 << 20, entries: 1000, isDeep: false };
-const NAMED = { bytes: 1 << 30, entries: 5000, isDeep: true };
+/** A folder's first small files are copied before they are asked for. This only saves restarts, and hides nothing. */
+const READ_AHEAD = { files: 256, bytesEach: 128 << 10 };
+const POLL_MS = 200;
 
-/** ELF, Mach-O, and `#!`. */
-const PROGRAM_START = /^(7f454c46|cffaedfe|cafebabe|2321)/;
-
-type Allowance = typeof UNNAMED;
-
-/** Programs and libraries find their neighbours by their own path, so they are linked and not copied. */
-function isProgram(path: string): boolean {
-  if (!isExecutable(path) || !isReadable(path)) return false;
-  const [file, head] = [openSync(path, "r"), Buffer.alloc(4)];
-  readSync(file, head);
-  closeSync(file);
-  return PROGRAM_START.test(head.toString("hex"));
-}
-
-/**
- * Copies of the user's files, each at its own path under `root`. A tool that runs here finds what it reads, by
- * relative paths too, and whatever it writes changes only a copy. Copying is synchronous, so that a tool never sees
- * a part of one.
- */
+/** All copying is synchronous, so that a tool which starts later never sees a part of a file. */
 export class Mirror {
-  private readonly done = new Set<string>();
+  /** The place of every path is this folder followed by the path. */
+  readonly root: string;
+  private readonly placeholders: Placeholders;
+  /** The paths whose places have their final form: a copy, a folder, or a link to the original. */
+  private readonly fetched = new Set<string>();
+  private readonly copies = new Set<string>();
+  /** The paths in each folder that the mirror has. */
+  private readonly entries = new Map<string, readonly string[]>();
+  private readonly unlistedFolders = new Set<string>();
+  private readonly foldersReadAhead = new Set<string>();
+  /** Counts the times that a tool was found to have used a placeholder. */
+  private misses = 0;
 
-  constructor(readonly root: string) {}
-
-  /** The place of a current folder. It has the small files, and links to the subfolders. */
-  workingFolder(path: string): string {
-    if (this.isFirst(`cwd ${path}`)) this.fill(path, { ...UNNAMED });
-    return join(this.root, path);
+  /** `scratch` is the run's temporary folder. The mirror lies in it, and leaves it out. */
+  constructor(private readonly scratch: string) {
+    this.root = join(scratch, "mirror");
+    this.placeholders = new Placeholders(scratch);
   }
 
-  /** The place of a path that a flag names, with a copy of what is there. */
+  /** The place of a path that a command names, with a copy of what is there. */
   pathOf(path: string): string {
-    if (this.isFirst(`named ${path}`)) {
-      this.makeFolder(dirname(path));
-      if (isDirectory(path)) this.fill(path, { ...NAMED });
-      else if (isFile(path)) this.copy(path);
+    if (isInside(path, this.scratch)) return path;
+    if (!this.fetched.has(path)) this.fetchWhatWasUsed();
+    const real = this.reach(path);
+    if (real !== undefined) this.readAhead(real);
+    return this.placeOf(path);
+  }
+
+  /** The place of a file that tools are known only to read. The file is linked, which saves copying a large model. */
+  readOnlyPathOf(path: string): string {
+    if (isInside(path, this.scratch)) return path;
+    const folder = this.reach(dirname(path));
+    const file = join(folder ?? "", basename(path));
+    if (folder !== undefined && this.entries.has(folder) && !this.fetched.has(file)) this.link(file, file);
+    return this.placeOf(path);
+  }
+
+  /** The variables with a copy in place of each file in `cwd` that one of them names by its absolute path. */
+  variablesFor(cwd: string, variables: Variables = {}): Variables {
+    const inMirror = (value: string | undefined): string | undefined =>
+      value && isInside(value, cwd) && isFile(value) ? this.pathOf(value) : value;
+    return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, inMirror(value)]));
+  }
+
+  /** Turns the places in a tool's output back into the user's own paths. */
+  withOriginalPaths(text: string): string {
+    return text.replaceAll(this.root, "");
+  }
+
+  /** The user's files whose copies some tool has read. */
+  filesRead(): string[] {
+    return [...this.copies].filter((path) => wasAccessed(this.placeOf(path)));
+  }
+
+  /** Calls `start` until its process has ended without using a placeholder. The process must end when told to. */
+  async run(
+    signal: AbortSignal,
+    start: (signal: AbortSignal) => Promise<ProcessResult>,
+  ): Promise<ProcessResult> {
+    for (;;) {
+      const [misses, stop] = [this.misses, new AbortController()];
+      const poll = (): void => {
+        try {
+          this.fetchWhatWasUsed();
+          if (this.misses > misses) stop.abort();
+        } catch (error) {
+          stop.abort(error);
+        }
+      };
+      const timer = setInterval(poll, POLL_MS);
+      try {
+        const result = await start(AbortSignal.any([signal, stop.signal]));
+        // Where uses cannot be noticed, the only sign is that the tool names the file that it has missed.
+        this.fetchWhatWasUsed(this.placeholders.canNoticeUse ? "" : result.output);
+        if (this.misses === misses) return result;
+      } catch (error) {
+        if (signal.aborted || this.misses === misses) throw error;
+      } finally {
+        clearInterval(timer);
+      }
     }
+  }
+
+  private fetchWhatWasUsed(complaint = ""): void {
+    const { placeholders } = this;
+    const originalOf = (place: string): string => place.slice(this.root.length);
+    const followed = [
+      ...placeholders.followedLinks(),
+      ...(complaint ? placeholders.linksNamedIn(complaint) : []),
+    ];
+    const read = placeholders.readBlanks();
+    const listed = [...this.unlistedFolders].filter((folder) => wasAccessed(this.placeOf(folder)));
+    const hidden = listed.flatMap((folder) => this.linksIn(folder));
+    for (const folder of listed) this.unlistedFolders.delete(folder);
+    if (followed.length + read.length + hidden.length === 0) return;
+
+    for (const path of followed.map(originalOf)) this.fetch(path);
+    for (const path of read.map(originalOf)) this.fetchContents(path);
+    // A tool that lists a folder may go by the kinds and sizes of its entries, which a link does not show.
+    for (const path of hidden.filter((each) => !this.fetched.has(each))) {
+      const stats = lstatSync(path, { throwIfNoEntry: false });
+      if (stats?.isFile()) placeholders.addBlank(this.placeOf(path), stats);
+      else this.fetch(path);
+    }
+    for (const path of [...followed, ...read].map(originalOf))
+      this.readAhead(this.entries.has(path) ? path : dirname(path));
+    this.misses++;
+  }
+
+  /** Fetches a path and the folders above it. Returns the path without symbolic links, if it exists. */
+  private reach(path: string): string | undefined {
+    const parent = dirname(path);
+    const folder = parent === path ? undefined : this.reach(parent);
+    const real = realPathOf(path);
+    const isInMirror = parent === path || (folder !== undefined && this.entries.has(folder));
+    if (real !== undefined && isInMirror) this.fetch(join(folder ?? path, basename(path)));
+    return real;
+  }
+
+  /** The folder above `path` must be in the mirror already. */
+  private fetch(path: string): void {
+    if (this.fetched.has(path)) return;
+    const real = realPathOf(path);
+    if (real === undefined) return this.placeholders.remove(this.placeOf(path));
+    if (real !== path) {
+      this.link(path, isInside(real, this.scratch) ? real : this.placeOf(real));
+      return void this.reach(real);
+    }
+    const stats = statSync(path);
+    if (isNeverWritten(path, stats)) return this.link(path, path);
+    if (stats.isDirectory()) return this.addFolder(path);
+    this.fetchContents(path);
+  }
+
+  private fetchContents(path: string): void {
+    if (!isFile(path) || !isReadable(path)) return this.link(path, path);
+    const place = this.placeOf(path);
+    this.placeholders.remove(place);
+    copyFileSync(path, place, constants.COPYFILE_FICLONE);
+    // The temporary folder may be mounted with `noexec`.
+    if (isExecutable(path) && !isExecutable(place)) return this.link(path, path);
+    resetAccessTime(place, statSync(path).mtime);
+    this.fetched.add(path);
+    this.copies.add(path);
+  }
+
+  private addFolder(folder: string): void {
+    const names = isReadable(folder) ? readdirSync(folder) : [];
+    const paths = names.map((name) => join(folder, name)).filter((path) => path !== this.scratch);
+    this.placeholders.remove(this.placeOf(folder));
+    mkdirSync(this.placeOf(folder));
+    for (const path of paths) this.placeholders.addLink(this.placeOf(path));
+    resetAccessTime(this.placeOf(folder));
+    this.fetched.add(folder);
+    this.entries.set(folder, paths);
+    this.unlistedFolders.add(folder);
+  }
+
+  private link(path: string, target: string): void {
+    this.placeholders.remove(this.placeOf(path));
+    symlinkSync(target, this.placeOf(path));
+    this.fetched.add(path);
+  }
+
+  private readAhead(folder: string): void {
+    if (this.foldersReadAhead.has(folder)) return;
+    this.foldersReadAhead.add(folder);
+    for (const path of this.entries.get(folder)?.slice(0, READ_AHEAD.files) ?? []) {
+      const stats = isReadable(path) ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
+      if (stats?.isFile() && stats.size <= READ_AHEAD.bytesEach) this.fetch(path);
+    }
+  }
+
+  private linksIn(folder: string): string[] {
+    return (this.entries.get(folder) ?? []).filter((path) => this.placeholders.isLink(this.placeOf(path)));
+  }
+
+  private placeOf(path: string): string {
     return join(this.root, path);
-  }
-
-  private fill(folder: string, left: Allowance): void {
-    this.makeFolder(folder);
-    const paths = entriesOf(folder);
-    const files = paths.filter(isFile).map((path) => ({
-      path,
-      size: isProgram(path) ? 0 : (statSync(path, { throwIfNoEntry: false })?.size ?? 0),
-    }));
-    for (const { path, size } of files.sort((a, b) => a.size - b.size)) {
-      if (size > left.bytes || left.entries-- <= 0) break;
-      left.bytes -= size;
-      this.copy(path);
-    }
-    for (const path of paths)
-      if (
-        left.isDeep &&
-        lstatSync(path, { throwIfNoEntry: false })?.isDirectory() &&
-        left.entries-- > 0 &&
-        !this.root.startsWith(`${path}/`)
-      )
-        this.fill(path, left);
-  }
-
-  /** Makes it a real folder, where it may have been a link to the user's. */
-  private makeFolder(folder: string): void {
-    if (!this.isFirst(`folder ${folder}`)) return;
-    if (dirname(folder) !== folder) this.makeFolder(dirname(folder));
-    if (!isDirectory(folder)) return;
-    const place = join(this.root, folder);
-    if (lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(place);
-    mkdirSync(place, { recursive: true });
-    for (const path of entriesOf(folder).filter(isDirectory).slice(0, UNNAMED.entries))
-      symlinkSync(path, join(this.root, path));
-  }
-
-  private copy(path: string): void {
-    const place = join(this.root, path);
-    if (existsSync(place) || !isReadable(path)) return;
-    if (isProgram(path)) symlinkSync(path, place);
-    else copyFileSync(path, place, constants.COPYFILE_FICLONE);
-  }
-
-  private isFirst(step: string): boolean {
-    return !this.done.has(step) && !!this.done.add(step);
   }
 }
 
-const entriesOf = (folder: string): string[] =>
-  isReadable(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+/** Devices, the kernel's folders and the installed packages of the system or of a Python environment are used as they are. */
+function isNeverWritten(path: string, stats: Stats): boolean {
+  if (!stats.isDirectory()) return !stats.isFile();
+  const [name, parent] = [basename(path), dirname(path)];
+  const isInEnvironment = (): boolean =>
+    /^\/usr(\/local)?$/.test(parent) ||
+    isFile(join(parent, "pyvenv.cfg")) ||
+    isDirectory(join(parent, "conda-meta"));
+  return path === "/proc" || path === "/sys" || (/^(bin|lib|lib64)$/.test(name) && isInEnvironment());
+}

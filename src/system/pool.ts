@@ -44,6 +44,21 @@ export const availableMemory = (): number => withinContainer(freemem());
 /** Several tools can hold this much at once. It is a share of all memory, so that it is the same in every run. */
 export const memoryForOneTool = (): number => Math.floor(withinContainer(totalmem()) / 4);
 
+/** When less than this share of all memory is left, the kernel is about to kill some process of its own choice. */
+const RESERVE = 0.06;
+
+/** Whether a process that holds `bytes` is large, and less than this share of all memory is left beside it. */
+function leavesLessThan(share: number, bytes: number): boolean {
+  if (bytes < memoryForOneTool()) return false;
+  const total = withinContainer(totalmem());
+  return Math.min(freemem(), total - bytes) < share * total;
+}
+
+/** Whether a process that holds this much must be stopped, so that the user's other programs are not killed. */
+export const exhaustsMemory = (bytes: number): boolean => leavesLessThan(RESERVE, bytes);
+
+export const isMemoryScarce = (bytes: number): boolean => leavesLessThan(4 * RESERVE, bytes);
+
 /** Node 20 counts the host's cores, also in a container whose control group allows only a share of their time. */
 export function availableCores(cgroup = "/sys/fs/cgroup"): number {
   const [quota = NaN, period = NaN] = CPU_QUOTA_FILES.map((name) => join(cgroup, name))

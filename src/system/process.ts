@@ -6,11 +6,15 @@ import { isExecutable } from "./files.ts";
 import { LimitMonitor, type Measurement, type ProcessLimits } from "./limit-monitor.ts";
 import { Excerpt, LineSplitter } from "./lines.ts";
 
+/** Changes to the environment that a process inherits. A variable whose value is undefined is unset. */
+export type Variables = Readonly<Record<string, string | undefined>>;
+
 export interface ProcessOptions extends ProcessLimits {
   readonly cwd?: string;
-  readonly env?: Readonly<Record<string, string>>;
+  readonly env?: Variables;
   readonly signal?: AbortSignal;
   readonly onLine?: (line: string) => void;
+  readonly onStart?: (pid: number) => void;
   /** The file to read standard input from, and one that gets a copy of standard output. */
   readonly stdin?: string;
   readonly stdout?: string;
@@ -28,8 +32,10 @@ export interface ProcessResult extends Measurement {
 /**
  * execa ends only the direct child, so the program leads a process group that one signal ends as a whole. A watcher
  * in the group holds a pipe to us and sends that signal when the pipe closes, which happens even if we get SIGKILL.
+ * If memory runs out all the same, the kernel is asked to kill this program before any other of the user's.
  */
-const WRAPPER = 'ulimit -c 0; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-';
+const WRAPPER =
+  'ulimit -c 0; echo 1000 2>/dev/null >/proc/self/oom_score_adj; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-';
 /** Linux may share the cores among sessions before it looks at `nice`, and each program has a session of its own. */
 const LOWER_PRIORITY = 'echo 19 2>/dev/null >/proc/self/autogroup; set -- nice -n 19 "$@"; ';
 /** How long a process that has left the group may hold the output open. */
@@ -39,7 +45,7 @@ const DRAIN_MS = 2000;
 export async function runProcess(
   program: string,
   args: readonly string[],
-  { cwd, env, signal, onLine, stdin, stdout, isLowPriority, ...limits }: ProcessOptions = {},
+  { cwd, env, signal, onLine, onStart, stdin, stdout, isLowPriority, ...limits }: ProcessOptions = {},
 ): Promise<ProcessResult> {
   signal?.throwIfAborted();
   const script = isLowPriority ? LOWER_PRIORITY + WRAPPER : WRAPPER;
@@ -61,6 +67,7 @@ export async function runProcess(
   if (pid === undefined)
     throw new EnvironmentError(`Cannot start ${program}: ${(await child).originalMessage}`);
 
+  onStart?.(pid);
   const excerpt = new Excerpt();
   const splitters = [child.stderr, child.stdout].map((stream) => {
     const splitter = new LineSplitter((line) => {
@@ -103,30 +110,46 @@ export async function runProcess(
   };
 }
 
+export const wasKilledFromOutside = ({
+  signal,
+  exceeded,
+}: Pick<ProcessResult, "signal" | "exceeded">): boolean =>
+  !exceeded && (signal === "SIGKILL" || signal === "SIGTERM");
+
 /** A process that answers each line of input with one line of output. */
 export interface Server {
+  readonly pid: number;
   /** The next line, having sent `request` if there is one. Undefined if the process has ended. */
   exchange(request?: string): Promise<string | undefined>;
   /** The start and the end of its stderr. */
   log(): string;
-  stop(): Promise<unknown>;
+  /** Resolves to the signal that ended the process, if one did. */
+  readonly ended: Promise<string | undefined>;
+  stop(): void;
 }
 
-export function startServer(program: string, args: readonly string[], cwd: string): Server {
+export function startServer(
+  program: string,
+  args: readonly string[],
+  { cwd, env }: Pick<ProcessOptions, "cwd" | "env">,
+): Server {
   const child = execa("/bin/sh", ["-c", WRAPPER, "sh", program, ...args], {
     cwd,
+    env,
     stdio: ["pipe", "pipe", "pipe", "pipe"],
     detached: true,
     buffer: false,
     reject: false,
   });
-  const kill = (): void => void (child.pid !== undefined && killGroup(child.pid));
-  child.once("exit", kill);
+  const { pid } = child;
+  if (pid === undefined) throw new EnvironmentError(`Cannot start ${program}.`);
+  child.once("exit", () => killGroup(pid));
   const excerpt = new Excerpt();
   const splitter = new LineSplitter((line) => excerpt.add(line));
   child.stderr.on("data", (chunk: Buffer) => splitter.write(chunk));
   const replies = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   return {
+    pid,
     async exchange(request) {
       if (request !== undefined) child.stdin.write(`${request}\n`);
       const reply = await replies.next().catch(() => undefined);
@@ -134,15 +157,18 @@ export function startServer(program: string, args: readonly string[], cwd: strin
       return void (await child);
     },
     log: () => excerpt.text,
-    stop: () => (kill(), child),
+    ended: child.then(({ signal, exitCode }) => signal ?? signalOfExitCode(exitCode)),
+    stop: () => void (child.exitCode === null && child.signalCode === null && killGroup(pid)),
   };
 }
 
-function killGroup(pid: number): void {
+const killGroup = (pid: number): void => killProcess(-pid);
+
+export function killProcess(pid: number): void {
   try {
-    process.kill(-pid, "SIGKILL");
+    process.kill(pid, "SIGKILL");
   } catch {
-    // The group has ended already.
+    // The process has ended already.
   }
 }
 

@@ -1,10 +1,13 @@
 import { once, setMaxListeners } from "node:events";
 import { EnvironmentError, explainFileFault } from "./errors.ts";
+import { Mirror } from "./mirror.ts";
 import { Scratch } from "./scratch.ts";
 
 export interface ScopeOptions {
   readonly signal?: AbortSignal;
   readonly budgetSeconds?: number;
+  readonly timeoutSeconds?: number;
+  readonly maxMemoryBytes?: number;
 }
 
 /** Owns the concurrent work and the temporary files of one run, so that none of them outlives it. */
@@ -13,7 +16,11 @@ export interface Scope {
   readonly signal: AbortSignal;
   /** Also aborts when the budget runs out. The final check uses `signal` instead, so that it still happens. */
   readonly deadline: AbortSignal;
+  /** `--timeout` and `--max-memory`, which hold for every process that the run starts. */
+  readonly limits: { readonly seconds?: number; readonly maxBytes?: number };
   readonly scratch: Scratch;
+  /** The copy of the user's files in which their tools run. */
+  readonly mirror: Mirror;
   /** The time since the scope began. */
   seconds(): number;
   /** Makes the scope wait for `work` before it ends. Returns `work`. */
@@ -27,7 +34,7 @@ const OUT_OF_BUDGET =
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export async function withScope<T>(
-  { signal: interrupt, budgetSeconds = Infinity }: ScopeOptions,
+  { signal: interrupt, budgetSeconds = Infinity, timeoutSeconds, maxMemoryBytes }: ScopeOptions,
   work: (scope: Scope) => Promise<T>,
 ): Promise<T> {
   const started = performance.now();
@@ -48,7 +55,9 @@ export async function withScope<T>(
     return await work({
       signal,
       deadline,
+      limits: { seconds: timeoutSeconds, maxBytes: maxMemoryBytes },
       scratch,
+      mirror: new Mirror(scratch.root),
       seconds: () => (performance.now() - started) / 1000,
       defer: (cleanUp) => void cleanUps.unshift(cleanUp),
       track: (task) => tasks.track(task),

@@ -11,3 +11,7 @@ export const clip = (text: string, length: number): string =>
 
 /** A tool's words, set off within one of our messages. */
 export const quoted = (text: string): string => clip(text.trim(), 800).replace(/^/gm, "  ");
+
+/** Shows control and direction characters as escapes, so that text from a file cannot hide a part of itself. */
+export const printable = (text: string): string =>
+  text.replace(/[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);

@@ -5,13 +5,13 @@ import { which } from "../system/files.ts";
 import { valueOf, wordsOf } from "../system/flags.ts";
 import { parseShellLine, type ShellCommand } from "../system/shell-line.ts";
 import { quoteWords, SHELL_OPERATOR, splitWords } from "../system/shell.ts";
-import { commandOf, type Command } from "./command.ts";
+import { commandOf, variableWords, type Command } from "./command.ts";
 
 /** Commands of which each reads what the one before it wrote. */
 export interface Chain {
   readonly commands: readonly [Command, ...Command[]];
   /** The `iree-run-module` line that follows them. */
-  readonly run?: string;
+  readonly run?: Command;
   /** The `FileCheck` that reads their output. */
   readonly check?: Command;
 }
@@ -75,6 +75,14 @@ export function chainsOf(all: readonly ShellCommand[], cwd: string, input?: stri
   return groups.flatMap((group) => chainOf(group) ?? []);
 }
 
+/** Every command of a chain that may be started. */
+export const commandsIn = ({ commands, run, check }: Chain): Command[] =>
+  [...commands, run, check].filter((command) => command !== undefined);
+
+/** The chain's `iree-run-module` command, as `--run` would have it. */
+export const runLineOf = ({ run }: Chain): string | undefined =>
+  run && quoteWords([...variableWords(run.env), run.program, ...wordsOf(run.flags)]);
+
 function chainOf(group: readonly Command[]): Chain | undefined {
   const position = (name: RegExp): number => group.findIndex(({ program }) => name.test(basename(program)));
   const [check, run] = [group[position(CHECKER)], group[position(/^iree-run-module$/)]];
@@ -84,15 +92,10 @@ function chainOf(group: readonly Command[]): Chain | undefined {
   const [first, ...rest] = stages.filter(
     ({ program }) => stages.length === 1 || !/^(cat|tee)$/.test(program),
   );
-  const runWords = run && [
-    ...Object.entries(run.env).map((pair) => pair.join("=")),
-    run.program,
-    ...wordsOf(run.flags),
-  ];
   return (
     first && {
       commands: [{ ...first, input: stages[0]?.input }, ...rest],
-      run: end < 0 ? undefined : runWords && quoteWords(runWords),
+      run: end < 0 ? undefined : run,
       check: end < 0 || run ? undefined : check,
     }
   );

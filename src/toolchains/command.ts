@@ -2,9 +2,10 @@ import { readFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { UsageError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
-import { parseFlags, valueOf, withoutFlags, type Flag } from "../system/flags.ts";
+import { parseFlags, valueOf, withoutFlags, wordsOf, type Flag } from "../system/flags.ts";
+import type { Variables } from "../system/process.ts";
 import type { ShellCommand } from "../system/shell-line.ts";
-import { splitWords } from "../system/shell.ts";
+import { quoteWords, splitWords } from "../system/shell.ts";
 import { decodeText } from "../system/text.ts";
 import type { Streams } from "./toolchain.ts";
 
@@ -17,12 +18,13 @@ export interface Command {
   readonly output?: string;
   readonly flags: readonly Flag[];
   /** From `NAME=value` words before the program. */
-  readonly env: Readonly<Record<string, string>>;
+  readonly env: Variables;
   /** How it was given the program, and how it gave its result. */
   readonly streams?: Streams;
 }
 
 export const PROGRAM_FILE = /\.(mlir|mlirbc|onnx|mlir\.txt)$/i;
+export const ONNX_FILE = /\.onnx$/i;
 const MAX_RESPONSE_DEPTH = 16;
 /** The word after such a flag is more likely its value than the input, but the flag may be a switch. */
 const MAY_TAKE_FILE = /^--?[\w-]*(library|spec-path|spec-filename|reproducer|-to|-file)$/;
@@ -36,8 +38,7 @@ export function commandOf(
   known?: string,
 ): Command {
   const words = [...all];
-  const env = takeAssignments(words);
-  while (PREFIX.test(words[0] ?? "")) Object.assign(env, (words.shift(), takeAssignments(words)));
+  const env = takeVariables(words);
   // The exceptions of `iree.compiler` give the tool's name before its path.
   if (words[0] === "iree-compile" && basename(words[1] ?? "") === words[0]) words.shift();
   const [program, ...rest] = words;
@@ -60,9 +61,34 @@ export function commandOf(
   };
 }
 
+/** A command as a person would type it, with lit's `%s` for the file under test. */
+export function lineOf({ env, program, input, flags }: Command): string {
+  const file = input === undefined ? [] : [input === "{}" ? "%s" : input];
+  return quoteWords([...variableWords(env), program, ...file, ...wordsOf(flags)]);
+}
+
 const isOutputFlag = (word: string | undefined): boolean => word === "-o" || word === "--o";
 
-export function takeAssignments(words: string[]): Record<string, string> {
+/** Removes the words before the program's name, and returns the variables that they set or unset. */
+export function takeVariables(words: string[]): Variables {
+  const env: Record<string, string | undefined> = takeAssignments(words);
+  while (PREFIX.test(words[0] ?? "")) {
+    const isEnv = words.shift() === "env";
+    while (isEnv && words[0] === "-u") env[words.splice(0, 2)[1] ?? ""] = undefined;
+    Object.assign(env, takeAssignments(words));
+  }
+  return env;
+}
+
+/** The words that give a command these variables. */
+export function variableWords(env: Variables = {}): string[] {
+  const entries = Object.entries(env);
+  const unset = entries.flatMap(([name, value]) => (value === undefined ? ["-u", name] : []));
+  const set = entries.flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`));
+  return unset.length > 0 ? ["env", ...unset, ...set] : set;
+}
+
+function takeAssignments(words: string[]): Record<string, string> {
   const env: Record<string, string> = {};
   for (let match; (match = /^([A-Za-z_]\w*)=(.*)$/s.exec(words[0] ?? "")); words.shift())
     env[match[1] ?? ""] = match[2] ?? "";

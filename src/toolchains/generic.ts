@@ -17,7 +17,8 @@ export const generic: Toolchain = {
     ...(output === undefined ? [] : ["-o", output]),
   ],
   writesFiles: ({ name, value }) => WRITES_FILES.test(name) && !!value && value !== "-",
-  onlyReads: ({ name }) => /(import-parameters|parameter-import)$/.test(name),
+  onlyReads: ({ name }) => /(import-parameters|parameter-import|-linker-path)$/.test(name),
+  onlyReadsInput: true,
   isEssential: (each) =>
     isTargetFlag(each) || /^(compile-from|compile-mode|allow-unregistered-dialect)$/.test(each.name),
   async findPrinters(tool, lookup) {

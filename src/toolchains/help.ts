@@ -1,5 +1,4 @@
-import { runProcess } from "../system/process.ts";
-import type { Tool } from "./tools.ts";
+import { askTool, type Tool, type ToolLookup } from "./tools.ts";
 
 /** One option, as an LLVM tool's `--help` lists it. */
 export interface OptionHelp {
@@ -11,19 +10,26 @@ export interface OptionHelp {
   readonly description: string;
   /** It runs a pass, or a pipeline of them. */
   readonly isPass: boolean;
+  readonly passOptions: OptionHelp[];
 }
 
-/** Options are indented by two spaces and passes by six. A pass's own options come deeper still. */
-const OPTION = /^( {2}| {6})--?([\w-]+)(?:\[?=<([^>]*)>\]?)?\s*(?:- +(.*))?/;
+/** Options are indented by two spaces, passes by six, and the options of a pass by eight. */
+const OPTION = /^( {2}| {6}| {8})--?([\w-]+)(?:\[?=<([^>]*)>\]?)?\s*(?:- +(.*))?/;
 const VALUE = /^ {4}=([\w-]+)/;
 
-export async function optionsOf({ path }: Tool, signal?: AbortSignal): Promise<OptionHelp[]> {
+export async function optionsOf(
+  tool: Tool,
+  lookup: Pick<ToolLookup, "scope" | "cwd">,
+): Promise<OptionHelp[]> {
   const options: OptionHelp[] = [];
   const onLine = (line: string): void => {
-    const [, indent, name, type, description = ""] = OPTION.exec(line) ?? [];
-    if (name !== undefined) options.push({ name, type, values: [], description, isPass: indent !== "  " });
-    options.at(-1)?.values.push(...(VALUE.exec(line)?.slice(1) ?? []));
+    const [, indent = "", name, type, description = ""] = OPTION.exec(line) ?? [];
+    const list = indent.length > 6 ? options.at(-1)?.passOptions : options;
+    if (name !== undefined)
+      list?.push({ name, type, values: [], description, isPass: indent.length === 6, passOptions: [] });
+    const last = options.at(-1);
+    (last?.passOptions.at(-1) ?? last)?.values.push(...(VALUE.exec(line)?.slice(1) ?? []));
   };
-  await runProcess(path, ["--help"], { onLine, signal, seconds: 30 });
+  await askTool(tool, ["--help"], lookup, { onLine, seconds: 30 });
   return options;
 }

@@ -19,7 +19,8 @@ const TOOLCHAINS: readonly (readonly [RegExp, Toolchain])[] = [
 
 /** A tool that is not known here may lack `-o`, or take no file, so it gets the `streams` that the user gave it. */
 export function stageOf(tool: Tool, flags: readonly Flag[], streams?: Streams): Stage {
-  const [, toolchain = { ...generic, ...streams }] = TOOLCHAINS.find(([name]) => name.test(tool.name)) ?? [];
+  const [, toolchain = { ...generic, onlyReadsInput: false, ...streams }] =
+    TOOLCHAINS.find(([name]) => name.test(tool.name)) ?? [];
   return { toolchain, tool, flags: toolchain.executes ? withOwnLibraries(tool, flags) : flags };
 }
 

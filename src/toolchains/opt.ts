@@ -6,6 +6,6 @@ import type { Toolchain } from "./toolchain.ts";
 export const opt: Toolchain = {
   ...generic,
   findPrinters: (tool) => Promise.resolve([tool]),
-  listPasses: async (tool, signal) =>
-    new Set((await optionsOf(tool, signal)).flatMap(({ name, isPass }) => (isPass ? name : []))),
+  listPasses: async (tool, lookup) =>
+    new Set((await optionsOf(tool, lookup)).flatMap(({ name, isPass }) => (isPass ? name : []))),
 };

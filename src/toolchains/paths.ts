@@ -1,8 +1,8 @@
 /** The files and folders that flags name. */
 import { basename, dirname, isAbsolute, resolve } from "node:path";
 import { isDirectory, isFile } from "../system/files.ts";
-import { flag, type Flag } from "../system/flags.ts";
-import { Mirror } from "../system/mirror.ts";
+import type { Flag } from "../system/flags.ts";
+import type { Mirror } from "../system/mirror.ts";
 import { mapStages, type Pipeline } from "./pipeline.ts";
 
 /** A path may follow a scope, as in `model=weights.irpa`, and come before a symbol, as in `spec.mlir@entry`. */
@@ -15,12 +15,21 @@ export function mapPaths(
   isPath: (text: string) => boolean,
   change: (path: string) => string,
 ): Flag {
-  if (!each.name || !each.value) return each;
+  if (!each.value) return each;
   const [, prefix = "", path = "", suffix = ""] = ONE_PATH.exec(each.value) ?? [];
   const value = isPath(path)
     ? prefix + change(path) + suffix
     : each.value.replace(PATH_IN_LIST, (part) => (isPath(part) ? change(part) : part));
-  return value === each.value ? each : flag(each.name, value);
+  if (value === each.value) return each;
+  // The flag keeps its spelling, because a tool may take only one dash, or its value only as a word of its own.
+  const last = (each.words.at(-1) ?? "").slice(0, -each.value.length) + value;
+  return { ...each, value, words: each.words.with(-1, last) };
+}
+
+export function pathsIn(each: Flag, isPath: (text: string) => boolean): string[] {
+  const paths: string[] = [];
+  mapPaths(each, isPath, (path) => (paths.push(path), path));
+  return paths;
 }
 
 /** A plain word such as `torch` or `vmvx` can be a folder's name by chance, so a folder must look like one too. */
@@ -29,15 +38,31 @@ export function namesExisting(text: string, { name }: Flag, cwd: string): boolea
   return isFile(resolve(cwd, text)) || (looksLikeFolder && isDirectory(resolve(cwd, text)));
 }
 
+export const withAbsolutePaths = (each: Flag, cwd: string): Flag =>
+  mapPaths(
+    each,
+    (path) => namesExisting(path, each, cwd),
+    (path) => resolve(cwd, path),
+  );
+
+/** A stored flag names a file by its base name. The user's own flag says where that file is. */
+export function withLocalPaths(stored: readonly Flag[], own: readonly Flag[]): Flag[] {
+  const portable = (each: Flag): string | undefined =>
+    mapPaths(each, (path) => path.includes("/"), basename).value;
+  return stored.map(
+    (each) => own.find((other) => other.name === each.name && portable(other) === each.value) ?? each,
+  );
+}
+
 /** Whether it is a path into a folder that exists, where a tool could write a new file. */
 export const canBeMade = (text: string, cwd: string): boolean =>
   /^[^,:]+\/[^,:]+$/.test(text) && !/^\/(dev|proc)\//.test(text) && isDirectory(dirname(resolve(cwd, text)));
 
 /** The flag with a copy in place of all that it names, because any flag may name a file that the tool writes. */
-export function inMirror(each: Flag, mirror: Mirror, cwd: string, isOurs: (path: string) => boolean): Flag {
+export function inMirror(each: Flag, mirror: Mirror, cwd: string): Flag {
   return mapPaths(
     each,
-    (path) => !isOurs(path) && (namesExisting(path, each, cwd) || canBeMade(path, cwd)),
+    (path) => namesExisting(path, each, cwd) || canBeMade(path, cwd),
     (path) => {
       const place = mirror.pathOf(resolve(cwd, path));
       return isAbsolute(path) ? place : path;

@@ -79,6 +79,6 @@ export const keyOfPipeline = (pipeline: Pipeline): string[] =>
   pipeline.flatMap(({ tool, flags, comparedWith }) => [
     tool.path,
     ...wordsOf(flags),
-    ...Object.entries(tool.env ?? {}).flat(),
+    ...Object.entries(tool.env ?? {}).flatMap(([name, value]) => [name, value ?? "\0unset"]),
     ...(comparedWith ? ["against", ...keyOfPipeline(comparedWith)] : []),
   ]);

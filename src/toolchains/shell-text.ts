@@ -42,7 +42,9 @@ function pipeLine(pipeline: Pipeline, input: string, output: string): string {
             .map((part) => part && quoteWords([part]))
             .join(LIBRARIES)
         : quoteWords([word]);
-    const variables = Object.entries(tool.env ?? {}).map(([name, value]) => assignment(name, value));
+    const variables = Object.entries(tool.env ?? {}).flatMap(([name, value]) =>
+      value === undefined ? [] : assignment(name, value),
+    );
     return [
       ...(variables.length > 0 ? ["env", ...variables] : []),
       ...[tool.name, ...words].map(quote),
@@ -53,8 +55,15 @@ function pipeLine(pipeline: Pipeline, input: string, output: string): string {
   return commands.join(" | ");
 }
 
+/** Whether a variable's value must not be stored, even in the user's own folder. */
+export const mayBeSecret = (name: string, value: string): boolean =>
+  value.length >= 6 && !value.startsWith("/") && (SECRET_NAME.test(name) || /\w{20}/.test(value));
+
 /** Commands are published, so a value that may be a secret or a local path is left to the reader's environment. */
 function assignment(name: string, value: string): string {
   const isPlainSetting = /^[\w.,=:+ -]*$/.test(value) && !/\w{20}/.test(value) && !SECRET_NAME.test(name);
-  return `${name}=${isPlainSetting ? quoteWords([value]) : `"\${${name}:?}"`}`;
+  return `${name}=${isPlainSetting ? quoteWords([value]) : `"${withheldValueOf(name)}"`}`;
 }
+
+/** What stands in a published command for a value that is withheld. A shell stops there unless the variable is set. */
+export const withheldValueOf = (name: string): string => `\${${name}:?}`;

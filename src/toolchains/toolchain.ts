@@ -25,6 +25,8 @@ export interface Toolchain extends Streams {
   writesFiles?(flag: Flag): boolean;
   /** Whether a flag is known to name a large file that the tool only reads, which saves copying it. */
   onlyReads?(flag: Flag): boolean;
+  /** The tool is known never to change its input file, which therefore need not be copied. */
+  readonly onlyReadsInput?: boolean;
   /** Whether a flag must stay, because without it the command would still fail once the bug is fixed. */
   readonly isEssential?: (flag: Flag) => boolean;
   /** It verifies a program before it does anything else with it. */
@@ -33,8 +35,8 @@ export interface Toolchain extends Streams {
   findPrinters?(tool: Tool, lookup: ToolLookup): Promise<Tool[]>;
 
   /**
-   * The tool is the user's test. It exits 0 when the program fails, gets candidates in custom syntax, runs in the
-   * user's folder, and is copied beside the reproducer.
+   * The tool is the user's test. It exits 0 when the program fails, gets candidates in custom syntax, and is
+   * copied beside the reproducer.
    */
   readonly isTestScript?: boolean;
 
@@ -62,7 +64,7 @@ export interface Toolchain extends Streams {
   /** Makes it print the name of each pass before running it. */
   readonly printsPasses?: readonly Flag[];
   /** The flags that name passes. Only for a tool that runs the passes it is given, and prints the result. */
-  listPasses?(tool: Tool, signal: AbortSignal): Promise<ReadonlySet<string>>;
+  listPasses?(tool: Tool, lookup: Pick<ToolLookup, "scope" | "cwd">): Promise<ReadonlySet<string>>;
 
   /** For finding the first phase that fails. */
   readonly phaseDump?: {

@@ -1,9 +1,11 @@
 import { readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { UsageError, type Notify } from "../system/errors.ts";
-import { fileStamp, isDirectory, isExecutable, readHead, which } from "../system/files.ts";
-import { runProcess } from "../system/process.ts";
-import { DEFAULT_RELEASE, installRelease, WHEEL_FOLDERS } from "./iree/install.ts";
+import { UsageError } from "../system/errors.ts";
+import { fileStamp, isDirectory, isExecutable, isNativeProgram, readHead, which } from "../system/files.ts";
+import { runHelper } from "../system/helper.ts";
+import type { ProcessOptions, ProcessResult, Variables } from "../system/process.ts";
+import type { Scope } from "../system/scope.ts";
+import { DEFAULT_RELEASE, installRelease, WHEEL_FOLDERS, type InstallContext } from "./iree/install.ts";
 
 export interface Tool {
   /** As one would type it with the toolchain on PATH. */
@@ -11,15 +13,13 @@ export interface Tool {
   readonly path: string;
   /** Where the tools that came with it may be. */
   readonly folders: readonly string[];
-  readonly env?: Readonly<Record<string, string>>;
+  readonly env?: Variables;
 }
 
-export interface ToolLookup {
+export interface ToolLookup extends InstallContext {
   /** A release, or a folder that holds a toolchain. */
   readonly iree?: string;
   readonly cwd: string;
-  readonly notify: Notify;
-  readonly signal?: AbortSignal;
 }
 
 export const isIreeTool = (name: string): boolean => /^iree-[\w-]+$/.test(name);
@@ -39,12 +39,12 @@ export async function findTool(program: string, lookup: ToolLookup): Promise<Too
 
 export const isRelease = (text: string): boolean => /^\d+(\.\d+)+(rc\d+)?$/.test(text);
 
-async function findIn(toolchain: string, name: string, { cwd, notify, signal }: ToolLookup): Promise<Tool> {
-  const folder = resolve(cwd, toolchain);
+async function findIn(toolchain: string, name: string, lookup: ToolLookup): Promise<Tool> {
+  const folder = resolve(lookup.cwd, toolchain);
   if (!isDirectory(folder) && !isRelease(toolchain)) {
     throw new UsageError(`--iree ${toolchain} is neither a folder nor a release such as ${DEFAULT_RELEASE}.`);
   }
-  const root = isDirectory(folder) ? folder : await installRelease(toolchain, notify, signal);
+  const root = isDirectory(folder) ? folder : await installRelease(toolchain, lookup);
   const path = toolFoldersIn(root)
     .map((each) => join(each, name))
     .find(isExecutable);
@@ -112,14 +112,27 @@ export function findMlirOpt(): string | undefined {
   return ["mlir-opt", ...versioned].map((name) => which(name)).find(Boolean);
 }
 
-export async function versionOf(tool: Tool, { signal, cwd }: ToolLookup): Promise<string> {
-  const { exitCode, output } = await runProcess(tool.path, ["--version"], {
-    signal,
-    cwd,
-    env: tool.env,
-    seconds: 10,
-  });
-  return exitCode === 0 ? output.trim() : "";
+/** The path by which a tool is started. A script often writes beside itself, so its copy in the mirror is run. */
+export const pathToStart = ({ path }: Tool, { mirror }: Scope): string =>
+  isExecutable(path) && !isNativeProgram(path) ? mirror.pathOf(path) : path;
+
+/** Runs a tool to ask it about itself. It runs in the mirror, because a wrapper may write files whatever it is asked. */
+export function askTool(
+  tool: Tool,
+  args: readonly string[],
+  { scope, cwd }: Pick<ToolLookup, "scope" | "cwd">,
+  options: Pick<ProcessOptions, "seconds" | "onLine">,
+): Promise<ProcessResult> {
+  const [path, folder] = [pathToStart(tool, scope), scope.mirror.pathOf(cwd)];
+  const env = scope.mirror.variablesFor(cwd, tool.env);
+  return scope.mirror.run(scope.deadline, (signal) =>
+    runHelper(scope, path, args, { ...options, cwd: folder, env, signal }),
+  );
+}
+
+export async function versionOf(tool: Tool, lookup: ToolLookup): Promise<string> {
+  const { exitCode, output } = await askTool(tool, ["--version"], lookup, { seconds: 10 });
+  return exitCode === 0 ? lookup.scope.mirror.withOriginalPaths(output.trim()) : "";
 }
 
 /** The release as PyPI names it, where the text allows: wheels of 3.14.0 call themselves 3.14.0rc20261115. */

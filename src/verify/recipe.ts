@@ -12,6 +12,7 @@ import { libraryFolderOf } from "../toolchains/jit-runner.ts";
 import { canBeMade, mapPaths, namesExisting, withOutputsAt } from "../toolchains/paths.ts";
 import { mapStages, withRunFlags, type Pipeline, type Stage } from "../toolchains/pipeline.ts";
 import { commandLines } from "../toolchains/shell-text.ts";
+import { withoutSourceFolders } from "./program-paths.ts";
 
 export const REPRO_FILE = "repro.mlir";
 
@@ -90,8 +91,9 @@ export async function copyAttachments({ attachments }: Recipe, folder: string): 
   }
 }
 
-/** Puts a lit `// RUN:` line first, in place of any that the text has. */
-export function withRunLine({ text, blobFile }: Document, { pipeline, call }: Recipe): Document {
+/** Puts a lit `// RUN:` line first, in place of any that the text has. Every program that is handed over gets one. */
+export function withRunLine(document: Document, { pipeline, call }: Recipe): Document {
+  const { text, blobFile } = withoutSourceFolders(document);
   const line = commandLines(withRunFlags(pipeline, call), "%s", "%t").join(" && ");
   const body = text.replace(/^(\/\/ RUN:.*\n)+/, "").trimEnd();
   return {

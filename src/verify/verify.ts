@@ -13,6 +13,7 @@ import type { FinishedReduction } from "../reduce/reduce.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
 import { pipelineReference } from "../references/pipeline.ts";
 import { isDirectory } from "../system/files.ts";
+import { holdsLocalPath, withoutAnyFolders } from "./program-paths.ts";
 import { copyAttachments, recipeFor, REPRO_FILE, withRunLine } from "./recipe.ts";
 
 /** A reproducer that has been seen to fail exactly as it is written. */
@@ -54,10 +55,13 @@ export async function testAsWritten(
   // Folders are only linked, and the tool may write into one.
   const copies = [...recipe.attachments].map(
     ([name, from]) =>
-      [name, typeof from === "string" && isDirectory(from) ? runner.copyOf(from) : from] as const,
+      [
+        name,
+        typeof from === "string" && isDirectory(from) ? runner.config.scope.mirror.pathOf(from) : from,
+      ] as const,
   );
   await copyAttachments({ ...recipe, attachments: new Map(copies) }, folder);
-  // A test script may rely on the folder that it is run from.
+  // A test script may rely on the user's folder, so it runs in the mirror of that.
   const [file, cwd] = recipe.pipeline[0].toolchain.isTestScript ? [path, undefined] : [REPRO_FILE, folder];
   const portable = {
     ...test,
@@ -110,5 +114,6 @@ async function formsOf(
   const styles: Style[] = keepsNames ? [style] : ["plain", style];
   const generic = styles.map((each) => printModule(module, each));
   const distinct = generic.filter(({ text }, i) => text !== generic[i - 1]?.text);
-  return custom === undefined ? distinct : [await readDocument(custom), ...distinct];
+  const forms = custom === undefined ? distinct : [await readDocument(custom), ...distinct];
+  return forms.flatMap((form) => (holdsLocalPath(form) ? [withoutAnyFolders(form), form] : form));
 }

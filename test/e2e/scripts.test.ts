@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { execa } from "execa";
 import { expect, it } from "vitest";
 import { needsTorch, PYTHON } from "../support/python.ts";
@@ -71,8 +71,9 @@ it("takes the command in an exception, and a folder of saved files", async () =>
     execa(PYTHON, ["-c", `import iree.compiler; ${line}`], { cwd: dir, env, reject: false });
   const { stderr } = await run('iree.compiler.compile_file("link.mlir", target_backends=["llvm-cpu"])');
   await shrink(["-o", "pasted", "--", /Invoked with:\n(.*)/.exec(stderr)[1]]);
+  const { stdout: tool } = await run('print(iree.compiler.tools.binaries.find_tool("iree-compile"))');
   await run(COMPILE, { IREE_SAVE_TEMPS: "temps" });
-  await shrink(["temps"]);
+  await shrink(["temps"], { env: { PATH: `${dirname(tool)}${delimiter}${process.env.PATH}` } });
   expect(["pasted", "temps.shrink"].map((folder) => kindsIn(result(folder)))).toEqual([
     ["linker"],
     ["linker"],
@@ -99,4 +100,52 @@ aot.export(Net(), torch.ones(4, 6)).compile("net.vmfb", target_backends="llvm-cp
   expect(read("out", dir, "repro.py")).toContain("torch.ops.aten.fmod.Scalar(x0, other=1.5)");
   const { stderr } = await execa(PYTHON, [path("out", dir, "repro.py")], { reject: false });
   expect(stderr).toContain("failed to legalize");
+});
+
+const LIMIT = "--iree-llvmcpu-stack-allocation-limit=131072";
+
+it.each([
+  ["on the session", `session = Session()\nsession.set_flags("${LIMIT}")`],
+  ["for the whole process", `_initializeGlobalCL("name", "${LIMIT}")\nsession = Session()`],
+])("keeps a flag that is set %s, and that the API does not list", async (_, lines) => {
+  const { shrink, result } = workspace({
+    ...MODELS,
+    "export.py": `from iree.compiler.api import *
+from iree.compiler.api import _initializeGlobalCL
+${lines}
+session.set_flags("--iree-hal-target-backends=llvm-cpu")
+invocation = session.invocation()
+invocation.parse_source(Source.open_file(session, "link.mlir"))
+invocation.execute()`,
+  });
+  await shrink(["--only", "names", "--", PYTHON, "export.py"]);
+  expect(result("export.shrink").failures[0].compile).toContain(LIMIT);
+});
+
+it.each([
+  [
+    "a PassManager",
+    'PassManager.parse("builtin.module(iree-verify-input-legality)", session.context).run(ir.Module.parse(open("m.mlir").read(), session.context).operation)',
+  ],
+  [
+    "the API",
+    'invocation = session.invocation()\ninvocation.parse_source(Source.open_file(session, "m.mlir"))\ninvocation.execute_text_pass_pipeline("iree-verify-input-legality")',
+  ],
+])("reduces a pass pipeline that fails in %s", async (_, lines) => {
+  const { shrink, result } = workspace({
+    "m.mlir": `func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %y = math.tanh %x : tensor<4xf32>
+  %z = stablehlo.abs %y : tensor<4xf32>
+  return %z : tensor<4xf32>
+}`,
+    "lower.py": `from iree.compiler import ir
+from iree.compiler.api import Session, Source
+from iree.compiler.passmanager import PassManager
+session = Session()
+${lines}`,
+  });
+  await shrink(["--", PYTHON, "lower.py"]);
+  expect(result("lower.shrink").failures).toMatchObject([
+    { tool: "iree-opt", verified: true, ops: { after: 1 } },
+  ]);
 });

@@ -8,7 +8,7 @@ import { ROOT, workspace } from "../support/workspace.ts";
 /** It fails on 24 or more f32 values. One flag avoids that, and another only seems to while the model is small. */
 const COMPILER = `
   [ "$1" = --help ] && { printf '  %s - Switches it\\n' --iree-vmvx-tile --iree-vmvx-tiny-tiles --iree-other; exit; }
-  [[ $* = *vmvx-tile=false* ]] || { [[ $* = *tiny-tiles=true* ]] && ! has demo.other; } && exit
+  [[ $* = *vmvx-tile=false* ]] || { [[ $* = *tiny-tiles=true* ]] && ! has demo.other; } && { echo module > "\${@: -1}"; exit; }
   size=$(grep -oP 'tensor<\\K\\d+(?=xf32)' "$file" | head -n 1)
   has bug.a && [ "\${size:-0}" -ge 24 ] && [[ $* = *=vmvx* ]] && fail bug.a "cannot tile"`;
 

@@ -47,7 +47,9 @@ it("loses nothing to 20 kills at random moments", async () => {
 });
 
 it("keeps only the calls under way in its temporary folder", async () => {
-  const place = project('find "$TMPDIR/.." -name "*.mlir" | wc -l >> "$here/files.log"');
+  const place = project(
+    'find "$TMPDIR/.." -name mirror -prune -o -name "*.mlir" -print | wc -l >> "$here/files.log"',
+  );
   await place.shrink(ARGS);
   const counts = place.read("bin/files.log").trim().split("\n").map(Number);
   expect(counts.length).toBeGreaterThan(50);
@@ -84,7 +86,7 @@ it.each([
 const AFTER_FIVE = '[ $(wc -l < "$here/calls.log") -gt 5 ] &&';
 
 it.each([
-  ["vanishes", `${AFTER_FIVE} rm "$0"`, "is gone"],
+  ["vanishes", `${AFTER_FIVE} rm "$0" "$here/iree-compile"`, "is gone"],
   ["is killed every time", `${AFTER_FIVE} kill -9 $$`, "killed from outside"],
   [
     "finds the disk full",
@@ -107,7 +109,7 @@ it("does not take one kill from outside for a failure", async () => {
 });
 
 it.runIf(existsSync("/dev/full"))("says so when the disk of the result folder fills up", async () => {
-  const place = project(`${AFTER_FIVE} ln -sf /dev/full out/.mlir-shrink/journal.jsonl`);
+  const place = project(`${AFTER_FIVE} ln -sf /dev/full "$here"/../out/.mlir-shrink/journal.jsonl`);
   expect(await place.shrink(ARGS)).toMatchObject({
     exitCode: 1,
     stderr: expect.stringContaining("the disk is full"),
@@ -138,8 +140,46 @@ it.each([
 
 it("finds the error in a gigabyte of output with a small heap", async () => {
   const place = project(
-    '[ "$1" = "$PWD/model.mlir" ] && { head -c 1000000000 /dev/zero | tr "\\0" x | fold -w 100000; echo; } >&2',
+    '[[ $1 = */model.mlir ]] && { head -c 1000000000 /dev/zero | tr "\\0" x | fold -w 100000; echo; } >&2',
   );
   await place.shrink(["--only", "names", ...ARGS], { env: { NODE_OPTIONS: "--max-old-space-size=100" } });
   expect(place.result().failures).toMatchObject([{ message: "broken" }]);
 });
+
+const ONNX_MODEL = haystack(6, { 3: "onnx.Neg" });
+const PYTHON_WITHOUT_PACKAGES = '#!/bin/sh\n[ "$1" = -c ] && exit 1\n';
+
+it.each([
+  ["the cache cannot be written", `${PYTHON_WITHOUT_PACKAGES}exit 1`, "model.mlir"],
+  ["Python cannot make an environment", `${PYTHON_WITHOUT_PACKAGES}exit 1`, "cache"],
+])("goes on without an optional framework when %s", async (_, python, cache) => {
+  const { shrink, path } = workspace({
+    "model.mlir": ONNX_MODEL,
+    "bin/python3": python,
+    ...standIn('has onnx.Neg && fail onnx.Neg "no"'),
+  });
+  const env = { PATH: `${path("bin")}:/usr/bin:/bin`, XDG_CACHE_HOME: path(cache) };
+  expect(await shrink(ARGS, { env })).toMatchObject({
+    exitCode: 0,
+    stderr: expect.stringContaining("Going on without onnxruntime"),
+  });
+});
+
+it.each([[["model.mlir"]], [["batch", "model.mlir"]]])(
+  "ends an install that stalls at --budget, in %j",
+  async (args) => {
+    const { shrink, path, tmp } = workspace({
+      "model.mlir": MODEL,
+      "bin/python3": "#!/bin/sh\nmktemp; sleep 1000",
+    });
+    const env = { PATH: `${path("bin")}:/usr/bin:/bin`, XDG_CACHE_HOME: path("cache") };
+    const { exitCode, stdout, stderr } = await shrink([...args, "--budget", "1s", "--iree", "9.9.9"], {
+      env,
+    });
+    expect([exitCode, stdout + stderr, readdirSync(tmp)]).toEqual([
+      1,
+      expect.stringContaining("budget ran out"),
+      [],
+    ]);
+  },
+);

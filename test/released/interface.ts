@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import ts from "typescript";
 
-const COMMANDS = ["", "batch", "merge", "worker", "releases", "passes"];
+const COMMANDS = ["", "batch", "merge", "worker", "releases", "explain", "passes"];
 
 /** Every name that a program can rely on in the built checkout at `root`. */
 export async function interfaceOf(root) {

@@ -3,7 +3,7 @@ import { highlighted } from "../../src/report/html/highlight.ts";
 import { markup } from "../../src/report/html/markup.ts";
 import { code, fenced, table } from "../../src/report/markdown.ts";
 import { folderName } from "../../src/report/names.ts";
-import { withoutLocalPaths } from "../../src/report/privacy.ts";
+import { withoutLocalPaths } from "../../src/system/local-paths.ts";
 
 it("keeps backticks and bars as text in Markdown", () => {
   expect([fenced("a ``` b"), code("`a`"), table(["h"], [["a|b"]])]).toEqual([

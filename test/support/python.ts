@@ -21,8 +21,8 @@ const PACKAGES = [
 /** A Python with IREE and the frameworks. */
 export const PYTHON = MLIR_SHRINK_TEST_PYTHON ?? join(cacheFolder(), NAME, "bin/python");
 
-export const installPython = () =>
-  MLIR_SHRINK_TEST_PYTHON ?? cached(NAME, (folder) => installInVenv(folder, PACKAGES, console.error));
+export const installPython = (context) =>
+  MLIR_SHRINK_TEST_PYTHON ?? cached(NAME, (folder) => installInVenv(folder, PACKAGES, context));
 
 export function needsTorch(context) {
   const { status } = spawnSync(PYTHON, ["-c", "import importlib.util as u; assert u.find_spec('torch')"]);

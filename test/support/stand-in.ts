@@ -6,13 +6,14 @@ export function standIn(body) {
   return {
     "bin/iree-compile": `#!/bin/bash
 [ "$1" = --version ] && { echo "IREE compiler version 9.9.9 @ abc"; exit; }
-here=$(dirname "$0")
+here="@WORKSPACE@/bin"
 echo $$ >> "$here/calls.log"
 file=$1
 has() { grep -q "\\"$1\\"" "$file"; }
 fail() { echo "$file:$(grep -n -m1 "\\"$1\\"" "$file" | cut -d: -f1):5: error: $2" >&2; status=1; }
 status=0
 ${body}
+[ $status = 0 ] && [ "\${@: -2:1}" = -o ] && [ ! -e "\${@: -1}" ] && echo module > "\${@: -1}"
 exit $status
 `,
     "bin/iree-opt": '#!/bin/bash\ncp "$1" "${@: -1}"\n',

@@ -26,7 +26,11 @@ export function workspace(files = {}) {
   const read = (...names) => readFileSync(path(...names), "utf8");
   const write = (name, contents) => {
     mkdirSync(dirname(path(name)), { recursive: true });
-    writeFileSync(path(name), contents);
+    // Tools run in a mirror, so one that reports to the test needs the real folder's path.
+    writeFileSync(
+      path(name),
+      typeof contents === "string" ? contents.replaceAll("@WORKSPACE@", dir) : contents,
+    );
     if (String(contents).startsWith("#!")) chmodSync(path(name), 0o755);
   };
   for (const [name, contents] of Object.entries(files)) write(name, contents);

@@ -42,6 +42,17 @@ describe("runProcess", () => {
     });
   });
 
+  it.runIf(process.platform === "linux")(
+    "stops a process that is idle, and not one that is at work",
+    async () => {
+      const [idle, busy] = await Promise.all([
+        sh("sleep 1000", { idleSeconds: 1 }),
+        sh("timeout 2.5 sh -c 'while :; do :; done'", { idleSeconds: 1 }),
+      ]);
+      expect([idle.exceeded, busy.exceeded]).toEqual(["time", undefined]);
+    },
+  );
+
   it("kills what a process leaves behind when it exits", async () => {
     const { exitCode, output } = await sh("sleep 1000 & echo $!");
     expect(exitCode).toBe(0);

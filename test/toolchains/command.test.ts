@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { parseFlags, wordsOf } from "../../src/system/flags.ts";
-import { parseCommand, parseCommandLine } from "../../src/toolchains/command-line.ts";
+import { parseCommand, parseCommandLine, runLineOf } from "../../src/toolchains/command-line.ts";
 import { targetOf, withTarget } from "../../src/toolchains/iree/targets.ts";
 import { workspace } from "../support/workspace.ts";
 
@@ -94,7 +94,10 @@ describe("parseCommandLine", () => {
       ],
       ".",
     );
-    expect(compiled).toMatchObject({ commands: [{}], run: "iree-run-module --module=m.vmfb --input=1" });
+    expect([compiled.commands, runLineOf(compiled)]).toMatchObject([
+      [{}],
+      "iree-run-module --module=m.vmfb --input=1",
+    ]);
     expect(checked).toMatchObject({ commands: [{}], check: { program: "FileCheck" } });
   });
 

@@ -81,11 +81,9 @@ export class FrameworkControl {
     if (!process) return undefined;
     const answer = await process.check(call, { signal, seconds: FRAMEWORK_SECONDS });
     const framework = { framework: process.framework.name, version: await process.version() };
-    return "error" in answer
-      ? { ...framework, objection: answer.error }
-      : answer.isLegal
-        ? framework
-        : undefined;
+    if ("error" in answer)
+      return answer.isInconclusive ? undefined : { ...framework, objection: answer.error };
+    return answer.isLegal ? framework : undefined;
   }
 }
 

@@ -3,9 +3,11 @@ import { existsSync } from "node:fs";
 import { chmod, mkdir, mkdtemp, readdir, rename, rm, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { codeOf, EnvironmentError, UsageError, type Notify } from "../../system/errors.ts";
+import { codeOf, EnvironmentError, explainFileFault, UsageError, type Notify } from "../../system/errors.ts";
 import { isDirectory, which } from "../../system/files.ts";
-import { runProcess, type ProcessResult } from "../../system/process.ts";
+import { runHelper } from "../../system/helper.ts";
+import type { ProcessResult } from "../../system/process.ts";
+import type { Scope } from "../../system/scope.ts";
 
 export const DEFAULT_RELEASE = "3.14.0";
 
@@ -16,6 +18,12 @@ export const WHEEL_FOLDERS = ["iree/compiler/_mlir_libs", "iree/_runtime_libs"];
 const WHEEL_PYTHONS = ["3.11", "3.12", "3.10", "3.13"];
 const ABANDONED_MS = 6 * 3600 * 1000;
 
+/** An install runs within the budget and the limits of `scope`, and tells the user what it is doing. */
+export interface InstallContext {
+  readonly scope: Scope;
+  readonly notify: Notify;
+}
+
 export const cacheFolder = (): string =>
   join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "mlir-shrink");
 
@@ -25,15 +33,16 @@ const isDated = (release: string): boolean => /^20\d{6}/.test(release);
 export const packageOf = (release: string, part: "compiler" | "runtime"): string =>
   isDated(release) ? `iree-${part}` : `iree-base-${part}`;
 
-export function installRelease(release: string, notify: Notify, signal?: AbortSignal): Promise<string> {
+export function installRelease(release: string, context: InstallContext): Promise<string> {
+  const { scope, notify } = context;
   return cached(`iree-${release}`, async (folder) => {
     notify(`Installing IREE ${release} into ${cacheFolder()}. This happens once.`);
     const wheels = join(folder, "wheels");
-    await download(release, wheels, notify, signal);
+    await download(release, wheels, context);
     for (const wheel of await readdir(wheels)) {
       notify(`Unpacking ${wheel}`);
       assertSucceeded(
-        await python(["-m", "zipfile", "-e", join(wheels, wheel), folder], signal),
+        await python(["-m", "zipfile", "-e", join(wheels, wheel), folder], scope),
         `unpack ${wheel}`,
       );
     }
@@ -53,12 +62,12 @@ export function compareReleases(a: string, b: string): number {
   return Number(isDated(b)) - Number(isDated(a)) || `${a}z`.localeCompare(`${b}z`, "en", { numeric: true });
 }
 
-export async function listReleases(signal?: AbortSignal): Promise<string[]> {
+export async function listReleases(scope: Scope): Promise<string[]> {
   const releases: string[] = [];
   for (const name of ["iree-compiler", "iree-base-compiler"]) {
     const result = await pip(
       ["index", "versions", name, "--only-binary=:all:", `--python-version=${WHEEL_PYTHONS[0]}`],
-      signal,
+      scope,
     );
     assertSucceeded(result, `list the releases of ${name}`);
     const versions = /Available versions: (.*)/.exec(result.output)?.[1]?.split(", ") ?? [];
@@ -67,18 +76,13 @@ export async function listReleases(signal?: AbortSignal): Promise<string[]> {
   return releases.sort(compareReleases);
 }
 
-async function download(
-  release: string,
-  folder: string,
-  notify: Notify,
-  signal?: AbortSignal,
-): Promise<void> {
+async function download(release: string, folder: string, { scope, notify }: InstallContext): Promise<void> {
   const wanted = (["compiler", "runtime"] as const).map((part) => `${packageOf(release, part)}==${release}`);
   const onLine = showingDownloads(notify);
   let output = "";
   for (const version of WHEEL_PYTHONS) {
     const options = ["--no-deps", "--only-binary=:all:", `--python-version=${version}`, "--dest", folder];
-    const result = await pip(["download", ...options, ...wanted], signal, onLine);
+    const result = await pip(["download", ...options, ...wanted], scope, onLine);
     if (result.exitCode === 0) return;
     output = result.output;
     if (!output.includes("No matching distribution") || output.includes("Retrying"))
@@ -91,14 +95,14 @@ async function download(
 /** Debian's Python comes without pip, but a virtual environment brings its own. */
 async function pip(
   args: readonly string[],
-  signal?: AbortSignal,
+  scope: Scope,
   onLine?: (line: string) => void,
 ): Promise<ProcessResult> {
   const words = ["-m", "pip", "--disable-pip-version-check", ...args];
-  const result = await runProcess(findPython(), words, { signal, onLine });
+  const result = await runHelper(scope, findPython(), words, { onLine });
   if (!result.output.includes("No module named pip")) return result;
-  const venv = await cached("pip", (folder) => makeVenv(folder, signal));
-  return runProcess(join(venv, "bin/python"), words, { signal, onLine });
+  const venv = await cached("pip", (folder) => makeVenv(folder, scope));
+  return runHelper(scope, join(venv, "bin/python"), words, { onLine });
 }
 
 const showingDownloads =
@@ -110,29 +114,27 @@ const showingDownloads =
 export async function installInVenv(
   folder: string,
   packages: readonly string[],
-  notify: Notify,
-  signal?: AbortSignal,
+  { scope, notify }: InstallContext,
 ): Promise<void> {
-  await makeVenv(folder, signal);
+  await makeVenv(folder, scope);
   const args = ["-m", "pip", "install", "--only-binary=:all:", ...packages];
-  const result = await runProcess(join(folder, "bin/python"), args, {
-    signal,
+  const result = await runHelper(scope, join(folder, "bin/python"), args, {
     onLine: showingDownloads(notify),
   });
   assertSucceeded(result, `install ${packages.join(" and ")}`);
 }
 
-const makeVenv = async (folder: string, signal?: AbortSignal): Promise<void> =>
-  assertSucceeded(await python(["-m", "venv", folder], signal), "make a virtual environment");
+const makeVenv = async (folder: string, scope: Scope): Promise<void> =>
+  assertSucceeded(await python(["-m", "venv", folder], scope), "make a virtual environment");
 
-const python = (args: readonly string[], signal?: AbortSignal): Promise<ProcessResult> =>
-  runProcess(findPython(), args, { signal });
+const python = (args: readonly string[], scope: Scope): Promise<ProcessResult> =>
+  runHelper(scope, findPython(), args);
 
 function findPython(): string {
   const path = which("python3") ?? which("python");
   if (!path)
     throw new UsageError(
-      "Installing IREE takes Python with pip, and there is no python3 on PATH. Install it, or give --iree a folder.",
+      "Installing packages takes Python with pip, and there is no python3 on PATH. Install Python, or name what you have with --iree or --python.",
     );
   return path;
 }
@@ -147,14 +149,19 @@ export async function cached(name: string, build: (folder: string) => Promise<vo
   const cache = cacheFolder();
   const folder = join(cache, name);
   if (existsSync(folder)) return folder;
-  await mkdir(cache, { recursive: true });
+  const partial = await mkdir(cache, { recursive: true })
+    .then(() => mkdtemp(join(cache, ".partial-")))
+    .catch((error: unknown) => {
+      throw new EnvironmentError(
+        `Cannot install into ${cache} (${codeOf(error)}). Set XDG_CACHE_HOME to a folder that you can write to.`,
+      );
+    });
   await removeAbandoned(cache);
-  const partial = await mkdtemp(join(cache, ".partial-"));
   try {
     await build(partial);
     await rename(partial, folder);
   } catch (error) {
-    if (!["ENOTEMPTY", "EEXIST"].includes(codeOf(error) ?? "")) throw error;
+    if (!["ENOTEMPTY", "EEXIST"].includes(codeOf(error) ?? "")) throw explainFileFault(error);
   } finally {
     await rm(partial, { recursive: true, force: true });
   }

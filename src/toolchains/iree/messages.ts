@@ -52,21 +52,25 @@ export const lacksDevice = (failure?: { stage: string; details: string }): boole
 export const BAD_RUN: readonly (readonly [RegExp, string])[] = [
   [
     /no function `|looking up function|function= ?flag|no exported functions/i,
-    "The function does not exist. Check --function",
+    "The function does not exist. Check --function in --run",
   ],
   [
     /input list and function mismatch|(element type|encoding|shape rank|shape dimension \d+) mismatch.*buffer_view\.assert|parsing (function )?input/,
-    "The inputs do not fit the function's signature. Check the --input flags",
+    "The inputs do not fit the function's signature. Check the --input flags in --run",
   ],
   [
     /bytecode version mismatch|required module features|required module '\w+' version mismatch/,
-    "The runner cannot load this compiler's modules. Name one of the same release",
+    "The runner cannot load this compiler's modules. Name one of the same release in --run",
   ],
-  [NO_DEVICE, "The device is not there, or does not suit the target. Check --device and its driver"],
-  [/FLAGS ERROR|flag '.*' not recognized/, "The runner rejects a flag. Correct it"],
+  [
+    /FlatBuffer (length prefix out of bounds|data is not present)/,
+    "What the compiler writes is not a module that can be run. Check that the command has -o, and no flag such as --compile-to",
+  ],
+  [NO_DEVICE, "The device is not there, or does not suit the target. Check --device and its driver in --run"],
+  [/FLAGS ERROR|flag '.*' not recognized/, "The runner rejects a flag. Correct it in --run"],
   [
     /required module 'io_parameters'|no parameter found in index|no provider registered that handles scope/,
-    "The module's parameters are missing. Check --parameters",
+    "The module's parameters are missing. Check --parameters in --run",
   ],
 ];
 

@@ -3,18 +3,19 @@ import { dirname, resolve } from "node:path";
 import { messageOf, UsageError } from "../../system/errors.ts";
 import { isFile } from "../../system/files.ts";
 import { flag, parseFlags, valueOf, valuesOf, withoutFlags, type Flag } from "../../system/flags.ts";
+import type { Variables } from "../../system/process.ts";
 import { splitWords, validateNoShellSyntax } from "../../system/shell.ts";
 import { clip, decodeText } from "../../system/text.ts";
 import type { Tolerance } from "../../tensors/compare.ts";
 import { fitsNpy, readNpy, writeNpy } from "../../tensors/npy.ts";
 import { countOf, isFloating, TensorError, UNTYPED, widthOf, type Tensor } from "../../tensors/tensor.ts";
 import { inlineText, parseType, parseValues, typeText } from "../../tensors/text.ts";
-import { takeAssignments } from "../command.ts";
+import { takeVariables } from "../command.ts";
 
 /** An `iree-run-module` line, taken apart. */
 export interface RunCommand {
   readonly program: string;
-  readonly env: Readonly<Record<string, string>>;
+  readonly env: Variables;
   /** The flags that are not about the function, its inputs or its outputs, such as `--device`. */
   readonly flags: readonly Flag[];
   readonly function?: string;
@@ -32,7 +33,7 @@ const OPAQUE_INPUT = /^\((null|ignored)\)$|^&|^x?(\d+x)*(([su]?i[2-7]|f[46]E\w+)
 export function parseRunCommand(line: string, option: string, cwd: string): RunCommand {
   const words = splitWords(line, option);
   validateNoShellSyntax(words, `${option} command`);
-  const env = takeAssignments(words);
+  const env = takeVariables(words);
   const program = words[0]?.startsWith("-") ? "iree-run-module" : (words.shift() ?? "iree-run-module");
   const flags = expandFlagfiles(parseFlags(words), cwd, cwd, 0);
   // Modules before the last are its dependencies.

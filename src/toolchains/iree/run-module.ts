@@ -5,7 +5,7 @@ import { findTool, siblingOf, type Tool, type ToolLookup } from "../tools.ts";
 import type { RunCommand } from "./run-command.ts";
 import { deviceFor, targetOf } from "./targets.ts";
 
-const describesCall = ({ name }: Flag): boolean => /^(function|input|output|expected_)/.test(name);
+export const describesCall = ({ name }: Flag): boolean => /^(function|input|output|expected_)/.test(name);
 
 const withDevice = (flags: readonly Flag[], device: string): Flag[] => [
   flag("device", device),

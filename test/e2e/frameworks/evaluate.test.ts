@@ -1,7 +1,7 @@
 /** Each program in `programs/` has `// GIVES:` with its results for inputs that count up from 1. */
 import { readdirSync, readFileSync } from "node:fs";
 import { execa } from "execa";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { FrameworkProcess } from "../../../src/frameworks/framework-process.ts";
 import { frameworkNamed } from "../../../src/frameworks/frameworks.ts";
 import { argumentsOf } from "../../../src/mlir-edit/edits/signature.ts";
@@ -20,7 +20,7 @@ const PROGRAMS = new URL("programs/", import.meta.url);
 const read = (name) => readFileSync(new URL(name, PROGRAMS), "utf8");
 const elementOf = (type) => passedElement(type, new Map());
 
-async function evaluate(process, text, { parameters, seconds } = {}) {
+async function evaluate(process, text, { parameters, seconds, signal } = {}) {
   const { path } = workspace({ "generic.mlir": ireeOpt(text, "--mlir-print-op-generic") });
   const program = parse(await readDocument(path("generic.mlir")));
   const [entry] = publicFunctions(program);
@@ -34,6 +34,7 @@ async function evaluate(process, text, { parameters, seconds } = {}) {
   const elements = callOf(program, entry.id).results.map(elementOf);
   const { outputs, error } = await process.evaluate({ program, entry, inputs, parameters }, elements, {
     seconds,
+    signal,
   });
   const valuesOf = (tensor) =>
     Array.from({ length: countOf(tensor.shape) }, (_, i) => elementReader(tensor)(i));
@@ -73,3 +74,35 @@ it("restarts a framework that had to be stopped", () =>
     ).toContain("ran out of time");
     expect(await evaluate(process, finite)).toBe("8 16; -1 -2");
   }));
+
+it("starts a framework again that was killed from outside, and leaves no file behind", async () => {
+  const {
+    path,
+    read: readFile,
+    tmp,
+  } = workspace({
+    python: `#!/bin/sh\necho $$ > "@WORKSPACE@/pid"\nexec "${PYTHON}" "$@"`,
+  });
+  vi.stubEnv("TMPDIR", tmp);
+  onTestFinished(() => vi.unstubAllEnvs());
+  await withScope({}, async (scope) => {
+    const framework = new FrameworkProcess(frameworkNamed("onnxruntime"), path("python"), scope);
+    await framework.version();
+    process.kill(Number(readFile("pid")), "SIGKILL");
+    expect(await evaluate(framework, read("onnxruntime-subgraphs.mlir"))).toBe("8 16; -1 -2");
+  });
+  expect(readdirSync(tmp)).toEqual([]);
+});
+
+it.each([
+  [{ budgetSeconds: 5 }, /budget/],
+  [{ maxMemoryBytes: 20 << 20 }, /--max-memory/],
+])("stops a framework at %j", async (limits, said) => {
+  const endless = read("onnxruntime-subgraphs.mlir").replace("dense<3>", "dense<30000000000>");
+  const outcome = withScope(limits, (scope) =>
+    evaluate(new FrameworkProcess(frameworkNamed("onnxruntime"), PYTHON, scope), endless, {
+      signal: scope.deadline,
+    }),
+  );
+  expect(await outcome.catch(String)).toMatch(said);
+});

@@ -1,0 +1,123 @@
+/** Tries the reproducers of a baseline with today's compiler. A baseline is a file, so its commands are not the user's. */
+import { basename, join } from "node:path";
+import { replay, type Replay } from "../explain/replay.ts";
+import { requireTrust, type Consent } from "../input/trust.ts";
+import {
+  allCommands,
+  mapCommands,
+  withWithheldValues,
+  type StoredCommands,
+} from "../report/stored-commands.ts";
+import { UsageError } from "../system/errors.ts";
+import { which } from "../system/files.ts";
+import { parseFlags } from "../system/flags.ts";
+import type { Variables } from "../system/process.ts";
+import type { Scope } from "../system/scope.ts";
+import { splitWords } from "../system/shell.ts";
+import { parseCommandLine, runLineOf } from "../toolchains/command-line.ts";
+import type { Command } from "../toolchains/command.ts";
+import { parseRunCommand } from "../toolchains/iree/run-command.ts";
+import { describesCall } from "../toolchains/iree/run-module.ts";
+import { withAbsolutePaths, withLocalPaths } from "../toolchains/paths.ts";
+import type { ToolLookup } from "../toolchains/tools.ts";
+import { REPRO_FILE } from "../verify/recipe.ts";
+import type { StoredBug } from "./baseline.ts";
+import type { CompilerFinder } from "./compilers.ts";
+import type { BatchJob } from "./job.ts";
+
+/**
+ * Rejects if a bug's command needs consent that it does not get. A nightly baseline is often restored from elsewhere,
+ * so whatever the jobs of this batch run themselves counts as the user's own.
+ */
+export async function trustBaseline(
+  bugs: readonly StoredBug[],
+  jobs: readonly BatchJob[],
+  consent: Consent,
+  lookup: ToolLookup,
+): Promise<StoredBug[]> {
+  const trusted: StoredBug[] = [];
+  const commandsByJob = new Map(bugs.length > 0 ? jobs.map((job) => [job.name, commandsOfJob(job)]) : []);
+  for (const { bug, folder, commands: stored, isTrusted } of bugs) {
+    if (folder === undefined || !stored) {
+      trusted.push({ bug, folder });
+      continue;
+    }
+    // The bug's own jobs come first, so that their files and values are preferred.
+    const own = [
+      ...bug.jobs.flatMap((name) => commandsByJob.get(name) ?? []),
+      ...[...commandsByJob.values()].flat(),
+    ];
+    const commands = withOwnFiles({ ...stored, reference: [] }, own);
+    if (!isTrusted) {
+      // A run only feeds the stored inputs, so those need no consent where the jobs are run too.
+      const call = {
+        program: "iree-run-module",
+        env: {},
+        flags: commands.run?.flags.filter(describesCall) ?? [],
+      };
+      const runs = own.some(({ program }) => basename(program) === call.program);
+      const found = {
+        source: `The command of the baseline's bug ${bug.id}`,
+        program: join(folder, REPRO_FILE),
+        commands: allCommands(commands),
+        own: runs ? [...own, call] : own,
+      };
+      await requireTrust(found, consent, lookup);
+    }
+    trusted.push({ bug, folder, commands, isTrusted });
+  }
+  return trusted;
+}
+
+export async function replayBaselineBug(
+  { bug, folder, commands }: StoredBug,
+  jobs: readonly BatchJob[],
+  findCompiler: CompilerFinder,
+  scope: Scope,
+): Promise<Replay> {
+  const job = jobs.find(({ name }) => bug.jobs.includes(name)) ?? jobs[0];
+  try {
+    if (folder !== undefined && commands && job)
+      return await replay({ failure: bug, folder, commands }, (await findCompiler(job)).tool, scope);
+  } catch {
+    // If the baseline's folder is damaged or the budget has run out, the bug's jobs decide whether it is fixed.
+    scope.signal.throwIfAborted();
+  }
+  return { fares: "not comparable", calls: 0 };
+}
+
+/** Puts the user's own programs, files and secret values in place of those that the stored commands name. */
+function withOwnFiles(stored: StoredCommands, own: readonly Command[]): StoredCommands {
+  const values = own.reduceRight<Variables>((all, { env }) => ({ ...all, ...env }), {});
+  return mapCommands(withWithheldValues(stored, values), (command) => {
+    const alike = own.filter(({ program }) => basename(program) === command.program);
+    const flags = withLocalPaths(
+      command.flags,
+      alike.flatMap((each) => each.flags),
+    );
+    return { ...command, program: alike[0]?.program ?? command.program, flags };
+  });
+}
+
+/** The commands that a job runs, with absolute paths. A job whose commands cannot be read has none. */
+function commandsOfJob({ command = ["iree-compile"], run, against, cwd }: BatchJob): Command[] {
+  try {
+    const chains = parseCommandLine(command, cwd);
+    const commands = chains.flatMap((chain) => chain.commands);
+    const runLine = run ?? runLineOf(chains[0]) ?? (against === undefined ? undefined : "auto");
+    const otherFlags = against?.startsWith("-") ? parseFlags(splitWords(against, "--against")) : [];
+    return [
+      ...commands,
+      { ...chains[0].commands[0], flags: otherFlags },
+      ...(against?.includes("|") ? parseCommandLine([against], cwd)[0].commands : []),
+      ...(runLine === undefined ? [] : [parseRunCommand(runLine === "auto" ? "" : runLine, "--run", cwd)]),
+    ].map(({ program, env, flags }) => ({
+      program: program.includes("/") ? (which(program, cwd) ?? program) : program,
+      env,
+      flags: flags.map((each) => withAbsolutePaths(each, cwd)),
+    }));
+  } catch (error) {
+    if (error instanceof UsageError) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,32 @@
+import { code, table } from "./markdown.ts";
+
+export interface ReleaseFindings {
+  readonly conclusion: string;
+  readonly tried: readonly { readonly release: string; readonly fares: string; readonly detail?: string }[];
+}
+
+const HEADING = "#### Releases";
+
+/** The section exactly as it is written below. It does not match once a person has added words of their own to it. */
+const UNTOUCHED_SECTION = new RegExp(
+  [
+    String.raw`^${HEADING}\r?\n\r?\n`,
+    String.raw`It (?:first fails in \S+|fails since \S+ at least)\. It (?:still fails|is fixed) in [\w.]+`,
+    String.raw`(?:, the newest release tried|; later releases are not comparable| at the latest; those after \S+ are not comparable)?\.\r?\n\r?\n`,
+    String.raw`\| Release \| The reproducer \|\r?\n\| --- \| --- \|\r?\n`,
+    String.raw`(?:\| \S+ \| (?:fails|passes|not comparable)(?:: \x60.*\x60)? \|\r?\n)+(?!\|)`,
+  ].join(""),
+  "m",
+);
+
+/** Replaces the findings of an earlier run, or else adds them at the end. Nothing that a person has written is lost. */
+export function issueWithReleases(issue: string, { conclusion, tried }: ReleaseFindings): string {
+  const rows = tried.map(({ release, fares, detail }) => [
+    release,
+    detail ? `${fares}: ${code(detail)}` : fares,
+  ]);
+  const section = `${HEADING}\n\n${conclusion}\n\n${table(["Release", "The reproducer"], rows)}\n`;
+  return UNTOUCHED_SECTION.test(issue)
+    ? issue.replace(UNTOUCHED_SECTION, () => section)
+    : `${issue.trimEnd()}\n\n${section}`;
+}

@@ -1,0 +1,70 @@
+/** A result folder keeps the compiles of its script, so that going on with the run does not need the script again. */
+import { mkdir, readdir, readFile, rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { z } from "zod";
+import { checksResults, type Capture } from "../input/script/capture.ts";
+import type { Compile } from "../input/script/compile.ts";
+import type { ShrinkOptions } from "../options.ts";
+import { areUnchanged, isFile, writeAtomically } from "../system/files.ts";
+import { hashOf } from "../system/hash.ts";
+import { takeVariables } from "../toolchains/command.ts";
+import { mayBeSecret } from "../toolchains/shell-text.ts";
+import { STATE_FOLDER } from "./folder.ts";
+import { identityOf } from "./ownership.ts";
+
+const captureFile = z.object({
+  format: z.literal(1),
+  key: z.string(),
+  stamps: z.record(z.string(), z.string()),
+  compiles: z.array(
+    z.object({
+      name: z.string(),
+      input: z.string(),
+      command: z.array(z.string()),
+      cwd: z.string(),
+      hasFailed: z.boolean().optional(),
+    }),
+  ),
+});
+
+const captureIn = (folder: string): string => join(folder, STATE_FOLDER, "capture.json");
+
+/** The folder for the programs and other files of the compiles. */
+export const compileStoreIn = (folder: string): string => join(folder, STATE_FOLDER, "compiles");
+
+/** The stored compiles, if the command, its environment and all that it read are as they were. */
+export async function storedCompiles(folder: string, options: ShrinkOptions): Promise<Compile[] | undefined> {
+  try {
+    const { key, stamps, compiles } = captureFile.parse(
+      JSON.parse(await readFile(captureIn(folder), "utf8")),
+    );
+    const isCurrent = key === keyOf(folder, options) && areUnchanged(stamps);
+    return isCurrent && compiles.every(({ input }) => isFile(input)) ? compiles : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A capture whose variables may hold a secret is not stored, so its script is run again each time. */
+export async function storeCapture(folder: string, options: ShrinkOptions, capture: Capture): Promise<void> {
+  const store = compileStoreIn(folder);
+  await mkdir(store, { recursive: true });
+  const text = JSON.stringify(capture.compiles);
+  for (const name of await readdir(store))
+    if (!text.includes(`/${name}/`)) await rm(join(store, name), { recursive: true });
+
+  const variables = capture.compiles.flatMap(({ command }) => Object.entries(takeVariables([...command])));
+  if (variables.some(([name, value = ""]) => mayBeSecret(name, value)))
+    return rm(captureIn(folder), { force: true });
+  await writeAtomically(
+    captureIn(folder),
+    JSON.stringify({ format: 1, key: keyOf(folder, options), ...capture }),
+  );
+}
+
+/** The key has the store's identity in it, so the commands in a folder from someone else are never taken. */
+function keyOf(folder: string, options: ShrinkOptions): string {
+  const environment = Object.entries(process.env).filter(([name]) => !/^(_|OLDPWD|SHLVL)$/.test(name));
+  const script = [options.command, resolve(options.cwd ?? "."), checksResults(options), environment.sort()];
+  return hashOf(identityOf(compileStoreIn(folder)), JSON.stringify(script));
+}
