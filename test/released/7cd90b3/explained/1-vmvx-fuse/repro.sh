@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# Exits non-zero while the bug is there: cannot fuse
+# Seen with iree-compile 9.9.9. The tools come from PATH.
+set -e
+cd "$(dirname "$0")"
+iree-compile repro.mlir --iree-hal-target-backends=vmvx -o /dev/null

@@ -1,0 +1,11 @@
+"builtin.module"() ({
+  "func.func"() <{function_type = (tensor<4xf32>) -> tensor<4xf32>, sym_name = "main"}> ({
+  ^bb0(%arg: tensor<4xf32>):
+    %0 = "demo.op0"(%arg, %arg) : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+    %1 = "demo.op1"(%0, %arg) : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+    %2 = "bug.c"(%1, %arg) : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+    %3 = "demo.op3"(%2, %arg) : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+    %4 = "demo.op4"(%3, %arg) : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+    "func.return"(%4) : (tensor<4xf32>) -> ()
+  }) : () -> ()
+}) : () -> ()
