@@ -12,7 +12,6 @@ const LAYERS = readFileSync(`${__dirname}/docs/architecture.md`, "utf8")
     return {
       name: pathsIn(cells[0])[0],
       imports: pathsIn(cells.at(-1)),
-      isOpen: /every row above/.test(cells.at(-1)),
     };
   });
 
@@ -28,12 +27,12 @@ module.exports = {
   forbidden: [
     { name: "no-cycles", from: {}, to: { circular: true } },
     { name: "every-file-has-a-layer", from: { path: "^src/", pathNot: NAMES.map(patternOf) }, to: {} },
-    ...LAYERS.map(({ name, imports, isOpen }, row) => ({
+    ...LAYERS.map(({ name, imports }) => ({
       name: `layer-${name}`,
       from: { path: patternOf(name) },
       to: {
         path: "^src/",
-        pathNot: [name, ...imports, ...(isOpen ? NAMES.slice(0, row) : [])].map(patternOf),
+        pathNot: [name, ...imports].map(patternOf),
       },
     })),
     {

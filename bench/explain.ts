@@ -2,8 +2,8 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import type { Summary } from "../src/index.ts";
-import { table } from "../src/report/markdown.ts";
-import type { FailureSummary } from "../src/report/summary.ts";
+import { table } from "../src/result/render/markdown.ts";
+import type { FailureSummary } from "../src/result/summary.ts";
 import { ROOT } from "./cases.ts";
 import { median } from "./tables.ts";
 

@@ -9,7 +9,7 @@ import { load } from "../src/input/load.ts";
 import { planRun } from "../src/input/run.ts";
 import type { ShrinkOptions } from "../src/options.ts";
 import { execute } from "../src/oracle/execute.ts";
-import { table } from "../src/report/markdown.ts";
+import { table } from "../src/result/render/markdown.ts";
 import { openSession } from "../src/session/session.ts";
 import { shrink } from "../src/shrink.ts";
 import { withScope } from "../src/system/scope.ts";

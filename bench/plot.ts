@@ -1,4 +1,4 @@
-import { markup } from "../src/report/html/markup.ts";
+import { markup } from "../src/result/render/html/markup.ts";
 import type { Row } from "./run-case.ts";
 import { finalRatio, median, smallRatio } from "./tables.ts";
 

@@ -12,7 +12,7 @@ import { graphOf } from "../src/mlir-edit/ir/graph.ts";
 import { readDocument } from "../src/mlir-edit/syntax/blobs.ts";
 import { parse } from "../src/mlir-edit/syntax/parse.ts";
 import { print } from "../src/mlir-edit/syntax/print.ts";
-import { table } from "../src/report/markdown.ts";
+import { table } from "../src/result/render/markdown.ts";
 import { cached } from "../src/toolchains/iree/install.ts";
 import { inputOf, readCase, toolOf, type Case } from "./cases.ts";
 import { attempt } from "./check.ts";

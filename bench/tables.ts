@@ -1,4 +1,4 @@
-import { table } from "../src/report/markdown.ts";
+import { table } from "../src/result/render/markdown.ts";
 import { secondsUntil } from "./measure.ts";
 import type { Row } from "./run-case.ts";
 

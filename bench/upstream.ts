@@ -9,7 +9,7 @@ import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "no
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { table } from "../src/report/markdown.ts";
+import { table } from "../src/result/render/markdown.ts";
 import { which } from "../src/system/files.ts";
 import { quoteWords } from "../src/system/shell.ts";
 import { libraryFolderOf } from "../src/toolchains/jit-runner.ts";

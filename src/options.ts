@@ -3,7 +3,7 @@
 import { isRegExp } from "node:util/types";
 import { z } from "zod";
 import type { ShrinkEvent } from "./events.ts";
-import { frameworkNamed } from "./frameworks/frameworks.ts";
+import { frameworkNamed } from "./toolchains/frameworks/frameworks.ts";
 import { ALL_PASSES } from "./reduce/passes/index.ts";
 import { UsageError } from "./system/errors.ts";
 import { DEFAULT_RELEASE } from "./toolchains/iree/install.ts";

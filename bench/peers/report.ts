@@ -1,5 +1,5 @@
-import { markup } from "../../src/report/html/markup.ts";
-import { table } from "../../src/report/markdown.ts";
+import { markup } from "../../src/result/render/html/markup.ts";
+import { table } from "../../src/result/render/markdown.ts";
 import { ACCENT, FAINT, INK, RULE } from "../plot.ts";
 import { PEERS } from "./peers.ts";
 import type { PeerResult, Step } from "./race.ts";

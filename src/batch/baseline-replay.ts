@@ -7,7 +7,7 @@ import {
   mapCommands,
   withWithheldValues,
   type StoredCommands,
-} from "../report/stored-commands.ts";
+} from "../result/stored-commands.ts";
 import { UsageError } from "../system/errors.ts";
 import { which } from "../system/files.ts";
 import { parseFlags } from "../system/flags.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { SUMMARY_FORMAT } from "../report/summary.ts";
+import { SUMMARY_FORMAT } from "../result/summary.ts";
 import { withoutLocalPaths } from "../system/local-paths.ts";
 import { plural } from "../system/text.ts";
 import type { InstallContext } from "../toolchains/iree/install.ts";

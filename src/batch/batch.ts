@@ -4,7 +4,7 @@ import { explainStored } from "../explain/explain.ts";
 import type { Compile } from "../input/script/compile.ts";
 import { requireTrust, type Consent } from "../input/trust.ts";
 import { JOB_OPTIONS, type ShrinkOptions } from "../options.ts";
-import { storedFailuresAt } from "../report/summary.ts";
+import { storedFailuresAt } from "../result/summary.ts";
 import { keepEditedFiles } from "../session/edits.ts";
 import { lockResultFolder, STATE_FOLDER } from "../session/folder.ts";
 import { UsageError, type Notify } from "../system/errors.ts";

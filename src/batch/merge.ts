@@ -1,4 +1,4 @@
-import { SUMMARY_FORMAT } from "../report/summary.ts";
+import { SUMMARY_FORMAT } from "../result/summary.ts";
 import { UsageError, type Notify } from "../system/errors.ts";
 import { withScope } from "../system/scope.ts";
 import { readBatch } from "./baseline.ts";

@@ -1,7 +1,7 @@
 import { cp, mkdir, readdir, readFile, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
-import { markCommandsAsOwn } from "../report/stored-commands.ts";
-import { writeSummary } from "../report/summary.ts";
+import { markCommandsAsOwn } from "../result/stored-commands.ts";
+import { writeSummary } from "../result/summary.ts";
 import { FAILURE_FILE } from "../session/edits.ts";
 import {
   isDirectory,

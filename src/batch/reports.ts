@@ -1,10 +1,10 @@
 /** A batch's result as HTML, Markdown and JUnit XML. */
 import { stripVTControlCharacters } from "node:util";
 import junit, { type Builder } from "junit-report-builder";
-import { highlighted } from "../report/html/highlight.ts";
-import { markup, page, table as htmlTable, type Markup } from "../report/html/markup.ts";
-import { titleOf } from "../report/issue.ts";
-import { code, table } from "../report/markdown.ts";
+import { highlighted } from "../result/render/html/highlight.ts";
+import { markup, page, table as htmlTable, type Markup } from "../result/render/html/markup.ts";
+import { titleOf } from "../result/render/issue.ts";
+import { code, table } from "../result/render/markdown.ts";
 import { clip, plural } from "../system/text.ts";
 import { jobCount, type BatchSummary, type Bug } from "./summary.ts";
 

@@ -1,21 +1,21 @@
 /** The two pieces of work that a batch hands out, to this process or to a worker. Both are plain data in and out. */
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { findBlockers, type Blocker } from "../blockers/blockers.ts";
+import { findBlockers, type Blocker } from "../find/blockers/blockers.ts";
 import { prepare } from "../input/job.ts";
 import type { LoadedInput } from "../input/load.ts";
 import { passesWhenRepeated } from "../input/script/compile.ts";
 import type { Consent } from "../input/trust.ts";
 import { kindOf } from "../mlir-edit/ir/traits.ts";
 import { blamedKind, significantKinds } from "../mlir-edit/module.ts";
-import { observe } from "../observe/observe.ts";
-import { tryEveryTarget } from "../observe/targets.ts";
+import { observe } from "../find/observe.ts";
+import { tryEveryTarget } from "../find/whole-input.ts";
 import { validateOptions } from "../options.ts";
 import { blameIn } from "../oracle/blame.ts";
 import { identityOf, type Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
-import type { FailureSummary, Summary } from "../report/summary.ts";
-import { Reproducers } from "../reproducers.ts";
+import type { FailureSummary, Summary } from "../result/summary.ts";
+import { Reproducers } from "../driver.ts";
 import { journalIn } from "../session/folder.ts";
 import { openSession } from "../session/session.ts";
 import { messageOf, NoMatchError, NothingFailsError } from "../system/errors.ts";

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { ShrinkEvent } from "../events.ts";
 import { explainFolder } from "../explain/explain.ts";
 import { OPTIONS } from "../options.ts";
-import { explanationText } from "../report/explanation.ts";
+import { explanationText } from "../result/render/explanation.ts";
 import { clip } from "../system/text.ts";
 import { EXIT } from "./exit.ts";
 import { addOptions, addOutputFlags, type Invocation, type OutputFlags } from "./options.ts";

@@ -1,10 +1,10 @@
 import { join, relative } from "node:path";
-import { explanationText } from "../report/explanation.ts";
-import { duplicatesLink, fileCommand } from "../report/issue.ts";
-import { previewOf } from "../report/preview.ts";
-import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../report/sites.ts";
-import type { FailureSummary, Summary } from "../report/summary.ts";
-import { trackerOf } from "../report/trackers.ts";
+import { explanationText } from "../result/render/explanation.ts";
+import { duplicatesLink, fileCommand } from "../result/render/issue.ts";
+import { previewOf } from "../result/render/preview.ts";
+import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../result/sites.ts";
+import type { FailureSummary, Summary } from "../result/summary.ts";
+import { trackerOf } from "../result/render/trackers.ts";
 import type { ShrinkResult } from "../shrink.ts";
 import { clip, plural } from "../system/text.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { BatchResult } from "../batch/batch.ts";
 import { OPTIONS } from "../options.ts";
-import { shrinkAny } from "../shrink-any.ts";
+import { shrinkAny } from "../library.ts";
 import type { ShrinkResult } from "../shrink.ts";
 import { DEFAULT_RELEASE } from "../toolchains/iree/install.ts";
 import { printBatch } from "./batch-commands.ts";

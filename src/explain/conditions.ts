@@ -5,7 +5,7 @@ import { tensorType } from "../mlir-edit/ir/types.ts";
 import { testRunOf, type OracleConfig } from "../oracle/config.ts";
 import { entryIn } from "../oracle/data/entry.ts";
 import { FailureOracle } from "../oracle/oracle.ts";
-import { FrameworkControl } from "../reduce/causes/framework-control.ts";
+import { FrameworkControl } from "../reduce/refinements/framework.ts";
 import { isGeneric, type Case } from "../reduce/search/case.ts";
 import { SMALL_DIMENSION } from "../reduce/search/size.ts";
 import { seededTensor } from "../tensors/seeded.ts";

@@ -9,16 +9,16 @@ import { testRunOf } from "../oracle/config.ts";
 import { Recordings } from "../oracle/data/recordings.ts";
 import { Journal } from "../oracle/journal.ts";
 import { Runner } from "../oracle/runner.ts";
-import { issueWithExplanation, pageWithExplanation } from "../report/explanation.ts";
-import { missingVariable, storedCommandsOf, withWithheldValues } from "../report/stored-commands.ts";
+import { issueWithExplanation, pageWithExplanation } from "../result/render/explanation.ts";
+import { missingVariable, storedCommandsOf, withWithheldValues } from "../result/stored-commands.ts";
 import {
   readSummary,
   storedFailuresAt,
   writeSummary,
   type FailureSummary,
   type Summary,
-} from "../report/summary.ts";
-import { writeZip } from "../report/zip.ts";
+} from "../result/summary.ts";
+import { writeZip } from "../result/render/zip.ts";
 import { FAILURE_FILE, keepEditedFiles } from "../session/edits.ts";
 import { lockStoredResult } from "../session/folder.ts";
 import { reopenOrigin } from "../session/origin.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Consent } from "../input/trust.ts";
-import { issueWithReleases } from "../report/releases.ts";
-import { missingVariable, storedCommandsOf, withWithheldValues } from "../report/stored-commands.ts";
-import { storedFailuresAt, type FailureSummary } from "../report/summary.ts";
+import { issueWithReleases } from "../result/render/releases.ts";
+import { missingVariable, storedCommandsOf, withWithheldValues } from "../result/stored-commands.ts";
+import { storedFailuresAt, type FailureSummary } from "../result/summary.ts";
 import { lockStoredResult } from "../session/folder.ts";
 import { EnvironmentError, UsageError, type Notify } from "../system/errors.ts";
 import { amendFile, which } from "../system/files.ts";

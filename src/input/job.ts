@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
-import { FrameworkFinder } from "../frameworks/finder.ts";
+import { FrameworkFinder } from "../toolchains/frameworks/finder.ts";
 import type { ShrinkOptions } from "../options.ts";
 import type { Limits } from "../oracle/outcome.ts";
-import type { Reference } from "../oracle/reference.ts";
+import type { Reference } from "../oracle/references/reference.ts";
 import type { PassSelection } from "../reduce/passes/selection.ts";
-import { referenceFor } from "../references/index.ts";
-import { comparingOutput, printsResults } from "../references/printed-output.ts";
+import { referenceFor } from "../oracle/references/index.ts";
+import { comparingOutput, printsResults } from "../oracle/references/printed-output.ts";
 import { hashFile } from "../system/files.ts";
 import type { Scope } from "../system/scope.ts";
 import { runLineOf, type Chain } from "../toolchains/command-line.ts";

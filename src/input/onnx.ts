@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { hasModules, pythonBeside } from "../frameworks/environment.ts";
+import { hasModules, pythonBeside } from "../toolchains/frameworks/environment.ts";
 import { UsageError } from "../system/errors.ts";
 import { readHead } from "../system/files.ts";
 import { runHelper } from "../system/helper.ts";

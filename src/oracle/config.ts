@@ -9,7 +9,7 @@ import type { Recorder } from "./data/recorder.ts";
 import type { Call } from "./execute.ts";
 import type { Failure } from "./failure.ts";
 import type { Printer } from "./printer.ts";
-import type { Reference } from "./reference.ts";
+import type { Reference } from "./references/reference.ts";
 import type { RunOptions } from "./runner.ts";
 import { fromDocument, type Source } from "./source.ts";
 import type { TestRun } from "./test-run.ts";

@@ -7,7 +7,7 @@ import { runProcess, wasKilledFromOutside, type ProcessResult } from "../system/
 import type { Scope } from "../system/scope.ts";
 import { withOutputsAt } from "../toolchains/paths.ts";
 import type { Pipeline, Stage } from "../toolchains/pipeline.ts";
-import { invocationOf, type StageFiles } from "./invocation.ts";
+import { invocationOf, type StageFiles } from "../toolchains/invocation.ts";
 import type { Journal } from "./journal.ts";
 import { secondsFor, type Limits, type Outcome } from "./outcome.ts";
 import { OutputReader } from "./parse/output.ts";

@@ -7,7 +7,7 @@ import { execute, keyOfCall, type Call } from "./execute.ts";
 import { withKind } from "./failure.ts";
 import { wrongValues } from "./kinds/numerics.ts";
 import type { Outcome } from "./outcome.ts";
-import type { Reference } from "./reference.ts";
+import type { Reference } from "./references/reference.ts";
 import type { Runner, RunOptions } from "./runner.ts";
 import type { Source } from "./source.ts";
 

@@ -1,6 +1,6 @@
 /** The two ways to reduce a failure: in the generic form, or failing that, in the text as it is. */
 
-import { FrameworkFinder } from "../frameworks/finder.ts";
+import { FrameworkFinder } from "../toolchains/frameworks/finder.ts";
 import { isBytecode, type InputFile } from "../input/file.ts";
 import type { Job } from "../input/job.ts";
 import { loadWith, type ParsedInput } from "../input/load.ts";
@@ -25,8 +25,8 @@ import { Printer } from "../oracle/printer.ts";
 import type { Runner, RunOptions } from "../oracle/runner.ts";
 import { fromDocument, type Source } from "../oracle/source.ts";
 import { runTest } from "../oracle/test-run.ts";
-import { pipelineReference } from "../references/pipeline.ts";
-import { sharedFlags } from "../references/printed-output.ts";
+import { pipelineReference } from "../oracle/references/pipeline.ts";
+import { sharedFlags } from "../oracle/references/printed-output.ts";
 import type { Session } from "../session/session.ts";
 import { EnvironmentError } from "../system/errors.ts";
 import { readHead } from "../system/files.ts";

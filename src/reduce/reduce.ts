@@ -6,7 +6,7 @@ import { beforeDeadline } from "../system/scope.ts";
 import { withoutRunStage } from "../toolchains/pipeline.ts";
 import { genericConfig, textConfig, type ReductionConfig, type Settings } from "./config.ts";
 import { NotReproducedError, Reduction, type ReductionHooks } from "./reduction.ts";
-import type { StartingPoint } from "./resume.ts";
+import type { StartingPoint } from "../result/resume.ts";
 import { withFirstStageApplied, withSimplerStages } from "./stages.ts";
 
 /** A reduction that has run, in either form. */

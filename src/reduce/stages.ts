@@ -11,7 +11,7 @@ import { findFailure } from "../oracle/outcome.ts";
 import { Printer } from "../oracle/printer.ts";
 import { fromDocument } from "../oracle/source.ts";
 import { runTest } from "../oracle/test-run.ts";
-import { sharedFlags } from "../references/printed-output.ts";
+import { sharedFlags } from "../oracle/references/printed-output.ts";
 import type { Session } from "../session/session.ts";
 import type { Flag } from "../system/flags.ts";
 import { isNotLowered } from "../toolchains/iree/messages.ts";

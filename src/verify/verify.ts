@@ -11,7 +11,7 @@ import type { Source } from "../oracle/source.ts";
 import { runTest } from "../oracle/test-run.ts";
 import type { FinishedReduction } from "../reduce/reduce.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
-import { pipelineReference } from "../references/pipeline.ts";
+import { pipelineReference } from "../oracle/references/pipeline.ts";
 import { isDirectory } from "../system/files.ts";
 import { holdsLocalPath, withoutAnyFolders } from "./program-paths.ts";
 import { copyAttachments, recipeFor, REPRO_FILE, withRunLine } from "./recipe.ts";

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { parse } from "../../src/mlir-edit/syntax/parse.ts";
-import { observe } from "../../src/observe/observe.ts";
+import { observe } from "../../src/find/observe.ts";
 import { FailureOracle, NO_RETRIES } from "../../src/oracle/oracle.ts";
 import { genericConfig } from "../../src/reduce/config.ts";
 import { haystack } from "../support/programs.ts";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { appendFile } from "node:fs/promises";
 import { afterEach, expect, it, vi } from "vitest";
 import { countOps } from "../../src/mlir-edit/module.ts";
-import { observe } from "../../src/observe/observe.ts";
+import { observe } from "../../src/find/observe.ts";
 import { genericConfig } from "../../src/reduce/config.ts";
 import { slice } from "../../src/reduce/passes/slice.ts";
 import { Reduction } from "../../src/reduce/reduction.ts";

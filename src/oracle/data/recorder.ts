@@ -13,7 +13,7 @@ import { hashOf } from "../../system/hash.ts";
 import { compare, type Tolerance } from "../../tensors/compare.ts";
 import type { Tensor } from "../../tensors/tensor.ts";
 import { keyOfCall } from "../execute.ts";
-import type { Reference } from "../reference.ts";
+import type { Reference } from "../references/reference.ts";
 import type { Runner, RunOptions } from "../runner.ts";
 import { fromDocument } from "../source.ts";
 import { callOf, entryIn } from "./entry.ts";

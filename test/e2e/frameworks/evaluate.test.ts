@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { execa } from "execa";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { FrameworkProcess } from "../../../src/frameworks/framework-process.ts";
-import { frameworkNamed } from "../../../src/frameworks/frameworks.ts";
+import { FrameworkProcess } from "../../../src/toolchains/frameworks/framework-process.ts";
+import { frameworkNamed } from "../../../src/toolchains/frameworks/frameworks.ts";
 import { argumentsOf } from "../../../src/mlir-edit/edits/signature.ts";
 import { tensorType } from "../../../src/mlir-edit/ir/types.ts";
 import { readDocument } from "../../../src/mlir-edit/syntax/blobs.ts";

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { compareFailures, withKind } from "../../../src/oracle/failure.ts";
 import { wrongValues } from "../../../src/oracle/kinds/numerics.ts";
-import { topicOf } from "../../../src/report/names.ts";
+import { topicOf } from "../../../src/result/names.ts";
 import { failuresOf } from "../../support/failures.ts";
 
 const ERROR = "a.mlir:3:5: error: bad layout";

@@ -1,0 +1,66 @@
+import type { Job } from "../input/job.ts";
+import { graphOf } from "../mlir-edit/ir/graph.ts";
+import type { Call } from "../oracle/execute.ts";
+import type { Failure } from "../oracle/failure.ts";
+import type { Reference } from "../oracle/references/reference.ts";
+import type { RunOptions } from "../oracle/runner.ts";
+import { runTest, type TestRun } from "../oracle/test-run.ts";
+import { frameworkReference } from "../oracle/references/framework.ts";
+import { pipelineReference } from "../oracle/references/pipeline.ts";
+import { storedOutputs } from "../oracle/references/stored-outputs.ts";
+import type { Session } from "../session/session.ts";
+import { compare } from "../tensors/compare.ts";
+import { typedLike, type Tensor } from "../tensors/tensor.ts";
+import { onOtherTargets, targetIn } from "../toolchains/pipeline.ts";
+
+type StoredTest = TestRun & { readonly call: Call; readonly reference: Reference };
+
+/**
+ * Another target or the program's framework, if it gives the stored outputs: it can then say what any part of the
+ * program should give. Failing that, the stored output of the wrong result that is computed first.
+ */
+export async function referenceInPlaceOfStored(
+  { frameworks, lookup }: Job,
+  { runner, notify }: Session,
+  test: StoredTest,
+  wrong: Failure,
+  options: RunOptions,
+): Promise<Reference> {
+  const { source, call, tolerance = {} } = test;
+  for (const pipeline of onOtherTargets(test.pipeline)) {
+    if ((await runTest(runner, { ...test, pipeline }, options)).failures.length > 0) continue;
+    notify(`${targetIn(pipeline)} gives the expected values, so it is the reference.`);
+    return pipelineReference(pipeline);
+  }
+
+  const stored = (await test.reference.evaluate(runner, source, call, options)).outputs;
+  const process = call.parsed && (await frameworks.of(call.parsed.program));
+  if (process) {
+    const reference = await frameworkReference(process, test.pipeline, lookup.cwd);
+    const { outputs, error } = await reference.evaluate(runner, source, call, options);
+    const agrees = (own: Tensor | undefined, i: number): boolean =>
+      !stored[i] || (!!own && !compare(own, typedLike(stored[i], own), tolerance));
+    const { title } = process.framework;
+    const isRight = error === undefined && outputs.every(agrees);
+    notify(
+      isRight
+        ? `${title} gives the expected values, so it is the reference.`
+        : (error ?? `${title} does not give the expected values either.`),
+    );
+    if (isRight) return reference;
+  }
+
+  const result = earliestOf(call, wrong.mismatch?.results ?? []);
+  if (result === undefined) return test.reference;
+  const note = `What is left computes result ${result} of the input, the earliest that is wrong.`;
+  return { ...storedOutputs(new Map([[call.returned?.[result] ?? -1, stored[result]]])), note };
+}
+
+function earliestOf({ parsed }: Call, results: readonly number[]): number | undefined {
+  if (!parsed) return undefined;
+  const { program, entry } = parsed;
+  const graph = graphOf(program);
+  const orders =
+    graph.soleReturn(entry)?.operands.map((value) => graph.order(graph.producer(value) ?? entry)) ?? [];
+  return results.toSorted((a, b) => (orders[a] ?? 0) - (orders[b] ?? 0))[0];
+}

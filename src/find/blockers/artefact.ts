@@ -1,0 +1,41 @@
+/** A cut can make a failure that the model does not have. */
+import { isolateWithShapes } from "../../mlir-edit/edits/isolate.ts";
+import { graphOf } from "../../mlir-edit/ir/graph.ts";
+import type { Op, Program, Value } from "../../mlir-edit/ir/ir.ts";
+import { mayBeShape } from "../../mlir-edit/ir/settings.ts";
+import { allOps } from "../../mlir-edit/ir/walk.ts";
+import { FailureOracle, NO_RETRIES } from "../../oracle/oracle.ts";
+import type { ReductionConfig } from "../../reduce/config.ts";
+import { around } from "../../reduce/passes/slice.ts";
+import type { Verdict } from "../../reduce/search/case.ts";
+import { idsOf } from "../../reduce/search/pass.ts";
+import type { Session } from "../../session/session.ts";
+import type { Pattern } from "./pattern.ts";
+
+/** Tests some ops of a program on their own, for the failure that `config` is about. */
+export type PlaceTest = (program: Program, ops: readonly Op[]) => Promise<Verdict["kind"]>;
+
+export function placeTestOf(config: ReductionConfig<Program>, { runner, scope }: Session): PlaceTest {
+  const oracle = new FailureOracle(runner, config);
+  const request = { parent: config.start, needsControl: false, signal: scope.deadline };
+  return async (whole, ops) => {
+    const program = isolateWithShapes(whole, ops, config.context);
+    return program ? (await oracle.test({ ...config.start, program }, request, NO_RETRIES)).kind : "invalid";
+  };
+}
+
+/** Whether the failure goes away once its ops have more of their neighbours in the model around them. */
+export async function passesInContext({ ops }: Pattern, model: Program, test: PlaceTest): Promise<boolean> {
+  const graph = graphOf(model);
+  return (await test(model, around(graph, graph.find(idsOf(ops)), 2, 1))) === "passes";
+}
+
+/** Whether the cuts that made `part` gave these ops another operand, or hid from them how a shape is made. */
+export function isChangedByCuts({ ops }: Pattern, model: Program, part: Program): boolean {
+  const [before, after] = [graphOf(model), graphOf(part)];
+  const isLostShape = (value: Value): boolean =>
+    mayBeShape(value.type) && !!before.producer(value) && !after.producer(value);
+  return allOps(ops).some(({ id, operands }) =>
+    after.op(id)?.operands.some((value, i) => value.id !== operands[i]?.id || isLostShape(value)),
+  );
+}

@@ -1,0 +1,75 @@
+/** Finds every place in a model where a reproducer's failure occurs, by compiling those places alone. */
+import { cut, type CutOptions } from "../../mlir-edit/edits/cut.ts";
+import { graphOf, indexBy } from "../../mlir-edit/ir/graph.ts";
+import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
+import { signaturesIn } from "../../mlir-edit/ir/repeats.ts";
+import { isBoilerplate, isConstant, kindOf } from "../../mlir-edit/ir/traits.ts";
+import { allOps } from "../../mlir-edit/ir/walk.ts";
+import { significantKinds, survivorsIn } from "../../mlir-edit/module.ts";
+import { anchorsFor, around } from "../../reduce/passes/slice.ts";
+import type { ReductionState } from "../../reduce/reduction.ts";
+import { idsOf } from "../../reduce/search/pass.ts";
+
+/** What a reproducer says about the places where its failure can occur. */
+export interface Pattern {
+  /** The ops of the model that the reproducer has kept. */
+  readonly ops: readonly Op[];
+  /** The one among them that is cut out to get past the failure. */
+  readonly anchor: Op;
+  readonly kinds: readonly string[];
+}
+
+const MAX_HOPS = 3;
+
+/** Undefined if the reproducer has none of the model's ops. */
+export function patternOf(model: Program, { best, blame }: ReductionState): Pattern | undefined {
+  const graph = graphOf(model);
+  const kept = survivorsIn(model, best.program);
+  const ops = [...new Set(kept.flatMap((op) => anchorsFor(graph, [op]).slice(0, 1)))];
+  const blamed = graph.find(blame.ops).filter((op) => !isConstant(op) && !isBoilerplate(op));
+  const anchor = ops.findLast((op) => blamed.some((each) => graph.contains(op, each))) ?? ops.at(-1);
+  return anchor && { ops, anchor, kinds: significantKinds(best.program) };
+}
+
+/**
+ * The anchors of the places that show the failure. Of the places that are alike, one is tried for all. `known` has been
+ * seen to fail in the model, so it stands for those like it even if it does not fail on its own.
+ */
+export async function placesOf(
+  { ops, anchor, kinds }: Pattern,
+  program: Program,
+  shows: (ops: readonly Op[]) => Promise<boolean>,
+  known?: Op,
+): Promise<Op[]> {
+  const graph = graphOf(program);
+  const hops = Math.min(MAX_HOPS, ops.length - 1);
+  const others = ops.filter((op) => op !== anchor).map(kindOf);
+  const placeAt = (op: Op): Op[] =>
+    around(graph, [op], hops, hops).filter((each) => each === op || others.includes(kindOf(each)));
+  const hasAllKinds = (place: readonly Op[]): boolean => {
+    const present = new Set(allOps(place).map(kindOf));
+    return allOps(ops).every((op) => present.has(kindOf(op)) || !kinds.includes(kindOf(op)));
+  };
+  const signatureOf = signaturesIn(program);
+  const candidates = graph.ops.filter((op) => kindOf(op) === kindOf(anchor) && hasAllKinds(placeAt(op)));
+  const alike = [...indexBy(candidates, (op) => [signatureOf(placeAt(op))]).values()];
+  const failing = alike.map(async (group) =>
+    group.some((op) => op === known) || (group[0] && (await shows(placeAt(group[0])))) ? group : [],
+  );
+  return (await Promise.all(failing)).flat();
+}
+
+/** Where a result can be neither an argument nor replaced, the ops that use it go too, or else the op around it. */
+export function cutOut(program: Program, ops: readonly Op[], context: CutOptions): Program {
+  const graph = graphOf(program);
+  const ids = new Set(idsOf(ops));
+  for (;;) {
+    const smaller = cut(program, ids, context);
+    const left = graph.find(idsOf(graphOf(smaller).find(ids)));
+    const isNew = (op: Op): boolean => !ids.has(op.id) && !isBoilerplate(op) && !graph.isTerminator(op);
+    const users = left.flatMap((op) => op.results.flatMap((result) => graph.users(result))).filter(isNew);
+    const more = users.length > 0 ? users : left.flatMap((op) => graph.parent(op) ?? []).filter(isNew);
+    if (more.length === 0) return smaller;
+    for (const { id } of more) ids.add(id);
+  }
+}

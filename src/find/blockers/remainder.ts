@@ -1,0 +1,109 @@
+import type { Job, Target } from "../../input/job.ts";
+import type { ParsedInput } from "../../input/load.ts";
+import { planRun } from "../../input/run.ts";
+import { isolateWithShapes } from "../../mlir-edit/edits/isolate.ts";
+import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
+import type { Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
+import { distinctNeighbourhoods } from "../../mlir-edit/ir/repeats.ts";
+import { countOps } from "../../mlir-edit/module.ts";
+import { print } from "../../mlir-edit/syntax/print.ts";
+import { compilePiece, failuresOfPart, piecesOf } from "../pieces.ts";
+import { referenceForAnyProgram, runPartOf, type ObservedFailure } from "../../oracle/config.ts";
+import { entryIn } from "../../oracle/data/entry.ts";
+import { feed, isFeedable } from "../../oracle/data/feed.ts";
+import { Recorder } from "../../oracle/data/recorder.ts";
+import { fromDocument } from "../../oracle/source.ts";
+import { runTest } from "../../oracle/test-run.ts";
+import { idsOf } from "../../reduce/search/pass.ts";
+import { SMALL_PROGRAM } from "../../reduce/search/size.ts";
+import { pipelineReference } from "../../oracle/references/pipeline.ts";
+import type { Session } from "../../session/session.ts";
+import { lacksDevice } from "../../toolchains/iree/messages.ts";
+import { cutOut } from "./pattern.ts";
+
+/** A model on one target, without the ops of the failures that have been found so far. */
+export class Remainder {
+  program: Program;
+  /** Whether the last try was all that the job asks for. It is not when the results could not be checked. */
+  isChecked = true;
+  /** The ops that need not be in a piece again: those of a group that has passed, as the group's ids. */
+  private readonly passed = new Set<string>();
+  /** Ops that fail in a piece only because it is a piece. */
+  private readonly ignored = new Set<Id>();
+
+  constructor(
+    private readonly job: Job,
+    private readonly session: Session,
+    private readonly input: ParsedInput,
+    readonly target: Target,
+    /** How the input was run on this target, if it got that far. */
+    private readonly run?: Pick<ObservedFailure, "plan" | "inputs">,
+  ) {
+    this.program = input.program;
+  }
+
+  cut(ops: readonly Op[]): void {
+    this.program = cutOut(this.program, ops, { canBeArgument: this.job.run && isFeedable });
+  }
+
+  ignore(ops: readonly Op[]): void {
+    for (const { id } of ops) this.ignored.add(id);
+  }
+
+  /** The failures of the pieces that have not passed yet. A small model is its own piece. */
+  async tryPieces(): Promise<ObservedFailure[]> {
+    const { job, session, target, program, passed, ignored } = this;
+    if (countOps(program) <= SMALL_PROGRAM) return [];
+    const keyOf = (group: readonly Op[]): string => idsOf(group).join();
+    const groups = [...distinctNeighbourhoods(program).values()].filter(
+      (group) => !passed.has(keyOf(group)) && !group.some(({ id }) => ignored.has(id)),
+    );
+    const failures = piecesOf(groups).map(async (members) => {
+      const piece = isolateWithShapes(program, members.flat());
+      const found = piece ? await compilePiece(job, session, target, { ...this.input, program: piece }) : [];
+      if (found.length === 0) for (const group of members) passed.add(keyOf(group));
+      return found;
+    });
+    return (await Promise.all(failures.map((each) => session.scope.track(each)))).flat();
+  }
+
+  async tryWhole(): Promise<ObservedFailure[]> {
+    const { job, session, target, program, input } = this;
+    const { plan, inputs } = await this.planRun();
+    const test = {
+      pipeline: target.pipeline,
+      source: fromDocument(print(program, input.style)),
+      ...(plan && runPartOf(plan, { program, flags: [], inputs })),
+    };
+    const outcome = await runTest(session.runner, test, { ...job.limits, signal: session.scope.deadline });
+    if (lacksDevice(outcome.failures[0])) return [];
+    const isCompared = !!plan?.reference && outcome.referenceError === undefined;
+    const wantsComparison = !!target.reference || !!job.run?.command.expected.length;
+    this.isChecked = !job.run || (!!plan && (isCompared || !wantsComparison));
+    return failuresOfPart(job, target, { ...input, program }, outcome).map((observed) =>
+      observed.failure.stage === "run" ? { ...observed, plan, inputs } : observed,
+    );
+  }
+
+  /** The values that were cut become inputs: the model's own if anything can compute them, and else made-up ones. */
+  private async planRun(): Promise<Pick<ObservedFailure, "plan" | "inputs">> {
+    const { job, session, target, program, input } = this;
+    const [{ flags }] = target.pipeline;
+    const { plan, inputs } =
+      this.run ?? (job.run && planRun(job.run, input.program, flags, target.reference)) ?? {};
+    const entry = plan?.entry !== undefined && entryIn(program, plan.entry);
+    if (!plan || !entry) return {};
+    const reference = referenceForAnyProgram(plan);
+    const recorder = new Recorder({
+      ...session,
+      entry: entry.id,
+      reference: reference ?? pipelineReference(target.pipeline),
+      options: { ...job.limits, signal: session.scope.deadline },
+    });
+    const rest = { program, flags, inputs };
+    const fed =
+      (await recorder.inputsFor(rest, [{ ...rest, program: input.program }])) ??
+      feed(rest, argumentsOf(entry), inputs ?? new Map());
+    return fed ? { plan: { ...plan, reference }, inputs: fed } : {};
+  }
+}

@@ -1,0 +1,52 @@
+import { withSplatsForElided } from "../input/elided.ts";
+import type { Job } from "../input/job.ts";
+import { load, type LoadedInput } from "../input/load.ts";
+import type { Session } from "../session/session.ts";
+import { UsageError } from "../system/errors.ts";
+import { ELIDED } from "../toolchains/iree/messages.ts";
+import { withFailingChunk } from "./lit.ts";
+import { failuresFromLog } from "./log.ts";
+import { tryEveryTarget, type InputFailures } from "./whole-input.ts";
+import { validateInput } from "./validate.ts";
+
+/** How the input fails. */
+export interface Observation extends InputFailures {
+  readonly input: LoadedInput;
+}
+
+/** Compiles the whole input, while `loading` parses it. */
+export type FirstRun = (job: Job, session: Session, loading: Promise<LoadedInput>) => Promise<InputFailures>;
+
+export async function observe(
+  whole: Job,
+  session: Session,
+  firstRun: FirstRun = tryEveryTarget,
+): Promise<Observation> {
+  const job = await withFailingChunk(whole, session);
+  const observation = await loadAndTry(job, session, firstRun);
+  if (!onlyLacksWeights(job, observation)) return observation;
+  // Splats are the last resort, because some bugs need the resources.
+  session.notify(
+    "The compiler's only complaint is that the weights were left out of the file. Using splats for them.",
+  );
+  const input = await withSplatsForElided(job.input, session.scope.scratch);
+  const withSplats = await loadAndTry({ ...job, input }, session, firstRun);
+  if (!onlyLacksWeights(job, withSplats)) return withSplats;
+  throw new UsageError(`The weights were left out of ${input.name}. Save it again without eliding them.`);
+}
+
+const onlyLacksWeights = ({ match }: Job, { failures }: Observation): boolean =>
+  !match && failures.every(({ failure }) => ELIDED.test(failure.message));
+
+/** The program is parsed while the compiler has its first try. */
+async function loadAndTry(job: Job, session: Session, firstRun: FirstRun): Promise<Observation> {
+  const { scope, runner } = session;
+  const loading = scope.track(load(job, runner, scope.deadline));
+  const tryInput = (): Promise<InputFailures> => firstRun(job, session, loading);
+  const trying =
+    job.log === undefined ? tryInput() : failuresFromLog(job, job.log, session, loading, tryInput);
+  const [found, input] = await Promise.all([scope.track(trying), loading]);
+  const observation = { ...found, input };
+  if (!job.match && !onlyLacksWeights(job, observation)) await validateInput(input, found.failures);
+  return observation;
+}

@@ -1,0 +1,120 @@
+/** Small programs that together hold each distinct op of a model once, with the ops that feed it. */
+import type { Job, Target } from "../input/job.ts";
+import type { ParsedInput } from "../input/load.ts";
+import { isolateWithShapes } from "../mlir-edit/edits/isolate.ts";
+import type { Op } from "../mlir-edit/ir/ir.ts";
+import { distinctNeighbourhoods } from "../mlir-edit/ir/repeats.ts";
+import { countOps } from "../mlir-edit/module.ts";
+import { print } from "../mlir-edit/syntax/print.ts";
+import { blameIn } from "../oracle/blame.ts";
+import type { ObservedFailure } from "../oracle/config.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
+import type { Outcome } from "../oracle/outcome.ts";
+import { fromDocument } from "../oracle/source.ts";
+import { runTest } from "../oracle/test-run.ts";
+import type { Session } from "../session/session.ts";
+import { halvesOf } from "../system/lists.ts";
+import { memoryToCompile } from "../system/pool.ts";
+import { withFirstFlags, withoutRunStage } from "../toolchains/pipeline.ts";
+import type { StopPhase } from "../toolchains/toolchain.ts";
+import { failingPart, failuresToReduce } from "./whole-input.ts";
+
+/** A call costs about as much for this many ops as it does to start the compiler twice. */
+const PIECE_OPS = 32;
+const MIN_GROUPS_TO_SPLIT = 8;
+
+/** Without `--timeout` and `--max-memory`, a piece that needs more than this is given up. The full compile will tell. */
+const PIECE_SECONDS = 60;
+const PIECE_BYTES = 2 ** 31;
+
+/** Stands for the time of a whole compile that has not been seen to end. It sets the time limit of candidates. */
+export const ASSUMED_SECONDS = 120;
+
+/** Whether a piece can show what the whole would. One that is executed, or given to a script, lacks its inputs. */
+export const canTryPieces = ({ pipeline }: Target): boolean =>
+  !pipeline.some(({ toolchain }) => toolchain.executes || toolchain.isTestScript);
+
+/**
+ * The failures of a model's pieces, those that the whole is likeliest to show first. It compiles `jobs()` pieces
+ * whenever it is asked for more, and yields what they show.
+ */
+export async function* failuresOfPieces(
+  job: Job,
+  session: Session,
+  input: ParsedInput,
+  target: Target,
+  jobs: () => number,
+): AsyncGenerator<ObservedFailure[]> {
+  const groups = [...distinctNeighbourhoods(input.program).values()];
+  const compile = async (ops: readonly Op[], stopPhase?: StopPhase): Promise<ObservedFailure[]> => {
+    const program = isolateWithShapes(input.program, ops);
+    const isWorthIt = program && countOps(program) <= countOps(input.program) / 2;
+    return isWorthIt ? compilePiece(job, session, target, { ...input, program }, stopPhase) : [];
+  };
+  // The whole stops at its earliest failure, and so do all pieces in one program. Up to codegen, that is quick.
+  const { beforeCodegen } = target.pipeline[0].toolchain;
+  if (beforeCodegen) yield await compile(groups.flat(), beforeCodegen(target.pipeline[0].flags));
+
+  const pieces = piecesOf(groups);
+  while (pieces.length > 0) {
+    const next = pieces.splice(0, jobs());
+    const found = await Promise.all(next.map((piece) => session.scope.track(compile(piece.flat()))));
+    yield found.flat();
+    // A failure hides the others in its piece.
+    const failed = next.filter((piece, i) => found[i]?.length && piece.length >= MIN_GROUPS_TO_SPLIT);
+    pieces.unshift(...failed.flatMap(halvesOf));
+  }
+}
+
+export function piecesOf(groups: readonly (readonly Op[])[], size = PIECE_OPS): (readonly Op[])[][] {
+  const pieces: (readonly Op[])[][] = [];
+  for (const group of groups) {
+    const last = pieces.at(-1);
+    if (last && new Set([...last, group].flat()).size <= size) last.push(group);
+    else pieces.push([group]);
+  }
+  return pieces;
+}
+
+/** Compiles a piece. `stopPhase` may end the compile early. */
+export async function compilePiece(
+  job: Job,
+  { runner, scope }: Session,
+  target: Target,
+  { program, style }: Pick<ParsedInput, "program" | "style">,
+  stopPhase: StopPhase = [],
+): Promise<ObservedFailure[]> {
+  const pipeline = withoutRunStage(target.pipeline);
+  const source = fromDocument(print(program, style));
+  const { seconds = PIECE_SECONDS, maxBytes = PIECE_BYTES + memoryToCompile(source.bytes) } = job.limits;
+  const outcome = await runTest(
+    runner,
+    {
+      pipeline: withFirstFlags(pipeline, [...pipeline[0].flags, ...stopPhase]),
+      source,
+    },
+    { seconds, maxBytes, signal: scope.deadline },
+  );
+  const asked = { time: job.limits.seconds, memory: job.limits.maxBytes };
+  return failuresOfPart(job, target, { program, style }, outcome).filter(({ failure }) => {
+    const { limit } = rulesOf(failure);
+    return !limit || asked[limit] !== undefined;
+  });
+}
+
+export function failuresOfPart(
+  job: Job,
+  { name, pipeline }: Target,
+  { program, style }: Pick<ParsedInput, "program" | "style">,
+  outcome: Outcome,
+): ObservedFailure[] {
+  return failuresToReduce(outcome, job).map((failure) => ({
+    failure,
+    targets: [name],
+    pipeline: failure.stage === "run" ? pipeline : failingPart(pipeline, failure),
+    seconds: outcome.seconds,
+    runSeconds: outcome.runSeconds,
+    part: { program, blame: blameIn(failure, program, style) },
+    seenInInput: false,
+  }));
+}

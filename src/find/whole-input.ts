@@ -1,0 +1,227 @@
+import { fstatSync } from "node:fs";
+import type { Job, Target } from "../input/job.ts";
+import type { LoadedInput } from "../input/load.ts";
+import { planRun } from "../input/run.ts";
+import type { Program } from "../mlir-edit/ir/ir.ts";
+import type { ObservedFailure } from "../oracle/config.ts";
+import { identityOf, isSameFailure, type Failure } from "../oracle/failure.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
+import type { Outcome } from "../oracle/outcome.ts";
+import type { Runner, RunOptions } from "../oracle/runner.ts";
+import { runTest, type TestRun } from "../oracle/test-run.ts";
+import type { Session } from "../session/session.ts";
+import { NoMatchError, NothingFailsError } from "../system/errors.ts";
+import { quoted } from "../system/text.ts";
+import { lacksDevice } from "../toolchains/iree/messages.ts";
+import { lastStageOf, upToStage, withoutRunStage, type Pipeline } from "../toolchains/pipeline.ts";
+import { validateChecks, validateExpectations } from "./lit.ts";
+import { referenceInPlaceOfStored } from "./better-reference.ts";
+import { tryEmptyModule, validateCommand, validateRun } from "./validate.ts";
+
+export interface InputFailures {
+  /** The distinct failures to reduce. */
+  readonly failures: readonly ObservedFailure[];
+  /** The messages of all failures on each target, those that `--match` leaves out too. Empty without a verdict. */
+  readonly targets: readonly { readonly name: string; readonly failures: readonly string[] }[];
+}
+
+interface TargetResult extends Pick<ObservedFailure, "plan" | "inputs"> {
+  readonly target: Target;
+  readonly outcome: Outcome;
+}
+
+/** An input that passes is tried again for about this long, in case it only fails now and then. */
+const RETRY_SECONDS = 1.5;
+const MAX_RETRIES = 15;
+/** Now and then a compiler dies before it has printed its stack. One that is this quick is run again. */
+const STACK_RETRY_SECONDS = 30;
+
+const ADVICE_MS = 10_000;
+const ADVICE =
+  "The first run has no time limit. If it hangs, start again with --timeout SECONDS: taking longer is then the failure.";
+
+export interface TryOptions {
+  /** Do not try an input again when it passes. That is for a batch, where most do. */
+  readonly triesOnce?: boolean;
+  /** Gets a target's failures as soon as it has any verdict, while other targets may still be compiling. */
+  readonly onVerdict?: (target: Target, failures: readonly ObservedFailure[]) => void;
+}
+
+/** Tries the input on every target at once. Rejects with a `NothingFailsError` if it finds no failure. */
+export async function tryEveryTarget(
+  job: Job,
+  session: Session,
+  loading: Promise<LoadedInput>,
+  { triesOnce, onVerdict }: TryOptions = {},
+): Promise<InputFailures> {
+  const { scope, emit, notify } = session;
+  const program = job.run && (await loading).program;
+  emit({ type: "observing", targets: job.targets.map(({ name }) => name) });
+  const tryOn = async (target: Target, repeat: number): Promise<TargetResult> => {
+    const result = await tryTarget(job, session, target, program, repeat);
+    onVerdict?.(target, distinctFailures([result], job));
+    return result;
+  };
+  const tryAll = (repeat: number): Promise<TargetResult[]> =>
+    Promise.all(job.targets.map((target) => scope.track(tryOn(target, repeat))));
+
+  const advice = job.limits.seconds === undefined ? setTimeout(notify, ADVICE_MS, ADVICE) : undefined;
+  const first = tryAll(0).finally(() => clearTimeout(advice));
+  if (!triesOnce)
+    void loading.then(
+      () => tryCommandsEarly(job, session),
+      () => undefined,
+    );
+  let results = await first;
+  const seconds = results.reduce((total, { outcome }) => total + outcome.seconds, 0);
+  const retries = triesOnce ? 0 : Math.min(MAX_RETRIES, RETRY_SECONDS / seconds);
+  const allPass = (): boolean => results.every(({ outcome }) => outcome.failures.length === 0);
+  for (let repeat = 1; repeat <= retries && allPass(); repeat++) results = await tryAll(repeat);
+
+  const failures = distinctFailures(results, job);
+  if (failures.length === 0) {
+    session.runner.config.journal.discardStored();
+    if (allPass()) await validateChecks(job, session);
+    throw nothingFails(
+      job,
+      results.map(({ outcome }) => outcome),
+    );
+  }
+  const targets = results.map(({ target, outcome }) => ({
+    name: target.name,
+    failures: messagesOf(outcome),
+  }));
+  return { failures, targets };
+}
+
+/** `validateCommand` needs these runs if the input fails, and a core is idle until then. */
+function tryCommandsEarly({ targets, limits, run }: Job, { runner, scope }: Session): void {
+  if (run) return;
+  for (const { pipeline } of targets)
+    scope
+      .track(tryEmptyModule(runner, pipeline, { ...limits, signal: scope.deadline }))
+      .catch(() => undefined);
+}
+
+const messagesOf = ({ failures }: Outcome): string[] => failures.map(({ message }) => message);
+
+/** The stages after the one that fails are never reached. */
+export const failingPart = (pipeline: Pipeline, { position = Infinity }: Failure): Pipeline =>
+  upToStage(withoutRunStage(pipeline), position);
+
+function distinctFailures(results: readonly TargetResult[], job: Job): ObservedFailure[] {
+  const distinct: (ObservedFailure & { targets: string[] })[] = [];
+  for (const { target, outcome, plan, inputs } of results) {
+    for (const failure of failuresToReduce(outcome, job)) {
+      const known = distinct.find((each) => isSameFailure(each.failure, failure));
+      if (known && !rulesOf(failure).comparesResults) {
+        known.targets.push(target.name);
+        continue;
+      }
+      const { seconds, runSeconds } = outcome;
+      const { name, pipeline } = target;
+      const howToRun =
+        failure.stage === "run" ? { pipeline, plan, inputs } : { pipeline: failingPart(pipeline, failure) };
+      distinct.push({ failure, targets: [name], seconds, runSeconds, ...howToRun });
+    }
+  }
+  return distinct;
+}
+
+export function failuresToReduce({ failures, matched }: Outcome, { match, all }: Job): Failure[] {
+  const wanted = matched ? selectFailures(failures, match) : [];
+  const inTheWay = all ? selectFailures(failures, undefined).filter((each) => !wanted.includes(each)) : [];
+  return [...wanted, ...inTheWay.map((failure) => ({ ...failure, isUnmatched: true }))];
+}
+
+/** Those that `--match` picks out, or all if it matched other output. Sorted, because threads report in any order. */
+export function selectFailures(failures: readonly Failure[], match: RegExp | undefined): Failure[] {
+  const matching = failures.filter(({ message, details }) => match?.test(message) || match?.test(details));
+  return (matching.length > 0 ? matching : failures).toSorted((a, b) =>
+    identityOf(a) < identityOf(b) ? -1 : 1,
+  );
+}
+
+async function tryTarget(
+  job: Job,
+  session: Session,
+  target: Target,
+  program: Program | undefined,
+  repeat: number,
+): Promise<TargetResult> {
+  const { runner, scope, emit, warn } = session;
+  const { name, pipeline, reference } = target;
+  const options = { ...job.limits, signal: scope.deadline };
+  const { plan, inputs } = job.run ? planRun(job.run, program, pipeline[0].flags, reference) : {};
+  const test = { pipeline, source: job.input.source, ...plan };
+  let outcome = await runForStack(runner, test, { ...options, repeat });
+
+  if (job.run?.isAuto && job.targets.length > 1 && lacksDevice(outcome.failures[0])) {
+    if (repeat === 0) warn(`${name} compiles, but there is no device here to run it on.`);
+    outcome = { ...outcome, failures: [] };
+  }
+  validateRun(outcome);
+  validateExpectations(outcome.failures);
+  const [first] = outcome.failures;
+  if (first?.stage === "compile") await validateCommand(runner, pipeline, outcome, options);
+  if (repeat === 0 || first)
+    emit({ type: "observed", target: name, failures: messagesOf(outcome), seconds: outcome.seconds });
+
+  if (!plan?.reference || plan.reference.handlesAnyProgram) return { target, outcome, plan, inputs };
+  // Stored outputs rule out most edits, so whatever gives the expected values is the better reference.
+  const chosen =
+    first?.mismatch &&
+    (await referenceInPlaceOfStored(
+      job,
+      session,
+      { ...test, call: plan.call, reference: plan.reference },
+      first,
+      options,
+    ));
+  return { target, outcome, plan: { ...plan, reference: chosen }, inputs };
+}
+
+/** Runs a test, and once more if it crashes without printing a stack. */
+async function runForStack(runner: Runner, test: TestRun, options: RunOptions): Promise<Outcome> {
+  const outcome = await runTest(runner, test, options);
+  const [failure] = outcome.failures;
+  const lacksStack = failure?.stage === "compile" && rulesOf(failure).hasStack && !failure.frames?.length;
+  if (!lacksStack || outcome.seconds >= STACK_RETRY_SECONDS) return outcome;
+  const again = await runTest(runner, test, { ...options, repeat: (options.repeat ?? 0) + 1 });
+  return again.failures[0]?.key === failure.key ? again : outcome;
+}
+
+export function nothingMatches({ match, all }: Job, messages: readonly string[]): Error {
+  const lines = [
+    `Nothing fails in a way that matches ${String(match)}. What does fail:`,
+    ...messages.map((message) => `  ${message}`),
+    ...(all ? [] : ["To look behind that, add --all."]),
+  ];
+  return new NoMatchError(lines.join("\n"));
+}
+
+function nothingFails(job: Job, outcomes: readonly Outcome[]): Error {
+  const { input, compiler, targets, run } = job;
+  const unmatched = outcomes.flatMap(messagesOf);
+  if (unmatched.length > 0) return nothingMatches(job, unmatched);
+  if (compiler.toolchain.isTestScript) {
+    const said = outcomes[0]?.output.trim().split("\n").slice(-5).join("\n");
+    return new NothingFailsError(
+      `The test script rejects the input itself. It gets a file's path as its argument, and must exit 0 when that file still fails.${said ? ` It said:\n${quoted(said)}` : ""}`,
+    );
+  }
+  const isCompared = run && (run.against !== undefined || run.command.expected.length > 0);
+  const { toolchain, comparedWith } = lastStageOf(targets[0]?.pipeline ?? [compiler]);
+  const succeeds = comparedWith
+    ? "prints what the reference prints"
+    : isCompared
+      ? "gives the right results, within the tolerance (see --rtol and --atol)"
+      : `compiles${run || toolchain.executes ? " and runs" : ""}`;
+  const pipe =
+    toolchain.listPasses && fstatSync(1).isFIFO()
+      ? "\nThe output goes to a pipe. If the failing command has a '|', your shell took the rest of it: put the whole command in quotes."
+      : "";
+  return new NothingFailsError(
+    `Nothing fails: ${input.name} ${succeeds} on ${targets.map(({ name }) => name).join(", ")}. Check that the flags and the compiler's version are those that failed.${pipe}`,
+  );
+}

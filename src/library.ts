@@ -1,0 +1,78 @@
+/** A script or a folder of saved compiles may hold one failing compile, or a batch of them. */
+import { basename, resolve } from "node:path";
+import type { BatchResult } from "./batch/batch.ts";
+import type { BatchSummary } from "./batch/summary.ts";
+import { captureCompiles } from "./input/script/capture.ts";
+import { passesWhenRepeated, type Compile } from "./input/script/compile.ts";
+import { savedCompiles } from "./input/script/saved-temps.ts";
+import { isScriptCommand } from "./input/script/script-command.ts";
+import { validateOptions, type ShrinkOptions } from "./options.ts";
+import { summaryIn } from "./result/summary.ts";
+import { forgetCommand, lockResultFolder } from "./session/folder.ts";
+import { hasMarks } from "./session/ownership.ts";
+import { noticesOf } from "./session/session.ts";
+import { compileStoreIn, storeCapture, storedCompiles } from "./session/stored-capture.ts";
+import { shrinkWithin, type ShrinkResult } from "./shrink.ts";
+import { EnvironmentError, NoMatchError, NothingFailsError } from "./system/errors.ts";
+import { withScope, type Scope } from "./system/scope.ts";
+
+export async function shrinkAny(given: ShrinkOptions): Promise<ShrinkResult | BatchResult> {
+  const options = validateOptions(given);
+  const { input, command, iree } = options;
+  const { notify } = noticesOf(options.onEvent);
+  const cwd = resolve(options.cwd ?? ".");
+  let compiles: readonly Compile[] = [];
+  return withScope(options, async (scope) => {
+    const mayBeSaved = input !== undefined && !command;
+    if (mayBeSaved)
+      compiles = await savedCompiles(resolve(cwd, input), options, { scope, notify, cwd, iree });
+    if (compiles.length === 0 && !(await isScriptCommand(options))) return shrinkWithin(options, scope);
+
+    const output = resolve(cwd, options.output ?? defaultFolder(options));
+    if (compiles.length === 0) compiles = await compilesOfScript(options, output, scope);
+    const [only, ...others] = compiles;
+    if (only && others.length === 0) return shrinkWithin({ ...options, ...only, output }, scope);
+    const { batchOfCompiles } = await import("./batch/batch.ts");
+    return batchOfCompiles(compiles, { ...options, output, notify, signal: scope.signal }, scope);
+  }).catch((error: unknown) => {
+    const failed = compiles.find(({ hasFailed }) => hasFailed);
+    const hasPassed = error instanceof NothingFailsError && !(error instanceof NoMatchError);
+    throw failed && hasPassed ? new EnvironmentError(passesWhenRepeated(failed.name)) : error;
+  });
+}
+
+function defaultFolder({ input, command = [] }: ShrinkOptions): string {
+  const stem =
+    input ?? command.find((word) => /\.(py|sh)$/.test(word)) ?? command.find((word) => !word.includes("="));
+  return `${basename(resolve(stem ?? "")).replace(/\.\w+$/, "")}.shrink`;
+}
+
+async function compilesOfScript(
+  options: ShrinkOptions,
+  folder: string,
+  scope: Scope,
+): Promise<readonly Compile[]> {
+  await lockResultFolder(folder, {}, scope);
+  const stored = (await goesOnWithRun(options, folder)) ? await storedCompiles(folder, options) : undefined;
+  if (stored) {
+    noticesOf(options.onEvent).notify(
+      "The script and the files that it read are unchanged, so it is not run again.",
+    );
+    return stored;
+  }
+  const capture = await captureCompiles(options, compileStoreIn(folder), scope);
+  await storeCapture(folder, options, capture);
+  // Earlier releases caught fewer of a compile's flags and none of its variables, and their runs must still resume.
+  if (!hasMarks(folder)) await forgetCommand(folder);
+  return capture.compiles;
+}
+
+/** Repeating a finished run asks whether the script still fails, so only a run that has more to do skips the script. */
+async function goesOnWithRun({ all, explain }: ShrinkOptions, folder: string): Promise<boolean> {
+  const summary = await summaryIn(folder);
+  if (!summary?.complete) return true;
+  const jobs = "jobs" in summary ? (summary.jobs as BatchSummary["jobs"]) : [summary];
+  const hasAll = jobs.some(({ remainder }) => remainder);
+  const isExplained = summary.failures.some(({ explanation }) => explanation);
+  return (!!all && !hasAll) || (!!explain && !isExplained);
+}

@@ -1,0 +1,46 @@
+import { resolve } from "node:path";
+import { FrameworkProcess } from "../../toolchains/frameworks/framework-process.ts";
+import { isTensor } from "../../mlir-edit/ir/types.ts";
+import type { Reference } from "./reference.ts";
+import { valuesOf } from "../../system/flags.ts";
+import { passedElement } from "../../tensors/seeded.ts";
+import { narrowedTypes } from "../../toolchains/iree/run-command.ts";
+import type { Pipeline } from "../../toolchains/pipeline.ts";
+import { runStageIn } from "../../toolchains/pipeline.ts";
+
+/** The right results are those of the framework that the model came from. `pipeline` is the one that fails. */
+export async function frameworkReference(
+  process: FrameworkProcess,
+  pipeline: Pipeline,
+  cwd: string,
+): Promise<Reference> {
+  const { name, title } = process.framework;
+  const version = await process.version();
+  const parameters = parametersIn(pipeline, cwd);
+  const narrowed = narrowedTypes(pipeline[0].flags);
+  return {
+    handlesAnyProgram: true,
+    framework: { framework: name, version },
+    keyFor: () => [name, version, ...parameters],
+    async evaluate(_runner, _source, { parsed, inputs, results }, limits) {
+      if (!parsed) return { outputs: [], error: `${title} needs a program that has a generic form.` };
+      const started = performance.now();
+      const elements = results.map((type) => passedElement(type, narrowed));
+      const answer = await process.evaluate({ ...parsed, inputs, parameters }, elements, limits);
+      const seconds = (performance.now() - started) / 1000;
+      if ("error" in answer)
+        return { outputs: [], seconds, error: `${title} cannot run it: ${answer.error}` };
+      const outputs = answer.outputs.map((output, i) => ({
+        ...output,
+        isScalar: !isTensor(results[i] ?? ""),
+      }));
+      return { outputs, seconds };
+    },
+  };
+}
+
+/** The runner's `--parameters`, with absolute paths. */
+export const parametersIn = (pipeline: Pipeline, cwd: string): string[] =>
+  valuesOf(runStageIn(pipeline)?.flags ?? [], "parameters").map((value) =>
+    value.replace(/[^=]*$/, (path) => resolve(cwd, path)),
+  );

@@ -1,0 +1,73 @@
+import { FrameworkFinder } from "../../toolchains/frameworks/finder.ts";
+import { frameworkNamed, FRAMEWORKS, type Framework } from "../../toolchains/frameworks/frameworks.ts";
+import type { Reference } from "./reference.ts";
+import { parseCommand } from "../../toolchains/command-line.ts";
+import { stageOf } from "../../toolchains/index.ts";
+import type { RunCommand } from "../../toolchains/iree/run-command.ts";
+import { withRunStage } from "../../toolchains/iree/run-module.ts";
+import { onTarget, withoutRunStage, type Pipeline } from "../../toolchains/pipeline.ts";
+import { findTool, releaseIn, versionOf, type ToolLookup } from "../../toolchains/tools.ts";
+import { frameworkReference } from "./framework.ts";
+import { pipelineReference } from "./pipeline.ts";
+
+/** What `--against` may build on: the failing commands, and `--against-run` if it was given. */
+interface Request {
+  readonly pipeline: Pipeline;
+  readonly run: RunCommand;
+  readonly againstRun?: RunCommand;
+  readonly lookup: ToolLookup;
+  readonly frameworks: FrameworkFinder;
+}
+
+/** By the value of `--against`. The first that matches is used, and any other value is flags or a whole command. */
+const REFERENCES: readonly (readonly [RegExp, (against: string, request: Request) => Promise<Reference>])[] =
+  [
+    [new RegExp(`^(${FRAMEWORKS.map(({ name }) => name).join("|")})$`), framework],
+    [/^(?!iree-)[a-z][\w-]*$/, otherTarget],
+    [/^\d[\d.rc]*$/, otherRelease],
+  ];
+
+export function referenceFor(against: string, request: Request): Promise<Reference> {
+  const [, create = otherCommand] = REFERENCES.find(([pattern]) => pattern.test(against)) ?? [];
+  return create(against, request);
+}
+
+async function framework(name: string, { pipeline, frameworks, lookup }: Request): Promise<Reference> {
+  return frameworkReference(
+    await frameworks.require(frameworkNamed(name) as Framework),
+    pipeline,
+    lookup.cwd,
+  );
+}
+
+async function otherTarget(target: string, { pipeline, againstRun, lookup }: Request): Promise<Reference> {
+  const other = onTarget(pipeline, target);
+  return pipelineReference(
+    againstRun ? await withRunStage(withoutRunStage(other), againstRun, false, lookup) : other,
+  );
+}
+
+async function otherRelease(release: string, request: Request): Promise<Reference> {
+  const { pipeline, run, againstRun, lookup } = request;
+  const tool = await findTool("iree-compile", { ...lookup, iree: release });
+  const command = againstRun ?? { ...run, program: "iree-run-module" };
+  return withRelease(await withRunStage([stageOf(tool, pipeline[0].flags)], command, false, lookup), request);
+}
+
+async function otherCommand(line: string, request: Request): Promise<Reference> {
+  const { pipeline, run, againstRun, lookup } = request;
+  const { program, flags, env } = parseCommand(
+    [line.startsWith("-") ? `iree-compile ${line}` : line],
+    lookup.cwd,
+  );
+  const isSameTool = program === "iree-compile" || program === pipeline[0].tool.name;
+  const tool = { ...(isSameTool ? pipeline[0].tool : await findTool(program, lookup)), env };
+  const command = againstRun ?? (isSameTool ? run : { ...run, program: "iree-run-module" });
+  return withRelease(await withRunStage([stageOf(tool, flags)], command, !againstRun, lookup), request);
+}
+
+async function withRelease(other: Pipeline, { pipeline, lookup }: Request): Promise<Reference> {
+  const [{ tool }] = other;
+  if (tool.path === pipeline[0].tool.path) return pipelineReference(other);
+  return pipelineReference(other, releaseIn(await versionOf(tool, lookup)) ?? "unknown");
+}

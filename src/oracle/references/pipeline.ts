@@ -1,0 +1,19 @@
+import { execute } from "../execute.ts";
+import type { Reference } from "./reference.ts";
+import { keyOfPipeline, type Pipeline } from "../../toolchains/pipeline.ts";
+
+/** The right results are those of other commands: another target, another release or other flags. */
+export function pipelineReference(pipeline: Pipeline, release?: string): Reference {
+  return {
+    handlesAnyProgram: true,
+    pipeline,
+    release,
+    keyFor: () => keyOfPipeline(pipeline),
+    async evaluate(runner, source, call, options) {
+      const execution = await execute(runner, pipeline, source, call, { ...options, readsOutputs: true });
+      const variation = execution.isRepeatable === false ? "its results differ from run to run" : undefined;
+      const [failure] = execution.failures;
+      return { ...execution, error: failure ? failure.details || failure.message : variation };
+    },
+  };
+}

@@ -1,0 +1,136 @@
+import { countOps, type Module } from "../../mlir-edit/module.ts";
+import type { Case } from "../search/case.ts";
+import { isHang } from "../../oracle/failure.ts";
+import type { History } from "./history.ts";
+import { rulesOf } from "../../oracle/kinds/index.ts";
+import { HANG_MARGIN, type FailureOracle, type RetryPolicy } from "../../oracle/oracle.ts";
+
+export interface Rate {
+  readonly failed: number;
+  readonly runs: number;
+}
+
+/** What a check asks of the search, or has found out. */
+export interface Correction<P> {
+  /** Search again from this case, with these changes to the retry policy. */
+  readonly from?: Case<P>;
+  readonly policy?: Partial<RetryPolicy>;
+  /** What the user should know about the result. */
+  readonly note?: string;
+  /** How often the result fails, if not always. */
+  readonly rate?: Rate;
+}
+
+/** Runs that it takes to measure a rate, or to call a case steady. */
+const RUNS = 10;
+/** Repeats are numbered from here, so that the journal does not answer with the run that got the case accepted. */
+const FIRST_REPEAT = 1000;
+/** The accepted risk, at the measured rate, of rejecting a candidate that does have the failure. */
+const MISS_CHANCE = 0.01;
+const MAX_TRIES = 30;
+/** A result that gives no reason for doubt is run again only for about this long. */
+const SPARE_SECONDS = 0.4;
+/** A flaky failure leaves a search stuck, so a result with more ops than this is a reason for doubt. */
+const LARGE_RESULT = 12;
+const SLOW_SECONDS = 60;
+
+const ONLY_SLOW =
+  "Even the input finishes within twice the timeout, so this is slow rather than stuck, and a faster machine may not show it.";
+
+/** Checks that the result of a search fails every time, and says how to go on if it does not. */
+export class FlakinessCheck<P extends Module> {
+  constructor(
+    private readonly oracle: FailureOracle,
+    private readonly history: History<P>,
+  ) {}
+
+  /** Apply each correction before taking the next. `isKnownFlaky`: the result has once run without failing. */
+  async *corrections(isKnownFlaky: boolean): AsyncGenerator<Correction<P>, void, void> {
+    const { wanted, start } = this.oracle.config;
+    if (isHang(wanted)) return yield await this.ensureHangMargin();
+    if (!isKnownFlaky && (await this.failsAgain(this.history.last))) return;
+    // If the input always fails at run time, then it was an edit that made a race, which is another bug.
+    if (wanted.stage === "run" && (await this.isSteady(start))) {
+      const from = (await this.firstSteady(this.history.newestFirst)) ?? this.history.first;
+      return yield { from, policy: { streak: RUNS } };
+    }
+    const correction = await this.adaptToRate();
+    yield correction;
+    if (correction.from) yield await this.preferSteady();
+  }
+
+  /** Makes the first runs of `corrections` now, so that they are in the journal when it is called. */
+  async runAhead(): Promise<void> {
+    if (!isHang(this.oracle.config.wanted)) await this.failsAgain(this.history.last);
+  }
+
+  async measure(testCase: Case<Module>, runs = RUNS): Promise<Rate> {
+    const results = await Promise.all(
+      Array.from({ length: runs }, (_, i) => this.oracle.run(testCase, { repeat: FIRST_REPEAT + i })),
+    );
+    return { failed: results.filter(({ seen }) => seen).length, runs };
+  }
+
+  private async failsAgain(best: Case<P>): Promise<boolean> {
+    const { wanted } = this.oracle.config;
+    const { seconds } = (await this.oracle.run(best)).outcome;
+    const isLarge = countOps(best.program) > LARGE_RESULT;
+    const isDoubtful = seconds <= SLOW_SECONDS && (isLarge || rulesOf(wanted).isMemoryFault?.(wanted));
+    const fewest = !isDoubtful ? 0 : isLarge && wanted.stage === "run" ? RUNS : 4;
+    const runs = Math.min(RUNS, Math.max(fewest, Math.floor(SPARE_SECONDS / seconds)));
+    return (await this.measure(best, runs)).failed === runs;
+  }
+
+  /** Goes back to the latest case that fails at all. From there, threads are turned off or candidates get more tries. */
+  private async adaptToRate(): Promise<Correction<P>> {
+    const { singleThreaded } = this.oracle.config.pipeline[0].toolchain;
+    for (const from of this.history.newestFirst) {
+      const { failed } = await this.measure(from);
+      if (failed === 0) continue;
+      if (singleThreaded && failed < RUNS && !from.flags.some(({ name }) => name === singleThreaded.name)) {
+        const unthreaded = { ...from, flags: [...from.flags, singleThreaded] };
+        const note = `It fails in ${failed} of ${RUNS} runs with threads, and every time with ${singleThreaded.words.join()}.`;
+        if (await this.isSteady(unthreaded)) return { from: unthreaded, note };
+      }
+      // Count one failure fewer than were seen, because a rate from ten runs is rough.
+      const chance = Math.max(0.5, failed - 1) / RUNS;
+      const tries = Math.ceil(Math.log(MISS_CHANCE) / Math.log(1 - chance));
+      return { from, policy: { tries: Math.min(MAX_TRIES, tries) } };
+    }
+    return {};
+  }
+
+  /** Of the cases with as few ops as the best, one that always fails is worth more than a simpler one. */
+  private async preferSteady(): Promise<Correction<P>> {
+    const { last, newestFirst } = this.history;
+    const steady = await this.firstSteady(
+      newestFirst.filter(({ program }) => countOps(program) === countOps(last.program)),
+    );
+    if (!steady) return { rate: await this.measure(last) };
+    return steady === last ? {} : { from: steady, policy: { tries: 1, streak: RUNS } };
+  }
+
+  /** Goes back to the latest case that outlasts the timeout by the margin, or else outlasts it at all. */
+  private async ensureHangMargin(): Promise<Correction<P>> {
+    const { seconds: timeout = Infinity } = this.oracle.config.options;
+    for (const hangMargin of [HANG_MARGIN, 1]) {
+      for (const from of this.history.newestFirst) {
+        if (!(await this.oracle.run(from, { seconds: hangMargin * timeout })).seen) continue;
+        const note = hangMargin < HANG_MARGIN ? ONLY_SLOW : undefined;
+        return from === this.history.last ? { note } : { from, policy: { hangMargin }, note };
+      }
+    }
+    return {};
+  }
+
+  private async firstSteady(cases: readonly Case<P>[]): Promise<Case<P> | undefined> {
+    for (const testCase of cases) if (await this.isSteady(testCase)) return testCase;
+    return undefined;
+  }
+
+  /** In growing batches, so that a flaky case costs few runs. */
+  private async isSteady(testCase: Case<Module>): Promise<boolean> {
+    for (const runs of [2, 4, RUNS]) if ((await this.measure(testCase, runs)).failed < runs) return false;
+    return true;
+  }
+}

@@ -1,0 +1,31 @@
+import { countOps, type Module } from "../../mlir-edit/module.ts";
+import type { Case } from "../search/case.ts";
+
+/** How many recent cases are kept. They are the likeliest to be needed. */
+const RECENT = 32;
+
+/** The cases that a search has accepted, to go back to if its result turns out to be flaky. */
+export class History<P extends Module> {
+  readonly first: Case<P>;
+  private readonly older: Case<P>[] = [];
+  private readonly recent: Case<P>[] = [];
+
+  constructor(start: Case<P>) {
+    this.first = start;
+  }
+
+  get last(): Case<P> {
+    return this.recent.at(-1) ?? this.first;
+  }
+
+  get newestFirst(): Case<P>[] {
+    return [this.first, ...this.older, ...this.recent].reverse();
+  }
+
+  /** Each case holds a whole program, so of the older ones only one is kept for each halving of the size. */
+  add(accepted: Case<P>): void {
+    const oldest = this.recent.push(accepted) > RECENT ? this.recent.shift() : undefined;
+    const previous = this.older.at(-1) ?? this.first;
+    if (oldest && countOps(oldest.program) < countOps(previous.program) / 2) this.older.push(oldest);
+  }
+}

@@ -1,0 +1,48 @@
+/** What is known about a finished reproducer beyond its summary. It goes into `issue.md` and `report.html`. */
+import type { FrameworkCall, PythonSource } from "../toolchains/frameworks/framework-process.ts";
+import type { Document } from "../mlir-edit/syntax/blobs.ts";
+import type { FrameworkVersion } from "../oracle/references/reference.ts";
+import type { PhaseFacts } from "../toolchains/toolchain.ts";
+
+export interface TargetRow {
+  readonly target: string;
+  readonly result: "passes" | "fails the same way" | "fails differently" | "not tried";
+  readonly detail?: string;
+}
+
+export interface FilingFacts extends PhaseFacts {
+  readonly targets: readonly TargetRow[];
+  /** The executable that fails, on its own. */
+  readonly dispatch?: Document;
+  /** The reproducer in its framework's terms. */
+  readonly python?: PythonReproducer;
+}
+
+export interface PythonReproducer extends PythonSource {
+  readonly framework: FrameworkVersion;
+  readonly call: FrameworkCall;
+}
+
+/** One verdict of the search. */
+export interface ProgressPoint {
+  readonly seconds: number;
+  readonly pass: string;
+  readonly ops: number;
+  readonly improved: boolean;
+}
+
+export interface Dataflow {
+  readonly nodes: readonly {
+    readonly label: string;
+    readonly type: string;
+    readonly role: "input" | "op" | "blamed" | "output";
+  }[];
+  /** Positions in `nodes`, producer first. */
+  readonly edges: readonly (readonly [number, number])[];
+}
+
+export function hostWarning({ host }: FilingFacts): string | undefined {
+  if (!host) return undefined;
+  const explicit = `--iree-llvmcpu-target-cpu=${host.cpu} --iree-llvmcpu-target-cpu-features=${host.features}`;
+  return `A flag says 'host', which ties the failure to one kind of CPU.${host.cpu ? ` On another machine, use ${explicit} instead.` : " Say which CPU this machine has."}`;
+}

@@ -1,0 +1,133 @@
+/** The findings of `explain`, in words. They are put into files that exist already, and that the user may have edited. */
+
+import { clip } from "../../system/text.ts";
+import { REPRO_FILE } from "../../verify/recipe.ts";
+import { table as htmlTable, markup } from "./html/markup.ts";
+import { code, fenced } from "./markdown.ts";
+import type { FailureSummary, Workaround } from "../summary.ts";
+
+const MAX_DIFF = 3000;
+const MAX_LINE = 200;
+
+/** `mark` sets off what comes from a tool or a program. */
+function explanationLines(
+  { op, kind, explanation }: FailureSummary,
+  mark: (text: string) => string = (text) => text,
+): { lead: string; items: string[] }[] {
+  if (!explanation) return [];
+  const {
+    pass,
+    otherPasses,
+    testedPasses,
+    origin,
+    conditions,
+    twin,
+    workarounds,
+    partialWorkarounds = [],
+  } = explanation;
+  const test =
+    kind === "miscompile"
+      ? "The reproducer is its test."
+      : !testedPasses
+        ? "No short run of passes shows it on its own."
+        : `${mark("pass.mlir")} is a test of ${testedPasses.length > 1 ? testedPasses.map(mark).join(", ") : "that pass alone"}.`;
+  const made = origin
+    ? ` It only checks the program: the ${mark(origin.op)} comes from ${mark(origin.pass)}.`
+    : "";
+  const others = otherPasses
+    ? ` In some runs it crashes in ${otherPasses.map(mark).join(" or ")} instead.`
+    : "";
+  const describe = ({ flags, release, silencesCheck, valuesChecked }: Workaround, where: string): string =>
+    `${release ? `release ${mark(release)}` : mark(flags.join(" "))}: ${where}` +
+    (valuesChecked ? "; the reproducer gives the right values" : "; values were not checked") +
+    (silencesCheck ? "; it only silences a check" : "");
+  const ways = [
+    ...workarounds.map((each) =>
+      describe(each, each.checkedOn === "input" ? "the whole input passes" : "tried on the reproducer only"),
+    ),
+    ...partialWorkarounds.map((each) => describe(each, "the whole input then fails in another way")),
+  ];
+  return [
+    { lead: "Op", items: op ? [mark(op)] : [] },
+    { lead: "Pass", items: pass ? [`${mark(pass)}.${made} ${test}${others}`] : [] },
+    { lead: "Trigger", items: conditions.map((line) => line.replace(/\S*[^\w\s,():]\S*(?<![,:])/g, mark)) },
+    {
+      lead: "Twin",
+      items: twin
+        ? [`${mark("twin.mlir")} passes, ${twin.change.replace(/\S*[^\w\s,]\S*(?<!,)/g, mark)}`]
+        : [],
+    },
+    { lead: "Workarounds", items: ways.length > 0 ? ways : ["none found"] },
+  ].filter(({ items }) => items.length > 0);
+}
+
+const diffOf = ({ explanation }: FailureSummary): string | undefined =>
+  explanation?.twin &&
+  clip(
+    explanation.twin.diff.replace(/.+/g, (line) => clip(line, MAX_LINE)),
+    MAX_DIFF,
+  );
+
+export function explanationText(failure: FailureSummary): string[] {
+  const lines = explanationLines(failure).flatMap(({ lead, items }) =>
+    items.length === 1 ? `${lead}: ${items.join()}` : [`${lead}:`, ...items.map((item) => `  ${item}`)],
+  );
+  return [...lines, ...(diffOf(failure) ? ["The twin:", diffOf(failure) ?? ""] : [])];
+}
+
+const [START, END] = ["<!-- explanation -->", "<!-- end of explanation -->"];
+
+/** The findings go right after the error. */
+export function issueWithExplanation(
+  issue: string,
+  failure: FailureSummary,
+  passTest: string | undefined,
+): string {
+  const bullets = explanationLines(failure, code).flatMap(({ lead, items }) =>
+    items.length === 1
+      ? `- **${lead}:** ${items.join()}`
+      : [`- **${lead}:**`, ...items.map((item) => `  - ${item}`)],
+  );
+  const diff = diffOf(failure);
+  const rest = withoutBlock(issue, START, `${END}\n\n`);
+  const files = [
+    ...(passTest === undefined ? [] : shownPassTest(passTest, rest)),
+    ...(diff ? [`${code("twin.mlir")}, against the reproducer below:`, fenced(diff, "diff")] : []),
+  ];
+  const block = [START, bullets.join("\n"), ...files, END].join("\n\n");
+  const [before = "", after = ""] = rest.split(/(?<=^### (?:What happened\?|Failure)\n\n)(.*)/ms);
+  const error = /^[^]*?^(`{3,})text\n[^]*?^\1\n\n/m.exec(after)?.[0] ?? "";
+  return `${before}${error}${block}\n\n${after.slice(error.length)}`;
+}
+
+/** An early pass takes the reproducer as it is, and the issue shows that already. */
+function shownPassTest(passTest: string, issue: string): string[] {
+  const runLines = /^(?:\/\/.*\n)*/.exec(passTest)?.[0] ?? "";
+  if (issue.includes(`\n${passTest.slice(runLines.length).trim()}\n\``))
+    return [`${code("pass.mlir")} is the reproducer below, with:`, fenced(runLines, "mlir")];
+  return passTest.length <= MAX_DIFF ? [`${code("pass.mlir")}:`, fenced(passTest, "mlir")] : [];
+}
+
+export function pageWithExplanation(page: string, failure: FailureSummary): string {
+  const { dir, explanation } = failure;
+  const start = markup`<div class="explanation" id="explanation-${dir}">`.text;
+  const rows = explanationLines(failure).map(({ lead, items }) => [
+    lead,
+    items.map((item) => markup`<p>${item}</p>`),
+  ]);
+  const files = [explanation?.testedPasses && "pass.mlir", explanation?.twin && "twin.mlir"].filter(
+    (name) => name !== undefined,
+  );
+  const diff = diffOf(failure);
+  const body = markup`<h3>Explanation${files.map((name) => markup` · <a href="${dir}/${name}">${name}</a>`)}</h3>${htmlTable([], rows)}${diff && markup`<pre>${diff}</pre>`}`;
+  const rest = withoutBlock(page, start, END);
+  // Each failure's section links to its reproducer in the paragraph under its heading.
+  const link = rest.indexOf(markup`href="${dir}/${REPRO_FILE}"`.text);
+  const at = link < 0 ? rest.lastIndexOf("</main>") : rest.indexOf("</p>", link) + "</p>".length;
+  return `${rest.slice(0, at)}${start}${body.text}</div>${END}${rest.slice(at)}`;
+}
+
+function withoutBlock(text: string, start: string, end: string): string {
+  const [from, to] = [text.indexOf(start), text.indexOf(end, text.indexOf(start))];
+  return from < 0 || to < 0 ? text : text.slice(0, from) + text.slice(to + end.length);
+}

@@ -1,0 +1,82 @@
+import { clip, plural } from "../../../system/text.ts";
+import type { Dataflow, ProgressPoint, TargetRow } from "../../facts.ts";
+import { titleOf } from "../issue.ts";
+import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../../sites.ts";
+import type { FailureSummary, Summary } from "../../summary.ts";
+import { dataflowFigure, progressFigure } from "./figures.ts";
+import { highlighted } from "./highlight.ts";
+import { markup, page, table, type Markup } from "./markup.ts";
+
+/** What the page shows of a finished reproducer, besides its summary. */
+export interface FailureSection {
+  /** Absent if it is too large to read. */
+  readonly program?: string;
+  readonly error: string;
+  readonly targets: readonly TargetRow[];
+  readonly dataflow?: Dataflow;
+  readonly progress: readonly ProgressPoint[];
+}
+
+/** `report.html` */
+export function resultPage(summary: Summary, sections: ReadonlyMap<string, FailureSection>): string {
+  const { failures, sideFindings, calls, seconds, complete, remainder } = summary;
+  const sides = sideFindings.map(({ file, kind, message }) => [
+    kind,
+    message,
+    markup`<a href="${file}">${file}</a>`,
+  ]);
+  const body = markup`<h1>mlir-shrink: ${plural(failures.length, "reproducer")}</h1>
+<p class="faint">${plural(calls, "call")} in ${seconds} s.${!complete && " Not finished: run the same command to go on."}</p>
+${summary.targets.length === 0 && markup`<p>${NO_VERDICT}</p>`}${remainder && markup`${table(OVERVIEW_COLUMNS, overviewOf(summary))}<p>${REMAINDER_LINES[remainder]}</p>`}
+${failures.map((failure) => section(failure, sections.get(failure.dir)))}
+<section><h2>Side findings</h2>${sides.length > 0 ? table(["Kind", "Message", "Smallest example"], sides) : markup`<p class="faint">No other failure was met on the way.</p>`}</section>`;
+  return page("mlir-shrink report", body);
+}
+
+function section(failure: FailureSummary, details: FailureSection | undefined): Markup {
+  const { dir, ops, compiler, neededFlags = [], notes } = failure;
+  const files = [
+    "repro.mlir",
+    "repro.sh",
+    ...(details ? ["issue.md", "repro.zip"] : []),
+    ...(failure.dispatch ? ["dispatch.mlir"] : []),
+    ...(failure.frameworkFiles ?? []),
+  ];
+  const remarks = [
+    ...siteLines(failure),
+    neededFlags.length > 0 && `The failure needs: ${neededFlags.join(" ")}`,
+    ...notes,
+    failure.hostWarning,
+  ].filter(Boolean);
+  const heading = markup`<h2>${titleOf(failure)}</h2>
+<p><strong>${plural(ops.before, "op")} → ${ops.after}</strong> · release ${compiler}${failure.phase && ` · fails in the phase ${failure.phase}`}${files.map((file) => markup` · <a href="${dir}/${file}">${file}</a>`)}</p>
+${remarks.map((remark) => markup`<p>${remark}</p>`)}`;
+  if (!details) return markup`<section>${heading}</section>`;
+
+  const { program, error, dataflow, progress } = details;
+  const targets = details.targets.map(({ target, result, detail }) => [
+    target,
+    markup`<span class="${result.split(" ")[0]}">${result}</span> <span class="faint">${clip(detail ?? "", 160)}</span>`,
+  ]);
+  return markup`<section>${heading}
+<h3>Reproducer</h3>${program === undefined ? markup`<p>It is too large to show.</p>` : highlighted(program)}
+<div class="columns">
+<div>${dataflow && markup`<h3>Dataflow, with the blamed op in red</h3>${dataflowFigure(dataflow)}`}${targets.length > 0 && markup`<h3>Targets</h3>${table(["Target", "The reproducer"], targets)}`}</div>
+<div><h3>Ops against time</h3>${progressFigure(progress)}<h3>Passes</h3>${table(["Pass", "Candidates", "Accepted", "Ops removed"], gainsOf(progress))}</div>
+</div>
+<h3>Error</h3><pre>${error}</pre></section>`;
+}
+
+function gainsOf(progress: readonly ProgressPoint[]): [string, number, number, number][] {
+  const gains = new Map<string, [string, number, number, number]>();
+  for (const [i, { pass, ops, improved }] of progress.slice(1).entries()) {
+    const [, tried, accepted, removed] = gains.get(pass) ?? [pass, 0, 0, 0];
+    gains.set(pass, [
+      pass,
+      tried + 1,
+      accepted + Number(improved),
+      removed + (progress[i]?.ops ?? ops) - ops,
+    ]);
+  }
+  return [...gains.values()];
+}

@@ -1,0 +1,154 @@
+import { frameworkTitle } from "../../toolchains/frameworks/frameworks.ts";
+import type { Failure } from "../../oracle/failure.ts";
+import { rulesOf } from "../../oracle/kinds/index.ts";
+import { parsePipeline, passName, PIPELINE_FLAG } from "../../reduce/search/pass-pipeline.ts";
+import { parseFlags } from "../../system/flags.ts";
+import { quoteWords } from "../../system/shell.ts";
+import { clip, plural } from "../../system/text.ts";
+import { withRunFlags } from "../../toolchains/pipeline.ts";
+import { commandLines } from "../../toolchains/shell-text.ts";
+import { attachedFiles, REPRO_FILE } from "../../verify/recipe.ts";
+import type { FilingFacts } from "../facts.ts";
+import { code, fenced, table } from "./markdown.ts";
+import type { Reproducer } from "../reproducer.ts";
+import { stepsOf } from "./script.ts";
+import type { FailureSummary } from "../summary.ts";
+import { IREE_TRACKER, trackerOf } from "./trackers.ts";
+
+/** With these, the whole stays under GitHub's 65,536 characters, and leaves room for `mlir-shrink releases`. */
+const MAX_PROGRAM = 40_000;
+const MAX_PART = 4_000;
+
+const IREE_HEADINGS = {
+  error: "### What happened?",
+  steps: "### Steps to reproduce your issue",
+  version: "### Version information",
+  context: "### Additional context",
+};
+
+/** LLVM has no template, and asks for the error, a reproducer with its command, and the version. */
+const PLAIN_HEADINGS = {
+  error: "### Failure",
+  steps: "### Reproducer",
+  version: "### Version",
+  context: "### Notes",
+};
+
+const MISCOMPILE =
+  "The two pipelines below should print the same. The first one's output does not change when memory is poisoned, so it is taken as right.";
+
+export function titleOf(failure: FailureSummary): string {
+  const { message, op } = failure;
+  const tracker = trackerOf(failure);
+  const passes = tracker === IREE_TRACKER ? [] : passesOf(failure);
+  const named = op === undefined || message.includes(op) ? [] : [op];
+  const subject = [...(passes.length <= 2 ? passes : []), ...named].join(" on ");
+  const title = `${tracker?.tag(failure) ?? ""}${subject && `${subject}: `}${rulesOf(failure).title ?? message}`;
+  return clip(title.replace(/\s+/g, " "), 200);
+}
+
+/** The needed flags of an `opt` tool, as the names of passes. */
+export const passesOf = ({ neededFlags = [] }: Pick<FailureSummary, "neededFlags">): string[] =>
+  parseFlags(neededFlags).flatMap(({ name, value = "" }) =>
+    name === PIPELINE_FLAG ? parsePipeline(value).map(({ pass }) => passName(pass)) : name,
+  );
+
+/** The body of an issue. For IREE it has the headings of its bug template. `program` is absent if it is too large to read. */
+export function issueText(
+  { summary, failure, recipe, facts }: Reproducer,
+  filing: FilingFacts,
+  program: string | undefined,
+  version: string,
+): string {
+  const { reference, call } = recipe;
+  const part = (text: string, language?: string): string => fenced(clip(text, MAX_PART), language);
+  const referenceLines = reference && commandLines(withRunFlags(reference, call), REPRO_FILE, "reference");
+  const files = attachedFiles(recipe).slice(0, 20);
+  const flags = summary.neededFlags ?? [];
+  const isIree = trackerOf(summary) === IREE_TRACKER;
+  const headings = isIree ? IREE_HEADINGS : PLAIN_HEADINGS;
+  const context = [
+    isIree &&
+      summary.neededFlags &&
+      (flags.length > 0
+        ? `Flags that matter: ${code(clip(flags.join(" "), MAX_PART))}`
+        : "No flag matters besides the target."),
+    filing.phase && `Earliest failing phase: ${code(filing.phase)}`,
+    failure.stage === "run" && "It compiles, and fails when it is run.",
+    summary.dispatch && `${code("dispatch.mlir")} in the zip is the failing executable on its own.`,
+    summary.hostWarning && code(summary.hostWarning),
+    summary.acceptedBy && `Checked: ${frameworkTitle(summary.acceptedBy)} accepts the reproducer.`,
+    summary.frameworkFiles && `The zip also has it as ${summary.frameworkFiles.map(code).join(" and ")}.`,
+    ...summary.notes,
+    `Reduced from ${plural(summary.ops.before, "op")} to ${summary.ops.after} by mlir-shrink.`,
+  ];
+  const rows = filing.targets.map(({ target, result, detail }) => [
+    code(target),
+    detail ? `${result}: ${code(clip(detail, 200))}` : result,
+  ]);
+  return `${[
+    `# ${code(titleOf(summary))}`,
+    headings.error,
+    ...(rulesOf(failure).comparesResults ? [wrongValuesSentence(summary)] : []),
+    ...(failure.kind === "miscompile" ? [MISCOMPILE] : []),
+    part(failure.details),
+    headings.steps,
+    ...(program !== undefined && program.length <= MAX_PROGRAM
+      ? [`Save this as ${code(REPRO_FILE)}:`, fenced(program, "mlir")]
+      : [`${code(REPRO_FILE)} is too large to show. It is in the attached ${code("repro.zip")}.`]),
+    files.length > 0
+      ? `Then, with ${files.map(code).join(", ")} from the attached ${code("repro.zip")}:`
+      : "Then run:",
+    part(stepsOf(recipe, failure, facts).join("\n"), "sh"),
+    ...(referenceLines
+      ? [
+          `The right results come from release ${code(summary.reference?.compiler ?? "")} with:`,
+          part(referenceLines.join("\n"), "sh"),
+        ]
+      : []),
+    ...(isIree ? ["### What component(s) does this issue relate to?", componentsOf(failure, filing)] : []),
+    headings.version,
+    part(version || `${summary.tool} ${summary.compiler}`),
+    headings.context,
+    context
+      .filter(Boolean)
+      .map((line) => `- ${line}`)
+      .join("\n"),
+    ...(rows.length > 0 ? [table(["Target", "The reproducer"], rows)] : []),
+  ].join("\n\n")}\n`;
+}
+
+function componentsOf(failure: Failure, { phase }: FilingFacts): string {
+  if (failure.stage === "run" && !rulesOf(failure).comparesResults) return "Compiler, Runtime";
+  return phase === "input" ? "Frontends, Compiler" : "Compiler";
+}
+
+function wrongValuesSentence({ op, targets, reference }: FailureSummary): string {
+  const source = !reference
+    ? "the expected outputs"
+    : reference.framework
+      ? reference.compiler
+      : "the reference below";
+  return `${op ? code(op) : "The program"} gives wrong values on ${code(targets[0] ?? "")}. In each line the first value is IREE's, and the second is from ${source}.`;
+}
+
+export const fileCommand = (summary: FailureSummary, issuePath: string): string =>
+  `gh issue create --repo ${trackerOf(summary)?.repository} ${quoteWords(["--title", titleOf(summary), "--body-file", issuePath])}`;
+
+export function duplicatesLink(failure: FailureSummary): string {
+  const { message, op } = failure;
+  // A kind has a title of its own when its message is only numbers, which no other report would have.
+  const prose = rulesOf(failure).title ? "" : message.replace(/\(.*?\)|\S*\d\S*/g, " ");
+  const words = (prose.match(/[A-Za-z_][\w.]{2,}/g) ?? [])
+    .filter((word) => !/^(from|that|the|was|with|and)$/.test(word))
+    .slice(0, 4);
+  const query = [
+    "is:issue",
+    ...new Set([
+      ...(trackerOf(failure) === IREE_TRACKER ? [] : passesOf(failure).slice(0, 1)),
+      ...words,
+      ...(op ? [op] : []),
+    ]),
+  ].join(" ");
+  return `https://github.com/${trackerOf(failure)?.repository}/issues?q=${encodeURIComponent(query)}`;
+}

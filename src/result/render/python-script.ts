@@ -1,0 +1,87 @@
+/** `repro.py`: the reproducer for someone who knows their framework better than IREE's tools. */
+import { frameworkTitle } from "../../toolchains/frameworks/frameworks.ts";
+import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
+import { functionName } from "../../oracle/data/entry.ts";
+import { rulesOf } from "../../oracle/kinds/index.ts";
+import { valueOf } from "../../system/flags.ts";
+import { passedElement } from "../../tensors/seeded.ts";
+import { runStageIn } from "../../toolchains/pipeline.ts";
+import { REPRO_FILE } from "../../verify/recipe.ts";
+import type { PythonReproducer } from "../facts.ts";
+import type { Reproducer } from "../reproducer.ts";
+
+/** A JSON string is a Python string too. */
+const literal = (text: string): string => JSON.stringify(text);
+
+/** `repro.py` and what it reads. Where that script could not show the failure, only `repro.onnx`. */
+export function frameworkFilesOf(reproducer: Reproducer, python: PythonReproducer): Map<string, Buffer> {
+  const { summary, failure, recipe } = reproducer;
+  const isCompared = !!summary.reference?.framework && !!rulesOf(failure).comparesResults;
+  const [{ tool }] = recipe.pipeline;
+  const needsMore =
+    Object.keys(tool.env ?? {}).length > 0 ||
+    summary.run?.some((word) => /^--(parameters|module)/.test(word));
+  if (tool.name !== "iree-compile" || needsMore || !(isCompared || failure.stage === "compile"))
+    return new Map([...python.files].filter(([name]) => name === "repro.onnx"));
+  return new Map([["repro.py", Buffer.from(pythonScript(reproducer, python, isCompared))], ...python.files]);
+}
+
+function pythonScript(reproducer: Reproducer, python: PythonReproducer, isCompared: boolean): string {
+  const { compile, compiler } = reproducer.summary;
+  const { source, inputs } = python;
+  const title = frameworkTitle(python.framework);
+  const problem = isCompared
+    ? `gives other values than ${title}`
+    : `cannot compile this program from ${title}`;
+  const [imports = "", ...functions] = source.trimEnd().split("\n\n\n");
+  const flags = compile.map((word) => `    ${literal(word)},`);
+  const compiling = [
+    `flags = [${flags.length > 0 ? ["", ...flags, ""].join("\n") : ""}]`,
+    `${isCompared ? "compiled = " : ""}iree.compiler.compile_file(${literal(REPRO_FILE)}, extra_args=flags)`,
+  ];
+  const steps = [
+    "os.chdir(os.path.dirname(os.path.abspath(__file__)))",
+    ...(inputs.length > 0 || isCompared ? ["inputs = [", ...inputs.map((each) => `    ${each},`), "]"] : []),
+    isCompared ? "expected = reference(*inputs)" : `reference(${inputs.length > 0 ? "*inputs" : ""})`,
+    "",
+    ...compiling,
+    ...(isCompared ? comparison(reproducer, python) : []),
+  ];
+  const usesNumpy = isCompared || /\bnp\./.test(source + inputs.join());
+  const head = [
+    `# IREE ${compiler.replace(/\s/g, " ")} ${problem}. This exits with 1 until that is fixed.`,
+    "import os",
+    "",
+    "import iree.compiler",
+    ...(isCompared ? ["import iree.runtime"] : []),
+    ...(usesNumpy ? ["import numpy as np"] : []),
+    imports,
+  ];
+  return `${[head.join("\n"), ...functions, steps.join("\n")].join("\n\n\n")}\n`;
+}
+
+function comparison({ recipe, facts }: Reproducer, { call: { entry, inputs } }: PythonReproducer): string[] {
+  const device = valueOf(runStageIn(recipe.pipeline)?.flags ?? [], "device") ?? "local-task";
+  // The compiled function takes narrower types than the framework where the compiler demotes them.
+  const declared = argumentsOf(entry).map(({ type }) => passedElement(type, new Map()));
+  const passed = inputs.map(
+    ({ element }, i) =>
+      `inputs[${i}]${element === declared[i] && element !== "bf16" ? "" : `.astype(${literal(numpyName(element))})`}`,
+  );
+  const args = passed.some((each) => each.includes("astype")) ? passed.join(", ") : "*inputs";
+  const threshold = facts.expected?.threshold ?? 0;
+  return [
+    `module = iree.runtime.load_vm_flatbuffer(compiled, driver=${literal(device.replace(/:.*/, ""))})`,
+    `results = module[${literal(functionName(entry))}](${args})`,
+    "for actual, wanted in zip(results if isinstance(results, (list, tuple)) else [results], expected):",
+    `    np.testing.assert_allclose(np.float64(actual), np.float64(wanted), rtol=0, atol=${threshold}, err_msg="Mismatch")`,
+  ];
+}
+
+const numpyName = (element: string): string =>
+  element === "i1"
+    ? "bool"
+    : element
+        .replace(/^(b?)f/, "$1float")
+        .replace(/^(u?)i/, "$1int")
+        .replace(/^cf/, "complex");

@@ -1,0 +1,34 @@
+/** Where a tool's bugs are filed. */
+
+import type { FailureSummary } from "../summary.ts";
+
+export interface Tracker {
+  /** On GitHub. */
+  readonly repository: string;
+  /** What the titles of its issues start with. */
+  tag(failure: FailureSummary): string;
+}
+
+const tagged = (repository: string, tag: string): Tracker => ({ repository, tag: () => tag });
+
+export const IREE_TRACKER: Tracker = {
+  repository: "iree-org/iree",
+  tag: ({ targets }) => `[${targets[0]}] `,
+};
+
+/** By the name of the tool that fails. */
+const TRACKERS: readonly (readonly [RegExp, Tracker])[] = [
+  [/^iree-/, IREE_TRACKER],
+  [/^(mlir-(?!hlo)|(fir-opt|llc|lli|opt)(-\d+)?$)/, tagged("llvm/llvm-project", "[mlir] ")],
+  [/^(circt-|firtool|arcilator)/, tagged("llvm/circt", "")],
+  [/^torch-mlir-/, tagged("llvm/torch-mlir", "")],
+  [/^stablehlo-/, tagged("openxla/stablehlo", "")],
+  [/^triton-/, tagged("triton-lang/triton", "")],
+];
+
+/** Undefined for a test script, or a tool that is not known here. */
+export function trackerOf({ tool, laterStages, kind }: FailureSummary): Tracker | undefined {
+  // A miscompile is the fault of a pass, and not of the runner that shows it.
+  const failing = (kind === "miscompile" ? undefined : laterStages?.at(-1)?.[0]) ?? tool;
+  return TRACKERS.find(([name]) => name.test(failing))?.[1];
+}

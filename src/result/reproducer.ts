@@ -1,0 +1,184 @@
+import { frameworkTitle } from "../toolchains/frameworks/frameworks.ts";
+import type { Job } from "../input/job.ts";
+import { privateNames } from "../mlir-edit/edits/names.ts";
+import {
+  blamedKind,
+  countOps,
+  isText,
+  printModule,
+  significantKinds,
+  type Module,
+} from "../mlir-edit/module.ts";
+import { hasBlob, type Document } from "../mlir-edit/syntax/blobs.ts";
+import { testRunOf } from "../oracle/config.ts";
+import type { Failure } from "../oracle/failure.ts";
+import { NEAR_FRAMES } from "../oracle/kinds/crash.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
+import type { ReductionState } from "../reduce/reduction.ts";
+import { sharedFlags } from "../oracle/references/printed-output.ts";
+import { wordsOf } from "../system/flags.ts";
+import { clip } from "../system/text.ts";
+import { largestTolerance, type Tolerance } from "../tensors/compare.ts";
+import type { Tensor } from "../tensors/tensor.ts";
+import { tensorFlags } from "../toolchains/iree/run-command.ts";
+import {
+  lastStageOf,
+  runStageIn,
+  withoutRunStage,
+  type Pipeline,
+  type Stage,
+} from "../toolchains/pipeline.ts";
+import { buildIn } from "../toolchains/tools.ts";
+import { holdsLocalPath } from "../verify/program-paths.ts";
+import { linkedFolders, recipeFor, withRunLine, type Recipe } from "../verify/recipe.ts";
+import { FLAKY_TRIES, type Verified } from "../verify/verify.ts";
+import { code } from "./render/markdown.ts";
+import type { ScriptFacts } from "./render/script.ts";
+import type { FailureSummary } from "./summary.ts";
+
+/** What goes into a failure's folder, at any point of its reduction. */
+export interface Reproducer {
+  readonly summary: FailureSummary;
+  readonly failure: Failure;
+  readonly recipe: Recipe;
+  readonly facts: ScriptFacts;
+  /** With its RUN line. */
+  readonly document: Document;
+  readonly output: string;
+}
+
+/** What stays the same while a failure is reduced. */
+export interface FailureFacts extends Pick<FailureSummary, "dir" | "targets" | "sites" | "seenInInput"> {
+  readonly opsBefore: number;
+}
+
+const DATA_REMAINS = "Data from the model remains (weights or recorded values). Check that it may be shared.";
+const NAMES_REMAIN = "Names or source locations from the model remain. Check that they may be shared.";
+const PATH_REMAINS = "The program names a file by its full path. Check that the path may be shared.";
+/** Any list of floats, or more integers than a shape or a permutation has. */
+const DATA_LITERAL = /dialect_resources|dense<(\[[^>]*\.|\[([^,>]*,){8}|"0x)/;
+
+export function reproducerOf(
+  { release, version, limits, passes, lookup }: Job,
+  { dir, targets, opsBefore, sites, seenInInput }: FailureFacts,
+  { config, best, blame, notes, opinion, rate }: ReductionState,
+  verified?: Verified,
+): Reproducer {
+  const { wanted, style, plan } = config;
+  const { maxBytes } = config.options;
+  const failure = verified?.failure ?? wanted;
+  const outputs = verified?.outcome.expectedOutputs ?? [];
+  const expected = outputs.some(Boolean) ? tensorFlags(outputs, "expected") : undefined;
+  const inputsOnly = recipeFor(testRunOf(config, best), best.program, lookup.cwd);
+  const recipe = {
+    ...inputsOnly,
+    attachments: new Map([...inputsOnly.attachments, ...(expected?.files ?? [])]),
+  };
+  const document = verified?.document ?? withRunLine(printModule(best.program, style), recipe);
+
+  const runFlags = (pipeline: Pipeline): string[] =>
+    wordsOf([...(runStageIn(pipeline)?.flags ?? []), ...recipe.call]);
+  const { pipeline, reference } = recipe;
+  const [{ toolchain, tool, flags }, ...later] = withoutRunStage(pipeline);
+  const shared = sharedFlags(pipeline);
+  const framework = plan?.reference?.framework;
+  const kinds = significantKinds(best.program);
+  const keepsData = holdsData(document.text, inputsOnly);
+  const areFlagsReduced = verified && !passes.keep?.includes("flags");
+  const summary = {
+    dir,
+    kind: failure.kind,
+    message: failure.message,
+    key: wanted.key,
+    op: blamedKind(best.program, blame.ops) ?? (kinds.length <= 3 ? kinds.at(-1) : undefined),
+    opKinds: kinds,
+    sites,
+    seenInInput,
+    targets,
+    ops: { before: opsBefore, after: countOps(best.program) },
+    tool: tool.name,
+    compiler: release,
+    build: buildIn(version),
+    compile: wordsOf(flags),
+    laterStages: later.length > 0 ? later.map(stageWords) : undefined,
+    comparedWith: lastStageOf(pipeline).comparedWith?.map(stageWords),
+    run: plan && runFlags(pipeline),
+    reference: reference
+      ? {
+          compiler: plan?.reference?.release ?? release,
+          compile: wordsOf(reference[0].flags),
+          run: runFlags(reference),
+        }
+      : framework && { ...framework, compiler: frameworkTitle(framework), compile: [], run: [] },
+    acceptedBy: opinion?.objection === undefined ? opinion : undefined,
+    expected: expected?.values,
+    limits: { timeoutSeconds: limits.seconds, maxMemoryBytes: maxBytes, tolerance: plan?.tolerance },
+    neededFlags: areFlagsReduced
+      ? wordsOf(flags.filter((each) => !toolchain.isEssential?.(each) && !shared.has(each)))
+      : undefined,
+    rate,
+    frames: rulesOf(failure).hasStack ? failure.frames?.slice(0, NEAR_FRAMES) : undefined,
+    keepsData,
+    verified: verified !== undefined,
+    notes: [
+      ...notes,
+      ...(verified?.doubts ?? []),
+      ...(opinion?.objection === undefined
+        ? []
+        : [
+            `${frameworkTitle(opinion)} accepts neither this program nor a larger one that was tried: ${code(clip(opinion.objection, 300))}`,
+          ]),
+      ...(rate
+        ? [
+            `It is flaky: it failed in ${rate.failed} of ${rate.runs} runs. A target that passes may do so by chance.`,
+          ]
+        : []),
+      ...linkedFolders(recipe).map((name) => `A flag names the folder ${name}, which is not in repro.zip.`),
+      ...(keepsData ? [DATA_REMAINS] : []),
+      ...(holdsNames(document.text, best.program) ? [NAMES_REMAIN] : []),
+      ...(holdsLocalPath(document) ? [PATH_REMAINS] : []),
+    ],
+  };
+  const facts = {
+    release,
+    timeoutSeconds: limits.seconds,
+    maxBytes,
+    tries: rate ? FLAKY_TRIES : 1,
+    expected: expected && {
+      values: expected.values,
+      threshold: thresholdFor(failure, outputs, plan?.tolerance),
+    },
+  };
+  return {
+    summary,
+    failure,
+    recipe,
+    facts,
+    document,
+    output: verified?.outcome.output || `${failure.details}\n`,
+  };
+}
+
+const stageWords = ({ tool, flags }: Stage): string[] => [tool.name, ...wordsOf(flags)];
+
+function holdsData(text: string, { attachments, call }: Recipe): boolean {
+  const hasDataFile = [...attachments.keys()].some((name) => /\.(npy|bin|irpa|gguf|safetensors)$/.test(name));
+  const listsValues = call.some(({ name, value }) => name === "input" && value?.includes(" "));
+  return hasBlob(text) || DATA_LITERAL.test(text) || hasDataFile || listsValues;
+}
+
+const holdsNames = (text: string, module: Module): boolean =>
+  text.includes('loc("') || isText(module) || privateNames(module).length > 0;
+
+/**
+ * The runner takes one absolute threshold. The tolerance of the largest value could hide an error in a small one, so
+ * it is capped at half the error that was seen.
+ */
+function thresholdFor(
+  { mismatch }: Failure,
+  outputs: readonly (Tensor | undefined)[],
+  tolerance: Tolerance = {},
+): number {
+  const rounding = outputs.map((tensor) => (tensor ? largestTolerance(tensor, tolerance) : Infinity));
+  return Number(Math.min(...rounding, (mismatch?.largestError ?? 0) / 2).toPrecision(2));
+}

@@ -1,0 +1,89 @@
+/** Where a reproducer's ops stand in the user's model. */
+import { readFile } from "node:fs/promises";
+import { frameworkWith } from "../toolchains/frameworks/frameworks.ts";
+import type { LoadedInput } from "../input/load.ts";
+import { graphOf } from "../mlir-edit/ir/graph.ts";
+import type { Id, Op, Program } from "../mlir-edit/ir/ir.ts";
+import { expandedLocation, framesOf, type Location } from "../mlir-edit/ir/locations.ts";
+import { decodeString } from "../mlir-edit/ir/mentions.ts";
+import { isFunction, kindOf } from "../mlir-edit/ir/traits.ts";
+import { survivorsIn, type Module } from "../mlir-edit/module.ts";
+import type { FailureSummary, Site, Summary } from "./summary.ts";
+
+const FRAMEWORK_FILE = /^<|-packages[\\/](torch|jax|jaxlib|flax|iree)[\\/]/;
+const LIBRARY_FILE = /-packages[\\/]/;
+const MAX_IN_ROW = 3;
+
+const NAME_AT_END = /loc\("((?:[^"\\]|\\.)+)"\)\s*$/;
+
+/** Ops keep their ids through a reduction, so each is looked up in the input. `others` are more ops of the input. */
+export async function sitesOf(
+  { program, path, nodeNames }: LoadedInput,
+  result: Module,
+  others: Iterable<Id> = [],
+): Promise<Site[]> {
+  if (!program) return [];
+  const graph = graphOf(program);
+  const ops = [...survivorsIn(program, result), ...graph.find(others)].sort(
+    (a, b) => graph.order(a) - graph.order(b),
+  );
+  const lines = nodeNames === undefined ? [] : (await readFile(nodeNames, "utf8")).split("\n");
+  const sites = ops.flatMap((op) => {
+    const own = placeOf(op, program);
+    const node =
+      own?.file === path ? NAME_AT_END.exec(lines[own.line - 1] ?? "")?.[1] : nodeNameOf(op, program);
+    const at = node ?? (own && `${own.file.split(/[\\/]/).at(-1)}:${own.line}`);
+    return at === undefined ? [] : { at: decodeString(at), op: kindOf(op) };
+  });
+  return [...new Map(sites.map((site) => [`${site.at} ${site.op}`, site])).values()];
+}
+
+/** The innermost frame that is the user's own, or else one of a library other than the framework. */
+function placeOf(op: Op, program: Program): Location | undefined {
+  const graph = graphOf(program);
+  const callers = graph
+    .ancestors(op)
+    .filter(isFunction)
+    .flatMap((callee) => graph.referrers(callee));
+  const frames = [op, ...callers, ...graph.ancestors(op)].flatMap((each) => framesOf(each, program));
+  const outside = frames.filter(({ file }) => !FRAMEWORK_FILE.test(file));
+  return outside.find(({ file }) => !LIBRARY_FILE.test(file)) ?? outside[0];
+}
+
+const nodeNameOf = (op: Op, program: Program): string | undefined =>
+  kindOf(op).startsWith("onnx.") ? NAME_AT_END.exec(`loc(${expandedLocation(op, program)})`)?.[1] : undefined;
+
+const MAX_SHOWN = 8;
+
+/** A row for each failure, under `OVERVIEW_COLUMNS`. */
+export const overviewOf = ({ failures }: Summary): string[][] =>
+  failures.map(({ dir, op = "", sites = [], targets }) => {
+    const places = [...new Set(sites.map(({ at }) => at))];
+    const more = places.length > MAX_IN_ROW ? ` and ${places.length - MAX_IN_ROW} more` : "";
+    return [dir, op, places.slice(0, MAX_IN_ROW).join(", ") + more, targets.join(", ")];
+  });
+
+export const OVERVIEW_COLUMNS = ["Failure", "Op", "Sites", "Targets"];
+
+export const NO_VERDICT =
+  "The whole model was not seen to fail, only a piece of it. To check the whole, run it again without --quick or --budget.";
+
+export const REMAINDER_LINES = {
+  passes: "Without those ops, the rest of the model passes.",
+  fails: "Without those ops, the rest of the model still fails, so more may hide behind them.",
+  untried: "The rest of the model was not checked in full, so more may hide behind them.",
+};
+
+/** For the terminal and the report. */
+export function siteLines({ sites = [], opKinds }: FailureSummary): string[] {
+  if (sites.length === 0) return [];
+  const shown = sites.slice(0, MAX_SHOWN).map(({ at, op }) => `${at} (${op})`);
+  const more = sites.length > MAX_SHOWN ? ` and ${sites.length - MAX_SHOWN} more` : "";
+  const framework = sites.every(({ at }) => /\.mlir(bc)?:\d+$/.test(at)) && frameworkWith(opKinds);
+  return [
+    `In your model: ${shown.join(", ")}${more}`,
+    ...(framework
+      ? [`The input does not say where its ops came from. To see that, ${framework.keepingLocations}.`]
+      : []),
+  ];
+}

@@ -1,0 +1,56 @@
+/** Finds a Python that has a framework, or makes one. */
+import { dirname, join } from "node:path";
+import { isExecutable, which } from "../../system/files.ts";
+import { runHelper } from "../../system/helper.ts";
+import type { Scope } from "../../system/scope.ts";
+import { cached, cacheFolder, DEFAULT_RELEASE, installInVenv, packageOf } from "../iree/install.ts";
+import type { Tool, ToolLookup } from "../tools.ts";
+import type { Framework } from "./frameworks.ts";
+
+export interface PythonLookup extends ToolLookup {
+  /** `--python`. No other is then tried. */
+  readonly python?: string;
+  readonly compiler: Tool;
+}
+
+const HAS_MODULES =
+  "import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))";
+
+const cacheName = ({ name }: Framework): string => `framework-${name}`;
+
+/** The Python of the environment whose wheel holds this tool, if it is in one. */
+export function pythonBeside({ path }: Tool): string | undefined {
+  const prefix = /^(.*)\/lib\/python[^/]*\/(site|dist)-packages\//.exec(path)?.[1];
+  return [join(prefix ?? dirname(dirname(path)), "bin/python")].find(isExecutable);
+}
+
+export async function hasModules(python: string, modules: readonly string[], scope: Scope): Promise<boolean> {
+  // The root folder has no `torch.py` of the user's.
+  return (await runHelper(scope, python, ["-c", HAS_MODULES, ...modules], { cwd: "/" })).exitCode === 0;
+}
+
+/** Installs nothing. */
+export async function findPython(
+  framework: Framework,
+  { python, compiler, cwd, scope }: PythonLookup,
+): Promise<string | undefined> {
+  const inCache = join(cacheFolder(), cacheName(framework), "bin/python");
+  for (const each of new Set(
+    python ? [which(python, cwd)] : [pythonBeside(compiler), which("python3"), inCache],
+  ))
+    if (each && isExecutable(each) && (await hasModules(each, framework.packages, scope))) return each;
+  return undefined;
+}
+
+export async function installFramework(framework: Framework, lookup: ToolLookup): Promise<string> {
+  const { title, packages, megabytes } = framework;
+  const venv = await cached(cacheName(framework), async (folder) => {
+    const size = megabytes < 1000 ? `${megabytes} MB` : `${megabytes / 1000} GB`;
+    lookup.notify(
+      `Installing ${title} into ${cacheFolder()}, which takes about ${size}. This happens once. To use your own, give --python.`,
+    );
+    // IREE's runtime reads files of parameters.
+    await installInVenv(folder, [...packages, packageOf(DEFAULT_RELEASE, "runtime")], lookup);
+  });
+  return join(venv, "bin/python");
+}

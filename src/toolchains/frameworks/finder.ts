@@ -1,0 +1,63 @@
+import type { Program } from "../../mlir-edit/ir/ir.ts";
+import { messageOf, UsageError } from "../../system/errors.ts";
+import { which } from "../../system/files.ts";
+import { findPython, installFramework, type PythonLookup } from "./environment.ts";
+import { FrameworkProcess } from "./framework-process.ts";
+import { frameworkOf, type Framework } from "./frameworks.ts";
+
+/** A framework that is no larger than this is installed without being asked for. */
+const SMALL_MEGABYTES = 300;
+
+/** Finds the frameworks that a run needs, and keeps one process for each. */
+export class FrameworkFinder {
+  private readonly found = new Map<Framework, Promise<FrameworkProcess | undefined>>();
+  private readonly unusable = new Set<Framework>();
+
+  constructor(private readonly lookup: PythonLookup) {
+    const { python, cwd } = lookup;
+    if (python !== undefined && !which(python, cwd))
+      throw new UsageError(`--python ${python} is not a program. Check its path.`);
+  }
+
+  /** For one that the user has asked for. It is installed if need be. */
+  async require(framework: Framework): Promise<FrameworkProcess> {
+    const { python } = this.lookup;
+    const found = await this.find(framework, python === undefined);
+    if (found) return found;
+    throw new UsageError(
+      `${python} lacks ${framework.title}. Run: ${python} -m pip install ${framework.packages.join(" ")}`,
+    );
+  }
+
+  /** The program's own framework, if it is at hand. It is optional, so whatever keeps it from starting is only a notice. */
+  async of(program: Program): Promise<FrameworkProcess | undefined> {
+    const { python, scope, notify } = this.lookup;
+    const framework = frameworkOf(program);
+    if (!framework || this.unusable.has(framework)) return undefined;
+    try {
+      const process = await this.find(
+        framework,
+        python === undefined && framework.megabytes <= SMALL_MEGABYTES,
+      );
+      await process?.version();
+      return process;
+    } catch (error) {
+      scope.deadline.throwIfAborted();
+      if (!this.unusable.has(framework)) notify(`Going on without ${framework.title}. ${messageOf(error)}`);
+      this.unusable.add(framework);
+      return undefined;
+    }
+  }
+
+  private find(framework: Framework, mayInstall: boolean): Promise<FrameworkProcess | undefined> {
+    const open = async (): Promise<FrameworkProcess | undefined> => {
+      const python =
+        (await findPython(framework, this.lookup)) ??
+        (mayInstall ? await installFramework(framework, this.lookup) : undefined);
+      return python === undefined ? undefined : new FrameworkProcess(framework, python, this.lookup.scope);
+    };
+    const found = this.found.get(framework) ?? open();
+    this.found.set(framework, found);
+    return found;
+  }
+}

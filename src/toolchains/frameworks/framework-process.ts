@@ -1,0 +1,120 @@
+import { readdir, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import pLimit from "p-limit";
+import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
+import type { Scope } from "../../system/scope.ts";
+import type { Tensor } from "../../tensors/tensor.ts";
+import { FrameworkServer, type RequestLimits } from "./framework-server.ts";
+import type { Framework } from "./frameworks.ts";
+import { programData } from "./program-data.ts";
+
+/** A call of one function of a program. */
+export interface FrameworkCall {
+  readonly program: Program;
+  readonly entry: Op;
+  readonly inputs: readonly Tensor[];
+  readonly areInputsMadeUp?: boolean;
+  /** The values of the runner's `--parameters`, with absolute paths. */
+  readonly parameters?: readonly string[];
+}
+
+/** The framework's part of `repro.py`. */
+export interface PythonSource {
+  /** Imports, and a function `reference(*inputs)` that returns a list of arrays. */
+  readonly source: string;
+  /** An expression for each input. */
+  readonly inputs: readonly string[];
+  readonly files: ReadonlyMap<string, Buffer>;
+}
+
+export interface Rejection {
+  readonly error: string;
+  /** The process gave no answer, so the error says nothing about the program. */
+  readonly isInconclusive?: boolean;
+}
+
+/** One resident Python with a framework, because importing that can take longer than a compile. */
+export class FrameworkProcess {
+  private readonly server: FrameworkServer;
+  private readonly oneAtATime = pLimit(1);
+
+  constructor(
+    readonly framework: Framework,
+    python: string,
+    private readonly scope: Scope,
+  ) {
+    this.server = new FrameworkServer(framework, python, scope);
+  }
+
+  /** Starts the process, unless it has been started before. */
+  version(): Promise<string> {
+    return this.server.version();
+  }
+
+  /** `elements` are the types that the results are wanted in. */
+  evaluate(
+    call: FrameworkCall,
+    elements: readonly string[],
+    limits: RequestLimits,
+  ): Promise<{ outputs: Tensor[] } | Rejection> {
+    return this.request(
+      { action: "evaluate", results: elements },
+      call,
+      limits,
+      async ({ shapes }: { shapes: number[][] }, folder) => {
+        const outputs = shapes.map(async (shape, i) => ({
+          shape,
+          element: elements[i] ?? "",
+          data: await readFile(join(folder, `result-${i}`)),
+        }));
+        return { outputs: await Promise.all(outputs) };
+      },
+    );
+  }
+
+  /** Whether the program is legal. It is false without an error where that cannot be told. */
+  check(call: FrameworkCall, limits: RequestLimits): Promise<{ isLegal: boolean } | Rejection> {
+    return this.request({ action: "check" }, call, limits, (reply: { isLegal: boolean }) =>
+      Promise.resolve(reply),
+    );
+  }
+
+  export(call: FrameworkCall, limits: RequestLimits): Promise<PythonSource | Rejection> {
+    return this.request(
+      { action: "export" },
+      call,
+      limits,
+      async (reply: Omit<PythonSource, "files">, folder) => {
+        const names = await readdir(join(folder, "files"));
+        const files = names.map(async (name) => [name, await readFile(join(folder, "files", name))] as const);
+        return { ...reply, files: new Map(await Promise.all(files)) };
+      },
+    );
+  }
+
+  private request<Reply, T>(
+    action: object,
+    { program, entry, inputs, areInputsMadeUp = false, parameters = [] }: FrameworkCall,
+    limits: RequestLimits,
+    read: (reply: Reply, folder: string) => Promise<T>,
+  ): Promise<T | Rejection> {
+    return this.oneAtATime(() =>
+      this.scope.scratch.withFolder(async (folder) => {
+        limits.signal?.throwIfAborted();
+        for (const [i, { data }] of inputs.entries()) await writeFile(join(folder, `input-${i}`), data);
+        const request = {
+          ...action,
+          folder,
+          areInputsMadeUp,
+          program: programData(program, entry, parameters),
+          inputs: inputs.map(({ shape, element }) => ({ shape, element })),
+        };
+        const { line, trouble } = await this.server.ask(JSON.stringify(request), limits);
+        limits.signal?.throwIfAborted();
+        if (line === undefined) return { error: trouble, isInconclusive: true };
+        const reply = JSON.parse(line) as Reply & Partial<Rejection>;
+        return reply.error === undefined ? read(reply, folder) : { error: reply.error };
+      }),
+    );
+  }
+}

@@ -1,0 +1,109 @@
+import { EnvironmentError } from "../../system/errors.ts";
+import { helperLimits, whyStopped } from "../../system/helper.ts";
+import { LimitMonitor } from "../../system/limit-monitor.ts";
+import { startServer, wasKilledFromOutside, type Server } from "../../system/process.ts";
+import { pythonFile } from "../../system/python.ts";
+import type { Scope } from "../../system/scope.ts";
+import { quoted } from "../../system/text.ts";
+import type { Framework } from "./frameworks.ts";
+
+export interface RequestLimits {
+  readonly seconds?: number;
+  /** A request that has no signal is part of the final check, which the budget does not end. */
+  readonly signal?: AbortSignal;
+}
+
+/** A line from the process, or else why there is none. */
+type Answer =
+  | { readonly line: string; readonly trouble?: undefined }
+  | { readonly line?: undefined; readonly trouble: string; readonly wasKilled: boolean };
+
+/** When the budget ends, a request gets this long to finish, so that the final check need not start Python again. */
+const GRACE_MS = 500;
+
+/** Keeps the Python process of one framework running within the run's limits, and starts it again when it has ended. */
+export class FrameworkServer {
+  private running?: { readonly server: Server; readonly greeting: Promise<Answer> };
+  private knownVersion?: Promise<string>;
+
+  constructor(
+    private readonly framework: Framework,
+    private readonly python: string,
+    private readonly scope: Scope,
+  ) {
+    scope.defer(async () => {
+      this.running?.server.stop();
+      await this.running?.server.ended;
+    });
+  }
+
+  version(): Promise<string> {
+    const { python, framework, scope } = this;
+    const greet = (): Promise<Answer> => this.start({ signal: scope.deadline }).greeting;
+    return (this.knownVersion ??= againIfKilled(greet).then(({ line, trouble }) => {
+      if (line !== undefined) return (JSON.parse(line) as { version: string }).version;
+      scope.deadline.throwIfAborted();
+      throw new EnvironmentError(`${python} cannot import ${framework.title}:\n${quoted(trouble)}`);
+    }));
+  }
+
+  /** A request that is cancelled runs to its end, which is quicker than a restart. */
+  async ask(request: string, limits: RequestLimits): Promise<Answer> {
+    const answer = await againIfKilled(async () => {
+      const { server, greeting } = this.start(limits);
+      const greeted = await greeting;
+      return greeted.line === undefined ? greeted : this.exchange(server, request, limits);
+    });
+    this.scope.signal.throwIfAborted();
+    return answer;
+  }
+
+  private start({ signal }: RequestLimits): NonNullable<typeof this.running> {
+    if (this.running) return this.running;
+    const folder = this.scope.scratch.root;
+    const args = ["-B", pythonFile("frameworks/serve.py"), this.framework.name];
+    const server = startServer(this.python, args, { cwd: folder, env: { TMPDIR: folder } });
+    return (this.running = { server, greeting: this.exchange(server, undefined, { signal }) });
+  }
+
+  private async exchange(
+    server: Server,
+    request: string | undefined,
+    { seconds = Infinity, signal }: RequestLimits,
+  ): Promise<Answer> {
+    const { scope } = this;
+    let stoppedFor: string | undefined;
+    const stop = (reason: string): void => {
+      stoppedFor ??= reason;
+      server.stop();
+    };
+    const monitor: LimitMonitor = new LimitMonitor(server.pid, { ...helperLimits(scope), seconds }, () => {
+      const { exceeded, seconds: taken } = monitor.measurement;
+      stop(taken > seconds ? "It ran out of time." : `It ${whyStopped(exceeded, scope)}.`);
+    });
+    const end = signal ? scope.deadline : scope.signal;
+    let timer: NodeJS.Timeout | undefined;
+    const onEnd = (): void => {
+      timer = setTimeout(stop, scope.signal.aborted ? 0 : GRACE_MS, "The budget ran out.");
+    };
+    if (end.aborted) onEnd();
+    else end.addEventListener("abort", onEnd);
+
+    const line = await server.exchange(request);
+    monitor.stop();
+    clearTimeout(timer);
+    end.removeEventListener("abort", onEnd);
+    if (line !== undefined) return { line };
+
+    this.running = undefined;
+    const wasKilled = stoppedFor === undefined && wasKilledFromOutside({ signal: await server.ended });
+    const lastLines = server.log().trim().split("\n").slice(-3).join("\n");
+    const cause = wasKilled ? "It was killed from outside." : lastLines || "It crashed.";
+    return { trouble: stoppedFor ?? cause, wasKilled };
+  }
+}
+
+async function againIfKilled(attempt: () => Promise<Answer>): Promise<Answer> {
+  const answer = await attempt();
+  return answer.line === undefined && answer.wasKilled ? attempt() : answer;
+}
