@@ -3,7 +3,7 @@ import { gatherFacts } from "./explain/facts.ts";
 import type { Job } from "./input/job.ts";
 import type { LoadedInput } from "./input/load.ts";
 import type { Observation } from "./find/observe.ts";
-import type { ObservedFailure } from "./oracle/config.ts";
+import type { Finding } from "./oracle/config.ts";
 import { SideFindings } from "./oracle/side-findings.ts";
 import { reduceFailure, type FinishedReduction } from "./reduce/reduce.ts";
 import type { ReductionHooks } from "./reduce/reduction.ts";
@@ -17,7 +17,7 @@ import { verify } from "./verify/verify.ts";
 
 /** Takes each failure of a run from its first sighting to a finished folder. */
 export class Reproducers {
-  private readonly folders = new Map<ObservedFailure, FailureFolder>();
+  private readonly folders = new Map<Finding, FailureFolder>();
   private readonly sideFindings = new SideFindings();
   private isComplete = true;
 
@@ -41,29 +41,29 @@ export class Reproducers {
   }
 
   /** The failures are worked on at once, each with an even share of the jobs. */
-  async add(failures: readonly ObservedFailure[]): Promise<void> {
+  async add(failures: readonly Finding[]): Promise<void> {
     const { job, session, input, folders, sideFindings } = this;
     const { scope, runner } = session;
-    const wanted = failures.filter((observed) => !observed.failure.isUnmatched && !folders.has(observed));
+    const wanted = failures.filter((finding) => !finding.failure.isUnmatched && !folders.has(finding));
     let unfinished = wanted.length;
     const jobs = (): number => Math.ceil(runner.config.pool.jobs / unfinished);
-    const finished = wanted.map(async (observed) => {
-      const folder = new FailureFolder(job, session, this.results, input, folders.size, observed);
-      folders.set(observed, folder);
-      sideFindings.exclude(observed.failure);
+    const finished = wanted.map(async (finding) => {
+      const folder = new FailureFolder(job, session, this.results, input, folders.size, finding);
+      folders.set(finding, folder);
+      sideFindings.exclude(finding.failure);
       const stored = this.canReplay ? undefined : folder.storedCase;
       const resumed =
-        stored && (await beforeDeadline(scope, () => resumeFrom(stored, job, session, observed)));
-      const start = resumed ?? { observed, input };
+        stored && (await beforeDeadline(scope, () => resumeFrom(stored, job, session, finding)));
+      const start = resumed ?? { finding, input };
       return shrinkOne(job, session, start, folder, { jobs, sideFindings }).finally(() => unfinished--);
     });
     if (!(await Promise.all(finished.map((each) => scope.track(each)))).every(Boolean))
       this.isComplete = false;
   }
 
-  async addBlocker({ observed, sites, targets }: Blocker): Promise<void> {
-    await this.add([observed]);
-    await this.folders.get(observed)?.addSites(sites, targets);
+  async addBlocker({ finding, sites, targets }: Blocker): Promise<void> {
+    await this.add([finding]);
+    await this.folders.get(finding)?.addSites(sites, targets);
   }
 
   async finish(remainder?: Summary["remainder"]): Promise<Summary> {

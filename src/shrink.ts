@@ -57,7 +57,7 @@ async function reduceAll(job: Job, session: Session, observation: Observation): 
   if (reproducers.isEmpty && !session.scope.deadline.aborted)
     throw nothingMatches(
       job,
-      blockers.map(({ observed }) => observed.failure.message),
+      blockers.map(({ finding }) => finding.failure.message),
     );
   return reproducers.finish(remainder);
 }

@@ -106,7 +106,7 @@ export async function perform(
         tryEveryTarget(...given, { triesOnce: true }),
       );
       const { blockers, remainder } = await findBlockers(prepared, session, observation);
-      const matched = blockers.filter(({ observed }) => !observed.failure.isUnmatched);
+      const matched = blockers.filter(({ finding }) => !finding.failure.isUnmatched);
       if (task.failure === undefined) return { ...triage(matched, observation.input), remainder };
       const wanted = matched.find((each) => identityOfBlocker(each) === task.failure);
       if (!wanted) return { error: "it no longer fails as it did when it was first tried" };
@@ -129,13 +129,13 @@ export async function perform(
 }
 
 /** One model can hide the same message several times, on different ops. */
-const identityOfBlocker = ({ observed: { failure, part }, pattern }: Blocker): string =>
+const identityOfBlocker = ({ finding: { failure, part }, pattern }: Blocker): string =>
   identityOf(failure) +
   (part && pattern && rulesOf(failure).grouping !== "key" ? ` ${kindOf(pattern.anchor)}` : "");
 
 function triage(blockers: readonly Blocker[], { program }: LoadedInput): Omit<TaskResult, "calls"> {
   const symptoms = blockers.map((blocker): Symptom => {
-    const { failure, seconds, part } = blocker.observed;
+    const { failure, seconds, part } = blocker.finding;
     const { stage, kind, key, message, symbols, frames = [] } = failure;
     const blamed =
       program && rulesOf(failure).grouping === "op"

@@ -2,7 +2,7 @@
 import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import type { Program } from "../mlir-edit/ir/ir.ts";
 import { tensorType } from "../mlir-edit/ir/types.ts";
-import { testRunOf, type OracleConfig } from "../oracle/config.ts";
+import { testOf, type OracleConfig } from "../oracle/config.ts";
 import { entryIn } from "../oracle/data/entry.ts";
 import { FailureOracle } from "../oracle/oracle.ts";
 import { FrameworkControl } from "../reduce/refinements/framework.ts";
@@ -23,7 +23,7 @@ interface Tried {
   readonly testCase: Case;
 }
 
-interface Finding {
+interface Varied {
   readonly variation: Variation;
   readonly tried: readonly Tried[];
   /** A size that fails, where the one below it passes. */
@@ -74,7 +74,7 @@ const passes = ({ result }: Tried): boolean => result === "passes";
 const listed = (lead: string, items: readonly string[]): string[] =>
   items.length > 0 ? [`${lead} ${[...new Set(items)].join(", ")}`] : [];
 
-async function vary(stored: StoredReproducer, variation: Variation): Promise<Finding> {
+async function vary(stored: StoredReproducer, variation: Variation): Promise<Varied> {
   const { variants, withSize, value } = variation;
   const all = await Promise.all(variants.map((variant) => tryVariant(stored, variant)));
   const tried = all.filter((each) => each !== undefined);
@@ -104,8 +104,8 @@ async function tryVariant(
   const control = new FrameworkControl(config.frameworks, config, stored.folder);
   for (const program of programs.filter((each) => each !== undefined)) {
     const testCase = withFittingInputs(config, program);
-    const { source } = testRunOf(config, testCase ?? config.start);
-    if (!testCase || source.key === testRunOf(config, config.start).source.key) continue;
+    const { source } = testOf(config, testCase ?? config.start);
+    if (!testCase || source.key === testOf(config, config.start).source.key) continue;
     if ((await config.printer?.verifies(source, session.scope.deadline)) === false) continue;
     if ((await control.opinionOn(testCase, session.scope.deadline))?.objection !== undefined) continue;
     const result = await resultOf(stored, testCase);
@@ -131,7 +131,7 @@ function withFittingInputs({ start, plan }: OracleConfig, program: Program): Cas
   return inputs.length === argumentsOf(entry).length ? { ...testCase, inputs: new Map(inputs) } : undefined;
 }
 
-function describeNeed({ variation: { kind, what, value }, tried, threshold }: Finding): string {
+function describeNeed({ variation: { kind, what, value }, tried, threshold }: Varied): string {
   const labels = (result: Tried["result"]): string =>
     [...new Set(tried.filter((each) => each.result === result).map(({ label }) => label))].join(", ");
   const need =
@@ -144,10 +144,10 @@ function describeNeed({ variation: { kind, what, value }, tried, threshold }: Fi
   return `needs ${need}${others}: it passes with ${labels("passes")}`;
 }
 
-function describeFree(findings: readonly Finding[]): string[] {
-  const valuesOf = ({ variation, tried }: Finding): string =>
+function describeFree(findings: readonly Varied[]): string[] {
+  const valuesOf = ({ variation, tried }: Varied): string =>
     [variation.value, ...tried.map(({ label }) => label)].join(", ");
-  const ofKind = (...kinds: Variation["kind"][]): Finding[] =>
+  const ofKind = (...kinds: Variation["kind"][]): Varied[] =>
     findings.filter(({ variation }) => kinds.includes(variation.kind));
   const others = ofKind("dynamic", "dimension", "rank", "setting", "constant").map(
     (each) => `${each.variation.what} (${valuesOf(each)})`,

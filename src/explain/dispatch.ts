@@ -2,11 +2,11 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { loadWith } from "../input/load.ts";
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
-import { testRunOf } from "../oracle/config.ts";
+import { testOf } from "../oracle/config.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import { findFailure } from "../oracle/outcome.ts";
 import { fromFile } from "../oracle/source.ts";
-import { runTest } from "../oracle/test-run.ts";
+import { runTest } from "../oracle/run-test.ts";
 import type { Settings } from "../reduce/config.ts";
 import { PASSES } from "../reduce/passes/index.ts";
 import { selectPasses } from "../reduce/passes/selection.ts";
@@ -48,7 +48,7 @@ export async function failingDispatch(
       context: { isEssential },
       notes: [],
     };
-    if (!findFailure(wanted, await runTest(runner, testRunOf(alone, alone.start), config.options))) continue;
+    if (!findFailure(wanted, await runTest(runner, testOf(alone, alone.start), config.options))) continue;
     const reduction = new Reduction(alone, session, hooks);
     await reduction.run();
     return (await testAsWritten(reduction.state, runner, false))?.document;

@@ -1,4 +1,4 @@
-import { testRunOf } from "../oracle/config.ts";
+import { testOf } from "../oracle/config.ts";
 import type { Outcome } from "../oracle/outcome.ts";
 import type { Runner } from "../oracle/runner.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
@@ -12,7 +12,7 @@ export async function compileForDump(
   dump: { flags(folder: string): Flag[] },
 ): Promise<{ folder: string; outcome: Outcome }> {
   const folder = await runner.config.scope.scratch.folder();
-  const { pipeline, source } = testRunOf(config, {
+  const { pipeline, source } = testOf(config, {
     ...best,
     flags: withFlags(best.flags, dump.flags(folder)),
   });

@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { allStages, type Job } from "../input/job.ts";
 import { hasBlob, writeDocument } from "../mlir-edit/syntax/blobs.ts";
 import type { ShrinkOptions } from "../options.ts";
-import { testRunOf } from "../oracle/config.ts";
+import { testOf } from "../oracle/config.ts";
 import { Recordings } from "../oracle/data/recordings.ts";
 import { Journal } from "../oracle/journal.ts";
 import { Runner } from "../oracle/runner.ts";
@@ -169,7 +169,7 @@ async function explainReproducer(
   const own = (await readdir(folder)).filter(
     (name) => FAILURE_FILE.test(name) && !/\.(zip|vmfb|md)$/.test(name),
   );
-  const named = attachedFiles(recipeFor(testRunOf(config, config.start), config.start.program, folder));
+  const named = attachedFiles(recipeFor(testOf(config, config.start), config.start.program, folder));
   await writeZip(
     folder,
     [...new Set([...own, ...named])].filter((name) => isFile(join(folder, name))),

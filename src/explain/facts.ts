@@ -1,11 +1,11 @@
 /** What a maintainer asks about a reproducer: where else it fails, from which phase on, and in which dispatch. */
 
 import { countOps } from "../mlir-edit/module.ts";
-import { testRunOf } from "../oracle/config.ts";
+import { testOf } from "../oracle/config.ts";
 import { mayBeSameFailure } from "../oracle/failure.ts";
 import { findFailure, type Outcome } from "../oracle/outcome.ts";
 import type { Runner } from "../oracle/runner.ts";
-import { runTest } from "../oracle/test-run.ts";
+import { runTest } from "../oracle/run-test.ts";
 import { FRAMEWORK_SECONDS, frameworkCallOf } from "../reduce/refinements/framework.ts";
 import type { Settings } from "../reduce/config.ts";
 import type { ReductionHooks, ReductionState } from "../reduce/reduction.ts";
@@ -41,7 +41,7 @@ export async function gatherFacts(
 
 async function tryOtherTargets(runner: Runner, { config, best, rate }: ReductionState): Promise<TargetRow[]> {
   if (!config.pipeline[0].toolchain.otherTargets) return [];
-  const test = testRunOf(config, best);
+  const test = testOf(config, best);
   const own: TargetRow = {
     target: targetIn(test.pipeline) ?? "its own target",
     result: "fails the same way",

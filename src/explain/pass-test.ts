@@ -13,7 +13,7 @@ import { mayBeSameFailure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Printer } from "../oracle/printer.ts";
 import { fromDocument, fromFile, type Source } from "../oracle/source.ts";
-import { runTest } from "../oracle/test-run.ts";
+import { runTest } from "../oracle/run-test.ts";
 import { genericConfig } from "../reduce/config.ts";
 import { Reduction, type ReductionState } from "../reduce/reduction.ts";
 import { parsePipeline, passName, PIPELINE_FLAG, plainerPipelines } from "../reduce/search/pass-pipeline.ts";
@@ -137,8 +137,8 @@ async function reduceSnapshot(
     const failure = outcome.failures.find((each) => mayBeSameFailure(config.wanted, each));
     if (!failure) continue;
     const part = { program, blame: blameIn(failure, program, "plain") };
-    const observed = { failure, targets: [], pipeline: [stage], seconds: outcome.seconds, part } as const;
-    const alone = await genericConfig(job, session, observed, { program, style: "plain", printer });
+    const finding = { failure, targets: [], pipeline: [stage], seconds: outcome.seconds, part } as const;
+    const alone = await genericConfig(job, session, finding, { program, style: "plain", printer });
     const reduction = new Reduction(
       { ...alone, context: { ...alone.context, isEssential: ({ name }) => name === PIPELINE_FLAG } },
       session,

@@ -2,7 +2,7 @@
 import { graphOf } from "../mlir-edit/ir/graph.ts";
 import type { Program } from "../mlir-edit/ir/ir.ts";
 import { symbolName } from "../mlir-edit/ir/traits.ts";
-import { testRunOf } from "../oracle/config.ts";
+import { testOf } from "../oracle/config.ts";
 import { passName } from "../reduce/search/pass-pipeline.ts";
 import { flag, withFlags } from "../system/flags.ts";
 import type { StoredReproducer } from "./stored-reproducer.ts";
@@ -30,7 +30,7 @@ export interface PassRun {
 
 /** Every pass that the reproducer goes through, up to the one that fails. */
 export async function tracePasses({ config, session: { runner } }: StoredReproducer): Promise<PassRun[]> {
-  const { pipeline, source } = testRunOf(config, config.start);
+  const { pipeline, source } = testOf(config, config.start);
   const [first] = pipeline;
   const flags = withFlags(first.flags, [
     ...(first.toolchain.printsPasses ?? []),

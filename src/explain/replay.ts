@@ -4,7 +4,7 @@ import { hasKeyOf } from "../oracle/failure.ts";
 import { Journal } from "../oracle/journal.ts";
 import { Runner, unlessNoOutput } from "../oracle/runner.ts";
 import { fromFile } from "../oracle/source.ts";
-import { runTest, type TestRun } from "../oracle/test-run.ts";
+import { runTest, type Test } from "../oracle/run-test.ts";
 import { storedOutputs } from "../oracle/references/stored-outputs.ts";
 import { missingVariable, type StoredCommands } from "../result/stored-commands.ts";
 import type { FailureSummary } from "../result/summary.ts";
@@ -80,7 +80,7 @@ export async function replay(stored: StoredFailure, tool: Tool, scope: Scope): P
 async function storedTest(
   { failure: { expected = [], limits }, folder, commands }: StoredFailure,
   tool: Tool,
-): Promise<TestRun | undefined> {
+): Promise<Test | undefined> {
   const [compile, ...laterCommands] = commands.compiling;
   const source = await fromFile(join(folder, REPRO_FILE));
   const [later, reference] = [

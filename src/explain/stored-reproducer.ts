@@ -77,12 +77,12 @@ export async function openReproducer(
   const observation = await observe(job, session).catch((error: unknown) => {
     if (!(error instanceof NothingFailsError)) throw error;
   });
-  const observed = observation?.failures.find(({ failure }) => hasKeyOf(summary, failure));
-  if (!observation || !observed) return undefined;
+  const finding = observation?.failures.find(({ failure }) => hasKeyOf(summary, failure));
+  if (!observation || !finding) return undefined;
   const { input } = observation;
   const config = isParsed(input)
-    ? await genericConfig(job, session, observed, input)
-    : await textConfig(job, session, observed, input);
+    ? await genericConfig(job, session, finding, input)
+    : await textConfig(job, session, finding, input);
   const options = await optionsOf(job.compiler.tool, job.lookup);
   return {
     summary,

@@ -1,9 +1,9 @@
 import { structuredPatch } from "diff";
 import type { Module } from "../mlir-edit/module.ts";
 import { readDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
-import { testRunOf } from "../oracle/config.ts";
+import { testOf } from "../oracle/config.ts";
 import { fromFile } from "../oracle/source.ts";
-import { runTest } from "../oracle/test-run.ts";
+import { runTest } from "../oracle/run-test.ts";
 import type { Case } from "../reduce/search/case.ts";
 import { withoutRunStage } from "../toolchains/pipeline.ts";
 import { recipeFor, withRunLine } from "../verify/recipe.ts";
@@ -17,12 +17,12 @@ export async function writtenTwin(
 ): Promise<{ document: Document; change: string; diff: string } | undefined> {
   const { printer, options } = config;
   const customFormOf = async (testCase: Case<Module>): Promise<string | undefined> =>
-    (await printer?.print(testRunOf(config, testCase).source, "custom"))?.path;
+    (await printer?.print(testOf(config, testCase).source, "custom"))?.path;
   const original = await customFormOf(config.start);
   for (const { change, testCase } of twins) {
     const path = await customFormOf(testCase);
     if (original === undefined || path === undefined) continue;
-    const test = testRunOf(config, testCase);
+    const test = testOf(config, testCase);
     const { failures } = await runTest(session.runner, { ...test, source: await fromFile(path) }, options);
     if (failures.length > 0) continue;
     const [before, after] = await Promise.all([readDocument(original), readDocument(path)]);

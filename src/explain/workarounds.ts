@@ -3,11 +3,11 @@ import type { Job, Target } from "../input/job.ts";
 import { load } from "../input/load.ts";
 import { planRun } from "../input/run.ts";
 import { indexesByData } from "../mlir-edit/ir/semantics.ts";
-import { testRunOf } from "../oracle/config.ts";
+import { testOf } from "../oracle/config.ts";
 import { hasKeyOf, type Failure } from "../oracle/failure.ts";
 import { FailureOracle } from "../oracle/oracle.ts";
 import { unlessNoOutput, type Runner } from "../oracle/runner.ts";
-import { runTest, type TestRun } from "../oracle/test-run.ts";
+import { runTest, type Test } from "../oracle/run-test.ts";
 import { frameworkCallOf } from "../reduce/refinements/framework.ts";
 import { frameworkReference } from "../oracle/references/framework.ts";
 import { pipelineReference } from "../oracle/references/pipeline.ts";
@@ -110,7 +110,7 @@ async function newestRelease({ summary, job, session }: StoredReproducer): Promi
 async function tryOnReproducer(
   stored: StoredReproducer,
   candidate: Candidate,
-  valueCheck: () => Promise<TestRun | undefined>,
+  valueCheck: () => Promise<Test | undefined>,
 ): Promise<Found | undefined> {
   const { config, session } = stored;
   const pipeline = candidate.apply(config.pipeline);
@@ -134,9 +134,9 @@ function valueCheckOf({
   session: { runner },
   job,
   folder,
-}: StoredReproducer): () => Promise<TestRun | undefined> {
+}: StoredReproducer): () => Promise<Test | undefined> {
   const { start, options, frameworks } = config;
-  const find = async (): Promise<TestRun | undefined> => {
+  const find = async (): Promise<Test | undefined> => {
     const call = frameworkCallOf(config, start, folder);
     if (!call || !(await siblingOf(job.compiler.tool, "iree-run-module"))) return undefined;
     const command = parseRunCommand("", "--run", folder);
@@ -145,7 +145,7 @@ function valueCheckOf({
       : await withRunStage(config.pipeline, command, true, job.lookup);
     const plan = config.plan ?? planRun({ command, tolerance: {} }, call.program, start.flags).plan;
     if (!plan) return undefined;
-    const test = { pipeline, source: testRunOf(config, start).source, call: plan.call };
+    const test = { pipeline, source: testOf(config, start).source, call: plan.call };
     const framework = await frameworks.of(call.program);
     const references = [
       ...(framework ? [await frameworkReference(framework, pipeline, folder)] : []),
@@ -160,7 +160,7 @@ function valueCheckOf({
     // A failed run is no fault of a flag's if it fails on another target too, or if made-up indices may be out of range.
     return failsElsewhere || indexesByData(call.program) ? undefined : test;
   };
-  let found: Promise<TestRun | undefined> | undefined;
+  let found: Promise<Test | undefined> | undefined;
   return () => (found ??= find());
 }
 

@@ -2,9 +2,9 @@ import type { Job } from "../input/job.ts";
 import { graphOf } from "../mlir-edit/ir/graph.ts";
 import type { Call } from "../oracle/execute.ts";
 import type { Failure } from "../oracle/failure.ts";
-import type { Reference } from "../oracle/references/reference.ts";
+import type { ValueReference } from "../oracle/references/values.ts";
 import type { RunOptions } from "../oracle/runner.ts";
-import { runTest, type TestRun } from "../oracle/test-run.ts";
+import { runTest, type Test } from "../oracle/run-test.ts";
 import { frameworkReference } from "../oracle/references/framework.ts";
 import { pipelineReference } from "../oracle/references/pipeline.ts";
 import { storedOutputs } from "../oracle/references/stored-outputs.ts";
@@ -13,7 +13,7 @@ import { compare } from "../tensors/compare.ts";
 import { typedLike, type Tensor } from "../tensors/tensor.ts";
 import { onOtherTargets, targetIn } from "../toolchains/pipeline.ts";
 
-type StoredTest = TestRun & { readonly call: Call; readonly reference: Reference };
+type StoredTest = Test & { readonly call: Call; readonly reference: ValueReference };
 
 /**
  * Another target or the program's framework, if it gives the stored outputs: it can then say what any part of the
@@ -25,7 +25,7 @@ export async function referenceInPlaceOfStored(
   test: StoredTest,
   wrong: Failure,
   options: RunOptions,
-): Promise<Reference> {
+): Promise<ValueReference> {
   const { source, call, tolerance = {} } = test;
   for (const pipeline of onOtherTargets(test.pipeline)) {
     if ((await runTest(runner, { ...test, pipeline }, options)).failures.length > 0) continue;

@@ -14,7 +14,7 @@ import { countOps } from "../mlir-edit/module.ts";
 import { ASSUMED_SECONDS, canTryPieces, failuresOfPieces } from "./pieces.ts";
 import { tryEveryTarget, type InputFailures } from "./whole-input.ts";
 import { tryEmptyModule } from "./validate.ts";
-import type { ObservedFailure } from "../oracle/config.ts";
+import type { Finding } from "../oracle/config.ts";
 import { isSameFailure } from "../oracle/failure.ts";
 import { findFailure } from "../oracle/outcome.ts";
 import { genericConfig } from "../reduce/config.ts";
@@ -77,14 +77,14 @@ export async function tryWithEarlySearch(
 
 interface Progress {
   /** What the whole input shows, on the targets that have finished. */
-  readonly verdicts: Map<Target, readonly ObservedFailure[]>;
+  readonly verdicts: Map<Target, readonly Finding[]>;
   /** The failures of pieces that have been reduced, and that no cut has made. */
-  readonly found: ObservedFailure[];
+  readonly found: Finding[];
 }
 
 class EarlySearch {
-  private readonly tried = new Set<ObservedFailure>();
-  private readonly artefacts: ObservedFailure[] = [];
+  private readonly tried = new Set<Finding>();
+  private readonly artefacts: Finding[] = [];
   private folders = 0;
 
   private constructor(
@@ -113,14 +113,14 @@ class EarlySearch {
     const { job, session, input, progress } = this;
     const searchOn = async (target: Target): Promise<void> => {
       for await (const failures of failuresOfPieces(job, session, input, target, this.jobs)) {
-        for (const observed of failures)
-          if (!progress.verdicts.has(target) && (await this.tryFailure(observed)) && job.quick)
+        for (const finding of failures)
+          if (!progress.verdicts.has(target) && (await this.tryFailure(finding)) && job.quick)
             return onEnough();
         if (progress.verdicts.has(target)) break;
       }
       // Other targets may take much longer.
-      for (const observed of progress.verdicts.get(target) ?? [])
-        await new Reduction(await genericConfig(job, session, observed, input), session, this).run();
+      for (const finding of progress.verdicts.get(target) ?? [])
+        await new Reduction(await genericConfig(job, session, finding, input), session, this).run();
     };
     await Promise.all(job.targets.map((target) => session.scope.track(searchOn(target))));
   }
@@ -133,10 +133,10 @@ class EarlySearch {
   };
 
   /** Returns whether the failure is new, and has given a reproducer. */
-  private async tryFailure(inPiece: ObservedFailure): Promise<boolean> {
+  private async tryFailure(inPiece: Finding): Promise<boolean> {
     const { job, session, tried, artefacts } = this;
     const { failure, pipeline, part } = inPiece;
-    const isSame = (other: ObservedFailure): boolean => isSameFailure(other.failure, failure);
+    const isSame = (other: Finding): boolean => isSameFailure(other.failure, failure);
     const isOld = [...tried].some(isSame) || artefacts.filter(isSame).length >= MAX_ARTEFACTS;
     if (!part || failure.isUnmatched || isOld) return false;
     tried.add(inPiece);
@@ -149,12 +149,12 @@ class EarlySearch {
   }
 
   /** Returns false, and leaves no result, if it was the cut that made the failure. */
-  private async reduce(inPiece: ObservedFailure, part: Required<ObservedFailure>["part"]): Promise<boolean> {
+  private async reduce(inPiece: Finding, part: Required<Finding>["part"]): Promise<boolean> {
     const { job, session, input, results, jobs } = this;
     // It must take the steps that the run will take later, which start from the whole input.
     const fromWhole = { seconds: ASSUMED_SECONDS, part: { ...part, program: input.program } };
-    const observed = job.quick ? inPiece : { ...inPiece, ...fromWhole };
-    const config = await genericConfig(job, session, observed, input);
+    const finding = job.quick ? inPiece : { ...inPiece, ...fromWhole };
+    const config = await genericConfig(job, session, finding, input);
     const isArtefact = async ({ state }: Reduction<Program>): Promise<boolean> => {
       const pattern = patternOf(input.program, state);
       return (
@@ -167,7 +167,7 @@ class EarlySearch {
     const opening = new Reduction(config, session, { jobs });
     if ((await opening.tryOpeningPasses()) && (await isArtefact(opening))) return false;
 
-    const folder = new FailureFolder(job, session, results, input, this.folders++, observed);
+    const folder = new FailureFolder(job, session, results, input, this.folders++, finding);
     const onProgress = (pass: string, state: ReductionState): void => {
       if (countOps(state.best.program) <= SMALL_PROGRAM) folder.onProgress(pass, state);
     };
@@ -179,7 +179,7 @@ class EarlySearch {
     session.scope.deadline.throwIfAborted();
 
     if (!isReduced || (await isArtefact(reduction))) return results.remove(folder.dir).then(() => false);
-    this.progress.found.push(observed);
+    this.progress.found.push(finding);
     if (!job.quick && (await verifyAndReport(job, session, reduction, folder, jobs)))
       await this.show(folder.dir);
     return true;

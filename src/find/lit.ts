@@ -3,7 +3,7 @@
 import { chunksOf, type Chunk } from "../input/chunks.ts";
 import type { Job } from "../input/job.ts";
 import type { Failure } from "../oracle/failure.ts";
-import { runTest } from "../oracle/test-run.ts";
+import { runTest } from "../oracle/run-test.ts";
 import type { Session } from "../session/session.ts";
 import { UsageError } from "../system/errors.ts";
 import { which } from "../system/files.ts";

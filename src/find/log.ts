@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Job, Target } from "../input/job.ts";
 import { isParsed, type LoadedInput, type ParsedInput } from "../input/load.ts";
 import { countOps } from "../mlir-edit/module.ts";
-import type { ObservedFailure } from "../oracle/config.ts";
+import type { Finding } from "../oracle/config.ts";
 import { withKind, type Failure } from "../oracle/failure.ts";
 import { COMPILE_HANG } from "../oracle/kinds/hang.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
@@ -45,7 +45,7 @@ export async function failuresFromLog(
     return { failures, targets: targets.filter((each) => each.failures.length > 0) };
   }
 
-  const warnUnlessAmong = (seen: readonly ObservedFailure[]): void => {
+  const warnUnlessAmong = (seen: readonly Finding[]): void => {
     const missing = logged.find((each) => !seen.some(({ failure }) => isAsLogged(each, failure)));
     if (missing)
       warn(
@@ -75,7 +75,7 @@ async function findInParts(
   session: Session,
   input: ParsedInput,
   logged: readonly Failure[],
-): Promise<ObservedFailure[]> {
+): Promise<Finding[]> {
   const onEachTarget = async (search: (target: Target) => Promise<Sighting[]>): Promise<Sighting[]> =>
     (await Promise.all(job.targets.map((target) => session.scope.track(search(target))))).flat();
   const sliced = await onEachTarget((target) => findInSlices(job, session, input, target, logged));
@@ -83,13 +83,13 @@ async function findInParts(
   const pieced = await onEachTarget((target) => findInPieces(job, session, input, target, missing));
   return logged.flatMap((each) => {
     const all = [...sliced, ...pieced].filter((sighting) => sighting.logged === each);
-    return all[0] ? { ...all[0].observed, targets: all.flatMap(({ observed }) => observed.targets) } : [];
+    return all[0] ? { ...all[0].finding, targets: all.flatMap(({ finding }) => finding.targets) } : [];
   });
 }
 
 interface Sighting {
   readonly logged: Failure;
-  readonly observed: ObservedFailure;
+  readonly finding: Finding;
 }
 
 /** Tries the first candidates of each error's reduction, which later finds them in the journal. */
@@ -102,14 +102,14 @@ async function findInSlices(
 ): Promise<Sighting[]> {
   const errors = failures.filter((each) => !rulesOf(each).hasStack && !rulesOf(each).limit);
   const sightings = errors.map(async (logged) => {
-    const observed = {
+    const finding = {
       failure: locatedIn(input.path, logged),
       targets: [name],
       pipeline: withoutRunStage(pipeline),
       seconds: ASSUMED_SECONDS,
     };
-    const config = await genericConfig(job, session, observed, input);
-    return (await new Reduction(config, session).tryOpeningPasses()) ? { logged, observed } : [];
+    const config = await genericConfig(job, session, finding, input);
+    return (await new Reduction(config, session).tryOpeningPasses()) ? { logged, finding } : [];
   });
   return (await Promise.all(sightings.map((each) => session.scope.track(each)))).flat();
 }
@@ -122,16 +122,16 @@ async function findInPieces(
   wanted: readonly Failure[],
 ): Promise<Sighting[]> {
   if (wanted.length === 0 || !canTryPieces(target) || countOps(input.program) <= SMALL_PROGRAM) return [];
-  const found = new Map<Failure, ObservedFailure>();
+  const found = new Map<Failure, Finding>();
   const jobs = (): number => Math.ceil(session.runner.config.pool.jobs / job.targets.length);
   for await (const failures of failuresOfPieces(job, session, input, target, jobs)) {
     for (const logged of wanted.filter((each) => !found.has(each))) {
-      const observed = failures.find(({ failure }) => isAsLogged(logged, failure));
-      if (observed) found.set(logged, { ...observed, seenInInput: undefined });
+      const finding = failures.find(({ failure }) => isAsLogged(logged, failure));
+      if (finding) found.set(logged, { ...finding, seenInInput: undefined });
     }
     if (found.size === wanted.length) break;
   }
-  return [...found].map(([logged, observed]) => ({ logged, observed }));
+  return [...found].map(([logged, finding]) => ({ logged, finding }));
 }
 
 /** The file may have had another name where the log was made. */

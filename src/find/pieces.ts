@@ -7,11 +7,11 @@ import { distinctNeighbourhoods } from "../mlir-edit/ir/repeats.ts";
 import { countOps } from "../mlir-edit/module.ts";
 import { print } from "../mlir-edit/syntax/print.ts";
 import { blameIn } from "../oracle/blame.ts";
-import type { ObservedFailure } from "../oracle/config.ts";
+import type { Finding } from "../oracle/config.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Outcome } from "../oracle/outcome.ts";
 import { fromDocument } from "../oracle/source.ts";
-import { runTest } from "../oracle/test-run.ts";
+import { runTest } from "../oracle/run-test.ts";
 import type { Session } from "../session/session.ts";
 import { halvesOf } from "../system/lists.ts";
 import { memoryToCompile } from "../system/pool.ts";
@@ -44,9 +44,9 @@ export async function* failuresOfPieces(
   input: ParsedInput,
   target: Target,
   jobs: () => number,
-): AsyncGenerator<ObservedFailure[]> {
+): AsyncGenerator<Finding[]> {
   const groups = [...distinctNeighbourhoods(input.program).values()];
-  const compile = async (ops: readonly Op[], stopPhase?: StopPhase): Promise<ObservedFailure[]> => {
+  const compile = async (ops: readonly Op[], stopPhase?: StopPhase): Promise<Finding[]> => {
     const program = isolateWithShapes(input.program, ops);
     const isWorthIt = program && countOps(program) <= countOps(input.program) / 2;
     return isWorthIt ? compilePiece(job, session, target, { ...input, program }, stopPhase) : [];
@@ -83,7 +83,7 @@ export async function compilePiece(
   target: Target,
   { program, style }: Pick<ParsedInput, "program" | "style">,
   stopPhase: StopPhase = [],
-): Promise<ObservedFailure[]> {
+): Promise<Finding[]> {
   const pipeline = withoutRunStage(target.pipeline);
   const source = fromDocument(print(program, style));
   const { seconds = PIECE_SECONDS, maxBytes = PIECE_BYTES + memoryToCompile(source.bytes) } = job.limits;
@@ -107,7 +107,7 @@ export function failuresOfPart(
   { name, pipeline }: Target,
   { program, style }: Pick<ParsedInput, "program" | "style">,
   outcome: Outcome,
-): ObservedFailure[] {
+): Finding[] {
   return failuresToReduce(outcome, job).map((failure) => ({
     failure,
     targets: [name],

@@ -3,13 +3,13 @@
 import type { LoadedInput } from "../input/load.ts";
 import { readDocument } from "../mlir-edit/syntax/blobs.ts";
 import { endsOpen } from "../mlir-edit/syntax/lexer.ts";
-import type { ObservedFailure } from "../oracle/config.ts";
+import type { Finding } from "../oracle/config.ts";
 import { isHang, isSameFailure, type Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Outcome } from "../oracle/outcome.ts";
 import { unlessNoOutput, type Runner, type RunOptions } from "../oracle/runner.ts";
 import { fromDocument } from "../oracle/source.ts";
-import { runTest } from "../oracle/test-run.ts";
+import { runTest } from "../oracle/run-test.ts";
 import { UsageError } from "../system/errors.ts";
 import { clip, quoted } from "../system/text.ts";
 import { BAD_FLAG, BAD_RUN, NO_TARGET, PARSE_ERROR } from "../toolchains/iree/messages.ts";
@@ -71,12 +71,12 @@ export function validateRun({ failures: [failure], referenceError }: Outcome): v
 /** A program that does not parse or verify is a broken input and not a bug. */
 export async function validateInput(
   { name, path, printer, printerErrors }: LoadedInput,
-  observed: readonly ObservedFailure[],
+  finding: readonly Finding[],
 ): Promise<void> {
   const rejectsInput = (failure: Failure): boolean =>
     !!rulesOf(failure).canMeanInvalidInput &&
     (PARSE_ERROR.test(failure.message) || printerErrors.some((each) => isSameFailure(each, failure)));
-  const rejection = printer ? undefined : observed.map(({ failure }) => failure).find(rejectsInput);
+  const rejection = printer ? undefined : finding.map(({ failure }) => failure).find(rejectsInput);
   if (!rejection) return;
   const said = `${rejection.locations[0] ? `line ${rejection.locations[0].line}: ` : ""}${clip(rejection.message, 200)}`;
   if (endsOpen((await readDocument(path)).text))

@@ -3,12 +3,12 @@ import type { Job, Target } from "../input/job.ts";
 import type { LoadedInput } from "../input/load.ts";
 import { planRun } from "../input/run.ts";
 import type { Program } from "../mlir-edit/ir/ir.ts";
-import type { ObservedFailure } from "../oracle/config.ts";
+import type { Finding } from "../oracle/config.ts";
 import { identityOf, isSameFailure, type Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Outcome } from "../oracle/outcome.ts";
 import type { Runner, RunOptions } from "../oracle/runner.ts";
-import { runTest, type TestRun } from "../oracle/test-run.ts";
+import { runTest, type Test } from "../oracle/run-test.ts";
 import type { Session } from "../session/session.ts";
 import { NoMatchError, NothingFailsError } from "../system/errors.ts";
 import { quoted } from "../system/text.ts";
@@ -20,12 +20,12 @@ import { tryEmptyModule, validateCommand, validateRun } from "./validate.ts";
 
 export interface InputFailures {
   /** The distinct failures to reduce. */
-  readonly failures: readonly ObservedFailure[];
+  readonly failures: readonly Finding[];
   /** The messages of all failures on each target, those that `--match` leaves out too. Empty without a verdict. */
   readonly targets: readonly { readonly name: string; readonly failures: readonly string[] }[];
 }
 
-interface TargetResult extends Pick<ObservedFailure, "plan" | "inputs"> {
+interface TargetResult extends Pick<Finding, "plan" | "inputs"> {
   readonly target: Target;
   readonly outcome: Outcome;
 }
@@ -44,7 +44,7 @@ export interface TryOptions {
   /** Do not try an input again when it passes. That is for a batch, where most do. */
   readonly triesOnce?: boolean;
   /** Gets a target's failures as soon as it has any verdict, while other targets may still be compiling. */
-  readonly onVerdict?: (target: Target, failures: readonly ObservedFailure[]) => void;
+  readonly onVerdict?: (target: Target, failures: readonly Finding[]) => void;
 }
 
 /** Tries the input on every target at once. Rejects with a `NothingFailsError` if it finds no failure. */
@@ -109,8 +109,8 @@ const messagesOf = ({ failures }: Outcome): string[] => failures.map(({ message 
 export const failingPart = (pipeline: Pipeline, { position = Infinity }: Failure): Pipeline =>
   upToStage(withoutRunStage(pipeline), position);
 
-function distinctFailures(results: readonly TargetResult[], job: Job): ObservedFailure[] {
-  const distinct: (ObservedFailure & { targets: string[] })[] = [];
+function distinctFailures(results: readonly TargetResult[], job: Job): Finding[] {
+  const distinct: (Finding & { targets: string[] })[] = [];
   for (const { target, outcome, plan, inputs } of results) {
     for (const failure of failuresToReduce(outcome, job)) {
       const known = distinct.find((each) => isSameFailure(each.failure, failure));
@@ -182,7 +182,7 @@ async function tryTarget(
 }
 
 /** Runs a test, and once more if it crashes without printing a stack. */
-async function runForStack(runner: Runner, test: TestRun, options: RunOptions): Promise<Outcome> {
+async function runForStack(runner: Runner, test: Test, options: RunOptions): Promise<Outcome> {
   const outcome = await runTest(runner, test, options);
   const [failure] = outcome.failures;
   const lacksStack = failure?.stage === "compile" && rulesOf(failure).hasStack && !failure.frames?.length;

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { FrameworkFinder } from "../toolchains/frameworks/finder.ts";
 import type { ShrinkOptions } from "../options.ts";
 import type { Limits } from "../oracle/outcome.ts";
-import type { Reference } from "../oracle/references/reference.ts";
+import type { ValueReference } from "../oracle/references/values.ts";
 import type { PassSelection } from "../reduce/passes/selection.ts";
 import { referenceFor } from "../oracle/references/index.ts";
 import { comparingOutput, printsResults } from "../oracle/references/printed-output.ts";
@@ -26,7 +26,7 @@ export interface Target {
   /** The backend, or the tool's name where there is none. */
   readonly name: string;
   readonly pipeline: Pipeline;
-  readonly reference?: Reference;
+  readonly reference?: ValueReference;
   /** The `FileCheck` that its output was piped to. */
   readonly check?: Command;
 }

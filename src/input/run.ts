@@ -4,9 +4,9 @@ import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import type { Op, Program, Value } from "../mlir-edit/ir/ir.ts";
 import { tensorType } from "../mlir-edit/ir/types.ts";
 import type { ShrinkOptions } from "../options.ts";
-import type { ObservedFailure } from "../oracle/config.ts";
+import type { Finding } from "../oracle/config.ts";
 import { callOf, functionName, publicFunctions } from "../oracle/data/entry.ts";
-import type { Reference } from "../oracle/references/reference.ts";
+import type { ValueReference } from "../oracle/references/values.ts";
 import { storedOutputs } from "../oracle/references/stored-outputs.ts";
 import { UsageError } from "../system/errors.ts";
 import type { Flag } from "../system/flags.ts";
@@ -50,8 +50,8 @@ export function planRun(
   { command, tolerance }: Pick<RunRequest, "command" | "tolerance">,
   program: Program | undefined,
   flags: readonly Flag[],
-  reference?: Reference,
-): Pick<ObservedFailure, "plan" | "inputs"> {
+  reference?: ValueReference,
+): Pick<Finding, "plan" | "inputs"> {
   const entry = program && entryFor(command, program);
   if (!program || !entry) {
     if (!reference && command.expected.length === 0)

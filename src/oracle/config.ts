@@ -9,10 +9,10 @@ import type { Recorder } from "./data/recorder.ts";
 import type { Call } from "./execute.ts";
 import type { Failure } from "./failure.ts";
 import type { Printer } from "./printer.ts";
-import type { Reference } from "./references/reference.ts";
+import type { ValueReference } from "./references/values.ts";
 import type { RunOptions } from "./runner.ts";
 import { fromDocument, type Source } from "./source.ts";
-import type { TestRun } from "./test-run.ts";
+import type { Test } from "./run-test.ts";
 
 /** How the input is run, and what its results are checked against. */
 export interface RunPlan {
@@ -20,7 +20,7 @@ export interface RunPlan {
   readonly call: Call;
   /** The function that is called. Absent when the program has no generic form. */
   readonly entry?: Id;
-  readonly reference?: Reference;
+  readonly reference?: ValueReference;
   readonly tolerance: Tolerance;
 }
 
@@ -28,17 +28,17 @@ export interface RunPlan {
 export function runPartOf(
   { call, entry, reference, tolerance }: RunPlan,
   { program, inputs }: Case<Module>,
-): Pick<TestRun, "call" | "reference" | "tolerance"> {
+): Pick<Test, "call" | "reference" | "tolerance"> {
   if (entry === undefined || isText(program)) return { call };
   return { call: callOf(program, entry, inputs), reference, tolerance };
 }
 
 /** The plan's reference, if it can also judge candidates that compute something else than the input. */
-export const referenceForAnyProgram = (plan: RunPlan | undefined): Reference | undefined =>
+export const referenceForAnyProgram = (plan: RunPlan | undefined): ValueReference | undefined =>
   plan?.reference?.handlesAnyProgram ? plan.reference : undefined;
 
 /** A distinct failure of the input, and how to make it show. */
-export interface ObservedFailure {
+export interface Finding {
   readonly failure: Failure;
   /** Where the input shows it. It is reduced on the first, which `pipeline` is for. */
   readonly targets: readonly string[];
@@ -76,7 +76,7 @@ export interface OracleConfig {
   readonly recorder?: Recorder;
 }
 
-export function testRunOf({ pipeline, style, plan }: OracleConfig, testCase: Case<Module>): TestRun {
+export function testOf({ pipeline, style, plan }: OracleConfig, testCase: Case<Module>): Test {
   return {
     pipeline: withFirstFlags(pipeline, testCase.flags),
     source: fromDocument(printModule(testCase.program, style)),

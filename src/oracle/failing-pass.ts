@@ -2,7 +2,7 @@ import { withFlags } from "../system/flags.ts";
 import { withFirstFlags } from "../toolchains/pipeline.ts";
 import { rulesOf } from "./kinds/index.ts";
 import type { Runner, RunOptions } from "./runner.ts";
-import { runTest, type TestRun } from "./test-run.ts";
+import { runTest, type Test } from "./run-test.ts";
 
 /** The compiler prints the program once for each of hundreds of passes, so this is only for small ones. */
 const MAX_BYTES = 100_000;
@@ -13,12 +13,12 @@ const MAX_BYTES = 100_000;
  */
 export async function crashInSamePass(
   runner: Runner,
-  tests: readonly [TestRun, TestRun],
+  tests: readonly [Test, Test],
   options: RunOptions,
 ): Promise<boolean | undefined> {
   const { printsPasses } = tests[0].pipeline[0].toolchain;
   if (!printsPasses || tests.some(({ source }) => source.bytes > MAX_BYTES)) return undefined;
-  const passOf = async ({ pipeline, source }: TestRun): Promise<string | undefined> => {
+  const passOf = async ({ pipeline, source }: Test): Promise<string | undefined> => {
     const printing = withFirstFlags(pipeline, withFlags(pipeline[0].flags, printsPasses));
     const { failures } = await runTest(runner, { pipeline: printing, source }, options);
     return failures.find((failure) => rulesOf(failure).hasStack)?.pass;

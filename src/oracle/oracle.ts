@@ -3,14 +3,14 @@ import { isGeneric, type Case, type TestRequest, type Verdict } from "../reduce/
 import type { StopPhase } from "../toolchains/toolchain.ts";
 import { blameIn } from "./blame.ts";
 import { CandidateLimits } from "./candidate-limits.ts";
-import { testRunOf, type OracleConfig } from "./config.ts";
+import { testOf, type OracleConfig } from "./config.ts";
 import { crashInSamePass } from "./failing-pass.ts";
 import { compareFailures, isHang, isSameFailure, mayBeSameFailure, type Failure } from "./failure.ts";
 import { rulesOf } from "./kinds/index.ts";
 import { findFailure, type Outcome } from "./outcome.ts";
 import { unlessNoOutput, type Runner, type RunOptions } from "./runner.ts";
 import { isPartOfInput, type SideFindings } from "./side-findings.ts";
-import { runTest } from "./test-run.ts";
+import { runTest } from "./run-test.ts";
 import { Validity } from "./validity.ts";
 
 /** How much evidence a verdict takes. */
@@ -103,7 +103,7 @@ export class FailureOracle {
     stopPhase = this.stopPhases.at(-1) ?? [],
   ): Promise<{ outcome: Outcome; seen?: Failure }> {
     const { wanted, pipeline, printer } = this.config;
-    const test = testRunOf(this.config, { ...testCase, flags: [...testCase.flags, ...stopPhase] });
+    const test = testOf(this.config, { ...testCase, flags: [...testCase.flags, ...stopPhase] });
     // A script may search the text, and was written against the syntax that its author sees.
     const isCustom = pipeline[0].toolchain.isTestScript && printer;
     const source = isCustom ? printer.inCustomSyntax(test.source, options.signal) : test.source;
@@ -173,7 +173,7 @@ export class FailureOracle {
       );
     if (match === "unlike")
       return (await this.otherRunsOfInput()).some((each) => mayBeSameFailure(each, seen));
-    const tests = [testRunOf(this.config, parent), testRunOf(this.config, candidate)] as const;
+    const tests = [testOf(this.config, parent), testOf(this.config, candidate)] as const;
     const options = { ...this.config.options, signal };
     const isSamePass =
       seen.stage === "compile" ? await crashInSamePass(this.runner, tests, options) : undefined;
@@ -194,7 +194,7 @@ export class FailureOracle {
     const hasInputsStack = !!seen.frames?.length && isSameFailure(wanted, seen);
     const isPastVerifier = seen.stage === "run" || seen.inCodegen || hasInputsStack;
     if (!printer || (pipeline[0].toolchain.verifiesInput && isPastVerifier)) return true;
-    return printer.verifies(testRunOf(this.config, candidate).source, signal);
+    return printer.verifies(testOf(this.config, candidate).source, signal);
   }
 
   /** See `canShareCause` and `needsExactMessage` in `KindRules`. */
@@ -217,7 +217,7 @@ export class FailureOracle {
     if (isHang(first)) return { kind: "out-of-time" };
     const isPastOwnLimit = rulesOf(first).limit && this.config.options.maxBytes === undefined;
     if (isPastOwnLimit || !isPartOfInput(candidate, this.config.start)) return { kind: "different" };
-    const test = testRunOf(this.config, candidate);
+    const test = testOf(this.config, candidate);
     const example = { pipeline: test.pipeline, source: test.source, module: candidate.program };
     return {
       kind: "different",

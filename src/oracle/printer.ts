@@ -8,7 +8,7 @@ import { withKind, type Failure } from "./failure.ts";
 import { plainFailure } from "./kinds/kind.ts";
 import { outputIn, type Runner } from "./runner.ts";
 import type { Source } from "./source.ts";
-import { runTest } from "./test-run.ts";
+import { runTest } from "./run-test.ts";
 
 /** Never add `--mlir-print-local-scope`: it silently leaves out the resources. */
 const GENERIC = [flag("mlir-print-op-generic"), flag("mlir-print-debuginfo")];

@@ -5,10 +5,10 @@ import { isText, type Module } from "../mlir-edit/module.ts";
 import { isGeneric, type Case, type TestRequest } from "../reduce/search/case.ts";
 import { isFloating } from "../tensors/tensor.ts";
 import { controlsFor, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
-import { referenceForAnyProgram, testRunOf, type OracleConfig } from "./config.ts";
+import { referenceForAnyProgram, testOf, type OracleConfig } from "./config.ts";
 import { rulesOf } from "./kinds/index.ts";
 import type { Runner } from "./runner.ts";
-import { runTest } from "./test-run.ts";
+import { runTest } from "./run-test.ts";
 
 /**
  * Decides whether a candidate is a program that a maintainer would accept, beyond what the verifier checks. The main
@@ -88,7 +88,7 @@ export class Validity {
   }
 
   private async passes(pipeline: Pipeline, testCase: Case<Module>, signal?: AbortSignal): Promise<boolean> {
-    const { source, call } = testRunOf(this.config, testCase);
+    const { source, call } = testOf(this.config, testCase);
     const outcome = await runTest(
       this.runner,
       { pipeline, source, call },

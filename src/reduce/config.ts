@@ -15,7 +15,7 @@ import { print } from "../mlir-edit/syntax/print.ts";
 import { parseText, type TextModule } from "../mlir-edit/text/text-module.ts";
 import { blameIn } from "../oracle/blame.ts";
 import { limitsToShow } from "../oracle/candidate-limits.ts";
-import { referenceForAnyProgram, type ObservedFailure, type OracleConfig } from "../oracle/config.ts";
+import { referenceForAnyProgram, type Finding, type OracleConfig } from "../oracle/config.ts";
 import { isFeedable } from "../oracle/data/feed.ts";
 import { Recorder } from "../oracle/data/recorder.ts";
 import { isHang } from "../oracle/failure.ts";
@@ -24,7 +24,7 @@ import type { Limits } from "../oracle/outcome.ts";
 import { Printer } from "../oracle/printer.ts";
 import type { Runner, RunOptions } from "../oracle/runner.ts";
 import { fromDocument, type Source } from "../oracle/source.ts";
-import { runTest } from "../oracle/test-run.ts";
+import { runTest } from "../oracle/run-test.ts";
 import { pipelineReference } from "../oracle/references/pipeline.ts";
 import { sharedFlags } from "../oracle/references/printed-output.ts";
 import type { Session } from "../session/session.ts";
@@ -69,12 +69,12 @@ const AS_TEXT =
 export async function genericConfig(
   { limits, passes, frameworks }: Settings,
   { runner, recordings, scope }: Session,
-  observed: ObservedFailure,
+  finding: Finding,
   { program: whole, style, printer }: Pick<ParsedInput, "program" | "style" | "printer">,
 ): Promise<ReductionConfig<Program>> {
-  const { failure, pipeline, plan, inputs, part } = observed;
+  const { failure, pipeline, plan, inputs, part } = finding;
   const program = part?.program ?? whole;
-  const common = commonConfig(observed, limits, scope.deadline);
+  const common = commonConfig(finding, limits, scope.deadline);
   const start = { program, flags: pipeline[0].flags, inputs };
   const [reference, failing] = [referenceForAnyProgram(plan), pipelineReference(pipeline)];
   const options = { ...common.options, runSeconds: undefined };
@@ -99,7 +99,7 @@ export async function genericConfig(
     style,
     printer,
     recorder,
-    healthy: await healthyProgram(runner, observed, program, options),
+    healthy: await healthyProgram(runner, finding, program, options),
     frameworks,
     blame: { ...located, ops: wrong ?? located.ops },
     schedule: selectPasses(PASSES, { ...passes, only }),
@@ -115,17 +115,17 @@ export async function genericConfig(
 export async function textConfig(
   { limits, passes, frameworks }: Settings,
   { scope }: Session,
-  observed: ObservedFailure,
+  finding: Finding,
   { name, path }: InputFile,
 ): Promise<ReductionConfig<TextModule>> {
-  if (isBytecode(await readHead(path, 4)) || rulesOf(observed.failure).comparesResults) {
+  if (isBytecode(await readHead(path, 4)) || rulesOf(finding.failure).comparesResults) {
     throw new EnvironmentError(
       `${name} has no generic form that fails the same way, and this failure cannot be reduced without one. Check that the iree-opt beside the compiler is of the same release.`,
     );
   }
   return {
-    ...commonConfig(observed, limits, scope.deadline),
-    start: { program: parseText(await readDocument(path)), flags: observed.pipeline[0].flags },
+    ...commonConfig(finding, limits, scope.deadline),
+    start: { program: parseText(await readDocument(path)), flags: finding.pipeline[0].flags },
     style: "as-written",
     frameworks,
     blame: NO_BLAME,
@@ -144,7 +144,7 @@ const PLAIN_FUNCTION = fromDocument({
  */
 async function healthyProgram(
   runner: Runner,
-  { failure, pipeline }: ObservedFailure,
+  { failure, pipeline }: Finding,
   program: Program,
   options: RunOptions,
 ): Promise<Source | undefined> {
@@ -166,7 +166,7 @@ function isExecuted(pipeline: Pipeline, program: Program): boolean {
 }
 
 function commonConfig(
-  { failure: wanted, pipeline, plan, seconds, runSeconds = 0 }: ObservedFailure,
+  { failure: wanted, pipeline, plan, seconds, runSeconds = 0 }: Finding,
   limits: Limits,
   signal: AbortSignal,
 ): Pick<

@@ -16,7 +16,7 @@ export type FinishedReduction = Pick<Reduction<Module>, "state" | "retry">;
 export async function reduceFailure(
   settings: Settings,
   session: Session,
-  { observed, input }: StartingPoint,
+  { finding, input }: StartingPoint,
   hooks: ReductionHooks,
 ): Promise<FinishedReduction> {
   const run = async <P extends Module>(
@@ -39,18 +39,17 @@ export async function reduceFailure(
       const later = await withFirstStageApplied(state, session);
       // It starts larger than the result so far, so its progress is not saved.
       return (
-        later &&
-        run(await genericConfig(settings, session, later.observed, later.input), { jobs: hooks.jobs })
+        later && run(await genericConfig(settings, session, later.finding, later.input), { jobs: hooks.jobs })
       );
     });
     return folded && countOps(folded.state.best.program) <= countOps(state.best.program) ? folded : reduction;
   };
   if (isParsed(input)) {
-    const reduction = await run(await genericConfig(settings, session, observed, input));
+    const reduction = await run(await genericConfig(settings, session, finding, input));
     if (reduction) return reduction;
     session.notify("The generic form does not fail the same way. Reducing the text as it is.");
   }
-  const reduction = await run(await textConfig(settings, session, observed, input));
+  const reduction = await run(await textConfig(settings, session, finding, input));
   if (reduction) return reduction;
   session.runner.config.journal.discardStored();
   throw new EnvironmentError(

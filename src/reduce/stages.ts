@@ -4,13 +4,13 @@ import { loadWith, type ParsedInput } from "../input/load.ts";
 import type { Module } from "../mlir-edit/module.ts";
 import { print } from "../mlir-edit/syntax/print.ts";
 import { blameIn } from "../oracle/blame.ts";
-import { testRunOf, type ObservedFailure } from "../oracle/config.ts";
+import { testOf, type Finding } from "../oracle/config.ts";
 import { mayBeSameFailure } from "../oracle/failure.ts";
 import { FailureOracle, NO_RETRIES } from "../oracle/oracle.ts";
 import { findFailure } from "../oracle/outcome.ts";
 import { Printer } from "../oracle/printer.ts";
 import { fromDocument } from "../oracle/source.ts";
-import { runTest } from "../oracle/test-run.ts";
+import { runTest } from "../oracle/run-test.ts";
 import { sharedFlags } from "../oracle/references/printed-output.ts";
 import type { Session } from "../session/session.ts";
 import type { Flag } from "../system/flags.ts";
@@ -76,14 +76,12 @@ export async function withSimplerStages<P extends Module>(
 export async function withFirstStageApplied(
   { config, best }: ReductionState,
   { runner, scope }: Session,
-): Promise<
-  { observed: ObservedFailure; input: Pick<ParsedInput, "program" | "style" | "printer"> } | undefined
-> {
+): Promise<{ finding: Finding; input: Pick<ParsedInput, "program" | "style" | "printer"> } | undefined> {
   const { wanted, printer, plan } = config;
   const {
     pipeline: [first, next, ...rest],
     source,
-  } = testRunOf(config, best);
+  } = testOf(config, best);
   // A stage that rejects what was not lowered is not at fault. The one before it is.
   if (!next || !printer || plan || !first.toolchain.listPasses || isNotLowered(wanted.message))
     return undefined;
@@ -99,7 +97,7 @@ export async function withFirstStageApplied(
   if (!failure || !mayBeSameFailure(wanted, failure)) return undefined;
   const part = { program, blame: blameIn(failure, program, "plain") };
   return {
-    observed: { failure, targets: [], pipeline, seconds: outcome.seconds, part },
+    finding: { failure, targets: [], pipeline, seconds: outcome.seconds, part },
     input: { program, style: "plain", printer },
   };
 }

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { ObservedFailure } from "../oracle/config.ts";
+import type { Finding } from "../oracle/config.ts";
 import { hasKeyOf } from "../oracle/failure.ts";
 import { compareStacks } from "../oracle/kinds/crash.ts";
 import { removeFailureFiles } from "../session/edits.ts";
@@ -18,7 +18,7 @@ import { summaryIn, writeSummary, type FailureSummary } from "./summary.ts";
  */
 export async function sortEarlyResults(
   { folder, notify }: Session,
-  failures: readonly ObservedFailure[],
+  failures: readonly Finding[],
 ): Promise<void> {
   const summary = await summaryIn(folder);
   if (!summary || summary.targets.length > 0) return;
@@ -60,7 +60,7 @@ export async function sortEarlyResults(
   else await writeSummary(folder, { ...summary, failures: kept, sideFindings });
 }
 
-const isFor = ({ failure, targets }: ObservedFailure, early: FailureSummary): boolean =>
+const isFor = ({ failure, targets }: Finding, early: FailureSummary): boolean =>
   targets.includes(early.targets[0] ?? "") &&
   hasKeyOf(early, failure) &&
   compareStacks(early.frames, failure.frames) === "same";

@@ -1,7 +1,7 @@
 /** What is known about a finished reproducer beyond its summary. It goes into `issue.md` and `report.html`. */
 import type { FrameworkCall, PythonSource } from "../toolchains/frameworks/framework-process.ts";
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
-import type { FrameworkVersion } from "../oracle/references/reference.ts";
+import type { FrameworkVersion } from "../oracle/references/values.ts";
 import type { PhaseFacts } from "../toolchains/toolchain.ts";
 
 export interface TargetRow {

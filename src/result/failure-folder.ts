@@ -5,7 +5,7 @@ import type { LoadedInput } from "../input/load.ts";
 import type { Id } from "../mlir-edit/ir/ir.ts";
 import { countOps } from "../mlir-edit/module.ts";
 import { hasBlob, writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
-import type { ObservedFailure } from "../oracle/config.ts";
+import type { Finding } from "../oracle/config.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
 import type { StoredCase } from "./resume.ts";
 import type { Session } from "../session/session.ts";
@@ -59,7 +59,7 @@ export class FailureFolder {
     private readonly results: Results,
     private readonly input: LoadedInput,
     position: number,
-    { failure, targets, seenInInput }: ObservedFailure,
+    { failure, targets, seenInInput }: Finding,
   ) {
     this.dir = folderName(position, targets[0] ?? "", failure);
     this.targets = targets;

@@ -10,7 +10,7 @@ import {
   type Module,
 } from "../mlir-edit/module.ts";
 import { hasBlob, type Document } from "../mlir-edit/syntax/blobs.ts";
-import { testRunOf } from "../oracle/config.ts";
+import { testOf } from "../oracle/config.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { NEAR_FRAMES } from "../oracle/kinds/crash.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
@@ -69,7 +69,7 @@ export function reproducerOf(
   const failure = verified?.failure ?? wanted;
   const outputs = verified?.outcome.expectedOutputs ?? [];
   const expected = outputs.some(Boolean) ? tensorFlags(outputs, "expected") : undefined;
-  const inputsOnly = recipeFor(testRunOf(config, best), best.program, lookup.cwd);
+  const inputsOnly = recipeFor(testOf(config, best), best.program, lookup.cwd);
   const recipe = {
     ...inputsOnly,
     attachments: new Map([...inputsOnly.attachments, ...(expected?.files ?? [])]),

@@ -5,10 +5,10 @@ import type { Job } from "../input/job.ts";
 import { load, type LoadedInput } from "../input/load.ts";
 import { planRun } from "../input/run.ts";
 import { objectionTo } from "../input/trust.ts";
-import type { ObservedFailure } from "../oracle/config.ts";
+import type { Finding } from "../oracle/config.ts";
 import { limitsToShow } from "../oracle/candidate-limits.ts";
 import { findFailure } from "../oracle/outcome.ts";
-import { runTest } from "../oracle/test-run.ts";
+import { runTest } from "../oracle/run-test.ts";
 import type { Session } from "../session/session.ts";
 import { UsageError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
@@ -20,7 +20,7 @@ import { withFirstFlags } from "../toolchains/pipeline.ts";
 
 /** A program that shows a failure. */
 export interface StartingPoint {
-  readonly observed: ObservedFailure;
+  readonly finding: Finding;
   readonly input: LoadedInput;
 }
 
@@ -39,21 +39,21 @@ export async function resumeFrom(
   stored: StoredCase,
   job: Job,
   { runner, scope }: Session,
-  observed: ObservedFailure,
+  finding: Finding,
 ): Promise<StartingPoint | undefined> {
-  const { failure, plan } = observed;
+  const { failure, plan } = finding;
   // Stored outputs belong to the input's own values.
   if (!isFile(stored.path) || plan?.reference?.handlesAnyProgram === false) return undefined;
   // The stored file is replaced as the reduction goes on, and weights are read from where they were loaded.
   const path = join(await scope.scratch.folder(), basename(stored.path));
   await copyFile(stored.path, path);
-  const flags = withLocalPaths(parseFlags(stored.compile), observed.pipeline[0].flags);
+  const flags = withLocalPaths(parseFlags(stored.compile), finding.pipeline[0].flags);
   // The folder may have come from someone else. Flags that need consent are not asked about: the input serves instead.
-  const [{ tool, flags: given }] = observed.pipeline;
+  const [{ tool, flags: given }] = finding.pipeline;
   const command = { program: tool.path, env: {}, flags };
   const found = { source: "", program: path, commands: [command], own: [{ ...command, flags: given }] };
   if (await objectionTo(found, job.lookup)) return undefined;
-  const pipeline = withFirstFlags(observed.pipeline, flags);
+  const pipeline = withFirstFlags(finding.pipeline, flags);
   try {
     const input = await load(
       { ...job, input: await inputFile(job.input.name, path) },
@@ -77,8 +77,8 @@ export async function resumeFrom(
       if (seen)
         return {
           input,
-          observed: {
-            ...observed,
+          finding: {
+            ...finding,
             ...run,
             pipeline,
             part: undefined,

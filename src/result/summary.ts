@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import type { FailureKind } from "../oracle/kinds/index.ts";
-import type { FrameworkVersion } from "../oracle/references/reference.ts";
+import type { FrameworkVersion } from "../oracle/references/values.ts";
 import { messageOf, UsageError } from "../system/errors.ts";
 import { isFile, writeAtomically } from "../system/files.ts";
 import { decodeText } from "../system/text.ts";

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { printModule, type Module } from "../mlir-edit/module.ts";
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import { callFlags } from "../oracle/execute.ts";
-import type { TestRun } from "../oracle/test-run.ts";
+import type { Test } from "../oracle/run-test.ts";
 import { FAILURE_FILE } from "../session/edits.ts";
 import { isDirectory, replaceFile } from "../system/files.ts";
 import type { Flag } from "../system/flags.ts";
@@ -27,7 +27,7 @@ export interface Recipe {
 }
 
 export function recipeFor(
-  { pipeline, reference, call }: Omit<TestRun, "source">,
+  { pipeline, reference, call }: Omit<Test, "source">,
   module: Module,
   cwd: string,
 ): Recipe {

@@ -2,13 +2,13 @@ import { join } from "node:path";
 import { printModule, type Module } from "../mlir-edit/module.ts";
 import { readDocument, writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
 import type { Style } from "../mlir-edit/syntax/print.ts";
-import { testRunOf, type OracleConfig } from "../oracle/config.ts";
+import { testOf, type OracleConfig } from "../oracle/config.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import { findFailure, type Outcome } from "../oracle/outcome.ts";
 import type { Runner } from "../oracle/runner.ts";
 import type { Source } from "../oracle/source.ts";
-import { runTest } from "../oracle/test-run.ts";
+import { runTest } from "../oracle/run-test.ts";
 import type { FinishedReduction } from "../reduce/reduce.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
 import { pipelineReference } from "../oracle/references/pipeline.ts";
@@ -48,7 +48,7 @@ export async function testAsWritten(
   runner: Runner,
   keepsNames: boolean,
 ): Promise<Verified | undefined> {
-  const test = testRunOf(config, best);
+  const test = testOf(config, best);
   const recipe = recipeFor(test, best.program, runner.config.cwd);
   const folder = await runner.config.scope.scratch.folder();
   const path = join(folder, REPRO_FILE);

@@ -12,7 +12,7 @@ const resumeWith = (text, compile) =>
     async ({ job, session, path }) => {
       const { failures } = await observe(job, session);
       const start = await resumeFrom({ path: path("stored.mlir"), compile }, job, session, failures[0]);
-      return start && [countOps(start.input.program), wordsOf(start.observed.pipeline[0].flags)];
+      return start && [countOps(start.input.program), wordsOf(start.finding.pipeline[0].flags)];
     },
     {
       files: { "stored.mlir": text },

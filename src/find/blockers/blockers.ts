@@ -7,7 +7,7 @@ import { kindOf } from "../../mlir-edit/ir/traits.ts";
 import { countOps } from "../../mlir-edit/module.ts";
 import type { Observation } from "../observe.ts";
 import { failingPart } from "../whole-input.ts";
-import type { ObservedFailure } from "../../oracle/config.ts";
+import type { Finding } from "../../oracle/config.ts";
 import { isSameFailure } from "../../oracle/failure.ts";
 import { rulesOf } from "../../oracle/kinds/index.ts";
 import { genericConfig } from "../../reduce/config.ts";
@@ -22,7 +22,7 @@ import { Remainder } from "./remainder.ts";
 
 /** A distinct failure of the model. */
 export interface Blocker {
-  readonly observed: ObservedFailure;
+  readonly finding: Finding;
   readonly pattern?: Pattern;
   /** The ops of the input at which it occurs. */
   readonly sites: Set<Id>;
@@ -42,7 +42,7 @@ export async function findBlockers(
   { input, failures }: Observation,
   onBlocker: (blocker: Blocker) => Promise<void> = () => Promise.resolve(),
 ): Promise<Blockers> {
-  const blockers = failures.map((observed) => blockerOf(observed));
+  const blockers = failures.map((finding) => blockerOf(finding));
   if (!job.all) return { blockers };
   if (!isParsed(input)) {
     session.warn("--all needs a program that has a generic form, so only the first failures are reduced.");
@@ -63,10 +63,10 @@ interface Growing extends Blocker {
   pattern?: Pattern;
 }
 
-const blockerOf = (observed: ObservedFailure): Growing => ({
-  observed,
+const blockerOf = (finding: Finding): Growing => ({
+  finding,
   sites: new Set(),
-  targets: new Set(observed.targets),
+  targets: new Set(finding.targets),
 });
 
 class BlockerSearch {
@@ -79,7 +79,7 @@ class BlockerSearch {
   ) {}
 
   /** Removes failures from the model on one target, beginning with those that the input shows there. */
-  async clear(target: Target, first: readonly ObservedFailure[]): Promise<Blockers["remainder"]> {
+  async clear(target: Target, first: readonly Finding[]): Promise<Blockers["remainder"]> {
     const { job, session, input } = this;
     const remainder = new Remainder(
       job,
@@ -90,7 +90,7 @@ class BlockerSearch {
     );
     for (let failures = first; failures.length > 0; failures = await remainder.tryWhole()) {
       const before = remainder.program;
-      for (const observed of failures) await this.remove(observed, remainder, false);
+      for (const finding of failures) await this.remove(finding, remainder, false);
       if (countOps(remainder.program) >= countOps(before)) {
         session.warn(
           `${target.name}: found no op to cut out for "${clip(failures[0]?.failure.message ?? "", 120)}", so more may hide behind it.`,
@@ -112,21 +112,17 @@ class BlockerSearch {
         ({ failure }, i) => !failures.slice(0, i).some((other) => isSameFailure(other.failure, failure)),
       );
       hasHelped = false;
-      for (const observed of distinct) if (await this.remove(observed, remainder, true)) hasHelped = true;
+      for (const finding of distinct) if (await this.remove(finding, remainder, true)) hasHelped = true;
     }
   }
 
   /** Returns whether it has found any op to cut out or to ignore. */
-  private async remove(
-    observed: ObservedFailure,
-    remainder: Remainder,
-    isInPiece: boolean,
-  ): Promise<boolean> {
+  private async remove(finding: Finding, remainder: Remainder, isInPiece: boolean): Promise<boolean> {
     const { job, session, input } = this;
     const { pipeline, name } = remainder.target;
     const onTarget = {
-      ...observed,
-      pipeline: observed.plan ? pipeline : failingPart(pipeline, observed.failure),
+      ...finding,
+      pipeline: finding.plan ? pipeline : failingPart(pipeline, finding.failure),
     };
     const config = await genericConfig(job, session, onTarget, input);
     const test = placeTestOf(config, session);
@@ -145,9 +141,7 @@ class BlockerSearch {
       return true;
     };
 
-    const alike = this.blockers.filter(
-      (each) => each.observed === observed || isAlike(each.observed, observed),
-    );
+    const alike = this.blockers.filter((each) => each.finding === finding || isAlike(each.finding, finding));
     for (const known of alike) {
       const places = known.pattern ? await placesFor(known.pattern) : [];
       if (places.length > 0) return record(known, places);
@@ -170,25 +164,22 @@ class BlockerSearch {
     }
 
     const known =
-      alike.find((each) => each.observed === observed) ?? alike.find((each) => isOneBug(each, pattern));
-    const blocker = known ?? blockerOf(observed);
+      alike.find((each) => each.finding === finding) ?? alike.find((each) => isOneBug(each, pattern));
+    const blocker = known ?? blockerOf(finding);
     if (!known) this.blockers.push(blocker);
     blocker.pattern ??= pattern;
     return record(blocker, [anchor, ...(await placesFor(pattern, isInPiece ? undefined : anchor))]);
   }
 }
 
-const isAlike = (
-  { failure: a, targets }: ObservedFailure,
-  { failure: b, targets: others }: ObservedFailure,
-): boolean =>
+const isAlike = ({ failure: a, targets }: Finding, { failure: b, targets: others }: Finding): boolean =>
   isSameFailure(a, b) &&
   a.isUnmatched === b.isUnmatched &&
   (!rulesOf(a).comparesResults || targets[0] === others[0]);
 
 /** One message on two kinds of op is two bugs, unless the message or the stack alone tells a bug. */
-function isOneBug({ observed, pattern }: Blocker, { anchor }: Pattern): boolean {
-  const { grouping } = rulesOf(observed.failure);
+function isOneBug({ finding, pattern }: Blocker, { anchor }: Pattern): boolean {
+  const { grouping } = rulesOf(finding.failure);
   return (
     grouping === "key" || grouping === "stack" || (!!pattern && kindOf(pattern.anchor) === kindOf(anchor))
   );

@@ -8,12 +8,12 @@ import { distinctNeighbourhoods } from "../../mlir-edit/ir/repeats.ts";
 import { countOps } from "../../mlir-edit/module.ts";
 import { print } from "../../mlir-edit/syntax/print.ts";
 import { compilePiece, failuresOfPart, piecesOf } from "../pieces.ts";
-import { referenceForAnyProgram, runPartOf, type ObservedFailure } from "../../oracle/config.ts";
+import { referenceForAnyProgram, runPartOf, type Finding } from "../../oracle/config.ts";
 import { entryIn } from "../../oracle/data/entry.ts";
 import { feed, isFeedable } from "../../oracle/data/feed.ts";
 import { Recorder } from "../../oracle/data/recorder.ts";
 import { fromDocument } from "../../oracle/source.ts";
-import { runTest } from "../../oracle/test-run.ts";
+import { runTest } from "../../oracle/run-test.ts";
 import { idsOf } from "../../reduce/search/pass.ts";
 import { SMALL_PROGRAM } from "../../reduce/search/size.ts";
 import { pipelineReference } from "../../oracle/references/pipeline.ts";
@@ -37,7 +37,7 @@ export class Remainder {
     private readonly input: ParsedInput,
     readonly target: Target,
     /** How the input was run on this target, if it got that far. */
-    private readonly run?: Pick<ObservedFailure, "plan" | "inputs">,
+    private readonly run?: Pick<Finding, "plan" | "inputs">,
   ) {
     this.program = input.program;
   }
@@ -51,7 +51,7 @@ export class Remainder {
   }
 
   /** The failures of the pieces that have not passed yet. A small model is its own piece. */
-  async tryPieces(): Promise<ObservedFailure[]> {
+  async tryPieces(): Promise<Finding[]> {
     const { job, session, target, program, passed, ignored } = this;
     if (countOps(program) <= SMALL_PROGRAM) return [];
     const keyOf = (group: readonly Op[]): string => idsOf(group).join();
@@ -67,7 +67,7 @@ export class Remainder {
     return (await Promise.all(failures.map((each) => session.scope.track(each)))).flat();
   }
 
-  async tryWhole(): Promise<ObservedFailure[]> {
+  async tryWhole(): Promise<Finding[]> {
     const { job, session, target, program, input } = this;
     const { plan, inputs } = await this.planRun();
     const test = {
@@ -80,13 +80,13 @@ export class Remainder {
     const isCompared = !!plan?.reference && outcome.referenceError === undefined;
     const wantsComparison = !!target.reference || !!job.run?.command.expected.length;
     this.isChecked = !job.run || (!!plan && (isCompared || !wantsComparison));
-    return failuresOfPart(job, target, { ...input, program }, outcome).map((observed) =>
-      observed.failure.stage === "run" ? { ...observed, plan, inputs } : observed,
+    return failuresOfPart(job, target, { ...input, program }, outcome).map((finding) =>
+      finding.failure.stage === "run" ? { ...finding, plan, inputs } : finding,
     );
   }
 
   /** The values that were cut become inputs: the model's own if anything can compute them, and else made-up ones. */
-  private async planRun(): Promise<Pick<ObservedFailure, "plan" | "inputs">> {
+  private async planRun(): Promise<Pick<Finding, "plan" | "inputs">> {
     const { job, session, target, program, input } = this;
     const [{ flags }] = target.pipeline;
     const { plan, inputs } =

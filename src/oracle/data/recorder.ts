@@ -13,7 +13,7 @@ import { hashOf } from "../../system/hash.ts";
 import { compare, type Tolerance } from "../../tensors/compare.ts";
 import type { Tensor } from "../../tensors/tensor.ts";
 import { keyOfCall } from "../execute.ts";
-import type { Reference } from "../references/reference.ts";
+import type { ValueReference } from "../references/values.ts";
 import type { Runner, RunOptions } from "../runner.ts";
 import { fromDocument } from "../source.ts";
 import { callOf, entryIn } from "./entry.ts";
@@ -32,7 +32,7 @@ export interface RecorderConfig {
   /** The function that is called. */
   readonly entry: Id;
   /** What computes the values: the reference, or else the failing pipeline, which can run what precedes the failure. */
-  readonly reference: Reference;
+  readonly reference: ValueReference;
   readonly options: RunOptions;
 }
 
@@ -70,7 +70,7 @@ export class Recorder {
   }
 
   /** The first op to which `failing` gives a wrong result. Only a hint: returning a value changes what is fused. */
-  async firstWrong(testCase: Case, failing: Reference, tolerance: Tolerance): Promise<Id[]> {
+  async firstWrong(testCase: Case, failing: ValueReference, tolerance: Tolerance): Promise<Id[]> {
     const values = this.recordable(testCase.program).filter(
       (value) => !isConstant(graphOf(testCase.program).producer(value) as Op),
     );
@@ -124,7 +124,7 @@ export class Recorder {
   /** Runs only the ops that compute `targets`. Returns the data of `required`, and of as many other values as fit. */
   private async runReturning(
     { program, inputs }: Case,
-    reference: Reference,
+    reference: ValueReference,
     { targets, required = [] }: { targets: readonly Value[]; required?: readonly Value[] },
   ): Promise<Data | undefined> {
     const graph = graphOf(program);

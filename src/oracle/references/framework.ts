@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { FrameworkProcess } from "../../toolchains/frameworks/framework-process.ts";
 import { isTensor } from "../../mlir-edit/ir/types.ts";
-import type { Reference } from "./reference.ts";
+import type { ValueReference } from "./values.ts";
 import { valuesOf } from "../../system/flags.ts";
 import { passedElement } from "../../tensors/seeded.ts";
 import { narrowedTypes } from "../../toolchains/iree/run-command.ts";
@@ -13,7 +13,7 @@ export async function frameworkReference(
   process: FrameworkProcess,
   pipeline: Pipeline,
   cwd: string,
-): Promise<Reference> {
+): Promise<ValueReference> {
   const { name, title } = process.framework;
   const version = await process.version();
   const parameters = parametersIn(pipeline, cwd);

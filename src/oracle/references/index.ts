@@ -1,6 +1,6 @@
 import { FrameworkFinder } from "../../toolchains/frameworks/finder.ts";
 import { frameworkNamed, FRAMEWORKS, type Framework } from "../../toolchains/frameworks/frameworks.ts";
-import type { Reference } from "./reference.ts";
+import type { ValueReference } from "./values.ts";
 import { parseCommand } from "../../toolchains/command-line.ts";
 import { stageOf } from "../../toolchains/index.ts";
 import type { RunCommand } from "../../toolchains/iree/run-command.ts";
@@ -20,19 +20,21 @@ interface Request {
 }
 
 /** By the value of `--against`. The first that matches is used, and any other value is flags or a whole command. */
-const REFERENCES: readonly (readonly [RegExp, (against: string, request: Request) => Promise<Reference>])[] =
-  [
-    [new RegExp(`^(${FRAMEWORKS.map(({ name }) => name).join("|")})$`), framework],
-    [/^(?!iree-)[a-z][\w-]*$/, otherTarget],
-    [/^\d[\d.rc]*$/, otherRelease],
-  ];
+const REFERENCES: readonly (readonly [
+  RegExp,
+  (against: string, request: Request) => Promise<ValueReference>,
+])[] = [
+  [new RegExp(`^(${FRAMEWORKS.map(({ name }) => name).join("|")})$`), framework],
+  [/^(?!iree-)[a-z][\w-]*$/, otherTarget],
+  [/^\d[\d.rc]*$/, otherRelease],
+];
 
-export function referenceFor(against: string, request: Request): Promise<Reference> {
+export function referenceFor(against: string, request: Request): Promise<ValueReference> {
   const [, create = otherCommand] = REFERENCES.find(([pattern]) => pattern.test(against)) ?? [];
   return create(against, request);
 }
 
-async function framework(name: string, { pipeline, frameworks, lookup }: Request): Promise<Reference> {
+async function framework(name: string, { pipeline, frameworks, lookup }: Request): Promise<ValueReference> {
   return frameworkReference(
     await frameworks.require(frameworkNamed(name) as Framework),
     pipeline,
@@ -40,21 +42,24 @@ async function framework(name: string, { pipeline, frameworks, lookup }: Request
   );
 }
 
-async function otherTarget(target: string, { pipeline, againstRun, lookup }: Request): Promise<Reference> {
+async function otherTarget(
+  target: string,
+  { pipeline, againstRun, lookup }: Request,
+): Promise<ValueReference> {
   const other = onTarget(pipeline, target);
   return pipelineReference(
     againstRun ? await withRunStage(withoutRunStage(other), againstRun, false, lookup) : other,
   );
 }
 
-async function otherRelease(release: string, request: Request): Promise<Reference> {
+async function otherRelease(release: string, request: Request): Promise<ValueReference> {
   const { pipeline, run, againstRun, lookup } = request;
   const tool = await findTool("iree-compile", { ...lookup, iree: release });
   const command = againstRun ?? { ...run, program: "iree-run-module" };
   return withRelease(await withRunStage([stageOf(tool, pipeline[0].flags)], command, false, lookup), request);
 }
 
-async function otherCommand(line: string, request: Request): Promise<Reference> {
+async function otherCommand(line: string, request: Request): Promise<ValueReference> {
   const { pipeline, run, againstRun, lookup } = request;
   const { program, flags, env } = parseCommand(
     [line.startsWith("-") ? `iree-compile ${line}` : line],
@@ -66,7 +71,7 @@ async function otherCommand(line: string, request: Request): Promise<Reference> 
   return withRelease(await withRunStage([stageOf(tool, flags)], command, !againstRun, lookup), request);
 }
 
-async function withRelease(other: Pipeline, { pipeline, lookup }: Request): Promise<Reference> {
+async function withRelease(other: Pipeline, { pipeline, lookup }: Request): Promise<ValueReference> {
   const [{ tool }] = other;
   if (tool.path === pipeline[0].tool.path) return pipelineReference(other);
   return pipelineReference(other, releaseIn(await versionOf(tool, lookup)) ?? "unknown");

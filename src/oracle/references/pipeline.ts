@@ -1,9 +1,9 @@
 import { execute } from "../execute.ts";
-import type { Reference } from "./reference.ts";
+import type { ValueReference } from "./values.ts";
 import { keyOfPipeline, type Pipeline } from "../../toolchains/pipeline.ts";
 
 /** The right results are those of other commands: another target, another release or other flags. */
-export function pipelineReference(pipeline: Pipeline, release?: string): Reference {
+export function pipelineReference(pipeline: Pipeline, release?: string): ValueReference {
   return {
     handlesAnyProgram: true,
     pipeline,

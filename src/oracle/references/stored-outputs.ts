@@ -1,10 +1,10 @@
 import type { Id } from "../../mlir-edit/ir/ir.ts";
 import { keyOfTensors, type Call } from "../execute.ts";
-import type { Reference } from "./reference.ts";
+import type { ValueReference } from "./values.ts";
 import type { Tensor } from "../../tensors/tensor.ts";
 
 /** The right results are given, as by `--expected_output`. They are found by the id of the value that is returned. */
-export function storedOutputs(expected: ReadonlyMap<Id, Tensor | undefined>): Reference {
+export function storedOutputs(expected: ReadonlyMap<Id, Tensor | undefined>): ValueReference {
   const outputsOf = ({ returned = [] }: Call): (Tensor | undefined)[] =>
     returned.map((id) => expected.get(id));
   return {

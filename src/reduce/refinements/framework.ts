@@ -7,7 +7,7 @@ import { byteLength } from "../../mlir-edit/syntax/blobs.ts";
 import { print } from "../../mlir-edit/syntax/print.ts";
 import type { OracleConfig } from "../../oracle/config.ts";
 import { entryIn } from "../../oracle/data/entry.ts";
-import type { FrameworkVersion } from "../../oracle/references/reference.ts";
+import type { FrameworkVersion } from "../../oracle/references/values.ts";
 import { parametersIn } from "../../oracle/references/framework.ts";
 import { seededTensor } from "../../tensors/seeded.ts";
 import { isGeneric, type Case, type TestRequest } from "../search/case.ts";

@@ -2,27 +2,27 @@ import { hashOf } from "../system/hash.ts";
 import { compare, type Tolerance } from "../tensors/compare.ts";
 import { typedLike } from "../tensors/tensor.ts";
 import { keyOfPipeline, lastStageOf, withoutRunStage, type Pipeline } from "../toolchains/pipeline.ts";
-import { compareOutput } from "./compare-output.ts";
+import { compareOutput } from "./references/compare-output.ts";
 import { execute, keyOfCall, type Call } from "./execute.ts";
 import { withKind } from "./failure.ts";
 import { wrongValues } from "./kinds/numerics.ts";
 import type { Outcome } from "./outcome.ts";
-import type { Reference } from "./references/reference.ts";
+import type { ValueReference } from "./references/values.ts";
 import type { Runner, RunOptions } from "./runner.ts";
 import type { Source } from "./source.ts";
 
 /** All that is done with one program to see whether it fails. */
-export interface TestRun {
+export interface Test {
   readonly pipeline: Pipeline;
   readonly source: Source;
   /** Without it, the program is only compiled. */
   readonly call?: Call;
   /** Without it, the results are not checked. */
-  readonly reference?: Reference;
+  readonly reference?: ValueReference;
   readonly tolerance?: Tolerance;
 }
 
-export function runTest(runner: Runner, test: TestRun, options: RunOptions): Promise<Outcome> {
+export function runTest(runner: Runner, test: Test, options: RunOptions): Promise<Outcome> {
   const { source, call, reference, tolerance = {} } = test;
   if (!call) {
     const pipeline = withoutRunStage(test.pipeline);
@@ -42,7 +42,7 @@ export function runTest(runner: Runner, test: TestRun, options: RunOptions): Pro
 
 async function runAndCompare(
   runner: Runner,
-  { pipeline, source, reference, tolerance = {} }: TestRun,
+  { pipeline, source, reference, tolerance = {} }: Test,
   call: Call,
   given: RunOptions,
 ): Promise<Outcome> {

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { runTest } from "../../src/oracle/test-run.ts";
+import { runTest } from "../../src/oracle/run-test.ts";
 import { inSession } from "../support/session.ts";
 
 const messagesOf = ({ failures }) => failures.map(({ message }) => message);

@@ -2,14 +2,14 @@
 
 import { readFile, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { isFile } from "../system/files.ts";
-import { flag } from "../system/flags.ts";
-import { lastStageOf, withStage, type Pipeline } from "../toolchains/pipeline.ts";
-import { isHang, withKind } from "./failure.ts";
-import { outputDiffers } from "./kinds/miscompile.ts";
-import type { Outcome } from "./outcome.ts";
-import { outputIn, Runner, type RunOptions } from "./runner.ts";
-import type { Source } from "./source.ts";
+import { isFile } from "../../system/files.ts";
+import { flag } from "../../system/flags.ts";
+import { lastStageOf, withStage, type Pipeline } from "../../toolchains/pipeline.ts";
+import { isHang, withKind } from "../failure.ts";
+import { outputDiffers } from "../kinds/miscompile.ts";
+import type { Outcome } from "../outcome.ts";
+import { outputIn, Runner, type RunOptions } from "../runner.ts";
+import type { Source } from "../source.ts";
 
 /** glibc fills memory with these when it is allocated and freed. One gives negative numbers, and one positive. */
 const POISONS = ["17", "201"];

@@ -6,7 +6,7 @@ import type { Runner } from "../runner.ts";
 import type { Source } from "../source.ts";
 
 /** Says what results a program should give. Each kind of reference is one file in `references/`. */
-export interface Reference {
+export interface ValueReference {
   /** False if it knows only the input's own results. No edit may then change what is computed. */
   readonly handlesAnyProgram: boolean;
   /** For the report, if it is other commands: those, and their release if it is not that of the failing compiler. */
