@@ -1,6 +1,6 @@
 /** Which failures of different jobs are one bug. Where that is in doubt they are reduced apart, and merged if the results agree. */
 import { indexBy } from "../mlir-edit/ir/graph.ts";
-import { hasKeyOf } from "../oracle/failure.ts";
+import { isSameFailure } from "../oracle/failure.ts";
 import { compareStacks } from "../oracle/kinds/crash.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import { topicOf } from "../result/names.ts";
@@ -41,7 +41,7 @@ export const covers = ({ opKinds }: FailureSummary, failure: JobFailure): boolea
 /** Whether a failure of this batch is a bug of the baseline. */
 export function isKnownAs(bug: Bug, failure: JobFailure): boolean {
   const { symptom, job } = failure;
-  if (!hasKeyOf(bug, symptom)) return false;
+  if (!isSameFailure(bug, symptom, "same-key")) return false;
   // A crash whose stack differs at all is reduced. If it is the known bug, it then gets that bug's id.
   if (symptom.hasStack && bug.frames?.length && compareStacks(bug.frames, symptom.frames) !== "same")
     return false;
@@ -54,7 +54,7 @@ export function idAmong(others: readonly Bug[], failure: FailureSummary): string
   const id = bugId(failure);
   if (!rulesOf(failure).hasStack) return id;
   const alike = others.filter(
-    (bug) => bug.id.startsWith(id) || (hasKeyOf(bug, failure) && hasSameOps(bug, failure)),
+    (bug) => bug.id.startsWith(id) || (isSameFailure(bug, failure, "same-key") && hasSameOps(bug, failure)),
   );
   if (alike.length === 0) return id;
   const same = alike.find(({ frames }) => compareStacks(frames, failure.frames) !== "unlike");

@@ -4,7 +4,6 @@ import type { Program } from "../mlir-edit/ir/ir.ts";
 import { tensorType } from "../mlir-edit/ir/types.ts";
 import { testOf, type OracleConfig } from "../oracle/config.ts";
 import { entryIn } from "../oracle/data/entry.ts";
-import { FailureOracle } from "../oracle/oracle.ts";
 import { FrameworkControl } from "../reduce/refinements/framework.ts";
 import { isGeneric, type Case } from "../reduce/search/case.ts";
 import { SMALL_DIMENSION } from "../reduce/search/size.ts";
@@ -12,14 +11,14 @@ import { seededTensor } from "../tensors/seeded.ts";
 import { countOf, elementReader, isPlain, tensorOf } from "../tensors/tensor.ts";
 import { narrowedTypes } from "../toolchains/iree/run-command.ts";
 import { onOtherTargets, targetIn, withFirstFlags } from "../toolchains/pipeline.ts";
-import { resultOf, within, type StoredReproducer } from "./stored-reproducer.ts";
+import { verdictOn, within, type StoredReproducer } from "./stored-reproducer.ts";
 import { variationsOf, type Variant, type Variation } from "./variations.ts";
 
 const SECONDS = 30;
 
 interface Tried {
   readonly label: string;
-  readonly result: "passes" | "fails";
+  readonly result: "passes" | "same";
   readonly testCase: Case;
 }
 
@@ -108,8 +107,8 @@ async function tryVariant(
     if (!testCase || source.key === testOf(config, config.start).source.key) continue;
     if ((await config.printer?.verifies(source, session.scope.deadline)) === false) continue;
     if ((await control.opinionOn(testCase, session.scope.deadline))?.objection !== undefined) continue;
-    const result = await resultOf(stored, testCase);
-    if (result) return { label, result, testCase };
+    const result = await verdictOn(stored, testCase);
+    if (result === "passes" || result === "same") return { label, result, testCase };
   }
   return undefined;
 }
@@ -140,7 +139,7 @@ function describeNeed({ variation: { kind, what, value }, tried, threshold }: Va
       : threshold
         ? `${what} to be ${threshold} or more`
         : `${what} to be ${value}`;
-  const others = labels("fails") && !threshold ? ` or ${labels("fails").replaceAll(", ", " or ")}` : "";
+  const others = labels("same") && !threshold ? ` or ${labels("same").replaceAll(", ", " or ")}` : "";
   return `needs ${need}${others}: it passes with ${labels("passes")}`;
 }
 
@@ -167,25 +166,22 @@ async function neededFlags(stored: StoredReproducer): Promise<string[]> {
   const optional = start.flags.filter((each) => !context.isEssential?.(each));
   const needed = await within(stored, SECONDS, optional, async (each) => {
     const flags = start.flags.filter((other) => other !== each);
-    return (await resultOf(stored, { ...start, flags })) === "passes" ? [each.words.join(" ")] : [];
+    return (await verdictOn(stored, { ...start, flags })) === "passes" ? [each.words.join(" ")] : [];
   });
   return needed.flat();
 }
 
 /** A failure at run time is not tried on GPUs that this machine may lack. */
 async function otherTargets(stored: StoredReproducer): Promise<string[]> {
-  const { config, session, options } = stored;
+  const { config, options } = stored;
   const { pipeline, start, plan } = config;
   const related = plan ? [] : (pipeline[0].toolchain.relatedTargets?.(start.flags, options) ?? []);
   const pipelines = [...onOtherTargets(pipeline), ...related.map((flags) => withFirstFlags(pipeline, flags))];
-  const tried = await within(stored, SECONDS, pipelines, async (other) => {
-    const oracle = new FailureOracle(session.runner, { ...config, pipeline: other });
-    return {
-      target: targetIn(other) ?? "",
-      result: await resultOf({ ...stored, oracle }, { ...start, flags: other[0].flags }),
-    };
-  });
+  const tried = await within(stored, SECONDS, pipelines, async (other) => ({
+    target: targetIn(other) ?? "",
+    result: await verdictOn(stored, start, other),
+  }));
   const targetsThat = (result: string): string[] =>
     tried.filter((each) => each.result === result).map(({ target }) => target);
-  return [...listed("passes on", targetsThat("passes")), ...listed("also fails on", targetsThat("fails"))];
+  return [...listed("passes on", targetsThat("passes")), ...listed("also fails on", targetsThat("same"))];
 }

@@ -2,11 +2,10 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { loadWith } from "../input/load.ts";
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
+import { check } from "../oracle/check.ts";
 import { testOf } from "../oracle/config.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
-import { findFailure } from "../oracle/outcome.ts";
 import { fromFile } from "../oracle/source.ts";
-import { runTest } from "../oracle/run-test.ts";
 import type { Settings } from "../reduce/config.ts";
 import { PASSES } from "../reduce/passes/index.ts";
 import { selectPasses } from "../reduce/passes/selection.ts";
@@ -48,7 +47,7 @@ export async function failingDispatch(
       context: { isEssential },
       notes: [],
     };
-    if (!findFailure(wanted, await runTest(runner, testOf(alone, alone.start), config.options))) continue;
+    if (!(await check(runner, testOf(alone, alone.start), wanted, config.options)).seen) continue;
     const reduction = new Reduction(alone, session, hooks);
     await reduction.run();
     return (await testAsWritten(reduction.state, runner, false))?.document;

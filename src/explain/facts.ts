@@ -1,11 +1,9 @@
 /** What a maintainer asks about a reproducer: where else it fails, from which phase on, and in which dispatch. */
 
 import { countOps } from "../mlir-edit/module.ts";
+import { check, judge, triesFor } from "../oracle/check.ts";
 import { testOf } from "../oracle/config.ts";
-import { mayBeSameFailure } from "../oracle/failure.ts";
-import { findFailure, type Outcome } from "../oracle/outcome.ts";
 import type { Runner } from "../oracle/runner.ts";
-import { runTest } from "../oracle/run-test.ts";
 import { FRAMEWORK_SECONDS, frameworkCallOf } from "../reduce/refinements/framework.ts";
 import type { Settings } from "../reduce/config.ts";
 import type { ReductionHooks, ReductionState } from "../reduce/reduction.ts";
@@ -14,11 +12,9 @@ import type { FilingFacts, PythonReproducer, TargetRow } from "../result/facts.t
 import type { Session } from "../session/session.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { usesHostCpu } from "../toolchains/iree/compile.ts";
-import { lacksDevice } from "../toolchains/iree/messages.ts";
 import { DEFAULT_TARGETS } from "../toolchains/iree/targets.ts";
 import { onOtherTargets, targetIn, type Pipeline } from "../toolchains/pipeline.ts";
 import type { PhaseFacts } from "../toolchains/toolchain.ts";
-import { FLAKY_TRIES } from "../verify/verify.ts";
 import { failingDispatch } from "./dispatch.ts";
 import { compileForDump } from "./dump.ts";
 
@@ -39,6 +35,13 @@ export async function gatherFacts(
   return { targets, ...phases, dispatch, python };
 }
 
+const TARGET_RESULTS = {
+  same: "fails the same way",
+  different: "fails differently",
+  passes: "passes",
+  inconclusive: "not tried",
+} as const;
+
 async function tryOtherTargets(runner: Runner, { config, best, rate }: ReductionState): Promise<TargetRow[]> {
   if (!config.pipeline[0].toolchain.otherTargets) return [];
   const test = testOf(config, best);
@@ -46,21 +49,12 @@ async function tryOtherTargets(runner: Runner, { config, best, rate }: Reduction
     target: targetIn(test.pipeline) ?? "its own target",
     result: "fails the same way",
   };
+  const tries = triesFor({ rate });
   const tryOn = async (pipeline: Pipeline): Promise<TargetRow> => {
-    const target = targetIn(pipeline) ?? "";
-    const run = (repeat: number): Promise<Outcome> =>
-      runTest(runner, { ...test, pipeline }, { ...config.options, repeat });
-    let outcome = await run(0);
-    for (let repeat = 1; rate && repeat < FLAKY_TRIES && outcome.failures.length === 0; repeat++)
-      outcome = await run(repeat);
-    const [failure] = outcome.failures;
-    if (!failure) return { target, result: "passes", detail: rate && `in ${FLAKY_TRIES} runs` };
-    if (lacksDevice(failure))
-      return { target, result: "not tried", detail: "compiles, but there is no device to run it on" };
-    const seen = findFailure(config.wanted, outcome);
-    return seen && mayBeSameFailure(config.wanted, seen)
-      ? { target, result: "fails the same way" }
-      : { target, result: "fails differently", detail: failure.message };
+    const options = { ...config.options, tries, atLeast: "other-stack" } as const;
+    const { verdict, reason } = await check(runner, { ...test, pipeline }, config.wanted, options);
+    const detail = verdict === "passes" && rate ? `in ${tries} runs` : reason;
+    return { target: targetIn(pipeline) ?? "", result: TARGET_RESULTS[verdict], detail };
   };
   const tried = await Promise.all(onOtherTargets(test.pipeline).map(tryOn));
   const untried = DEFAULT_TARGETS.filter((target) => target !== own.target).map((target): TargetRow => ({
@@ -78,7 +72,7 @@ async function findPhase(runner: Runner, state: ReductionState): Promise<PhaseFa
   if (!phaseDump || (config.wanted.stage === "run" && !usesHostCpu(best.flags))) return undefined;
   const { folder, outcome } = await compileForDump(runner, state, phaseDump);
   const { phase, host } = await phaseDump.read(folder, best.flags);
-  return { phase: findFailure(config.wanted, outcome) && phase, host };
+  return { phase: judge(outcome, config.wanted).seen && phase, host };
 }
 
 async function inFramework(

@@ -9,11 +9,10 @@ import { isText } from "../mlir-edit/module.ts";
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import { print } from "../mlir-edit/syntax/print.ts";
 import { blameIn } from "../oracle/blame.ts";
-import { mayBeSameFailure } from "../oracle/failure.ts";
+import { check } from "../oracle/check.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Printer } from "../oracle/printer.ts";
 import { fromDocument, fromFile, type Source } from "../oracle/source.ts";
-import { runTest } from "../oracle/run-test.ts";
 import { genericConfig } from "../reduce/config.ts";
 import { Reduction, type ReductionState } from "../reduce/reduction.ts";
 import { parsePipeline, passName, PIPELINE_FLAG, plainerPipelines } from "../reduce/search/pass-pipeline.ts";
@@ -133,8 +132,13 @@ async function reduceSnapshot(
   for (const text of plainerPipelines(pipeline)) {
     const stage = stageOf(tool, [flag(PIPELINE_FLAG, text), ...shared]);
     const source = fromDocument(print(program, "plain"));
-    const outcome = await runTest(session.runner, { pipeline: [stage], source }, config.options);
-    const failure = outcome.failures.find((each) => mayBeSameFailure(config.wanted, each));
+    const options = { ...config.options, atLeast: "other-stack" } as const;
+    const { seen: failure, outcome } = await check(
+      session.runner,
+      { pipeline: [stage], source },
+      config.wanted,
+      options,
+    );
     if (!failure) continue;
     const part = { program, blame: blameIn(failure, program, "plain") };
     const finding = { failure, targets: [], pipeline: [stage], seconds: outcome.seconds, part } as const;

@@ -1,11 +1,11 @@
 import { dirname, join } from "node:path";
 import { builtinTensor } from "../mlir-edit/ir/types.ts";
-import { hasKeyOf } from "../oracle/failure.ts";
+import { check, triesFor } from "../oracle/check.ts";
 import { Journal } from "../oracle/journal.ts";
-import { Runner, unlessNoOutput } from "../oracle/runner.ts";
+import { Runner } from "../oracle/runner.ts";
 import { fromFile } from "../oracle/source.ts";
-import { runTest, type Test } from "../oracle/run-test.ts";
 import { storedOutputs } from "../oracle/references/stored-outputs.ts";
+import type { Test } from "../oracle/test.ts";
 import { missingVariable, type StoredCommands } from "../result/stored-commands.ts";
 import type { FailureSummary } from "../result/summary.ts";
 import { which } from "../system/files.ts";
@@ -22,7 +22,6 @@ import { runStageOf } from "../toolchains/iree/run-module.ts";
 import { lastStageOf, withStage, type Pipeline, type Stage } from "../toolchains/pipeline.ts";
 import { siblingOf, toolAt, type Tool } from "../toolchains/tools.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
-import { FLAKY_TRIES } from "../verify/verify.ts";
 
 export interface Replay {
   /**
@@ -63,18 +62,15 @@ export async function replay(stored: StoredFailure, tool: Tool, scope: Scope): P
     signal: scope.deadline,
   };
   const runner = new Runner({ scope, pool: new Pool(1), journal: new Journal(), cwd: folder });
-  for (let repeat = 0; repeat < (failure.rate ? FLAKY_TRIES : 1); repeat++) {
-    const outcome = await unlessNoOutput(runTest(runner, test, { ...options, repeat }));
-    const { calls } = runner;
-    if (!outcome) return { fares: "not comparable", detail: "it writes no output", calls };
-    const seen = outcome.failures.find((each) => hasKeyOf(failure, each));
-    if (seen) return { fares: "fails", frames: seen.frames, calls };
-    const problem = outcome.failures[0]?.message ?? outcome.referenceError;
-    if (problem === undefined) continue;
-    const detail = withoutLocalPaths(problem, [scope.scratch.root, folder, dirname(tool.path)]);
-    return { fares: "not comparable", detail: clip(detail, 160), calls };
-  }
-  return { fares: "passes", calls: runner.calls };
+  const { verdict, seen, reason } = await check(runner, test, failure, {
+    ...options,
+    tries: triesFor(failure),
+    atLeast: "same-key",
+  });
+  const detail =
+    reason && clip(withoutLocalPaths(reason, [scope.scratch.root, folder, dirname(tool.path)]), 160);
+  const fares = verdict === "same" ? "fails" : verdict === "passes" ? "passes" : "not comparable";
+  return { fares, detail, frames: seen?.frames, calls: runner.calls };
 }
 
 async function storedTest(

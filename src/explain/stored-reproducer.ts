@@ -5,9 +5,10 @@ import { isParsed } from "../input/load.ts";
 import type { Module } from "../mlir-edit/module.ts";
 import { observe } from "../find/observe.ts";
 import type { ShrinkOptions } from "../options.ts";
-import { hasKeyOf, mayBeSameFailure } from "../oracle/failure.ts";
+import { check, triesFor, type Checked } from "../oracle/check.ts";
+import { testOf } from "../oracle/config.ts";
+import { isSameFailure } from "../oracle/failure.ts";
 import { Journal } from "../oracle/journal.ts";
-import { FailureOracle } from "../oracle/oracle.ts";
 import { Runner } from "../oracle/runner.ts";
 import { genericConfig, textConfig, type ReductionConfig } from "../reduce/config.ts";
 import type { Case } from "../reduce/search/case.ts";
@@ -24,6 +25,7 @@ import { beforeDeadline } from "../system/scope.ts";
 import { quoteWords } from "../system/shell.ts";
 import { lineOf, type Command } from "../toolchains/command.ts";
 import { optionsOf, type OptionHelp } from "../toolchains/help.ts";
+import { withFirstFlags } from "../toolchains/pipeline.ts";
 import {
   findTool,
   isIreeTool,
@@ -35,7 +37,6 @@ import {
   type ToolLookup,
 } from "../toolchains/tools.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
-import { FLAKY_TRIES } from "../verify/verify.ts";
 
 /** A reproducer from a result folder, loaded and seen to fail again. */
 export interface StoredReproducer {
@@ -46,7 +47,6 @@ export interface StoredReproducer {
   readonly session: Session;
   /** Starts from the reproducer. */
   readonly config: Omit<ReductionConfig<Module>, "schedule">;
-  readonly oracle: FailureOracle;
   /** What the tool's `--help` lists. */
   readonly options: readonly OptionHelp[];
 }
@@ -77,7 +77,7 @@ export async function openReproducer(
   const observation = await observe(job, session).catch((error: unknown) => {
     if (!(error instanceof NothingFailsError)) throw error;
   });
-  const finding = observation?.failures.find(({ failure }) => hasKeyOf(summary, failure));
+  const finding = observation?.failures.find(({ failure }) => isSameFailure(summary, failure, "same-key"));
   if (!observation || !finding) return undefined;
   const { input } = observation;
   const config = isParsed(input)
@@ -90,7 +90,6 @@ export async function openReproducer(
     job,
     session,
     config,
-    oracle: new FailureOracle(session.runner, config),
     options,
   };
 }
@@ -149,17 +148,15 @@ async function toolFor(
   return findTool(name, { ...lookup, iree: canInstall ? release : undefined });
 }
 
-/** Whether a case passes, shows the reproducer's failure, or does neither. */
-export async function resultOf(
-  { summary, oracle }: StoredReproducer,
+/** Checks a variant of the reproducer for the reproducer's failure. `pipeline` replaces the reproducer's commands. */
+export async function verdictOn(
+  { summary, config, session }: StoredReproducer,
   testCase: Case<Module>,
-): Promise<"passes" | "fails" | undefined> {
-  for (let repeat = 0; repeat < (summary.rate ? FLAKY_TRIES : 1); repeat++) {
-    const { outcome, seen } = await oracle.run(testCase, { repeat }, []);
-    if (seen && mayBeSameFailure(oracle.config.wanted, seen)) return "fails";
-    if (outcome.failures.length > 0 || outcome.referenceError !== undefined) return undefined;
-  }
-  return "passes";
+  pipeline = withFirstFlags(config.pipeline, testCase.flags),
+): Promise<Checked["verdict"]> {
+  const options = { ...config.options, tries: triesFor(summary), atLeast: "other-stack" } as const;
+  return (await check(session.runner, { ...testOf(config, testCase), pipeline }, config.wanted, options))
+    .verdict;
 }
 
 /** Runs as many tasks at once as there are jobs, in order. Those that are not started within `seconds` are left out. */

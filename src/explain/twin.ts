@@ -1,9 +1,9 @@
 import { structuredPatch } from "diff";
 import type { Module } from "../mlir-edit/module.ts";
 import { readDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
+import { passes } from "../oracle/check.ts";
 import { testOf } from "../oracle/config.ts";
 import { fromFile } from "../oracle/source.ts";
-import { runTest } from "../oracle/run-test.ts";
 import type { Case } from "../reduce/search/case.ts";
 import { withoutRunStage } from "../toolchains/pipeline.ts";
 import { recipeFor, withRunLine } from "../verify/recipe.ts";
@@ -23,8 +23,7 @@ export async function writtenTwin(
     const path = await customFormOf(testCase);
     if (original === undefined || path === undefined) continue;
     const test = testOf(config, testCase);
-    const { failures } = await runTest(session.runner, { ...test, source: await fromFile(path) }, options);
-    if (failures.length > 0) continue;
+    if (!(await passes(session.runner, { ...test, source: await fromFile(path) }, options))) continue;
     const [before, after] = await Promise.all([readDocument(original), readDocument(path)]);
     const recipe = recipeFor(test, testCase.program, folder);
     // Data that does not fit on the line would be looked for in the reproducer's files, which no longer fit.

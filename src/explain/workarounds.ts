@@ -3,11 +3,11 @@ import type { Job, Target } from "../input/job.ts";
 import { load } from "../input/load.ts";
 import { planRun } from "../input/run.ts";
 import { indexesByData } from "../mlir-edit/ir/semantics.ts";
+import { check, type Checked } from "../oracle/check.ts";
 import { testOf } from "../oracle/config.ts";
-import { hasKeyOf, type Failure } from "../oracle/failure.ts";
-import { FailureOracle } from "../oracle/oracle.ts";
-import { unlessNoOutput, type Runner } from "../oracle/runner.ts";
-import { runTest, type Test } from "../oracle/run-test.ts";
+import type { Signature } from "../oracle/failure.ts";
+import type { Runner } from "../oracle/runner.ts";
+import type { Test } from "../oracle/test.ts";
 import { frameworkCallOf } from "../reduce/refinements/framework.ts";
 import { frameworkReference } from "../oracle/references/framework.ts";
 import { pipelineReference } from "../oracle/references/pipeline.ts";
@@ -21,7 +21,7 @@ import { parseRunCommand } from "../toolchains/iree/run-command.ts";
 import { withRunStage } from "../toolchains/iree/run-module.ts";
 import { mapStages, onOtherTargets, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
 import { findTool, isIreeTool, isRelease, siblingOf } from "../toolchains/tools.ts";
-import { resultOf, within, type StoredReproducer } from "./stored-reproducer.ts";
+import { verdictOn, within, type StoredReproducer } from "./stored-reproducer.ts";
 
 const MAX_FLAGS = 70;
 /** While nothing is found, so many are tried however long they take. */
@@ -63,9 +63,7 @@ export async function findWorkarounds(
   let count = 0;
   const tryCandidate = async (candidate: Candidate | undefined): Promise<Found | undefined> => {
     const found =
-      candidate && count < ENOUGH
-        ? await unlessNoOutput(tryOnReproducer(stored, candidate, valueCheck))
-        : undefined;
+      candidate && count < ENOUGH ? await tryOnReproducer(stored, candidate, valueCheck) : undefined;
     count += Number(!!found);
     return found;
   };
@@ -113,19 +111,15 @@ async function tryOnReproducer(
   valueCheck: () => Promise<Test | undefined>,
 ): Promise<Found | undefined> {
   const { config, session } = stored;
-  const pipeline = candidate.apply(config.pipeline);
-  const oracle = new FailureOracle(session.runner, { ...config, pipeline });
-  if ((await resultOf({ ...stored, oracle }, { ...config.start, flags: pipeline[0].flags })) !== "passes")
+  if ((await verdictOn(stored, config.start, candidate.apply(config.pipeline))) !== "passes")
     return undefined;
   const test = config.plan?.reference ? undefined : await valueCheck();
   if (!test) return { ...candidate, valuesChecked: !!config.plan?.reference };
-  const { failures } = await runTest(
-    session.runner,
-    { ...test, pipeline: candidate.apply(test.pipeline) },
-    config.options,
-  );
-  if (lacksDevice(failures[0])) return { ...candidate, valuesChecked: false };
-  return failures.length === 0 ? { ...candidate, valuesChecked: !!test.reference } : undefined;
+  const changed = { ...test, pipeline: candidate.apply(test.pipeline) };
+  const { verdict } = await check(session.runner, changed, undefined, config.options);
+  return verdict === "different"
+    ? undefined
+    : { ...candidate, valuesChecked: verdict === "passes" && !!test.reference };
 }
 
 /** A run of the reproducer that compares it with another target or its framework, if either can run it. */
@@ -170,25 +164,18 @@ async function confirmed(
   found: readonly Found[],
   input: WholeInput | undefined,
 ): Promise<Pick<Explanation, "workarounds" | "partialWorkarounds">> {
-  const results = new Map<Found, "passes" | "same" | "other">();
+  const results = new Map<Found, Checked["verdict"]>();
   const those = (result?: string): Found[] => found.filter((each) => results.get(each) === result);
   const target = input?.job.targets.find(({ name }) => name === summary.targets[0]);
   for (const each of input && target ? found : []) {
     const { flags, release } = each.description;
     if (!input || !target || (those("passes").length >= ENOUGH_ON_INPUT && !release)) continue;
     notify(`${summary.dir}: trying the whole input with ${release ?? flags.join(" ")}`);
-    const failures = await beforeDeadline(scope, () =>
-      failuresOfInput(input, { ...target, pipeline: each.apply(withVariablesOf(job, target.pipeline)) }),
+    const pipeline = each.apply(withVariablesOf(job, target.pipeline));
+    const verdict = await beforeDeadline(scope, () =>
+      verdictOnInput(input, { ...target, pipeline }, summary),
     );
-    if (failures)
-      results.set(
-        each,
-        failures.length === 0
-          ? "passes"
-          : failures.some((seen) => hasKeyOf(summary, seen))
-            ? "same"
-            : "other",
-      );
+    if (verdict && verdict !== "inconclusive") results.set(each, verdict);
   }
   const described = (those: readonly Found[], checkedOn: Workaround["checkedOn"]): Workaround[] =>
     those.map(({ description, valuesChecked }) => ({ ...description, checkedOn, valuesChecked }));
@@ -197,7 +184,8 @@ async function confirmed(
       those("passes").length > 0
         ? described(those("passes"), "input")
         : described(those(undefined), "reproducer"),
-    partialWorkarounds: those("other").length > 0 ? described(those("other"), "reproducer") : undefined,
+    partialWorkarounds:
+      those("different").length > 0 ? described(those("different"), "reproducer") : undefined,
   };
 }
 
@@ -209,13 +197,14 @@ function withVariablesOf({ targets }: Job, pipeline: Pipeline): Pipeline {
   });
 }
 
-async function failuresOfInput(
+async function verdictOnInput(
   { job, runner }: WholeInput,
   { pipeline, reference }: Target,
-): Promise<readonly Failure[]> {
+  wanted: Signature,
+): Promise<Checked["verdict"]> {
   const { deadline: signal } = runner.config.scope;
   const plan =
     job.run && planRun(job.run, (await load(job, runner, signal)).program, pipeline[0].flags, reference).plan;
-  return (await runTest(runner, { pipeline, source: job.input.source, ...plan }, { ...job.limits, signal }))
-    .failures;
+  const test = { pipeline, source: job.input.source, ...plan };
+  return (await check(runner, test, wanted, { ...job.limits, signal, atLeast: "same-key" })).verdict;
 }

@@ -1,13 +1,14 @@
 import type { Job } from "../input/job.ts";
 import { graphOf } from "../mlir-edit/ir/graph.ts";
+import { passes } from "../oracle/check.ts";
 import type { Call } from "../oracle/execute.ts";
 import type { Failure } from "../oracle/failure.ts";
 import type { ValueReference } from "../oracle/references/values.ts";
 import type { RunOptions } from "../oracle/runner.ts";
-import { runTest, type Test } from "../oracle/run-test.ts";
 import { frameworkReference } from "../oracle/references/framework.ts";
 import { pipelineReference } from "../oracle/references/pipeline.ts";
 import { storedOutputs } from "../oracle/references/stored-outputs.ts";
+import type { Test } from "../oracle/test.ts";
 import type { Session } from "../session/session.ts";
 import { compare } from "../tensors/compare.ts";
 import { typedLike, type Tensor } from "../tensors/tensor.ts";
@@ -28,7 +29,7 @@ export async function referenceInPlaceOfStored(
 ): Promise<ValueReference> {
   const { source, call, tolerance = {} } = test;
   for (const pipeline of onOtherTargets(test.pipeline)) {
-    if ((await runTest(runner, { ...test, pipeline }, options)).failures.length > 0) continue;
+    if (!(await passes(runner, { ...test, pipeline }, options))) continue;
     notify(`${targetIn(pipeline)} gives the expected values, so it is the reference.`);
     return pipelineReference(pipeline);
   }

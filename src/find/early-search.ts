@@ -5,6 +5,7 @@
  */
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { judge } from "../oracle/check.ts";
 import { isChangedByCuts, passesInContext, placeTestOf } from "./blockers/artefact.ts";
 import { patternOf } from "./blockers/pattern.ts";
 import type { Job, Target } from "../input/job.ts";
@@ -16,7 +17,6 @@ import { tryEveryTarget, type InputFailures } from "./whole-input.ts";
 import { tryEmptyModule } from "./validate.ts";
 import type { Finding } from "../oracle/config.ts";
 import { isSameFailure } from "../oracle/failure.ts";
-import { findFailure } from "../oracle/outcome.ts";
 import { genericConfig } from "../reduce/config.ts";
 import { NotReproducedError, Reduction, type ReductionState } from "../reduce/reduction.ts";
 import { SMALL_PROGRAM } from "../reduce/search/size.ts";
@@ -141,7 +141,7 @@ class EarlySearch {
     if (!part || failure.isUnmatched || isOld) return false;
     tried.add(inPiece);
     const options = { ...job.limits, signal: session.scope.deadline };
-    if (findFailure(failure, await tryEmptyModule(session.runner, pipeline, options))) return false;
+    if (judge(await tryEmptyModule(session.runner, pipeline, options), failure).seen) return false;
     if (await this.reduce(inPiece, part)) return true;
     tried.delete(inPiece);
     artefacts.push(inPiece);

@@ -12,10 +12,10 @@ import type { Limits, Outcome } from "./outcome.ts";
 const TIMES_PARENT = 8;
 const MIN_SECONDS = 5;
 
-/** What outlasts a part of the timeout mostly outlasts all of it, and only the result is given that long. */
+/** A candidate that outlasts a fifth of the timeout mostly outlasts all of it, so only the final result gets the full time. */
 const shortTimeout = (timeout: number): number => Math.min(timeout, Math.max(2, timeout / 5));
 
-/** The limits under which a failure is looked for. With none on memory, each test would have to fill the machine's. */
+/** The limits under which a failure is looked for. Without a memory limit, each test would have to fill the machine. */
 export const limitsToShow = (failure: Failure, { seconds, maxBytes }: Limits): Limits => ({
   seconds,
   maxBytes: maxBytes ?? (rulesOf(failure).limit === "memory" ? memoryForOneTool() : undefined),
@@ -45,8 +45,8 @@ export class CandidateLimits {
     };
   }
 
-  note({ failures, seconds }: Outcome): void {
-    this.hasPassedQuickly ||= failures.length === 0 && seconds < shortTimeout(this.timeout) / 2;
+  notePassed({ seconds }: Outcome): void {
+    this.hasPassedQuickly ||= seconds < shortTimeout(this.timeout) / 2;
   }
 
   private timeFor(candidate: Case<Module>, parentSeconds: number, hangMargin?: number): Limits {

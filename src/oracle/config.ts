@@ -12,7 +12,7 @@ import type { Printer } from "./printer.ts";
 import type { ValueReference } from "./references/values.ts";
 import type { RunOptions } from "./runner.ts";
 import { fromDocument, type Source } from "./source.ts";
-import type { Test } from "./run-test.ts";
+import type { Test } from "./test.ts";
 
 /** How the input is run, and what its results are checked against. */
 export interface RunPlan {

@@ -18,7 +18,7 @@ import {
   withRunFlags,
   type Pipeline,
 } from "../toolchains/pipeline.ts";
-import type { Outcome } from "./outcome.ts";
+import { combinedCost, type Outcome } from "./outcome.ts";
 import { noOutputError, outputIn, type Runner, type RunOptions } from "./runner.ts";
 import type { Source } from "./source.ts";
 
@@ -37,7 +37,7 @@ export interface Call {
 
 export interface ExecuteOptions extends RunOptions {
   readonly readsOutputs?: boolean;
-  /** To see whether the outputs are repeatable. */
+  /** The program is run a second time, to see whether its outputs are repeatable. */
   readonly runsTwice?: boolean;
 }
 
@@ -45,6 +45,12 @@ export interface Execution extends Outcome {
   readonly outputs: readonly Tensor[];
   /** Whether a second run gave the same outputs. Absent if there was none. */
   readonly isRepeatable?: boolean;
+}
+
+/** The part of an execution that the journal stores, which leaves out the tensors. */
+export function outcomeOf(execution: Execution): Outcome {
+  const { failures, matched, seconds, runSeconds = 0, peakBytes, maxBytes, output } = execution;
+  return { failures, matched, seconds, runSeconds, peakBytes, maxBytes, output };
 }
 
 /** A run that takes longer than this is not repeated just to see whether it gives the same. */
@@ -108,7 +114,7 @@ export function execute(
     const second = isRepeated ? await run() : undefined;
     const isRepeatable =
       second && first.outputs.every(({ data }, i) => second.outputs[i]?.data.equals(data) === true);
-    return { ...first, isRepeatable, seconds: compiled.seconds + first.seconds, runSeconds: first.seconds };
+    return { ...first, isRepeatable, ...combinedCost(compiled, first), runSeconds: first.seconds };
   });
 }
 

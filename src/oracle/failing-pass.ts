@@ -2,7 +2,8 @@ import { withFlags } from "../system/flags.ts";
 import { withFirstFlags } from "../toolchains/pipeline.ts";
 import { rulesOf } from "./kinds/index.ts";
 import type { Runner, RunOptions } from "./runner.ts";
-import { runTest, type Test } from "./run-test.ts";
+import { runTest } from "./run-test.ts";
+import type { Test } from "./test.ts";
 
 /** The compiler prints the program once for each of hundreds of passes, so this is only for small ones. */
 const MAX_BYTES = 100_000;

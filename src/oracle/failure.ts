@@ -1,13 +1,13 @@
 import { TOP_FRAMES } from "./kinds/crash.ts";
 import { KINDS, rulesOf, type FailureKind } from "./kinds/index.ts";
-import type { FailureData, Match, ToolOutput } from "./kinds/kind.ts";
+import { MATCHES, type FailureData, type Match, type ToolOutput } from "./kinds/kind.ts";
 
 /** One root failure of one run of a tool. */
 export interface Failure extends FailureData {
   readonly kind: FailureKind;
   /** Which of the pipeline's stages failed, from 0. */
   readonly position?: number;
-  /** `--match` leaves it out. It is reduced only to get past it. */
+  /** `--match` leaves this failure out. `--all` reduces it only to find the failures that it hides. */
   readonly isUnmatched?: boolean;
 }
 
@@ -26,28 +26,24 @@ export function detectFailures(output: ToolOutput): Failure[] {
   return failures;
 }
 
-/** Compares by kind and key alone, which also works between different builds of a compiler. */
-export function hasKeyOf(
-  wanted: Pick<Failure, "kind" | "key">,
-  seen: Pick<Failure, "kind" | "key" | "symbols">,
-): boolean {
-  return wanted.kind === seen.kind && (rulesOf(seen).keysOf?.(seen) ?? [seen.key]).includes(wanted.key);
+/** What a failure is recognised by. One that was stored by another build of the tools has only its kind and key. */
+export type Signature = Pick<Failure, "kind" | "key"> &
+  Partial<Pick<Failure, "stage" | "symbols" | "frames" | "mismatch" | "isUnmatched">>;
+
+export function compareFailures(wanted: Signature, seen: Signature): Match {
+  const rules = rulesOf(wanted);
+  const isSameStage = !wanted.stage || !seen.stage || wanted.stage === seen.stage;
+  const keys = rules.keysOf?.(seen) ?? [seen.key];
+  if (wanted.kind !== seen.kind || !isSameStage || !keys.includes(wanted.key)) return "different";
+  return rules.compare?.(wanted, seen) ?? "same";
 }
 
-export function compareFailures(wanted: Failure, seen: Failure): Match {
-  if (wanted.stage !== seen.stage || !hasKeyOf(wanted, seen)) return "different";
-  return rulesOf(wanted).compare?.(wanted, seen) ?? "same";
-}
-
-export const isSameFailure = (wanted: Failure, seen: Failure): boolean =>
-  compareFailures(wanted, seen) === "same";
-
-/** Whether `seen` is the wanted bug, or may be once the pass that crashed is known. */
-export const mayBeSameFailure = (wanted: Failure, seen: Failure): boolean =>
-  !["unlike", "different"].includes(compareFailures(wanted, seen));
+/** The one rule for "the same failure". `atLeast` says how close a match is needed. */
+export const isSameFailure = (wanted: Signature, seen: Signature, atLeast: Match = "same"): boolean =>
+  MATCHES.indexOf(compareFailures(wanted, seen)) <= MATCHES.indexOf(atLeast);
 
 export const isHang = (failure: Failure): boolean => rulesOf(failure).limit === "time";
 
-/** Tells failures apart within one run, and one build of the compiler. */
+/** A text that is equal for failures which match as `same`, to sort or index them within one build of the compiler. */
 export const identityOf = ({ stage, kind, key, frames = [] }: Failure): string =>
   [stage, kind, key, ...frames.slice(0, TOP_FRAMES)].join(" ");

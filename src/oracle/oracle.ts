@@ -3,29 +3,28 @@ import { isGeneric, type Case, type TestRequest, type Verdict } from "../reduce/
 import type { StopPhase } from "../toolchains/toolchain.ts";
 import { blameIn } from "./blame.ts";
 import { CandidateLimits } from "./candidate-limits.ts";
+import { check, type Checked, type CheckOptions } from "./check.ts";
 import { testOf, type OracleConfig } from "./config.ts";
 import { crashInSamePass } from "./failing-pass.ts";
-import { compareFailures, isHang, isSameFailure, mayBeSameFailure, type Failure } from "./failure.ts";
+import { compareFailures, isHang, isSameFailure, type Failure } from "./failure.ts";
 import { rulesOf } from "./kinds/index.ts";
-import { findFailure, type Outcome } from "./outcome.ts";
-import { unlessNoOutput, type Runner, type RunOptions } from "./runner.ts";
+import { unlessNoOutput, type Runner } from "./runner.ts";
 import { isPartOfInput, type SideFindings } from "./side-findings.ts";
-import { runTest } from "./run-test.ts";
 import { Validity } from "./validity.ts";
 
 /** How much evidence a verdict takes. */
 export interface RetryPolicy {
   /** A candidate is rejected once it has not failed in this many runs. */
   readonly tries: number;
-  /** It is accepted once it has failed this many times in a row. */
+  /** A candidate is accepted once it has failed this many times in a row. */
   readonly streak: number;
-  /** How long a hang must last, as a multiple of the timeout. If unset, a part of it may be enough. */
+  /** How long a hang must last, as a multiple of the timeout. Without a margin, a part of the timeout may do. */
   readonly hangMargin?: number;
   /** Whether a crash with quite another stack counts, if it is in the same pass. */
   readonly acceptsOtherStacks: boolean;
 }
 
-/** For a failure that shows every time. */
+/** The policy for a failure that shows every time. */
 export const NO_RETRIES: RetryPolicy = { tries: 1, streak: 1, acceptsOtherStacks: false };
 
 /** A final hang must last this many times the timeout, so that a slightly faster machine shows it too. */
@@ -46,7 +45,7 @@ export class FailureOracle {
   private readonly limits: CandidateLimits;
   /** What was seen for each verdict of "same", and for each case that the search then accepted. */
   private readonly evidence = new WeakMap<Verdict | Case<Module>, Evidence | undefined>();
-  /** The places where candidates may stop compiling. The last is used. */
+  /** The phases after which candidates may stop compiling. The last one in the list is used. */
   private stopPhases: readonly StopPhase[];
   private inputFailures?: Promise<Failure[]>;
 
@@ -64,10 +63,10 @@ export class FailureOracle {
   }
 
   async test(proposal: Case<Module>, request: TestRequest<Module>, policy: RetryPolicy): Promise<Verdict> {
-    return (await unlessNoOutput(this.judge(proposal, request, policy))) ?? { kind: "invalid" };
+    return (await unlessNoOutput(this.verdictOn(proposal, request, policy))) ?? { kind: "invalid" };
   }
 
-  private async judge(
+  private async verdictOn(
     proposal: Case<Module>,
     request: TestRequest<Module>,
     policy: RetryPolicy,
@@ -75,8 +74,9 @@ export class FailureOracle {
     const candidate = await this.withInputs(proposal, request);
     if (!candidate || !(await this.validity.allows(candidate, request))) return { kind: "invalid" };
 
-    const { outcome, seen } = await this.runUntilSure(candidate, request, policy);
-    if (!seen) return this.rejection(outcome, candidate);
+    const checked = await this.checkCandidate(candidate, request, policy);
+    const { outcome, seen } = checked;
+    if (!seen) return this.rejection(checked, candidate);
     const isValid =
       (await this.verifies(candidate, seen, request.signal)) &&
       this.keepsMessage(seen, candidate, request.parent) &&
@@ -96,19 +96,18 @@ export class FailureOracle {
     this.evidence.set(best, this.evidence.get(verdict));
   }
 
-  /** Runs a case once, and looks for the wanted failure. It does not check that the case is valid. */
-  async run(
+  /** Checks a case for the wanted failure, without asking whether the case is a valid program. */
+  check(
     testCase: Case<Module>,
-    options: RunOptions = {},
+    options: CheckOptions = {},
     stopPhase = this.stopPhases.at(-1) ?? [],
-  ): Promise<{ outcome: Outcome; seen?: Failure }> {
+  ): Promise<Checked> {
     const { wanted, pipeline, printer } = this.config;
     const test = testOf(this.config, { ...testCase, flags: [...testCase.flags, ...stopPhase] });
     // A script may search the text, and was written against the syntax that its author sees.
     const isCustom = pipeline[0].toolchain.isTestScript && printer;
     const source = isCustom ? printer.inCustomSyntax(test.source, options.signal) : test.source;
-    const outcome = await runTest(this.runner, { ...test, source }, { ...this.config.options, ...options });
-    return { outcome, seen: findFailure(wanted, outcome) };
+    return check(this.runner, { ...test, source }, wanted, { ...this.config.options, ...options });
   }
 
   /**
@@ -118,7 +117,7 @@ export class FailureOracle {
   async findStopPhase(failing: Case<Module>): Promise<void> {
     while (this.stopPhases.length > 1) {
       const tried = this.stopPhases.slice(0, -1).slice(0, 2);
-      const runs = await Promise.all(tried.map((phase) => this.run(failing, {}, phase)));
+      const runs = await Promise.all(tried.map((phase) => this.check(failing, {}, phase)));
       const found = tried.find((_, i) => runs[i]?.seen);
       this.stopPhases = found ? [found] : this.stopPhases.slice(tried.length);
     }
@@ -135,24 +134,24 @@ export class FailureOracle {
     return inputs && { ...candidate, inputs };
   }
 
-  private async runUntilSure(
+  private async checkCandidate(
     candidate: Case<Module>,
     request: TestRequest<Module>,
     policy: RetryPolicy,
-  ): Promise<{ outcome: Outcome; seen?: Failure }> {
+  ): Promise<Checked> {
     const { parent, needsControl, signal } = request;
     // Without the margin, shrinking the shapes would end at a case that barely outlasts the timeout.
     const margin = needsControl ? HANG_MARGIN : policy.hangMargin;
-    const limits = this.limits.of(candidate, this.evidence.get(parent)?.seconds, margin);
-    for (let repeat = 0, hits = 0; ; repeat++) {
-      const { outcome, seen } = await this.run(candidate, { ...limits, signal, repeat });
-      this.limits.note(outcome);
-      if (seen && (await this.isSameBug(seen, candidate, request, policy))) {
-        if (++hits === policy.streak) return { outcome, seen };
-      } else if (hits > 0 || repeat + 1 >= policy.tries || (!seen && outcome.failures.length > 0)) {
-        return { outcome };
-      }
-    }
+    const checked = await this.check(candidate, {
+      ...this.limits.of(candidate, this.evidence.get(parent)?.seconds, margin),
+      signal,
+      tries: policy.tries,
+      streak: policy.streak,
+      stopsAtOtherFailure: true,
+      accepts: (seen) => this.isSameBug(seen, candidate, request, policy),
+    });
+    if (checked.verdict === "passes") this.limits.notePassed(checked.outcome);
+    return checked;
   }
 
   /** A crash whose stack is neither the input's nor the parent's counts only if it is in the parent's pass. */
@@ -172,7 +171,7 @@ export class FailureOracle {
         (await this.otherRunsOfInput()).some((each) => isSameFailure(each, seen))
       );
     if (match === "unlike")
-      return (await this.otherRunsOfInput()).some((each) => mayBeSameFailure(each, seen));
+      return (await this.otherRunsOfInput()).some((each) => isSameFailure(each, seen, "other-stack"));
     const tests = [testOf(this.config, parent), testOf(this.config, candidate)] as const;
     const options = { ...this.config.options, signal };
     const isSamePass =
@@ -184,7 +183,7 @@ export class FailureOracle {
     const { start, inputSeconds } = this.config;
     const length = Math.min(INPUT_RUNS, Math.floor(INPUT_RUNS_SECONDS / inputSeconds));
     return (this.inputFailures ??= Promise.all(
-      Array.from({ length }, (_, i) => this.run(start, { repeat: i })),
+      Array.from({ length }, (_, i) => this.check(start, { repeat: i })),
     ).then((runs) => runs.flatMap(({ seen }) => seen ?? [])));
   }
 
@@ -197,7 +196,7 @@ export class FailureOracle {
     return printer.verifies(testOf(this.config, candidate).source, signal);
   }
 
-  /** See `canShareCause` and `needsExactMessage` in `KindRules`. */
+  /** Whether the message is still that of the input's bug. `canShareCause` and `needsExactMessage` of the kind decide. */
   private keepsMessage(seen: Failure, candidate: Case<Module>, parent: Case<Module>): boolean {
     const { wanted } = this.config;
     if ([wanted, this.failureOf(parent)].some(({ message }) => message === seen.message)) return true;
@@ -210,13 +209,12 @@ export class FailureOracle {
     return this.evidence.get(accepted)?.seen ?? this.config.wanted;
   }
 
-  private rejection({ failures, referenceError }: Outcome, candidate: Case<Module>): Verdict {
-    const [first] = failures;
-    if (referenceError !== undefined) return { kind: "invalid" };
-    if (!first) return { kind: "passes" };
-    if (isHang(first)) return { kind: "out-of-time" };
-    const isPastOwnLimit = rulesOf(first).limit && this.config.options.maxBytes === undefined;
-    if (isPastOwnLimit || !isPartOfInput(candidate, this.config.start)) return { kind: "different" };
+  private rejection({ verdict, outcome }: Checked, candidate: Case<Module>): Verdict {
+    const { failures, referenceError } = outcome;
+    if (verdict === "passes") return { kind: "passes" };
+    if (failures.some(isHang)) return { kind: "out-of-time" };
+    if (verdict === "inconclusive" || referenceError !== undefined) return { kind: "invalid" };
+    if (!isPartOfInput(candidate, this.config.start)) return { kind: "different" };
     const test = testOf(this.config, candidate);
     const example = { pipeline: test.pipeline, source: test.source, module: candidate.program };
     return {

@@ -1,6 +1,7 @@
 import type { Tensor } from "../tensors/tensor.ts";
 import type { StageKind } from "../toolchains/toolchain.ts";
-import { compareFailures, isHang, type Failure } from "./failure.ts";
+import { isHang, type Failure } from "./failure.ts";
+import { rulesOf } from "./kinds/index.ts";
 
 /** What came of running a pipeline on a program. */
 export interface Outcome {
@@ -11,6 +12,9 @@ export interface Outcome {
   readonly seconds: number;
   /** The time of the run stage alone, or of the reference's if that took longer. */
   readonly runSeconds?: number;
+  /** The most memory that a stage used, and the limit that it had. */
+  readonly peakBytes?: number;
+  readonly maxBytes?: number;
   /** Empty when the outcome comes from the journal. */
   readonly output: string;
   /** Why the reference gave no results to compare with. */
@@ -30,19 +34,26 @@ export interface Limits {
 export const secondsFor = (stage: StageKind, { seconds = Infinity, runSeconds = seconds }: Limits): number =>
   stage === "run" ? runSeconds : seconds;
 
-/** Whether the outcome would be the same under other limits: a hang may end given more time, and a finished run may time out with less. */
-export function isReusableWith({ failures, seconds, runSeconds }: Outcome, limits: Limits): boolean {
+/** The time and memory of two stages that ran one after the other. */
+export const combinedCost = (first: Outcome, second: Outcome): Pick<Outcome, "seconds" | "peakBytes"> => ({
+  seconds: first.seconds + second.seconds,
+  peakBytes: Math.max(first.peakBytes ?? 0, second.peakBytes ?? 0),
+});
+
+/** Whether the same test would have the same outcome under other limits. */
+export const isReusableWith = (outcome: Outcome, limits: Limits): boolean =>
+  holdsForTime(outcome, limits) && holdsForMemory(outcome, limits);
+
+/** A hang may end when it is given more time, and a run that finished may time out when it is given less. */
+function holdsForTime({ failures, seconds, runSeconds }: Outcome, limits: Limits): boolean {
   const hang = failures.find(isHang);
   const stage = hang?.stage ?? (runSeconds === undefined ? "compile" : "run");
   const isPastLimit = (stage === "run" ? (runSeconds ?? seconds) : seconds) >= secondsFor(stage, limits);
   return isPastLimit === (hang !== undefined);
 }
 
-/** The wanted failure in an outcome, or a crash with another stack that may be it. */
-export function findFailure(
-  wanted: Failure,
-  { failures, matched, referenceError }: Outcome,
-): Failure | undefined {
-  if (!(matched || wanted.isUnmatched) || referenceError !== undefined) return undefined;
-  return failures.find((failure) => compareFailures(wanted, failure) !== "different");
+function holdsForMemory(outcome: Outcome, { maxBytes = Infinity }: Limits): boolean {
+  const { failures, peakBytes = 0, maxBytes: earlierLimit = Infinity } = outcome;
+  const ranOut = failures.some((failure) => rulesOf(failure).limit === "memory");
+  return ranOut ? maxBytes <= earlierLimit || maxBytes < peakBytes : peakBytes <= maxBytes;
 }

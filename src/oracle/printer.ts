@@ -4,11 +4,11 @@ import { isFile } from "../system/files.ts";
 import { flag, withoutFlags, type Flag } from "../system/flags.ts";
 import type { Stage } from "../toolchains/pipeline.ts";
 import type { Tool } from "../toolchains/tools.ts";
+import { passes } from "./check.ts";
 import { withKind, type Failure } from "./failure.ts";
 import { plainFailure } from "./kinds/kind.ts";
 import { outputIn, type Runner } from "./runner.ts";
 import type { Source } from "./source.ts";
-import { runTest } from "./run-test.ts";
 
 /** Never add `--mlir-print-local-scope`: it silently leaves out the resources. */
 const GENERIC = [flag("mlir-print-op-generic"), flag("mlir-print-debuginfo")];
@@ -24,9 +24,9 @@ export class Printer {
     return this.stage.tool;
   }
 
-  async verifies(source: Source, signal?: AbortSignal): Promise<boolean> {
+  verifies(source: Source, signal?: AbortSignal): Promise<boolean> {
     const test = { pipeline: [this.stage], source } as const;
-    return (await runTest(this.runner, test, { signal, isUncounted: true })).failures.length === 0;
+    return passes(this.runner, test, { signal, isUncounted: true });
   }
 
   /** For a program that verifies: whether it does so without any op being taken on trust. */

@@ -1,20 +1,21 @@
 import { join } from "node:path";
-import { EnvironmentError, UsageError } from "../system/errors.ts";
+import { UsageError } from "../system/errors.ts";
 import { isFile, isInside } from "../system/files.ts";
 import { helperLimits } from "../system/helper.ts";
-import { availableMemory, memoryToCompile, type Pool } from "../system/pool.ts";
-import { runProcess, wasKilledFromOutside, type ProcessResult } from "../system/process.ts";
+import { memoryToCompile, type Pool } from "../system/pool.ts";
 import type { Scope } from "../system/scope.ts";
+import { localExecutor, type Executor } from "../toolchains/executor.ts";
 import { withOutputsAt } from "../toolchains/paths.ts";
 import type { Pipeline, Stage } from "../toolchains/pipeline.ts";
-import { invocationOf, type StageFiles } from "../toolchains/invocation.ts";
+import type { StageFiles } from "../toolchains/invocation.ts";
+import type { Failure } from "./failure.ts";
 import type { Journal } from "./journal.ts";
-import { secondsFor, type Limits, type Outcome } from "./outcome.ts";
+import { combinedCost, secondsFor, type Limits, type Outcome } from "./outcome.ts";
 import { OutputReader } from "./parse/output.ts";
 import type { Source } from "./source.ts";
 
 export interface RunOptions extends Limits {
-  /** Default: the scope's, which ignores the budget. */
+  /** Stops the tools. The default is the scope's signal, which ignores the budget. */
   readonly signal?: AbortSignal;
   /** Numbers the repeats of one test, so that each is run and not taken from the journal. */
   readonly repeat?: number;
@@ -22,7 +23,7 @@ export interface RunOptions extends Limits {
   readonly forReport?: boolean;
   /** A folder of our own to run in. Default: the mirror of the user's. */
   readonly cwd?: string;
-  /** It only prints or verifies a program, so it is not counted among the calls. */
+  /** The tool only prints or verifies a program, so this is not counted among the calls. */
   readonly isUncounted?: boolean;
   /** Gets each line that the tools print. */
   readonly onLine?: (line: string) => void;
@@ -33,17 +34,19 @@ export interface RunnerConfig {
   readonly pool: Pool;
   readonly journal: Journal;
   readonly cwd: string;
-  /** `--match` */
+  /** Default: processes on this machine. */
+  readonly executor?: Executor;
+  /** The pattern of `--match`. */
   readonly match?: RegExp;
   readonly warn?: (message: string) => void;
-  /** Its calls get only the cores that nothing else wants. */
+  /** The runner's calls get only the cores that nothing else wants. */
   readonly isLowPriority?: boolean;
 }
 
-/** Where the last stage writes. */
+/** The file in a test's folder that the last stage writes. */
 export const outputIn = (folder: string): string => join(folder, "output.vmfb");
 
-/** Starts and counts every call of the user's tools on a program, and reads its failures. */
+/** Has the executor call the user's tools on a program, counts the calls, and reads failures from their output. */
 export class Runner {
   constructor(
     readonly config: RunnerConfig,
@@ -61,9 +64,9 @@ export class Runner {
 
   /** Runs the test unless the journal has its outcome. `key` is all that the outcome depends on, besides the limits. */
   remember(key: string, options: RunOptions, test: () => Promise<Outcome>): Promise<Outcome> {
-    return options.forReport
-      ? test()
-      : this.config.journal.remember(`${key}-${options.repeat ?? 0}`, options, test);
+    const { journal, scope } = this.config;
+    const { maxBytes = scope.limits.maxBytes, repeat = 0 } = options;
+    return options.forReport ? test() : journal.remember(`${key}-${repeat}`, { ...options, maxBytes }, test);
   }
 
   /** Waits for a core and for memory, then calls `work` with the program's path and a temporary folder of its own. */
@@ -101,7 +104,7 @@ export class Runner {
         return { ...outcome, failures: outcome.failures.map((failure) => ({ ...failure, position })) };
       if (!isFile(files.output)) throw noOutputError(stage, next);
       const later = await runFrom(position + 1, next);
-      return { ...later, seconds: outcome.seconds + later.seconds };
+      return { ...later, ...combinedCost(outcome, later) };
     };
     return runFrom(0, stages[0]);
   }
@@ -113,77 +116,59 @@ export class Runner {
     );
   }
 
-  /** Tells faults of the machine from failures of the tool. */
-  private async runStage(stage: Stage, files: StageFiles, options: RunOptions): Promise<Outcome> {
-    const { tool, toolchain } = stage;
-    let run = await this.spawn(stage, files, options);
-    if (wasKilledFromOutside(run.result)) {
-      this.config.warn?.(`${tool.name} was killed from outside (${run.result.signal}). Trying it again.`);
-      run = await this.spawn(stage, files, options);
-    }
-    const { result, reader, matched } = run;
-    const wasKilled = wasKilledFromOutside(result);
-    if (wasKilled && (toolchain.isTestScript || result.peakBytes <= availableMemory() / 2)) {
-      throw new EnvironmentError(
-        `${tool.name} was killed from outside (${result.signal}) twice, at little memory use. Find what kills it, then run the same command again.`,
-      );
-    }
-    if (result.exitCode !== 0 && /No space left on device|Disk quota exceeded/.test(result.output)) {
-      throw new EnvironmentError(
-        `${tool.name} says that the disk is full. Free some space or set TMPDIR, then run the same command again.`,
-      );
-    }
-    // A process that is killed twice while it holds most of the memory was killed for that reason.
-    const exceeded = wasKilled ? "memory" : result.exceeded;
-    const failures = reader.failures({ ...result, exceeded, isTestScript: toolchain.isTestScript });
-    return { failures, matched, seconds: result.seconds, output: result.output };
+  /** Adds a failure that was found by comparing results, which no tool has printed. */
+  withMismatch(outcome: Outcome, failures: readonly Failure[]): Outcome {
+    const details = failures.map((each) => each.details).join("\n");
+    return {
+      ...outcome,
+      failures,
+      matched: this.config.match?.test(details) ?? true,
+      output: `${details}\n`,
+    };
   }
 
-  private async spawn(
-    stage: Stage,
-    files: StageFiles,
-    options: RunOptions,
-  ): Promise<{ result: ProcessResult; reader: OutputReader; matched: boolean }> {
-    const { toolchain } = stage;
-    const { match, scope, isLowPriority } = this.config;
-    const { maxBytes = scope.limits.maxBytes, signal = scope.signal } = options;
+  private async runStage(stage: Stage, files: StageFiles, options: RunOptions): Promise<Outcome> {
+    const { executor = localExecutor, match, scope, cwd, isLowPriority, warn } = this.config;
+    const { maxBytes = scope.limits.maxBytes, signal = scope.signal, isUncounted } = options;
+    const { stageKind, isTestScript } = stage.toolchain;
     signal.throwIfAborted();
-    if (!options.isUncounted) this.count.calls++;
-    const { program, args, env, ...streams } = invocationOf(stage, files, options, this.config);
-    const namesFrames = options.forReport || match || toolchain.isTestScript;
-    const settings = {
-      ...streams,
-      env: { ...env, TMPDIR: files.folder, ...(!namesFrames && { LLVM_DISABLE_SYMBOLIZATION: "1" }) },
-      seconds: secondsFor(toolchain.stageKind, options),
-      idleSeconds: options.isUncounted ? helperLimits(scope).idleSeconds : undefined,
-      maxBytes,
-      isLowPriority,
-    };
+    if (!isUncounted) this.count.calls++;
 
-    let [reader, hasMatchingLine] = [new OutputReader(toolchain.stageKind), false];
-    const onLine = (printed: string): void => {
-      const line = scope.mirror.withOriginalPaths(printed);
-      reader.line(line);
-      options.onLine?.(line);
-      hasMatchingLine ||= match?.test(line) ?? false;
+    let [reader, hasMatchingLine] = [new OutputReader(stageKind), false];
+    const newReader = (): ((line: string) => void) => {
+      [reader, hasMatchingLine] = [new OutputReader(stageKind), false];
+      return (line) => {
+        reader.line(line);
+        options.onLine?.(line);
+        hasMatchingLine ||= match?.test(line) ?? false;
+      };
     };
-    const ended = await scope.mirror.run(signal, (stop) => {
-      [reader, hasMatchingLine] = [new OutputReader(toolchain.stageKind), false];
-      return runProcess(program, args, { ...settings, signal: stop, onLine });
+    const result = await executor.run(stage, files, {
+      ...{ scope, cwd, signal, maxBytes, isLowPriority, newReader, warn },
+      ownFolder: options.cwd,
+      needsRealInput: isUncounted,
+      namesFrames: options.forReport || !!match || isTestScript,
+      seconds: secondsFor(stageKind, options),
+      idleSeconds: isUncounted ? helperLimits(scope).idleSeconds : undefined,
     });
-    const output = scope.mirror.withOriginalPaths(ended.output);
-    // Any status of a test script is its answer, also one that a shell would use for a signal.
-    const isAnswer = toolchain.isTestScript && ended.exitCode !== undefined;
-    const result = { ...ended, output, signal: isAnswer ? undefined : ended.signal };
+    const { seconds, peakBytes, output } = result;
     // A pattern that spans lines can match only the output as a whole.
-    return { result, reader, matched: !match || hasMatchingLine || match.test(output) };
+    const matched = !match || hasMatchingLine || match.test(output);
+    return {
+      failures: reader.failures({ ...result, isTestScript }),
+      matched,
+      seconds,
+      peakBytes,
+      maxBytes,
+      output,
+    };
   }
 }
 
 /** A stage succeeded and wrote nothing, so whatever the next stage says about its input is no bug. */
 class NoOutputError extends UsageError {}
 
-/** For a program of our own making, which a tool may have its reasons to write nothing for. */
+/** Gives undefined if a stage writes no output. A tool may rightly write nothing for a program that we have made. */
 export const unlessNoOutput = <T>(test: Promise<T>): Promise<T | undefined> =>
   test.catch((error: unknown) =>
     error instanceof NoOutputError ? undefined : Promise.reject(error as Error),

@@ -3,7 +3,7 @@ import type { Module } from "../mlir-edit/module.ts";
 import { isGeneric, type Case } from "../reduce/search/case.ts";
 import { wordsOf } from "../system/flags.ts";
 import type { Pipeline } from "../toolchains/pipeline.ts";
-import { identityOf, mayBeSameFailure, type Failure } from "./failure.ts";
+import { identityOf, isSameFailure, type Failure } from "./failure.ts";
 import type { Printer } from "./printer.ts";
 import type { Source } from "./source.ts";
 
@@ -46,7 +46,7 @@ export class SideFindings {
   }
 
   private isReduced(failure: Failure): boolean {
-    return this.reduced.some((each) => mayBeSameFailure(each, failure));
+    return this.reduced.some((each) => isSameFailure(each, failure, "other-stack"));
   }
 
   async add(failures: readonly Failure[], example: Example, printer?: Printer): Promise<void> {

@@ -5,10 +5,10 @@ import { isText, type Module } from "../mlir-edit/module.ts";
 import { isGeneric, type Case, type TestRequest } from "../reduce/search/case.ts";
 import { isFloating } from "../tensors/tensor.ts";
 import { controlsFor, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
+import { passes } from "./check.ts";
 import { referenceForAnyProgram, testOf, type OracleConfig } from "./config.ts";
 import { rulesOf } from "./kinds/index.ts";
 import type { Runner } from "./runner.ts";
-import { runTest } from "./run-test.ts";
 
 /**
  * Decides whether a candidate is a program that a maintainer would accept, beyond what the verifier checks. The main
@@ -29,8 +29,7 @@ export class Validity {
   ): Promise<boolean> {
     const { wanted, start, plan, healthy, pipeline, options } = this.config;
     const onHealthy = healthy && { pipeline: withFirstFlags(pipeline, candidate.flags), source: healthy };
-    if (onHealthy && (await runTest(this.runner, onHealthy, { ...options, signal })).failures.length > 0)
-      return false;
+    if (onHealthy && !(await passes(this.runner, onHealthy, { ...options, signal }))) return false;
     if (!isGeneric(start) || !isGeneric(candidate)) return true;
     if (wanted.stage === "run" && !keepsWaits(start.program, candidate.program)) return false;
     const hasReference = referenceForAnyProgram(plan) !== undefined;
@@ -69,14 +68,14 @@ export class Validity {
     );
   }
 
-  /** See `KindRules.controlsEveryEdit`. A position in `controlsOf`, or -1 if none is needed or none passes. */
+  /** The position in `controlsOf` of the control that must pass on every candidate, or -1. See `controlsEveryEdit`. */
   private async requiredControlIndex(): Promise<number> {
     const { wanted, start, options } = this.config;
     if (!rulesOf(wanted).controlsEveryEdit) return -1;
     return (this.inputControl ??= this.firstPassingIndex(start, options.signal));
   }
 
-  /** The position in `controlsOf` of the first that passes, or -1. */
+  /** The position in `controlsOf` of the first control that passes, or -1. */
   private async firstPassingIndex(testCase: Case<Module>, signal?: AbortSignal): Promise<number> {
     for (const [position, control] of this.controlsOf(testCase).entries())
       if (await this.passes(control, testCase, signal)) return position;
@@ -87,13 +86,8 @@ export class Validity {
     return controlsFor(withFirstFlags(this.config.pipeline, flags));
   }
 
-  private async passes(pipeline: Pipeline, testCase: Case<Module>, signal?: AbortSignal): Promise<boolean> {
+  private passes(pipeline: Pipeline, testCase: Case<Module>, signal?: AbortSignal): Promise<boolean> {
     const { source, call } = testOf(this.config, testCase);
-    const outcome = await runTest(
-      this.runner,
-      { pipeline, source, call },
-      { ...this.config.options, signal },
-    );
-    return outcome.failures.length === 0;
+    return passes(this.runner, { pipeline, source, call }, { ...this.config.options, signal });
   }
 }

@@ -1,5 +1,6 @@
 /** The two ways to reduce a failure: in the generic form, or failing that, in the text as it is. */
 
+import { passes } from "../oracle/check.ts";
 import { FrameworkFinder } from "../toolchains/frameworks/finder.ts";
 import { isBytecode, type InputFile } from "../input/file.ts";
 import type { Job } from "../input/job.ts";
@@ -24,7 +25,6 @@ import type { Limits } from "../oracle/outcome.ts";
 import { Printer } from "../oracle/printer.ts";
 import type { Runner, RunOptions } from "../oracle/runner.ts";
 import { fromDocument, type Source } from "../oracle/source.ts";
-import { runTest } from "../oracle/run-test.ts";
 import { pipelineReference } from "../oracle/references/pipeline.ts";
 import { sharedFlags } from "../oracle/references/printed-output.ts";
 import type { Session } from "../session/session.ts";
@@ -67,7 +67,7 @@ const AS_TEXT =
   "No tool here prints a generic form that fails the same way, so the text was reduced as it is. Shapes and names are unchanged.";
 
 export async function genericConfig(
-  { limits, passes, frameworks }: Settings,
+  { limits, passes: selection, frameworks }: Settings,
   { runner, recordings, scope }: Session,
   finding: Finding,
   { program: whole, style, printer }: Pick<ParsedInput, "program" | "style" | "printer">,
@@ -91,8 +91,8 @@ export async function genericConfig(
   const wrong = hasWrongValues ? await recorder?.firstWrong(start, failing, plan.tolerance) : undefined;
   const mustKeepResults = plan?.reference !== undefined && !reference;
   const only = mustKeepResults
-    ? RESULT_PRESERVING.filter((name) => passes.only?.includes(name) ?? true)
-    : passes.only;
+    ? RESULT_PRESERVING.filter((name) => selection.only?.includes(name) ?? true)
+    : selection.only;
   return {
     ...common,
     start,
@@ -102,7 +102,7 @@ export async function genericConfig(
     healthy: await healthyProgram(runner, finding, program, options),
     frameworks,
     blame: { ...located, ops: wrong ?? located.ops },
-    schedule: selectPasses(PASSES, { ...passes, only }),
+    schedule: selectPasses(PASSES, { ...selection, only }),
     context: {
       ...common.context,
       canBeArgument: isExecuted(pipeline, program) ? () => false : plan && isFeedable,
@@ -113,7 +113,7 @@ export async function genericConfig(
 }
 
 export async function textConfig(
-  { limits, passes, frameworks }: Settings,
+  { limits, passes: selection, frameworks }: Settings,
   { scope }: Session,
   finding: Finding,
   { name, path }: InputFile,
@@ -129,7 +129,7 @@ export async function textConfig(
     style: "as-written",
     frameworks,
     blame: NO_BLAME,
-    schedule: selectPasses(TEXT_PASSES, passes),
+    schedule: selectPasses(TEXT_PASSES, selection),
     notes: [AS_TEXT],
   };
 }
@@ -152,7 +152,7 @@ async function healthyProgram(
   const named = graphOf(program).ops.filter(({ name }) => name === failure.op);
   const rest = fromDocument(print(cut(program, idsOf(named), { cutSupport: true }), "plain"));
   for (const source of [rest, PLAIN_FUNCTION])
-    if ((await runTest(runner, { pipeline, source }, options)).failures.length === 0) return source;
+    if (await passes(runner, { pipeline, source }, options)) return source;
   return undefined;
 }
 

@@ -242,7 +242,7 @@ export class Reduction<P extends Module> {
 
   private async confirmStart(): Promise<void> {
     const { start } = this.config;
-    if (this.hasImproved || (await this.oracle.run(start)).seen) return;
+    if (this.hasImproved || (await this.oracle.check(start)).seen) return;
     if ((await this.flakiness.measure(start)).failed === 0) throw new NotReproducedError();
   }
 }

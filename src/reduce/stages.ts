@@ -4,13 +4,11 @@ import { loadWith, type ParsedInput } from "../input/load.ts";
 import type { Module } from "../mlir-edit/module.ts";
 import { print } from "../mlir-edit/syntax/print.ts";
 import { blameIn } from "../oracle/blame.ts";
+import { check } from "../oracle/check.ts";
 import { testOf, type Finding } from "../oracle/config.ts";
-import { mayBeSameFailure } from "../oracle/failure.ts";
 import { FailureOracle, NO_RETRIES } from "../oracle/oracle.ts";
-import { findFailure } from "../oracle/outcome.ts";
 import { Printer } from "../oracle/printer.ts";
 import { fromDocument } from "../oracle/source.ts";
-import { runTest } from "../oracle/run-test.ts";
 import { sharedFlags } from "../oracle/references/printed-output.ts";
 import type { Session } from "../session/session.ts";
 import type { Flag } from "../system/flags.ts";
@@ -88,13 +86,12 @@ export async function withFirstStageApplied(
   const { program } = await loadWith(new Printer(runner, first), source, scope.deadline);
   if (!program || lastStageOf(config.pipeline).comparedWith) return undefined;
   const pipeline: Pipeline = [next, ...rest];
-  const outcome = await runTest(
-    runner,
-    { pipeline, source: fromDocument(print(program, "plain")) },
-    config.options,
-  );
-  const failure = findFailure(wanted, outcome);
-  if (!failure || !mayBeSameFailure(wanted, failure)) return undefined;
+  const test = { pipeline, source: fromDocument(print(program, "plain")) };
+  const { seen: failure, outcome } = await check(runner, test, wanted, {
+    ...config.options,
+    atLeast: "other-stack",
+  });
+  if (!failure) return undefined;
   const part = { program, blame: blameIn(failure, program, "plain") };
   return {
     finding: { failure, targets: [], pipeline, seconds: outcome.seconds, part },

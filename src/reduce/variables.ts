@@ -1,8 +1,7 @@
 import type { Module } from "../mlir-edit/module.ts";
+import { check } from "../oracle/check.ts";
 import { testOf, type OracleConfig } from "../oracle/config.ts";
-import { findFailure } from "../oracle/outcome.ts";
 import type { Runner } from "../oracle/runner.ts";
-import { runTest } from "../oracle/run-test.ts";
 import { halvesOf } from "../system/lists.ts";
 import type { Variables } from "../system/process.ts";
 import { mapStages } from "../toolchains/pipeline.ts";
@@ -38,8 +37,8 @@ export async function withNeededVariables(
   // A script's compile has many variables and needs hardly any, so all are tried at once, and then in halves.
   const tryToDrop = async (names: readonly string[]): Promise<void> => {
     const config = changing((env) => forTest([...dropped, ...names], env));
-    const outcome = await runTest(runner, testOf(config, best), config.options);
-    if (findFailure(config.wanted, outcome)) dropped = [...dropped, ...names];
+    const { seen } = await check(runner, testOf(config, best), config.wanted, config.options);
+    if (seen) dropped = [...dropped, ...names];
     else if (names.length > 1) for (const half of halvesOf(names)) await tryToDrop(half);
   };
   if (variables.length > 0) await tryToDrop([...new Set(variables.map(([name]) => name))]);

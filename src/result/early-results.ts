@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Finding } from "../oracle/config.ts";
-import { hasKeyOf } from "../oracle/failure.ts";
+import { isSameFailure } from "../oracle/failure.ts";
 import { compareStacks } from "../oracle/kinds/crash.ts";
 import { removeFailureFiles } from "../session/edits.ts";
 import type { Session } from "../session/session.ts";
@@ -62,5 +62,5 @@ export async function sortEarlyResults(
 
 const isFor = ({ failure, targets }: Finding, early: FailureSummary): boolean =>
   targets.includes(early.targets[0] ?? "") &&
-  hasKeyOf(early, failure) &&
+  isSameFailure(early, failure, "same-key") &&
   compareStacks(early.frames, failure.frames) === "same";

@@ -1,3 +1,4 @@
+import { triesFor } from "../oracle/check.ts";
 import { frameworkTitle } from "../toolchains/frameworks/frameworks.ts";
 import type { Job } from "../input/job.ts";
 import { privateNames } from "../mlir-edit/edits/names.ts";
@@ -31,7 +32,7 @@ import {
 import { buildIn } from "../toolchains/tools.ts";
 import { holdsLocalPath } from "../verify/program-paths.ts";
 import { linkedFolders, recipeFor, withRunLine, type Recipe } from "../verify/recipe.ts";
-import { FLAKY_TRIES, type Verified } from "../verify/verify.ts";
+import { type Verified } from "../verify/verify.ts";
 import { code } from "./render/markdown.ts";
 import type { ScriptFacts } from "./render/script.ts";
 import type { FailureSummary } from "./summary.ts";
@@ -143,7 +144,7 @@ export function reproducerOf(
     release,
     timeoutSeconds: limits.seconds,
     maxBytes,
-    tries: rate ? FLAKY_TRIES : 1,
+    tries: triesFor({ rate }),
     expected: expected && {
       values: expected.values,
       threshold: thresholdFor(failure, outputs, plan?.tolerance),

@@ -5,10 +5,9 @@ import type { Job } from "../input/job.ts";
 import { load, type LoadedInput } from "../input/load.ts";
 import { planRun } from "../input/run.ts";
 import { objectionTo } from "../input/trust.ts";
+import { check } from "../oracle/check.ts";
 import type { Finding } from "../oracle/config.ts";
 import { limitsToShow } from "../oracle/candidate-limits.ts";
-import { findFailure } from "../oracle/outcome.ts";
-import { runTest } from "../oracle/run-test.ts";
 import type { Session } from "../session/session.ts";
 import { UsageError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
@@ -69,23 +68,19 @@ export async function resumeFrom(
       plan &&
       planRun({ command: runCommand, tolerance: plan.tolerance }, input.program, flags, plan.reference);
     const test = { pipeline, source: input.source, ...run?.plan };
-    for (let repeat = 0; repeat < TRIES; repeat++) {
-      const seen = findFailure(
-        failure,
-        await runTest(runner, test, { ...limitsToShow(failure, job.limits), signal: scope.deadline, repeat }),
-      );
-      if (seen)
-        return {
-          input,
-          finding: {
-            ...finding,
-            ...run,
-            pipeline,
-            part: undefined,
-            failure: { ...failure, locations: seen.locations },
-          },
-        };
-    }
+    const options = { ...limitsToShow(failure, job.limits), signal: scope.deadline, tries: TRIES };
+    const { seen } = await check(runner, test, failure, options);
+    if (seen)
+      return {
+        input,
+        finding: {
+          ...finding,
+          ...run,
+          pipeline,
+          part: undefined,
+          failure: { ...failure, locations: seen.locations },
+        },
+      };
   } catch (error) {
     // The stored files have been changed or removed, so the run starts from the input.
     if (!(error instanceof UsageError)) throw error;

@@ -2,9 +2,10 @@
 import { resolve } from "node:path";
 import type { Flag } from "../system/flags.ts";
 import type { ProcessOptions } from "../system/process.ts";
+import type { Scope } from "../system/scope.ts";
 import { inMirror, withAbsolutePaths } from "./paths.ts";
 import type { Stage } from "./pipeline.ts";
-import { pathToStart, type ToolLookup } from "./tools.ts";
+import { pathToStart } from "./tools.ts";
 
 export interface StageFiles {
   readonly input: string;
@@ -18,20 +19,27 @@ export interface Invocation extends Pick<ProcessOptions, "cwd" | "env" | "stdin"
   readonly args: readonly string[];
 }
 
-/** With a `cwd`, the stage runs in that folder of our own, and its flags name only files that are there. */
+export interface StagePlace {
+  readonly scope: Scope;
+  /** The user's working folder. The tool runs in the mirror of this folder, unless there is an `ownFolder`. */
+  readonly cwd: string;
+  /** A temporary folder to run in, which has all the files that the stage's flags name. */
+  readonly ownFolder?: string;
+  /** The tool is given the real path of its input. A printer needs that, as it writes the path into the locations. */
+  readonly needsRealInput?: boolean;
+}
+
 export function invocationOf(
   { tool, toolchain, flags }: Stage,
   { input, output }: StageFiles,
-  { cwd: ownFolder, isUncounted }: { readonly cwd?: string; readonly isUncounted?: boolean },
-  user: Pick<ToolLookup, "scope" | "cwd">,
+  { ownFolder, needsRealInput, ...user }: StagePlace,
 ): Invocation {
   const { mirror } = user.scope;
   const cwd = ownFolder ?? mirror.pathOf(user.cwd);
   const mirrored = (each: Flag): Flag =>
     toolchain.onlyReads?.(each) ? withAbsolutePaths(each, user.cwd) : inMirror(each, mirror, user.cwd);
   const inputFile = (): string => {
-    // A printer writes the input's path into the program's locations, which must name the user's own file.
-    if (ownFolder !== undefined || isUncounted) return input;
+    if (ownFolder !== undefined || needsRealInput) return input;
     return toolchain.onlyReadsInput ? mirror.readOnlyPathOf(input) : mirror.pathOf(input);
   };
   const { readsStdin, writesStdout } = toolchain;

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { printModule, type Module } from "../mlir-edit/module.ts";
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import { callFlags } from "../oracle/execute.ts";
-import type { Test } from "../oracle/run-test.ts";
+import type { Test } from "../oracle/test.ts";
 import { FAILURE_FILE } from "../session/edits.ts";
 import { isDirectory, replaceFile } from "../system/files.ts";
 import type { Flag } from "../system/flags.ts";

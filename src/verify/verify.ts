@@ -2,13 +2,13 @@ import { join } from "node:path";
 import { printModule, type Module } from "../mlir-edit/module.ts";
 import { readDocument, writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
 import type { Style } from "../mlir-edit/syntax/print.ts";
+import { check, triesFor } from "../oracle/check.ts";
 import { testOf, type OracleConfig } from "../oracle/config.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
-import { findFailure, type Outcome } from "../oracle/outcome.ts";
+import { type Outcome } from "../oracle/outcome.ts";
 import type { Runner } from "../oracle/runner.ts";
 import type { Source } from "../oracle/source.ts";
-import { runTest } from "../oracle/run-test.ts";
 import type { FinishedReduction } from "../reduce/reduce.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
 import { pipelineReference } from "../oracle/references/pipeline.ts";
@@ -24,9 +24,6 @@ export interface Verified {
   /** Reasons to think that it may not be the input's bug, or not a legal program. */
   readonly doubts: readonly string[];
 }
-
-/** Often enough that a failure that shows in one run of ten is missed one time in twenty. */
-export const FLAKY_TRIES = 30;
 
 /** The final check. If the reproducer does not fail here, the failure is flaky, and the reduction gets another go. */
 export async function verify(
@@ -73,17 +70,10 @@ export async function testAsWritten(
   for (const form of await formsOf(best.program, test.source, config, keepsNames)) {
     const document = withRunLine(form, recipe);
     await writeDocument(path, document);
-    for (let tries = rate ? FLAKY_TRIES : 1; tries > 0; tries--) {
-      const outcome = await runTest(runner, portable, {
-        ...config.options,
-        signal: undefined,
-        forReport: true,
-        cwd,
-      });
-      const failure = findFailure(config.wanted, outcome);
-      if (failure)
-        return { document, failure, outcome, doubts: await doubtsAbout(failure, test.source, config) };
-    }
+    const options = { ...config.options, signal: undefined, forReport: true, cwd, tries: triesFor({ rate }) };
+    const { seen: failure, outcome } = await check(runner, portable, config.wanted, options);
+    if (failure)
+      return { document, failure, outcome, doubts: await doubtsAbout(failure, test.source, config) };
   }
   return undefined;
 }

@@ -11,9 +11,9 @@ const limitsFor = (kind, options) =>
 it("gives a hang its share of the timeout, once a candidate has passed quickly", () => {
   const limits = limitsFor("hang", { seconds: 100 });
   const seconds = () => [100, 2].map((ops) => limits.of(caseOf(ops)).seconds);
-  limits.note({ failures: [], seconds: 15 });
+  limits.notePassed({ failures: [], seconds: 15 });
   expect(seconds()).toEqual([100, 100]);
-  limits.note({ failures: [], seconds: 5 });
+  limits.notePassed({ failures: [], seconds: 5 });
   expect(seconds()).toEqual([50, 20]);
   expect(limits.of(caseOf(2), 20, 2).seconds).toBe(200);
 });

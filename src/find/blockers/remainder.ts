@@ -7,6 +7,7 @@ import type { Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { distinctNeighbourhoods } from "../../mlir-edit/ir/repeats.ts";
 import { countOps } from "../../mlir-edit/module.ts";
 import { print } from "../../mlir-edit/syntax/print.ts";
+import { judge } from "../../oracle/check.ts";
 import { compilePiece, failuresOfPart, piecesOf } from "../pieces.ts";
 import { referenceForAnyProgram, runPartOf, type Finding } from "../../oracle/config.ts";
 import { entryIn } from "../../oracle/data/entry.ts";
@@ -18,7 +19,6 @@ import { idsOf } from "../../reduce/search/pass.ts";
 import { SMALL_PROGRAM } from "../../reduce/search/size.ts";
 import { pipelineReference } from "../../oracle/references/pipeline.ts";
 import type { Session } from "../../session/session.ts";
-import { lacksDevice } from "../../toolchains/iree/messages.ts";
 import { cutOut } from "./pattern.ts";
 
 /** A model on one target, without the ops of the failures that have been found so far. */
@@ -76,10 +76,10 @@ export class Remainder {
       ...(plan && runPartOf(plan, { program, flags: [], inputs })),
     };
     const outcome = await runTest(session.runner, test, { ...job.limits, signal: session.scope.deadline });
-    if (lacksDevice(outcome.failures[0])) return [];
-    const isCompared = !!plan?.reference && outcome.referenceError === undefined;
+    const isInconclusive = judge(outcome).verdict === "inconclusive";
     const wantsComparison = !!target.reference || !!job.run?.command.expected.length;
-    this.isChecked = !job.run || (!!plan && (isCompared || !wantsComparison));
+    this.isChecked = !isInconclusive && (!job.run || (!!plan && (!!plan.reference || !wantsComparison)));
+    if (isInconclusive) return [];
     return failuresOfPart(job, target, { ...input, program }, outcome).map((finding) =>
       finding.failure.stage === "run" ? { ...finding, plan, inputs } : finding,
     );

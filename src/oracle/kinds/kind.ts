@@ -63,11 +63,23 @@ export interface ToolOutput extends Pick<ProcessResult, "exitCode" | "signal" | 
   readonly crash?: FailureData;
 }
 
-/**
- * How sure it is that two failures are one bug. For `similar-stack` and `other-stack`, the pass that crashed decides.
- * `unlike` has the same key, but is another bug unless the input shows it too in some run.
- */
-export type Match = "same" | "similar-stack" | "other-stack" | "unlike" | "different";
+/** How closely two failures match, the closest first. */
+export const MATCHES = [
+  "same",
+  // Two crashes have the same message, and share most of their top frames.
+  "similar-stack",
+  // Two crashes have the same message, and share some frame. They are one bug if they happen in the same pass.
+  "other-stack",
+  // The evidence differs, but a flaky bug can do that. They are one bug only if the input shows both in some runs.
+  "unlike",
+  // Only the message is the same. Nothing more can be compared between two builds of a compiler.
+  "same-key",
+  "different",
+] as const;
+
+export type Match = (typeof MATCHES)[number];
+
+type Evidence = Pick<FailureData, "frames" | "mismatch">;
 
 /** What the lines of `repro.sh` may need to know. */
 export interface CheckFacts {
@@ -87,7 +99,7 @@ export interface KindRules {
   /** Every key that a failure counts as having. Default: its own. */
   keysOf?(failure: Pick<FailureData, "key" | "symbols">): readonly string[];
   /** Compares two failures whose keys match. Default: they are the same. */
-  compare?(wanted: FailureData, seen: FailureData): Match;
+  compare?(wanted: Evidence, seen: Evidence): Match;
   /** Whether the details of a candidate's failure leave open that it has the input's cause. Default: they do. */
   canShareCause?(wanted: FailureData, seen: FailureData): boolean;
   /** What a reader should know where the reproducer's failure is not just like the input's. */

@@ -13,7 +13,7 @@ export const numerics: KindRules = {
   compare({ mismatch: wanted }, { mismatch: seen }) {
     if (!wanted || !seen) return "same";
     const isAsLarge = seen.severity >= Math.min(CLEARLY_WRONG, wanted.severity / 2);
-    if (seen.isRepeatable !== false) return isAsLarge ? "same" : "different";
+    if (seen.isRepeatable !== false) return isAsLarge ? "same" : "same-key";
     return wanted.isRepeatable === false ? "same" : "unlike";
   },
   doubt: (_, { mismatch }) =>

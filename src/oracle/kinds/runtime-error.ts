@@ -7,7 +7,7 @@ import { changedCounts } from "./kind.ts";
 export const runtimeError: KindRules = {
   detect: (tool) => (tool.stage === "run" ? [runtimeStatus(tool.output) ?? unexplainedExit(tool)] : []),
   // Many checks share one message. The one frame is the runtime's source line, which tells them apart.
-  compare: (wanted, seen) => (wanted.frames?.[0] === seen.frames?.[0] ? "same" : "different"),
+  compare: (wanted, seen) => (wanted.frames?.[0] === seen.frames?.[0] ? "same" : "same-key"),
   // Another offset or a dropped store causes errors of its own, which differ from the bug only in their numbers.
   needsExactMessage: changesAccesses,
   doubt: changedCounts,

@@ -10,8 +10,9 @@ import { outputDiffers } from "../kinds/miscompile.ts";
 import type { Outcome } from "../outcome.ts";
 import { outputIn, Runner, type RunOptions } from "../runner.ts";
 import type { Source } from "../source.ts";
+import type { Reference, Test } from "../test.ts";
 
-/** glibc fills memory with these when it is allocated and freed. One gives negative numbers, and one positive. */
+/** glibc fills allocated and freed memory with these bytes. The first gives negative numbers, the second positive. */
 const POISONS = ["17", "201"];
 const ADD_CHECKS = [flag("lower-affine"), flag("generate-runtime-verification")];
 const LOWER_CHECKS = [
@@ -25,12 +26,18 @@ interface Printout extends Outcome {
   readonly text: string;
 }
 
-/** A program with undefined behaviour shows nothing, so for one of those the reference counts as having failed. */
-export async function compareOutput(
+/** The right output is what this other pipeline prints. The pipeline is part of the key already, as `comparedWith`. */
+export const printedOutputReference = (pipeline: Pipeline): Reference => ({
+  pipeline,
+  keyFor: () => [],
+  compare: (runner, test, options) => compareOutput(runner, test, pipeline, options),
+});
+
+/** A program with undefined behaviour shows nothing, so for such a program the reference counts as having no answer. */
+async function compareOutput(
   runner: Runner,
-  pipeline: Pipeline,
+  { pipeline, source }: Test,
   reference: Pipeline,
-  source: Source,
   options: RunOptions,
 ): Promise<Outcome> {
   const run = (stages: Pipeline, program = source): Promise<Printout> =>
@@ -70,9 +77,7 @@ export async function compareOutput(
     if (problem)
       return { ...own, failures: [], referenceError: `The program has undefined behaviour. ${problem}` };
   }
-  if (!wrong) return own;
-  const matched = runner.config.match?.test(wrong.details) ?? true;
-  return { ...own, failures: withKind("miscompile", [wrong]), matched, output: `${wrong.details}\n` };
+  return wrong ? runner.withMismatch(own, withKind("miscompile", [wrong])) : own;
 }
 
 const FAILED_CHECK = /Runtime op verification failed/;
@@ -93,7 +98,7 @@ function withRuntimeChecks(pipeline: Pipeline): Pipeline | undefined {
   );
 }
 
-/** Only the heap can be poisoned. */
+/** Turns stack allocations into heap allocations, because only the heap can be poisoned. */
 function withoutStackMemory(source: Source, { cwd = "." }: RunOptions): Source {
   const pathIn = async (folder: string): Promise<string> => {
     const text = await readFile(resolve(cwd, await source.pathIn(folder)), "latin1");

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { FrameworkProcess } from "../../toolchains/frameworks/framework-process.ts";
 import { isTensor } from "../../mlir-edit/ir/types.ts";
-import type { ValueReference } from "./values.ts";
+import { valueReference, type ValueReference } from "./values.ts";
 import { valuesOf } from "../../system/flags.ts";
 import { passedElement } from "../../tensors/seeded.ts";
 import { narrowedTypes } from "../../toolchains/iree/run-command.ts";
@@ -18,7 +18,7 @@ export async function frameworkReference(
   const version = await process.version();
   const parameters = parametersIn(pipeline, cwd);
   const narrowed = narrowedTypes(pipeline[0].flags);
-  return {
+  return valueReference({
     handlesAnyProgram: true,
     framework: { framework: name, version },
     keyFor: () => [name, version, ...parameters],
@@ -36,7 +36,7 @@ export async function frameworkReference(
       }));
       return { outputs, seconds };
     },
-  };
+  });
 }
 
 /** The runner's `--parameters`, with absolute paths. */

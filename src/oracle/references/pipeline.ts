@@ -1,10 +1,10 @@
 import { execute } from "../execute.ts";
-import type { ValueReference } from "./values.ts";
+import { valueReference, type ValueReference } from "./values.ts";
 import { keyOfPipeline, type Pipeline } from "../../toolchains/pipeline.ts";
 
 /** The right results are those of other commands: another target, another release or other flags. */
 export function pipelineReference(pipeline: Pipeline, release?: string): ValueReference {
-  return {
+  return valueReference({
     handlesAnyProgram: true,
     pipeline,
     release,
@@ -15,5 +15,5 @@ export function pipelineReference(pipeline: Pipeline, release?: string): ValueRe
       const [failure] = execution.failures;
       return { ...execution, error: failure ? failure.details || failure.message : variation };
     },
-  };
+  });
 }

@@ -1,32 +1,32 @@
-import type { Tensor } from "../../tensors/tensor.ts";
-import type { Pipeline } from "../../toolchains/pipeline.ts";
-import type { Call, ExecuteOptions } from "../execute.ts";
-import type { Failure } from "../failure.ts";
-import type { Runner } from "../runner.ts";
+import { compare } from "../../tensors/compare.ts";
+import { typedLike, type Tensor } from "../../tensors/tensor.ts";
+import { execute, outcomeOf, type Call, type ExecuteOptions } from "../execute.ts";
+import { withKind, type Failure } from "../failure.ts";
+import { wrongValues } from "../kinds/numerics.ts";
+import type { Outcome } from "../outcome.ts";
+import { Runner, type RunOptions } from "../runner.ts";
 import type { Source } from "../source.ts";
+import type { Reference, Test } from "../test.ts";
 
-/** Says what results a program should give. Each kind of reference is one file in `references/`. */
-export interface ValueReference {
-  /** False if it knows only the input's own results. No edit may then change what is computed. */
+/** A reference that says which values a program should give. Each source of values is one file in this folder. */
+export interface ValueReference extends Reference {
+  /** False if the reference knows only the input's own results. No edit may then change what is computed. */
   readonly handlesAnyProgram: boolean;
-  /** For the report, if it is other commands: those, and their release if it is not that of the failing compiler. */
-  readonly pipeline?: Pipeline;
+  /** The release of `pipeline`, if it is not that of the failing compiler. */
   readonly release?: string;
-  /** For the report, if it is a framework. */
+  /** Present if the values come from a framework. */
   readonly framework?: FrameworkVersion;
-  /** What the user should know about a result that rests on it. */
+  /** What the user should know about a result that rests on this reference. */
   readonly note?: string;
-  /** All that its answer depends on besides the program and the inputs, for a cache key. */
-  keyFor(call: Call): (string | Uint8Array)[];
   evaluate(runner: Runner, source: Source, call: Call, options: ExecuteOptions): Promise<Evaluation>;
 }
 
 export interface Evaluation {
-  /** One for each result. A result that is undefined here is not compared. */
+  /** There is one output for each result of the program. A result whose output is undefined is not compared. */
   readonly outputs: readonly (Tensor | undefined)[];
-  /** Why it has no answer. */
+  /** Why the reference has no answer. */
   readonly error?: string;
-  /** How its commands failed, if it is other commands. */
+  /** How the reference's commands failed, if it is another pipeline. */
   readonly failures?: readonly Failure[];
   readonly seconds?: number;
   readonly runSeconds?: number;
@@ -35,4 +35,45 @@ export interface Evaluation {
 export interface FrameworkVersion {
   readonly framework: string;
   readonly version: string;
+}
+
+/** Completes a source of values with the comparison that all of them share. */
+export const valueReference = (values: Omit<ValueReference, "compare">): ValueReference => ({
+  ...values,
+  compare: (runner, test, options) => compareValues(runner, test, values, options),
+});
+
+async function compareValues(
+  runner: Runner,
+  { pipeline, source, call, tolerance = {} }: Test,
+  reference: Pick<ValueReference, "evaluate">,
+  given: RunOptions,
+): Promise<Outcome> {
+  if (!call) throw new Error("values can be compared only for a call");
+  const options = { ...given, readsOutputs: true, runsTwice: true };
+  const both = [
+    execute(runner, pipeline, source, call, options),
+    reference.evaluate(runner, source, call, options),
+  ] as const;
+  // If one of the two rejects, the other's process must end before this test does.
+  await Promise.allSettled(both);
+  const [own, expected] = await Promise.all(both);
+  const outcome = {
+    ...outcomeOf(own),
+    runSeconds: Math.max(own.runSeconds ?? 0, expected.runSeconds ?? 0),
+    seconds: Math.max(own.seconds, expected.seconds ?? 0),
+    referenceError: expected.error,
+  };
+  if (outcome.failures.length > 0 || expected.error !== undefined) return outcome;
+
+  const wanted = own.outputs.map(
+    (output, i) => expected.outputs[i] && typedLike(expected.outputs[i], output),
+  );
+  const mismatches = own.outputs.map((output, i) => wanted[i] && compare(output, wanted[i], tolerance));
+  const failure = wrongValues(mismatches, own.isRepeatable);
+  if (!failure) return outcome;
+  return {
+    ...runner.withMismatch(outcome, withKind("numerics", [failure])),
+    expectedOutputs: options.forReport ? wanted : undefined,
+  };
 }

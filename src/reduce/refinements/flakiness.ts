@@ -66,14 +66,14 @@ export class FlakinessCheck<P extends Module> {
 
   async measure(testCase: Case<Module>, runs = RUNS): Promise<Rate> {
     const results = await Promise.all(
-      Array.from({ length: runs }, (_, i) => this.oracle.run(testCase, { repeat: FIRST_REPEAT + i })),
+      Array.from({ length: runs }, (_, i) => this.oracle.check(testCase, { repeat: FIRST_REPEAT + i })),
     );
     return { failed: results.filter(({ seen }) => seen).length, runs };
   }
 
   private async failsAgain(best: Case<P>): Promise<boolean> {
     const { wanted } = this.oracle.config;
-    const { seconds } = (await this.oracle.run(best)).outcome;
+    const { seconds } = (await this.oracle.check(best)).outcome;
     const isLarge = countOps(best.program) > LARGE_RESULT;
     const isDoubtful = seconds <= SLOW_SECONDS && (isLarge || rulesOf(wanted).isMemoryFault?.(wanted));
     const fewest = !isDoubtful ? 0 : isLarge && wanted.stage === "run" ? RUNS : 4;
@@ -115,7 +115,7 @@ export class FlakinessCheck<P extends Module> {
     const { seconds: timeout = Infinity } = this.oracle.config.options;
     for (const hangMargin of [HANG_MARGIN, 1]) {
       for (const from of this.history.newestFirst) {
-        if (!(await this.oracle.run(from, { seconds: hangMargin * timeout })).seen) continue;
+        if (!(await this.oracle.check(from, { seconds: hangMargin * timeout })).seen) continue;
         const note = hangMargin < HANG_MARGIN ? ONLY_SLOW : undefined;
         return from === this.history.last ? { note } : { from, policy: { hangMargin }, note };
       }

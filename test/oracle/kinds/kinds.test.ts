@@ -33,7 +33,7 @@ it("takes wrong values for the same only while they are clearly wrong, and repea
   const matches = [wrongBy(6), wrongBy(2), wrongBy(100, false)].map((seen) =>
     compareFailures(wrongBy(100), seen),
   );
-  expect(matches).toEqual(["same", "different", "unlike"]);
+  expect(matches).toEqual(["same", "same-key", "unlike"]);
 });
 
 it("has rules for a kind from a later release's summary", () => {

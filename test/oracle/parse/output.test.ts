@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from "vitest";
-import { compareFailures, hasKeyOf } from "../../../src/oracle/failure.ts";
+import { compareFailures, isSameFailure } from "../../../src/oracle/failure.ts";
 import { failuresOf } from "../../support/failures.ts";
 
 const compare = (a, b, ending) => compareFailures(failuresOf(a, ending)[0], failuresOf(b, ending)[0]);
@@ -229,7 +229,11 @@ describe("the key of a crash", () => {
 
   it("still fits a stored key that lacks the place", () => {
     expect(
-      hasKeyOf({ kind: "crash", key: "SIGABRT Assertion `ok' failed." }, crashOf(asserting("A.cpp:1"))),
+      isSameFailure(
+        { kind: "crash", key: "SIGABRT Assertion `ok' failed." },
+        crashOf(asserting("A.cpp:1")),
+        "same-key",
+      ),
     ).toBe(true);
   });
 });
