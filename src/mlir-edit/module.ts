@@ -15,7 +15,10 @@ export function printModule(module: Module, style: Style): Printed {
     : print(module, style);
 }
 
-/** In custom syntax, the commonest ops go without their dialect's name. Aliases and labels have no name at all. */
+/**
+ * Lists the names of the ops that count towards the size. Custom syntax writes `module`, `func` and `return` without a
+ * dialect prefix, and aliases and labels have no name at all.
+ */
 const opNamesIn = ({ statements }: TextModule): string[] =>
   statements
     .filter((each) => !/^(module|func|return|)$/.test(each.name) && !isBoilerplate(each))
@@ -24,7 +27,10 @@ const opNamesIn = ({ statements }: TextModule): string[] =>
 export const countOps = (module: Module): number =>
   isText(module) ? opNamesIn(module).length : graphOf(module).size;
 
-/** The distinct kinds of op that say what a program does, in order of appearance. */
+/**
+ * Returns the distinct kinds of op in order of appearance, leaving out boilerplate, terminators, constants and trivial
+ * ops.
+ */
 export function significantKinds(module: Module): string[] {
   if (isText(module)) return [...new Set(opNamesIn(module))];
   const graph = graphOf(module);
@@ -44,7 +50,10 @@ export function blamedKind(module: Module, blamed: readonly Id[]): string | unde
   return op && kindOf(op);
 }
 
-/** The ops of `input` that a reduction has kept and that say what it does, without those in their bodies. */
+/**
+ * Returns the ops of `input` that are still in `result` and are of a significant kind (see `significantKinds`). Calls
+ * are left out, and so are the ops in the body of another survivor, unless that body may use outer values.
+ */
 export function survivorsIn(input: Program, result: Module): Op[] {
   if (isText(result)) return [];
   const graph = graphOf(input);

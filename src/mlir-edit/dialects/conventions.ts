@@ -1,6 +1,6 @@
 import type { Dialect } from "./dialect.ts";
 
-/** Naming habits that most dialects share, so that unknown ones are reduced too. */
+/** Naming conventions that most dialects share. Matching on them lets ops of unknown dialects be reduced too. */
 export const conventions: Dialect = {
   traits: {
     functionLike: [/func$/],

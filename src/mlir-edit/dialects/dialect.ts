@@ -1,126 +1,162 @@
 import type { Op, Value } from "../ir/ir.ts";
 
 /**
- * What the generic form does not say about the ops of a dialect, or of a family of dialects. Every part is optional.
- * A missing or wrong entry costs a rejected candidate, not a wrong result, unless its comment says otherwise.
+ * Describes what the generic form does not say about the ops of a dialect, or of a family of dialects. Every field is
+ * optional. A missing or wrong entry only causes a rejected candidate, not a wrong result, unless the entry's comment
+ * says otherwise.
  */
 export interface Dialect {
-  /** The names of all its ops. For an op that no dialect claims, `hoistable` and `seesOuterValues` are assumed. */
+  /**
+   * Matches the names of all ops of the dialect. An op that no dialect matches is assumed to have the traits
+   * `hoistable` and `seesOuterValues`, unless it is `functionLike`, a `container` or has a `fixedName`.
+   */
   readonly ops?: RegExp;
   /** The ops that have each trait, by full name or by pattern. */
   readonly traits?: { readonly [T in Trait]?: readonly (string | RegExp)[] };
-  /** Patterns for types as the generic form prints them, without flags. */
+  /** Patterns that match types as the generic form prints them. The patterns must not have regex flags. */
   readonly types?: {
-    /** Tensors: the data at which a program is cut. */
+    /** Matches tensor types. Tensors are the values at which a program is cut. */
     readonly tensor?: RegExp;
-    /** A whole tensor type with a known rank. Group 1 is its sizes, separated by `x` or `,`, and group 2 its element type. */
+    /**
+     * Matches a whole tensor type of known rank. Group 1 captures the sizes, separated by `x` or `,`, and group 2
+     * captures the element type.
+     */
     readonly rankedTensor?: RegExp;
-    /** Only the sizes of a shaped type, anywhere in a text. Without it, shapes are not reduced. */
+    /** Matches only the sizes of a shaped type, anywhere in a text. Shapes are not reduced without this pattern. */
     readonly dimensions?: RegExp;
-    /** Values that configure an op rather than carry data. They keep the model's values. */
+    /** Matches the types of values that configure an op rather than carry data. A reduction leaves them unchanged. */
     readonly setting?: RegExp;
-    /** Values that an op waits on. A reduction at run time keeps those waits. */
+    /** Matches the types of values that an op waits on. Reducing a run-time failure keeps those waits. */
     readonly fence?: RegExp;
   };
-  /** Patterns for the names of attributes, without flags. */
+  /** Patterns that match the names of attributes. The patterns must not have regex flags. */
   readonly attributes?: {
-    /** Never dropped, because they choose the kind of input or the device. */
+    /** Matches attributes that are never dropped, because they select the kind of input or the device. */
     readonly essential?: RegExp;
-    /** May be dropped, although the name has no dialect prefix. Those with a prefix always may. */
+    /**
+     * Matches attributes that may be dropped although their name has no dialect prefix. An attribute with a prefix may
+     * be dropped unless it is `essential`.
+     */
     readonly optional?: RegExp;
-    /** Their numbers are dimensions. Resizing leaves the numbers of all other attributes alone. */
+    /** Matches attributes whose numbers are dimensions. Resizing leaves the numbers in all other attributes alone. */
     readonly sizes?: RegExp;
   };
-  /** For ops that pass values through their regions, by op name: one entry for each value that can be dropped. */
+  /**
+   * Describes the ops that pass values through their regions, keyed by op name. Each function returns one entry for
+   * each value that can be dropped from the op.
+   */
   readonly carriedValues?: Readonly<Record<string, (op: Op) => CarriedValue[]>>;
-  /** The name of the op that makes a constant of this tensor type beside `neighbour`, if not `arith.constant`. */
+  /**
+   * Returns the name of the op that creates a constant of this tensor type next to `neighbour`, or undefined if the
+   * dialect has no alternative to `arith.constant`.
+   */
   tensorConstant?(type: string, neighbour: Op): string | undefined;
-  /** The same for a scalar or a vector, beside an op that is `lowLevel`. */
+  /** Returns the name of the op that creates a scalar or vector constant next to a `lowLevel` op. */
   scalarConstant?(neighbour: Op): string | undefined;
-  /** Whether `op` leaves the contents of its operand unread. `isUsed` says whether a value has any user. */
+  /** Returns true if `op` never reads the contents of `operand`. `isUsed` says whether a value has any user. */
   ignoresContents?(op: Op, operand: Value, isUsed: (value: Value) => boolean): boolean;
 }
 
 export type Trait =
   | "module"
-  /** A function whose signature may be edited. It has a `function_type`, and ends in ops with the `return` trait. */
+  /**
+   * The op is a function whose signature may be edited. It has a `function_type`, and ends in ops with the `return`
+   * trait.
+   */
   | "function"
   | "return"
-  /** It names its function in `callee`. */
+  /** The op calls the function that its `callee` attribute names. */
   | "call"
-  /** Any other function. It gets a neutral name unless it has no body, and its `function_type` may be edited. */
+  /**
+   * The op is any other kind of function. Its `function_type` may be edited, and it is given a neutral name unless it
+   * has no body.
+   */
   | "functionLike"
-  /** It holds functions as a module does, but counts as an op. */
+  /** The op holds functions as a module does, but counts towards the size of the program. */
   | "container"
-  /** Where a dialect is not known, only these count as terminators. */
+  /** The op ends a block. In an unknown dialect, only ops with this trait or with successors count as terminators. */
   | "terminator"
-  /** A body that runs when the module is loaded. */
+  /** The op's body runs when the module is loaded. */
   | "initializer"
-  /** Holds the code of a dispatch. */
+  /** The op holds the code of a dispatch. */
   | "executable"
-  /** A symbol that the `symbols` pass must not remove. */
+  /** The op defines a symbol that the `symbols` pass must not remove. */
   | "requiredSymbol"
-  /** A symbol that tools look for by name, so it is not renamed. */
+  /** The op defines a symbol that tools look up by name, so the symbol is never renamed. */
   | "fixedName"
   | "constant"
-  /** It can be removed once its results are unused. */
+  /** The op can be removed once its results are unused. */
   | "pure"
-  /** Its result is a tensor that holds no values yet. A wrong-values reproducer may not start to read one. */
+  /**
+   * The op's result is an uninitialized tensor. When wrong values are being reduced, an edit must not introduce a read
+   * of such a tensor.
+   */
   | "uninitialized"
-  /** It only makes an empty tensor or a list, so it is not listed among a reproducer's kinds of op. */
+  /**
+   * The op only creates an empty tensor or a list, so it is left out when the kinds of op in a reproducer are listed.
+   */
   | "trivial"
-  /** It wraps an op of another framework, named in its `name` or `call_target_name`. Its traits include that op's. */
+  /**
+   * The op wraps an op of another framework, which its `name` or `call_target_name` attribute names. The wrapper also
+   * has the traits of the wrapped op.
+   */
   | "opaque"
-  /** No verifier checks its shapes. Without this trait, a reduction may end at shapes that make no sense. */
+  /** No verifier checks the op's shapes. If this trait is missing, a reduction may end with inconsistent shapes. */
   | "unverified"
-  /** Its first result has the elements of its first operand. */
+  /** The op's first result has the same elements as its first operand. */
   | "reshape"
-  /** Its constant operands after the first are axes, modes or strides, so they keep the model's values. */
+  /** The op's constant operands after the first are axes, modes or strides, so a reduction leaves them unchanged. */
   | "takesSettings"
-  /** Its constant operands may be dimensions, so resizing changes them. */
+  /** The op's constant operands may be dimensions, so resizing changes them. */
   | "takesSizes"
-  /** It uses integer data as indices or sizes, so such data is never made up for it. */
+  /** The op uses integer data as indices or sizes, so integer inputs are never generated for a program that has it. */
   | "indexing"
-  /** Ops beside it cannot be `arith` constants. */
+  /** The op is in low-level code, where `arith.constant` cannot be used. */
   | "lowLevel"
-  /** It defines, loads or stores a global. */
+  /** The op defines, loads or stores a global. */
   | "global"
   | "globalStore"
-  /** What it gives can depend on earlier ops that have no result. */
+  /** The op's results can depend on the side effects of earlier ops that have no result. */
   | "readsState"
-  /** Removing it can change which memory is accessed. */
+  /** Removing the op can change which memory is accessed. */
   | "accessesMemory"
-  /** It makes a buffer that holds no values yet. */
+  /** The op allocates an uninitialized buffer. */
   | "allocates"
-  /** It reads its buffer, and writes to none. */
+  /** The op reads from its buffer and does not write to any buffer. */
   | "onlyLoads"
-  /** It reads or writes at an index that `-generate-runtime-verification` does not check. */
+  /** The op reads or writes at an index that `-generate-runtime-verification` does not check. */
   | "uncheckedAccess"
-  /** It waits on a fence. */
+  /** The op waits on a fence. */
   | "await"
-  /** A terminator with one successor. */
+  /** The op is a terminator with one successor. */
   | "jump"
-  /** A terminator with two successors. */
+  /** The op is a terminator with two successors. */
   | "conditionalJump"
   | "switch"
-  /** Its blocks end without a terminator. */
+  /** The op's blocks end without a terminator. */
   | "noTerminator"
-  /** Its regions may use the values of the enclosing function. */
+  /** The op's regions may use the values of the enclosing function. */
   | "seesOuterValues"
-  /** Its body means the same outside it. */
+  /** The op's body keeps its meaning when it is moved out of the op. */
   | "hoistable"
-  /** It is valid only inside its parent op. */
+  /** The op is valid only inside its parent op. */
   | "needsParent"
-  /** It is still valid with no results. */
+  /** The op is still valid if all of its results are dropped. */
   | "resultsOptional"
-  /** A loop that captures outer values, so a carried value can be replaced by its initial one. */
+  /** The op is a loop that can use outer values, so a loop-carried value can be replaced by its initial value. */
   | "loop"
-  /** A loop whose first three operands are its start, end and step, and whose first block argument is its counter. */
+  /**
+   * The op is a loop whose first three operands are its start, end and step, and whose first block argument is its
+   * counter.
+   */
   | "countedLoop"
-  /** A loop whose own regions decide when it ends. */
+  /** The op is a loop whose exit condition is computed in its own regions. */
   | "conditionalLoop";
 
-/** The positions that one value takes in an op with regions. `args` and `yields` have an entry for each region. */
+/**
+ * The positions at which one value appears as it passes through an op with regions. `args` and `yields` have an entry
+ * for each region.
+ */
 export interface CarriedValue {
   readonly operands?: readonly number[];
   readonly args?: readonly (readonly number[])[];
@@ -131,6 +167,6 @@ export interface CarriedValue {
 export const perResult = (op: Op, positions: (i: number, count: number) => CarriedValue): CarriedValue[] =>
   op.results.map((_, i) => ({ ...positions(i, op.results.length), result: i }));
 
-/** For an `if` or a `switch`, where every region yields all the results. */
+/** Lists the carried values of an `if` or a `switch`, in which every region yields all the results. */
 export const branchResults = (op: Op): CarriedValue[] =>
   perResult(op, (i) => ({ yields: op.regions.map(() => [i]) }));

@@ -7,9 +7,12 @@ import { stablehlo } from "./stablehlo.ts";
 import { torch } from "./torch.ts";
 import { upstream } from "./upstream.ts";
 
-/** What they say adds up. Where only one answer can be used, as for `tensorConstant`, the first wins. */
+/**
+ * The entries of all dialects are combined. Where only one answer can be used, as for `tensorConstant`, the first
+ * dialect that answers wins.
+ */
 export const DIALECTS: readonly Dialect[] = [conventions, upstream, scf, linalg, torch, stablehlo, iree];
 
-/** One pattern that matches what any dialect's does. */
+/** Joins the pattern that `pick` selects from each dialect into one pattern that matches any of them. */
 export const anyDialect = (pick: (dialect: Dialect) => RegExp | undefined, flags?: string): RegExp =>
   new RegExp(DIALECTS.flatMap((dialect) => pick(dialect)?.source ?? []).join("|"), flags);

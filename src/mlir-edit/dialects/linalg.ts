@@ -1,7 +1,7 @@
 import { segmentsOf } from "../ir/operands.ts";
 import { perResult, type Dialect } from "./dialect.ts";
 
-/** `linalg` and `tensor`. */
+/** Describes the `linalg` and `tensor` dialects. */
 export const linalg: Dialect = {
   ops: /^(linalg|tensor)\./,
   traits: {

@@ -1,7 +1,7 @@
 import { branchResults, perResult, type Dialect } from "./dialect.ts";
 
 const OWN_OP = /^(stablehlo|chlo)\./;
-/** `arith.constant` takes only signless integers. */
+/** Matches signed and unsigned element types, which `arith.constant` rejects: it takes only signless integers. */
 const SIGNED_ELEMENT = /[<x][su]i\d+[,>]/;
 
 export const stablehlo: Dialect = {

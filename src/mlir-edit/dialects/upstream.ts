@@ -1,6 +1,6 @@
 import type { Dialect } from "./dialect.ts";
 
-/** The builtin types and ops, `func`, and those of LLVM's own dialects that need only a few entries. */
+/** Describes the builtin types and ops, `func`, and the other upstream MLIR dialects that need only a few entries. */
 export const upstream: Dialect = {
   ops: /^(builtin|func|arith|math|index|complex|shape|vector|tosa|memref|cf|llvm|spirv|gpu)\./,
   traits: {

@@ -1,4 +1,4 @@
-/** Control flow between the blocks of a region. */
+/** This file queries and edits the control flow between the blocks of a region. */
 import { edit, newOp, type Block, type Id, type Op, type Region, type Value } from "../ir/ir.ts";
 import { segmentsOf, withSegments } from "../ir/operands.ts";
 import { hasTrait } from "../ir/traits.ts";
@@ -14,7 +14,10 @@ const isFork = (op: Op): boolean => hasTrait(op, "conditionalJump") && segmentsO
 
 export const exitOf = (block: Block): Op | undefined => block.ops.at(-1);
 
-/** Where a terminator goes and what it passes, as far as that is known. Of a switch, only the default is. */
+/**
+ * Returns the blocks that a terminator branches to and the values that it passes, as far as they are known. For a
+ * switch, only the default edge is known.
+ */
 export function edgesOf(op: Op): Edge[] {
   if (isJump(op)) return op.successors.map((label) => ({ label, values: op.operands }));
   const known = isFork(op) ? 2 : hasTrait(op, "switch") ? 1 : 0;
@@ -40,7 +43,7 @@ export const jumpInsteadOf = (op: Op, { label, values }: Edge): Op =>
     { successors: [label], operands: values },
   );
 
-/** The blocks whose labels are in `roots` count as reached too. */
+/** Removes the blocks that cannot be reached from the entry block or from a block whose label is in `roots`. */
 export function withoutUnreachable(region: Region, roots: ReadonlySet<string> = new Set()): Region {
   const byLabel = new Map(region.map((block) => [block.label, block]));
   const reached = new Set(region.filter(({ label }, i) => i === 0 || roots.has(label)));
@@ -50,7 +53,7 @@ export function withoutUnreachable(region: Region, roots: ReadonlySet<string> = 
   return region.filter((block) => reached.has(block));
 }
 
-/** Whether every block can get to one that leaves the region. */
+/** Returns true if every block has a path to a block that exits the region. */
 export function alwaysCanEnd(region: Region): boolean {
   const ending = new Set<string>();
   for (let count = -1; count !== ending.size;) {
@@ -63,7 +66,7 @@ export function alwaysCanEnd(region: Region): boolean {
   return ending.size === region.length;
 }
 
-/** Joins each block that only one jump leads to onto the block of that jump. */
+/** Merges a block into its predecessor if the only edge into the block is an unconditional jump. */
 export function mergeBlocks(region: Region): Region {
   const entries = new Map<string, number>();
   for (const label of region.flatMap((block) => exitOf(block)?.successors ?? []))

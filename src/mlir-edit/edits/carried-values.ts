@@ -1,4 +1,4 @@
-/** Edits of the values that an op passes through its regions, such as those that a loop carries. */
+/** This file edits the values that an op passes through its regions, such as loop-carried values. */
 import type { CarriedValue } from "../dialects/dialect.ts";
 import { DIALECTS } from "../dialects/index.ts";
 import { updateListAttribute } from "../ir/attributes.ts";
@@ -11,7 +11,7 @@ export function carriedValuesOf(op: Op): CarriedValue[] {
   return DIALECTS.flatMap(({ carriedValues }) => carriedValues?.[kindOf(op)]?.(op) ?? []);
 }
 
-/** The result and the block arguments that stand for a carried value. */
+/** Returns the op result and the block arguments that represent a carried value. */
 export function valuesOf(op: Op, { args = [], result = -1 }: CarriedValue): Value[] {
   const inRegions = args.flatMap((positions, region) =>
     positions.map((i) => op.regions[region]?.[0]?.args[i]),

@@ -3,7 +3,10 @@ import { newOp, newValue, type Op } from "../ir/ir.ts";
 import { hasTrait } from "../ir/traits.ts";
 import { builtinTensor, elementCount, isFloat, isInteger, tensorType } from "../ir/types.ts";
 
-/** A constant of this type that may stand beside `neighbour`. By default it is 1, which divides safely and folds away less than 0. */
+/**
+ * Creates a constant of this type that is valid next to `neighbour`. The default value is 1, because dividing by 1 is
+ * safe and compilers fold it away less often than 0.
+ */
 export function constantLike(type: string, neighbour: Op, literalFor = literalOne): Op | undefined {
   const tensor = elementCount(type) === undefined ? undefined : tensorType(type);
   const vectorElement = /^vector<(?:\d+x)*(\w+)>$/.exec(type)?.[1];

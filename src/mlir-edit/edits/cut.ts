@@ -1,4 +1,4 @@
-/** The core edit: remove any set of ops, and repair the boundary so that the rest is still a valid program. */
+/** This file has the core edit, which removes any set of ops and repairs the rest so that it is still valid. */
 import { graphOf, type Graph } from "../ir/graph.ts";
 import type { Id, Op, Program, Value } from "../ir/ir.ts";
 import { positionsWhere } from "../ir/operands.ts";
@@ -11,37 +11,38 @@ import { argumentsOf, changeSignature } from "./signature.ts";
 import { dropOrphans } from "./tidy.ts";
 
 export interface CutOptions {
-  /** Also remove support ops (see `isSupport`) whose users stay. */
+  /** If true, support ops (see `isSupport`) are removed even when their users stay. */
   readonly cutSupport?: boolean;
-  /** Whether a value of this type may become an argument of the entry function. */
+  /** Returns true if a value of this type may become an argument of the entry function. */
   readonly canBeArgument?: (type: string) => boolean;
-  /** Values that the caller has found replacements for. */
+  /** Replacements that the caller has already chosen, keyed by the id of the value that they replace. */
   readonly forwarded?: ReadonlyMap<Id, Value>;
 }
 
 /**
- * A value whose producer goes becomes an argument, or another value of its type, or a constant; failing all
- * that, or if it is a setting, the producer stays. A tensor that loses its last user is returned, so that the compiler
- * keeps it. Support ops, arguments, symbols and resources go with their last user.
+ * Removes ops and repairs their uses. A value whose producer is removed is replaced by a new argument, another value of
+ * the same type, or a constant. If none of these is possible, or if the value is a setting (see `isSetting`), the
+ * producer stays. A tensor that loses its last user is returned from the function, so that the compiler does not delete
+ * it as dead code. Support ops, arguments, symbols and resources are removed with their last user.
  */
 export function cut(program: Program, ids: Iterable<Id>, options: CutOptions = {}): Program {
   return dropOrphans(program, new Cut(program, ids, options).apply());
 }
 
-/** What stands for a value whose producer is removed: a new argument, another value, or a new constant. */
+/** The replacement for a value whose producer is removed: a new argument, another value, or a new constant. */
 type Repair = { argumentOf?: Op; replacement?: Value; constant?: Op };
 
 class Cut {
   private readonly graph: Graph;
   private readonly asked: ReadonlySet<Id>;
-  /** The ops that go, with all that is inside them. */
+  /** The ids of the ops that will be removed, including all ops nested in them. */
   private readonly gone = new Set<Id>();
   private readonly repairs = new Map<Id, Repair>();
   private readonly replacementIds = new Set<Id>();
   private readonly returned = new Set<Id>();
   private readonly entries: ReadonlySet<Op>;
   private withoutTensors?: Op[];
-  /** The returns of entry functions. They can simply stop returning a value that is removed. */
+  /** The return ops of entry functions. A removed value needs no replacement there: it is simply not returned. */
   private readonly entryReturns: ReadonlySet<Op | undefined>;
 
   constructor(
@@ -74,7 +75,10 @@ class Cut {
     });
   }
 
-  /** Users come first, because keeping an op can make its producers needed in turn. */
+  /**
+   * Cancels the removal of each op whose results cannot be replaced. `removed` must list users before producers,
+   * because keeping an op can make its producers needed in turn.
+   */
   private keepNeededOps(removed: readonly Op[]): void {
     for (let settled = false; !settled;) {
       settled = true;
@@ -116,7 +120,7 @@ class Cut {
     return argument ?? (constant && { constant });
   }
 
-  /** The nearest value of the same type that flows into `value` and stays. */
+  /** Returns the nearest value of the same type that flows into `value` and is not being removed. */
   private operandLike(value: Value, op: Op): Value | undefined {
     const seen = new Set<Op>();
     for (let at: Op | undefined = op; at && !seen.has(at);) {
@@ -157,7 +161,10 @@ class Cut {
     }
   }
 
-  /** In a function without tensors, the numbers and vectors are the data, so the op that makes one outlives its users. */
+  /**
+   * In a function without tensors, scalars and vectors are the data. An op that computes one is therefore kept when its
+   * users are removed, as an op that computes a tensor is.
+   */
   private isLowLevelData({ type }: Value, op: Op): boolean {
     const isNumber = isInteger(type) || isFloat(type) || type.startsWith("vector<");
     if (!isNumber || isConstant(op) || this.options.canBeArgument?.(type) === false) return false;
@@ -179,7 +186,7 @@ class Cut {
     );
   }
 
-  /** Only values of the entry block and of the return's own block are sure to be defined at the return. */
+  /** Only values from the entry block or from the return's own block are certain to be defined at the return. */
   private canReturnFrom(op: Op): boolean {
     const parent = this.graph.parent(op);
     const block = this.graph.block(op);

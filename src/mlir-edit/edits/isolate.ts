@@ -12,8 +12,9 @@ import { argumentsOf } from "./signature.ts";
 import { dropUnusedResources } from "./tidy.ts";
 
 /**
- * A program whose one entry function holds just these ops, from wherever they were, with the support ops and
- * symbols that they need. Whatever else they use is an argument, and whatever they leave unused is returned.
+ * Builds a program whose single entry function holds only these ops, wherever they came from, plus the support ops and
+ * symbols that they need. Any other value that the ops use becomes an argument, and results that they leave unused are
+ * returned.
  */
 export function isolate(program: Program, ids: Iterable<Id>, options: CutOptions = {}): Program | undefined {
   const graph = graphOf(program);
@@ -39,7 +40,7 @@ export function isolate(program: Program, ids: Iterable<Id>, options: CutOptions
 
   const entry = entryFunction(graph, owner, { args, ops, results });
   const needed = neededBy(graph, entry);
-  // An op cannot be both here and in a callee or an initializer that has to stay.
+  // An op cannot be both in the new function and in a callee or an initializer that has to be kept.
   if (ops.some((op) => graph.ancestors(op).some((ancestor) => needed.has(ancestor)))) return undefined;
   const keep = (siblings: readonly Op[]): Op[] =>
     siblings.flatMap((op) => {
@@ -51,8 +52,8 @@ export function isolate(program: Program, ids: Iterable<Id>, options: CutOptions
 }
 
 /**
- * Like `isolate`, but shapes keep the ops that compute them. A compiler often needs to see how a shape was made, and
- * fails on one that is an argument.
+ * Works like `isolate`, but also keeps the ops that compute shapes. A compiler often needs to see how a shape was
+ * computed, and fails if the shape is an argument.
  */
 export function isolateWithShapes(
   program: Program,
@@ -95,7 +96,7 @@ function withSupport(graph: Graph, ops: readonly Op[], options: CutOptions): Op[
   return [...kept];
 }
 
-/** In program order, without the ops that are inside others. */
+/** Returns the ops in program order, leaving out any that is nested in another of them. */
 function outermost(graph: Graph, ops: readonly Op[]): Op[] {
   const found: Op[] = [];
   for (const op of ops.toSorted((a, b) => graph.order(a) - graph.order(b))) {
@@ -124,7 +125,10 @@ interface Body {
   readonly results: readonly Value[];
 }
 
-/** It takes the attributes of `owner`, where importers keep such things as the ONNX opset. */
+/**
+ * Builds the new entry function. The function inherits the attributes of `owner`, because importers store information
+ * such as the ONNX opset there.
+ */
 function entryFunction(graph: Graph, owner: Op, { args, ops, results }: Body): Op {
   const blank = [
     { name: "function_type", value: "" },
@@ -157,7 +161,7 @@ function entryFunction(graph: Graph, owner: Op, { args, ops, results }: Body): O
   return { ...updateAttribute(entry, "sym_name", () => `"${name}"`), id: newId() };
 }
 
-/** The top-level ops that `root` refers to, directly or not, and the initializers that set those. */
+/** Returns the top-level ops that `root` refers to, directly or indirectly, and the initializers that set them. */
 function neededBy(graph: Graph, root: Op): Set<Op> {
   const modules = graph.ops.filter((op) => isModule(op) && graph.isTopLevel(op));
   const needed = new Set<Op>();

@@ -1,4 +1,4 @@
-/** The names that a program has from its model, which may be private. */
+/** A name that the program has inherited from its model, and that may therefore be confidential. */
 import { mapAttributeValues, withoutAttributes } from "../ir/attributes.ts";
 import { graphOf } from "../ir/graph.ts";
 import { edit, type Op, type Program } from "../ir/ir.ts";
@@ -9,7 +9,7 @@ import { rewrite } from "../ir/walk.ts";
 export interface Name {
   readonly kind: "symbol" | "resource" | "parameter";
   readonly text: string;
-  /** What its neutral name starts with. */
+  /** The prefix of the neutral name that replaces this one. */
   readonly stem: string;
 }
 

@@ -1,4 +1,4 @@
-/** Changes dimensions everywhere at once: in types, in attributes, and in the constants that hold them. */
+/** This file changes dimensions everywhere at once: in types, in attributes, and in the constants that hold them. */
 import { anyDialect } from "../dialects/index.ts";
 import { mapAttributeValues } from "../ir/attributes.ts";
 import { Graph, graphOf } from "../ir/graph.ts";
@@ -16,7 +16,7 @@ const WHOLE_NUMBER = /"(?:[^"\\]|\\.)*"|⟦.*?⟧|(?<![\w.#@-])\d+(?![\w.])/g;
 const AFFINE = /affine_(map|set)<(->|>=|[^>])*>/g;
 const DATA = /^(dense(?:_resource)?<.*>) : (tensor<.*>)$/s;
 
-/** Every dimension of every type, as written. */
+/** Returns every dimension of every type in the program, as it is written in the text. */
 export function dimensionsOf(program: Program): string[] {
   return graphOf(program).ops.flatMap((op) =>
     dimensionsIn(
@@ -27,7 +27,10 @@ export function dimensionsOf(program: Program): string[] {
   );
 }
 
-/** Undefined if a number would have to change for one of its uses, and stay for another. */
+/**
+ * Replaces each size by the one that `sizes` maps it to. Returns undefined if that cannot be done safely, for example
+ * if a number would have to change for one of its uses and stay the same for another.
+ */
 export function resize(program: Program, sizes: ReadonlyMap<number, number>): Program | undefined {
   const size = (text: string): string => `${sizes.get(Number(text)) ?? text}`;
   const retype = (text: string): string => mapDimensions(text, size);
@@ -35,13 +38,13 @@ export function resize(program: Program, sizes: ReadonlyMap<number, number>): Pr
     (text.match(WHOLE_NUMBER) ?? []).filter((each) => size(each) !== each);
   const graph = graphOf(program);
 
-  // In an affine map, a bound cannot be told from a stride.
+  // Give up if an affine map contains one of the sizes, because a bound cannot be told from a stride there.
   const maps = [...program.aliases.map(({ value }) => value), ...graph.ops.map(attributeText)]
     .join()
     .match(AFFINE);
   if (maps?.some((map) => resizedIn(map).length > 0)) return undefined;
 
-  /** The constants that configure ops, each with those of its numbers that are sizes. */
+  /** Maps each constant that configures an op to those of its numbers that are sizes. */
   const settings = new Map<Id, string[]>();
   for (const op of graph.ops.filter(isConstant)) {
     const uses = op.results.flatMap((result) => settingUses(graph, result));
@@ -63,7 +66,7 @@ export function resize(program: Program, sizes: ReadonlyMap<number, number>): Pr
     const element = tensorType(type)?.element ?? "";
     if (!isConstant(op) && isShort(type) && isInteger(element)) return value;
     if (retype(type) === type || isSplatLiteral(data)) return retype(value);
-    // Zero is in range for whatever the integers may index.
+    // Integers are filled with zero, which is a valid index into whatever they may be used to index.
     return `dense<${isInteger(element) && element !== "i1" ? 0 : literalOne(element)}> : ${retype(type)}`;
   });
 }
@@ -73,7 +76,10 @@ interface Use {
   readonly value: Value;
 }
 
-/** The uses of a value that may be a size or a setting. One in a list counts as a use of that list. */
+/**
+ * Returns the uses of a value that may be a size or a setting. If the value is put into a list, the uses of that list
+ * are returned instead.
+ */
 function settingUses(graph: Graph, value: Value): Use[] {
   const users = graph.users(value);
   const isInts = isShort(value.type) && isInteger(tensorType(value.type)?.element ?? value.type);
@@ -87,7 +93,7 @@ function settingUses(graph: Graph, value: Value): Use[] {
 
 const takesSizes = (op: Op): boolean => hasTrait(op, "takesSizes") || hasTrait(op, "reshape");
 
-/** What is reshaped or broadcast comes first. */
+/** Returns true if the value is the data that `user` reshapes or broadcasts, which is always the first operand. */
 const isDataOf = (user: Op, { id, type }: Value): boolean =>
   user.operands[0]?.id === id &&
   isTensor(type) &&
@@ -98,12 +104,12 @@ const isList = (type: string): boolean => /^!\w+\.list</.test(type);
 function isSizeFor({ user, value }: Use, number: string): boolean {
   if (!takesSizes(user)) return false;
   if (hasTrait(user, "countedLoop")) return user.operands[1]?.id === value.id;
-  // Beside a list of sizes, a single number is something else, such as the code of an element type.
+  // If an op takes a list of sizes, its scalar operands mean something else, such as the code of an element type.
   if (user.operands.some(({ type }) => isList(type))) return isList(value.type);
   return hasTrait(user, "reshape") || value.type === "index" || dimensionsIn(typesOf(user)).includes(number);
 }
 
-/** Gives a static size to the dynamic dimensions on one axis, or on all. */
+/** Gives a static size to the dynamic dimensions on one axis, or on all axes if `axis` is undefined. */
 export function makeStatic(program: Program, axis: number | undefined, size: number): Program | undefined {
   const retype = (text: string): string =>
     mapDimensions(text, (old, position) =>
@@ -121,7 +127,7 @@ export function makeStatic(program: Program, axis: number | undefined, size: num
   return changed && tidy(program, changed);
 }
 
-/** Changes the text of types wherever they stand, except those of settings. */
+/** Applies `retype` to types wherever they appear, except to the types of settings. */
 export function retypeData(program: Program, retype: (text: string) => string): Program | undefined {
   const graph = graphOf(program);
   const isFixed = (value: Value): boolean => isSetting(graph, value) && !!graph.producer(value);
@@ -148,7 +154,7 @@ function retyped(
   return graphOf(changed).ops.some(losesElements) ? undefined : dropUnusedResources(changed);
 }
 
-/** No verifier checks this where the new shape is an operand. */
+/** Detects a reshape that changes the number of elements. No verifier checks this if the new shape is an operand. */
 function losesElements(op: Op): boolean {
   const [before, after] = [op.operands[0], op.results[0]].map((value) => elementCount(value?.type ?? ""));
   return hasTrait(op, "reshape") && before !== undefined && after !== undefined && before !== after;

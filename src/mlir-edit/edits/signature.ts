@@ -48,7 +48,7 @@ export function changeSignature(fn: Op, change: SignatureChange): Op {
     changeArguments(items, blanksFor(addArguments)),
   );
   changed = updateListAttribute(changed, "res_attrs", (items) => changeResults(items, blanksFor(addResults)));
-  // Both are optional, and would describe the old signature.
+  // Both attributes are optional, and would still describe the old signature if they were kept.
   return withoutAttributes(changed, "tied_operands", "iree.reflection");
 }
 
@@ -56,7 +56,7 @@ export function changeSignature(fn: Op, change: SignatureChange): Op {
 const returning = (exit: Op, operands: readonly Value[]): Op =>
   edit(exit, { operands, name: operands.length > 0 ? exit.name : exit.name.replace(/Value$/, "") });
 
-/** A dialect's own function type, such as `!llvm.func<void (i32, ptr)>`. */
+/** Matches a function type that a dialect defines itself, such as `!llvm.func<void (i32, ptr)>`. */
 const OWN_TYPE = /^(![\w.]+<)(.*)>$/s;
 
 function readType(type: string): FunctionType {

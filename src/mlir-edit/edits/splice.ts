@@ -4,8 +4,8 @@ import { cut, type CutOptions } from "./cut.ts";
 import { tidy } from "./tidy.ts";
 
 /**
- * Puts the ops of `block` in place of `op`, which is the block's parent or a call of it. `inputs` stand for the
- * block's arguments, and what it yields stands for the op's results as far as the types agree.
+ * Replaces `op` with the ops of `block`. `op` is either the block's parent or a call to it. `inputs` replace the
+ * block's arguments, and the values that the block yields replace the op's results where the types match.
  */
 export function splice(
   program: Program,
@@ -21,7 +21,10 @@ export function splice(
   return tidy(program, cut(opened, [op.id], { ...options, forwarded, cutSupport: true }));
 }
 
-/** A source for as many targets as possible. Loops put what they carry last, so lists that end alike are paired from there. */
+/**
+ * Pairs as many targets as possible with a source of the same type. Loops put their carried values last, so the lists
+ * are first paired from the end, for as long as the types match.
+ */
 export function pairByType(targets: readonly Value[], sources: readonly Value[]): Map<Id, Value> {
   const pairs = new Map<Id, Value>();
   const [open, free] = [[...targets], [...sources]];

@@ -7,7 +7,7 @@ import { allOps, replaceOps, rewrite } from "../ir/walk.ts";
 import { cut, type CutOptions } from "./cut.ts";
 import { dropOrphans } from "./tidy.ts";
 
-/** Removes symbols together with the ops that use them. A symbol stays if one of its users has to. */
+/** Removes symbols together with the ops that use them. A symbol is kept if one of its users cannot be removed. */
 export function removeSymbols(program: Program, ids: readonly Id[], options: CutOptions = {}): Program {
   const pruned = withoutEntryPointsOf(program, ids);
   const graph = graphOf(pruned);
@@ -28,14 +28,17 @@ export function removeSymbols(program: Program, ids: readonly Id[], options: Cut
   return dropOrphans(withoutUsers, replaceOps(withoutUsers, new Map(removed.map((op) => [op.id, []]))));
 }
 
-/** The names in `@executable::@variant::@export`, innermost first. */
+/** Returns the parts of a symbol's full name, such as `@executable::@variant::@export`, innermost first. */
 function pathOf(graph: Graph, symbol: Op): string[] {
   return [symbol, ...graph.ancestors(symbol)]
     .filter((op) => op === symbol || !isModule(op))
     .flatMap((op) => symbolName(op) ?? []);
 }
 
-/** A dispatch that lists an entry point for each variant loses only those of the variants that are removed. */
+/**
+ * Removes the entry points that name the given symbols from each dispatch. A dispatch that lists one entry point per
+ * variant can then stay when only some of the variants are removed.
+ */
 function withoutEntryPointsOf(program: Program, ids: readonly Id[]): Program {
   const graph = graphOf(program);
   const paths = graph.find(ids).map((symbol) => pathOf(graph, symbol));

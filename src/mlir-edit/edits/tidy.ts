@@ -29,8 +29,8 @@ export function tidy(before: Program, after: Program): Program {
 }
 
 /**
- * Finishes an edit: drops the private symbols that it left without a user, and unused resources.
- * A symbol that had no user before stays, because the failure may be in it.
+ * Finishes an edit by dropping unused resources, and the private symbols that the edit left without a user. A symbol
+ * that had no user before the edit is kept, because the failure may be inside it.
  */
 export function dropOrphans(before: Program, after: Program): Program {
   const old = graphOf(before);

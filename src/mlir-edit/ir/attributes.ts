@@ -1,4 +1,7 @@
-/** Properties and attributes read and written as one set: releases differ in which an op keeps where. */
+/**
+ * This file treats an op's properties and attributes as one set, because releases differ in which of the two holds a
+ * given entry.
+ */
 import { splitList } from "../syntax/parse.ts";
 import { edit, type Attribute, type Op } from "./ir.ts";
 import { unquote } from "./mentions.ts";
@@ -13,7 +16,7 @@ export function stringAttribute(op: Op, name: string): string | undefined {
   return value === undefined ? undefined : unquote(value);
 }
 
-/** Changes the entries for which `change` returns another, and removes those for which it returns nothing. */
+/** Replaces each attribute with the result of `change`, and removes the attribute if that result is undefined. */
 export function mapAttributes(op: Op, change: (entry: Attribute) => Attribute | undefined): Op {
   let changed = false;
   const map = (entries: readonly Attribute[]): Attribute[] =>

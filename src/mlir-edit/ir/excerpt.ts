@@ -4,13 +4,13 @@ import { isBoilerplate, isConstant, isReturn, isSupport } from "./traits.ts";
 import { isTensor } from "./types.ts";
 import { typesOf } from "./walk.ts";
 
-/** These change whenever a function loses or gains an argument. */
+/** Matches the attributes that can change when a function loses or gains an argument. */
 const OF_SIGNATURE =
   /^(function_type|sym_name|sym_visibility|(arg|res)_attrs|tied_operands|iree\.reflection)$/;
 
 /**
- * Whether every op of `part` is as it was in `whole`, with the same operands and in the same region. Only computed
- * tensors may have become arguments.
+ * Returns true if every op of `part` is unchanged from `whole`, with the same operands and in the same region. The only
+ * values that may have become arguments are computed tensors.
  */
 export function isExcerptOf(whole: Program, part: Program): boolean {
   const [before, after] = [graphOf(whole), graphOf(part)];

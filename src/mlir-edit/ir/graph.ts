@@ -23,14 +23,17 @@ interface Place {
   readonly op: Op;
   readonly parent?: Op;
   readonly block?: Block;
-  /** Position in `Graph.ops`, and the position after the last op inside it. */
+  /** `order` is the op's index in `Graph.ops`, and `end` is the index after the last op nested in it. */
   readonly order: number;
   end: number;
 }
 
-/** The links of one version of a program: parents, uses and definitions, and mentions of symbols. */
+/**
+ * Indexes one version of a program: the parent of each op, the definition and uses of each value, and symbol
+ * references.
+ */
 export class Graph {
-  /** Every op, parents first. */
+  /** Every op of the program. A parent comes before the ops nested in it. */
   readonly ops: Op[] = [];
   private readonly places = new Map<Id, Place>();
   private readonly producers = new Map<Id, Op>();
@@ -45,12 +48,12 @@ export class Graph {
     for (const op of program.ops) this.add(op);
   }
 
-  /** Nested ops count; modules, functions and their returns do not. */
+  /** The number of ops, including nested ones. Modules, functions and their returns are not counted. */
   get size(): number {
     return (this.opCount ??= this.ops.reduce((count, op) => count + Number(!isBoilerplate(op)), 0));
   }
 
-  /** This version of an op, if it is still there. */
+  /** Returns the op with this id in this version of the program, or undefined if it has been removed. */
   op(id: Id): Op | undefined {
     return this.places.get(id)?.op;
   }
@@ -71,26 +74,26 @@ export class Graph {
     return this.places.get(op.id)?.block;
   }
 
-  /** Innermost first. */
+  /** Returns the ops that enclose `op`, innermost first. */
   ancestors(op: Op): Op[] {
     const found: Op[] = [];
     for (let at = this.parent(op); at; at = this.parent(at)) found.push(at);
     return found;
   }
 
-  /** The outermost op around this one that is not a module: its function, initializer or executable. */
+  /** Returns the outermost enclosing op that is not a module: the op's function, initializer or executable. */
   ownerOf(op: Op): Op | undefined {
     return this.ancestors(op).findLast((ancestor) => !isModule(ancestor));
   }
 
-  /** An op contains itself. */
+  /** Returns true if `inner` is nested in `outer`, or is `outer` itself. */
   contains(outer: Op, inner: Op): boolean {
     const place = this.places.get(outer.id);
     const order = this.order(inner);
     return place !== undefined && place.order <= order && order < place.end;
   }
 
-  /** Undefined for a block argument. */
+  /** Returns the op that defines the value, or undefined for a block argument. */
   producer(value: Value): Op | undefined {
     return this.producers.get(value.id);
   }
@@ -118,7 +121,7 @@ export class Graph {
     return this.symbols.get(name ?? "") ?? [];
   }
 
-  /** The ops outside a symbol that mention its name. Scopes are ignored, so this errs towards too many. */
+  /** Returns the ops outside a symbol that mention its name. Scopes are ignored, so the list may have too many ops. */
   referrers(symbol: Op): Op[] {
     return this.mentionsOf(symbol).filter((op) => !this.contains(symbol, op));
   }
@@ -127,7 +130,10 @@ export class Graph {
     return this.mentionsOf(symbol).some((op) => !this.contains(symbol, op));
   }
 
-  /** The parts of different executables share names, so a referrer from outside must name the executable too. */
+  /**
+   * Works like `referrers`, but respects scopes. Symbols in different executables can have the same name, so an op
+   * outside the executable counts only if it names the executable too.
+   */
   referrersInScope(symbol: Op): Op[] {
     const owner = this.ownerOf(symbol);
     if (!owner || !symbolName(owner)) return this.referrers(symbol);
@@ -142,22 +148,22 @@ export class Graph {
     return symbolsIn(withAliases(attributeText(op), this.program.aliases));
   }
 
-  /** Whether an op stands directly in the file's modules, and so is not part of a function or an executable. */
+  /** Returns true if only modules enclose the op, which means that it is not part of a function or an executable. */
   isTopLevel(op: Op): boolean {
     return this.ancestors(op).every(isModule);
   }
 
-  /** Like `isTopLevel`, but the modules may be of any dialect. */
+  /** Works like `isTopLevel`, but the enclosing modules may be of any dialect. */
   isInModules(op: Op): boolean {
     return this.ancestors(op).every((each) => hasTrait(each, "container"));
   }
 
-  /** Whether it is a function that nothing calls, so that its signature may change freely. */
+  /** Returns true if the op is a function that nothing calls, whose signature may therefore change freely. */
   isUncalledFunction(op: Op): boolean {
     return hasSignature(op) && !!op.regions[0]?.length && this.isInModules(op) && !this.hasReferrers(op);
   }
 
-  /** The return of an entry function, if it has just one. */
+  /** Returns the return op of an entry function, or undefined unless the function has exactly one. */
   soleReturn(entry: Op): Op | undefined {
     const returns = (entry.regions[0] ?? []).flatMap((block) => block.ops.slice(-1)).filter(leavesFunction);
     return returns.length === 1 ? returns[0] : undefined;

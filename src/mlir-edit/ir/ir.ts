@@ -1,8 +1,8 @@
 /**
- * The tree of a program in MLIR's generic form. It is immutable: an edit copies the path to what it changes,
- * and ids let an op or a value be found again in every later version.
+ * This file defines the tree of a program in MLIR's generic form. The tree is immutable: an edit copies the path from
+ * the root to the changed node, and ids let an op or a value be found again in every later version.
  *
- * All text is Latin-1, one character for each byte of the file, with large literals left out (see `blobs.ts`).
+ * All text is Latin-1, with one character for each byte of the file. Large literals are left out (see `blobs.ts`).
  */
 
 export type Id = number;
@@ -10,15 +10,15 @@ export type Id = number;
 export interface Value {
   readonly id: Id;
   readonly type: string;
-  /** As written, such as `%3#1`. */
+  /** The name as it is written in the source, such as `%3#1`. */
   readonly name?: string;
   readonly location?: string;
 }
 
 export interface Attribute {
-  /** Empty for the properties of an op, where those are one attribute and not a dictionary. */
+  /** The name is empty if this entry holds an op's properties, and they are a single attribute, not a dictionary. */
   readonly name: string;
-  /** Absent for a unit attribute. */
+  /** A unit attribute has no value. */
   readonly value?: string;
 }
 
@@ -27,15 +27,15 @@ export interface Op {
   readonly name: string;
   readonly operands: readonly Value[];
   readonly results: readonly Value[];
-  /** Labels of blocks in the same region. */
+  /** The labels of the blocks that the op branches to, which are in the same region as the op. */
   readonly successors: readonly string[];
   readonly properties: readonly Attribute[];
   readonly regions: readonly Region[];
   readonly attributes: readonly Attribute[];
   readonly location?: string;
-  /** Where it starts in the text that was parsed. */
+  /** The offset at which the op starts in the text that was parsed. */
   readonly offset?: number;
-  /** The op's source text, for as long as nothing in it has been edited. */
+  /** The op's source text. Editing the op, or anything nested in it, clears this field. */
   readonly text?: string;
 }
 
@@ -48,11 +48,11 @@ export interface Block {
   readonly comment?: string;
 }
 
-/** `#map = ...` or `!type = ...` */
+/** An alias definition, such as `#map = ...` or `!type = ...`. */
 export interface Alias {
   readonly name: string;
   readonly value: string;
-  /** Location aliases may follow the ops that use them. */
+  /** True if the alias is defined after the ops, as location aliases may be. */
   readonly trailing: boolean;
 }
 
@@ -70,13 +70,13 @@ export interface Program {
   readonly resources: readonly Resource[];
   /** The file that holds the large literals. */
   readonly blobFile?: string;
-  /** The source text, until the first edit. */
+  /** The program's source text. The first edit clears this field. */
   readonly text?: string;
 }
 
 let lastId = 0;
 
-/** Ids are never printed or compared for order, so results do not depend on them. */
+/** Ids are never printed or sorted, so the result of a reduction does not depend on their values. */
 export const newId = (): Id => ++lastId;
 
 export const newValue = (type: string): Value => ({ id: newId(), type });
@@ -86,7 +86,7 @@ export function newOp(name: string, parts: Partial<Op> = {}): Op {
   return { id: newId(), name, ...empty, ...parts };
 }
 
-/** The only way to change an op or a program: it forgets the source text that the change outdates. */
+/** All changes to an op or a program must go through this function, because it clears the outdated source text. */
 export function edit<T extends Op | Program>(node: T, changes: Partial<T>): T {
   return { ...node, ...changes, text: undefined };
 }

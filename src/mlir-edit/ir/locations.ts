@@ -2,7 +2,7 @@ import { append, graphOf } from "./graph.ts";
 import type { Id, Op, Program } from "./ir.ts";
 import { withAliases } from "./mentions.ts";
 
-/** A place that a compiler blamed. */
+/** A source location that a compiler reported in an error. */
 export interface Location {
   readonly file: string;
   readonly line: number;
@@ -11,13 +11,14 @@ export interface Location {
 const FILE_LINE = /"((?:[^"\\]|\\.)*)":(\d+)/g;
 
 /**
- * Finds ops by the locations that they carry, as `--mlir-print-debuginfo` prints them. Files are compared by base
- * name, so that a log from another machine still matches. Exporters give many ops the same location, and an op
- * several, so ops are ordered by the first blamed place that they fit, and then by how many they fit.
+ * Finds the ops whose locations, as `--mlir-print-debuginfo` prints them, match the blamed ones. Files are compared by
+ * base name, so that a log from another machine still matches. Exporters give the same location to many ops, and
+ * several locations to one op. The ops are therefore sorted by the first blamed location that they match, and then by
+ * how many they match, most first.
  */
 export function opsAt(program: Program, blamed: readonly Location[]): Id[] {
   const wanted = new Map(blamed.map((place, rank) => [keyOf(place), rank] as const).reverse());
-  // An op with no location of its own is located by its line in the file itself.
+  // An op without a location attribute is matched by its line number in the MLIR file itself.
   const text = program.text ?? "";
   let [line, counted] = [1, 0];
   const ranksOfLine = (offset = Infinity): number[] => {
@@ -39,7 +40,7 @@ export function opsAt(program: Program, blamed: readonly Location[]): Id[] {
 
 const aliasValues = new WeakMap<Program, Map<string, string>>();
 
-/** An op's location with its aliases written out. */
+/** Returns an op's location with every alias replaced by its definition. */
 export function expandedLocation({ location = "" }: Op, program: Program): string {
   const values =
     aliasValues.get(program) ??

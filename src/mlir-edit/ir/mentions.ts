@@ -1,4 +1,4 @@
-/** What attributes and types refer to by name: symbols, aliases and resources. */
+/** This file finds and renames what attributes and types refer to by name: symbols, aliases and resources. */
 import type { Alias, Op } from "./ir.ts";
 
 const STRING = String.raw`"(?:[^"\\]|\\.){0,4096}"`;
@@ -8,7 +8,10 @@ const RESOURCE = new RegExp(`(?<=dense_resource<)(?:${STRING}|[^>]+)`, "g");
 
 export const unquote = (text: string): string => (text.startsWith('"') ? text.slice(1, -1) : text);
 
-/** The text between a string's quotes as a person reads it. MLIR prints each byte outside ASCII as an escape, such as `\C3`. */
+/**
+ * Decodes the escapes in the contents of a string literal. MLIR prints each byte outside ASCII as an escape, such as
+ * `\C3`.
+ */
 export function decodeString(text: string): string {
   const bytes = text.replace(/\\([\dA-F]{2}|\\)/gi, (_, escaped: string) =>
     escaped === "\\" ? escaped : String.fromCharCode(parseInt(escaped, 16)),
@@ -16,7 +19,7 @@ export function decodeString(text: string): string {
   return Buffer.from(bytes, "latin1").toString();
 }
 
-/** Every symbol that `text` names; `@a::@b` names two. */
+/** Returns every symbol that `text` refers to. The nested reference `@a::@b` counts as two symbols. */
 export function symbolsIn(text: string): string[] {
   if (!text.includes("@")) return [];
   return [...text.matchAll(SYMBOL)].flatMap(([, name]) => (name === undefined ? [] : [unquote(name)]));
@@ -35,7 +38,7 @@ export function renameResourcesIn(text: string, names: ReadonlyMap<string, strin
   return text.replace(RESOURCE, (name) => names.get(name) ?? name);
 }
 
-/** The aliases that `text` needs, directly or through others, in their order of definition. */
+/** Returns the aliases that `text` uses, directly or through other aliases, in the order of their definitions. */
 export function aliasesIn(text: string, aliases: readonly Alias[]): Alias[] {
   if (aliases.length === 0) return [];
   const positions = aliasPositions.get(aliases) ?? new Map(aliases.map(({ name }, i) => [name, i]));
@@ -50,11 +53,11 @@ export function aliasesIn(text: string, aliases: readonly Alias[]): Alias[] {
 
 const aliasPositions = new WeakMap<readonly Alias[], ReadonlyMap<string, number>>();
 
-/** `text` and the definitions of the aliases that it needs, as one text to search. */
+/** Joins `text` and the definitions of the aliases that it uses into one string that can be searched. */
 export const withAliases = (text: string, aliases: readonly Alias[]): string =>
   [text, ...aliasesIn(text, aliases).map(({ value }) => value)].join(" ");
 
-/** The values of an op's own properties and attributes, as one text to search. */
+/** Joins the values of an op's own properties and attributes into one string that can be searched. */
 export function attributeText(op: Op): string {
   let text = "";
   for (const { value } of op.properties) text += ` ${value ?? ""}`;

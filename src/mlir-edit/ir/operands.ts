@@ -13,7 +13,7 @@ export function positionsWhere<T>(
   return new Set(items.flatMap((item, i) => (test(item, i) ? [i] : [])));
 }
 
-/** The operands in the groups that the op declares, or in one group. */
+/** Splits the operands into the segments that the op declares. An op that declares none has a single segment. */
 export function segmentsOf(op: Op): Value[][] {
   const declared = SEGMENT_SIZES.map((name) => attribute(op, name)).find((value) => value !== undefined);
   const sizes = declared?.split(":")[1]?.match(/\d+/g)?.map(Number) ?? [op.operands.length];
@@ -27,7 +27,7 @@ export function withSegments(op: Op, segments: readonly (readonly Value[])[]): O
   return edit(resized, { operands: segments.flat() });
 }
 
-/** Drops operands by position, and keeps the segment sizes right. */
+/** Drops operands by position, and updates the segment sizes to match. */
 export function dropOperands(op: Op, positions: ReadonlySet<number>): Op {
   let position = 0;
   return withSegments(

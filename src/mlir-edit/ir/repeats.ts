@@ -1,4 +1,4 @@
-/** Models repeat themselves. This finds the ops that are alike, so that one can stand for all. */
+/** Models repeat the same layers many times. This file finds ops that are alike, so that one can represent them all. */
 import { graphOf, type Graph } from "./graph.ts";
 import type { Op, Program, Value } from "./ir.ts";
 import { attributeText, renameResourcesIn } from "./mentions.ts";
@@ -7,7 +7,7 @@ import { calleeOf, hasTrait, isBoilerplate, isConstant, isFunction, isPure, isSu
 import { isInteger, isTensor, tensorType } from "./types.ts";
 import { allOps, inputsOf, typesOf, walk } from "./walk.ts";
 
-/** An op with more inside it than this is a loop or a branch, so the ops in its body stand for it. */
+/** An op with more nested ops than this is taken to be a loop or a branch, and the ops in its body are used instead. */
 const MAX_BODY = 32;
 
 /** The ops that compute a model's tensors, in program order. */
@@ -24,27 +24,37 @@ export function computingOps(program: Program): Op[] {
   return found;
 }
 
-/** Ops in executables, and ops that only make sense in their parent, cannot stand in a function. */
+/**
+ * Returns true if the op can be moved into a function of its own. Ops in executables, terminators, and ops that are
+ * valid only inside their parent cannot be moved.
+ */
 export function canIsolate(graph: Graph, op: Op): boolean {
   const owner = graph.ownerOf(op);
   const inFunction = owner !== undefined && (isFunction(owner) || hasTrait(owner, "initializer"));
   return inFunction && !graph.isTerminator(op) && !hasTrait(op, "needsParent");
 }
 
-/** Whether a constant's value is unlikely to matter to a compiler. It does fold zeros and ones. */
+/**
+ * Returns true for a constant whose value is unlikely to matter to a compiler. Zeros and ones do matter, because
+ * compilers fold them.
+ */
 function isWeight(op: Op): boolean {
   const type = op.results[0]?.type ?? "";
   const isData = !isShort(type) && !isInteger(tensorType(type)?.element ?? type);
   return isConstant(op) && (!isSupport(op) || (isData && !/dense<[01]\.0+e\+0+>/.test(attributeText(op))));
 }
 
-/** Returns a function whose result is equal for groups of ops with the same kinds, types, attributes and settings. */
+/**
+ * Returns a function that computes a signature for a group of ops. Two groups have the same signature if their ops have
+ * the same kinds, types, attributes and settings.
+ */
 export function signaturesIn(program: Program): (ops: readonly Op[]) => string {
   const graph = graphOf(program);
   const resources = new Map(program.resources.map(({ key, value }) => [key, value]));
   const numbers = new Map<string, number>();
   const known = new Map<Op | undefined, number>();
-  // Weights differ from layer to layer, and so do the names of resources that are equal.
+  // Ignore the values of weights, which differ between layers. Compare resources by content, because equal resources
+  // have different names.
   const attributesOf = (op: Op): string =>
     isWeight(op) ? "" : renameResourcesIn(attributeText(op), resources);
   const settingOf = (value: Value): number | undefined => {
@@ -60,11 +70,14 @@ export function signaturesIn(program: Program): (ops: readonly Op[]) => string {
   return (ops) => ops.map((op) => known.get(op)).join();
 }
 
-/** One of each distinct group of an op and those that feed it, by signature. The op comes last in its group. */
+/**
+ * A neighbourhood is an op together with the ops that produce its inputs, with the op itself last. Returns one
+ * neighbourhood for each distinct signature, keyed by that signature.
+ */
 export function distinctNeighbourhoods(program: Program): Map<string, Op[]> {
   const graph = graphOf(program);
   const signatureOf = signaturesIn(program);
-  // A compiler works out in advance what depends on constants alone, so such an op may never be compiled.
+  // Skip ops that depend only on constants. A compiler evaluates them in advance, and may never generate code for them.
   const fixed = new Set<Op | undefined>();
   for (const op of graph.ops)
     if (

@@ -1,4 +1,4 @@
-/** Ways in which an edit can make a program that verifies, but has undefined behaviour when it is run. */
+/** This file detects edits after which a program still verifies, but has undefined behaviour when it is run. */
 import { DIALECTS } from "../dialects/index.ts";
 import { attribute } from "./attributes.ts";
 import { graphOf, type Graph } from "./graph.ts";
@@ -7,7 +7,7 @@ import { hasTrait, isConstant, isPure, isReturn } from "./traits.ts";
 import { isFence, isFloat, tensorType } from "./types.ts";
 import { allOps, definitionsOf } from "./walk.ts";
 
-/** Whether `edited` reads a tensor that holds no values yet where `original` did not. */
+/** Returns true if `edited` reads an uninitialized tensor in a place where `original` did not. */
 export function readsUndefined(original: Program, edited: Program): boolean {
   const known = new Set(emptyReads(graphOf(original)));
   return emptyReads(graphOf(edited)).some((read) => !known.has(read));
@@ -24,13 +24,13 @@ function emptyReads(graph: Graph): string[] {
   );
 }
 
-/** Whether `edited` reads no tensor or buffer that nothing has written, unless `original` did. */
+/** Returns true if `edited` reads no uninitialized tensor or buffer, apart from any that `original` already read. */
 export function staysDefined(original: Program, edited: Program): boolean {
   const known = new Set(unwrittenBuffers(graphOf(original)));
   return unwrittenBuffers(graphOf(edited)).every((id) => known.has(id)) && !readsUndefined(original, edited);
 }
 
-/** Those whose first use is a load. */
+/** Returns the ids of the allocated buffers whose first use is a load. */
 function unwrittenBuffers(graph: Graph): Id[] {
   const buffers = graph.ops.filter((op) => hasTrait(op, "allocates")).flatMap((op) => op.results);
   const isUnwritten = (buffer: Value): boolean =>
@@ -41,7 +41,10 @@ function unwrittenBuffers(graph: Graph): Id[] {
   return buffers.filter(isUnwritten).map(({ id }) => id);
 }
 
-/** Whether each access that no run-time check covers is still to as large a buffer, at the same index or at 0. */
+/**
+ * Returns true if every memory access that has no run-time check is as safe as before: its buffer has the same type,
+ * and its indices are either unchanged or 0.
+ */
 export function keepsUncheckedAccesses(original: Program, edited: Program): boolean {
   const graph = graphOf(edited);
   const isZero = (value: Value): boolean =>
@@ -56,7 +59,7 @@ export function keepsUncheckedAccesses(original: Program, edited: Program): bool
     );
 }
 
-/** Whether each loop that is left still ends for the reason that it had. */
+/** Returns true if every remaining loop still has its original exit condition. */
 export function keepsLoopExits(original: Program, edited: Program): boolean {
   const links = (ops: readonly Op[]): string =>
     ops.map((op) => [op.id, ...op.operands.map(({ id }) => id)].join()).join(";");
@@ -81,7 +84,10 @@ export function keepsLoopExits(original: Program, edited: Program): boolean {
   });
 }
 
-/** Whether an edit can change where or when memory is read: it gives an op another integer or handle, or removes an effect. */
+/**
+ * Returns true if an edit may have changed where or when memory is read. That is assumed if the edit gives an op a
+ * different integer or handle as an operand, or removes an op with a memory side effect.
+ */
 export function changesAccesses(original: Program, edited: Program): boolean {
   const [old, graph] = [graphOf(original), graphOf(edited)];
   const isData = (type: string): boolean => isFloat(tensorType(type)?.element ?? type);
@@ -96,13 +102,16 @@ export function changesAccesses(original: Program, edited: Program): boolean {
   return graph.ops.some(isRewired) || old.ops.some(isLostEffect);
 }
 
-/** Whether every op that is left still waits on the same fences. A dropped wait makes a race that can pass for the bug. */
+/**
+ * Returns true if every remaining op still waits on the same fences. Dropping a wait creates a race, which could be
+ * mistaken for the original bug.
+ */
 export function keepsWaits(original: Program, edited: Program): boolean {
   const graph = graphOf(edited);
   const defined = new Set(graph.ops.flatMap(definitionsOf).map(({ id }) => id));
   const branches = graphOf(original).ops.filter(({ successors }) => successors.length > 0);
   const passed = new Set(branches.flatMap(({ operands }) => operands).map(({ id }) => id));
-  // Where two blocks are merged, the second one's argument becomes the fence that the first one passed.
+  // When two blocks are merged, the second block's argument is replaced by the fence that the first passed to it.
   const isMergedInto = (fence: Value, other: Value | undefined): boolean =>
     !defined.has(fence.id) && !graphOf(original).producer(fence) && !!other && passed.has(other.id);
   return graphOf(original).ops.every((before) => {
@@ -110,7 +119,7 @@ export function keepsWaits(original: Program, edited: Program): boolean {
     const fences = before.operands.filter(({ type }) => isFence(type));
     const after = graph.op(before.id);
     if (!after) return !isAwait || !fences.some(({ id }) => defined.has(id));
-    // An await's other operand is its timeout.
+    // All operands of an await are compared, because the one that is not a fence is the timeout.
     const waitsOf = ({ operands }: Op): Value[] => operands.filter(({ type }) => isAwait || isFence(type));
     const [old, now] = [waitsOf(before), waitsOf(after)];
     const isKept = (wait: Value, i: number): boolean => wait.id === now[i]?.id || isMergedInto(wait, now[i]);
@@ -118,6 +127,9 @@ export function keepsWaits(original: Program, edited: Program): boolean {
   });
 }
 
-/** Whether integer data may serve as an index or a size, so that other values or smaller shapes could be out of range. */
+/**
+ * Returns true if the program may use integer data as an index or a size. Different input values or smaller shapes
+ * could then cause an out-of-range access.
+ */
 export const indexesByData = (program: Program): boolean =>
   graphOf(program).ops.some((op) => hasTrait(op, "indexing"));

@@ -1,4 +1,4 @@
-/** Questions about ops, answered from the table of dialects. */
+/** This file answers questions about ops from the table of dialects. */
 import type { Trait } from "../dialects/dialect.ts";
 import { DIALECTS } from "../dialects/index.ts";
 import { attribute, stringAttribute } from "./attributes.ts";
@@ -33,7 +33,7 @@ export function hasTrait(op: Op, trait: Trait): boolean {
   return own.has(trait) || (own.has("opaque") && traitsOf(kindOf(op)).has(trait));
 }
 
-/** The name by which a person knows the op: `onnx.Add`, not `torch.operator`. */
+/** Returns the name by which a user knows the op, for example `onnx.Add` rather than `torch.operator`. */
 export function kindOf(op: Op): string {
   if (!traitsOf(op.name).has("opaque")) return op.name;
   return (stringAttribute(op, "name") ?? stringAttribute(op, "call_target_name")) || op.name;
@@ -43,12 +43,15 @@ export const isModule = (op: Op): boolean => hasTrait(op, "module");
 
 export const isFunction = (op: Op): boolean => hasTrait(op, "function");
 
-/** A function of any dialect, known by its structure, whose arguments and results can be changed. */
+/**
+ * Returns true for a function of any dialect whose arguments and results can be changed. A function of an unknown
+ * dialect is recognized by its structure.
+ */
 export const hasSignature = (op: Op): boolean =>
   isFunction(op) ||
   (op.regions.length === 1 && attribute(op, "function_type") !== undefined && !hasTrait(op, "fixedName"));
 
-/** For the last op in a block of a function. */
+/** Returns true if the op returns from its function. The op must be the last one in a block of that function. */
 export const leavesFunction = (op: Op): boolean => isReturn(op) || /[._]return(value)?$/i.test(op.name);
 
 export const isReturn = (op: Op): boolean => hasTrait(op, "return");
@@ -75,8 +78,8 @@ export const areEqualConstants = (a: Op, b: Op): boolean =>
 export const isPure = (op: Op): boolean => op.results.length > 0 && (isConstant(op) || hasTrait(op, "pure"));
 
 /**
- * A support op makes a list, an index, a shape or an empty tensor for other ops. A compiler often needs to see such
- * a value, so it is kept with its users until late in a reduction.
+ * A support op creates a list, an index, a shape, a small constant or an empty tensor for other ops. A compiler often
+ * needs to see how such a value is made, so the op is kept with its users until late in a reduction.
  */
 export function isSupport(op: Op): boolean {
   const [first] = op.results;

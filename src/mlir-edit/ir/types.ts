@@ -1,7 +1,7 @@
 import { anyDialect, DIALECTS } from "../dialects/index.ts";
 
 export interface TensorType {
-  /** A dynamic dimension is undefined. */
+  /** The size of each dimension, or undefined for a dynamic dimension. */
   readonly shape: readonly (number | undefined)[];
   readonly element: string;
 }
@@ -22,7 +22,7 @@ export const isInteger = (type: string): boolean => /^([su]?i\d+|index)$/.test(t
 
 export const isFloat = (type: string): boolean => /^(bf16|f\d+\w*)$/.test(type);
 
-/** Reads a tensor type whose rank is known. */
+/** Parses a ranked tensor type. Returns undefined for any other type. */
 export function tensorType(type: string): TensorType | undefined {
   const [, dimensions, element] = RANKED_TENSORS.map((pattern) => pattern.exec(type)).find(Boolean) ?? [];
   if (dimensions === undefined || element === undefined) return undefined;
@@ -30,7 +30,7 @@ export function tensorType(type: string): TensorType | undefined {
   return { shape: sizes.map((size) => (size === "?" ? undefined : Number(size))), element };
 }
 
-/** Undefined unless the shape is static. */
+/** Returns the number of elements, or undefined unless the type is a tensor with a static shape. */
 export function elementCount(type: string): number | undefined {
   const count = tensorType(type)?.shape.reduce<number>((product, size) => product * (size ?? NaN), 1);
   return count === undefined || Number.isNaN(count) ? undefined : count;
@@ -40,7 +40,7 @@ export function builtinTensor({ shape, element }: TensorType): string {
   return `tensor<${shape.map((size) => `${size ?? "?"}x`).join("")}${element}>`;
 }
 
-/** Changes the shape of every shaped type that `text` holds, unless its rank is 0. */
+/** Applies `change` to the shape of every shaped type in `text`, except for types of rank 0. */
 export function mapShapes(text: string, change: (sizes: string[]) => string[]): string {
   return text.replace(DIMENSIONS, (shape) => {
     const sizes = change(shape.match(/\d+|\?/g) ?? []);

@@ -1,6 +1,6 @@
 import { edit, type Block, type Id, type Op, type Program, type Value } from "./ir.ts";
 
-/** Visits every op, parents first. Returning `false` skips what is inside an op. */
+/** Visits every op, parents first. If `visit` returns `false`, the ops nested in that op are skipped. */
 export function walk(ops: readonly Op[], visit: (op: Op) => boolean | void): void {
   for (const op of ops) {
     if (visit(op) === false) continue;
@@ -16,7 +16,7 @@ export function allOps(ops: readonly Op[]): Op[] {
 
 export const childrenOf = (op: Op): Op[] => op.regions.flat().flatMap((block) => block.ops);
 
-/** The values that an op, or anything in it, takes from outside. */
+/** Returns the values that are defined outside an op and used by the op or by anything nested in it. */
 export function inputsOf(op: Op): readonly Value[] {
   if (op.regions.length === 0) return op.operands;
   const inside = allOps([op]);
@@ -37,7 +37,7 @@ export function definitionsOf(op: Op): readonly Value[] {
 
 export type Rewriter = (op: Op) => Op | readonly Op[];
 
-/** Replaces each op by what `rewriter` returns, children first. Whatever does not change is shared. */
+/** Replaces each op by what `rewriter` returns, children first. Unchanged nodes are shared with the old program. */
 export function rewrite(program: Program, rewriter: Rewriter): Program {
   const ops = rewriteOps(program.ops, rewriter);
   return ops === program.ops ? program : edit(program, { ops });
@@ -63,11 +63,11 @@ export function replaceOps(program: Program, replacements: ReadonlyMap<Id, Op | 
   return rewrite(program, (op) => replacements.get(op.id) ?? op);
 }
 
-/** A rewriter that makes the users of each value use its replacement, or that one's in turn. */
+/** Returns a rewriter that replaces each use of a value by its replacement, following chains of replacements. */
 export function substituting(replacements: ReadonlyMap<Id, Value>): (op: Op) => Op {
   const resolve = (value: Value): Value => {
     let current = value;
-    // Bounded, because values of a graph region can be forwarded in a circle.
+    // The loop is bounded because, in a graph region, the replacements can form a cycle.
     for (let hops = 0; hops <= replacements.size; hops++) {
       const next = replacements.get(current.id);
       if (!next) break;

@@ -1,6 +1,7 @@
 /**
- * Weights stay on disk. Reading a file puts `⟦start:end⟧` in place of each large literal, and writing copies
- * those bytes back. The brackets are outside Latin-1, so no file can contain them.
+ * This file keeps weights on disk instead of in memory. Reading a file replaces each large literal with the placeholder
+ * `⟦start:end⟧`, and writing copies those bytes back. Files are read as Latin-1, which lacks these brackets, so no file
+ * can contain them.
  */
 import { open, type FileHandle } from "node:fs/promises";
 import { LimitError, MAX_TEXT_BYTES } from "./limits.ts";
@@ -44,7 +45,7 @@ async function readWithoutBlobs(file: FileHandle): Promise<string> {
       blobStart.lastIndex = done - base;
       const match = blobStart.exec(window);
       const start = match ? base + match.index : end;
-      // A copy, because a slice would keep the whole window in memory.
+      // Copy the string, because a slice would keep the whole window in memory.
       parts.push(Buffer.from(window.slice(done - base, start - base), "latin1").toString("latin1"));
       kept += start - done;
       done = start;
@@ -61,7 +62,7 @@ async function readWithoutBlobs(file: FileHandle): Promise<string> {
   return parts.join("");
 }
 
-/** The offset of the next `character`, or the end of the file. */
+/** Returns the offset of the next occurrence of `character`, or the size of the file if there is none. */
 async function find(file: FileHandle, buffer: Buffer, character: string, from: number): Promise<number> {
   for (let at = from; ; at += CHUNK) {
     const { bytesRead } = await file.read(buffer, 0, CHUNK, at);
@@ -98,7 +99,7 @@ export async function writeDocument(path: string, { text, blobFile }: Document):
 
 export const hasBlob = (text: string): boolean => text.includes("⟦");
 
-/** The size of `text` once it is written. */
+/** Returns the size that `text` has when it is written, with each placeholder replaced by its literal. */
 export function byteLength(text: string): number {
   let length = text.length;
   for (const match of text.matchAll(PLACEHOLDER)) {

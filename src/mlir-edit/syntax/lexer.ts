@@ -23,14 +23,17 @@ export class ParseError extends Error {
 
 const IS_NAME_PART = Array.from({ length: 256 }, (_, code) => /[\w$.]/.test(String.fromCharCode(code)));
 
-/** A cursor on one token. It allocates nothing for a token, because programs have millions. */
+/**
+ * A cursor that points at one token at a time. The lexer allocates no token objects, because a program can have
+ * millions of tokens.
+ */
 export class Lexer {
   kind: TokenKind = "end";
   start = 0;
   end = 0;
   previousEnd = 0;
   startsLine = false;
-  /** The closers that `skipGroup` still waits for. */
+  /** The closing brackets that `skipGroup` still expects. */
   private readonly open: string[] = [];
 
   constructor(readonly source: string) {
@@ -118,7 +121,10 @@ export class Lexer {
     } while (open.length > 0);
   }
 
-  /** The text of the tokens and groups up to the first for which `isEnd` holds. */
+  /**
+   * Consumes at least one token or bracketed group, continues until `isEnd` returns true, and returns the text
+   * consumed.
+   */
   takeUntil(isEnd: () => boolean): string {
     const { start } = this;
     do this.skipGroup();
@@ -126,7 +132,7 @@ export class Lexer {
     return this.source.slice(start, this.previousEnd);
   }
 
-  /** `<` and `>` also compare, as in `(d0 >= 0)`, so only the other brackets must pair up. */
+  /** `<` and `>` are also comparison operators, as in `(d0 >= 0)`, so only the other brackets have to be balanced. */
   private trackBracket(): void {
     const { open } = this;
     const character = this.source[this.start];
@@ -149,7 +155,7 @@ export class Lexer {
     }
   }
 
-  /** `long` if that is what stands here, and else one character. */
+  /** Reads the token `long` if the text continues with it, and otherwise a single character. */
   private punctuation(long: string): void {
     this.token("punctuation", this.start + (this.source.startsWith(long, this.start) ? long.length : 1));
   }
@@ -180,7 +186,7 @@ export class Lexer {
     return at;
   }
 
-  /** Value names may hold a minus sign, as in `%c-1`, and end in a result number. */
+  /** A value name may contain a minus sign, as in `%c-1`, and may end in a result number, as in `%3#1`. */
   private valueEnd(from: number): number {
     const { source } = this;
     let at = this.nameEnd(from);
@@ -198,7 +204,10 @@ export class Lexer {
   }
 }
 
-/** The body of a dialect's attribute or type is any text with balanced brackets, such as `#foo.link<http://a>`. */
+/**
+ * Returns true if the `//` at this offset is inside a dialect's attribute or type, and so does not start a comment. The
+ * body of such an attribute can be any text with balanced brackets, as in `#foo.link<http://a>`.
+ */
 function isInOpaqueBody(source: string, at: number): boolean {
   const before = source.slice(source.lastIndexOf("\n", at) + 1, at);
   let depth = 0;
@@ -213,7 +222,7 @@ export function lineEnd(text: string, from: number): number {
   return at < 0 ? text.length : at;
 }
 
-/** Whether the text ends with a bracket or a string still open. */
+/** Returns true if the text ends inside an unclosed bracket or string. */
 export function endsOpen(text: string): boolean {
   let depth = 0;
   try {

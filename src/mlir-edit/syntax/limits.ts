@@ -1,7 +1,7 @@
-/** Regions inside regions. Real programs stay under 20; walking the tree recurses this deep. */
+/** The limit on the nesting of regions, since walking the tree recurses once per level. Real programs stay under 20. */
 export const MAX_NESTING = 200;
 
-/** Text other than large literals. That is about two million ops. */
+/** The limit on the size of a program's text, not counting large literals. It allows about two million ops. */
 export const MAX_TEXT_BYTES = 256 << 20;
 
 export class LimitError extends Error {

@@ -14,7 +14,10 @@ import { Lexer, lineEnd } from "./lexer.ts";
 import { LimitError, MAX_NESTING } from "./limits.ts";
 import { Scopes } from "./scopes.ts";
 
-/** Parses MLIR's generic form. Types and attribute values are kept as text: their grammar is the dialects' own. */
+/**
+ * Parses MLIR's generic form. Types and attribute values stay as text, because each dialect has its own grammar for
+ * them.
+ */
 export function parse(document: Document): Program {
   return { ...new Parser(document.text).file(), ...document };
 }
@@ -70,7 +73,7 @@ class Parser {
     return { inputs, results: lexer.is("(") ? types() : [this.type()] };
   }
 
-  /** A name with its parameters, or a function type, which is skipped without recursion. */
+  /** Reads a type, which is either a name with parameters or a function type. Neither is parsed recursively. */
   private type(): string {
     const { lexer } = this;
     if (lexer.is("(")) return lexer.takeUntil(() => lexer.is(",") || lexer.is(")") || lexer.is("loc"));
@@ -153,7 +156,7 @@ class Parser {
       if (!lexer.accept(":")) names.push(name);
       else {
         const count = Number(lexer.text);
-        // Each result needs a type in the text that follows.
+        // Each result needs a type later in the text, so a valid count is always less than the length of the text.
         if (!(count >= 1 && count < lexer.source.length)) lexer.fail("expected a number of results");
         lexer.advance();
         for (let i = 0; i < count; i++) names.push(`${name}#${i}`);

@@ -4,13 +4,14 @@ import { allOps, walk } from "../ir/walk.ts";
 import type { Document } from "./blobs.ts";
 
 /**
+ * The ways to print a program:
  * - `as-written` keeps names and locations, and prints unedited text byte for byte.
- * - `plain` numbers the values afresh and leaves out locations, so that a compiler blames an op by its line.
+ * - `plain` renumbers the values and leaves out locations, so that a compiler's error identifies an op by its line.
  */
 export type Style = "as-written" | "plain";
 
 export interface Printed extends Document {
-  /** In the plain style, the op that starts on each line. */
+  /** Maps each line number to the op that starts on that line. The map is complete only in the plain style. */
   readonly opAtLine: ReadonlyMap<number, Id>;
 }
 
@@ -119,7 +120,10 @@ class Printer {
     return this.asWritten && location !== undefined ? ` loc(${location})` : "";
   }
 
-  /** Whether the source text still holds: no edit, and no value in it has had to take a new name. */
+  /**
+   * Returns true if the op's source text can be printed as it is: the op is unedited and none of its values was
+   * renamed.
+   */
   private isIntact(op: Op): boolean {
     const keepsName = (value: Value): boolean => this.names.get(value.id) === value.name;
     return (
@@ -134,7 +138,7 @@ class Printer {
   }
 }
 
-/** Names like `%3#1` can only be printed while their group is whole. */
+/** A name such as `%3#1` can be reused only if all results of its group are still there, in the same order. */
 function hasUsableNames(results: readonly Value[]): boolean {
   const stem = results[0]?.name?.split("#")[0];
   return (

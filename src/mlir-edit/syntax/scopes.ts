@@ -3,10 +3,13 @@ import { newId, type Value } from "../ir/ir.ts";
 /** Links the uses of `%names` to their definitions while a program is parsed. */
 export class Scopes {
   private readonly open = [new Map<string, Value>()];
-  /** Blocks need not be written in order of dominance, so a use may come before its definition. */
+  /**
+   * The values that have been used but not yet defined. Blocks need not be written in dominance order, so a use may
+   * come before its definition.
+   */
   private readonly awaited = new Map<string, Value>();
 
-  /** Returns how many regions are open. */
+  /** Opens the scope of a region, and returns the number of open regions. */
   enter(): number {
     return this.open.push(new Map()) - 1;
   }

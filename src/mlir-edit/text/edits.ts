@@ -1,4 +1,4 @@
-/** Edits of text in custom syntax. They never leave a name without its definition. */
+/** This file edits MLIR text in custom syntax. The edits never remove a definition whose name is still used. */
 import { append } from "../ir/graph.ts";
 import { Lexer, lineEnd, ParseError } from "../syntax/lexer.ts";
 import { splitList } from "../syntax/parse.ts";
@@ -23,7 +23,7 @@ export function patched({ text, blobFile }: TextModule, patches: readonly Patch[
   return parseText({ text: (result + text.slice(done)).replace(/",(?=\s*\}\s*\}\s*#-\})/, '"'), blobFile });
 }
 
-/** Takes the statement's whole lines, if it has them to itself. */
+/** Returns a patch that deletes a statement. If the statement is alone on its lines, the whole lines are deleted. */
 export function erasing(text: string, { start, end }: Pick<Patch, "start" | "end">): Patch {
   const [from, to] = [text.lastIndexOf("\n", start) + 1, lineEnd(text, end)];
   const isAlone = text.slice(from, start).trim() === "" && /^\s*(\/\/.*)?\s*$/.test(text.slice(end, to));
@@ -37,7 +37,7 @@ export const isBlock = ({ defines }: Statement): boolean => defines[0]?.startsWi
 const ownerOf = ({ parent }: Statement): Statement | undefined =>
   parent && isBlock(parent) ? parent.parent : parent;
 
-/** Returns a function that gives the statements that use a name which `definer` defines. */
+/** Returns a function that lists the statements that use `name`, as it is defined by `definer`. */
 export function usersIn({ statements }: TextModule): (definer: Statement, name: string) => Statement[] {
   const users = new Map<string, Statement[]>();
   for (const statement of statements)
@@ -50,7 +50,10 @@ export function usersIn({ statements }: TextModule): (definer: Statement, name: 
   };
 }
 
-/** Removes statements, except those that the rest still needs. In a function, a tensor can become an argument instead. */
+/**
+ * Removes statements, except those that the remaining text still needs. If a needed statement defines a tensor in a
+ * function, the statement can still be removed, and the tensor becomes an argument.
+ */
 export function removeStatements(module: TextModule, keys: ReadonlySet<string>): TextModule {
   const { text, statements } = module;
   const usersOf = usersIn(module);
@@ -69,7 +72,7 @@ export function removeStatements(module: TextModule, keys: ReadonlySet<string>):
       usersOf(definer, name).some((user) => !isGone(user) && user !== functionOf(definer)?.exit),
     );
 
-  // A function that cannot be made to return nothing would be left without its terminator.
+  // Keep the terminators of functions whose signature cannot be edited, since those cannot be made to return nothing.
   const exits = new Set([...functions.values()].map(({ exit }) => exit));
   for (const statement of removed)
     if (isTerminator(statement) && !exits.has(statement)) removed.delete(statement);
@@ -83,7 +86,7 @@ export function removeStatements(module: TextModule, keys: ReadonlySet<string>):
     }
   }
 
-  // A function keeps its return, and returns nothing instead.
+  // A return is never erased. Removing one makes its function return nothing instead.
   const patches = [...removed]
     .filter((statement) => !exits.has(statement))
     .map((statement) => erasing(text, statement));
@@ -135,7 +138,7 @@ interface Typed {
 
 interface Signature {
   readonly statement: Statement;
-  /** From the `(` of the arguments to the end of the results. */
+  /** The text range from the `(` that opens the arguments to the end of the result types. */
   readonly span: Pick<Patch, "start" | "end">;
   readonly args: readonly string[];
   readonly exit: Statement;
@@ -156,7 +159,7 @@ function readableSignature(
   }
 }
 
-/** Only for functions of one block that nothing calls. */
+/** Reads the signature of a function. Returns undefined unless the function has one block and nothing calls it. */
 function signatureOf(
   { text }: TextModule,
   statement: Statement,
@@ -194,7 +197,10 @@ function rewriting({ span, exit }: Signature, args: readonly string[], results: 
   ];
 }
 
-/** Nearly every syntax ends in the type of the result. */
+/**
+ * Returns the type of the tensor that a statement defines, if any. Nearly every custom syntax ends with the result
+ * type.
+ */
 function tensorOf(text: string, { start, end, defines }: Statement): string | undefined {
   if (defines.length !== 1 || !/^%[\w$.-]+\s*=/.test(text.slice(start, start + 100))) return undefined;
   return /(?:->|:|\bto|\binto) ((?:tensor|!torch\.vtensor)<[^<>]*>)(?: loc\(.*\))?$/.exec(

@@ -1,6 +1,6 @@
 /**
- * The structure of MLIR text in any custom syntax, known only from brackets, line starts and names.
- * It serves when no tool can print the generic form.
+ * This file recovers the structure of MLIR text in any custom syntax, using only brackets, line starts and names. It is
+ * the fallback when no tool can print the generic form.
  */
 import type { Document } from "../syntax/blobs.ts";
 import { Lexer, lineEnd, ParseError } from "../syntax/lexer.ts";
@@ -8,21 +8,24 @@ import { LimitError, MAX_NESTING } from "../syntax/limits.ts";
 
 /** An op, an alias, a labelled block or a resource. */
 export interface Statement {
-  /** The same in every version of the text. */
+  /** Identifies the statement across edits: the key is the same in every version of the text. */
   readonly key: string;
-  /** The op's name, or empty. */
+  /** The op's name, or an empty string if the statement is not an op. */
   readonly name: string;
   readonly start: number;
   readonly end: number;
   readonly parent?: Statement;
   readonly children: readonly Statement[];
-  /** Names with their sigils (`%v`, `@f`, `^bb1`, `#map`), not counting those of its children. */
+  /**
+   * The names that the statement itself defines, with their sigils (`%v`, `@f`, `^bb1`, `#map`). Names that its
+   * children define are not included.
+   */
   readonly defines: readonly string[];
   readonly uses: readonly string[];
 }
 
 export interface TextModule extends Document {
-  /** Parents first. Where the brackets do not pair up, each line is a statement. */
+  /** All statements, parents before their children. If the text's brackets are unbalanced, each line is a statement. */
   readonly statements: readonly Statement[];
 }
 
