@@ -1,4 +1,4 @@
-/** The user's command, files or options are at fault. The message names the cause and the way out. */
+/** The user's command, files or options are at fault. The message names the cause and says how to fix it. */
 export class UsageError extends Error {
   override readonly name = "UsageError";
 }
@@ -8,15 +8,18 @@ export class NothingFailsError extends Error {
   override readonly name = "NothingFailsError";
 }
 
-/** Something fails, but not what `--match` asks for. */
+/** The command fails, but not with the failure that `--match` asks for. */
 export class NoMatchError extends NothingFailsError {}
 
-/** The machine got in the way: a full disk, a compiler that vanished. It is never taken for the bug. */
+/**
+ * A problem with the machine, such as a full disk or a deleted compiler. It is never treated as the bug under
+ * reduction.
+ */
 export class EnvironmentError extends Error {
   override readonly name = "EnvironmentError";
 }
 
-/** Tells the user something that is no error. */
+/** Shows the user a message that is not an error. */
 export type Notify = (message: string) => void;
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

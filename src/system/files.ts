@@ -13,17 +13,17 @@ import { readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 
-/** A new name beside `path`, for contents that are still being written. */
+/** Returns a unique temporary name in the folder of `path`, for contents that are still being written. */
 export const partialPathFor = (path: string): string =>
   join(dirname(path), `.${basename(path)}.${randomUUID()}.partial`);
 
-/** Removes what a killed run had only half written. Nothing may be writing in the folder. */
+/** Removes the half-written files that a killed run left behind. No process may be writing to the folder. */
 export async function removePartials(folder: string): Promise<void> {
   for (const name of await readdir(folder))
     if (/^\..+\.partial$/.test(name)) await rm(join(folder, name), { recursive: true, force: true });
 }
 
-/** Whoever reads `path`, even after a crash, sees the old contents or the new, never a part. */
+/** Replaces a file atomically. Even after a crash, a reader sees either the old or the new contents in full. */
 export async function replaceFile(path: string, write: (partial: string) => Promise<void>): Promise<void> {
   const partial = partialPathFor(path);
   try {
@@ -64,13 +64,13 @@ export const isFile = (path: string): boolean => statOf(path)?.isFile() ?? false
 
 export const isDirectory = (path: string): boolean => statOf(path)?.isDirectory() ?? false;
 
-/** Changes when a file does, without reading it. Empty if there is no such file. */
+/** Returns a string that changes when the file does, without reading the file. It is empty if the file is missing. */
 export function fileStamp(path: string): string {
   const stats = statOf(path);
   return stats?.isFile() ? `${stats.size} ${stats.mtimeMs}` : "";
 }
 
-/** The stamp of each file, by its path. */
+/** Maps the path of each file to its `fileStamp`. */
 export type Stamps = Readonly<Record<string, string>>;
 
 export const stampsOfFiles = (paths: readonly string[]): Stamps =>
@@ -103,7 +103,7 @@ export function isNativeProgram(path: string): boolean {
   return NATIVE_MAGIC.includes(head.toString("hex"));
 }
 
-/** The path without symbolic links, or undefined if it leads to nothing. */
+/** Returns the path with symbolic links resolved, or undefined if it does not exist. */
 export function realPathOf(path: string): string | undefined {
   try {
     return realpathSync.native(path);
@@ -112,7 +112,7 @@ export function realPathOf(path: string): string | undefined {
   }
 }
 
-/** Whether an absolute path is this folder, or lies at any depth in it. */
+/** Returns true if the absolute `path` is `folder` itself, or is anywhere below it. */
 export const isInside = (path: string, folder: string): boolean => `${path}/`.startsWith(join(folder, "/"));
 
 /** Finds a program as a shell would. */

@@ -1,6 +1,6 @@
 /** One option of a command line, with the words that the user typed for it. */
 export interface Flag {
-  /** Without dashes. Empty for a word that belongs to no option. */
+  /** The option's name without its leading dashes. The name is empty for a word that belongs to no option. */
   readonly name: string;
   readonly value?: string;
   readonly words: readonly string[];
@@ -10,7 +10,10 @@ export function flag(name: string, value?: string): Flag {
   return { name, value, words: [value === undefined ? `--${name}` : `--${name}=${value}`] };
 }
 
-/** Reads `-a`, `--a`, `--a=b` and `--a b`. Take positional words out first. */
+/**
+ * Parses `-a`, `--a`, `--a=b` and `--a b`. The caller must remove positional arguments first, or they may be read as
+ * the values of options.
+ */
 export function parseFlags(words: readonly string[]): Flag[] {
   const flags: Flag[] = [];
   for (const word of words) {
@@ -35,7 +38,7 @@ export const valueOf = (flags: readonly Flag[], name: string): string | undefine
 export const withoutFlags = (flags: readonly Flag[], ...names: string[]): Flag[] =>
   flags.filter(({ name }) => !names.includes(name));
 
-/** Adds flags, in place of any that have the same names. */
+/** Adds flags, replacing any existing flags that have the same names. */
 export const withFlags = (flags: readonly Flag[], added: readonly Flag[]): Flag[] => [
   ...withoutFlags(flags, ...added.map(({ name }) => name)),
   ...added,

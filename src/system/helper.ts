@@ -4,19 +4,19 @@ import type { Measurement, ProcessLimits } from "./limit-monitor.ts";
 import { runProcess, type ProcessOptions, type ProcessResult } from "./process.ts";
 import type { Scope } from "./scope.ts";
 
-/** A download can be silent for this long, however short the timeout for a compile is. */
+/** A download can stall for this long, so a helper is allowed this much idle time even if `--timeout` is shorter. */
 const MIN_IDLE_SECONDS = 15;
 
 /**
- * A helper may rightly take longer than a compile should. So `--timeout` stops a helper only after it has done
- * nothing for that long.
+ * A helper may legitimately take longer than a compile. `--timeout` therefore limits only how long a helper may be
+ * idle, not its total time.
  */
 export const helperLimits = ({ limits: { seconds, maxBytes } }: Scope): ProcessLimits => ({
   idleSeconds: seconds && Math.max(MIN_IDLE_SECONDS, seconds),
   maxBytes,
 });
 
-/** Finishes a sentence that starts with the name of a helper which was stopped at a limit. */
+/** Says which limit stopped a helper. The text completes a sentence that starts with the helper's name. */
 export function whyStopped(exceeded: Measurement["exceeded"], scope: Scope): string {
   const { idleSeconds, maxBytes } = helperLimits(scope);
   if (exceeded === "time") return `did nothing for ${idleSeconds} s, so --timeout stopped it`;
@@ -25,7 +25,7 @@ export function whyStopped(exceeded: Measurement["exceeded"], scope: Scope): str
     : "needs more than --max-memory";
 }
 
-/** Runs a helper within the run's budget and limits. Its temporary files go when the run ends. */
+/** Runs a helper within the run's time budget and limits. Its temporary files are removed afterwards. */
 export async function runHelper(
   scope: Scope,
   program: string,

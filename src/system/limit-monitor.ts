@@ -3,7 +3,10 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { exhaustsMemory, isMemoryScarce } from "./pool.ts";
 
 export interface ProcessLimits {
-  /** Time that the process spends waiting for a core does not count, so a busy machine does not cause false hangs. */
+  /**
+   * The time limit. Time spent waiting for a core does not count, so that a busy machine does not make a process look
+   * hung.
+   */
   readonly seconds?: number;
   /** How long the process may go without using a core. This is measured only on Linux. */
   readonly idleSeconds?: number;
@@ -12,20 +15,25 @@ export interface ProcessLimits {
 }
 
 export interface Measurement {
-  /** The limit for which it was stopped. */
+  /** The limit that the process exceeded, if it was stopped for exceeding one. */
   readonly exceeded?: "time" | "memory";
-  /** For a process that was stopped, this leaves out the time that it waited for a core. */
+  /** The elapsed time. For a process that was stopped at a limit, time spent waiting for a core is left out. */
   readonly seconds: number;
   readonly peakBytes: number;
 }
 
 const TICK_MS = 100;
-/** Reading a process tree takes a millisecond, so while no limit is near, most ticks are skipped. */
+/** Sampling a process tree takes a millisecond, so most ticks are skipped while the process is far from its limits. */
 const TICKS_PER_SAMPLE = 5;
-/** A process can hardly grow by this much between two samples. */
+/**
+ * A process this close to its memory limit is sampled on every tick. It can hardly grow by more between two samples.
+ */
 const NEAR_BYTES = 2 ** 31;
 
-/** Less work than this between two samples is only a sleeping thread that wakes up now and then. */
+/**
+ * A process that uses less CPU time than this between two samples counts as idle, since even a sleeping thread wakes up
+ * occasionally.
+ */
 const ACTIVE_CPU_SECONDS = 0.001;
 
 /** Calls `onExcess` when a running process tree exceeds a limit. */
@@ -66,7 +74,7 @@ export class LimitMonitor {
 
   private secondsIdle(cpuSeconds: number): number {
     const isActive = Math.abs(cpuSeconds - this.lastActive.cpuSeconds) > ACTIVE_CPU_SECONDS;
-    // The time on a core is zero where the system does not report it.
+    // The CPU time is zero on systems that do not report it, and there the process always counts as active.
     this.lastActive = { at: isActive || cpuSeconds === 0 ? this.elapsed : this.lastActive.at, cpuSeconds };
     return this.elapsed - this.lastActive.at;
   }
@@ -78,15 +86,18 @@ export class LimitMonitor {
 
 interface Usage {
   readonly residentBytes: number;
-  /** The longest that any of its threads has waited for a core. */
+  /** The longest time that any one thread of the process tree has waited for a core. */
   readonly waitedSeconds: number;
-  /** The time that its threads have spent on a core, together. */
+  /** The total CPU time of all threads of the process tree. */
   readonly cpuSeconds: number;
 }
 
 const HAS_PROC = existsSync("/proc/self/status");
 
-/** What a running process tree uses, from Linux's /proc. Elsewhere memory comes from `ps`, and waiting is unknown. */
+/**
+ * Reads the resource usage of a running process tree from Linux's /proc. On other systems, memory use comes from `ps`,
+ * and the CPU and waiting times are reported as zero.
+ */
 function usageOf(pid: number): Usage {
   if (!HAS_PROC) return { residentBytes: residentBytesOfGroup(pid), waitedSeconds: 0, cpuSeconds: 0 };
   const usage = { residentBytes: 0, waitedSeconds: 0, cpuSeconds: 0 };
@@ -116,7 +127,7 @@ function residentBytesOfGroup(group: number): number {
   return sizes.reduce((total, [pgid, kibibytes = 0]) => total + (pgid === group ? 1024 * kibibytes : 0), 0);
 }
 
-// A process may end at any moment between two of these reads.
+// Read errors are ignored here and in `read`, because a process may exit at any moment between two reads.
 function threadsOf(pid: number): string[] {
   try {
     return readdirSync(`/proc/${pid}/task`).map((thread) => `/proc/${pid}/task/${thread}`);

@@ -3,7 +3,10 @@ import { stripVTControlCharacters } from "node:util";
 const MAX_LINE = 4096;
 const NEWLINE = 10;
 
-/** Splits a stream into lines without colours. Only the start of a long line is kept: compilers print whole weights. */
+/**
+ * Splits a stream into lines and strips colour codes. Long lines are truncated, because compilers can print a whole
+ * weight tensor on one line.
+ */
 export class LineSplitter {
   private pending: Buffer[] = [];
   private length = 0;
@@ -42,7 +45,7 @@ export class LineSplitter {
 const HEAD_BYTES = 48_000;
 const TAIL_BYTES = 16_000;
 
-/** The first and last lines of an output of any size. */
+/** Keeps only the first and last lines of an output, so that an output of any size takes bounded memory. */
 export class Excerpt {
   private head = "";
   private tail: string[] = [];

@@ -6,17 +6,17 @@ import { partialPathFor } from "./files.ts";
 interface Holder {
   readonly pid: number;
   readonly host: string;
-  /** Tells the holder from a later process that has been given its id. */
+  /** The holder's start time, which distinguishes it from a later process that reuses its process id. */
   readonly started?: string;
 }
 
-/** Takes the lock at `path`, unless a live process has it. A killed holder's lock is taken over. */
+/** Takes the lock at `path`, unless a live process holds it. A lock whose holder has died is taken over. */
 export function tryLock(path: string): { release(): void } | { heldBy: number } {
   while (!tryCreate(path)) {
     const holder = holderOf(path);
     if (holder && isAlive(holder)) return { heldBy: holder.pid };
-    // Two runs can both find the holder dead, and the slower would remove the new lock of the faster. So the removal
-    // is done under a second lock, and after another look.
+    // Two runs can both find that the holder is dead, and the slower run could then remove the faster run's new lock.
+    // To prevent that, take a second lock and check the holder again before removing the first.
     const removal = tryLock(`${path}.removal`);
     if ("heldBy" in removal) return removal;
     const current = holderOf(path);
@@ -30,7 +30,7 @@ function tryCreate(path: string): boolean {
   const own = partialPathFor(path);
   writeFileSync(own, JSON.stringify({ pid: process.pid, host: hostname(), started: startOf(process.pid) }));
   try {
-    // A link appears with its contents whole, which a new file does not.
+    // A hard link appears atomically with its full contents, whereas a new file is briefly empty.
     linkSync(own, path);
     return true;
   } catch (error) {
@@ -41,7 +41,7 @@ function tryCreate(path: string): boolean {
   }
 }
 
-/** Undefined if there is no lock. One that cannot be read is from no host, and so counts as dead. */
+/** Returns undefined if there is no lock. An unreadable lock gets an empty host name, so its holder counts as dead. */
 function holderOf(path: string): Holder | undefined {
   try {
     return JSON.parse(readFileSync(path, "utf8")) as Holder;
@@ -50,7 +50,7 @@ function holderOf(path: string): Holder | undefined {
   }
 }
 
-/** A lock from another host came here with a copied or cached folder. */
+/** A holder on another host counts as dead, because its lock must have come here in a copied or cached folder. */
 function isAlive({ pid, host, started }: Holder): boolean {
   if (host !== hostname()) return false;
   try {
@@ -61,7 +61,7 @@ function isAlive({ pid, host, started }: Holder): boolean {
   return startOf(pid) === started;
 }
 
-/** When a process started. Undefined for a zombie, or where there is no /proc. */
+/** Returns the start time of a process, or undefined for a zombie or on a system without /proc. */
 function startOf(pid: number): string | undefined {
   try {
     const fields = readFileSync(`/proc/${pid}/stat`, "latin1").split(") ").at(-1)?.split(" ");

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { isFile } from "./files.ts";
 
-/** Version 2 of control groups has the quota and its period in one file, and version 1 in two. */
+/** Version 2 of cgroups keeps the CPU quota and its period in one file, and version 1 keeps them in two files. */
 const CPU_QUOTA_FILES = ["cpu.max", "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"];
 
 /** Limits how much work runs at once, by cores and by memory. Work that is too large for the machine runs alone. */
@@ -41,25 +41,31 @@ const withinContainer = (bytes: number): number => Math.min(bytes, process.const
 
 export const availableMemory = (): number => withinContainer(freemem());
 
-/** Several tools can hold this much at once. It is a share of all memory, so that it is the same in every run. */
+/**
+ * A memory limit low enough for several tools to reach it at once. The limit is a share of total memory rather than of
+ * free memory, so that it is the same in every run.
+ */
 export const memoryForOneTool = (): number => Math.floor(withinContainer(totalmem()) / 4);
 
-/** When less than this share of all memory is left, the kernel is about to kill some process of its own choice. */
+/** When less than this share of total memory is free, the kernel is about to kill a process of its own choosing. */
 const RESERVE = 0.06;
 
-/** Whether a process that holds `bytes` is large, and less than this share of all memory is left beside it. */
+/** Returns true if a process that uses `bytes` is large, and leaves less than `share` of total memory free. */
 function leavesLessThan(share: number, bytes: number): boolean {
   if (bytes < memoryForOneTool()) return false;
   const total = withinContainer(totalmem());
   return Math.min(freemem(), total - bytes) < share * total;
 }
 
-/** Whether a process that holds this much must be stopped, so that the user's other programs are not killed. */
+/** Returns true if a process that uses this much memory must be stopped before the kernel kills other programs. */
 export const exhaustsMemory = (bytes: number): boolean => leavesLessThan(RESERVE, bytes);
 
 export const isMemoryScarce = (bytes: number): boolean => leavesLessThan(4 * RESERVE, bytes);
 
-/** Node 20 counts the host's cores, also in a container whose control group allows only a share of their time. */
+/**
+ * Returns the number of usable cores. Node 20 reports all of the host's cores, even in a container whose cgroup allows
+ * only a share of their time, so the quota is read here.
+ */
 export function availableCores(cgroup = "/sys/fs/cgroup"): number {
   const [quota = NaN, period = NaN] = CPU_QUOTA_FILES.map((name) => join(cgroup, name))
     .filter(isFile)
@@ -67,5 +73,5 @@ export function availableCores(cgroup = "/sys/fs/cgroup"): number {
   return Math.min(availableParallelism(), quota > 0 ? Math.ceil(quota / period) : Infinity);
 }
 
-/** A compiler holds its input two or three times over. */
+/** Estimates the memory that a compile needs. A compiler keeps two or three copies of its input in memory. */
 export const memoryToCompile = (inputBytes: number): number => (200 << 20) + 3 * inputBytes;

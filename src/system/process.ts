@@ -15,10 +15,10 @@ export interface ProcessOptions extends ProcessLimits {
   readonly signal?: AbortSignal;
   readonly onLine?: (line: string) => void;
   readonly onStart?: (pid: number) => void;
-  /** The file to read standard input from, and one that gets a copy of standard output. */
+  /** `stdin` is a file to read standard input from, and `stdout` is a file that receives a copy of standard output. */
   readonly stdin?: string;
   readonly stdout?: string;
-  /** It gets only the cores that nothing else wants. */
+  /** If true, the process runs at the lowest priority, and gets only the CPU time that nothing else wants. */
   readonly isLowPriority?: boolean;
 }
 
@@ -30,18 +30,25 @@ export interface ProcessResult extends Measurement {
 }
 
 /**
- * execa ends only the direct child, so the program leads a process group that one signal ends as a whole. A watcher
- * in the group holds a pipe to us and sends that signal when the pipe closes, which happens even if we get SIGKILL.
- * If memory runs out all the same, the kernel is asked to kill this program before any other of the user's.
+ * The shell script that starts every program. execa kills only its direct child, so the program is made the leader of a
+ * process group, which one signal kills as a whole. A watcher in that group holds a pipe to this process and sends the
+ * signal when the pipe closes, which happens even if this process gets SIGKILL. The script also asks the kernel to kill
+ * the program before any of the user's other programs if memory runs out.
  */
 const WRAPPER =
   'ulimit -c 0; echo 1000 2>/dev/null >/proc/self/oom_score_adj; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-';
-/** Linux may share the cores among sessions before it looks at `nice`, and each program has a session of its own. */
+/**
+ * Lowers the priority of the program's session as well as its own. Linux may divide CPU time among sessions before it
+ * considers `nice`, and each program runs in a session of its own.
+ */
 const LOWER_PRIORITY = 'echo 19 2>/dev/null >/proc/self/autogroup; set -- nice -n 19 "$@"; ';
-/** How long a process that has left the group may hold the output open. */
+/** How long to wait, after a program exits, for a descendant that has left its process group to close the output. */
 const DRAIN_MS = 2000;
 
-/** Rejects only when `signal` aborts or the program is not there. `program` is a path. */
+/**
+ * Runs the program at the path `program`. A program that fails gives a normal result: the promise rejects only if
+ * `signal` aborts or the program cannot be started.
+ */
 export async function runProcess(
   program: string,
   args: readonly string[],
@@ -59,7 +66,7 @@ export async function runProcess(
       "pipe",
     ],
     detached: true,
-    // A compiler can print gigabytes.
+    // Do not buffer the output, because a compiler can print gigabytes.
     buffer: false,
     reject: false,
   });
@@ -99,7 +106,7 @@ export async function runProcess(
     );
   }
   const { exceeded, ...usage } = monitor.measurement;
-  // If our event loop was blocked, the process may have ended in time and only been noticed late.
+  // If the event loop was blocked, the process may have exited within its time limit and only been noticed late.
   const endedInTime = exceeded === "time" && killedBy !== "SIGKILL";
   return {
     ...usage,
@@ -119,9 +126,9 @@ export const wasKilledFromOutside = ({
 /** A process that answers each line of input with one line of output. */
 export interface Server {
   readonly pid: number;
-  /** The next line, having sent `request` if there is one. Undefined if the process has ended. */
+  /** Sends `request`, if given, and returns the next line of output. Returns undefined if the process has ended. */
   exchange(request?: string): Promise<string | undefined>;
-  /** The start and the end of its stderr. */
+  /** Returns the start and the end of the process's stderr. */
   log(): string;
   /** Resolves to the signal that ended the process, if one did. */
   readonly ended: Promise<string | undefined>;
@@ -183,7 +190,10 @@ const FATAL_SIGNALS = [
   "SIGTERM",
 ] as const;
 
-/** Wrappers pass on their child's death as a status: shells as 128 + n, Python launchers as 256 - n. */
+/**
+ * Wrappers report that signal n killed their child through their exit status: shells exit with 128 + n, and Python
+ * launchers with 256 - n.
+ */
 function signalOfExitCode(exitCode: number | undefined): string | undefined {
   return FATAL_SIGNALS.find(
     (name) => exitCode === 128 + constants.signals[name] || exitCode === 256 - constants.signals[name],

@@ -1,5 +1,8 @@
 import { fileURLToPath } from "node:url";
 
-/** A file of the project's `python` folder. Sources, compiled files and bundles all lie two folders deep. */
+/**
+ * Returns the path of a file in the project's `python` folder. The relative path works for sources, compiled files and
+ * bundles, because all of them are two folders below the project's root.
+ */
 export const pythonFile = (name: string): string =>
   fileURLToPath(new URL(`../../python/${name}`, import.meta.url));

@@ -12,20 +12,26 @@ export interface ScopeOptions {
 
 /** Owns the concurrent work and the temporary files of one run, so that none of them outlives it. */
 export interface Scope {
-  /** Aborts on an interrupt, and when the scope ends. */
+  /** This signal aborts when the user interrupts the run, and when the scope ends. */
   readonly signal: AbortSignal;
-  /** Also aborts when the budget runs out. The final check uses `signal` instead, so that it still happens. */
+  /**
+   * This signal aborts with `signal`, and also when the time budget runs out. The final check uses `signal` instead, so
+   * that it still runs after the budget is spent.
+   */
   readonly deadline: AbortSignal;
-  /** `--timeout` and `--max-memory`, which hold for every process that the run starts. */
+  /** The values of `--timeout` and `--max-memory`, which apply to every process that the run starts. */
   readonly limits: { readonly seconds?: number; readonly maxBytes?: number };
   readonly scratch: Scratch;
   /** The copy of the user's files in which their tools run. */
   readonly mirror: Mirror;
-  /** The time since the scope began. */
+  /** Returns the time since the scope began. */
   seconds(): number;
   /** Makes the scope wait for `work` before it ends. Returns `work`. */
   track<T>(work: Promise<T>): Promise<T>;
-  /** Runs when the scope ends, after all tracked work. It is told the error that ended the scope, if any. */
+  /**
+   * Registers a function to run when the scope ends, after all tracked work has settled. The function receives the
+   * error that ended the scope, if any.
+   */
   defer(cleanUp: (error: unknown) => Promise<void> | void): void;
 }
 
@@ -74,7 +80,10 @@ export async function withScope<T>(
   }
 }
 
-/** A part of `outer` that `stop` can end sooner. It settles only once all of its work has. */
+/**
+ * Runs `work` in a child scope of `outer`, which `stop` can abort early. The returned promise settles only after all
+ * work tracked in the child scope has settled.
+ */
 export async function withInnerScope<T>(
   outer: Scope,
   stop: AbortSignal,
@@ -107,7 +116,7 @@ class Tasks {
   }
 }
 
-/** Waits for `work`, but rejects as soon as `signal` aborts. The work goes on. */
+/** Waits for `work`, but rejects as soon as `signal` aborts. The work itself is not cancelled. */
 export async function unlessAborted(work: Promise<unknown>, signal?: AbortSignal): Promise<void> {
   signal?.throwIfAborted();
   const done = new AbortController();

@@ -5,12 +5,12 @@ import { EnvironmentError } from "./errors.ts";
 import { isDirectory } from "./files.ts";
 
 /**
- * tmp-promise cannot clean up after SIGKILL, so a shell waits for our end of its pipe to close, gives the compilers
- * a moment to die, and removes the folder.
+ * tmp-promise cannot clean up after SIGKILL, so a separate shell runs this script. It waits until its pipe to this
+ * process closes, gives the compilers a moment to die, and removes the folder.
  */
 const CLEANER = 'read _; sleep 0.3; rm -rf -- "$1"';
 
-/** The one temporary folder of a run. */
+/** The temporary folder of a run, which holds all of the run's temporary files. */
 export class Scratch {
   private readonly cleaner: ResultPromise;
 
@@ -23,7 +23,8 @@ export class Scratch {
   }
 
   static async create(): Promise<Scratch> {
-    // IREE passes its temporary paths to the linker through a shell, unquoted. A space would look like a bug.
+    // IREE passes its temporary paths to the linker through a shell, unquoted. A space in the path would cause a
+    // failure that looks like a compiler bug, so /tmp is used if the path has unusual characters.
     const parent = /^[\w./+-]+$/.test(tmpdir()) ? tmpdir() : "/tmp";
     if (!isDirectory(parent))
       throw new EnvironmentError(`The temporary folder ${parent} does not exist. Make it, or change TMPDIR.`);
@@ -34,18 +35,19 @@ export class Scratch {
     return this.directory.path;
   }
 
-  /** A folder that lasts until the run ends. */
+  /** Creates a subfolder that lasts until the run ends. */
   async folder(): Promise<string> {
     return (await this.subfolder()).path;
   }
 
   async withFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
     const folder = await this.subfolder();
-    // A process that was just killed can still be writing there. What it leaves goes with the root.
+    // Cleanup can fail if a process that was just killed is still writing to the folder. Any leftover files are removed
+    // with the root folder.
     return work(folder.path).finally(() => folder.cleanup().catch(() => undefined));
   }
 
-  /** If the folder cannot be removed yet, the cleaner tries again. */
+  /** Removes the folder. If that fails, the cleaner process tries again a moment later. */
   async dispose(): Promise<void> {
     await this.directory.cleanup().then(
       () => this.cleaner.kill("SIGKILL"),

@@ -4,14 +4,14 @@ import { numberText, typeText } from "./text.ts";
 export interface Tolerance {
   readonly rtol?: number;
   readonly atol?: number;
-  /** Where results are checked as the runner would check them: its `atol` for each element type. */
+  /** The runner's `atol` for each element type. It is set when results must be checked as the runner checks them. */
   readonly thresholds?: Readonly<Record<string, number>>;
-  /** The runner's `--equality_mode=relative`, in which each threshold is an `rtol`. */
+  /** True for the runner's `--equality_mode=relative`, in which each threshold is an `rtol` instead. */
   readonly areThresholdsRelative?: boolean;
 }
 
 export interface Mismatch {
-  /** The largest error as a multiple of the tolerance. Over 1. */
+  /** The largest error as a multiple of the tolerance. The severity is always greater than 1. */
   readonly severity: number;
   readonly largestError: number;
   readonly headline: string;
@@ -19,13 +19,19 @@ export interface Mismatch {
   readonly examples: readonly string[];
 }
 
-/** Used as both rtol and atol. They leave room for a long sum in another order, and for f64 computed as f32. */
+/**
+ * Each default is used as both rtol and atol. The defaults allow for a long sum that is added in a different order, and
+ * for f64 that is computed as f32.
+ */
 const DEFAULT_TOLERANCE: Readonly<Record<string, number>> = { f16: 1e-2, bf16: 5e-2 };
 const WIDE_TOLERANCE = 1e-3;
 const RUNNER_RTOL = 1e-5;
-/** The severity of a wrong shape or integer, and the highest that there is. */
+/** The highest possible severity, which is given to a wrong shape or a wrong integer. */
 const MAX_SEVERITY = 1e6;
-/** The severity of a difference that rounding alone can cause. It is too low for a worse error to be reduced to it. */
+/**
+ * The severity of a difference that rounding alone can cause. The value is so low that the reduction of a worse error
+ * never accepts such a difference as the same failure.
+ */
 const MIN_SEVERITY = 1.001;
 const MAX_EXAMPLES = 5;
 
@@ -40,7 +46,10 @@ function toleranceFor(
   return { rtol: rtol ?? fallback, atol: atol ?? fallback };
 }
 
-/** Integers must be equal, floats within `atol + rtol * |expected|`, and NaN matches only NaN. */
+/**
+ * Returns the mismatch between two tensors, if any. Integers must be equal, floats must be within `atol + rtol *
+ * |expected|`, and NaN matches only NaN.
+ */
 export function compare(
   actualTensor: Tensor,
   expectedTensor: Tensor,
@@ -97,7 +106,10 @@ export function compare(
   };
 }
 
-/** Integers of one width are read alike whatever sign they claim, complex numbers as pairs, and the rest as bytes. */
+/**
+ * Reinterprets two tensors so that they can be compared. Integers of the same width are read with the same signedness,
+ * complex numbers as pairs of floats, and other unreadable types as bytes.
+ */
 function comparable(actual: Tensor, expected: Tensor): [Tensor, Tensor] {
   const plain = (tensor: Tensor): Tensor => {
     if (tensor.element.startsWith("cf"))
@@ -111,7 +123,9 @@ function comparable(actual: Tensor, expected: Tensor): [Tensor, Tensor] {
   return [plain(actual), plain(isSameInteger ? { ...expected, element: actual.element } : expected)];
 }
 
-/** The error that is allowed in the largest element. Infinite for types that are compared exactly. */
+/**
+ * Returns the error that is allowed in the tensor's largest element, or Infinity for types that are compared exactly.
+ */
 export function largestTolerance(tensor: Tensor, tolerance: Tolerance): number {
   if (!isFloating(tensor.element) || !isPlain(tensor.element)) return Infinity;
   const { rtol, atol } = toleranceFor(tensor.element, tolerance);

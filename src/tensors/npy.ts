@@ -1,4 +1,4 @@
-/** NumPy's `.npy` files, several arrays to a file as `iree-run-module` allows. */
+/** This file reads and writes NumPy's `.npy` format. A file may hold several arrays, as `iree-run-module` allows. */
 import { countOf, TensorError, widthOf, type Tensor } from "./tensor.ts";
 
 const MAGIC = "\x93NUMPY";

@@ -1,10 +1,10 @@
 import { isTensor, tensorType } from "../mlir-edit/ir/types.ts";
 import { isFloating, isPlain, tensorOf, type Tensor } from "./tensor.ts";
 
-/** The size of each dynamic dimension. Not 1, which hides mistakes in broadcasting. */
+/** The size given to each dynamic dimension. A size of 1 would hide broadcasting bugs. */
 const DYNAMIC_SIZE = 2;
 
-/** The runtime's name for an element type of MLIR. */
+/** Converts an MLIR element type to the name that IREE's runtime uses for it. */
 export const runtimeElement = (element: string): string =>
   element
     .replace(/^si/, "i")
@@ -18,16 +18,19 @@ const TORCH_SCALARS: Readonly<Record<string, string>> = {
   "!torch.bool": "i1",
 };
 
-/** The element type in which a compiled function takes or gives a value. `narrowed` says what the compiler demotes. */
+/**
+ * Returns the element type that a compiled function actually takes or returns for a value of this type. `narrowed` maps
+ * each type that the compiler demotes to the type that replaces it.
+ */
 export function passedElement(type: string, narrowed: ReadonlyMap<string, string>): string {
   const declared = runtimeElement(tensorType(type)?.element ?? TORCH_SCALARS[type] ?? type);
-  // Torch's frontend has turned its own tensor types into buffers before the compiler demotes anything.
+  // Torch tensors are never demoted, because the frontend converts them to buffers before the demotion runs.
   return (type.startsWith("!") && isTensor(type) ? undefined : narrowed.get(declared)) ?? declared;
 }
 
 /**
- * Repeatable data for an argument of this MLIR type, or nothing if none can be made. Floats are in [0.5, 1.5) and
- * integers are 0 or 1, which are valid for most ops and as indices.
+ * Generates reproducible data for an argument of this MLIR type, or returns undefined if the type is unsupported.
+ * Floats are in [0.5, 1.5) and integers are 0 or 1, because those values are valid for most ops and as indices.
  */
 export function seededTensor(
   type: string,

@@ -1,18 +1,21 @@
 import { getFloat16, setFloat16 } from "@petamoriken/float16";
 
-/** Data as the runtime holds it: raw little-endian bytes, so that nothing is rounded on its way through. */
+/** A tensor as the runtime holds it. The data is raw little-endian bytes, so passing it along never rounds a value. */
 export interface Tensor {
   readonly shape: readonly number[];
-  /** As `iree-run-module` spells it: `f32`, `ui8`, `i1`, `cf64`. */
+  /** The element type as `iree-run-module` spells it, such as `f32`, `ui8`, `i1` or `cf64`. */
   readonly element: string;
   readonly data: Buffer;
-  /** Passed as a plain number, not as a buffer. */
+  /** True if the value is passed as a plain number, not as a buffer. */
   readonly isScalar?: boolean;
-  /** An input that is given to the runner as the user wrote it. If this ends in `@`, a file with `data` follows. */
+  /**
+   * The text of an input that is passed to the runner exactly as the user wrote it. If the text ends in `@`, the path
+   * of a file that holds `data` is appended.
+   */
   readonly verbatim?: string;
 }
 
-/** The element of bytes whose type is not known yet. */
+/** The placeholder element type for bytes whose real type is not known yet. */
 export const UNTYPED = "bytes";
 
 /** Gives untyped bytes the type of `like` if the sizes agree. A typed tensor is returned as it is. */
@@ -27,7 +30,7 @@ export class TensorError extends Error {}
 
 export const countOf = (shape: readonly number[]): number => shape.reduce((count, size) => count * size, 1);
 
-/** The bytes that an element takes. Undefined for types that are packed, or unknown. */
+/** Returns the size of one element in bytes, or undefined for a packed or unknown type. */
 export function widthOf(element: string): number | undefined {
   if (element === "i1" || /^f8E\w+$/.test(element)) return 1;
   const bits = /^(?:[su]?i(8|16|32|64)|f(16|32|64)|bf(16)|cf(64|128))$/.exec(element)?.slice(1).find(Boolean);
@@ -36,11 +39,11 @@ export function widthOf(element: string): number | undefined {
 
 export const isFloating = (element: string): boolean => /^(f|bf|cf)\d/.test(element);
 
-/** Whether its elements are numbers that can be read and written one by one. */
+/** Returns true if elements of this type can be read and written individually as numbers. */
 export const isPlain = (element: string): boolean =>
   widthOf(element) !== undefined && !/^(cf|f8)/.test(element);
 
-/** Returns a function that reads the element at an index. The type is looked at once, not for each element. */
+/** Returns a function that reads the element at an index. The element type is checked once, not on every read. */
 export function elementReader({ element, data }: Tensor): (index: number) => number | bigint {
   const view = new DataView(data.buffer, data.byteOffset, data.length);
   const width = widthOf(element) ?? 1;
@@ -84,7 +87,7 @@ export function isSplat({ element, data }: Tensor): boolean {
   return data.subarray(width).equals(data.subarray(0, Math.max(0, data.length - width)));
 }
 
-/** Every element becomes the one at `index`. */
+/** Returns a copy of the tensor in which every element has the value of the element at `index`. */
 export function splatOf(tensor: Tensor, index: number): Tensor {
   const width = widthOf(tensor.element) ?? 1;
   return tensor.data.length === 0
@@ -95,7 +98,10 @@ export function splatOf(tensor: Tensor, index: number): Tensor {
       };
 }
 
-/** The first elements along each axis. Undefined if the tensor is smaller than `shape`. */
+/**
+ * Crops a tensor to `shape` by keeping the first elements along each axis. Returns undefined if the ranks differ or the
+ * tensor is smaller than `shape` on any axis.
+ */
 export function crop(tensor: Tensor, shape: readonly number[]): Tensor | undefined {
   if (shape.length !== tensor.shape.length || shape.some((size, axis) => size > (tensor.shape[axis] ?? 0)))
     return undefined;
@@ -124,7 +130,7 @@ function fromBfloat16(bits: number): number {
   return float32[0] ?? NaN;
 }
 
-/** Rounds to the nearest, and ties to even. */
+/** Rounds to the nearest bfloat16, with ties going to the even value. */
 function toBfloat16(value: number): number {
   float32[0] = value;
   const [bits = 0] = float32Bits;

@@ -1,4 +1,4 @@
-/** Tensors as `iree-run-module` writes them on a command line: `2x2xf32=1 2 3 4`. */
+/** This file parses and prints tensors in the command-line syntax of `iree-run-module`, such as `2x2xf32=1 2 3 4`. */
 import {
   countOf,
   elementReader,
@@ -11,7 +11,7 @@ import {
   type Tensor,
 } from "./tensor.ts";
 
-/** More distinct values than this go in a file. */
+/** A tensor with more elements than this is passed in a file, unless all of its elements are equal. */
 const MAX_INLINE = 32;
 const MAX_BYTES = 2 ** 31;
 
@@ -29,7 +29,7 @@ export function parseType(text: string): Pick<Tensor, "shape" | "element"> {
   return { shape, element };
 }
 
-/** No values mean zeros, and one value fills the tensor. */
+/** Parses the values of a tensor. An empty list gives all zeros, and a single value fills the whole tensor. */
 export function parseValues(type: Pick<Tensor, "shape" | "element">, text: string): Tensor {
   const { shape, element } = type;
   const words = text.match(/[^\s,[\]"']+/g) ?? [];
@@ -51,7 +51,10 @@ function parseNumber(word: string, element: string): number | bigint {
   throw new TensorError(`'${word}' is not a value of type ${element}`);
 }
 
-/** Nothing if it is too long for a command line. Parsing the text gives the same bytes back. */
+/**
+ * Prints a tensor for a command line, such that parsing the text gives back the same bytes. Returns undefined if the
+ * tensor has too many values, or if its elements cannot be printed as numbers.
+ */
 export function inlineText(tensor: Tensor): string | undefined {
   const count = isSplat(tensor) ? Math.min(1, countOf(tensor.shape)) : countOf(tensor.shape);
   if (count > MAX_INLINE || !isPlain(tensor.element)) return undefined;
