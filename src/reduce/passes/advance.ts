@@ -18,7 +18,10 @@ export const advance: Pass = {
   },
 };
 
-/** Each way to split the command's passes into those to run now and those to keep, with the most run now first. */
+/**
+ * Lists each way to split the command's passes into leading ones to run in advance and the rest to keep in the command.
+ * The split with the most leading passes comes first.
+ */
 function splits(
   best: Case,
   isPass: (flag: Flag) => boolean,

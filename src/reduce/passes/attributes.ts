@@ -15,7 +15,8 @@ export const attributes: Pass = {
   scheduling: "nearly-always-works",
   description: "drop attributes that do not matter",
   async run(search) {
-    // The attributes of an opaque op say what it computes, and no verifier misses one, so those need a control.
+    // The attributes of an opaque op define what it computes, and no verifier notices if one is missing. Dropping them
+    // therefore needs a control, which is another pipeline that must still pass after the edit.
     for (const opaque of [false, true]) {
       const targets = (program: Program): string[] =>
         graphOf(program)
@@ -26,14 +27,17 @@ export const attributes: Pass = {
   },
 };
 
-/** An attribute with a dialect prefix in its name is not part of the op's definition, so the op is valid without it. */
+/**
+ * Returns the names of the attributes that may be dropped. An attribute with a dialect prefix in its name is not part
+ * of the op's definition, so the op is valid without it.
+ */
 export function discardable(op: Op): string[] {
   if (hasTrait(op, "opaque") && isConstant(op)) return [];
   const names = [...op.properties, ...op.attributes].map(({ name }) => name);
   return names.filter((name) => OPTIONAL.test(name) || (name.includes(".") && !ESSENTIAL.test(name)));
 }
 
-/** Each key is an op's id and an attribute's name, with a space between. */
+/** Drops the attributes that `keys` lists. Each key is an op's id and an attribute's name, separated by a space. */
 export function dropAttributes(program: Program, keys: ReadonlySet<string>): Program {
   return tidy(
     program,

@@ -23,7 +23,7 @@ export const branches: Pass = {
       editing((program) => changeRegions(program, (region) => mergeBlocks(withoutUnreachable(region)))),
       editing((program) => changeRegions(program, mergeBlocks)),
     ]);
-    // The failure may need a block that nothing reaches, so those that are left are tried one by one.
+    // The failure may depend on an unreachable block, so try to remove the remaining unreachable blocks one by one.
     await tryEachVariant(search, (op, graph) => (isUnreached(graph, op) ? [op.id] : []), withoutBlock);
     await tryEachVariant(search, (op) => (op.successors.length > 1 ? [...edgesOf(op).keys()] : []), fold);
   },
@@ -34,7 +34,7 @@ function unreachedLabels(region: Region): Set<string> {
   return new Set(region.filter((block) => !reached.has(block)).map(({ label }) => label));
 }
 
-/** Whether the op ends a block that no path from the entry leads to. */
+/** Returns true if the op is the last op of a block that cannot be reached from the entry block. */
 function isUnreached(graph: Graph, op: Op): boolean {
   const block = graph.block(op);
   if (!block || exitOf(block) !== op) return false;
@@ -42,7 +42,7 @@ function isUnreached(graph: Graph, op: Op): boolean {
   return !!region && unreachedLabels(region).has(block.label);
 }
 
-/** It stays if another block leads to it. */
+/** Removes the unreachable block that ends in `exit`, unless another block still branches to it. */
 function withoutBlock(program: Program, exit: Op): Program {
   return changeRegions(program, (region) => {
     const block = region.find((each) => exitOf(each)?.id === exit.id);
@@ -114,7 +114,10 @@ function changeRegions(program: Program, change: (region: Region) => Region): Pr
   return changed === program ? program : tidy(program, changed);
 }
 
-/** A block that nothing reaches may use the values of any other, so removing blocks can leave it without them. */
+/**
+ * Returns `changed`, or the original region if the change left a value undefined. An unreachable block may use values
+ * from any other block, so removing blocks can remove a definition that it needs.
+ */
 function unlessValuesAreLost(region: Region, changed: Region): Region {
   const outerValuesOf = (blocks: Region): Id[] => idsOf(inputsOf(newOp("region", { regions: [blocks] })));
   const outer = new Set(outerValuesOf(region));

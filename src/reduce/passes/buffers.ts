@@ -5,10 +5,16 @@ import { newOp, type Op, type Program } from "../../mlir-edit/ir/ir.ts";
 import { rewrite } from "../../mlir-edit/ir/walk.ts";
 import { idsOf, tryEachVariant, type Pass, type PassContext } from "../search/pass.ts";
 
-/** A static buffer with the default layout. Group 1 is its shape and element type, and group 2 the element type. */
+/**
+ * Matches a static memref with the default layout. Group 1 captures its shape and element type together, and group 2
+ * the element type alone.
+ */
 const PLAIN_BUFFER = /^memref<((?:\d+x)*(\w+))>$/;
 
-/** In a program that is run, a buffer cannot become an argument, and the loop that fills it cannot simply go. */
+/**
+ * In a program that is run, a buffer cannot become an argument, so the loop that fills it cannot simply be removed.
+ * This pass replaces both with a global that has constant contents.
+ */
 export const buffers: Pass = {
   name: "buffers",
   description: "put a global with constant contents in place of a buffer and the op that first fills it",
@@ -32,7 +38,7 @@ function asGlobal(program: Program, alloc: Op, context: PassContext): Program | 
   const filler =
     user && [user, ...graph.ancestors(user)].find((op) => graph.block(op) === graph.block(alloc));
   const owner = graph.ownerOf(alloc);
-  // Not 1, which the constants that stand for cut values have.
+  // Fill with 3 rather than 1, so that the contents differ from the constants that replace removed values.
   const contents = literalOne(element)?.replace("1", "3");
   if (!buffer || !filler || !owner || contents === undefined) return undefined;
 

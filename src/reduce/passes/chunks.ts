@@ -3,10 +3,13 @@ import { opCount } from "../search/size.ts";
 import { forward } from "./forward.ts";
 import { ops } from "./ops.ts";
 
-/** Below this many ops, trying each of them is cheap enough. */
+/** The pass is skipped for programs of up to this many ops, where trying each op separately is cheap enough. */
 const MANY = 24;
 
-/** If a failure needs a long chain of ops, `ops` would try to cut every link before `forward` got to shorten it. */
+/**
+ * Runs only the coarse steps of `ops` and `forward`. If a failure needs a long chain of ops, the full `ops` pass would
+ * try to cut every link of the chain before `forward` had a chance to shorten it.
+ */
 export const chunks: Pass = {
   name: "chunks",
   variantOf: [ops.name, forward.name],

@@ -4,14 +4,14 @@ import type { Block, Id, Op, Program, Value } from "../../mlir-edit/ir/ir.ts";
 import { constantKey, isConstant } from "../../mlir-edit/ir/traits.ts";
 import { sweepProgram, type Pass } from "../search/pass.ts";
 
-/** It follows `shapes`, which cannot shrink a size whose constant also serves as something else. */
+/** This pass runs after `shapes`, because `shapes` cannot shrink a size whose constant also has another use. */
 export const constants: Pass = {
   name: "constants",
   description: "use one constant in place of several equal ones",
   run: (search) => sweepProgram(search, (program) => repeatsIn(program).map(({ op }) => op.id), merged),
 };
 
-/** Each constant that equals an earlier one of its block, with the first of those. */
+/** Returns each constant that equals an earlier constant in its block, paired with the first such constant. */
 function repeatsIn(program: Program): { op: Op; first: Op }[] {
   const graph = graphOf(program);
   const firsts = new Map<Block, Map<string, Op>>();

@@ -5,7 +5,10 @@ import { hasSignature, isFunction } from "../../mlir-edit/ir/traits.ts";
 import { allOps, rewrite } from "../../mlir-edit/ir/walk.ts";
 import { editing, type Pass } from "../search/pass.ts";
 
-/** Removing a kernel's last launch would take the kernel with it, and `lift` would take it out of its module. */
+/**
+ * This pass isolates a kernel in place. Removing the kernel's last launch would remove the kernel too, and `lift` would
+ * move the kernel's body out of its module.
+ */
 export const extract: Pass = {
   name: "extract",
   description: "keep one kernel or low-level function in its module, without all that calls it",

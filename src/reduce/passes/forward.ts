@@ -4,7 +4,7 @@ import type { Id, Op, Value } from "../../mlir-edit/ir/ir.ts";
 import { isSetting } from "../../mlir-edit/ir/settings.ts";
 import { idsOf, sweepOps, unlessEmptied, type Pass } from "../search/pass.ts";
 
-/** A binary op can be bypassed on either side. */
+/** A binary op can be replaced by either its first or its second operand. */
 const SIDES = [0, 1];
 
 export const forward: Pass = {
@@ -29,7 +29,10 @@ export const forward: Pass = {
   },
 };
 
-/** An operand for each result, if there are enough of the right types. A setting, such as an axis, is no stand-in for data. */
+/**
+ * Pairs each result with an operand of the same type, or returns undefined if there are too few such operands.
+ * Settings, such as an axis, are never used in place of data.
+ */
 function bypass(op: Op, side: number, graph: Graph): [Id, Value][] | undefined {
   const free = op.operands.filter((operand) => !isSetting(graph, operand));
   const pairs = op.results.flatMap((result): [Id, Value][] => {

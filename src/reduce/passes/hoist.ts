@@ -12,7 +12,7 @@ export const hoist: Pass = {
   run: (search, context) =>
     tryEachVariant(
       search,
-      // The last region of a loop is its body, so that goes first.
+      // Try the last region first, because in a loop that region is the body.
       (op) =>
         hasTrait(op, "hoistable") && symbolName(op) === undefined ? [...op.regions.keys()].reverse() : [],
       (program, op, region) => hoisted(program, op, region, context),
@@ -26,7 +26,7 @@ export function hoisted(program: Program, op: Op, region: number, context: PassC
   const inputs = pairByType(block.args, op.operands);
   const [counter] = block.args;
   if (hasTrait(op, "countedLoop") && counter && op.operands[0]) inputs.set(counter.id, op.operands[0]);
-  // Any other loop is taken at its first turn, where an index is most likely to be in range.
+  // In other loops, set the counters to 0 as in the first iteration, where an index is most likely to be in range.
   const zeros = block.args.flatMap((arg) => {
     const isCounter =
       arg.type === "index" && !hasTrait(op, "countedLoop") && !hasTrait(op, "conditionalLoop");
@@ -54,7 +54,7 @@ function inlined(program: Program, call: Op, context: PassContext): Program | un
   const [block, ...others] = callee?.regions[0] ?? [];
   if (!callee || !block || others.length > 0 || !isPrivate(callee)) return undefined;
   if (graph.contains(callee, call) || graph.referrers(callee).length !== 1) return undefined;
-  // The body moves into the call, so that no op is in two places at once.
+  // Move the callee's body into the call op and delete the callee, so that no op is in two places at once.
   const holder = edit(call, { regions: [[block]] });
   const moved = replaceOps(
     program,

@@ -15,7 +15,7 @@ import {
 import type { Case } from "../search/case.ts";
 import { idsOf, sweep, type Pass } from "../search/pass.ts";
 
-/** A splat is one of the tensor's own values, so it is in range for whatever that indexes. */
+/** A splat repeats one of the tensor's own values, so if the tensor holds indices, they stay in range. */
 const SIMPLIFICATIONS: readonly ((tensor: Tensor) => Tensor | undefined)[] = [
   (tensor) => (isSplat(tensor) ? undefined : splatOf(tensor, 0)),
   (tensor) => (isSplat(tensor) ? undefined : splatOf(tensor, countOf(tensor.shape) - 1)),
@@ -44,7 +44,10 @@ export const inputs: Pass = {
   },
 };
 
-/** A model may take its axes or pads as inputs, and those keep their values. */
+/**
+ * Returns the inputs that may be simplified. Inputs that the model uses as settings, such as axes or pads, are left
+ * out.
+ */
 function dataOf({ program, inputs = new Map<Id, Tensor>() }: Case): [Id, Tensor][] {
   const graph = graphOf(program);
   const settings = idsOf(graph.ops.flatMap(argumentsOf).filter((arg) => isUsedAsSetting(graph, arg)));

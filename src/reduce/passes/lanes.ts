@@ -42,7 +42,10 @@ function drop(program: Program, ids: ReadonlySet<Id | undefined>): Program {
   return tidy(program, rewrite(narrowed, substituting(starts)));
 }
 
-/** The wanted carried values that can be dropped. With `independently`, each is judged as if it were the only one. */
+/**
+ * Returns the carried values that satisfy `isWanted` and can be dropped. If `independently` is true, each value is
+ * checked as if it were the only one being dropped.
+ */
 function droppable(
   program: Program,
   op: Op,
@@ -68,7 +71,10 @@ function isUnneeded(graph: Graph, op: Op, carried: CarriedValue): boolean {
   );
 }
 
-/** Most ops need a result, and a `linalg.generic` needs some operand to give each of its loops a size. */
+/**
+ * Returns true if the op is still valid without the dropped values. Most ops need at least one result, and each loop of
+ * a `linalg.generic` needs some operand that determines its size.
+ */
 function leavesEnough({ aliases }: Program, op: Op, dropped: readonly CarriedValue[]): boolean {
   const lostResults = dropped.filter(({ result }) => result !== undefined).length;
   if (lostResults > 0 && lostResults === op.results.length && !hasTrait(op, "resultsOptional")) return false;

@@ -29,6 +29,9 @@ export const lift: Pass = {
   },
 };
 
-/** The body of a reduction or a sort works on single elements, and means nothing on its own. */
+/**
+ * The body of a reduce or sort op works on single elements and means nothing on its own, so a body is lifted only if it
+ * computes a tensor that is not a single element.
+ */
 const makesRealTensor = (op: Op): boolean =>
   op.results.some(({ type }) => isTensor(type) && elementCount(type) !== 1);

@@ -47,12 +47,14 @@ function blocksAt(program: Program, depth: number): Block[] {
   return blocks;
 }
 
-/** Orders each op right after its producers, so that a chunk of neighbours in the list is connected in the graph. */
+/**
+ * Orders each op right after its producers, so that consecutive ops in the list are connected in the dataflow graph.
+ */
 function inDataflowOrder(graph: Graph, block: Block): Op[] {
   const ordered: Op[] = [];
   const unvisited = new Set(block.ops);
   const isRoot = (op: Op): boolean => op.results.every((result) => graph.users(result).length === 0);
-  // An explicit stack, because chains run to many thousands of ops.
+  // Use an explicit stack instead of recursion, because a chain can be many thousands of ops long.
   const stack = [...block.ops.toReversed(), ...block.ops.filter(isRoot).reverse()].map((op) => ({
     op,
     hasProducersPlaced: false,

@@ -5,7 +5,10 @@ import { elementCount, tensorType } from "../../mlir-edit/ir/types.ts";
 import { rewrite } from "../../mlir-edit/ir/walk.ts";
 import { sweepProgram, type Pass } from "../search/pass.ts";
 
-/** A blob starts with four bytes that give its alignment. Large ones are not in the text, and do not match. */
+/**
+ * Matches a resource blob and captures its data, which follows four bytes that give the alignment. Large blobs do not
+ * match, because the text holds only a placeholder for them.
+ */
 const SMALL_BLOB = /^"0x[\dA-F]{8}([\dA-F]+)"$/i;
 
 export const resources: Pass = {
@@ -28,7 +31,10 @@ function inlined(program: Program, keys: ReadonlySet<string>): Program {
   return dropUnusedResources(rewrite(program, (op) => mapAttributeValues(op, inline)));
 }
 
-/** A list of integers may be a shape, so it is spelled out for the `shapes` pass to see. */
+/**
+ * Prints a blob as a dense literal. A list of integers may be a shape, so it is printed in decimal, where the `shapes`
+ * pass can see it. Other data stays hexadecimal.
+ */
 function literal(bytes: Buffer, type: string): string {
   const { shape = [], element = "" } = tensorType(type) ?? {};
   const width = bytes.length / (elementCount(type) ?? NaN);

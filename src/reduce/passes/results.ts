@@ -6,7 +6,7 @@ import { positionsWhere } from "../../mlir-edit/ir/operands.ts";
 import { replaceOps } from "../../mlir-edit/ir/walk.ts";
 import { idsOf, sweepProgram, unlessEmptied, type Pass } from "../search/pass.ts";
 
-/** The share of the ops that may be left when `outputs` drops results. */
+/** The `outputs` pass drops results only if at most this share of the ops would remain. */
 const MAX_LEFT = 0.8;
 
 export const outputs: Pass = {
@@ -40,7 +40,10 @@ function exitsOf(program: Program): { entry: Op; exit: Op }[] {
   });
 }
 
-/** Dropping them all leaves nothing to compile, which the `ops` pass tries anyway. */
+/**
+ * Drops these values from the results of entry functions. Returns undefined if that would leave nothing to compile,
+ * because the `ops` pass tries the empty program anyway.
+ */
 function dropResults(program: Program, values: ReadonlySet<Id>): Program | undefined {
   const exits = exitsOf(program);
   const hasEffects = graphOf(program).ops.some(

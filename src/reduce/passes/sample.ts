@@ -19,7 +19,7 @@ export const sample: Pass = {
   },
 };
 
-/** The ops alone, and then each with the ops that feed it. */
+/** Returns two samples: one op of each kind and type, and then each distinct op together with its producers. */
 function samplesOf(program: Program): Op[][] {
   const alike = indexBy(computingOps(program), (op) => [[...allOps([op]).map(kindOf), typesOf(op)].join()]);
   const alone = [...alike.values()].flatMap((ops) => ops.slice(0, 1));

@@ -1,7 +1,7 @@
 import type { Pass } from "../search/pass.ts";
 import type { Schedule } from "../search/schedule.ts";
 
-/** `--keep`, `--only` and `--skip` */
+/** The values of `--keep`, `--only` and `--skip`. */
 export interface PassSelection {
   readonly keep?: readonly (keyof typeof SKIPPED_TO_KEEP)[];
   readonly only?: readonly string[];

@@ -8,9 +8,9 @@ import { countOf } from "../../tensors/tensor.ts";
 import { editing, type Edit, type Pass, type SearchView } from "../search/pass.ts";
 import { SMALL_DIMENSION } from "../search/size.ts";
 
-/** Not 1: compilers fold unit dimensions away, and most bugs with them. */
+/** Dimensions shrink to 2 rather than 1, because compilers fold unit dimensions away, which hides most bugs. */
 const SMALLEST = 2;
-/** A size that the failure needs is approached to within this factor. */
+/** Bisection stops when the failing size is within this factor of a size that does not fail. */
 const NEAR = 1.3;
 const CONTROLLED = { needsControl: true };
 
@@ -31,7 +31,7 @@ export const shapes: Pass = {
 const resizing = (sizes: ReadonlyMap<number, number>): Edit =>
   editing((program) => resize(program, withProducts(program, sizes)));
 
-/** Largest first. */
+/** Returns the distinct static sizes above `SMALL_DIMENSION`, largest first. */
 function largeSizes(program: Program): number[] {
   return [...new Set(dimensionsOf(program))]
     .map(Number)
@@ -48,7 +48,10 @@ function dynamicAxes(program: Program): number[] {
   ].sort((a, b) => a - b);
 }
 
-/** Bisects for the least size that fails, on a logarithmic scale. A size that cannot even be halved is near enough. */
+/**
+ * Bisects on a logarithmic scale for the smallest size that still fails. If the size cannot even be halved, it is left
+ * as it is.
+ */
 async function bisectSize(search: SearchView, start: number): Promise<void> {
   let [passing, failing] = [SMALLEST, start];
   const shrinksTo = async (size: number): Promise<boolean> => {
@@ -56,7 +59,7 @@ async function bisectSize(search: SearchView, start: number): Promise<void> {
     [passing, failing] = accepted ? [passing, size] : [Math.max(passing, size), failing];
     return accepted;
   };
-  // Dimensions of equal size are always resized together, so a size that another one has is avoided.
+  // Dimensions of equal size are always resized together, so avoid a size that another dimension already has.
   const nearestFreeSize = (size: number): number =>
     size > SMALL_DIMENSION && largeSizes(search.best.program).includes(size)
       ? nearestFreeSize(size - 1)
@@ -70,7 +73,10 @@ async function bisectSize(search: SearchView, start: number): Promise<void> {
   }
 }
 
-/** Where a reshape splits 768 into 12 by 64, the 768 has to follow the other two. */
+/**
+ * Extends `wanted` so that reshapes stay valid. For example, if a reshape splits 768 into 12 by 64, then 768 must
+ * become the product of the new sizes for 12 and 64.
+ */
 function withProducts(program: Program, wanted: ReadonlyMap<number, number>): Map<number, number> {
   const sizes = new Map(wanted);
   const products = new Map<number, number[]>();

@@ -23,7 +23,10 @@ function calleesIn(graph: Graph): { callee: Op; calls: Op[] }[] {
   return all.filter(({ callee, calls }) => calls.length > 0 && calls.every(isCall) && !isRecursive(callee));
 }
 
-/** A callee's result has no id of its own, so it goes by the id of that result of the first call. */
+/**
+ * Returns the ids of the callees' unused arguments and results. A callee's result has no id of its own, so the id of
+ * the matching result of the first call identifies it.
+ */
 function unused(graph: Graph): Id[] {
   return calleesIn(graph).flatMap(({ callee, calls }) => {
     const args = argumentsOf(callee).filter((arg) => graph.users(arg).length === 0);

@@ -8,9 +8,9 @@ import { inputsOf, typesOf } from "../../mlir-edit/ir/walk.ts";
 import type { Blame } from "../search/case.ts";
 import { editing, idsOf, type Edit, type Pass, type PassContext, type SearchView } from "../search/pass.ts";
 
-/** With so few ops, removing them one by one tries the same programs. */
+/** Programs of up to this many ops are not sliced, because removing ops one by one tries the same candidates. */
 const TINY = 2;
-/** The most ops in a slice that is tried before anything else. */
+/** `slice`, which runs before other passes, tries slices of up to this many ops. `wide-slice` tries larger ones. */
 const NARROW = 32;
 const MAX_ANCHORS = 3;
 const MAX_NAMED = 24;
@@ -47,7 +47,7 @@ function* slices(graph: Graph, blame: Blame): Generator<readonly Op[]> {
 
   yield* [[first], around(graph, [first], 1, 0), around(graph, [first], 0, 1)];
   if (others.length > 0) yield [...blamed.slice(0, MAX_NAMED), ...named];
-  // From half the program on, bisecting is as quick.
+  // Once a slice is larger than half the program, bisecting the program is just as quick.
   const isWorthIt = (ops: readonly Op[]): boolean => ops.length <= graph.size / 2;
   for (let hops = 1, last = 0; ; hops *= 2) {
     const ops = around(graph, anchors, hops, hops);
@@ -55,14 +55,17 @@ function* slices(graph: Graph, blame: Blame): Generator<readonly Op[]> {
     last = ops.length;
     // An error is more often caused by what comes before an op than by what follows it.
     yield* [around(graph, [first], 2 * hops, 0), around(graph, [first], hops, hops)].filter(isWorthIt);
-    // A value's other users affect what the compiler fuses with it.
+    // Include the other users of each value, because they affect which ops the compiler fuses.
     const computing = ops.filter((op) => !isSupport(op));
     const withOtherUsers = hops > 1 ? around(graph, computing, 0, 1) : ops;
     yield isWorthIt(withOtherUsers) ? withOtherUsers : ops;
   }
 }
 
-/** The ops to build a slice around. For a scalar op that is the loop nest around it, and for a kernel its dispatch. */
+/**
+ * Returns the ops to build a slice around. A scalar op is represented by the loop nest that encloses it, and an op in a
+ * kernel by the dispatch of that kernel.
+ */
 export function anchorsFor(graph: Graph, ops: readonly Op[]): Op[] {
   const anchors = ops.flatMap((op) => {
     const family = [op, ...graph.ancestors(op)].filter((each) => !isBoilerplate(each));
@@ -76,7 +79,10 @@ export function anchorsFor(graph: Graph, ops: readonly Op[]): Op[] {
 
 const worksOnTensors = (op: Op): boolean => op.results.some(({ type }) => isTensor(type));
 
-/** `log10f` names `math.log10`, and `tanh` both `onnx.Tanh` and `stablehlo.tanh`. */
+/**
+ * Finds the ops that the words of a failure refer to. For example, `log10f` matches `math.log10`, and `tanh` matches
+ * both `onnx.Tanh` and `stablehlo.tanh`.
+ */
 function opsNamedBy(graph: Graph, words: readonly string[]): Op[] {
   if (words.length === 0) return [];
   const stem = (name: string): string => name.slice(name.lastIndexOf(".") + 1).toLowerCase();
@@ -92,7 +98,10 @@ function opsNamedBy(graph: Graph, words: readonly string[]): Op[] {
   });
 }
 
-/** The ops within so many hops before and after. Stepping to a support op does not count as a hop. */
+/**
+ * Returns the anchors and the ops within `before` dataflow steps upstream and `after` steps downstream of them. A step
+ * to a support op is not counted.
+ */
 export function around(graph: Graph, anchors: readonly Op[], before: number, after: number): Op[] {
   const producers = (op: Op): Op[] => inputsOf(op).flatMap((value) => graph.producer(value) ?? []);
   const consumers = (op: Op): Op[] =>
@@ -120,7 +129,7 @@ export function around(graph: Graph, anchors: readonly Op[], before: number, aft
     }
   };
   spread(consumers, after, anchors);
-  // The compiler can also fuse the producers of those consumers.
+  // Wider slices also include the producers of the consumers just found, because the compiler can fuse those too.
   spread(producers, before, before > 1 ? [...found] : anchors);
   return [...found];
 }

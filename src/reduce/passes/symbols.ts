@@ -16,7 +16,8 @@ function isPlainSymbol(op: Op, graph: Graph): boolean {
   const parent = graph.parent(op);
   if (isModule(op)) return parent !== undefined && isModule(parent);
   if (symbolName(op) === undefined || hasTrait(op, "requiredSymbol")) return false;
-  // An exported function goes with its export, and removing the last function would only leave an empty module.
+  // Skip an exported function, which is removed together with its export. Also skip the only symbol in a block, since
+  // removing it would just leave an empty module.
   const isExported = graph.ancestors(op).some(isExecutable) && graph.symbolsNamed(symbolName(op)).length > 1;
   return !isExported && graph.block(op)?.ops.length !== 1;
 }

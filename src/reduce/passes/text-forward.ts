@@ -14,7 +14,7 @@ export const textForward: Pass<TextModule> = {
   },
 };
 
-/** The name of a value that can stand for the statement's results. */
+/** Returns the name of a value that can replace the statement's results, if there is one. */
 type Choice = (module: TextModule, statement: Statement) => string | undefined;
 
 const operand =
@@ -22,7 +22,7 @@ const operand =
   (module, statement) =>
     operandsLikeResult(module, statement)[side];
 
-/** An argument of the op around it, if the statement names that type and no other. */
+/** Chooses an argument of the enclosing op, if the statement mentions that argument's type and no other type. */
 const argument: Choice = ({ text }, { start, end, parent, defines, children }) => {
   if (!parent || !defines[0]?.startsWith("%") || children.length > 0) return undefined;
   const types = new Set(text.slice(start, end).match(TYPE));
@@ -33,10 +33,13 @@ const argument: Choice = ({ text }, { start, end, parent, defines, children }) =
 
 const TYPE = /(?<=: |-> |, |\()(?:![\w.]+(?:<[^<>]*>)?|\w+<[^<>]*>|(?:[su]?i|b?f)\d+\b|index\b)/g;
 const VALUE = /%[\w$.-]+(#\d+)?/g;
-/** Such an op's one type is that of an operand, and its result has another. */
+/** Matches ops whose syntax shows only the type of an operand, although the result has a different type. */
 const HIDES_RESULT_TYPE = /cmp|load|read|extract|dim|select|mux|reduc|alloc|call/i;
 
-/** The operands that have the result's type, going by the types at the end: `: (A, B) -> A`, or just `: A`. */
+/**
+ * Returns the operands that have the same type as the result. The types are read from the end of the statement, which
+ * is either `: (A, B) -> A` or just `: A`.
+ */
 function operandsLikeResult(
   { text }: TextModule,
   { start, end, name, defines, children }: Statement,
@@ -58,7 +61,7 @@ function bypassed(module: TextModule, keys: ReadonlySet<string>, choose: Choice)
   for (const statement of statements.filter(({ key }) => keys.has(key))) {
     const chosen = choose(module, statement);
     if (chosen === undefined) continue;
-    // Definitions come before their uses, so an operand may have been bypassed itself.
+    // Definitions come before their uses, so the chosen operand may already have a replacement of its own.
     const own = valuesIn(text, statement).find((each) => each.text === chosen);
     const replacement = patches.get(own?.start ?? -1)?.text ?? chosen;
     for (const result of statement.defines)

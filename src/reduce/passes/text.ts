@@ -41,7 +41,7 @@ const depthOf = ({ parent }: Statement): number => (parent ? 1 + depthOf(parent)
 const atDepth = ({ statements }: TextModule, depth: number): Statement[] =>
   statements.filter((statement) => depthOf(statement) === depth);
 
-/** Branches are left to `text-branches`. A return with no operands stays, because its function needs it. */
+/** Branches are left to the `text-branches` pass. A return with no operands is kept, because its function needs it. */
 const isRemovable = (statement: Statement): boolean =>
   !statement.uses.some((use) => use.startsWith("^")) &&
   !(isTerminator(statement) && statement.uses.length === 0);
@@ -68,7 +68,7 @@ export const textBranches: Pass<TextModule> = {
   },
 };
 
-/** `^label` or `^label(%a, %b : i1, i32)` */
+/** Returns the text of each target of a branch, such as `^label` or `^label(%a, %b : i1, i32)`. */
 function targetsOf({ text }: TextModule, { start, end }: Statement): string[] {
   const targets: string[] = [];
   for (const lexer = new Lexer(text.slice(start, end)); !lexer.at("end");) {
@@ -78,7 +78,7 @@ function targetsOf({ text }: TextModule, { start, end }: Statement): string[] {
   return targets;
 }
 
-/** Blocks that are no longer reached go too. */
+/** Replaces a conditional branch with a jump to one of its targets, and removes the blocks that become unreachable. */
 function fold(module: TextModule, branch: Statement, side: number): TextModule | undefined {
   const targets = targetsOf(module, branch);
   if (targets.length < 2 || module.text[branch.start] === '"') return undefined;

@@ -8,7 +8,7 @@ import { replaceOps } from "../../mlir-edit/ir/walk.ts";
 import { sweepOps, type Pass } from "../search/pass.ts";
 
 const DATA = /^(?:dense_resource<[^>]*>|dense<[["⟦][^>]*>) : (tensor<.*>)$/s;
-/** Integers up to this many are likelier to be shapes, axes or indices than weights. */
+/** An integer constant with up to this many elements is more likely to hold a shape, axes or indices than weights. */
 const SMALL_INTEGERS = 64;
 
 export const weights: Pass = {
@@ -29,7 +29,7 @@ function splat(op: Op): Op {
     const type = DATA.exec(value)?.[1] ?? "";
     const element = tensorType(type)?.element ?? "";
     const isWeight = (elementCount(type) ?? 0) > (isFloat(element) ? 8 : SMALL_INTEGERS);
-    // Neither 0 nor 1, which a compiler folds away.
+    // Fill floats with 0.5, because a compiler would fold 0 or 1 away.
     const filler = isFloat(element) ? "0.5" : literalOne(element);
     return isWeight && filler ? `dense<${filler}> : ${type}` : value;
   });

@@ -1,4 +1,7 @@
-/** What a result has lost since an earlier, larger case, as edits that take just one of those things from that case. */
+/**
+ * This file lists the losses of a reduction: the things that an earlier, larger case has and the result lacks. Each
+ * loss comes with an edit that removes only that one thing from the earlier case.
+ */
 import { cut } from "../../mlir-edit/edits/cut.ts";
 import { isolate } from "../../mlir-edit/edits/isolate.ts";
 import { graphOf, type Graph } from "../../mlir-edit/ir/graph.ts";
@@ -20,15 +23,15 @@ import type { Case } from "../search/case.ts";
 import { editing, idsOf, type Edit, type PassContext } from "../search/pass.ts";
 
 export interface Loss {
-  /** For a sentence such as "it depends on ...". */
+  /** A noun phrase that names the lost thing, for use in a sentence such as "it depends on ...". */
   readonly what: string;
   readonly edit: Edit;
 }
 
-/** Ops that do not touch the result's own are tried only if so few are lost. */
+/** Lost ops that are not direct neighbours of the result's ops are tried only if there are at most this many. */
 const FEW_OPS = 12;
 
-/** The likeliest to be part of a cause first. */
+/** Lists what `result` has lost since `earlier`, starting with the losses most likely to be part of the cause. */
 export function lossesBetween(earlier: Case, result: Case, context: PassContext): Loss[] {
   const [before, after] = [graphOf(earlier.program), graphOf(result.program)];
   const kept = keptOps(earlier.program, result.program);
@@ -42,7 +45,7 @@ export function lossesBetween(earlier: Case, result: Case, context: PassContext)
       isCleanCut(earlier, loss.edit(earlier), result),
     ),
   ];
-  // An edit that takes the result's own ops with it, or makes them dead code, shows nothing about the cause.
+  // Discard an edit that also removes the result's ops or makes them dead code, since it shows nothing about the cause.
   const sparesKept = ({ program }: Case): boolean =>
     kept.every((op) => graphOf(program).op(op.id) && (isLive(graphOf(program), op) || !isLive(after, op)));
   return losses.filter((loss) => {
@@ -57,7 +60,7 @@ export const keptOps = (earlier: Program, result: Program): Op[] =>
     .find(idsOf(graphOf(result).ops))
     .filter((op) => !isBoilerplate(op) && !isConstant(op) && !hasTrait(op, "trivial"));
 
-/** Whether anything outside the program's own values and buffers depends on the op. */
+/** Returns true if the op has an observable effect, beyond the program's own values and local buffers. */
 function isLive(graph: Graph, { id }: Op): boolean {
   const isLocal = (value: Value): boolean =>
     [graph.producer(value)].some((op) => op && hasTrait(op, "allocates"));
@@ -72,7 +75,7 @@ function isLive(graph: Graph, { id }: Op): boolean {
   return [...reachable(graph.find([id]), affected)].some(isEffect);
 }
 
-/** Names come from the user's files, and go into Markdown. */
+/** Strips special characters from a name, because names come from the user's files and are written into Markdown. */
 const plain = (name: string): string => name.replace(/[^\w.-]/g, "");
 
 const nameOf = (op: Op): string => plain(kindOf(op));
@@ -88,7 +91,7 @@ function lostAttributes(before: Graph, after: Graph): Loss[] {
       dropAttributes(program, new Set(entries.map(({ op, name }) => `${op.id} ${name}`))),
     ),
   });
-  // Importers put many notes on each function, and those hardly ever matter.
+  // Attributes of functions and modules are grouped into one loss: importers add many, and they hardly ever matter.
   const general = lost.filter(({ op }) => isBoilerplate(op));
   return [
     ...lost
@@ -113,7 +116,10 @@ function lostRegions(before: Graph, after: Graph, kept: readonly Op[], context: 
     });
 }
 
-/** Puts the ops of one region in place of their parent. Where values cannot be passed through, they become arguments. */
+/**
+ * Replaces an op with the ops of one of its regions. If the region's values cannot be connected to the surrounding
+ * code, they become arguments.
+ */
 function withoutHolder(program: Program, id: Id, region: number, context: PassContext): Program | undefined {
   const graph = graphOf(program);
   const holder = graph.op(id);
@@ -129,7 +135,10 @@ function withoutHolder(program: Program, id: Id, region: number, context: PassCo
   );
 }
 
-/** A pass is left out: it may only have done what the reduction has since done to the program itself. */
+/**
+ * Treats all dropped flags as one loss. Flags that name a compiler pass are left out, because that pass may only have
+ * made a change that the reduction has since made to the program itself.
+ */
 function lostFlags(earlier: Case, result: Case, { opt }: PassContext): Loss[] {
   const lost = earlier.flags.filter(
     (flag) => !opt?.isPass(flag) && !result.flags.some(({ name }) => name === flag.name),
@@ -169,7 +178,7 @@ function lostOps(before: Graph, after: Graph, kept: readonly Op[], context: Pass
   const [upstream, downstream] = [reachable(kept, producers), reachable(kept, users)];
   const isRemovable = (op: Op): boolean => {
     const parent = before.parent(op);
-    // Cutting an op between two kept ones would break a link that the result still has.
+    // Cutting an op that lies between two kept ops would break a dataflow link that the result still has.
     const isLink = upstream.has(op) && downstream.has(op);
     const holdsKept = kept.some((each) => before.contains(op, each));
     const isOutermost =
@@ -192,8 +201,9 @@ function lostOps(before: Graph, after: Graph, kept: readonly Op[], context: Pass
 }
 
 /**
- * Where a value cannot become an argument, a cut puts another in its place. That is no fair trial if the result's op
- * still has the old value, or if the program is run, since it changes what is computed.
+ * Returns true if a cut leaves the operands of the remaining ops unchanged wherever that matters. When a removed value
+ * cannot become an argument, the cut substitutes another value. That makes the test misleading if the op in the result
+ * still uses the old value, or if the program is run, since the substitute changes what is computed.
  */
 function isCleanCut(earlier: Case, edited: Case | undefined, result: Case): boolean {
   const [before, after] = [graphOf(earlier.program), graphOf(result.program)];

@@ -1,7 +1,7 @@
 /**
- * Near the end most passes have one or two candidates, which would leave cores idle. So the candidates of the
- * passes to come are tested early. Their verdicts are thrown away: it is enough that the oracle
- * remembers its calls, and so speculation cannot change the result.
+ * Near the end of a reduction, most passes have only one or two candidates, which would leave cores idle. The lookahead
+ * therefore tests the candidates of upcoming passes early. Their verdicts are discarded, so speculation cannot change
+ * the result. The time is saved because the oracle caches its calls.
  */
 import type { Edit, SearchView, TryOptions } from "./pass.ts";
 import { isDecided, running, type PendingTest } from "./pending-test.ts";
@@ -11,10 +11,10 @@ export interface ProposedEdit<P> {
   readonly options?: TryOptions;
 }
 
-/** What would be tried from here on, if all of it were rejected. */
+/** Yields the edits that the search would try next, assuming that all of them are rejected. */
 export type Forecast<P> = (from: Pick<SearchView<P>, "best" | "blame">) => AsyncGenerator<ProposedEdit<P>>;
 
-/** One turn of a pass. */
+/** Runs a pass once. */
 export type PassTurn<P> = (search: SearchView<P>) => Promise<unknown>;
 
 export function forecastOf<P>(turns: readonly PassTurn<P>[]): Forecast<P> {
@@ -36,10 +36,13 @@ export interface ReadyTest {
   start(): PendingTest;
 }
 
-/** The further ahead a test is, the likelier that an acceptance comes first. */
+/**
+ * Limits the number of speculative tests per job. The further ahead a test is, the more likely it is that an earlier
+ * candidate is accepted and the test is wasted.
+ */
 const MAX_AHEAD_PER_JOB = 4;
 
-/** The speculative tests made from one best case, by their candidate's key. */
+/** Holds the speculative tests that derive from one best case, keyed by their candidate's key. */
 export class Lookahead<P> {
   private readonly tests = new Map<string, PendingTest>();
 
@@ -52,7 +55,10 @@ export class Lookahead<P> {
     return [...this.tests.values()];
   }
 
-  /** Starts tests until `slots` are running. `prepare` declines an edit that is known or makes nothing smaller. */
+  /**
+   * Starts tests until `slots` of them are running. `prepare` returns undefined for an edit whose candidate is already
+   * known or is not smaller.
+   */
   async fill(slots: number, prepare: (next: ProposedEdit<P>) => ReadyTest | undefined): Promise<void> {
     while (
       running(this.all).length < slots &&
@@ -66,7 +72,7 @@ export class Lookahead<P> {
     }
   }
 
-  /** Stops the latest tests, until no more than `slots` are running. */
+  /** Cancels the most recently started tests, until no more than `slots` are running. */
   async trim(slots: number): Promise<void> {
     const excess = running(this.all).slice(Math.max(0, slots));
     for (const [key, test] of this.tests) if (excess.includes(test)) this.tests.delete(key);

@@ -1,8 +1,14 @@
-/** The text of `--pass-pipeline`: `builtin.module(cse,func.func(canonicalize{max-iterations=2}))`. */
+/**
+ * This file parses and prints the value of `--pass-pipeline`, such as
+ * `builtin.module(cse,func.func(canonicalize{max-iterations=2}))`.
+ */
 
 export const PIPELINE_FLAG = "pass-pipeline";
 
-/** One pass, with the ops that it is nested in. Each nest is an object of its own, so two of one name stay apart. */
+/**
+ * One compiler pass, with the ops that it is nested in. Nests are compared by object identity, so that two nests with
+ * the same name stay distinct.
+ */
 export interface PipelineEntry {
   readonly nests: readonly { readonly name: string }[];
   readonly pass: string;
@@ -42,10 +48,13 @@ export function printPipeline(entries: readonly PipelineEntry[]): string {
   return text + ")".repeat(open.length);
 }
 
-/** Without its options. */
+/** Returns the name of a compiler pass without its options. */
 export const passName = (pass: string): string => pass.replace(/\{.*/s, "");
 
-/** A tool prints some pipelines that it cannot parse. These are ever plainer forms of one. */
+/**
+ * A tool can print a pipeline that it cannot parse back. Returns the forms of a pipeline to try, in order: without
+ * unset options, as printed, and without any options.
+ */
 export function plainerPipelines(text: string): string[] {
   const changing = (change: (pass: string) => string): string =>
     printPipeline(parsePipeline(text).map((entry) => ({ ...entry, pass: change(entry.pass) })));

@@ -5,19 +5,20 @@ import type { Flag } from "../../system/flags.ts";
 import type { Blame, Case } from "./case.ts";
 
 /**
- * Makes a candidate from the best case, or undefined if it does not apply. It is called again when the best case
- * changes under it, so it must be pure, and must find its targets by id: they may be gone by then.
+ * Makes a candidate from the best case, or returns undefined if the edit does not apply. The search calls an edit again
+ * if the best case changes before the edit's turn. An edit must therefore be pure, and must look up its targets by id,
+ * since they may have been removed by then.
  */
 export type Edit<P = Program> = (best: Case<P>) => Case<P> | undefined;
 
 export interface TryOptions {
   /** See `TestRequest.needsControl`. */
   readonly needsControl?: boolean;
-  /** Test even a candidate that is a part of a rejected one. */
+  /** If true, a candidate is tested even when its ops are a subset of a rejected candidate's ops. */
   readonly isExhaustive?: boolean;
 }
 
-/** All that a pass sees of the search. Edits that make nothing smaller cost no call. */
+/** The part of the search that a pass can use. An edit that makes nothing smaller is skipped without an oracle call. */
 export interface SearchView<P = Program> {
   readonly best: Case<P>;
   readonly blame: Blame;
@@ -27,11 +28,11 @@ export interface SearchView<P = Program> {
   tryEach(edits: Iterable<Edit<P>>, options?: TryOptions): Promise<boolean>;
 }
 
-/** Which chunks a sweep tries. By default, all of them. */
+/** Limits the chunks that a sweep tries. By default, a sweep tries chunks of every size. */
 export interface ChunkLimits {
-  /** Skip chunks and try only single targets, because the pass has tried chunks on much the same program. */
+  /** If true, only single targets are tried, because the pass has already tried chunks on a similar program. */
   readonly singly?: boolean;
-  /** Stop before the chunks get more numerous than this. */
+  /** The sweep stops before it would split the targets into more chunks than this. */
   readonly maxChunks?: number;
 }
 
@@ -40,7 +41,7 @@ export interface PassContext
   extends ChunkLimits, Pick<TryOptions, "isExhaustive">, Pick<CutOptions, "canBeArgument"> {
   /** See `Toolchain.isEssential`. */
   readonly isEssential?: (flag: Flag) => boolean;
-  /** Present when the tool is one that runs passes and prints the program. */
+  /** This field is present if the tool is an opt tool, which runs compiler passes and prints the resulting program. */
   readonly opt?: {
     isPass(flag: Flag): boolean;
     apply(program: Program, flags: readonly Flag[]): Promise<Program | undefined>;
@@ -48,25 +49,28 @@ export interface PassContext
 }
 
 /**
- * A pass proposes edits, and the search tests them. It keeps no state and does no I/O of its own. It tries its largest edit first,
- * and goes over its targets once: the schedule repeats it for as long as anything helps.
+ * A pass proposes edits, and the search tests them. A pass keeps no state and does no I/O of its own. It should try its
+ * largest edit first, and go over its targets only once, because the schedule repeats the passes for as long as any of
+ * them makes progress.
  */
 export interface Pass<P = Program> {
   readonly name: string;
   readonly description: string;
   /**
-   * - `opening`: its candidates are small, however large the program.
-   * - `nearly-always-works`: its edits are first tried all at once, together with those of other such passes.
-   * - `removes-single-ops`: it runs once more after the polish, so that no single op can go from the result.
-   * - `runs-tools`: it makes its candidates with `PassContext.opt`, so they are never made speculatively.
+   * Tells the schedule to treat the pass specially:
+   * - `opening`: the pass's candidates are small, however large the program is.
+   * - `nearly-always-works`: the pass's edits are first tried all at once, together with those of other such passes.
+   * - `removes-single-ops`: the pass runs again after the polish passes, so that no single op can be removed from the
+   *   result.
+   * - `runs-tools`: the pass makes its candidates with `PassContext.opt`, so they are never made speculatively.
    */
   readonly scheduling?: "opening" | "nearly-always-works" | "removes-single-ops" | "runs-tools";
-  /** It is a coarser form of these passes, so `--only` and `--skip` of those apply to it too. */
+  /** Names the passes of which this pass is a coarser form. `--only` and `--skip` for them apply to this pass too. */
   readonly variantOf?: readonly string[];
   run(search: SearchView<P>, context: PassContext): Promise<unknown>;
 }
 
-/** An edit of the program alone. */
+/** Makes an `Edit` that changes only the program of a case. */
 export function editing<P = Program>(change: (program: P) => P | undefined): Edit<P> {
   return (best) => {
     const program = change(best.program);
@@ -96,7 +100,7 @@ export async function sweep<P, T>(
   }
 }
 
-/** A `sweep` whose targets are in the program, and whose edits change only that. */
+/** Runs a `sweep` whose targets are in the program, and whose edits change only the program. */
 export function sweepProgram<P, T>(
   search: SearchView<P>,
   targetsOf: (program: P) => readonly T[],
@@ -107,7 +111,10 @@ export function sweepProgram<P, T>(
   return sweep(search, ({ program }) => targetsOf(program), apply, options);
 }
 
-/** A `sweep` over the ops for which `isTarget` holds. `change` gets those of a chunk for which it still does. */
+/**
+ * Runs a `sweep` over the ops that satisfy `isTarget`. `change` receives the ops of a chunk that still exist and still
+ * satisfy `isTarget`.
+ */
 export function sweepOps(
   search: SearchView,
   isTarget: (op: Op, graph: Graph) => unknown,
@@ -123,7 +130,10 @@ export function sweepOps(
   return sweepProgram(search, targetsOf, changeChunk, options);
 }
 
-/** Tries each op's variants in turn, such as the sides of a branch. `change` gets the op as it is by then. */
+/**
+ * Tries each variant of each op in turn, such as each side of a branch. `change` receives the op as it is in the
+ * current best case.
+ */
 export function tryEachVariant<V>(
   search: SearchView,
   variantsOf: (op: Op, graph: Graph) => readonly V[],
@@ -140,7 +150,7 @@ export function tryEachVariant<V>(
   );
 }
 
-/** An empty program hardly ever fails, so an edit that leaves one is tried only if it removes a single op. */
+/** An empty program hardly ever fails, so an edit that empties the program is tried only if it removes a single op. */
 export const unlessEmptied = (program: Program, removed: number): Program | undefined =>
   removed > 1 && graphOf(program).size === 0 ? undefined : program;
 

@@ -3,9 +3,11 @@ import type { Verdict } from "./case.ts";
 /** One test of a candidate, running or finished. */
 export class PendingTest {
   readonly verdict: Promise<Verdict>;
-  /** Never rejects: an error is thrown when the verdict's turn comes, if it does. */
+  /**
+   * Resolves when the test ends, and never rejects. An error is thrown only if and when the search awaits `verdict`.
+   */
   readonly ended: Promise<unknown>;
-  /** `decisive` is an acceptance or an error. The tests after such a one no longer matter. */
+  /** A test is `decisive` if its candidate was accepted or it threw an error. Later tests are then irrelevant. */
   state: "running" | "rejected" | "decisive" = "running";
   private readonly controller = new AbortController();
 

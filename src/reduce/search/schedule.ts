@@ -7,25 +7,31 @@ import { Search } from "./search.ts";
 import { opCount } from "./size.ts";
 
 export interface Schedule<P = Program> {
-  /** These can remove ops. */
+  /** The passes that can remove ops. */
   readonly structure: readonly Pass<P>[];
-  /** These make what is left simpler. */
+  /** The passes that simplify the ops that remain. */
   readonly polish: readonly Pass<P>[];
 }
 
 export interface ScheduleEvents<P> {
   readonly onPass?: (pass: Pass<P>) => Promise<void> | void;
-  /** A pass has thrown an error that the search tolerates, and is not run again. */
+  /** Called when a pass throws an error that the search tolerates. That pass is not run again. */
   readonly onBrokenPass?: (pass: Pass<P>, error: unknown) => void;
 }
 
-/** A pass tries chunks again only once the program is down to this share of its size when that pass last ran. */
+/**
+ * A pass tries chunks again only after the program has shrunk to this share of the size that it had after the pass's
+ * last run. Until then, the pass tries only single targets.
+ */
 const MUCH_CHANGED = 0.75;
 
-/** With so few ops left, most candidates are rejected, so the clean-up should not wait any longer. */
+/**
+ * Once the program is down to this many ops, most candidates are rejected, so the combined clean-up pass runs without
+ * waiting for the structure passes to finish.
+ */
 const NEARLY_DONE = 12;
 
-/** Runs the passes until none helps. The polish comes last, because it is cheapest on few ops. */
+/** Runs the passes until none makes progress. The polish passes come last, because they are cheapest on few ops. */
 export async function runSchedule<P extends Module>(
   search: Search<P>,
   { structure, polish }: Schedule<P>,
@@ -49,7 +55,7 @@ export async function runSchedule<P extends Module>(
     };
   }
 
-  /** Returns whether it helped. */
+  /** Runs one pass, and returns true if it improved the best case. */
   async function runPass(pass: Pass<P>, upcoming: readonly Pass<P>[]): Promise<boolean> {
     const before = search.best;
     await events.onPass?.(pass);
@@ -72,14 +78,15 @@ export async function runSchedule<P extends Module>(
     for (let turn = 0, idle = 0; idle < structure.length; turn++) {
       const [pass, ...others] = rotated(structure, turn);
       if (!pass) return;
-      // The clean-up changes the text of every candidate. Done later, it would make rejected ones look new again.
+      // Run the clean-up early, because it changes the text of every later candidate. If it ran afterwards, candidates
+      // that were already rejected would look new and be tested again.
       const isDue = turn > 0 && !opsLeftBy.has(cleanUp.name) && opCount(search.best) <= NEARLY_DONE;
       if (isDue && (await runPass(cleanUp, [pass, ...others]))) idle = 0;
       idle = (await runPass(pass, [...others, cleanUp, ...polish])) ? 0 : idle + 1;
     }
   }
 
-  /** Returns whether any helped. */
+  /** Runs each pass once, and returns true if any of them improved the best case. */
   async function runOnce(passes: readonly Pass<P>[], after: readonly Pass<P>[]): Promise<boolean> {
     const before = search.best;
     for (const [i, pass] of passes.entries()) await runPass(pass, [...passes.slice(i + 1), ...after]);
@@ -106,7 +113,9 @@ const rotated = <T>(items: readonly T[], by: number): T[] => [
   ...items.slice(0, by % items.length),
 ];
 
-/** One pass that applies all the edits of these without testing them, and then tests the outcome once. */
+/**
+ * Combines passes into one pass, which applies all of their edits without testing them and then tests the outcome once.
+ */
 function combined<P extends Module>(passes: readonly Pass<P>[], onError: (error: unknown) => void): Pass<P> {
   return {
     name: passes.map(({ name }) => name).join("+"),

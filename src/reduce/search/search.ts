@@ -9,12 +9,12 @@ import { isSmaller, SMALL_PROGRAM } from "./size.ts";
 import { RejectedSupersets } from "./subsets.ts";
 
 export interface SearchOptions {
-  /** How many candidates may be under test at once, for now. */
+  /** Returns how many candidates may be tested at once. The number can change during the search. */
   readonly width: () => number;
   readonly signal: AbortSignal;
-  /** Whether the search may go on after a pass has thrown this. Default: never. */
+  /** Returns true if the search may continue after a pass has thrown this error. By default no error is tolerated. */
   readonly tolerates?: (error: unknown) => boolean;
-  /** Called for each verdict, in order; after an acceptance `best` is the candidate. */
+  /** Called for each verdict, in order. If the candidate was accepted, `best` is already that candidate. */
   readonly onVerdict?: (verdict: Verdict) => Promise<void> | void;
 }
 
@@ -25,24 +25,31 @@ interface Proposal<P> {
   readonly isExhaustive: boolean;
 }
 
-/** An edit that waits for its turn. One that gave no candidate waits too: it may apply once an earlier one is accepted. */
+/**
+ * An edit that is waiting for its turn. An edit that produced no candidate is queued too, because it may apply once an
+ * earlier edit has been accepted.
+ */
 interface QueuedEdit<P> {
   readonly edit: Edit<P>;
   readonly test?: Proposal<P> & { readonly pending: PendingTest };
-  /** What the edit threw. It is rethrown in turn, so that the width does not decide whether it is. */
+  /**
+   * The error that the edit threw. The error is rethrown only when the edit's turn comes, so that the number of
+   * parallel tests does not affect whether it is thrown.
+   */
   readonly fault?: { readonly error: unknown };
 }
 
-/** How many verdicts may wait behind a slow one, for each job. */
+/** The limit, per job, on how many tests may queue up behind a slow test. */
 const MAX_WAITING_PER_JOB = 4;
 
 /**
- * Owns the best case and the set of rejected candidates. Several candidates are tested at once, on the assumption
- * that the earlier ones are rejected, and verdicts are taken in order. So the width never changes the result.
+ * Owns the best case and the set of rejected candidates. Several candidates are tested at once, each on the assumption
+ * that the earlier ones will be rejected. Verdicts are processed in order, so the number of parallel tests never
+ * changes the result.
  */
 export class Search<P extends Module> implements SearchView<P> {
   best: Case<P>;
-  /** The schedule says here what comes next, so that idle jobs can start on it. */
+  /** The schedule sets this field to the upcoming edits, so that idle jobs can start testing them. */
   forecast?: Forecast<P>;
   private lookahead?: Lookahead<P>;
   private hasOracleFailed = false;
@@ -66,12 +73,15 @@ export class Search<P extends Module> implements SearchView<P> {
     return this.run(edits[Symbol.iterator](), false, options);
   }
 
-  /** For an error that came out of a pass. One that the oracle or an abort caused is never tolerated. */
+  /**
+   * Rethrows an error from a pass unless `tolerates` accepts it. Errors from the oracle or an abort are always
+   * rethrown.
+   */
   rethrowUnlessTolerated(error: unknown): void {
     if (this.hasOracleFailed || this.options.signal.aborted || !this.options.tolerates?.(error)) throw error;
   }
 
-  /** Goes on from `start`, and forgets what was rejected, because the oracle's verdicts have changed. */
+  /** Continues from `start` and forgets the rejected candidates. Call this when the oracle's verdicts have changed. */
   restart(start: Case<P>): void {
     this.best = start;
     this.rejected.clear();
@@ -97,7 +107,7 @@ export class Search<P extends Module> implements SearchView<P> {
         const queued = queue.shift();
         if (!queued) return improved;
         if (queued.fault) throw queued.fault.error;
-        // A verdict may have come since it was queued.
+        // A verdict that arrived after this candidate was queued may have ruled it out.
         if (!queued.test || this.isRuledOut(queued.test)) {
           await cancel([queued]);
           continue;
@@ -123,7 +133,7 @@ export class Search<P extends Module> implements SearchView<P> {
     }
   }
 
-  /** Gives every job a candidate, until the first in the queue has its verdict or the queue is empty. */
+  /** Keeps every job busy with a candidate, until the first test in the queue has its verdict or no edits are left. */
   private async keepBusy(
     queue: QueuedEdit<P>[],
     nextEdit: () => Edit<P> | undefined,
@@ -149,7 +159,10 @@ export class Search<P extends Module> implements SearchView<P> {
     }
   }
 
-  /** Starts on the candidates of later passes. On a large program that would cost more than it can save. */
+  /**
+   * Starts testing the candidates of later passes. Large programs are skipped, because speculating on them would cost
+   * more than it can save.
+   */
   private async speculate(queue: readonly QueuedEdit<P>[], slots: number): Promise<void> {
     if (!this.forecast || countOps(this.best.program) > SMALL_PROGRAM) return;
     this.lookahead ??= new Lookahead(this.forecast(this), this.options.width());
@@ -160,7 +173,7 @@ export class Search<P extends Module> implements SearchView<P> {
         ? { key: proposal.key, start: () => this.startTest(proposal, { isSpeculative: true }) }
         : undefined;
     };
-    // An error that is tolerated is reported when the pass that threw it has its own turn.
+    // A tolerated error is ignored here, and is reported later, when the pass that threw it has its own turn.
     await this.lookahead.fill(slots, prepare).catch((error: unknown) => this.rethrowUnlessTolerated(error));
   }
 
@@ -196,7 +209,10 @@ export class Search<P extends Module> implements SearchView<P> {
     );
   }
 
-  /** It waits for `after`, a speculative test of the same candidate, and then finds those calls in the journal. */
+  /**
+   * Starts a test. If `after` is given, it is a speculative test of the same candidate: the new test waits for it, and
+   * then finds the results of its calls in the journal.
+   */
   private startTest(
     { candidate, needsControl }: Proposal<P>,
     { after, isSpeculative }: { after?: PendingTest; isSpeculative?: boolean },

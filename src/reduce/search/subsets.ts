@@ -4,10 +4,16 @@ import { countOps, isText, type Module } from "../../mlir-edit/module.ts";
 import { idsOf } from "./pass.ts";
 import { SMALL_PROGRAM } from "./size.ts";
 
-/** Fewer ops can fail where more did not. That is rare, but a cut that leaves at most this share is worth the call. */
+/**
+ * A subset of a rejected program can still fail, though rarely. A candidate that keeps at most this share of the ops
+ * would gain so much that it is tested anyway.
+ */
 const LARGE_CUT = 0.75;
 
-/** Remembers the small programs that did not show the failure, since a part of one is unlikely to show it either. */
+/**
+ * Remembers the small programs that did not show the failure, since a subset of their ops is unlikely to show it
+ * either.
+ */
 export class RejectedSupersets {
   private readonly programs: ReadonlySet<string>[] = [];
 
@@ -23,7 +29,10 @@ export class RejectedSupersets {
   }
 }
 
-/** An op with other operands counts as another op. A value keeps its id when it becomes an argument. */
+/**
+ * Returns a key for each op, made of its id and its operands' ids, so that an op with different operands counts as a
+ * different op. A value keeps its id when it becomes an argument, so a cut does not change the keys.
+ */
 function linkedOpsOf(program: Module): string[] | undefined {
   if (isText(program) || countOps(program) > SMALL_PROGRAM) return undefined;
   const ops = graphOf(program).ops.filter((op) => !isBoilerplate(op));

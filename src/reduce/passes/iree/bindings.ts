@@ -39,7 +39,10 @@ function dispatchesOf(graph: Graph, kernel: Op): Op[] {
   return graph.referrers(kernel).filter((op) => graph.symbolsUsedBy(op).includes(executable));
 }
 
-/** The operands are the workload, the arguments, their dynamic dimensions, and those of the results. */
+/**
+ * Drops one argument from a `flow.dispatch`. The op's operand segments are the workload, the arguments, the arguments'
+ * dynamic dimensions, and the results' dynamic dimensions.
+ */
 function narrowFlow(site: Op, position: number): Op | undefined {
   const [workload = [], args = [], dimensions = [], ...rest] = segmentsOf(site);
   const tied: readonly string[] = attribute(site, "tied_operands")?.match(/-?\d+/g) ?? [];
@@ -56,7 +59,10 @@ function narrowFlow(site: Op, position: number): Op | undefined {
   );
 }
 
-/** The operands are the workload, the scalars, and the resources with their sizes, offsets and lengths. */
+/**
+ * Drops one argument from a `stream.cmd.dispatch`. The op's operand segments are the workload, the scalars, the
+ * resources, and the resources' sizes, offsets and lengths.
+ */
 function narrowStream(site: Op, args: readonly Value[], position: number): Op | undefined {
   const isBinding = (arg?: Value): boolean => arg?.type === "!stream.binding";
   const rank = args.slice(0, position).filter((arg) => isBinding(arg) === isBinding(args[position])).length;
