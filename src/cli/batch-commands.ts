@@ -1,4 +1,7 @@
-/** The batch modules are imported when their commands run, so that a single reduction does not wait for them. */
+/**
+ * The batch modules are imported only when their commands run, so that they do not slow the start of a single
+ * reduction.
+ */
 import { join } from "node:path";
 import type { Command } from "commander";
 import type { BatchOptions, BatchResult } from "../batch/batch.ts";

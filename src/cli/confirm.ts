@@ -2,10 +2,11 @@ import { createInterface } from "node:readline/promises";
 import pLimit from "p-limit";
 import type { Consent } from "../input/trust.ts";
 
-/** Asks the person at the terminal whether a command may run. Undefined if there is no terminal. */
+/** Returns a function that asks the user whether a command may run, or undefined if there is no terminal. */
 export function confirmAtTerminal(signal: AbortSignal): Consent["confirm"] {
   if (!process.stdin.isTTY || !process.stderr.isTTY) return undefined;
-  // The tasks of a batch ask at the same time, and several of them about one file.
+  // The tasks of a batch can ask concurrently, and several may ask about the same file. Show one prompt at a time, and
+  // reuse the answer to a repeated question.
   const oneAtATime = pLimit(1);
   const answers = new Map<string, Promise<boolean>>();
   const ask = async (message: string): Promise<boolean> => {

@@ -12,7 +12,9 @@ export const EXIT = {
 
 class Interrupt extends Error {}
 
-/** The first Ctrl-C lets the run save its work. The second does not wait. */
+/**
+ * Returns a signal that aborts on the first Ctrl-C, so that the run can save its work. A second Ctrl-C exits at once.
+ */
 export function interruptSignal(): AbortSignal {
   const controller = new AbortController();
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {

@@ -14,7 +14,7 @@ const { version, description } = createRequire(import.meta.url)("../../package.j
   description: string;
 };
 
-// Split here, because to Commander the words after `--` are more positional arguments.
+// Split the arguments at `--` here, because Commander would treat the words after it as more positional arguments.
 const args = process.argv.slice(2);
 const separator = args.includes("--") ? args.indexOf("--") : args.length;
 const signal = interruptSignal();
@@ -36,7 +36,7 @@ addExplainCommand(program, invocation);
 addReleasesCommand(program, invocation);
 addPassesCommand(program);
 
-// A reader such as `head` may close the pipe. The result is on disk either way.
+// Ignore write errors, because a reader such as `head` may close the pipe early. The result is on disk either way.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
 
 try {

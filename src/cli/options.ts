@@ -10,7 +10,7 @@ export interface Invocation extends Pick<ShrinkOptions, "confirm"> {
   readonly signal: AbortSignal;
 }
 
-/** The flags that say what is printed. */
+/** The flags that control what is printed. */
 export interface OutputFlags {
   readonly json?: boolean;
   readonly quiet?: boolean;
@@ -19,7 +19,10 @@ export interface OutputFlags {
 
 const SYNTAX = { list, number, duration, size, regex, switch: (): boolean => true };
 
-/** Adds the flags of these options to a command. Returns a function that reads their values once it has been parsed. */
+/**
+ * Adds the flags for these options to a command. Returns a function that reads their values after the command line has
+ * been parsed.
+ */
 export function addOptions(
   command: Command,
   schemas: Readonly<Record<string, z.ZodType>>,

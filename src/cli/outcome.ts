@@ -9,10 +9,10 @@ import type { ShrinkResult } from "../shrink.ts";
 import { clip, plural } from "../system/text.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 
-/** A result with more ops than this, and over half of the input's, is of no use to a maintainer. */
+/** A result is too large to help a maintainer if it has more ops than this and more than half of the input's ops. */
 const READABLE_OPS = 50;
 
-/** What a person sees at the end: each reproducer itself, and where it is. */
+/** Builds the text that is printed at the end of a run, which shows each reproducer and where it is stored. */
 export async function describeResult({ folder, summary }: ShrinkResult): Promise<string> {
   const { failures, sideFindings, calls, seconds, complete } = summary;
   const parts = await Promise.all(failures.map((failure) => describeFailure(folder, failure)));

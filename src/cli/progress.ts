@@ -12,7 +12,10 @@ export interface Display {
 
 const REDRAW_MS = 100;
 
-/** Progress on stderr: redrawn in place on a terminal, and a line for each step forward elsewhere. */
+/**
+ * Opens the progress display on stderr. On a terminal the display is redrawn in place. Otherwise a line is printed each
+ * time the op count changes.
+ */
 export async function openDisplay(verbosity: Verbosity): Promise<Display> {
   const started = performance.now();
   const clock = (): string => `${((performance.now() - started) / 1000).toFixed(1)} s`;
@@ -69,7 +72,7 @@ export async function openDisplay(verbosity: Verbosity): Promise<Display> {
   return { show, close };
 }
 
-/** For commands whose progress is plain lines. */
+/** Returns a function that prints a message on stderr, for commands that report their progress as plain lines. */
 export const notifier =
   (quiet?: boolean) =>
   (message: string): void =>

@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from "commander";
 import { messageOf } from "../system/errors.ts";
 
-/** The schema of each option says what is wrong with NaN. */
+/** Parses a number. Invalid text gives NaN, which the option's schema then rejects with its own message. */
 export const number = (text: string): number => (text.trim() === "" ? NaN : Number(text));
 
 const SECONDS: Readonly<Record<string, number>> = {
@@ -14,7 +14,7 @@ const SECONDS: Readonly<Record<string, number>> = {
   d: 86400,
 };
 
-/** `90`, `90s`, `10m` or `1h30m`, in seconds. */
+/** Parses a duration such as `90`, `90s`, `10m` or `1h30m` into seconds. */
 export function duration(text: string): number {
   const parts = [...text.matchAll(/(\d+(?:\.\d+)?)([a-z]*)/gy)];
   const seconds = parts.reduce(
@@ -34,13 +34,13 @@ export function regex(text: string): RegExp {
   }
 }
 
-/** For an option that may repeat, or list its values with commas. */
+/** Collects the values of an option that may be repeated, or given as a comma-separated list. */
 export const list = (text: string, earlier: readonly string[] = []): string[] => [
   ...earlier,
   ...text.split(",").filter(Boolean),
 ];
 
-/** `512M`, `4G` or `4GiB`, in bytes. */
+/** Parses a size such as `512M`, `4G` or `4GiB` into bytes. */
 export function size(text: string): number {
   const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) ?([kmgt]?)(?:i?b)?$/i.exec(text) ?? [];
   const bytes = Number(amount) * 1024 ** (unit ? "kmgt".indexOf(unit.toLowerCase()) + 1 : 0);

@@ -1,4 +1,4 @@
-/** Finds the function that a run calls. */
+/** This file finds the function to call when a program is run. */
 
 import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
 import { attribute } from "../../mlir-edit/ir/attributes.ts";
@@ -17,10 +17,13 @@ export function publicFunctions(program: Program): Op[] {
   );
 }
 
-/** The name as the runner takes it. */
+/** Returns a function's name in the form that the runner expects, with escapes decoded. */
 export const functionName = (op: Op): string => decodeString(symbolName(op) ?? "");
 
-/** The function to call in a candidate: the input's while it is there, or else the one that has replaced it. */
+/**
+ * Returns the function to call in a candidate: the input's entry function if it still exists, and otherwise the only
+ * public function, which has replaced it.
+ */
 export function entryIn(program: Program, original: Id): Op | undefined {
   const functions = publicFunctions(program);
   return functions.find(({ id }) => id === original) ?? (functions.length === 1 ? functions[0] : undefined);

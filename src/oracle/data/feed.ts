@@ -6,15 +6,16 @@ import { runtimeElement, seededTensor } from "../../tensors/seeded.ts";
 import { crop, isFloating, widthOf, type Tensor } from "../../tensors/tensor.ts";
 import { narrowedTypes } from "../../toolchains/iree/run-command.ts";
 
-/** Whether the runner can pass a value of this type. */
+/** Returns true if the runner can pass a value of this type to a function. */
 export function isFeedable(type: string): boolean {
   const tensor = tensorType(type);
   return tensor ? widthOf(runtimeElement(tensor.element)) !== undefined : /^(i32|i64|f32)$/.test(type);
 }
 
 /**
- * Data for each argument: what is `known` of that value, cropped to its type. A value that no run can show, such as
- * one from inside a loop, gets seeded data. If that could be an index, there is no answer.
+ * Returns input data for each argument: the `known` data for that value, cropped to the argument's type. A value that
+ * cannot be recorded, such as one from inside a loop, gets generated data instead. Returns undefined if an argument
+ * cannot be given data, or if generated integers could be used as indices.
  */
 export function feed(
   { program, flags }: Case,

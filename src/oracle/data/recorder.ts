@@ -20,7 +20,10 @@ import { callOf, entryIn } from "./entry.ts";
 import { feed, isFeedable } from "./feed.ts";
 import type { Recordings } from "./recordings.ts";
 
-/** How many elements one run may record besides those asked for, and how many a dynamic shape is taken to have. */
+/**
+ * `MAX_ELEMENTS` limits how many elements one run may record beyond the values that were asked for. A tensor with a
+ * dynamic shape is assumed to have `DYNAMIC_ELEMENTS` elements.
+ */
 const MAX_ELEMENTS = 32 << 20;
 const DYNAMIC_ELEMENTS = 64 << 10;
 
@@ -29,9 +32,12 @@ type Data = ReadonlyMap<Id, Tensor>;
 export interface RecorderConfig {
   readonly runner: Runner;
   readonly recordings?: Recordings;
-  /** The function that is called. */
+  /** The id of the function to call. */
   readonly entry: Id;
-  /** What computes the values: the reference, or else the failing pipeline, which can run what precedes the failure. */
+  /**
+   * Computes the values to record. Without a real reference this is the failing pipeline, which can still run the ops
+   * that come before the failure.
+   */
   readonly reference: Reference;
   readonly options: RunOptions;
 }
@@ -39,23 +45,25 @@ export interface RecorderConfig {
 /** Finds out what data flows through a program, by running versions of it that return their intermediate values. */
 export class Recorder {
   private readonly recorded = new WeakMap<Case, Map<Id, Tensor>>();
-  /** Sets of values for which a run has failed. */
+  /** For each case, the sets of values whose recording run has failed. */
   private readonly unreachable = new WeakMap<Case, Id[][]>();
-  /** Each run records much that the next would ask for. */
+  /** Recording runs are serialized, because each run records many of the values that the next one would ask for. */
   private readonly oneAtATime = pLimit(1);
 
   constructor(private readonly config: RecorderConfig) {}
 
   /**
-   * Data for each argument of a candidate: what it was given, or else what that value held in one of the cases that
-   * it came from. What has been recorded decides what later candidates get, so a speculative test records nothing.
+   * Returns data for each argument of a candidate: the input that the candidate already has, or else the data that the
+   * value held in one of the candidate's ancestors. A speculative test never records, because recordings determine the
+   * inputs of later candidates, and speculation must not change the result.
    */
   async inputsFor(
     candidate: Case,
     ancestors: readonly Case[],
     isSpeculative = false,
   ): Promise<Data | undefined> {
-    // A function is needed even for a failure in an initializer, or the reproducer would fail once the bug is fixed.
+    // An entry function is required even if the failure is in an initializer. Without one, the reproducer would still
+    // fail after the bug is fixed.
     const entry = entryIn(candidate.program, this.config.entry);
     if (!entry) return undefined;
     const known = new Map(candidate.inputs);
@@ -69,7 +77,10 @@ export class Recorder {
     return feed(candidate, argumentsOf(entry), known);
   }
 
-  /** The first op to which `failing` gives a wrong result. Only a hint: returning a value changes what is fused. */
+  /**
+   * Finds the first op for which `failing` computes a wrong result. The answer is only a hint, because returning
+   * intermediate values changes which ops the compiler fuses.
+   */
   async firstWrong(testCase: Case, failing: Reference, tolerance: Tolerance): Promise<Id[]> {
     const values = this.recordable(testCase.program).filter(
       (value) => !isConstant(graphOf(testCase.program).producer(value) as Op),
@@ -121,7 +132,10 @@ export class Recorder {
       .filter(({ type }) => isFeedable(type));
   }
 
-  /** Runs only the ops that compute `targets`. Returns the data of `required`, and of as many other values as fit. */
+  /**
+   * Runs only the ops that compute `targets`. Returns the data of the `required` values, and of as many other values as
+   * fit within `MAX_ELEMENTS`.
+   */
   private async runReturning(
     { program, inputs }: Case,
     reference: Reference,

@@ -4,16 +4,16 @@ import { deserialize, serialize } from "node:v8";
 import { writeAtomically } from "../../system/files.ts";
 import type { Tensor } from "../../tensors/tensor.ts";
 
-/** Past this, a resumed run makes the later recordings again. */
+/** Recordings beyond this total size are not stored, so a resumed run has to compute them again. */
 const MAX_BYTES = 512 << 20;
 
-/** The outputs of the runs that record a model's values, kept for resuming.  */
+/** Stores the outputs of the runs that record a model's values, so that a resumed reduction can reuse them. */
 export class Recordings {
   private bytes = 0;
 
   constructor(private readonly folder: string) {}
 
-  /** Does the work unless its outputs are stored. */
+  /** Returns the outputs stored under `key`, or else calls `work` and stores its outputs. */
   async remember(key: string, work: () => Promise<readonly Tensor[]>): Promise<readonly Tensor[]> {
     const path = join(this.folder, key);
     // A file that cannot be read, such as one from another release, is recorded again.

@@ -4,13 +4,13 @@ import type { StageKind } from "../../toolchains/toolchain.ts";
 import type { FailureData } from "../kinds/kind.ts";
 import { normalize } from "./normalize.ts";
 
-/** ` #4 0x7f00deadbeef name`, or without a symbolizer `4  libIREECompiler.so 0x7f00deadbeef`. */
+/** Matches a stack frame: ` #4 0x7f00deadbeef name`, or `4  libIREECompiler.so 0x7f00deadbeef` without a symbolizer. */
 const FRAME = /^\s*(?:#\d+|\d+\s+(\S+))\s+0x([\da-f]{6,16})\b(.*)/;
 const SYSTEM_LIBRARY =
   /\blib(c|pthread|stdc\+\+|c\+\+|system_\w+|gcc_s)[.-]|linux-vdso|sysdeps\/|\.\/(nptl|signal|stdlib|assert|string|malloc)\//;
 const FATAL =
   /Assertion [`'].* failed|^Assertion failed: |^LLVM ERROR: |^UNREACHABLE executed|^terminate called|^\s*what\(\):|Sanitizer: /;
-/** The source file in an assertion, from glibc or from macOS, or in an `UNREACHABLE`. */
+/** Matches the source file in an `UNREACHABLE` message, or in an assertion message from glibc or macOS. */
 const SOURCE_FILE = /([\w.+-]+\.(?:cpp|cc|c|h|hpp|inc))(?::\d+|, line \d+)/;
 const SANITIZER_FRAME = /^ in (?!_|operator (?:new|delete))(?:\S+ )*?([\w:~]+)[<(\s]/;
 const SANITIZER_FRAMES = 3;
@@ -29,7 +29,7 @@ interface Frame {
 export class CrashReader {
   private readonly frames: Frame[] = [];
   private fatal?: string;
-  /** The last line before the crash began to be reported. */
+  /** The last non-empty line before the start of the crash report. */
   private previous = "";
   private lastAddress?: string;
   private sawBanner = false;
@@ -57,7 +57,10 @@ export class CrashReader {
     }
   }
 
-  /** A tool with crash recovery prints its crash but exits normally, so `signal` may be absent. */
+  /**
+   * Returns the crash, if there was one. `signal` may be undefined even then, because a tool with crash recovery prints
+   * the crash but exits normally.
+   */
   finish(stage: StageKind, signal: string | undefined): FailureData | undefined {
     const hasCrashed = signal !== undefined || this.sawBanner || this.fatal !== undefined;
     return hasCrashed ? this.describe(stage, signal ?? "a signal") : undefined;
@@ -82,7 +85,10 @@ export class CrashReader {
     };
   }
 
-  /** What tells apart two crashes with the same words, in a form that holds for other builds too. */
+  /**
+   * Describes where the crash happened, to distinguish two crashes with the same message. The description uses names
+   * rather than addresses, so that it is the same in other builds of the tool.
+   */
   private placeOf(reason: string): string {
     const parts = this.isFromSanitizer
       ? this.frames.flatMap(({ name }) => name ?? []).slice(0, SANITIZER_FRAMES)
@@ -94,16 +100,19 @@ export class CrashReader {
     return this.fatal?.includes("Sanitizer: ") ?? false;
   }
 
-  /** `llvm_unreachable` prints its message on the line before. */
+  /** `llvm_unreachable` prints its message on the line before `UNREACHABLE executed`. */
   private get unreachableMessage(): string {
     const hasOne =
       this.fatal?.startsWith("UNREACHABLE") && !/^\s|(warning|note|remark): /.test(this.previous);
     return hasOne ? clip(this.previous, 200) : "";
   }
 
-  /** Leaves out the frames of the signal handler, which end at the first one in the C library, and all system frames. */
+  /**
+   * Returns the stack without system frames and without the signal handler's frames. The handler's frames end at the
+   * first frame in the C library.
+   */
   private ownFrames(): Frame[] {
-    // A sanitizer prints no handler.
+    // A sanitizer's stack trace has no signal handler frames.
     const handlerEnd = this.isFromSanitizer
       ? 0
       : this.frames.slice(0, 6).findIndex(({ isSystem }) => isSystem);

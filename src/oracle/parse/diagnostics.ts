@@ -16,11 +16,11 @@ const UNDEFINED_SYMBOL = /undefined (?:hidden )?symbol: (\S+)/;
 const PLACE = /"([^"]+)":(\d+)|^(?:>>> referenced by )?([^"]+?):(\d+)(?::\d+)?(?: \(.*)?$/g;
 const GENERIC_OP = /"(\w+\.[\w.]+)"\(/;
 const NAMED_OP = /'(\w+\.[\w.]+)'|operation: (\w+\.[\w.]+)/;
-/** The real name of an op that only wraps another framework's, in generic or custom form. */
+/** Matches the name of another framework's op inside the op that wraps it, in generic or custom syntax. */
 const WRAPPED_OP = /(?:\bname = |torch\.operator |call_target_name = )"([^"]+)"|custom_call @([\w.$]+)/;
 const WRAPPER = /^torch\.operator$|\.custom_call$/;
 
-/** A link fails once, however many symbols it misses, so all its errors share this entry. */
+/** The key that all linker errors share, because a link is one failure however many symbols are missing. */
 const LINK = "\0link";
 const MAX_FAILURES = 100;
 const MAX_LOCATIONS = 32;
@@ -34,19 +34,22 @@ interface Entry {
   currentOp?: string;
   wrappedOp?: string;
   awaitsOp?: boolean;
-  /** The op is printed on lines of its own, as one with regions is. */
+  /** True if the diagnostic prints its op on separate lines, which MLIR does for an op with regions. */
   hasRegions?: boolean;
 }
 
 export class DiagnosticReader {
   private readonly roots = new Map<string, FailureData>();
-  /** By an error's text without its numbers: the root that it was counted as, and how often. */
+  /** Maps an error's text, with numbers removed, to the root error that it was counted as and its number of repeats. */
   private readonly repeats = new Map<string, { root: string; count: number }>();
   private entry?: Entry;
   private lastRoot?: string;
-  /** The last root error, until the tool has said that it gives up on that part of the program. */
+  /**
+   * The most recent root error. The field is cleared when the tool reports that it gives up on that part of the
+   * program.
+   */
   private cause?: FailureData;
-  /** Reported only if there is no root error. */
+  /** An error that is only the consequence of another error. It is reported only if no root error was found. */
   private followOn?: FailureData;
 
   line(text: string): void {
@@ -93,7 +96,7 @@ export class DiagnosticReader {
     if (!entry) return;
     const text = `${entry.currentOp} ${entry.wrappedOp} ${entry.message.replace(/(?<![a-z\d])\d+/gi, "")}`;
     const repeat = this.repeats.get(text);
-    // One bug can be reported for each of 100,000 ops. Past the first few, there is nothing to add.
+    // One bug can be reported once for each of 100,000 ops. Repeats after the first few add no information.
     if (repeat && repeat.count++ >= MAX_LOCATIONS) return void (this.lastRoot = repeat.root);
 
     const failure = toFailure(entry);
@@ -131,8 +134,9 @@ export class DiagnosticReader {
 }
 
 /**
- * A failure is reported again by each caller that it passes through: on the same op, on an op around it, or on the
- * transform op that was being applied. Independent errors come in the program's order, so they never go back in the file.
+ * Returns true if an error only repeats `cause`. Each caller that a failure propagates through reports it again: on the
+ * same op, on an enclosing op, or on the transform op that was being applied. Independent errors come in program order,
+ * so they never point to an earlier line of the file.
  */
 function followsFrom(
   cause: FailureData,

@@ -8,8 +8,9 @@ const CODES =
 const STATUS = new RegExp(`(?:^|: )(${CODES})(?:; ([^;\\n]*)|$)`, "m");
 
 /**
- * Reads `FILE:LINE: CODE; message; while invoking ...`. What follows the message is left out of the key: an
- * error on a device surfaces at whichever call next waits for it. Only whether the module had loaded is kept.
+ * Parses a runtime status of the form `FILE:LINE: CODE; message; while invoking ...`. The text after the message is
+ * left out of the key, because an error on a device is reported by whichever call next waits for the device. The only
+ * context that the key keeps is whether the module was still loading.
  */
 export function runtimeStatus(output: string): FailureData | undefined {
   const match = STATUS.exec(output);
@@ -37,7 +38,10 @@ export function runtimeStatus(output: string): FailureData | undefined {
   };
 }
 
-/** For a tool that fails with no message that we can parse. Its last line is the best guess at the reason. */
+/**
+ * Describes the failure of a tool that printed no recognizable message. The last line of its output is the best guess
+ * at the reason.
+ */
 export function unexplainedExit({ stage, exitCode, output }: ToolOutput): FailureData {
   const last = clip(output.trim().split("\n").at(-1) ?? "", 300);
   return {

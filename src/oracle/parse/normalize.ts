@@ -1,6 +1,6 @@
 import { DISPATCH_NAME } from "../../toolchains/iree/messages.ts";
 
-/** From here on, a message is printed IR. */
+/** Matches the IR that is printed at the end of a message, from the first op onwards. */
 const PRINTED_OP = /(?::\s*)?(?:%\S+ = )?"[\w.]+"\(.*/s;
 const PRINTED_ATTRIBUTE = /,? see attribute:.*/s;
 
@@ -18,7 +18,7 @@ const NAMES: Replacements = [
 ];
 
 const NUMBERS: Replacements = [
-  // The dimensions of a shaped type go, and its element type stays.
+  // Remove the dimensions of a shaped type, but keep its element type.
   [/(?<![\w.])(?:(?:-?\d+|\?|\[\d+\])x)+/g, ""],
   [/(?<![A-Za-z_\d])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?|\?/g, "N"],
   [/N(?:,\s*N)+/g, "N"],
@@ -32,15 +32,15 @@ export const withoutPrintedIr = (message: string): string =>
 const replaceAll = (text: string, replacements: Replacements): string =>
   replacements.reduce((result, [pattern, replacement]) => result.replace(pattern, replacement), text);
 
-/** A message without what a reduction changes: names, paths, sizes and printed IR. */
+/** Removes the parts of a message that change during a reduction: names, paths, sizes and printed IR. */
 export const normalize = (message: string): string =>
   replaceAll(withoutPrintedIr(message), [...NAMES, ...NUMBERS]);
 
-/** Shapes, and the positions of operands and the like. */
+/** Matches numbers that are not counts: those in shapes, and the positions of operands, results and the like. */
 const NOT_COUNTS =
   /<.*?>|\[.*?\]|(#|\b(operand|result|arg|argument|dim|dimension|axis|index|position|region|block) )\d+/gi;
 
-/** The counts and limits in a message, such as the bytes that are needed and the bytes that there are. */
+/** Returns the counts and limits in a message, such as the number of bytes needed and the number available. */
 export function countsIn(message: string): number[] {
   const prose = replaceAll(withoutPrintedIr(message), NAMES).replace(NOT_COUNTS, "");
   return (prose.match(/(?<![\w.])-?\d+(?!\w|\.\d)/g) ?? []).map(Number);
