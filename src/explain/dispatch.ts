@@ -48,9 +48,8 @@ export async function failingDispatch(
       notes: [],
     };
     if (!(await check(runner, testOf(alone, alone.start), wanted, config.options)).seen) continue;
-    const reduction = new Reduction(alone, session, hooks);
-    await reduction.run();
-    return (await testAsWritten(reduction.state, runner, false))?.document;
+    const reduction = await new Reduction(alone, session, hooks).run();
+    if (reduction) return (await testAsWritten(reduction.state, runner, false))?.document;
   }
   return undefined;
 }

@@ -141,14 +141,18 @@ async function reduceSnapshot(
     );
     if (!failure) continue;
     const part = { program, blame: blameIn(failure, program, "plain") };
-    const finding = { failure, targets: [], pipeline: [stage], seconds: outcome.seconds, part } as const;
+    const finding = {
+      failure,
+      targets: [],
+      pipeline: [stage],
+      seconds: outcome.seconds,
+      part,
+      origin: "derived",
+    } as const;
     const alone = await genericConfig(job, session, finding, { program, style: "plain", printer });
-    const reduction = new Reduction(
-      { ...alone, context: { ...alone.context, isEssential: ({ name }) => name === PIPELINE_FLAG } },
-      session,
-    );
-    await reduction.run();
-    return reduction.state;
+    const context = { ...alone.context, isEssential: ({ name }: Flag) => name === PIPELINE_FLAG };
+    const reduction = await new Reduction({ ...alone, context }, session).run();
+    if (reduction) return reduction.state;
   }
   return undefined;
 }

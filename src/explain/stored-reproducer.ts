@@ -6,7 +6,7 @@ import type { Module } from "../mlir-edit/module.ts";
 import { observe } from "../find/observe.ts";
 import type { ShrinkOptions } from "../options.ts";
 import { check, triesFor, type Checked } from "../oracle/check.ts";
-import { testOf } from "../oracle/config.ts";
+import { pipelineOf, testOf } from "../oracle/config.ts";
 import { isSameFailure } from "../oracle/failure.ts";
 import { Journal } from "../oracle/journal.ts";
 import { Runner } from "../oracle/runner.ts";
@@ -25,7 +25,6 @@ import { beforeDeadline } from "../system/scope.ts";
 import { quoteWords } from "../system/shell.ts";
 import { lineOf, type Command } from "../toolchains/command.ts";
 import { optionsOf, type OptionHelp } from "../toolchains/help.ts";
-import { withFirstFlags } from "../toolchains/pipeline.ts";
 import {
   findTool,
   isIreeTool,
@@ -152,7 +151,7 @@ async function toolFor(
 export async function verdictOn(
   { summary, config, session }: StoredReproducer,
   testCase: Case<Module>,
-  pipeline = withFirstFlags(config.pipeline, testCase.flags),
+  pipeline = pipelineOf(config.pipeline, testCase),
 ): Promise<Checked["verdict"]> {
   const options = { ...config.options, tries: triesFor(summary), atLeast: "other-stack" } as const;
   return (await check(session.runner, { ...testOf(config, testCase), pipeline }, config.wanted, options))

@@ -18,7 +18,7 @@ import { tryEmptyModule } from "./validate.ts";
 import type { Finding } from "../oracle/config.ts";
 import { isSameFailure } from "../oracle/failure.ts";
 import { genericConfig } from "../reduce/config.ts";
-import { NotReproducedError, Reduction, type ReductionState } from "../reduce/reduction.ts";
+import { Reduction, type ReductionState } from "../reduce/reduction.ts";
 import { SMALL_PROGRAM } from "../reduce/search/size.ts";
 import { sortEarlyResults } from "../result/early-results.ts";
 import { FailureFolder } from "../result/failure-folder.ts";
@@ -172,10 +172,7 @@ class EarlySearch {
       if (countOps(state.best.program) <= SMALL_PROGRAM) folder.onProgress(pass, state);
     };
     const reduction = new Reduction(config, session, { jobs, onProgress });
-    const isReduced = await reduction.run().then(
-      () => true,
-      (error: unknown) => (error instanceof NotReproducedError ? false : Promise.reject(error as Error)),
-    );
+    const isReduced = await reduction.run();
     session.scope.deadline.throwIfAborted();
 
     if (!isReduced || (await isArtefact(reduction))) return results.remove(folder.dir).then(() => false);

@@ -107,7 +107,8 @@ async function findInSlices(
       targets: [name],
       pipeline: withoutRunStage(pipeline),
       seconds: ASSUMED_SECONDS,
-    };
+      origin: "log",
+    } as const;
     const config = await genericConfig(job, session, finding, input);
     return (await new Reduction(config, session).tryOpeningPasses()) ? { logged, finding } : [];
   });
@@ -127,7 +128,7 @@ async function findInPieces(
   for await (const failures of failuresOfPieces(job, session, input, target, jobs)) {
     for (const logged of wanted.filter((each) => !found.has(each))) {
       const finding = failures.find(({ failure }) => isAsLogged(logged, failure));
-      if (finding) found.set(logged, { ...finding, seenInInput: undefined });
+      if (finding) found.set(logged, { ...finding, origin: "log" });
     }
     if (found.size === wanted.length) break;
   }

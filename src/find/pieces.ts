@@ -96,7 +96,7 @@ export async function compilePiece(
     { seconds, maxBytes, signal: scope.deadline },
   );
   const asked = { time: job.limits.seconds, memory: job.limits.maxBytes };
-  return failuresOfPart(job, target, { program, style }, outcome).filter(({ failure }) => {
+  return failuresOfPart(job, target, { program, style }, outcome, "piece").filter(({ failure }) => {
     const { limit } = rulesOf(failure);
     return !limit || asked[limit] !== undefined;
   });
@@ -107,6 +107,7 @@ export function failuresOfPart(
   { name, pipeline }: Target,
   { program, style }: Pick<ParsedInput, "program" | "style">,
   outcome: Outcome,
+  origin: "piece" | "remainder",
 ): Finding[] {
   return failuresToReduce(outcome, job).map((failure) => ({
     failure,
@@ -115,6 +116,6 @@ export function failuresOfPart(
     seconds: outcome.seconds,
     runSeconds: outcome.runSeconds,
     part: { program, blame: blameIn(failure, program, style) },
-    seenInInput: false,
+    origin,
   }));
 }

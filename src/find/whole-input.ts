@@ -123,7 +123,7 @@ function distinctFailures(results: readonly TargetResult[], job: Job): Finding[]
       const { name, pipeline } = target;
       const howToRun =
         failure.stage === "run" ? { pipeline, plan, inputs } : { pipeline: failingPart(pipeline, failure) };
-      distinct.push({ failure, targets: [name], seconds, runSeconds, ...howToRun });
+      distinct.push({ failure, targets: [name], seconds, runSeconds, origin: "input", ...howToRun });
     }
   }
   return distinct;

@@ -3,7 +3,7 @@ import { isText, printModule, type Module } from "../mlir-edit/module.ts";
 import type { Style } from "../mlir-edit/syntax/print.ts";
 import type { Blame, Case } from "../reduce/search/case.ts";
 import type { Tolerance } from "../tensors/compare.ts";
-import { withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
+import type { Pipeline } from "../toolchains/pipeline.ts";
 import { callOf } from "./data/entry.ts";
 import type { Recorder } from "./data/recorder.ts";
 import type { Call } from "./execute.ts";
@@ -40,20 +40,25 @@ export const referenceForAnyProgram = (plan: RunPlan | undefined): ValueReferenc
 /** A distinct failure of the input, and how to make it show. */
 export interface Finding {
   readonly failure: Failure;
-  /** Where the input shows it. It is reduced on the first, which `pipeline` is for. */
+  /** The targets on which the failure shows. It is reduced on the first of them, and `pipeline` is for that target. */
   readonly targets: readonly string[];
   readonly pipeline: Pipeline;
   /** How long the input took to fail, and how much of that was the run stage. */
   readonly seconds: number;
   readonly runSeconds?: number;
-  /** For a failure at run time. */
+  /** Present only for a failure at run time. */
   readonly plan?: RunPlan;
   readonly inputs?: Case["inputs"];
-  /** Present if it was found in a part of the input. The reduction starts from there. */
+  /** Present if the failure was found in a part of the input. The reduction then starts from that part. */
   readonly part?: { readonly program: Program; readonly blame: Blame };
-  /** False if neither a run of the whole input nor a log of one shows it. */
-  readonly seenInInput?: false;
+  /**
+   * What has shown the failure: a run of the whole `input`, a `log` of such a run, a `piece` of the model, the
+   * `remainder` of the model without its earlier failures, or a program that is `derived` from a reproducer.
+   */
+  readonly origin: "input" | "log" | "piece" | "remainder" | "derived";
 }
+
+export const isSeenInInput = ({ origin }: Finding): boolean => origin === "input" || origin === "log";
 
 /** How candidates are tested for one failure. */
 export interface OracleConfig {
@@ -71,14 +76,23 @@ export interface OracleConfig {
   readonly candidateRunSeconds?: number;
   /** A program on which the pipeline must still pass when it has lost flags or stages. */
   readonly healthy?: Source;
-  /** For a failure at run time. */
+  /** Present only for a failure at run time. */
   readonly plan?: RunPlan;
   readonly recorder?: Recorder;
 }
 
+/** The pipeline with the case's flags, and without the stages that the case has dropped. */
+export function pipelineOf([first, ...rest]: Pipeline, { flags, laterFlags = [] }: Case<Module>): Pipeline {
+  const later = rest.flatMap((stage, i) => {
+    const own = i < laterFlags.length ? laterFlags[i] : stage.flags;
+    return own ? { ...stage, flags: own } : [];
+  });
+  return [{ ...first, flags }, ...later];
+}
+
 export function testOf({ pipeline, style, plan }: OracleConfig, testCase: Case<Module>): Test {
   return {
-    pipeline: withFirstFlags(pipeline, testCase.flags),
+    pipeline: pipelineOf(pipeline, testCase),
     source: fromDocument(printModule(testCase.program, style)),
     ...(plan && runPartOf(plan, testCase)),
   };

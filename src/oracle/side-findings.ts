@@ -1,7 +1,6 @@
 import { isExcerptOf } from "../mlir-edit/ir/excerpt.ts";
 import type { Module } from "../mlir-edit/module.ts";
-import { isGeneric, type Case } from "../reduce/search/case.ts";
-import { wordsOf } from "../system/flags.ts";
+import { commandWordsOf, isGeneric, type Case } from "../reduce/search/case.ts";
 import type { Pipeline } from "../toolchains/pipeline.ts";
 import { identityOf, isSameFailure, type Failure } from "./failure.ts";
 import type { Printer } from "./printer.ts";
@@ -19,14 +18,14 @@ export interface SideFinding extends Example {
 }
 
 const MAX_FINDINGS = 10;
-/** A larger example is of no use to anyone as it is. */
+/** Side findings are not reduced, so an example that is larger than this would be of no use to anyone. */
 const MAX_BYTES = 200_000;
 
 /** Whether a failure of the candidate is the model's own: no edit but a cut, and no dropped flag, can have made it. */
 export const isPartOfInput = (candidate: Case<Module>, input: Case<Module>): boolean =>
   isGeneric(candidate) &&
   isGeneric(input) &&
-  wordsOf(candidate.flags).join() === wordsOf(input.flags).join() &&
+  commandWordsOf(candidate).join() === commandWordsOf(input).join() &&
   isExcerptOf(input.program, candidate.program);
 
 /** Other failures of the model met on the way, each with the smallest valid program that showed it. */
@@ -40,7 +39,7 @@ export class SideFindings {
     return [...this.findings.values()].filter(({ failure }) => !this.isReduced(failure));
   }
 
-  /** For a failure that gets a reproducer of its own. */
+  /** Leaves out a failure that gets a reproducer of its own. */
   exclude(failure: Failure): void {
     this.reduced.push(failure);
   }

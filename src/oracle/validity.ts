@@ -4,9 +4,9 @@ import { hasTrait } from "../mlir-edit/ir/traits.ts";
 import { isText, type Module } from "../mlir-edit/module.ts";
 import { isGeneric, type Case, type TestRequest } from "../reduce/search/case.ts";
 import { isFloating } from "../tensors/tensor.ts";
-import { controlsFor, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
+import { controlsFor, type Pipeline } from "../toolchains/pipeline.ts";
 import { passes } from "./check.ts";
-import { referenceForAnyProgram, testOf, type OracleConfig } from "./config.ts";
+import { pipelineOf, referenceForAnyProgram, testOf, type OracleConfig } from "./config.ts";
 import { rulesOf } from "./kinds/index.ts";
 import type { Runner } from "./runner.ts";
 
@@ -28,7 +28,7 @@ export class Validity {
     { parent, needsControl, signal }: TestRequest<Module>,
   ): Promise<boolean> {
     const { wanted, start, plan, healthy, pipeline, options } = this.config;
-    const onHealthy = healthy && { pipeline: withFirstFlags(pipeline, candidate.flags), source: healthy };
+    const onHealthy = healthy && { pipeline: pipelineOf(pipeline, candidate), source: healthy };
     if (onHealthy && !(await passes(this.runner, onHealthy, { ...options, signal }))) return false;
     if (!isGeneric(start) || !isGeneric(candidate)) return true;
     if (wanted.stage === "run" && !keepsWaits(start.program, candidate.program)) return false;
@@ -82,8 +82,8 @@ export class Validity {
     return -1;
   }
 
-  private controlsOf({ flags }: Case<Module>): Pipeline[] {
-    return controlsFor(withFirstFlags(this.config.pipeline, flags));
+  private controlsOf(testCase: Case<Module>): Pipeline[] {
+    return controlsFor(pipelineOf(this.config.pipeline, testCase));
   }
 
   private passes(pipeline: Pipeline, testCase: Case<Module>, signal?: AbortSignal): Promise<boolean> {

@@ -30,9 +30,8 @@ import { sharedFlags } from "../oracle/references/printed-output.ts";
 import type { Session } from "../session/session.ts";
 import { EnvironmentError } from "../system/errors.ts";
 import { readHead } from "../system/files.ts";
-import type { Flag } from "../system/flags.ts";
 import { isNotLowered } from "../toolchains/iree/messages.ts";
-import type { Pipeline, Stage } from "../toolchains/pipeline.ts";
+import { withoutRunStage, type Pipeline, type Stage } from "../toolchains/pipeline.ts";
 import { PASSES, TEXT_PASSES } from "./passes/index.ts";
 import { selectPasses } from "./passes/selection.ts";
 import { NO_BLAME, type Blame, type Case } from "./search/case.ts";
@@ -75,7 +74,7 @@ export async function genericConfig(
   const { failure, pipeline, plan, inputs, part } = finding;
   const program = part?.program ?? whole;
   const common = commonConfig(finding, limits, scope.deadline);
-  const start = { program, flags: pipeline[0].flags, inputs };
+  const start = { program, ...flagsOf(pipeline), inputs };
   const [reference, failing] = [referenceForAnyProgram(plan), pipelineReference(pipeline)];
   const options = { ...common.options, runSeconds: undefined };
   const recorder =
@@ -83,7 +82,7 @@ export async function genericConfig(
       ? undefined
       : new Recorder({ runner, recordings, entry: plan.entry, reference: reference ?? failing, options });
 
-  // It starts while the search runs. Whoever needs it gets any error.
+  // The framework starts while the search runs. The first step that needs it gets any error of that start.
   scope.track(frameworks.of(program)).catch(() => undefined);
 
   const located = part?.blame ?? blameIn(failure, program, "as-written");
@@ -125,7 +124,7 @@ export async function textConfig(
   }
   return {
     ...commonConfig(finding, limits, scope.deadline),
-    start: { program: parseText(await readDocument(path)), flags: finding.pipeline[0].flags },
+    start: { program: parseText(await readDocument(path)), ...flagsOf(finding.pipeline) },
     style: "as-written",
     frameworks,
     blame: NO_BLAME,
@@ -134,13 +133,19 @@ export async function textConfig(
   };
 }
 
+function flagsOf(pipeline: Pipeline): Pick<Case, "flags" | "laterFlags"> {
+  const [first, ...later] = withoutRunStage(pipeline);
+  return { flags: first.flags, laterFlags: later.map(({ flags }) => flags) };
+}
+
 const PLAIN_FUNCTION = fromDocument({
   text: "func.func @f(%a: i32) -> i32 {\n  %b = arith.addi %a, %a : i32\n  return %b : i32\n}\n",
 });
 
 /**
- * Where a stage meets an op that was not lowered, dropping the passes that lower would give the same message for ever.
- * So they must go on lowering the input without that op, or failing that, a plain function.
+ * If a stage fails on an op that was not lowered, then dropping the lowering passes would give the same message even
+ * after the bug is fixed. To prevent that, the passes must go on lowering a healthy program. That program is the input
+ * without the op, or else a plain function.
  */
 async function healthyProgram(
   runner: Runner,
@@ -173,12 +178,7 @@ function commonConfig(
   ReductionConfig<Module>,
   "wanted" | "inputSeconds" | "pipeline" | "plan" | "context" | "options" | "candidateRunSeconds"
 > {
-  const { toolchain } = pipeline[0];
-  const shared = sharedFlags(pipeline);
-  // Compared by identity: only the flag that the flakiness check adds must stay, and not one that the user gave.
-  const isEssential = (each: Flag): boolean =>
-    each === toolchain.singleThreaded || shared.has(each) || !!toolchain.isEssential?.(each);
-  const common = { wanted, inputSeconds: seconds, pipeline, plan, context: { isEssential } };
+  const common = { wanted, inputSeconds: seconds, pipeline, plan, context: commandRules(pipeline) };
   const { seconds: timeout = Infinity } = limits;
   const clampSeconds = (min: number, wanted: number): number => Math.min(timeout, Math.max(min, wanted));
   if (isHang(wanted)) return { ...common, options: { ...limits, signal } };
@@ -192,6 +192,22 @@ function commonConfig(
     ...common,
     options,
     candidateRunSeconds: clampSeconds(MIN_RUN_SECONDS, TIMES_INPUT * runSeconds),
+  };
+}
+
+/** Which flags and stages the passes must leave in place. */
+function commandRules(pipeline: Pipeline): Pick<PassContext, "isEssential" | "canDropStage"> {
+  const [stages, shared] = [withoutRunStage(pipeline), sharedFlags(pipeline)];
+  return {
+    isEssential(each) {
+      const { toolchain } = stages.find(({ flags }) => flags.includes(each)) ?? stages[0];
+      // Flags are compared by identity, so a user's own flag that turns threads off may go, and the one we add stays.
+      return each === toolchain.singleThreaded || shared.has(each) || !!toolchain.isEssential?.(each);
+    },
+    canDropStage: (position) =>
+      position > 0 &&
+      position < stages.length - 1 &&
+      !stages[position]?.flags.some((each) => shared.has(each)),
   };
 }
 

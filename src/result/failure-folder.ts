@@ -5,7 +5,7 @@ import type { LoadedInput } from "../input/load.ts";
 import type { Id } from "../mlir-edit/ir/ir.ts";
 import { countOps } from "../mlir-edit/module.ts";
 import { hasBlob, writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
-import type { Finding } from "../oracle/config.ts";
+import { isSeenInInput, type Finding } from "../oracle/config.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
 import type { StoredCase } from "./resume.ts";
 import type { Session } from "../session/session.ts";
@@ -59,11 +59,12 @@ export class FailureFolder {
     private readonly results: Results,
     private readonly input: LoadedInput,
     position: number,
-    { failure, targets, seenInInput }: Finding,
+    finding: Finding,
   ) {
+    const { failure, targets } = finding;
     this.dir = folderName(position, targets[0] ?? "", failure);
     this.targets = targets;
-    this.seenInInput = seenInInput;
+    this.seenInInput = isSeenInInput(finding) ? undefined : false;
     this.earlier = results.summaryOf(this.dir);
     session.scope.signal.addEventListener("abort", () => clearTimeout(this.delayedSave));
   }

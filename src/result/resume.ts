@@ -2,12 +2,13 @@ import { copyFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { inputFile } from "../input/file.ts";
 import type { Job } from "../input/job.ts";
-import { load, type LoadedInput } from "../input/load.ts";
+import { load } from "../input/load.ts";
 import { planRun } from "../input/run.ts";
 import { objectionTo } from "../input/trust.ts";
 import { check } from "../oracle/check.ts";
 import type { Finding } from "../oracle/config.ts";
 import { limitsToShow } from "../oracle/candidate-limits.ts";
+import type { StartingPoint } from "../reduce/reduce.ts";
 import type { Session } from "../session/session.ts";
 import { UsageError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
@@ -16,12 +17,6 @@ import { quoteWords } from "../system/shell.ts";
 import { parseRunCommand } from "../toolchains/iree/run-command.ts";
 import { withLocalPaths } from "../toolchains/paths.ts";
 import { withFirstFlags } from "../toolchains/pipeline.ts";
-
-/** A program that shows a failure. */
-export interface StartingPoint {
-  readonly finding: Finding;
-  readonly input: LoadedInput;
-}
 
 /** The best case that an earlier run left in the result folder. The flags are as `summary.json` has them. */
 export interface StoredCase {

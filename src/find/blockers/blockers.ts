@@ -147,10 +147,9 @@ class BlockerSearch {
       if (places.length > 0) return record(known, places);
     }
 
-    const reduction = new Reduction(config, session);
-    await reduction.run();
+    const reduction = await new Reduction(config, session).run();
     session.scope.deadline.throwIfAborted();
-    const pattern = patternOf(input.program, reduction.state);
+    const pattern = reduction && patternOf(input.program, reduction.state);
     const [anchor] = graphOf(remainder.program).find(pattern ? [pattern.anchor.id] : []);
     if (!pattern || !anchor) return false;
 

@@ -80,7 +80,7 @@ export class Remainder {
     const wantsComparison = !!target.reference || !!job.run?.command.expected.length;
     this.isChecked = !isInconclusive && (!job.run || (!!plan && (!!plan.reference || !wantsComparison)));
     if (isInconclusive) return [];
-    return failuresOfPart(job, target, { ...input, program }, outcome).map((finding) =>
+    return failuresOfPart(job, target, { ...input, program }, outcome, "remainder").map((finding) =>
       finding.failure.stage === "run" ? { ...finding, plan, inputs } : finding,
     );
   }

@@ -13,7 +13,7 @@ export const advance: Pass = {
     for (const [leading, rest] of splits(best, (flag) => opt.isPass(flag))) {
       if (best.flags.some((each) => isEssential?.(each) && !rest.includes(each))) continue;
       const program = await opt.apply(best.program, leading);
-      if (program && (await search.tryFirst([() => ({ program, flags: rest })]))) return;
+      if (program && (await search.tryFirst([() => ({ ...best, program, flags: rest })]))) return;
     }
   },
 };

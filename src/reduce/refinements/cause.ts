@@ -1,7 +1,7 @@
 /**
- * A message can have several causes, and edits can trade one for another. A cure is a change that makes a case pass.
- * If one cures an earlier case and not the result, then the result has another cause, so the search is repeated, and
- * accepts only the candidates that it cures too.
+ * One message can have several causes, and a reduction can slip from one cause to another. To notice that, this
+ * refinement looks for a cure: a change that makes a failing case pass. If a change cures an earlier case and not the
+ * result, then the result has another cause. The search is then repeated, and accepts only candidates with that cure.
  */
 import { isolate } from "../../mlir-edit/edits/isolate.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
@@ -11,20 +11,24 @@ import { allOps } from "../../mlir-edit/ir/walk.ts";
 import { countOps, type Module } from "../../mlir-edit/module.ts";
 import { rulesOf } from "../../oracle/kinds/index.ts";
 import { NO_RETRIES, type FailureOracle, type RetryPolicy } from "../../oracle/oracle.ts";
+import type { History } from "../history.ts";
 import { around } from "../passes/slice.ts";
-import { isGeneric, type Case, type Verdict } from "../search/case.ts";
+import { isGeneric, type Case, type TestRequest, type Verdict } from "../search/case.ts";
 import { idsOf, type Edit, type PassContext } from "../search/pass.ts";
 import { SMALL_PROGRAM } from "../search/size.ts";
 import { keptOps, lossesBetween, type Loss } from "./losses.ts";
+import type { Refinement, Restart, ResultFacts } from "./refinement.ts";
 
 /** Each change that is tried costs a compile of the earlier case. */
 const MAX_TRIED = 16;
-/** A small input that fails as soon as this is itself the earlier case. */
+/** The second search can slip to yet another cause, so its result is reviewed too, up to this many times. */
+const MAX_ROUNDS = 3;
+/** A small input that fails within this time is cheap enough to serve as the earlier case itself. */
 const QUICK_SECONDS = 3;
-/** A flaky failure can seem cured by chance. */
+/** A flaky failure can seem cured by chance, so cures are confirmed with this policy. */
 const STEADY: RetryPolicy = { ...NO_RETRIES, tries: 5, streak: 5 };
 
-export class CauseCheck {
+export class CauseCheck<P extends Module> implements Refinement<P> {
   private readonly cures: Loss[] = [];
   /** The case that the results are compared with. */
   private earlier?: Case;
@@ -35,25 +39,30 @@ export class CauseCheck {
     private readonly signal: AbortSignal,
   ) {}
 
-  /** For the user, if a result had to be taken back. */
-  get notes(): string[] {
+  factsAbout(): Partial<ResultFacts> {
     const causes = [...new Set(this.cures.map(({ what }) => what))].join(" and ");
-    return causes
-      ? [
-          `The input's failure depends on ${causes}. Smaller programs give the same message for another reason, so they were not taken.`,
-        ]
-      : [];
+    const note = `The input's failure depends on ${causes}. Smaller programs give the same message for another reason, so they were not taken.`;
+    return { notes: causes ? [note] : [] };
   }
 
   /** Whether every known cure works on a candidate that fails. */
-  async allows(candidate: Case<Module>, signal: AbortSignal): Promise<boolean> {
+  async allows(candidate: Case<Module>, { signal }: TestRequest<P>): Promise<boolean> {
     for (const cure of this.cures)
       if (!isGeneric(candidate) || !(await this.isCuredBy(cure, candidate, signal))) return false;
     return true;
   }
 
-  /** The case to search again from, if the last of `accepted` has another cause. They are given newest first. */
-  async findTrade(accepted: readonly Case<Module>[]): Promise<Case | undefined> {
+  async *review(history: History<P>): AsyncIterable<Restart<P>> {
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      const earlier = await this.caseWithOriginalCause(history.newestFirst);
+      if (!earlier) return;
+      // Only a search of the generic form has an earlier case, so `P` is `Program` here.
+      yield { from: earlier as Case<P> };
+    }
+  }
+
+  /** An earlier case to search from, if the result has another cause. `accepted` starts with the result. */
+  private async caseWithOriginalCause(accepted: readonly Case<Module>[]): Promise<Case | undefined> {
     const cases = accepted.filter(isGeneric);
     const [result] = cases;
     const { limit, isHiddenByChance } = rulesOf(this.oracle.config.wanted);
@@ -94,7 +103,7 @@ export class CauseCheck {
     return isolate(input, idsOf(around(graph, outermost, 1, 1)), this.context);
   }
 
-  /** Another target is a cure too: what it compiles is a legal program. A run has its reference for that. */
+  /** Compiling for another target is a cure too. A failure at run time has its reference in place of that. */
   private controls({ flags }: Case): Loss[] {
     const {
       pipeline: [{ toolchain }],

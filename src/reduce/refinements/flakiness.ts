@@ -1,27 +1,17 @@
 import { countOps, type Module } from "../../mlir-edit/module.ts";
+import { History } from "../history.ts";
 import type { Case } from "../search/case.ts";
 import { isHang } from "../../oracle/failure.ts";
-import type { History } from "./history.ts";
 import { rulesOf } from "../../oracle/kinds/index.ts";
-import { HANG_MARGIN, type FailureOracle, type RetryPolicy } from "../../oracle/oracle.ts";
+import { HANG_MARGIN, type FailureOracle } from "../../oracle/oracle.ts";
+import type { Rate, Refinement, Restart, ResultFacts } from "./refinement.ts";
 
-export interface Rate {
-  readonly failed: number;
-  readonly runs: number;
-}
-
-/** What a check asks of the search, or has found out. */
-export interface Correction<P> {
-  /** Search again from this case, with these changes to the retry policy. */
-  readonly from?: Case<P>;
-  readonly policy?: Partial<RetryPolicy>;
-  /** What the user should know about the result. */
+/** A restart, with what was found out on the way to it. Without `from`, no further search is needed. */
+interface Correction<P extends Module> extends Restart<P>, Pick<ResultFacts, "rate"> {
   readonly note?: string;
-  /** How often the result fails, if not always. */
-  readonly rate?: Rate;
 }
 
-/** Runs that it takes to measure a rate, or to call a case steady. */
+/** This many runs measure how often a case fails. A case that fails in all of them is called steady. */
 const RUNS = 10;
 /** Repeats are numbered from here, so that the journal does not answer with the run that got the case accepted. */
 const FIRST_REPEAT = 1000;
@@ -38,17 +28,36 @@ const ONLY_SLOW =
   "Even the input finishes within twice the timeout, so this is slow rather than stuck, and a faster machine may not show it.";
 
 /** Checks that the result of a search fails every time, and says how to go on if it does not. */
-export class FlakinessCheck<P extends Module> {
+export class FlakinessCheck<P extends Module> implements Refinement<P> {
+  private readonly made: Correction<P>[] = [];
+  private isKnownFlaky = false;
+
   constructor(
     private readonly oracle: FailureOracle,
     private readonly history: History<P>,
   ) {}
 
-  /** Apply each correction before taking the next. `isKnownFlaky`: the result has once run without failing. */
-  async *corrections(isKnownFlaky: boolean): AsyncGenerator<Correction<P>, void, void> {
+  async *review(): AsyncIterable<Restart<P>> {
+    for await (const correction of this.corrections()) {
+      this.made.push(correction);
+      if (correction.from) yield { from: correction.from, policy: { tries: 1, ...correction.policy } };
+    }
+  }
+
+  factsAbout(): Partial<ResultFacts> {
+    return { notes: this.made.flatMap(({ note }) => note ?? []), rate: this.made.at(-1)?.rate };
+  }
+
+  /** Records that the result has once run without failing. Returns whether another review can still help. */
+  noteMiss(): boolean {
+    this.isKnownFlaky = true;
+    return this.made.length === 0;
+  }
+
+  private async *corrections(): AsyncIterable<Correction<P>> {
     const { wanted, start } = this.oracle.config;
     if (isHang(wanted)) return yield await this.ensureHangMargin();
-    if (!isKnownFlaky && (await this.failsAgain(this.history.last))) return;
+    if (!this.isKnownFlaky && (await this.failsAgain(this.history.last))) return;
     // If the input always fails at run time, then it was an edit that made a race, which is another bug.
     if (wanted.stage === "run" && (await this.isSteady(start))) {
       const from = (await this.firstSteady(this.history.newestFirst)) ?? this.history.first;
@@ -59,7 +68,6 @@ export class FlakinessCheck<P extends Module> {
     if (correction.from) yield await this.preferSteady();
   }
 
-  /** Makes the first runs of `corrections` now, so that they are in the journal when it is called. */
   async runAhead(): Promise<void> {
     if (!isHang(this.oracle.config.wanted)) await this.failsAgain(this.history.last);
   }
@@ -128,7 +136,7 @@ export class FlakinessCheck<P extends Module> {
     return undefined;
   }
 
-  /** In growing batches, so that a flaky case costs few runs. */
+  /** The runs are made in growing batches, so that a flaky case costs only a few of them. */
   private async isSteady(testCase: Case<Module>): Promise<boolean> {
     for (const runs of [2, 4, RUNS]) if ((await this.measure(testCase, runs)).failed < runs) return false;
     return true;

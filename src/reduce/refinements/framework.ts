@@ -7,20 +7,16 @@ import { byteLength } from "../../mlir-edit/syntax/blobs.ts";
 import { print } from "../../mlir-edit/syntax/print.ts";
 import type { OracleConfig } from "../../oracle/config.ts";
 import { entryIn } from "../../oracle/data/entry.ts";
-import type { FrameworkVersion } from "../../oracle/references/values.ts";
 import { parametersIn } from "../../oracle/references/framework.ts";
 import { seededTensor } from "../../tensors/seeded.ts";
+import type { History } from "../history.ts";
 import { isGeneric, type Case, type TestRequest } from "../search/case.ts";
+import type { FrameworkOpinion, Refinement, Restart, ResultFacts } from "./refinement.ts";
 
 /** Larger programs and arguments would take the framework too long. */
 const MAX_BYTES = 1 << 20;
 const MAX_ELEMENTS = 32 << 20;
 export const FRAMEWORK_SECONDS = 60;
-
-export interface FrameworkOpinion extends FrameworkVersion {
-  /** Why it rejects the program, if it does. */
-  readonly objection?: string;
-}
 
 /** The call that shows a case to its framework: with its own inputs, or else with made-up ones. */
 export function frameworkCallOf(
@@ -39,8 +35,10 @@ export function frameworkCallOf(
 }
 
 /** Asks the framework that a program came from whether it is legal, since no verifier of MLIR knows all its rules. */
-export class FrameworkControl {
+export class FrameworkControl<P extends Module> implements Refinement<P> {
+  /** Once the framework has rejected a result, it must accept every later candidate. */
   private isRequired = false;
+  private reviewed?: { readonly best: Case<P>; readonly opinion?: FrameworkOpinion };
 
   constructor(
     private readonly frameworks: FrameworkFinder,
@@ -48,7 +46,7 @@ export class FrameworkControl {
     private readonly cwd: string,
   ) {}
 
-  /** The edits that need a control break a framework's rules so often that it is asked at once, to save a second search. */
+  /** Risky edits, such as resizing, often break a framework's rules. Asking about them at once saves a second search. */
   async allows(
     candidate: Case<Module>,
     { parent, needsControl, signal }: TestRequest<Module>,
@@ -58,20 +56,26 @@ export class FrameworkControl {
     return !isRejected || !isAccepting(await this.opinionOn(parent, signal));
   }
 
-  /** The first of these cases that the framework accepts. If there is one, it must accept every later candidate too. */
-  async requireFrom<P extends Module>(
-    cases: readonly Case<P>[],
-    signal: AbortSignal,
-  ): Promise<Case<P> | undefined> {
-    for (const testCase of cases) {
-      this.isRequired = isAccepting(await this.opinionOn(testCase, signal));
-      if (this.isRequired) return testCase;
+  /** If the framework rejects the result, the search starts again from the latest case that the framework accepts. */
+  async *review(history: History<P>): AsyncIterable<Restart<P>> {
+    const { signal } = this.config.options;
+    let opinion = await this.opinionOn(history.last, signal);
+    for (const from of opinion?.objection === undefined ? [] : history.newestFirst.slice(1)) {
+      this.isRequired = isAccepting(await this.opinionOn(from, signal));
+      if (!this.isRequired) continue;
+      yield { from };
+      opinion = await this.opinionOn(history.last, signal);
+      break;
     }
-    return undefined;
+    this.reviewed = { best: history.last, opinion };
+  }
+
+  factsAbout(best: Case<P>): Partial<ResultFacts> {
+    return this.reviewed?.best === best ? { opinion: this.reviewed.opinion } : {};
   }
 
   /** Undefined if no framework is at hand, or if it cannot tell. */
-  async opinionOn(testCase: Case<Module>, signal: AbortSignal): Promise<FrameworkOpinion | undefined> {
+  async opinionOn(testCase: Case<Module>, signal?: AbortSignal): Promise<FrameworkOpinion | undefined> {
     // A reference has run every candidate already.
     const { framework: reference } = this.config.plan?.reference ?? {};
     if (reference) return reference;

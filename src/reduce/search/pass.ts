@@ -41,6 +41,8 @@ export interface PassContext
   extends ChunkLimits, Pick<TryOptions, "isExhaustive">, Pick<CutOptions, "canBeArgument"> {
   /** See `Toolchain.isEssential`. */
   readonly isEssential?: (flag: Flag) => boolean;
+  /** Whether the stage at this position of the pipeline may be left out. */
+  readonly canDropStage?: (position: number) => boolean;
   /** This field is present if the tool is an opt tool, which runs compiler passes and prints the resulting program. */
   readonly opt?: {
     isPass(flag: Flag): boolean;

@@ -1,7 +1,6 @@
 import { countOps, printModule, type Module } from "../../mlir-edit/module.ts";
-import { wordsOf } from "../../system/flags.ts";
 import { hashOf } from "../../system/hash.ts";
-import type { Blame, Case, Oracle, Verdict } from "./case.ts";
+import { commandWordsOf, type Blame, type Case, type Oracle, type Verdict } from "./case.ts";
 import { Lookahead, type Forecast, type ProposedEdit, type ReadyTest } from "./lookahead.ts";
 import type { Edit, SearchView, TryOptions } from "./pass.ts";
 import { isDecided, PendingTest, running } from "./pending-test.ts";
@@ -195,7 +194,7 @@ export class Search<P extends Module> implements SearchView<P> {
     if (!candidate || !isSmaller(candidate, this.best)) return undefined;
     const key = hashOf(
       printModule(candidate.program, "plain").text,
-      ...wordsOf(candidate.flags),
+      ...commandWordsOf(candidate),
       ...[...(candidate.inputs?.values() ?? [])].map(({ data }) => data),
       `${needsControl}`,
     );

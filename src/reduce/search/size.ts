@@ -5,9 +5,9 @@ import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { definitionsOf } from "../../mlir-edit/ir/walk.ts";
 import { countOps, isText, printModule, type Module } from "../../mlir-edit/module.ts";
 import { byteLength } from "../../mlir-edit/syntax/blobs.ts";
-import { valueOf, wordsOf } from "../../system/flags.ts";
+import { valueOf, type Flag } from "../../system/flags.ts";
 import { inlineText } from "../../tensors/text.ts";
-import type { Case } from "./case.ts";
+import { commandWordsOf, stageFlagsOf, type Case } from "./case.ts";
 import { parsePipeline, PIPELINE_FLAG } from "./pass-pipeline.ts";
 
 /** Dimensions up to this size are small enough. */
@@ -31,9 +31,13 @@ const sum = (numbers: readonly number[]): number => numbers.reduce((total, each)
 const overOps = (measure: (op: Op) => number): Measure =>
   ofProgram((program) => sum(graphOf(program).ops.map(measure)));
 
+const countPasses = (flags: readonly Flag[]): number =>
+  parsePipeline(valueOf(flags, PIPELINE_FLAG) ?? "").length;
+
 /** What "smaller" means, in order of priority. Every accepted edit lowers it, which is why a search ends. */
 const MEASURES: readonly Measure[] = [
-  ({ flags }) => flags.length + parsePipeline(valueOf(flags, PIPELINE_FLAG) ?? "").length,
+  (testCase) =>
+    sum(stageFlagsOf(testCase).map((flags) => (flags ? 1 + flags.length + countPasses(flags) : 0))),
   opCount,
   overOps((op) => op.regions.flat().length + op.successors.length),
   overOps((op) => definitionsOf(op).length + op.operands.length),
@@ -44,7 +48,8 @@ const MEASURES: readonly Measure[] = [
     ),
   ),
   ofProgram((program) => privateNames(program).length),
-  ({ program, flags }) => byteLength(printModule(program, "plain").text) + wordsOf(flags).join().length,
+  (testCase) =>
+    byteLength(printModule(testCase.program, "plain").text) + commandWordsOf(testCase).join().length,
   ({ inputs }) =>
     sum(
       [...(inputs?.values() ?? [])].map(

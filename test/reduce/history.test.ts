@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
-import { countOps } from "../../../src/mlir-edit/module.ts";
-import { parse } from "../../../src/mlir-edit/syntax/parse.ts";
-import { History } from "../../../src/reduce/refinements/history.ts";
-import { haystack } from "../../support/programs.ts";
+import { countOps } from "../../src/mlir-edit/module.ts";
+import { parse } from "../../src/mlir-edit/syntax/parse.ts";
+import { History } from "../../src/reduce/history.ts";
+import { haystack } from "../support/programs.ts";
 
 it("keeps the start, the latest cases and a few between, however many are accepted", () => {
   const caseOf = (ops) => ({ program: parse({ text: haystack(ops, {}) }), flags: [] });

@@ -1,5 +1,5 @@
-import { countOps, type Module } from "../../mlir-edit/module.ts";
-import type { Case } from "../search/case.ts";
+import { countOps, type Module } from "../mlir-edit/module.ts";
+import type { Case } from "./search/case.ts";
 
 /** How many recent cases are kept. They are the likeliest to be needed. */
 const RECENT = 32;
