@@ -7,10 +7,11 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
+from errors import UnsupportedError, framework_judges
 from jax._src.interpreters import mlir
 from jax.extend import backend
 from jax.extend.mlir import ir
-from program import Array, Program, RejectedError, Type, to_bytes
+from program import Array, Program, Type, to_bytes
 
 VERSION: str = jax.__version__
 CHECK_NEEDS_INPUTS = True
@@ -21,14 +22,16 @@ jax.config.update("jax_enable_x64", True)
 
 
 def module_of(program: Program, inputs: list[Array]) -> Any:
-    """XLA runs a function named `main`, takes no globals or resources, and needs static shapes."""
+    """Rewrites the program into the form that XLA needs: a `main` function, static shapes, no globals or resources."""
     if foreign := next((op["name"] for op in program.ops if not KNOWN.match(op["name"])), None):
-        raise RejectedError(f"{foreign} is not a StableHLO op")
-    module = ir.Module.parse(program.text)
+        raise UnsupportedError(f"{foreign} is not a StableHLO op")
+    text = program.text
+    with framework_judges():
+        module = ir.Module.parse(text)
     inline_data(program, module)
     symbols = ir.SymbolTable(module.operation)
     entry = symbols[program.data["entry"]]
-    # The entry is called from a new `main`, whose arguments have the shapes of the inputs.
+    # The entry function is called from a new `main`, whose arguments have the shapes of the inputs.
     for op in (op for op in module.body.operations if op.operation.name == "func.func"):
         op.attributes["sym_visibility"] = ir.StringAttr.get("private")
     if "main" in symbols:
@@ -37,7 +40,10 @@ def module_of(program: Program, inputs: list[Array]) -> Any:
         ir.SymbolTable.set_symbol_name(main, "old_main")
     wrapper = ir.Module.parse(wrapper_of(program, entry, inputs))
     wrapper.body.operations[1].clone(ir.InsertionPoint(module.body))
-    return mlir.refine_polymorphic_shapes(module) if "?" in str(entry.type) else module
+    if "?" not in str(entry.type):
+        return module
+    with framework_judges():
+        return mlir.refine_polymorphic_shapes(module)
 
 
 def wrapper_of(program: Program, entry: Any, inputs: list[Array]) -> str:
@@ -93,7 +99,9 @@ def compiled(program: Program, inputs: list[Array]) -> Any:
     cpu = backend.get_backend("cpu")
     with mlir.make_ir_context() as context, ir.Location.unknown():
         context.allow_unregistered_dialects = True
-        return cpu.compile_and_load(str(module_of(program, inputs)), executable_devices=cpu.devices()[:1])
+        text, devices = str(module_of(program, inputs)), cpu.devices()[:1]
+        with framework_judges():
+            return cpu.compile_and_load(text, executable_devices=devices)
 
 
 def evaluate(program: Program, inputs: list[Array]) -> list[Array]:
@@ -102,19 +110,22 @@ def evaluate(program: Program, inputs: list[Array]) -> list[Array]:
         array.astype(jnp.bfloat16) if element == "bf16" else array
         for array, element in zip(inputs, elements, strict=True)
     ]
-    results = [np.asarray(result) for result in compiled(program, inputs).execute([jax.device_put(x) for x in typed])]
+    executable, arguments = compiled(program, inputs), [jax.device_put(x) for x in typed]
+    with framework_judges():
+        # XLA runs asynchronously, so an error may only be raised when a result is read.
+        results = [np.asarray(result) for result in executable.execute(arguments)]
     return [result.astype(np.float32) if result.dtype == jnp.bfloat16 else result for result in results]
 
 
 def check(program: Program, inputs: list[Array]) -> None:
-    """Made-up inputs could make a loop endless, so it is only compiled."""
+    """Compiles the program without running it, because made-up inputs could make a loop endless."""
     compiled(program, inputs)
 
 
 def export(program: Program, inputs: list[Array], folder: Path, only_checks: bool) -> str:
     args = program.entry["blocks"][0]["args"]
     path = "repro.mlir"
-    # Where XLA cannot take the reproducer as it is, it gets the form that was run.
+    # If XLA cannot load repro.mlir as it is, repro.py loads the rewritten module from a file of its own.
     holds_data = program.data["resources"] or any(op["name"] == "util.global" for op in program.ops)
     if holds_data or program.data["entry"] != "main" or "?" in program.entry["attributes"]["function_type"]:
         path = "reference.mlir"

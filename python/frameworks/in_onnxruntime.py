@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 import onnx
 import onnxruntime
+from errors import UnsupportedError, framework_judges
 from onnx import helper, numpy_helper
-from program import Array, Block, Op, Program, RejectedError, Value, check_shape, dtype_of
+from program import Array, Block, Op, Program, Value, check_shape, dtype_of
 
 VERSION: str = onnxruntime.__version__
 CHECK_NEEDS_INPUTS = False
 PREFIX = "torch.onnx."
 # In a graph of up to this many nodes, the shape of every value is checked.
 FEW_NODES = 100
-# These only change how MLIR types a value.
+# These ops only change the MLIR type of a value, so they need no ONNX node.
 CASTS = ("torch_c.from_builtin_tensor", "torch.tensor_static_info_cast")
 
 
@@ -36,7 +37,7 @@ class GraphBuilder:
     def model(self) -> onnx.ModelProto:
         graph = self.graph(self.program.entry["blocks"][0], "main")
         opsets = [helper.make_opsetid(domain, version) for domain, version in self.opsets.items()]
-        # Before version 4, every initializer had to be an input too.
+        # Before version 4 of ONNX's IR, every initializer had to be an input of the graph too.
         ir_version = max(4, helper.find_min_ir_version_for(opsets, ignore_unknown=True))
         return helper.make_model(graph, opset_imports=opsets, ir_version=ir_version)
 
@@ -58,7 +59,7 @@ class GraphBuilder:
         return graph
 
     def add_ops(self, graph: onnx.GraphProto, block: Block) -> list[tuple[Value, str]]:
-        """Returns what the block yields."""
+        """Adds the block's ops to the graph. Returns each value that the block yields, with its name in the graph."""
         *body, last = block["ops"]
         for op in body:
             self.add_op(graph, op)
@@ -83,7 +84,7 @@ class GraphBuilder:
             typed = [value for value in op["results"] if value["type"]["element"]]
             graph.value_info.extend(self.declare(self.names[value["id"]], value) for value in typed)
         else:
-            raise RejectedError(f"{op['name']} is not an ONNX op")
+            raise UnsupportedError(f"{op['name']} is not an ONNX op")
 
     def node(self, op: Op, inputs: list[str]) -> onnx.NodeProto:
         kind = op["name"].removeprefix("onnx.")
@@ -101,7 +102,7 @@ class GraphBuilder:
         return node
 
     def schema_of(self, kind: str) -> tuple[str, dict[str, Any]]:
-        """The op's domain, which the importer does not record, and the types of its attributes."""
+        """Looks up the op's domain, which the importer does not record, and the types of the op's attributes."""
         for domain in sorted(self.opsets):
             if onnx.defs.has(kind, self.opsets[domain], domain):
                 schema = onnx.defs.get_schema(kind, self.opsets[domain], domain)
@@ -140,8 +141,8 @@ class GraphBuilder:
 
 def evaluate(program: Program, inputs: list[Array]) -> list[Array]:
     if random := next(filter(is_random, program.ops), None):
-        raise RejectedError(f"{random['name']} gives random values")
-    # onnxruntime has hardly any bfloat16 kernels for the CPU.
+        raise UnsupportedError(f"{random['name']} gives random values")
+    # onnxruntime has hardly any bfloat16 kernels for the CPU, so bfloat16 is computed as float32.
     builder = GraphBuilder(program, widens_bf16=True)
     model = builder.model()
     graph, count = model.graph, len(model.graph.output)
@@ -157,17 +158,19 @@ def evaluate(program: Program, inputs: list[Array]) -> list[Array]:
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
-    # So that a second run shows whether a Dropout is in training mode.
+    # Each run gets a new seed, so that a Dropout in training mode is noticed when two runs differ.
     onnxruntime.set_seed(secrets.randbits(31))
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
-    results = session.run(None, {formal.name: array for formal, array in zip(graph.input, inputs, strict=True)})
+    serialized = model.SerializeToString()
+    feed = {formal.name: array for formal, array in zip(graph.input, inputs, strict=True)}
+    with framework_judges():
+        results = onnxruntime.InferenceSession(serialized, options, ["CPUExecutionProvider"]).run(None, feed)
     for output, result in zip(graph.output, results, strict=True):
         check_shape(builder.kinds.get(output.name, "a result"), np.shape(result), declared[output.name])
     return list(results[:count])
 
 
 def is_random(op: Op) -> bool:
-    """With a seed such an op repeats itself, but two runtimes still need not agree."""
+    """A seeded random op gives the same values on every run, but IREE and onnxruntime need not agree on them."""
     is_seeded_dropout = (
         op["name"] == "onnx.Dropout" and "torch.onnx.seed" in op["attributes"] and len(op["operands"]) > 2
     )
@@ -181,13 +184,19 @@ def shape_in(info: onnx.ValueInfoProto) -> list[int | None] | None:
 
 
 def check(program: Program, inputs: list[Array]) -> None:
-    """Made-up inputs would not do for shapes and indices, and a legal op may have no kernel, so nothing is run."""
-    onnx.checker.check_model(GraphBuilder(program, widens_bf16=False).model(), full_check=True)
+    """Asks onnx.checker, and does not run the program.
+
+    A legal program could fail to run: made-up inputs may be invalid as shapes or indices, and an op may have no kernel.
+    """
+    serialized = GraphBuilder(program, widens_bf16=False).model().SerializeToString()
+    with framework_judges():
+        onnx.checker.check_model(serialized, full_check=True)
 
 
 def export(program: Program, inputs: list[Array], folder: Path, only_checks: bool) -> str:
     model = GraphBuilder(program, widens_bf16=False).model()
-    onnx.checker.check_model(model)
+    with framework_judges():
+        onnx.checker.check_model(model)
     onnx.save(model, folder / "repro.onnx")
     if only_checks:
         return 'import onnx\n\n\ndef reference():\n    onnx.checker.check_model("repro.onnx", full_check=True)\n'

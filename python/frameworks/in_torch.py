@@ -1,4 +1,4 @@
-"""Writes Torch ops as Python source. The same source gives the right values and goes into repro.py."""
+"""Translates Torch ops into Python source, which is both run to get the reference values and put into repro.py."""
 
 import itertools
 import keyword
@@ -9,20 +9,21 @@ from typing import Any
 
 import numpy as np
 import torch
+from errors import UnsupportedError, framework_judges
 from literals import array_source, number_source
-from program import Array, Block, Op, Program, RejectedError, Value, check_shape
+from program import Array, Block, Op, Program, Value, check_shape
 
 VERSION: str = torch.__version__.split("+")[0]
 CHECK_NEEDS_INPUTS = True
 
-# The values of these enumerations, in the order of their numbers. Rarer ones are passed as numbers.
+# The members of PyTorch's enumerations, in the order of their numbers. A member that is not listed stays a number.
 ENUMERATIONS = {
     "ScalarType": "uint8 int8 int16 int32 int64 float16 float32 float64 complex32 complex64 complex128 bool "
     "qint8 quint8 qint32 bfloat16",
     "Layout": "strided sparse_coo",
     "MemoryFormat": "contiguous_format preserve_format channels_last channels_last_3d",
 }
-# Ops that have no schema, as expressions of their operands.
+# Python templates for ops that PyTorch has no schema for. An expression is inlined wherever its result is used.
 EXPRESSIONS = {
     "torch.constant.none": "None",
     "torch.prim.ListConstruct": "[{all}]",
@@ -33,6 +34,7 @@ EXPRESSIONS = {
     "torch_c.from_builtin_tensor": "{0}",
     "torch_c.to_builtin_tensor": "{0}",
 }
+# These ops have no schema either, but they have effects or can fail, so each gets a line of its own.
 STATEMENTS = {
     "torch.prim.ListUnpack": "{0}",
     "torch.prim.TupleUnpack": "{0}",
@@ -41,12 +43,16 @@ STATEMENTS = {
     "torch.overwrite.tensor.contents": "{1}.copy_({0})",
     "torch.runtime.assert": "assert {0}",
 }
-# They only tell the compiler how dynamic sizes relate.
+# These ops only tell the compiler how dynamic sizes relate, so they are skipped.
 HINTS = ("torch.symbolic_int", "torch.bind_symbolic_shape")
 
 
 class SourceWriter:
-    """With `folder`, the source is for people. Without, it checks each op, and takes its constants from a list."""
+    """Writes a program as a function `forward`.
+
+    With a `folder`, the source is for people to read in repro.py, and large constants are saved in that folder.
+    Without one, the source is for `evaluate`: it checks each op, and reads constants from the list `constants`.
+    """
 
     def __init__(self, program: Program, folder: Path | None = None) -> None:
         self.program = program
@@ -62,7 +68,7 @@ class SourceWriter:
         return "\n".join([f"def forward({', '.join(args)}):", *indented([*lines, f"return [{', '.join(results)}]"])])
 
     def block(self, block: Block, args: list[str]) -> tuple[list[str], list[str]]:
-        """Returns its lines and what it yields."""
+        """Returns the block's lines of source, and an expression for each value that it yields."""
         self.names.update(zip((arg["id"] for arg in block["args"]), args, strict=True))
         *body, last = block["ops"]
         lines = [line for op in body for line in self.op(op)]
@@ -91,7 +97,8 @@ class SourceWriter:
             head = [f"for {counter} in range({operands[0]}):", f"    if not {goes_on}:", "        break"]
             return [assignment([goes_on, *targets], operands[1:]), *head, *body]
         target = f"[{', '.join(targets)}]" if name.endswith("Unpack") else ", ".join(targets)
-        return [f"{target} = {self.expression(op)}" if targets else self.expression(op)]
+        line = f"{target} = {self.expression(op)}" if targets else self.expression(op)
+        return [f"with framework_judges(): {line}" if name in STATEMENTS and not self.folder else line]
 
     def branch(self, block: Block, args: list[str], targets: list[str]) -> list[str]:
         lines, results = self.block(block, args)
@@ -130,16 +137,16 @@ def assignment(targets: list[str], sources: list[str]) -> str:
 
 
 def call_source(name: str, operands: list[str]) -> str:
-    """Tensors go by position and settings by name, as a person would write them."""
+    """Writes a call as a person would: tensors are passed by position, and settings by name."""
     try:
         _, namespace, packet_name, overload = [*name.split("."), "default"][:4]
         packet = getattr(getattr(torch.ops, namespace), packet_name)
         formals = getattr(packet, overload)._schema.arguments
     except (AttributeError, ValueError, RuntimeError):
-        raise RejectedError(f"PyTorch has no op {name}") from None
-    # The program may be someone else's, and a few ops read or write the file that it names.
+        raise UnsupportedError(f"PyTorch has no op {name}") from None
+    # A few ops read or write a file that the program names. They are refused, since the program may be untrusted.
     if any(formal.name == "filename" for formal in formals):
-        raise RejectedError(f"{name} uses a file")
+        raise UnsupportedError(f"{name} uses a file")
     is_clear = overload == "default" and set(packet.overloads()) <= {"default", "out"}
     words: list[str] = []
     can_name = all(not keyword.iskeyword(formal.name) for formal in formals)
@@ -150,7 +157,7 @@ def call_source(name: str, operands: list[str]) -> str:
         enumeration = re.sub(r"Optional\[(.*)]", r"\1", str(formal.real_type))
         names = ENUMERATIONS.get(enumeration, "").split()
         source = f"torch.{names[int(operand)]}" if operand.isdigit() and int(operand) < len(names) else operand
-        # A model that was exported on a GPU still says so.
+        # A model that was exported on a GPU still names that device, but the reference runs on the CPU.
         source = "'cpu'" if enumeration == "Device" and operand != "None" else source
         if not (is_named and formal.has_default_value() and source == repr(formal.default_value)):
             words.append(f"{formal.name}={source}" if is_named else source)
@@ -169,10 +176,9 @@ def to_tensor(array: Array, value: Value) -> Any:
 
 
 def checked(op: str, shapes: list[list[int | None] | None], call: Callable[[], Any]) -> Any:
-    try:
+    """Runs one op, and compares the shapes of its results with those that the program declares."""
+    with framework_judges(op):
         result = call()
-    except Exception as error:
-        raise RejectedError(f"{op}: {error}") from None
     for each, shape in zip(result if len(shapes) > 1 else [result], shapes, strict=False):
         if isinstance(each, torch.Tensor):
             check_shape(op, tuple(each.shape), shape)
@@ -181,7 +187,8 @@ def checked(op: str, shapes: list[list[int | None] | None], call: Callable[[], A
 
 def evaluate(program: Program, inputs: list[Array]) -> list[Array]:
     writer = SourceWriter(program)
-    scope: dict[str, Any] = {"torch": torch, "np": np, "checked": checked, "constants": writer.constants}
+    scope: dict[str, Any] = {"torch": torch, "np": np, "constants": writer.constants}
+    scope |= {"checked": checked, "framework_judges": framework_judges}
     exec(writer.function(), scope)
     with torch.no_grad():
         results = scope["forward"](*map(to_tensor, inputs, program.entry["blocks"][0]["args"]))

@@ -1,4 +1,4 @@
-"""Python source for the values in repro.py."""
+"""Writes numbers and arrays as Python source, for repro.py."""
 
 import math
 from pathlib import Path
@@ -15,7 +15,7 @@ def number_source(value: Any) -> str:
 
 
 def array_source(array: Array, folder: Path, name: str) -> str:
-    """An array that is too large to read is saved in `folder` under `name`."""
+    """Returns an expression for the array. One that is too long to write inline is saved in `folder` as `name`."""
 
     # NumPy prints the fewest digits that give the same value at the array's own precision.
     def source_of(part: Any) -> str:

@@ -1,4 +1,4 @@
-"""A program as mlir-shrink sends it, and the values of its attributes."""
+"""The JSON form in which mlir-shrink sends a program, and the decoding of its attributes into Python values."""
 
 import json
 import re
@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, TypedDict
 
 import numpy as np
+from errors import ObjectionError, UnsupportedError
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -14,7 +15,7 @@ Array = NDArray[Any]
 
 class Type(TypedDict):
     text: str
-    # Both are None unless it is a tensor of known rank. A dynamic dimension is None too.
+    # `shape` and `element` are None unless the type is a tensor of known rank. A dynamic dimension is None too.
     shape: list[int | None] | None
     element: str | None
 
@@ -34,9 +35,9 @@ class Op(TypedDict):
     name: str
     operands: list[Value]
     results: list[Value]
-    # As MLIR prints them, with `⟦start:end⟧` for a large literal that is still in the file.
+    # Each value is the text that MLIR prints. A large literal is replaced by `⟦start:end⟧`, a byte range of `blobFile`.
     attributes: dict[str, str]
-    # One for each region.
+    # One block for each of the op's regions.
     blocks: list[Block]
 
 
@@ -46,12 +47,8 @@ class ProgramData(TypedDict):
     symbols: dict[str, Op]
     resources: dict[str, str]
     blobFile: str | None
-    # The runner's `--parameters` flags.
+    # The values of iree-run-module's `--parameters` flags.
     parameters: list[str]
-
-
-class RejectedError(Exception):
-    """The framework cannot run the program."""
 
 
 PLACEHOLDER = re.compile(r"⟦(\d+):(\d+)⟧")
@@ -62,13 +59,13 @@ STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 DTYPES = {"i1": "bool", "f16": "float16", "f32": "float32", "f64": "float64", "index": "int64"}
 DTYPES |= {"complex<f32>": "complex64", "complex<f64>": "complex128", "cf64": "complex64", "cf128": "complex128"}
 DTYPES |= {f"{sign}i{bits}": f"{sign.strip('s')}int{bits}" for sign in ("", "s", "u") for bits in (8, 16, 32, 64)}
-# NumPy has no bfloat16. A float32 holds every one exactly.
+# NumPy has no bfloat16. A float32 holds every bfloat16 value exactly.
 DTYPES["bf16"] = "float32"
 
 
 def dtype_of(element: str | None) -> np.dtype[Any]:
     if element not in DTYPES:
-        raise RejectedError(f"values of type {element} cannot be passed to it")
+        raise UnsupportedError(f"values of type {element} cannot be passed to it")
     return np.dtype(DTYPES[element])
 
 
@@ -88,11 +85,12 @@ def to_bytes(array: Array, element: str) -> bytes:
 
 
 def check_shape(op: str, shape: tuple[int, ...], declared: list[int | None] | None) -> None:
-    """No verifier checks the shapes of Torch and ONNX ops, so an edit can leave ones that are wrong."""
+    """No MLIR verifier checks the result shapes of Torch and ONNX ops, so an edit can leave a wrong shape behind."""
     if declared is None:
         return
     if len(shape) != len(declared) or any(want not in (None, size) for size, want in zip(shape, declared, strict=True)):
-        raise RejectedError(f"{op} gives the shape {list(shape)}, and the program says {declared}".replace("None", "?"))
+        message = f"{op} gives the shape {list(shape)}, and the program says {declared}"
+        raise ObjectionError(message.replace("None", "?"))
 
 
 def all_ops(ops: list[Op]) -> Iterator[Op]:
@@ -119,13 +117,13 @@ class Program:
         return with_blobs(self.data["text"], self.data["blobFile"]).encode("latin1").decode()
 
     def attribute(self, text: str) -> Any:
-        """A number, a string, an array, or a list of those."""
+        """Decodes an attribute's text into a number, a string, an array, or a list of those."""
         if match := DENSE.fullmatch(text):
             kind, literal, sizes, element = match.groups()
             if kind == "dense":
                 return decode_dense(literal, sizes, element, self.data["blobFile"])
             if literal not in self.data["resources"]:
-                raise RejectedError("the weights were left out of the file")
+                raise UnsupportedError("the weights were left out of the file")
             # A resource starts with four bytes that give its alignment.
             return decode_dense(self.data["resources"][literal], sizes, element, self.data["blobFile"], 4)
         if match := PARAMETER.fullmatch(text):
@@ -140,7 +138,7 @@ class Program:
         return number(literal, element)
 
     def constant(self, op: Op) -> Array | None:
-        """What the op gives, if it is a constant tensor or loads one from a global."""
+        """Returns the op's value if the op is a constant or loads one from a global, and otherwise None."""
         attributes = op["attributes"]
         if op["name"] == "util.global.load":
             attributes = self.symbol(attributes["global"])["attributes"]
@@ -160,13 +158,13 @@ def shape_of(sizes: str) -> list[int]:
 
 def number(literal: str, element: str) -> Any:
     is_float = element.startswith(("f", "bf"))
-    # Infinities and NaNs are printed as their bits.
+    # MLIR prints infinities and NaNs as hexadecimal bit patterns.
     if is_float and literal.startswith("0x"):
         return from_bytes(bytes.fromhex(literal[2:])[::-1], element).item()
     try:
         return float(literal) if is_float else json.loads(literal)
     except ValueError:
-        raise RejectedError(f"the attribute {literal[:80]} cannot be passed to it") from None
+        raise UnsupportedError(f"the attribute {literal[:80]} cannot be passed to it") from None
 
 
 def with_blobs(text: str, path: str | None) -> str:
@@ -178,7 +176,7 @@ def with_blobs(text: str, path: str | None) -> str:
     return PLACEHOLDER.sub(read, text)
 
 
-# Most candidates share their weights.
+# Most candidates of one reduction have the same weights, so decoded weights are cached.
 @lru_cache(maxsize=4096)
 def decode_dense(literal: str, sizes: str, element: str, path: str | None, skipped: int = 0) -> Array:
     literal, shape = with_blobs(literal, path), shape_of(sizes)
@@ -204,7 +202,7 @@ def read_parameter(flags: tuple[str, ...], scope: str, key: str) -> bytes:
                 if entry.is_splat
                 else bytes(entry.file_view)
             )
-    raise RejectedError(f"no --parameters file in --run has the parameter {key}")
+    raise UnsupportedError(f"no --parameters file in --run has the parameter {key}")
 
 
 @lru_cache

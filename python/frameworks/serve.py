@@ -1,8 +1,13 @@
 """serve.py FRAMEWORK: answers mlir-shrink's requests, one line of JSON each, until its input closes.
 
-A framework is a module `in_NAME` with `VERSION`, `CHECK_NEEDS_INPUTS`, and three functions of a program and its inputs:
-`evaluate` gives the results, `check` raises if the program is not legal, and `export` returns the source of a
-function `reference` for repro.py, having written the files that it needs.
+Each framework is a module named `in_NAME`. It defines `VERSION`, `CHECK_NEEDS_INPUTS`, and three functions that take a
+program and its inputs:
+
+- `evaluate` returns the program's results.
+- `check` raises an `ObjectionError` if the program is not legal.
+- `export` returns the source of a function `reference` for repro.py, and writes the files that this function reads.
+
+The module must wrap each call that lets the framework judge the program in `framework_judges` (see errors.py).
 """
 
 import importlib
@@ -15,15 +20,19 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+from errors import ObjectionError, UnsupportedError
 from literals import array_source
-from program import Array, Program, RejectedError, dtype_of, from_bytes, to_bytes
+from program import Array, Program, dtype_of, from_bytes, to_bytes
 
 Json = dict[str, Any]
 MAY_BE_RANDOM = re.compile(r"rand|bernoulli|dropout|multinomial|normal\b|uniform|rng\b", re.IGNORECASE)
 
 
 def read_input(folder: Path, position: int, tensor: Json, element: str | None) -> Array:
-    """The compiler may have narrowed the argument, and the runner does not tell signed from unsigned."""
+    """Reads an input and converts it to `element`, the type that the program declares.
+
+    The stored type can differ: the compiler may narrow an argument, and IREE's runner ignores signedness.
+    """
     own = element if tensor["element"] == "bytes" and element else tensor["element"]
     array = from_bytes((folder / f"input-{position}").read_bytes(), own).reshape(tensor["shape"])
     return array.astype(dtype_of(element or own))
@@ -35,7 +44,7 @@ def evaluate(framework: ModuleType, program: Program, inputs: list[Array]) -> li
         if MAY_BE_RANDOM.search(op["name"]):
             pairs = zip(results, framework.evaluate(program, inputs), strict=True)
             if any(first.tobytes() != second.tobytes() for first, second in pairs):
-                raise RejectedError(f"{op['name']} gives random values")
+                raise UnsupportedError(f"{op['name']} gives random values")
             break
     return results
 
@@ -43,8 +52,8 @@ def evaluate(framework: ModuleType, program: Program, inputs: list[Array]) -> li
 def check(framework: ModuleType, program: Program, inputs: list[Array], are_inputs_made_up: bool) -> Json:
     try:
         framework.check(program, inputs)
-    except Exception:
-        # The fault may lie with the sizes that were made up for dynamic dimensions.
+    except ObjectionError:
+        # The framework may be objecting to the sizes that we made up for dynamic dimensions, not to the program.
         if are_inputs_made_up and framework.CHECK_NEEDS_INPUTS and "?" in program.entry["attributes"]["function_type"]:
             return {"isLegal": False}
         raise
@@ -68,8 +77,16 @@ def answer(framework: ModuleType, request: Json) -> Json:
     return {"shapes": [np.shape(result) for result in results]}
 
 
+def error_reply(error: Exception) -> Json:
+    has_own_message = isinstance(error, ObjectionError | UnsupportedError)
+    return {
+        "error": str(error) if has_own_message else f"{type(error).__name__}: {error}",
+        "isInconclusive": not isinstance(error, ObjectionError),
+    }
+
+
 def main(name: str) -> None:
-    # What a framework prints must not get between the replies.
+    # Replies get a private copy of stdout. Anything that a framework prints goes to stderr, so it cannot corrupt them.
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     framework = importlib.import_module(f"in_{name}")
@@ -78,7 +95,7 @@ def main(name: str) -> None:
         try:
             reply = answer(framework, json.loads(line))
         except Exception as error:
-            reply = {"error": str(error) if isinstance(error, RejectedError) else f"{type(error).__name__}: {error}"}
+            reply = error_reply(error)
         print(json.dumps(reply), file=replies)
 
 

@@ -29,11 +29,14 @@ export interface PythonSource {
 
 export interface Rejection {
   readonly error: string;
-  /** The process gave no answer, so the error says nothing about the program. */
+  /**
+   * The error is not the framework's judgement, so it says nothing about the program. Either the process gave no
+   * answer, or our own Python could not hand the program to the framework.
+   */
   readonly isInconclusive?: boolean;
 }
 
-/** One resident Python with a framework, because importing that can take longer than a compile. */
+/** A Python process that stays alive between requests, because importing a framework can take longer than a compile. */
 export class FrameworkProcess {
   private readonly server: FrameworkServer;
   private readonly oneAtATime = pLimit(1);
@@ -51,7 +54,7 @@ export class FrameworkProcess {
     return this.server.version();
   }
 
-  /** `elements` are the types that the results are wanted in. */
+  /** Runs the program. Each result is converted to the element type at its position in `elements`. */
   evaluate(
     call: FrameworkCall,
     elements: readonly string[],
@@ -72,7 +75,7 @@ export class FrameworkProcess {
     );
   }
 
-  /** Whether the program is legal. It is false without an error where that cannot be told. */
+  /** Asks whether the program is legal. `isLegal` is false if a rejection may be due to made-up input sizes. */
   check(call: FrameworkCall, limits: RequestLimits): Promise<{ isLegal: boolean } | Rejection> {
     return this.request({ action: "check" }, call, limits, (reply: { isLegal: boolean }) =>
       Promise.resolve(reply),
@@ -113,7 +116,8 @@ export class FrameworkProcess {
         limits.signal?.throwIfAborted();
         if (line === undefined) return { error: trouble, isInconclusive: true };
         const reply = JSON.parse(line) as Reply & Partial<Rejection>;
-        return reply.error === undefined ? read(reply, folder) : { error: reply.error };
+        const { error, isInconclusive } = reply;
+        return error === undefined ? read(reply, folder) : { error, isInconclusive };
       }),
     );
   }

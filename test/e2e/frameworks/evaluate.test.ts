@@ -20,7 +20,7 @@ const PROGRAMS = new URL("programs/", import.meta.url);
 const read = (name) => readFileSync(new URL(name, PROGRAMS), "utf8");
 const elementOf = (type) => passedElement(type, new Map());
 
-async function evaluate(process, text, { parameters, seconds, signal } = {}) {
+async function callIn(text, parameters) {
   const { path } = workspace({ "generic.mlir": ireeOpt(text, "--mlir-print-op-generic") });
   const program = parse(await readDocument(path("generic.mlir")));
   const [entry] = publicFunctions(program);
@@ -32,10 +32,12 @@ async function evaluate(process, text, { parameters, seconds, signal } = {}) {
     ),
   );
   const elements = callOf(program, entry.id).results.map(elementOf);
-  const { outputs, error } = await process.evaluate({ program, entry, inputs, parameters }, elements, {
-    seconds,
-    signal,
-  });
+  return { call: { program, entry, inputs, parameters }, elements };
+}
+
+async function evaluate(process, text, { parameters, seconds, signal } = {}) {
+  const { call, elements } = await callIn(text, parameters);
+  const { outputs, error } = await process.evaluate(call, elements, { seconds, signal });
   const valuesOf = (tensor) =>
     Array.from({ length: countOf(tensor.shape) }, (_, i) => elementReader(tensor)(i));
   return error ?? outputs.map((tensor) => valuesOf(tensor).join(" ")).join("; ");
@@ -65,6 +67,84 @@ describe.each(["onnxruntime", "torch", "jax"])("%s", (framework) => {
     });
   });
 });
+
+const TORCH_ASSERT = `func.func @main(%x: !torch.vtensor<[2],f32>) -> !torch.vtensor<[2],f32> {
+  %false = torch.constant.bool false
+  torch.runtime.assert %false, "never true"
+  return %x : !torch.vtensor<[2],f32>
+}`;
+
+const JAX_UNKNOWN_CALL = `func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
+  %y = stablehlo.custom_call @sparkle(%x) : (tensor<2xf32>) -> tensor<2xf32>
+  return %y : tensor<2xf32>
+}`;
+
+const ONNX_WITHOUT_WEIGHTS = `!t = !torch.vtensor<[2],f32>
+func.func @main() -> !t attributes {torch.onnx_meta.opset_version = 17 : si64} {
+  %y = torch.vtensor.literal(dense_resource<__elided__> : tensor<2xf32>) : !t
+  return %y : !t
+}`;
+
+/** For each framework, programs that it rejects itself and programs that never reach it, with the error of each. */
+const ERRORS = {
+  onnxruntime: {
+    objections: [
+      [read("onnxruntime-unknown-op.mlir"), /Sparkle/],
+      [read("onnxruntime-wrong-shape.mlir"), /onnx.Neg gives the shape|InferenceError/],
+    ],
+    inconclusive: [
+      // Our translation expects an opset version.
+      [read("onnxruntime-wrong-shape.mlir").replace(/attributes \{.*?\}/, ""), /^KeyError: /],
+      [
+        read("onnxruntime-wrong-shape.mlir").replace('"onnx.Neg"', '"other.Neg"'),
+        /^other.Neg is not an ONNX op$/,
+      ],
+      [ONNX_WITHOUT_WEIGHTS, /^the weights were left out of the file$/],
+      [read("onnxruntime-parameters.mlir"), /^no --parameters file/],
+    ],
+  },
+  torch: {
+    objections: [
+      [read("torch-illegal-axes.mlir"), /^torch.aten.flip: /],
+      // PyTorch raises an IndexError here, as a bug in our translation could.
+      [read("torch-illegal-axes.mlir").replace("int 0", "int 5"), /^torch.aten.flip: Dimension out of range/],
+      [TORCH_ASSERT, /^AssertionError/],
+    ],
+    inconclusive: [
+      [read("torch-unknown-op.mlir"), /^PyTorch has no op torch.aten.sparkle$/],
+      // Our translation expects this op to have two operands.
+      [
+        read("torch-unknown-op.mlir").replaceAll("aten.sparkle", "overwrite.tensor.contents"),
+        /^IndexError: /,
+      ],
+      [read("torch-parameters.mlir"), /^no --parameters file/],
+    ],
+  },
+  jax: {
+    objections: [[JAX_UNKNOWN_CALL, /^\w+Error: .*sparkle/]],
+    inconclusive: [
+      [read("jax-foreign-op.mlir"), /^math.tanh is not a StableHLO op$/],
+      [read("jax-parameters.mlir"), /^no --parameters file/],
+    ],
+  },
+};
+
+it.for(Object.keys(ERRORS))(
+  "tells %s's objections from our own bugs and limits",
+  async (framework, context) => {
+    if (framework === "torch") needsTorch(context);
+    await inFramework(framework, async (process) => {
+      for (const [side, cases] of Object.entries(ERRORS[framework])) {
+        for (const [text, error] of cases) {
+          const { call, elements } = await callIn(text);
+          const wanted = { error: expect.stringMatching(error), isInconclusive: side === "inconclusive" };
+          expect.soft(await process.check(call, {}), text).toEqual(wanted);
+          expect.soft(await process.evaluate(call, elements, {}), text).toEqual(wanted);
+        }
+      }
+    });
+  },
+);
 
 it("restarts a framework that had to be stopped", () =>
   inFramework("onnxruntime", async (process) => {
