@@ -37,7 +37,10 @@ async function callIn(text, parameters) {
 
 async function evaluate(process, text, { parameters, seconds, signal } = {}) {
   const { call, elements } = await callIn(text, parameters);
-  const { outputs, error } = await process.evaluate(call, elements, { seconds, signal });
+  return textOf(await process.evaluate(call, elements, { seconds, signal }));
+}
+
+function textOf({ outputs, error }) {
   const valuesOf = (tensor) =>
     Array.from({ length: countOf(tensor.shape) }, (_, i) => elementReader(tensor)(i));
   return error ?? outputs.map((tensor) => valuesOf(tensor).join(" ")).join("; ");
@@ -163,13 +166,15 @@ it("starts a framework again that was killed from outside, and leaves no file be
   } = workspace({
     python: `#!/bin/sh\necho $$ > "@WORKSPACE@/pid"\nexec "${PYTHON}" "$@"`,
   });
+  // Preparing the call makes a temporary folder too, which must not be in the one that is checked.
+  const { call, elements } = await callIn(read("onnxruntime-subgraphs.mlir"));
   vi.stubEnv("TMPDIR", tmp);
   onTestFinished(() => vi.unstubAllEnvs());
   await withScope({}, async (scope) => {
     const framework = new FrameworkProcess(frameworkNamed("onnxruntime"), path("python"), scope);
     await framework.version();
     process.kill(Number(readFile("pid")), "SIGKILL");
-    expect(await evaluate(framework, read("onnxruntime-subgraphs.mlir"))).toBe("8 16; -1 -2");
+    expect(textOf(await framework.evaluate(call, elements, {}))).toBe("8 16; -1 -2");
   });
   expect(readdirSync(tmp)).toEqual([]);
 });
