@@ -9,7 +9,7 @@ import { reduceFailure, type FinishedReduction, type StartingPoint } from "./red
 import type { ReductionHooks } from "./reduce/reduction.ts";
 import { resumeFrom } from "./result/resume.ts";
 import { FailureFolder } from "./result/failure-folder.ts";
-import { Results } from "./result/results.ts";
+import { ResultStore } from "./result/store.ts";
 import type { Summary } from "./result/summary.ts";
 import type { Session } from "./session/session.ts";
 import { beforeDeadline } from "./system/scope.ts";
@@ -25,7 +25,7 @@ export class Reproducers {
     private readonly job: Job,
     private readonly session: Session,
     private readonly input: LoadedInput,
-    private readonly results: Results,
+    private readonly results: ResultStore,
     /** Whether the journal can replay an earlier run's search. */
     private readonly canReplay: boolean,
   ) {}
@@ -33,7 +33,7 @@ export class Reproducers {
   static async open(job: Job, session: Session, { input, targets }: Observation): Promise<Reproducers> {
     // No calls so far means that the journal has answered everything. Results of this same run are in it too.
     const canReplay = session.runner.calls === 0 || !session.hasEarlierResults;
-    return new Reproducers(job, session, input, await Results.open(job, session, targets), canReplay);
+    return new Reproducers(job, session, input, await ResultStore.open(job, session, targets), canReplay);
   }
 
   get isEmpty(): boolean {

@@ -1,7 +1,7 @@
 /** A script or a folder of saved compiles may hold one failing compile, or a batch of them. */
 import { basename, resolve } from "node:path";
 import type { BatchResult } from "./batch/batch.ts";
-import type { BatchSummary } from "./batch/summary.ts";
+import type { BatchSummary } from "./result/batch-summary.ts";
 import { captureCompiles } from "./input/script/capture.ts";
 import { passesWhenRepeated, type Compile } from "./input/script/compile.ts";
 import { savedCompiles } from "./input/script/saved-temps.ts";

@@ -2,12 +2,7 @@
 import { basename, join } from "node:path";
 import { replay, type Replay } from "../explain/replay.ts";
 import { requireTrust, type Consent } from "../input/trust.ts";
-import {
-  allCommands,
-  mapCommands,
-  withWithheldValues,
-  type StoredCommands,
-} from "../result/stored-commands.ts";
+import { allCommands, mapCommands, withWithheldValues, type StoredCommands } from "../result/load.ts";
 import { UsageError } from "../system/errors.ts";
 import { which } from "../system/files.ts";
 import { parseFlags } from "../system/flags.ts";

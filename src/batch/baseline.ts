@@ -2,13 +2,13 @@ import { dirname, join, resolve } from "node:path";
 import pLimit from "p-limit";
 import type { Replay } from "../explain/replay.ts";
 import { indexBy } from "../mlir-edit/ir/graph.ts";
-import { areOwnCommands, storedCommandsOf, type StoredCommands } from "../result/stored-commands.ts";
+import { areOwnCommands, storedCommandsOf, type StoredCommands } from "../result/load.ts";
 import { readSummary } from "../result/summary.ts";
 import { UsageError } from "../system/errors.ts";
 import { isDirectory, isFile } from "../system/files.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 import { isKnownAs, type JobFailure } from "./grouping.ts";
-import type { BatchSummary, Bug } from "./summary.ts";
+import type { BatchSummary, Bug } from "../result/batch-summary.ts";
 
 /** A bug, and the folder that has its files, if any has. */
 export interface StoredBug {

@@ -10,7 +10,7 @@ import type { CompilerFinder } from "./compilers.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { covers, groupsOf, idAmong, type JobFailure } from "./grouping.ts";
 import type { BatchJob } from "./job.ts";
-import type { BatchSummary, Bug, JobSummary } from "./summary.ts";
+import type { BatchSummary, Bug, JobSummary } from "../result/batch-summary.ts";
 import { taskId, triageAll, triageTaskOf, type Triaged } from "./triage.ts";
 
 export interface BatchConfig {

@@ -18,10 +18,10 @@ import { readBatch } from "./baseline.ts";
 import { runBatch } from "./batch-run.ts";
 import { compilerFinder } from "./compilers.ts";
 import { discover, numbered } from "./discover.ts";
-import { Dispatcher, type Executor } from "./dispatcher.ts";
+import { Dispatcher, type TaskRunner } from "./dispatcher.ts";
 import type { BatchJob, Defaults } from "./job.ts";
 import { publish } from "./publish.ts";
-import type { BatchSummary } from "./summary.ts";
+import type { BatchSummary } from "../result/batch-summary.ts";
 import { perform } from "./task.ts";
 
 export interface BatchOptions extends ShrinkOptions {
@@ -73,7 +73,7 @@ async function batchOf(
   const baseline = stored && (await trustBaseline(stored, everyJob, options, lookup));
 
   const folder = await openBatchFolder(options.output ?? "batch.shrink", scope, notify);
-  const executor =
+  const taskRunner =
     queue === undefined
       ? inThisProcess(options)
       : await (await import("./queue.ts")).throughQueue(queue, notify, signal);
@@ -84,9 +84,9 @@ async function batchOf(
     lookup,
     budgetSeconds: budgetSeconds - scope.seconds(),
     workFolder: join(folder, STATE_FOLDER, "jobs"),
-    dispatcher: new Dispatcher(executor),
+    dispatcher: new Dispatcher(taskRunner),
     findCompiler: compilerFinder(lookup),
-  }).finally(() => executor.close());
+  }).finally(() => taskRunner.close());
   const published = await publish(folder, summary, bugs);
   if (!options.explain || published.failures.length === 0) return { folder, summary: published };
 
@@ -140,7 +140,7 @@ function inThisProcess({
   jobs = availableCores(),
   signal,
   confirm,
-}: Pick<BatchOptions, "jobs" | "signal" | "confirm">): Executor {
+}: Pick<BatchOptions, "jobs" | "signal" | "confirm">): TaskRunner {
   const pool = new Pool(jobs);
   return {
     slots: () => Promise.resolve(jobs),

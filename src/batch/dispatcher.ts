@@ -5,7 +5,7 @@ import { areUnchanged, writeAtomically } from "../system/files.ts";
 import type { Task, TaskResult } from "./task.ts";
 
 /** Where tasks are done: in this process, or by workers. */
-export interface Executor {
+export interface TaskRunner {
   /** How many tasks to hand it at once. */
   slots(): Promise<number>;
   perform(task: Task): Promise<TaskResult>;
@@ -19,7 +19,7 @@ export class Dispatcher {
   calls = 0;
   reductions = 0;
 
-  constructor(private readonly executor: Executor) {}
+  constructor(private readonly taskRunner: TaskRunner) {}
 
   /** Each task gets an even share of the time until `deadline`, so what the quick ones leave goes to the later ones. */
   async runAll(
@@ -32,7 +32,7 @@ export class Dispatcher {
     try {
       for (const [i, task] of tasks.entries()) {
         let slots: number;
-        while (running.size >= (slots = await this.executor.slots())) {
+        while (running.size >= (slots = await this.taskRunner.slots())) {
           await Promise.race([...running, new Promise((resolve) => setTimeout(resolve, RECOUNT_MS).unref())]);
         }
         const share = ((deadline - performance.now()) / 1000) * Math.min(1, slots / (tasks.length - i));
@@ -60,7 +60,7 @@ export class Dispatcher {
     // A file that the tools read has changed since the job was tried, so its journals and reductions are stale too.
     if (stored) await rm(task.folder, { recursive: true });
     if (seconds <= 0) return { calls: 0, error: "the budget ran out" };
-    const result = await this.executor.perform({
+    const result = await this.taskRunner.perform({
       ...task,
       budgetSeconds: Number.isFinite(seconds) ? seconds : undefined,
     });

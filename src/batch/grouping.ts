@@ -7,7 +7,7 @@ import { topicOf } from "../result/names.ts";
 import type { FailureSummary } from "../result/summary.ts";
 import { hashOf } from "../system/hash.ts";
 import type { BatchJob } from "./job.ts";
-import type { Bug } from "./summary.ts";
+import type { Bug } from "../result/batch-summary.ts";
 import type { Symptom, Task } from "./task.ts";
 
 /** One failure of one job, with the kinds of op in that job. */

@@ -4,7 +4,7 @@ import { withScope } from "../system/scope.ts";
 import { readBatch } from "./baseline.ts";
 import { openBatchFolder, type BatchResult } from "./batch.ts";
 import { publish } from "./publish.ts";
-import { ranked, type BatchSummary } from "./summary.ts";
+import { ranked, type BatchSummary } from "../result/batch-summary.ts";
 
 /** Joins the results of a batch's shards into one. */
 export async function merge(

@@ -1,6 +1,6 @@
 import { cp, mkdir, readdir, readFile, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
-import { markCommandsAsOwn } from "../result/stored-commands.ts";
+import { markCommandsAsOwn } from "../result/load.ts";
 import { writeSummary } from "../result/summary.ts";
 import { FAILURE_FILE } from "../session/edits.ts";
 import {
@@ -13,8 +13,8 @@ import {
 } from "../system/files.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 import type { StoredBug } from "./baseline.ts";
-import { batchJunit, batchMarkdown, batchPage } from "./reports.ts";
-import { ranked, type BatchSummary } from "./summary.ts";
+import { batchJunit, batchMarkdown, batchPage } from "../result/render/batch-reports.ts";
+import { ranked, type BatchSummary } from "../result/batch-summary.ts";
 
 const SHOWN_BYTES = 6000;
 

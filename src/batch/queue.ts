@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { EnvironmentError, messageOf, type Notify } from "../system/errors.ts";
 import { unlessAborted } from "../system/scope.ts";
 import { connect, QUEUE_NAME } from "./connection.ts";
-import type { Executor } from "./dispatcher.ts";
+import type { TaskRunner } from "./dispatcher.ts";
 import type { Task, TaskResult } from "./task.ts";
 
 const POLL_MS = 200;
@@ -12,7 +12,7 @@ const GRACE_SECONDS = 60;
 const OUTAGE_SECONDS = 20;
 
 /** Only tasks and their results go through the queue. Models and reproducers stay in a folder that all machines share. */
-export async function throughQueue(url: string, notify: Notify, signal: AbortSignal): Promise<Executor> {
+export async function throughQueue(url: string, notify: Notify, signal: AbortSignal): Promise<TaskRunner> {
   const { bullmq, redis } = await connect(url, 1000 * OUTAGE_SECONDS);
   const queue = new bullmq.Queue<Task, TaskResult>(QUEUE_NAME, { connection: redis });
   queue.on("error", () => undefined);

@@ -5,7 +5,7 @@
 import { join } from "node:path";
 import type { Command } from "commander";
 import type { BatchOptions, BatchResult } from "../batch/batch.ts";
-import { hasNewBugs, jobCount, type BatchSummary } from "../batch/summary.ts";
+import { hasNewBugs, jobCount, type BatchSummary } from "../result/batch-summary.ts";
 import { JOB_OPTIONS, RUN_OPTIONS } from "../options.ts";
 import { titleOf } from "../result/render/issue.ts";
 import { siteLines } from "../result/sites.ts";
@@ -84,7 +84,7 @@ export function addBatchCommands(program: Command, { command, signal, confirm }:
 }
 
 export async function printBatch({ folder, summary }: BatchResult, json?: boolean): Promise<void> {
-  const { headline, unexplainedJobs } = await import("../batch/reports.ts");
+  const { headline, unexplainedJobs } = await import("../result/render/batch-reports.ts");
   const bugs = [...summary.failures, ...summary.fixed].map((bug) =>
     [
       `${jobCount(bug).padStart(4)}  ${bug.status.padEnd(5)}  ${clip(titleOf(bug), 140)}`,

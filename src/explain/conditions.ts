@@ -11,7 +11,7 @@ import { seededTensor } from "../tensors/seeded.ts";
 import { countOf, elementReader, isPlain, tensorOf } from "../tensors/tensor.ts";
 import { narrowedTypes } from "../toolchains/iree/run-command.ts";
 import { onOtherTargets, targetIn, withFirstFlags } from "../toolchains/pipeline.ts";
-import { verdictOn, within, type StoredReproducer } from "./stored-reproducer.ts";
+import { verdictOn, within, type OpenReproducer } from "./open-reproducer.ts";
 import { variationsOf, type Variant, type Variation } from "./variations.ts";
 
 const SECONDS = 30;
@@ -37,7 +37,7 @@ export interface Twin {
 
 /** The twins are the nearest first. */
 export async function findConditions(
-  stored: StoredReproducer,
+  stored: OpenReproducer,
 ): Promise<{ conditions: string[]; twins: Twin[] }> {
   const { start, context, plan } = stored.config;
   // Stored outputs say nothing about another program.
@@ -73,7 +73,7 @@ const passes = ({ result }: Tried): boolean => result === "passes";
 const listed = (lead: string, items: readonly string[]): string[] =>
   items.length > 0 ? [`${lead} ${[...new Set(items)].join(", ")}`] : [];
 
-async function vary(stored: StoredReproducer, variation: Variation): Promise<Varied> {
+async function vary(stored: OpenReproducer, variation: Variation): Promise<Varied> {
   const { variants, withSize, value } = variation;
   const all = await Promise.all(variants.map((variant) => tryVariant(stored, variant)));
   const tried = all.filter((each) => each !== undefined);
@@ -95,10 +95,7 @@ async function vary(stored: StoredReproducer, variation: Variation): Promise<Var
 }
 
 /** Undefined if no way to make it gives a legal program that passes or shows the failure. */
-async function tryVariant(
-  stored: StoredReproducer,
-  { label, programs }: Variant,
-): Promise<Tried | undefined> {
+async function tryVariant(stored: OpenReproducer, { label, programs }: Variant): Promise<Tried | undefined> {
   const { config, session } = stored;
   const control = new FrameworkControl(config.frameworks, config, stored.folder);
   for (const program of programs.filter((each) => each !== undefined)) {
@@ -161,7 +158,7 @@ function describeFree(findings: readonly Varied[]): string[] {
   ];
 }
 
-async function neededFlags(stored: StoredReproducer): Promise<string[]> {
+async function neededFlags(stored: OpenReproducer): Promise<string[]> {
   const { start, context } = stored.config;
   const optional = start.flags.filter((each) => !context.isEssential?.(each));
   const needed = await within(stored, SECONDS, optional, async (each) => {
@@ -172,7 +169,7 @@ async function neededFlags(stored: StoredReproducer): Promise<string[]> {
 }
 
 /** A failure at run time is not tried on GPUs that this machine may lack. */
-async function otherTargets(stored: StoredReproducer): Promise<string[]> {
+async function otherTargets(stored: OpenReproducer): Promise<string[]> {
   const { config, options } = stored;
   const { pipeline, start, plan } = config;
   const related = plan ? [] : (pipeline[0].toolchain.relatedTargets?.(start.flags, options) ?? []);

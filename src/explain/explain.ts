@@ -10,7 +10,7 @@ import { Recordings } from "../oracle/data/recordings.ts";
 import { Journal } from "../oracle/journal.ts";
 import { Runner } from "../oracle/runner.ts";
 import { issueWithExplanation, pageWithExplanation } from "../result/render/explanation.ts";
-import { missingVariable, storedCommandsOf, withWithheldValues } from "../result/stored-commands.ts";
+import { missingVariable, storedCommandsOf, withWithheldValues } from "../result/load.ts";
 import {
   readSummary,
   storedFailuresAt,
@@ -30,7 +30,7 @@ import { beforeDeadline, withScope, type Scope } from "../system/scope.ts";
 import { attachedFiles, recipeFor } from "../verify/recipe.ts";
 import { findConditions } from "./conditions.ts";
 import { findPassTest } from "./pass-test.ts";
-import { openReproducer, type StoredReproducer } from "./stored-reproducer.ts";
+import { openReproducer, type OpenReproducer } from "./open-reproducer.ts";
 import { requireTrustInResult, wasMadeHereUnmarked } from "./stored-trust.ts";
 import { writtenTwin } from "./twin.ts";
 import { findWorkarounds, type WholeInput } from "./workarounds.ts";
@@ -136,7 +136,7 @@ export async function explainFailures(
 }
 
 async function explainReproducer(
-  stored: StoredReproducer,
+  stored: OpenReproducer,
   input: WholeInput | undefined,
 ): Promise<FailureSummary> {
   const { session, folder, config } = stored;

@@ -25,7 +25,7 @@ import { stageOf } from "../toolchains/index.ts";
 import { testAsWritten } from "../verify/verify.ts";
 import { compileForDump } from "./dump.ts";
 import { nestsOf, passThatMade, tracePasses, type PassRun } from "./pass-trace.ts";
-import type { StoredReproducer } from "./stored-reproducer.ts";
+import type { OpenReproducer } from "./open-reproducer.ts";
 
 /** Such a pass rejects what an earlier one has made. */
 const ONLY_CHECKS = /check|verif|validat/;
@@ -42,7 +42,7 @@ interface Snapshot extends Pick<Explanation, "otherPasses"> {
   readonly pipeline: string;
 }
 
-export async function findPassTest(stored: StoredReproducer): Promise<PassTest> {
+export async function findPassTest(stored: OpenReproducer): Promise<PassTest> {
   const { wanted, printer, pipeline } = stored.config;
   // Only both pipelines together show a miscompile, so the reproducer is its test.
   if (wanted.kind === "miscompile") return { pass: passesOf(stored.summary).join(", ") || undefined };
@@ -68,7 +68,7 @@ const passesIn = (pipeline: string): string[] => parsePipeline(pipeline).map(({ 
 
 /** First the failing pass alone, as MLIR's own crash reproducer gives it, and then ever longer runs of passes. */
 async function* snapshotsOf(
-  stored: StoredReproducer,
+  stored: OpenReproducer,
   printer: Printer,
   trace: () => Promise<PassRun[]>,
 ): AsyncGenerator<Snapshot> {
@@ -100,7 +100,7 @@ async function* snapshotsOf(
 async function crashReproducers({
   config,
   session: { runner },
-}: StoredReproducer): Promise<{ file: string; pipeline: string }[]> {
+}: OpenReproducer): Promise<{ file: string; pipeline: string }[]> {
   const fileIn = (folder: string): string => join(folder, "reproducer.mlir");
   const flags = (folder: string): Flag[] => [
     flag("mlir-disable-threading"),
@@ -119,7 +119,7 @@ async function crashReproducers({
 
 /** Undefined if the `opt` tool does not show the failure on it. */
 async function reduceSnapshot(
-  { config, session, job }: StoredReproducer,
+  { config, session, job }: OpenReproducer,
   printer: Printer,
   { program, pipeline }: Snapshot,
 ): Promise<ReductionState | undefined> {

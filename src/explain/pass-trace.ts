@@ -5,7 +5,7 @@ import { symbolName } from "../mlir-edit/ir/traits.ts";
 import { testOf } from "../oracle/config.ts";
 import { passName } from "../reduce/search/pass-pipeline.ts";
 import { flag, withFlags } from "../system/flags.ts";
-import type { StoredReproducer } from "./stored-reproducer.ts";
+import type { OpenReproducer } from "./open-reproducer.ts";
 
 /** Older releases print `Name (argument)`, and newer ones `Name: argument{options}`. */
 const HEADER =
@@ -29,7 +29,7 @@ export interface PassRun {
 }
 
 /** Every pass that the reproducer goes through, up to the one that fails. */
-export async function tracePasses({ config, session: { runner } }: StoredReproducer): Promise<PassRun[]> {
+export async function tracePasses({ config, session: { runner } }: OpenReproducer): Promise<PassRun[]> {
   const { pipeline, source } = testOf(config, config.start);
   const [first] = pipeline;
   const flags = withFlags(first.flags, [

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Consent } from "../input/trust.ts";
 import { issueWithReleases } from "../result/render/releases.ts";
-import { missingVariable, storedCommandsOf, withWithheldValues } from "../result/stored-commands.ts";
+import { missingVariable, storedCommandsOf, withWithheldValues } from "../result/load.ts";
 import { storedFailuresAt, type FailureSummary } from "../result/summary.ts";
 import { lockStoredResult } from "../session/folder.ts";
 import { EnvironmentError, UsageError, type Notify } from "../system/errors.ts";

@@ -6,7 +6,7 @@ import { Runner } from "../oracle/runner.ts";
 import { fromFile } from "../oracle/source.ts";
 import { storedOutputs } from "../oracle/references/stored-outputs.ts";
 import type { Test } from "../oracle/test.ts";
-import { missingVariable, type StoredCommands } from "../result/stored-commands.ts";
+import { missingVariable, type StoredCommands } from "../result/load.ts";
 import type { FailureSummary } from "../result/summary.ts";
 import { which } from "../system/files.ts";
 import { wordsOf } from "../system/flags.ts";

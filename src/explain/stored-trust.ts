@@ -2,7 +2,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { requireTrust, type Consent } from "../input/trust.ts";
-import { allCommands, areOwnCommands, storedCommandsOf } from "../result/stored-commands.ts";
+import { allCommands, areOwnCommands, storedCommandsOf } from "../result/load.ts";
 import type { FailureSummary } from "../result/summary.ts";
 import { compilerFingerprint } from "../session/fingerprint.ts";
 import { stateFileIn, storedFingerprint } from "../session/folder.ts";

@@ -8,11 +8,11 @@ import type { Case } from "../reduce/search/case.ts";
 import { withoutRunStage } from "../toolchains/pipeline.ts";
 import { recipeFor, withRunLine } from "../verify/recipe.ts";
 import type { Twin } from "./conditions.ts";
-import type { StoredReproducer } from "./stored-reproducer.ts";
+import type { OpenReproducer } from "./open-reproducer.ts";
 
 /** The first of these programs that still passes once it is written as the reproducer is, and how it differs. */
 export async function writtenTwin(
-  { config, session, folder }: StoredReproducer,
+  { config, session, folder }: OpenReproducer,
   twins: readonly Twin[],
 ): Promise<{ document: Document; change: string; diff: string } | undefined> {
   const { printer, options } = config;

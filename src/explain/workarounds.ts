@@ -21,7 +21,7 @@ import { parseRunCommand } from "../toolchains/iree/run-command.ts";
 import { withRunStage } from "../toolchains/iree/run-module.ts";
 import { mapStages, onOtherTargets, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
 import { findTool, isIreeTool, isRelease, siblingOf } from "../toolchains/tools.ts";
-import { verdictOn, within, type StoredReproducer } from "./stored-reproducer.ts";
+import { verdictOn, within, type OpenReproducer } from "./open-reproducer.ts";
 
 const MAX_FLAGS = 70;
 /** While nothing is found, so many are tried however long they take. */
@@ -46,7 +46,7 @@ interface Candidate {
 type Found = Candidate & Pick<Workaround, "valuesChecked">;
 
 export async function findWorkarounds(
-  stored: StoredReproducer,
+  stored: OpenReproducer,
   pass: string | undefined,
   input: WholeInput | undefined,
 ): Promise<Pick<Explanation, "workarounds" | "partialWorkarounds">> {
@@ -81,7 +81,7 @@ export async function findWorkarounds(
   );
 }
 
-async function newestRelease({ summary, job, session }: StoredReproducer): Promise<Candidate | undefined> {
+async function newestRelease({ summary, job, session }: OpenReproducer): Promise<Candidate | undefined> {
   if (!isIreeTool(summary.tool) || !isRelease(summary.compiler)) return undefined;
   try {
     const release = (await listReleases(session.scope)).at(-1);
@@ -106,7 +106,7 @@ async function newestRelease({ summary, job, session }: StoredReproducer): Promi
 }
 
 async function tryOnReproducer(
-  stored: StoredReproducer,
+  stored: OpenReproducer,
   candidate: Candidate,
   valueCheck: () => Promise<Test | undefined>,
 ): Promise<Found | undefined> {
@@ -128,7 +128,7 @@ function valueCheckOf({
   session: { runner },
   job,
   folder,
-}: StoredReproducer): () => Promise<Test | undefined> {
+}: OpenReproducer): () => Promise<Test | undefined> {
   const { start, options, frameworks } = config;
   const find = async (): Promise<Test | undefined> => {
     const call = frameworkCallOf(config, start, folder);
@@ -160,7 +160,7 @@ function valueCheckOf({
 
 /** Those that are not tried on the input are given only if none is known to work there. */
 async function confirmed(
-  { summary, job, session: { scope, notify } }: StoredReproducer,
+  { summary, job, session: { scope, notify } }: OpenReproducer,
   found: readonly Found[],
   input: WholeInput | undefined,
 ): Promise<Pick<Explanation, "workarounds" | "partialWorkarounds">> {

@@ -23,7 +23,7 @@ import { SMALL_PROGRAM } from "../reduce/search/size.ts";
 import { sortEarlyResults } from "../result/early-results.ts";
 import { FailureFolder } from "../result/failure-folder.ts";
 import { previewOf } from "../result/render/preview.ts";
-import { Results } from "../result/results.ts";
+import { ResultStore } from "../result/store.ts";
 import { summaryIn } from "../result/summary.ts";
 import { verifyAndReport } from "../driver.ts";
 import { withInnerSession, type Session } from "../session/session.ts";
@@ -91,7 +91,7 @@ class EarlySearch {
     private readonly job: Job,
     private readonly session: Session,
     private readonly input: ParsedInput,
-    private readonly results: Results,
+    private readonly results: ResultStore,
     private readonly progress: Progress,
   ) {}
 
@@ -105,7 +105,7 @@ class EarlySearch {
     const hasVerdict = !!(await summaryIn(session.folder))?.targets.length;
     const isWanted = (job.quick || !job.run) && !hasVerdict && job.targets.every(canTryPieces);
     if (!isWanted || !isParsed(input) || countOps(input.program) <= SMALL_PROGRAM) return undefined;
-    return new EarlySearch(job, session, input, await Results.open(job, session, []), progress);
+    return new EarlySearch(job, session, input, await ResultStore.open(job, session, []), progress);
   }
 
   /** With `--quick`, it calls `onEnough` after the first reproducer. */

@@ -18,10 +18,10 @@ import { issueText } from "./render/issue.ts";
 import { folderName } from "./names.ts";
 import { frameworkFilesOf } from "./render/python-script.ts";
 import { reproducerOf, type Reproducer } from "./reproducer.ts";
-import type { Results } from "./results.ts";
+import type { ResultStore } from "./store.ts";
 import { reproScript } from "./render/script.ts";
 import { sitesOf } from "./sites.ts";
-import { markCommandsAsOwn } from "./stored-commands.ts";
+import { markCommandsAsOwn } from "./load.ts";
 import type { FailureSummary } from "./summary.ts";
 import { writeZip } from "./render/zip.ts";
 
@@ -56,7 +56,7 @@ export class FailureFolder {
   constructor(
     private readonly job: Job,
     private readonly session: Session,
-    private readonly results: Results,
+    private readonly results: ResultStore,
     private readonly input: LoadedInput,
     position: number,
     finding: Finding,

@@ -17,7 +17,7 @@ export async function interfaceOf(root) {
 }
 
 function typesOf(root) {
-  const files = ["dist/index.d.ts", "dist/batch/summary.d.ts"].map((name) => join(root, name));
+  const files = ["dist/index.d.ts", "dist/result/batch-summary.d.ts"].map((name) => join(root, name));
   const program = ts.createProgram(files, { strict: true, module: ts.ModuleKind.NodeNext, types: ["node"] });
   const checker = program.getTypeChecker();
   const [library, batch] = files.map((file) =>

@@ -4,7 +4,7 @@ import { observe } from "../../src/find/observe.ts";
 import { genericConfig } from "../../src/reduce/config.ts";
 import { Reduction } from "../../src/reduce/reduction.ts";
 import { FailureFolder } from "../../src/result/failure-folder.ts";
-import { Results } from "../../src/result/results.ts";
+import { ResultStore } from "../../src/result/store.ts";
 import { inSession } from "../support/session.ts";
 
 /** Calls `work` with the folder of the input's failure, and the state of its reduction at the start. */
@@ -13,7 +13,7 @@ const withFolder = (work) =>
     const { job, session } = place;
     const { failures, input, targets } = await observe(job, session);
     const { state } = new Reduction(await genericConfig(job, session, failures[0], input), session);
-    const results = await Results.open(job, session, targets);
+    const results = await ResultStore.open(job, session, targets);
     return work({
       ...place,
       state,

@@ -1,12 +1,12 @@
 /** A batch's result as HTML, Markdown and JUnit XML. */
 import { stripVTControlCharacters } from "node:util";
 import junit, { type Builder } from "junit-report-builder";
-import { highlighted } from "../result/render/html/highlight.ts";
-import { markup, page, table as htmlTable, type Markup } from "../result/render/html/markup.ts";
-import { titleOf } from "../result/render/issue.ts";
-import { code, table } from "../result/render/markdown.ts";
-import { clip, plural } from "../system/text.ts";
-import { jobCount, type BatchSummary, type Bug } from "./summary.ts";
+import { highlighted } from "./html/highlight.ts";
+import { markup, page, table as htmlTable, type Markup } from "./html/markup.ts";
+import { titleOf } from "./issue.ts";
+import { code, table } from "./markdown.ts";
+import { clip, plural } from "../../system/text.ts";
+import { jobCount, type BatchSummary, type Bug } from "../batch-summary.ts";
 
 /** GitHub takes a job summary of up to 1 MiB. */
 const MAX_ROWS = 300;

@@ -1,4 +1,4 @@
-import type { FailureSummary, Summary } from "../result/summary.ts";
+import type { FailureSummary, Summary } from "./summary.ts";
 import type { StageKind } from "../toolchains/toolchain.ts";
 
 /** A batch's `summary.json`. Later releases may add fields. */

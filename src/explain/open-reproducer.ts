@@ -12,7 +12,7 @@ import { Journal } from "../oracle/journal.ts";
 import { Runner } from "../oracle/runner.ts";
 import { genericConfig, textConfig, type ReductionConfig } from "../reduce/config.ts";
 import type { Case } from "../reduce/search/case.ts";
-import type { StoredCommands } from "../result/stored-commands.ts";
+import type { StoredCommands } from "../result/load.ts";
 import type { FailureSummary } from "../result/summary.ts";
 import { fingerprintOf } from "../session/fingerprint.ts";
 import { STATE_FOLDER } from "../session/folder.ts";
@@ -38,7 +38,7 @@ import {
 import { REPRO_FILE } from "../verify/recipe.ts";
 
 /** A reproducer from a result folder, loaded and seen to fail again. */
-export interface StoredReproducer {
+export interface OpenReproducer {
   readonly summary: FailureSummary;
   readonly folder: string;
   readonly job: Job;
@@ -57,7 +57,7 @@ export async function openReproducer(
   root: Omit<Session, "runner"> & { readonly pool: Pool },
   given: Pick<ShrinkOptions, "iree" | "python">,
   tools: readonly Tool[],
-): Promise<StoredReproducer | undefined> {
+): Promise<OpenReproducer | undefined> {
   const { scope, pool, notify } = root;
   const folder = join(root.folder, summary.dir);
   const lookup = { cwd: folder, iree: given.iree, notify, scope };
@@ -149,7 +149,7 @@ async function toolFor(
 
 /** Checks a variant of the reproducer for the reproducer's failure. `pipeline` replaces the reproducer's commands. */
 export async function verdictOn(
-  { summary, config, session }: StoredReproducer,
+  { summary, config, session }: OpenReproducer,
   testCase: Case<Module>,
   pipeline = pipelineOf(config.pipeline, testCase),
 ): Promise<Checked["verdict"]> {
@@ -160,7 +160,7 @@ export async function verdictOn(
 
 /** Runs as many tasks at once as there are jobs, in order. Those that are not started within `seconds` are left out. */
 export async function within<T, R>(
-  { session }: StoredReproducer,
+  { session }: OpenReproducer,
   seconds: number | ((position: number) => number),
   items: readonly T[],
   work: (item: T) => Promise<R>,

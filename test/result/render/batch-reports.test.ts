@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { batchJunit, batchMarkdown, batchPage, headline } from "../../src/batch/reports.ts";
-import { ranked } from "../../src/batch/summary.ts";
-import { bug } from "../support/failures.ts";
+import { batchJunit, batchMarkdown, batchPage, headline } from "../../../src/result/render/batch-reports.ts";
+import { ranked } from "../../../src/result/batch-summary.ts";
+import { bug } from "../../support/failures.ts";
 
 const failing = (name, id) => ({
   name,

@@ -18,7 +18,7 @@ import { topicOf } from "./names.ts";
 import { SUMMARY_FORMAT, summaryIn, writeSummary, type FailureSummary, type Summary } from "./summary.ts";
 
 /** The files of the result folder that cover all failures. Each is replaced atomically. */
-export class Results {
+export class ResultStore {
   private readonly failures: Map<string, FailureSummary>;
   /** The side findings of an early search, which this run would not meet again. */
   private readonly earlyFindings: Summary["sideFindings"];
@@ -36,8 +36,8 @@ export class Results {
   }
 
   /** It starts with the failures that an earlier run left in the folder. */
-  static async open(job: Job, session: Session, targets: Summary["targets"]): Promise<Results> {
-    return new Results(job, session, targets, await summaryIn(session.folder));
+  static async open(job: Job, session: Session, targets: Summary["targets"]): Promise<ResultStore> {
+    return new ResultStore(job, session, targets, await summaryIn(session.folder));
   }
 
   summaryOf(dir: string): FailureSummary | undefined {
