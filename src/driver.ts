@@ -1,123 +1,119 @@
-import type { Blocker } from "./find/blockers/blockers.ts";
-import { gatherFacts } from "./explain/facts.ts";
+import { join } from "node:path";
+import type { Found } from "./find/find.ts";
+import type { Blocker, FindingSink, Observation } from "./find/finder.ts";
 import type { Job } from "./input/job.ts";
 import type { LoadedInput } from "./input/load.ts";
-import type { Observation } from "./find/observe.ts";
 import type { Finding } from "./oracle/config.ts";
 import { SideFindings } from "./oracle/side-findings.ts";
-import { reduceFailure, type FinishedReduction, type StartingPoint } from "./reduce/reduce.ts";
+import type { StartingPoint } from "./reduce/reduce.ts";
 import type { ReductionHooks } from "./reduce/reduction.ts";
-import { resumeFrom } from "./result/resume.ts";
 import { FailureFolder } from "./result/failure-folder.ts";
-import { ResultStore } from "./result/store.ts";
-import type { Summary } from "./result/summary.ts";
+import { folderName } from "./result/names.ts";
+import { previewOf } from "./result/render/preview.ts";
+import { resumeFrom } from "./result/resume.ts";
+import { ResultStore, SIDE_FOLDER } from "./result/store.ts";
+import type { FailureSummary, Summary } from "./result/summary.ts";
 import type { Session } from "./session/session.ts";
 import { beforeDeadline } from "./system/scope.ts";
-import { verify } from "./verify/verify.ts";
+import { clip } from "./system/text.ts";
+import { REPRO_FILE } from "./verify/recipe.ts";
 
-/** Takes each failure of a run from its first sighting to a finished folder. */
-export class Reproducers {
+/** The steps that take one finding to a finished folder. They resolve to whether they all ran to their end. */
+export type Steps = (
+  job: Job,
+  session: Session,
+  start: StartingPoint,
+  folder: FailureFolder,
+  hooks: ReductionHooks,
+) => Promise<boolean>;
+
+/** Gives each finding a folder, and takes it through the steps. The command line, the library and a batch all use it. */
+export class Driver implements FindingSink {
   private readonly folders = new Map<Finding, FailureFolder>();
   private readonly sideFindings = new SideFindings();
+  private pieces = 0;
   private isComplete = true;
+  /** Whether the journal can replay an earlier run's search. If it cannot, the search starts from the stored case. */
+  private canReplay = true;
 
-  private constructor(
+  constructor(
     private readonly job: Job,
     private readonly session: Session,
-    private readonly input: LoadedInput,
-    private readonly results: ResultStore,
-    /** Whether the journal can replay an earlier run's search. */
-    private readonly canReplay: boolean,
+    private readonly store: ResultStore,
+    private readonly steps: Steps,
   ) {}
 
-  static async open(job: Job, session: Session, { input, targets }: Observation): Promise<Reproducers> {
-    // No calls so far means that the journal has answered everything. Results of this same run are in it too.
-    const canReplay = session.runner.calls === 0 || !session.hasEarlierResults;
-    return new Reproducers(job, session, input, await ResultStore.open(job, session, targets), canReplay);
+  get wantsPieces(): boolean {
+    return !this.store.hasVerdict;
   }
 
-  get isEmpty(): boolean {
-    return this.folders.size === 0;
+  async addPiece(start: StartingPoint, session: Session, jobs: () => number): Promise<void> {
+    const { job, store } = this;
+    const dir = `${SIDE_FOLDER}/${folderName(this.pieces++, start.finding)}`;
+    const folder = new FailureFolder(job, session, store, start, dir);
+    if (!(await this.steps(job, session, start, folder, { jobs }))) return;
+    await store.finish({ complete: false });
+    const path = join(session.folder, dir, REPRO_FILE);
+    session.notify(
+      [
+        `A piece of the model fails: ${clip(store.summaryOf(dir)?.message ?? "", 200)}`,
+        `\n${await previewOf(path)}\n`,
+        `That reproducer is in ${path}, and Ctrl-C keeps it. Waiting to see whether the whole model fails the same way.`,
+      ].join("\n"),
+    );
   }
 
-  /** The failures are worked on at once, each with an even share of the jobs. */
-  async add(failures: readonly Finding[]): Promise<void> {
-    const { job, session, input, folders, sideFindings } = this;
+  async addInput({ input, failures, targets }: Observation): Promise<void> {
+    const { runner, hasEarlierResults } = this.session;
+    // If no call has been made so far, then the journal has answered everything.
+    this.canReplay = runner.calls === 0 || !hasEarlierResults;
+    const wanted = failures.filter(({ failure }) => !failure.isUnmatched);
+    await this.store.settle(targets, new Map(wanted.map((finding, i) => [folderName(i, finding), finding])));
+    await this.reduce(wanted, input);
+  }
+
+  async addBlocker({ finding, sites, targets }: Blocker, input: LoadedInput): Promise<void> {
+    if (!finding.failure.isUnmatched && !this.folders.has(finding)) await this.reduce([finding], input);
+    await this.folders.get(finding)?.addSites(sites, targets);
+  }
+
+  /** The record of a finding's reproducer, if one has been saved. */
+  summaryOf(finding: Finding): FailureSummary | undefined {
+    return this.store.summaryOf(this.folders.get(finding)?.dir ?? "");
+  }
+
+  async finish({ input, remainder }: Pick<Found, "input" | "remainder">): Promise<Summary> {
+    const { scope } = this.session;
+    const complete = this.isComplete && !(remainder && scope.deadline.aborted);
+    const summary = await this.store.finish({ complete, remainder }, this.sideFindings.all, input.style);
+    scope.signal.throwIfAborted();
+    return summary;
+  }
+
+  /** The findings are worked on at the same time, each with an even share of the jobs. */
+  private async reduce(findings: readonly Finding[], input: LoadedInput): Promise<void> {
+    const { job, session, folders, sideFindings } = this;
     const { scope, runner } = session;
-    const wanted = failures.filter((finding) => !finding.failure.isUnmatched && !folders.has(finding));
-    let unfinished = wanted.length;
+    let unfinished = findings.length;
     const jobs = (): number => Math.ceil(runner.config.pool.jobs / unfinished);
-    const finished = wanted.map(async (finding) => {
-      const folder = new FailureFolder(job, session, this.results, input, folders.size, finding);
+    const finished = findings.map(async (finding) => {
+      const folder = new FailureFolder(
+        job,
+        session,
+        this.store,
+        { finding, input },
+        folderName(folders.size, finding),
+      );
       folders.set(finding, folder);
       sideFindings.exclude(finding.failure);
       const stored = this.canReplay ? undefined : folder.storedCase;
       const resumed =
         stored && (await beforeDeadline(scope, () => resumeFrom(stored, job, session, finding)));
-      const start = resumed ?? { finding, input };
-      return shrinkOne(job, session, start, folder, { jobs, sideFindings }).finally(() => unfinished--);
+      return this.steps(job, session, resumed ?? { finding, input }, folder, { jobs, sideFindings }).finally(
+        () => unfinished--,
+      );
     });
     if (!(await Promise.all(finished.map((each) => scope.track(each)))).every(Boolean))
       this.isComplete = false;
   }
-
-  async addBlocker({ finding, sites, targets }: Blocker): Promise<void> {
-    await this.add([finding]);
-    await this.folders.get(finding)?.addSites(sites, targets);
-  }
-
-  async finish(remainder?: Summary["remainder"]): Promise<Summary> {
-    const { scope } = this.session;
-    const complete = this.isComplete && !(remainder && scope.deadline.aborted);
-    const summary = await this.results.finish(
-      { complete, remainder },
-      this.sideFindings.all,
-      this.input.style,
-    );
-    scope.signal.throwIfAborted();
-    return summary;
-  }
-}
-
-/** Reduces, verifies and reports one failure. Returns whether all of that ran to its end. */
-async function shrinkOne(
-  job: Job,
-  session: Session,
-  start: StartingPoint,
-  folder: FailureFolder,
-  { jobs, sideFindings }: ReductionHooks,
-): Promise<boolean> {
-  const onProgress = folder.onProgress.bind(folder);
-  const reduction = await reduceFailure(job, session, start, { jobs, sideFindings, onProgress });
-  return verifyAndReport(job, session, reduction, folder, jobs);
-}
-
-/** Returns whether it ran to its end. */
-export async function verifyAndReport(
-  job: Job,
-  session: Session,
-  reduction: FinishedReduction,
-  folder: FailureFolder,
-  jobs: ReductionHooks["jobs"],
-): Promise<boolean> {
-  const { scope, runner, warn } = session;
-  if (scope.deadline.aborted && folder.holdsSmallerThan(reduction.state)) return false;
-  if (scope.signal.aborted) return folder.save(reduction.state).then(() => false);
-
-  folder.showProgress("verify", reduction.state);
-  // Testing the whole input again would overrun a budget that has run out already.
-  const shouldVerify = !scope.deadline.aborted || reduction.state.best !== reduction.state.config.start;
-  const verified = shouldVerify
-    ? await verify(reduction, runner, !!job.passes.keep?.includes("names"))
-    : undefined;
-  if (shouldVerify && !verified) {
-    warn(`${folder.dir}: the reproducer did not fail when it was tested once more.`);
-    runner.config.journal.discardStored();
-  }
-
-  const { state } = reduction;
-  await folder.save(state, verified);
-  const hooks = { jobs, onProgress: () => folder.showProgress("dispatch.mlir", state) };
-  await folder.publish(state, await gatherFacts(job, session, state, hooks));
-  return verified !== undefined && !scope.deadline.aborted;
 }

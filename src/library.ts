@@ -1,22 +1,34 @@
-/** A script or a folder of saved compiles may hold one failing compile, or a batch of them. */
+/** The entry of the library and of the main command. A script may hold one failing compile, or a batch of them. */
 import { basename, resolve } from "node:path";
-import type { BatchResult } from "./batch/batch.ts";
-import type { BatchSummary } from "./result/batch-summary.ts";
+import { LimitError } from "./mlir-edit/syntax/limits.ts";
+import { isBatchSummary, type BatchSummary } from "./result/batch-summary.ts";
 import { captureCompiles } from "./input/script/capture.ts";
 import { passesWhenRepeated, type Compile } from "./input/script/compile.ts";
 import { savedCompiles } from "./input/script/saved-temps.ts";
 import { isScriptCommand } from "./input/script/script-command.ts";
 import { validateOptions, type ShrinkOptions } from "./options.ts";
-import { summaryIn } from "./result/summary.ts";
+import { summaryIn, type Summary } from "./result/summary.ts";
 import { forgetCommand, lockResultFolder } from "./session/folder.ts";
 import { hasMarks } from "./session/ownership.ts";
 import { noticesOf } from "./session/session.ts";
 import { compileStoreIn, storeCapture, storedCompiles } from "./session/stored-capture.ts";
-import { shrinkWithin, type ShrinkResult } from "./shrink.ts";
-import { EnvironmentError, NoMatchError, NothingFailsError } from "./system/errors.ts";
+import { shrinkProgram } from "./shrink.ts";
+import { EnvironmentError, NoMatchError, NothingFailsError, UsageError } from "./system/errors.ts";
 import { withScope, type Scope } from "./system/scope.ts";
 
-export async function shrinkAny(given: ShrinkOptions): Promise<ShrinkResult | BatchResult> {
+export interface ShrinkResult {
+  /** The result folder's absolute path. */
+  readonly folder: string;
+  readonly summary: Summary;
+  /** Present if a script had several failing compiles, which were run as a batch. `summary.failures` are its bugs. */
+  readonly batch?: BatchSummary;
+}
+
+/**
+ * Reduces a failing program, or the failing compiles of a script, to one reproducer for each distinct failure.
+ * Rejects with a `UsageError` for bad input, and with a `NothingFailsError` if there is no failure.
+ */
+export async function shrink(given: ShrinkOptions): Promise<ShrinkResult> {
   const options = validateOptions(given);
   const { input, command, iree } = options;
   const { notify } = noticesOf(options.onEvent);
@@ -26,15 +38,21 @@ export async function shrinkAny(given: ShrinkOptions): Promise<ShrinkResult | Ba
     const mayBeSaved = input !== undefined && !command;
     if (mayBeSaved)
       compiles = await savedCompiles(resolve(cwd, input), options, { scope, notify, cwd, iree });
-    if (compiles.length === 0 && !(await isScriptCommand(options))) return shrinkWithin(options, scope);
+    if (compiles.length === 0 && !(await isScriptCommand(options))) return shrinkProgram(options, scope);
 
     const output = resolve(cwd, options.output ?? defaultFolder(options));
     if (compiles.length === 0) compiles = await compilesOfScript(options, output, scope);
     const [only, ...others] = compiles;
-    if (only && others.length === 0) return shrinkWithin({ ...options, ...only, output }, scope);
+    if (only && others.length === 0) return shrinkProgram({ ...options, ...only, output }, scope);
     const { batchOfCompiles } = await import("./batch/batch.ts");
-    return batchOfCompiles(compiles, { ...options, output, notify, signal: scope.signal }, scope);
+    const { folder, summary } = await batchOfCompiles(
+      compiles,
+      { ...options, output, notify, signal: scope.signal },
+      scope,
+    );
+    return { folder, summary: { ...summary, targets: [], sideFindings: [] }, batch: summary };
   }).catch((error: unknown) => {
+    if (error instanceof LimitError) throw new UsageError(`Cannot reduce this: ${error.message}.`);
     const failed = compiles.find(({ hasFailed }) => hasFailed);
     const hasPassed = error instanceof NothingFailsError && !(error instanceof NoMatchError);
     throw failed && hasPassed ? new EnvironmentError(passesWhenRepeated(failed.name)) : error;
@@ -71,8 +89,11 @@ async function compilesOfScript(
 async function goesOnWithRun({ all, explain }: ShrinkOptions, folder: string): Promise<boolean> {
   const summary = await summaryIn(folder);
   if (!summary?.complete) return true;
-  const jobs = "jobs" in summary ? (summary.jobs as BatchSummary["jobs"]) : [summary];
+  const jobs = jobsIn(summary);
   const hasAll = jobs.some(({ remainder }) => remainder);
   const isExplained = summary.failures.some(({ explanation }) => explanation);
   return (!!all && !hasAll) || (!!explain && !isExplained);
 }
+
+const jobsIn = (summary: Summary | BatchSummary): readonly Pick<Summary, "remainder">[] =>
+  isBatchSummary(summary) ? summary.jobs : [summary];

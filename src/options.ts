@@ -42,7 +42,7 @@ const size = optionOf(limit, "size");
 // In YAML without quotes, the release 3.10 would be the number 3.1.
 const release = optionOf(z.string("Give a release or a folder, in quotes."));
 
-/** What defines a job. A batch applies these to each of its jobs, whose ids depend on this order. */
+/** What defines a job. A batch applies these options to each of its jobs. */
 export const JOB_OPTIONS = {
   /** The command that fails, word by word. */
   command: z.array(z.string()).readonly(),
@@ -67,7 +67,7 @@ export const JOB_OPTIONS = {
   all: toggle("--all", "also find the failures that the first one hides"),
 };
 
-/** These apply to a single reduction, or to a batch as a whole. */
+/** These options apply to a single reduction, or to a batch as a whole. */
 export const RUN_OPTIONS = {
   output: text("-o, --output <dir>", "result folder; the same folder resumes"),
   jobs: count("-j, --jobs <n>", "parallel calls (default: the number of cores)"),

@@ -1,67 +1,78 @@
-import { findBlockers } from "./find/blockers/blockers.ts";
-import { tryWithEarlySearch } from "./find/early-search.ts";
+/** The steps of a run: prepare, find, and then for each finding reduce, verify and render. */
+
+import { Driver, type Steps } from "./driver.ts";
 import { explainFailures } from "./explain/explain.ts";
-import { prepare, type Job } from "./input/job.ts";
-import { LimitError } from "./mlir-edit/syntax/limits.ts";
-import { observe, type Observation } from "./find/observe.ts";
+import { gatherFacts } from "./explain/facts.ts";
+import { findFailures } from "./find/find.ts";
 import { nothingMatches } from "./find/whole-input.ts";
-import { validateOptions, type ShrinkOptions } from "./options.ts";
-import { summaryIn, type Summary } from "./result/summary.ts";
-import { Reproducers } from "./driver.ts";
+import { prepare } from "./input/job.ts";
+import type { ShrinkOptions } from "./options.ts";
+import { reduceFailure } from "./reduce/reduce.ts";
+import { ResultStore } from "./result/store.ts";
+import type { Summary } from "./result/summary.ts";
 import { saveOrigin } from "./session/origin.ts";
-import { openSession, type Session } from "./session/session.ts";
-import { UsageError } from "./system/errors.ts";
-import { withScope, type Scope } from "./system/scope.ts";
+import { openSession } from "./session/session.ts";
+import { NothingFailsError, UsageError } from "./system/errors.ts";
+import type { Scope } from "./system/scope.ts";
+import { verify } from "./verify/verify.ts";
 
-export interface ShrinkResult {
-  /** The result folder's absolute path. */
-  readonly folder: string;
-  readonly summary: Summary;
-}
+/** Reduces the failures of one program. The options must be valid. */
+export async function shrinkProgram(
+  options: ShrinkOptions,
+  scope: Scope,
+): Promise<{ folder: string; summary: Summary }> {
+  const job = await prepare(options, scope);
+  const session = await openSession(job, scope, options);
+  const store = await ResultStore.open(job, session);
+  const driver = new Driver(job, session, store, shrinkFinding);
+  // A reproducer that is written again would otherwise lose its explanation.
+  const explains = options.explain ?? store.isExplained;
+  await saveOrigin(session.folder, job, options);
 
-/**
- * Reduces a failing program to one reproducer for each of its distinct failures.
- * Rejects with a `UsageError` for bad input, and with a `NothingFailsError` if there is no failure.
- */
-export async function shrink(given: ShrinkOptions): Promise<ShrinkResult> {
-  const options = validateOptions(given);
-  return withScope(options, (scope) => shrinkWithin(options, scope));
-}
-
-/** The options must be valid. */
-export async function shrinkWithin(options: ShrinkOptions, scope: Scope): Promise<ShrinkResult> {
-  try {
-    const job = await prepare(options, scope);
-    const session = await openSession(job, scope, options);
-    const observation = await observe(job, session, tryWithEarlySearch);
-    await saveOrigin(session.folder, job, options);
-    // A reproducer that is written again would otherwise lose its explanation.
-    const explains = options.explain ?? (await isExplained(session.folder));
-    const reduced = await reduceAll(job, session, observation);
-    const summary = explains
-      ? await explainFailures(reduced.failures, session, { python: options.python }, job)
-      : reduced;
-    return { folder: session.folder, summary };
-  } catch (error) {
-    throw error instanceof LimitError ? new UsageError(`Cannot reduce this: ${error.message}.`) : error;
-  }
-}
-
-async function reduceAll(job: Job, session: Session, observation: Observation): Promise<Summary> {
-  const reproducers = await Reproducers.open(job, session, observation);
-  await reproducers.add(observation.failures);
-
-  const { blockers, remainder } = await findBlockers(job, session, observation, (each) =>
-    reproducers.addBlocker(each),
-  );
-  if (reproducers.isEmpty && !session.scope.deadline.aborted)
+  const found = await findFailures(job, session, driver).catch(async (error: unknown) => {
+    // The input passes or is refused, so what its pieces have shown is not the model's failure.
+    if (error instanceof NothingFailsError || error instanceof UsageError) await store.discardPieces();
+    throw error;
+  });
+  const failures = found.blockers.map(({ finding }) => finding.failure);
+  if (failures.every(({ isUnmatched }) => isUnmatched) && !scope.deadline.aborted)
     throw nothingMatches(
       job,
-      blockers.map(({ finding }) => finding.failure.message),
+      failures.map(({ message }) => message),
     );
-  return reproducers.finish(remainder);
+
+  const summary = await driver.finish(found);
+  return {
+    folder: session.folder,
+    summary: explains
+      ? await explainFailures(summary.failures, session, { python: options.python }, job)
+      : summary,
+  };
 }
 
-async function isExplained(folder: string): Promise<boolean> {
-  return (await summaryIn(folder))?.failures.some(({ explanation }) => explanation) ?? false;
-}
+export const shrinkFinding: Steps = async (job, session, start, folder, hooks) => {
+  const { scope, runner, warn } = session;
+  const reduction = await reduceFailure(job, session, start, {
+    ...hooks,
+    onProgress: folder.onProgress.bind(folder),
+  });
+  if (scope.deadline.aborted && folder.holdsSmallerThan(reduction.state)) return false;
+  if (scope.signal.aborted) return folder.save(reduction.state).then(() => false);
+
+  folder.showProgress("verify", reduction.state);
+  // Testing the whole input again would overrun a budget that has run out already.
+  const shouldVerify = !scope.deadline.aborted || reduction.state.best !== reduction.state.config.start;
+  const verified = shouldVerify
+    ? await verify(reduction, runner, !!job.passes.keep?.includes("names"))
+    : undefined;
+  if (shouldVerify && !verified) {
+    warn(`${folder.dir}: the reproducer did not fail when it was tested once more.`);
+    runner.config.journal.discardStored();
+  }
+
+  const { state } = reduction;
+  await folder.save(state, verified);
+  const onProgress = (): void => folder.showProgress("dispatch.mlir", state);
+  await folder.publish(await gatherFacts(job, session, state, { jobs: hooks.jobs, onProgress }));
+  return verified !== undefined && !scope.deadline.aborted;
+};

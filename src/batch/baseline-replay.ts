@@ -1,19 +1,18 @@
 /** Tries the reproducers of a baseline with today's compiler. A baseline is a file, so its commands are not the user's. */
 import { basename, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { replay, type Replay } from "../explain/replay.ts";
-import { requireTrust, type Consent } from "../input/trust.ts";
-import { allCommands, mapCommands, withWithheldValues, type StoredCommands } from "../result/load.ts";
+import { objectionTo, requireTrust, type Consent } from "../input/trust.ts";
+import { allCommands, settingsOf, withOwnFiles, type StoredCommands } from "../result/load.ts";
 import { UsageError } from "../system/errors.ts";
 import { which } from "../system/files.ts";
 import { parseFlags } from "../system/flags.ts";
-import type { Variables } from "../system/process.ts";
 import type { Scope } from "../system/scope.ts";
 import { splitWords } from "../system/shell.ts";
 import { parseCommandLine, runLineOf } from "../toolchains/command-line.ts";
 import type { Command } from "../toolchains/command.ts";
 import { parseRunCommand } from "../toolchains/iree/run-command.ts";
-import { describesCall } from "../toolchains/iree/run-module.ts";
-import { withAbsolutePaths, withLocalPaths } from "../toolchains/paths.ts";
+import { withAbsolutePaths } from "../toolchains/paths.ts";
 import type { ToolLookup } from "../toolchains/tools.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 import type { StoredBug } from "./baseline.ts";
@@ -42,24 +41,25 @@ export async function trustBaseline(
       ...bug.jobs.flatMap((name) => commandsByJob.get(name) ?? []),
       ...[...commandsByJob.values()].flat(),
     ];
-    const commands = withOwnFiles({ ...stored, reference: [] }, own);
-    if (!isTrusted) {
+    const commands = withOwnFiles(stored, own);
+    const runs = own.some(({ program }) => basename(program) === "iree-run-module");
+    const found = {
+      source: `The command of the baseline's bug ${bug.id}`,
+      program: join(folder, REPRO_FILE),
       // A run only feeds the stored inputs, so those need no consent where the jobs are run too.
-      const call = {
-        program: "iree-run-module",
-        env: {},
-        flags: commands.run?.flags.filter(describesCall) ?? [],
-      };
-      const runs = own.some(({ program }) => basename(program) === call.program);
-      const found = {
-        source: `The command of the baseline's bug ${bug.id}`,
-        program: join(folder, REPRO_FILE),
-        commands: allCommands(commands),
-        own: runs ? [...own, call] : own,
-      };
-      await requireTrust(found, consent, lookup);
-    }
-    trusted.push({ bug, folder, commands, isTrusted });
+      commands: runs ? settingsOf(commands) : allCommands({ ...commands, reference: [] }),
+      own,
+    };
+    if (!isTrusted) await requireTrust(found, consent, lookup);
+    // A bug whose stored commands say no more than the user's own commands is the user's own from now on.
+    const flagsOf = (each: StoredCommands): unknown => allCommands(each).map(({ flags }) => flags);
+    const isAsStored = stored.reference.length === 0 && isDeepStrictEqual(flagsOf(stored), flagsOf(commands));
+    trusted.push({
+      bug,
+      folder,
+      commands,
+      isTrusted: isTrusted || (isAsStored && !(await objectionTo(found, lookup))),
+    });
   }
   return trusted;
 }
@@ -73,25 +73,12 @@ export async function replayBaselineBug(
   const job = jobs.find(({ name }) => bug.jobs.includes(name)) ?? jobs[0];
   try {
     if (folder !== undefined && commands && job)
-      return await replay({ failure: bug, folder, commands }, (await findCompiler(job)).tool, scope);
+      return await replay({ summary: bug, folder, commands }, (await findCompiler(job)).tool, scope);
   } catch {
     // If the baseline's folder is damaged or the budget has run out, the bug's jobs decide whether it is fixed.
     scope.signal.throwIfAborted();
   }
   return { fares: "not comparable", calls: 0 };
-}
-
-/** Puts the user's own programs, files and secret values in place of those that the stored commands name. */
-function withOwnFiles(stored: StoredCommands, own: readonly Command[]): StoredCommands {
-  const values = own.reduceRight<Variables>((all, { env }) => ({ ...all, ...env }), {});
-  return mapCommands(withWithheldValues(stored, values), (command) => {
-    const alike = own.filter(({ program }) => basename(program) === command.program);
-    const flags = withLocalPaths(
-      command.flags,
-      alike.flatMap((each) => each.flags),
-    );
-    return { ...command, program: alike[0]?.program ?? command.program, flags };
-  });
 }
 
 /** The commands that a job runs, with absolute paths. A job whose commands cannot be read has none. */

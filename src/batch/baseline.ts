@@ -2,7 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import pLimit from "p-limit";
 import type { Replay } from "../explain/replay.ts";
 import { indexBy } from "../mlir-edit/ir/graph.ts";
-import { areOwnCommands, storedCommandsOf, type StoredCommands } from "../result/load.ts";
+import { areOwnCommands, loadReproducer, type StoredCommands } from "../result/load.ts";
 import { readSummary } from "../result/summary.ts";
 import { UsageError } from "../system/errors.ts";
 import { isDirectory, isFile } from "../system/files.ts";
@@ -27,7 +27,7 @@ export async function readBatch(path: string): Promise<{ summary: BatchSummary; 
     throw new UsageError(`${file} is the summary of one reduction, not of a batch.`);
   const bugs = await pLimit(1).map(summary.failures, async (bug) => {
     const folder = resolve(dirname(file), bug.dir);
-    const commands = await storedCommandsOf(bug, folder).catch(() => undefined);
+    const commands = (await loadReproducer(dirname(file), bug).catch(() => undefined))?.commands;
     const isTrusted = commands && areOwnCommands(dirname(file), commands);
     return { bug, folder: isFile(join(folder, REPRO_FILE)) ? folder : undefined, commands, isTrusted };
   });

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { SUMMARY_FORMAT } from "../result/summary.ts";
+import { indexBy } from "../mlir-edit/ir/graph.ts";
+import { SUMMARY_FORMAT, type FailureSummary } from "../result/summary.ts";
 import { withoutLocalPaths } from "../system/local-paths.ts";
 import { plural } from "../system/text.ts";
 import type { InstallContext } from "../toolchains/iree/install.ts";
@@ -11,6 +12,7 @@ import type { Dispatcher } from "./dispatcher.ts";
 import { covers, groupsOf, idAmong, type JobFailure } from "./grouping.ts";
 import type { BatchJob } from "./job.ts";
 import type { BatchSummary, Bug, JobSummary } from "../result/batch-summary.ts";
+import type { Task, TaskResult } from "./task.ts";
 import { taskId, triageAll, triageTaskOf, type Triaged } from "./triage.ts";
 
 export interface BatchConfig {
@@ -77,22 +79,31 @@ async function reduceGroups(
   const { dispatcher } = config;
   const { notify } = config.lookup;
   if (groups.length === 0) return { bugs: [], complete: true };
-  const tasks = groups
-    .flatMap((group) => group.slice(0, 1))
-    .map(({ task, symptom: { identity } }) => ({
-      ...task,
-      id: taskId(task.id, identity),
-      failure: identity,
-    }));
-  notify(`Reducing ${plural(tasks.length, "failure")}`);
-  const results = await dispatcher.runAll(tasks, deadline, ({ job }, { reduced, error }) => {
-    const ops = reduced?.failure.ops;
-    notify(`${job.name}: ${ops ? `${plural(ops.before, "op")} -> ${ops.after}` : `not reduced: ${error}`}`);
-  });
+  const firsts = groups.flatMap((group) => group.slice(0, 1));
+  // With --all, finding one failure means finding all that come before it, so a job's failures share one task.
+  const shares = [...indexBy(firsts, (each) => [each.job.all ? each.task : each]).values()];
+  notify(`Reducing ${plural(firsts.length, "failure")}`);
+  const results = await dispatcher.runAll(
+    shares.flatMap(reductionTaskOf),
+    deadline,
+    (task, { reproducers, error }) => {
+      for (const identity of task.failures ?? []) {
+        const ops = reproducers?.byIdentity[identity]?.ops;
+        const outcome = ops
+          ? `${plural(ops.before, "op")} -> ${ops.after}`
+          : `not reduced: ${error ?? "it did not show again in time"}`;
+        notify(`${task.job.name}: ${outcome}`);
+      }
+    },
+  );
+  const resultOf = (first: JobFailure | undefined): TaskResult["reproducers"] =>
+    first && results[shares.findIndex((share) => share.includes(first))]?.reproducers;
+  const recordOf = (first: JobFailure | undefined): FailureSummary | undefined =>
+    resultOf(first)?.byIdentity[first?.symptom.identity ?? ""];
 
   const bugs: MatchedBug[] = [];
-  const uncovered = groups.map(([first, ...others], i) => {
-    const { failure, output = "" } = results[i]?.reduced ?? {};
+  const uncovered = groups.map(([first, ...others]) => {
+    const [failure, output] = [recordOf(first), resultOf(first)?.output ?? ""];
     if (!first || !failure) return others;
     const id = idAmong(
       [...earlier, ...bugs].map(({ bug }) => bug),
@@ -114,8 +125,16 @@ async function reduceGroups(
     config,
     deadline,
   );
-  const complete = rest.complete && results.every(({ reduced }) => reduced?.complete);
+  const complete = rest.complete && firsts.every((first) => recordOf(first) && resultOf(first)?.complete);
   return { bugs: [...bugs, ...rest.bugs], complete };
+}
+
+/** The task that reduces these failures, which are all of one job. */
+function reductionTaskOf(failures: readonly JobFailure[]): Task[] {
+  const identities = failures.map(({ symptom }) => symptom.identity).sort();
+  return failures
+    .slice(0, 1)
+    .map(({ task }) => ({ ...task, id: taskId(task.id, ...identities), failures: identities }));
 }
 
 function withItsJobs({ bug, folder, isTrusted, failures }: MatchedBug): StoredBug {

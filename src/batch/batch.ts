@@ -4,7 +4,7 @@ import { explainStored } from "../explain/explain.ts";
 import type { Compile } from "../input/script/compile.ts";
 import { requireTrust, type Consent } from "../input/trust.ts";
 import { JOB_OPTIONS, type ShrinkOptions } from "../options.ts";
-import { storedFailuresAt } from "../result/summary.ts";
+import { storedFailuresAt } from "../result/load.ts";
 import { keepEditedFiles } from "../session/edits.ts";
 import { lockResultFolder, STATE_FOLDER } from "../session/folder.ts";
 import { UsageError, type Notify } from "../system/errors.ts";
@@ -77,6 +77,7 @@ async function batchOf(
     queue === undefined
       ? inThisProcess(options)
       : await (await import("./queue.ts")).throughQueue(queue, notify, signal);
+  const findCompiler = compilerFinder(lookup);
   const { summary, bugs } = await runBatch({
     jobs,
     baseline,
@@ -85,7 +86,7 @@ async function batchOf(
     budgetSeconds: budgetSeconds - scope.seconds(),
     workFolder: join(folder, STATE_FOLDER, "jobs"),
     dispatcher: new Dispatcher(taskRunner),
-    findCompiler: compilerFinder(lookup),
+    findCompiler,
   }).finally(() => taskRunner.close());
   const published = await publish(folder, summary, bugs);
   if (!options.explain || published.failures.length === 0) return { folder, summary: published };
@@ -93,7 +94,11 @@ async function batchOf(
   const onEvent = (event: ShrinkEvent): void =>
     void ("message" in event && event.type !== "detail" && notify(event.message));
   const { failures } = await storedFailuresAt(folder);
-  const explained = await explainStored(folder, failures, { ...options, onEvent }, scope);
+  const compilers = await Promise.allSettled(jobs.map(findCompiler));
+  const tools = [
+    ...new Set(compilers.flatMap((each) => (each.status === "fulfilled" ? each.value.tool : []))),
+  ];
+  const explained = await explainStored(folder, failures, { ...options, onEvent, tools }, scope);
   return { folder, summary: { ...published, failures: explained.failures as BatchSummary["failures"] } };
 }
 

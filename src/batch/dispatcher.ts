@@ -6,7 +6,7 @@ import type { Task, TaskResult } from "./task.ts";
 
 /** Where tasks are done: in this process, or by workers. */
 export interface TaskRunner {
-  /** How many tasks to hand it at once. */
+  /** How many tasks the runner can take at once. */
   slots(): Promise<number>;
   perform(task: Task): Promise<TaskResult>;
   close(): Promise<void>;
@@ -56,20 +56,20 @@ export class Dispatcher {
   private async runOne(task: Task, seconds: number): Promise<TaskResult> {
     const file = join(task.folder, `${task.id}.json`);
     const stored = existsSync(file) ? (JSON.parse(readFileSync(file, "utf8")) as TaskResult) : undefined;
-    if (stored && (task.failure !== undefined || areUnchanged(stored.stamps ?? {}))) return stored;
+    if (stored && (task.failures ? stored.reproducers : areUnchanged(stored.stamps ?? {}))) return stored;
     // A file that the tools read has changed since the job was tried, so its journals and reductions are stale too.
-    if (stored) await rm(task.folder, { recursive: true });
+    if (stored && !task.failures) await rm(task.folder, { recursive: true });
     if (seconds <= 0) return { calls: 0, error: "the budget ran out" };
     const result = await this.taskRunner.perform({
       ...task,
       budgetSeconds: Number.isFinite(seconds) ? seconds : undefined,
     });
     this.calls += result.calls;
-    this.reductions += Number(task.failure !== undefined);
-    if (result.error === undefined && result.reduced?.complete !== false) {
+    this.reductions += task.failures?.length ?? 0;
+    if (result.error === undefined && result.reproducers?.complete !== false) {
       await mkdir(task.folder, { recursive: true });
       await writeAtomically(file, JSON.stringify(result));
-    } else if (task.failure !== undefined) {
+    } else if (task.failures) {
       // The failure may have been a one-off, so the next run asks again whether the job fails.
       await rm(join(task.folder, `${basename(task.folder)}.json`), { force: true });
     }

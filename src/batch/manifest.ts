@@ -24,7 +24,7 @@ const {
   all,
 } = OPTIONS;
 
-/** A command may also be one string, and a regular expression is its source. Job ids depend on this order. */
+/** A command may also be one string, and a regular expression is given as its source. */
 const settings = {
   command: z.union([z.string(), OPTIONS.command]),
   ...{ targets, iree, run, against, againstRun },

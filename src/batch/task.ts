@@ -1,23 +1,24 @@
 /** The two pieces of work that a batch hands out, to this process or to a worker. Both are plain data in and out. */
 import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
-import { findBlockers, type Blocker } from "../find/blockers/blockers.ts";
-import { prepare } from "../input/job.ts";
+import { basename, join } from "node:path";
+import { Driver } from "../driver.ts";
+import { findFailures, type Found } from "../find/find.ts";
+import type { Blocker } from "../find/finder.ts";
+import { prepare, type Job } from "../input/job.ts";
 import type { LoadedInput } from "../input/load.ts";
 import { passesWhenRepeated } from "../input/script/compile.ts";
 import type { Consent } from "../input/trust.ts";
 import { kindOf } from "../mlir-edit/ir/traits.ts";
 import { blamedKind, significantKinds } from "../mlir-edit/module.ts";
-import { observe } from "../find/observe.ts";
-import { tryEveryTarget } from "../find/whole-input.ts";
 import { validateOptions } from "../options.ts";
 import { blameIn } from "../oracle/blame.ts";
 import { identityOf, type Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
+import { ResultStore } from "../result/store.ts";
 import type { FailureSummary, Summary } from "../result/summary.ts";
-import { Reproducers } from "../driver.ts";
 import { journalIn } from "../session/folder.ts";
-import { openSession } from "../session/session.ts";
+import { openSession, type Session } from "../session/session.ts";
+import { shrinkFinding } from "../shrink.ts";
 import { messageOf, NoMatchError, NothingFailsError } from "../system/errors.ts";
 import { stampsOfFiles, type Stamps } from "../system/files.ts";
 import type { Pool } from "../system/pool.ts";
@@ -25,14 +26,14 @@ import { withScope } from "../system/scope.ts";
 import type { BatchJob } from "./job.ts";
 
 export interface Task {
-  /** Equal for the same work on the same input with the same compiler. */
+  /** The id is equal for the same work on the same input with the same compiler. */
   readonly id: string;
   readonly job: BatchJob;
   /** All tasks of one job share this folder, and read each other's journals in it. */
   readonly folder: string;
-  /** The identity of the failure to reduce. Without it, the job is only tried. */
-  readonly failure?: string;
-  /** The version of the compiler that it is meant for. */
+  /** The identities of the failures to reduce. Without them, the job is only tried. */
+  readonly failures?: readonly string[];
+  /** The version of the compiler that the task is meant for. */
   readonly version: string;
   readonly budgetSeconds?: number;
   /** `--trust` is not part of the job, so that adding it repeats no work. */
@@ -43,7 +44,7 @@ export interface Task {
 export interface Symptom extends Pick<Failure, "stage" | "kind" | "key" | "message" | "symbols" | "frames"> {
   readonly identity: string;
   readonly targets: readonly string[];
-  /** The kind of op that its location points at. */
+  /** The kind of op that the failure's location points at. */
   readonly blamed?: string;
   readonly hasStack: boolean;
   readonly seconds: number;
@@ -51,16 +52,16 @@ export interface Symptom extends Pick<Failure, "stage" | "kind" | "key" | "messa
 
 export interface TaskResult {
   readonly calls: number;
-  /** Why it could not be done. */
+  /** Why the task could not be done. */
   readonly error?: string;
   /** The stamp of each of the user's files that a tool has read. The result holds only while these do. */
   readonly stamps?: Stamps;
   readonly symptoms?: readonly Symptom[];
   readonly opKinds?: readonly string[];
   readonly remainder?: Summary["remainder"];
-  /** For a reduction: its summary, and the name of its result folder within the task's. */
-  readonly reduced?: {
-    readonly failure: FailureSummary;
+  /** For a reduction: the record of each failure by its identity, and the name of the result folder within the task's. */
+  readonly reproducers?: {
+    readonly byIdentity: Readonly<Record<string, FailureSummary | undefined>>;
     readonly complete: boolean;
     readonly output: string;
   };
@@ -74,14 +75,13 @@ export interface TaskResources extends Pick<Consent, "confirm"> {
   readonly attempt?: number;
 }
 
-/** Rejects only on abort. */
+/** Does one task. An error becomes part of the result, so the promise rejects only when `signal` aborts. */
 export async function perform(
   task: Task,
   { pool, jobs, signal, confirm, attempt = 0 }: TaskResources,
 ): Promise<TaskResult> {
   const { job, folder, budgetSeconds, trust } = task;
   if (job.fault !== undefined) return { calls: 0, error: job.fault };
-  const output = `${task.id}-${attempt}`;
   const journals = existsSync(folder) ? readdirSync(folder).map((name) => journalIn(join(folder, name))) : [];
   let calls = (): number => 0;
   let stamps: Stamps | undefined;
@@ -95,37 +95,48 @@ export async function perform(
       budgetSeconds,
       trust,
       confirm,
-      output: join(folder, output),
+      output: join(folder, `${task.id}-${attempt}`),
     });
     const result = await withScope(options, async (scope) => {
       scope.defer(() => void (stamps = stampsOfFiles(scope.mirror.filesRead())));
       const prepared = await prepare(options, scope);
       const session = await openSession(prepared, scope, { ...options, pool, journals });
       calls = () => session.runner.calls;
-      const observation = await observe(prepared, session, (...given) =>
-        tryEveryTarget(...given, { triesOnce: true }),
+      const found = await findFailures(prepared, session);
+      const matched = found.blockers.filter(({ finding }) => !finding.failure.isUnmatched);
+      if (!task.failures) return { ...triage(matched, found.input), remainder: found.remainder };
+      const wanted = task.failures.flatMap(
+        (identity) => matched.find((each) => identityOfBlocker(each) === identity) ?? [],
       );
-      const { blockers, remainder } = await findBlockers(prepared, session, observation);
-      const matched = blockers.filter(({ finding }) => !finding.failure.isUnmatched);
-      if (task.failure === undefined) return { ...triage(matched, observation.input), remainder };
-      const wanted = matched.find((each) => identityOfBlocker(each) === task.failure);
-      if (!wanted) return { error: "it no longer fails as it did when it was first tried" };
-      const reproducers = await Reproducers.open(prepared, session, observation);
-      await reproducers.addBlocker(wanted);
-      const { failures, complete } = await reproducers.finish();
-      return failures[0]
-        ? { reduced: { failure: failures[0], complete, output } }
-        : { error: "the budget ran out" };
+      if (wanted.length === 0) return { error: "it no longer fails as it did when it was first tried" };
+      return reduceBlockers(wanted, found, prepared, session);
     });
     return { ...result, calls: calls(), stamps };
   } catch (error) {
     signal?.throwIfAborted();
-    if (!(error instanceof NothingFailsError) || task.failure !== undefined)
+    if (!(error instanceof NothingFailsError) || task.failures)
       return { calls: calls(), error: messageOf(error) };
     return job.hasFailed && !(error instanceof NoMatchError)
       ? { calls: calls(), error: passesWhenRepeated(job.name) }
       : { calls: calls(), symptoms: [], stamps };
   }
+}
+
+async function reduceBlockers(
+  blockers: readonly Blocker[],
+  found: Found,
+  job: Job,
+  session: Session,
+): Promise<Omit<TaskResult, "calls">> {
+  const driver = new Driver(job, session, await ResultStore.open(job, session), shrinkFinding);
+  await driver.addInput({ ...found, failures: [] });
+  for (const blocker of blockers) await driver.addBlocker(blocker, found.input);
+  const { failures, complete } = await driver.finish({ input: found.input });
+  if (failures.length === 0) return { error: "the budget ran out" };
+  const byIdentity = Object.fromEntries(
+    blockers.map((each) => [identityOfBlocker(each), driver.summaryOf(each.finding)]),
+  );
+  return { reproducers: { byIdentity, complete, output: basename(session.folder) } };
 }
 
 /** One model can hide the same message several times, on different ops. */

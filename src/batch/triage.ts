@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import pLimit from "p-limit";
 import { filesNamedIn } from "../input/named-files.ts";
 import { messageOf, type Notify } from "../system/errors.ts";
-import { hashFile, isFile } from "../system/files.ts";
+import { hashFile, isDirectory, isFile } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
 import { splitWords } from "../system/shell.ts";
 import { clip, decodeText } from "../system/text.ts";
@@ -51,7 +51,11 @@ export async function triageTaskOf(
     const { version, stamp } = await findCompiler(job);
     const named = isFile(job.input) ? await filesNamedIn(job.input, job.cwd) : [];
     const files = await pLimit(4).map([...filesOf(job), ...named.filter(isFile)], (path) => hashFile(path));
-    const id = taskId(JSON.stringify({ ...job, budgetSeconds: undefined }), version, stamp, ...files);
+    const settings = { ...job, budgetSeconds: undefined };
+    const idFor = (order?: string[]): string =>
+      taskId(JSON.stringify(settings, order), version, stamp, ...files);
+    // Earlier releases did not sort the options. A job that one of them has started keeps its folder, and so its work.
+    const id = isDirectory(join(workFolder, idFor())) ? idFor() : idFor(Object.keys(settings).sort());
     return { id, job, version, folder: join(workFolder, id) };
   } catch (error) {
     return {
@@ -65,7 +69,7 @@ export async function triageTaskOf(
 
 export const taskId = (...parts: string[]): string => hashOf(...parts).slice(0, 16);
 
-/** Those that its commands name, also through flag files and response files. */
+/** The files that a job's commands name, also through flag files and response files. */
 function filesOf({ input, cwd, command = [], run = "", against = "", againstRun = "" }: BatchJob): string[] {
   const words = [
     ...splitWords(run, "--run"),

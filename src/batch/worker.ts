@@ -48,7 +48,7 @@ async function takeTasks(options: WorkerOptions, findCompiler: CompilerFinder): 
         await job.moveToDelayed(Date.now() + lease / 10, token);
         throw new bullmq.DelayedError();
       }
-      notify(`${task.job.name}: ${task.failure === undefined ? "trying" : "reducing"}`);
+      notify(`${task.job.name}: ${task.failures ? "reducing" : "trying"}`);
       return inChildProcess(task, { jobs: options.jobs, attempt: job.attemptsStarted }, cancelled);
     },
     { connection: redis, lockDuration: lease, stalledInterval: lease, maxStalledCount: MAX_HANDOVERS },

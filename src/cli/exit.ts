@@ -38,7 +38,7 @@ function classify(error: unknown): [status: number, message: string] {
   if (error instanceof Interrupt)
     return [
       EXIT.interrupted,
-      "Interrupted. The best case so far is in the result folder; run the same command to go on.",
+      "Interrupted. Any reproducer found so far is in the result folder. Run the same command to go on.",
     ];
   if (error instanceof UsageError) return [EXIT.badUsage, error.message];
   if (error instanceof NothingFailsError) return [EXIT.nothingFails, error.message];

@@ -1,11 +1,11 @@
 import { join, relative } from "node:path";
+import type { ShrinkResult } from "../library.ts";
 import { explanationText } from "../result/render/explanation.ts";
 import { duplicatesLink, fileCommand } from "../result/render/issue.ts";
 import { previewOf } from "../result/render/preview.ts";
 import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../result/sites.ts";
 import type { FailureSummary, Summary } from "../result/summary.ts";
 import { trackerOf } from "../result/render/trackers.ts";
-import type { ShrinkResult } from "../shrink.ts";
 import { clip, plural } from "../system/text.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 

@@ -1,8 +1,6 @@
 import type { Command } from "commander";
-import type { BatchResult } from "../batch/batch.ts";
+import { shrink } from "../library.ts";
 import { OPTIONS } from "../options.ts";
-import { shrinkAny } from "../library.ts";
-import type { ShrinkResult } from "../shrink.ts";
 import { DEFAULT_RELEASE } from "../toolchains/iree/install.ts";
 import { printBatch } from "./batch-commands.ts";
 import { addOptions, addOutputFlags, type Invocation, type OutputFlags } from "./options.ts";
@@ -35,14 +33,12 @@ export function addShrinkCommand(program: Command, { command, signal, confirm }:
     .action(async (input: string | undefined, flags: OutputFlags) => {
       const given = { ...readOptions(), input, command, signal, confirm };
       const display = await openDisplay(flags.quiet ? "quiet" : flags.verbose ? "verbose" : "normal");
-      const result = await shrinkAny({ ...given, onEvent: (event) => display.show(event) }).finally(() =>
+      const result = await shrink({ ...given, onEvent: (event) => display.show(event) }).finally(() =>
         display.close(),
       );
-      if (isBatch(result)) return printBatch(result, flags.json);
+      if (result.batch) return printBatch({ folder: result.folder, summary: result.batch }, flags.json);
       process.stdout.write(
         flags.json ? `${JSON.stringify(result.summary, null, 2)}\n` : await describeResult(result),
       );
     });
 }
-
-const isBatch = (result: ShrinkResult | BatchResult): result is BatchResult => "jobs" in result.summary;

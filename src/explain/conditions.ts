@@ -11,7 +11,7 @@ import { seededTensor } from "../tensors/seeded.ts";
 import { countOf, elementReader, isPlain, tensorOf } from "../tensors/tensor.ts";
 import { narrowedTypes } from "../toolchains/iree/run-command.ts";
 import { onOtherTargets, targetIn, withFirstFlags } from "../toolchains/pipeline.ts";
-import { verdictOn, within, type OpenReproducer } from "./open-reproducer.ts";
+import { verdictOn, mapWithinTime, type OpenReproducer } from "./open-reproducer.ts";
 import { variationsOf, type Variant, type Variation } from "./variations.ts";
 
 const SECONDS = 30;
@@ -43,7 +43,7 @@ export async function findConditions(
   // Stored outputs say nothing about another program.
   const canVary = isGeneric(start) && plan?.reference?.handlesAnyProgram !== false;
   const variations = canVary ? variationsOf(start.program, context) : [];
-  const findings = await within(stored, SECONDS, variations, (each) => vary(stored, each));
+  const findings = await mapWithinTime(stored, SECONDS, variations, (each) => vary(stored, each));
   const needed = findings.filter(({ tried }) => tried.some(passes));
   const free = findings.filter((each) => !needed.includes(each) && each.tried.length > 0);
   const conditions = [
@@ -161,7 +161,7 @@ function describeFree(findings: readonly Varied[]): string[] {
 async function neededFlags(stored: OpenReproducer): Promise<string[]> {
   const { start, context } = stored.config;
   const optional = start.flags.filter((each) => !context.isEssential?.(each));
-  const needed = await within(stored, SECONDS, optional, async (each) => {
+  const needed = await mapWithinTime(stored, SECONDS, optional, async (each) => {
     const flags = start.flags.filter((other) => other !== each);
     return (await verdictOn(stored, { ...start, flags })) === "passes" ? [each.words.join(" ")] : [];
   });
@@ -174,7 +174,7 @@ async function otherTargets(stored: OpenReproducer): Promise<string[]> {
   const { pipeline, start, plan } = config;
   const related = plan ? [] : (pipeline[0].toolchain.relatedTargets?.(start.flags, options) ?? []);
   const pipelines = [...onOtherTargets(pipeline), ...related.map((flags) => withFirstFlags(pipeline, flags))];
-  const tried = await within(stored, SECONDS, pipelines, async (other) => ({
+  const tried = await mapWithinTime(stored, SECONDS, pipelines, async (other) => ({
     target: targetIn(other) ?? "",
     result: await verdictOn(stored, start, other),
   }));

@@ -1,32 +1,29 @@
 /** `explain`: what sets a reproducer's failure off, in which pass, and how to get past it. */
 import { existsSync } from "node:fs";
-import { readdir, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { allStages, type Job } from "../input/job.ts";
-import { hasBlob, writeDocument } from "../mlir-edit/syntax/blobs.ts";
 import type { ShrinkOptions } from "../options.ts";
 import { testOf } from "../oracle/config.ts";
 import { Recordings } from "../oracle/data/recordings.ts";
 import { Journal } from "../oracle/journal.ts";
 import { Runner } from "../oracle/runner.ts";
-import { issueWithExplanation, pageWithExplanation } from "../result/render/explanation.ts";
-import { missingVariable, storedCommandsOf, withWithheldValues } from "../result/load.ts";
 import {
-  readSummary,
+  loadReproducer,
+  missingVariable,
   storedFailuresAt,
-  writeSummary,
-  type FailureSummary,
-  type Summary,
-} from "../result/summary.ts";
-import { writeZip } from "../result/render/zip.ts";
-import { FAILURE_FILE, keepEditedFiles } from "../session/edits.ts";
+  usesTestScript,
+  withWithheldValues,
+} from "../result/load.ts";
+import { addToReproducer, type Addition } from "../result/save.ts";
+import { readSummary, type FailureSummary, type Summary } from "../result/summary.ts";
+import { keepEditedFiles } from "../session/edits.ts";
 import { lockStoredResult } from "../session/folder.ts";
 import { reopenOrigin } from "../session/origin.ts";
 import { noticesOf, type Session } from "../session/session.ts";
-import { amendFile, isFile, replaceFile } from "../system/files.ts";
 import { availableCores, Pool } from "../system/pool.ts";
 import type { Variables } from "../system/process.ts";
 import { beforeDeadline, withScope, type Scope } from "../system/scope.ts";
+import type { Tool } from "../toolchains/tools.ts";
 import { attachedFiles, recipeFor } from "../verify/recipe.ts";
 import { findConditions } from "./conditions.ts";
 import { findPassTest } from "./pass-test.ts";
@@ -38,9 +35,12 @@ import { findWorkarounds, type WholeInput } from "./workarounds.ts";
 export type ExplainOptions = Pick<
   ShrinkOptions,
   "iree" | "python" | "jobs" | "budgetSeconds" | "signal" | "onEvent" | "trust" | "confirm"
->;
+> & {
+  /** Tools that the failures were found with, and that may not be on PATH. */
+  readonly tools?: readonly Tool[];
+};
 
-/** For a result folder of any release, or one failure's folder in it. */
+/** `dir` is a result folder of any release, or one failure's folder in it. */
 export async function explainFolder(
   dir: string,
   given: ExplainOptions,
@@ -68,7 +68,7 @@ export async function explainStored(
   // The result of a test script is not explained, so its command is never run.
   await requireTrustInResult(
     root,
-    failures.filter(({ kind }) => kind !== "script"),
+    failures.filter((failure) => !usesTestScript(failure)),
     options,
     lookup,
   );
@@ -89,56 +89,41 @@ export async function explainStored(
 export async function explainFailures(
   failures: readonly FailureSummary[],
   session: Session,
-  options: Pick<ShrinkOptions, "iree" | "python">,
+  options: Pick<ExplainOptions, "iree" | "python" | "tools">,
   job?: Job,
 ): Promise<Summary> {
-  const { scope, runner, folder, notify, warn } = session;
-  const tools = job ? allStages(job).map(({ tool }) => tool) : [];
-  const root = {
-    ...session,
-    pool: runner.config.pool,
-    recordings: new Recordings(await scope.scratch.folder()),
-  };
-  let summary = await readSummary(join(folder, "summary.json"));
-  for (const failure of failures) {
-    if (failure.kind === "script") {
-      warn(`${failure.dir} is not explained: a test script says nothing of passes or flags.`);
-      continue;
-    }
-    const known = tools.reduceRight<Variables>((all, { env }) => ({ ...all, ...env }), {});
-    const commands = withWithheldValues(await storedCommandsOf(failure, join(folder, failure.dir)), known);
+  const { scope, folder, notify, warn } = session;
+  const tools = [...(job ? allStages(job).map(({ tool }) => tool) : []), ...(options.tools ?? [])];
+  const known = tools.reduceRight<Variables>((all, { env }) => ({ ...all, ...env }), {});
+  const root = { ...session, recordings: new Recordings(await scope.scratch.folder()) };
+
+  const open = async (failure: FailureSummary): Promise<OpenReproducer | string> => {
+    if (usesTestScript(failure)) return "a test script says nothing of passes or flags";
+    const stored = await loadReproducer(folder, failure);
+    const commands = withWithheldValues(stored.commands, known);
     const missing = missingVariable(commands);
-    if (missing) {
-      warn(`${failure.dir} is not explained: ${missing}.`);
-      continue;
-    }
+    if (missing) return missing;
     notify(`${failure.dir}: explaining`);
-    const stored = await beforeDeadline(scope, () => openReproducer(failure, commands, root, options, tools));
-    if (!stored) {
-      const reason = scope.deadline.aborted
-        ? "the time has run out"
-        : `it does not fail here as it did with ${failure.tool} ${failure.compiler}`;
-      warn(`${failure.dir} is not explained: ${reason}.`);
-      continue;
-    }
-    const explained = await explainReproducer(stored, job && { job, runner });
-    await amendFile(join(folder, "report.html"), (page) => pageWithExplanation(page, explained));
-    summary = {
-      ...summary,
-      calls: summary.calls + stored.session.runner.calls,
-      seconds: Math.round(10 * (summary.seconds + (explained.explanation?.seconds ?? 0))) / 10,
-      failures: summary.failures.map((each) => (each.dir === failure.dir ? explained : each)),
-    };
-    await writeSummary(folder, summary);
+    const opened = await beforeDeadline(scope, () =>
+      openReproducer({ ...stored, commands }, root, options, tools),
+    );
+    return opened ?? "the time has run out";
+  };
+  for (const failure of failures) {
+    const opened = await open(failure);
+    if (typeof opened === "string") warn(`${failure.dir} is not explained: ${opened}.`);
+    else
+      await addToReproducer(
+        folder,
+        failure.dir,
+        await explain(opened, job && { job, runner: session.runner }),
+      );
   }
   scope.signal.throwIfAborted();
-  return summary;
+  return readSummary(join(folder, "summary.json"));
 }
 
-async function explainReproducer(
-  stored: OpenReproducer,
-  input: WholeInput | undefined,
-): Promise<FailureSummary> {
+async function explain(stored: OpenReproducer, input: WholeInput | undefined): Promise<Addition> {
   const { session, folder, config } = stored;
   const { scope } = session;
   const started = scope.seconds();
@@ -154,25 +139,7 @@ async function explainReproducer(
     ...(await findWorkarounds(stored, pass.pass, input)),
     seconds: Math.round(10 * (scope.seconds() - started)) / 10,
   };
-  const explained = { ...stored.summary, explanation };
-
-  for (const [name, content] of [
-    ["pass.mlir", document],
-    ["twin.mlir", twin?.document],
-  ] as const) {
-    if (content) await replaceFile(join(folder, name), (partial) => writeDocument(partial, content));
-    else await rm(join(folder, name), { force: true });
-  }
-  const passTest =
-    document && !hasBlob(document.text) ? Buffer.from(document.text, "latin1").toString() : undefined;
-  await amendFile(join(folder, "issue.md"), (issue) => issueWithExplanation(issue, explained, passTest));
-  const own = (await readdir(folder)).filter(
-    (name) => FAILURE_FILE.test(name) && !/\.(zip|vmfb|md)$/.test(name),
-  );
-  const named = attachedFiles(recipeFor(testOf(config, config.start), config.start.program, folder));
-  await writeZip(
-    folder,
-    [...new Set([...own, ...named])].filter((name) => isFile(join(folder, name))),
-  );
-  return explained;
+  const changed = new Map(Object.entries({ "pass.mlir": document, "twin.mlir": twin?.document }));
+  const attached = attachedFiles(recipeFor(testOf(config, config.start), config.start.program, folder));
+  return { explanation, files: { changed, attached }, calls: session.runner.calls };
 }

@@ -8,7 +8,8 @@ import { FRAMEWORK_SECONDS, frameworkCallOf } from "../reduce/refinements/framew
 import type { Settings } from "../reduce/config.ts";
 import type { ReductionHooks, ReductionState } from "../reduce/reduction.ts";
 import { SMALL_PROGRAM } from "../reduce/search/size.ts";
-import type { FilingFacts, PythonReproducer, TargetRow } from "../result/facts.ts";
+import type { TargetRow } from "../result/details.ts";
+import type { FilingFacts, PythonReproducer } from "../result/facts.ts";
 import type { Session } from "../session/session.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { usesHostCpu } from "../toolchains/iree/compile.ts";

@@ -1,30 +1,28 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { prepare, type Job } from "../input/job.ts";
 import { isParsed } from "../input/load.ts";
 import type { Module } from "../mlir-edit/module.ts";
-import { observe } from "../find/observe.ts";
 import type { ShrinkOptions } from "../options.ts";
 import { check, triesFor, type Checked } from "../oracle/check.ts";
 import { pipelineOf, testOf } from "../oracle/config.ts";
-import { isSameFailure } from "../oracle/failure.ts";
 import { Journal } from "../oracle/journal.ts";
+import { frameworkReference } from "../oracle/references/framework.ts";
+import { pipelineReference } from "../oracle/references/pipeline.ts";
+import type { ValueReference } from "../oracle/references/values.ts";
 import { Runner } from "../oracle/runner.ts";
-import { genericConfig, textConfig, type ReductionConfig } from "../reduce/config.ts";
+import { genericConfig, textConfig, type ReductionConfig, type Settings } from "../reduce/config.ts";
 import type { Case } from "../reduce/search/case.ts";
-import type { StoredCommands } from "../result/load.ts";
-import type { FailureSummary } from "../result/summary.ts";
-import { fingerprintOf } from "../session/fingerprint.ts";
+import { matchOf, type StoredReproducer } from "../result/load.ts";
+import { reopen, storedPipeline, toolsBeside, type ToolFinder } from "../result/reopen.ts";
+import { compilerFingerprint } from "../session/fingerprint.ts";
 import { STATE_FOLDER } from "../session/folder.ts";
 import type { Session } from "../session/session.ts";
-import { NothingFailsError } from "../system/errors.ts";
 import { which } from "../system/files.ts";
-import { flag } from "../system/flags.ts";
-import type { Pool } from "../system/pool.ts";
 import { beforeDeadline } from "../system/scope.ts";
-import { quoteWords } from "../system/shell.ts";
-import { lineOf, type Command } from "../toolchains/command.ts";
+import { FrameworkFinder } from "../toolchains/frameworks/finder.ts";
+import { frameworkNamed } from "../toolchains/frameworks/frameworks.ts";
 import { optionsOf, type OptionHelp } from "../toolchains/help.ts";
+import type { Pipeline } from "../toolchains/pipeline.ts";
 import {
   findTool,
   isIreeTool,
@@ -35,116 +33,118 @@ import {
   type Tool,
   type ToolLookup,
 } from "../toolchains/tools.ts";
-import { REPRO_FILE } from "../verify/recipe.ts";
 
-/** A reproducer from a result folder, loaded and seen to fail again. */
-export interface OpenReproducer {
-  readonly summary: FailureSummary;
-  readonly folder: string;
-  readonly job: Job;
-  /** Its runner works in `folder`. */
+/** A reproducer from a result folder, which has been parsed and seen to fail again. */
+export interface OpenReproducer extends StoredReproducer {
+  readonly settings: Settings;
+  readonly lookup: ToolLookup;
+  /** The session's runner works in the reproducer's folder. */
   readonly session: Session;
-  /** Starts from the reproducer. */
+  /** The configuration of a reduction that starts from the reproducer. */
   readonly config: Omit<ReductionConfig<Module>, "schedule">;
-  /** What the tool's `--help` lists. */
+  /** The options that the tool's `--help` lists. */
   readonly options: readonly OptionHelp[];
 }
 
-/** Undefined if it does not fail as it did. `tools` are those that it was found with, where they are known. */
+/**
+ * Gives the reason in place of the reproducer if that cannot be tried, or does not fail as it did. `tools` are those
+ * that the failure was found with, where they are known.
+ */
 export async function openReproducer(
-  summary: FailureSummary,
-  commands: StoredCommands,
-  root: Omit<Session, "runner"> & { readonly pool: Pool },
-  given: Pick<ShrinkOptions, "iree" | "python">,
+  stored: StoredReproducer,
+  root: Session,
+  { iree, python }: Pick<ShrinkOptions, "iree" | "python">,
   tools: readonly Tool[],
-): Promise<OpenReproducer | undefined> {
-  const { scope, pool, notify } = root;
-  const folder = join(root.folder, summary.dir);
-  const lookup = { cwd: folder, iree: given.iree, notify, scope };
-  const job = await prepare(
-    { ...(await optionsFor(summary, commands, tools, lookup)), python: given.python },
-    scope,
+): Promise<OpenReproducer | string> {
+  const { summary, folder } = stored;
+  const { scope, notify } = root;
+  const lookup = { cwd: folder, iree, notify, scope };
+  const compiler = await toolFor(summary.tool, summary.compiler, tools, lookup);
+  const found = compiler
+    ? await storedPipeline(stored, toolsFor(compiler, tools, lookup))
+    : { missing: summary.tool };
+  if ("missing" in found) return `${found.missing} is not on PATH. Add its folder to PATH`;
+
+  const [{ tool }] = found.pipeline;
+  // The journal is one of its own, because the tools may have changed since the reduction.
+  const build = compilerFingerprint(
+    await versionOf(tool, lookup),
+    found.pipeline.map((stage) => stage.tool),
   );
-  // A journal of its own, since the tools may have changed since the reduction.
-  const { compiler } = fingerprintOf(job);
-  const journal = new Journal(join(root.folder, STATE_FOLDER, `explain-${compiler?.slice(0, 16)}.jsonl`));
-  const session = {
-    ...root,
-    emit: (): void => undefined,
-    runner: new Runner({ scope, pool, journal, cwd: folder }),
-  };
-  const observation = await observe(job, session).catch((error: unknown) => {
-    if (!(error instanceof NothingFailsError)) throw error;
+  const journal = new Journal(join(root.folder, STATE_FOLDER, `explain-${build.slice(0, 16)}.jsonl`));
+  const runner = new Runner({
+    scope,
+    pool: root.runner.config.pool,
+    journal,
+    cwd: folder,
+    match: matchOf(summary),
   });
-  const finding = observation?.failures.find(({ failure }) => isSameFailure(summary, failure, "same-key"));
-  if (!observation || !finding) return undefined;
-  const { input } = observation;
-  const config = isParsed(input)
-    ? await genericConfig(job, session, finding, input)
-    : await textConfig(job, session, finding, input);
-  const options = await optionsOf(job.compiler.tool, job.lookup);
-  return {
-    summary,
-    folder,
-    job,
-    session,
-    config,
-    options,
+  const session = { ...root, emit: (): void => undefined, runner };
+
+  const limits = { seconds: summary.limits?.timeoutSeconds, maxBytes: summary.limits?.maxMemoryBytes };
+  const settings = {
+    limits,
+    passes: {},
+    frameworks: new FrameworkFinder({ ...lookup, python, compiler: tool }),
   };
+  const reference = await referenceOf(stored, found.pipeline, settings.frameworks, tools, lookup);
+  const start = await reopen(stored, { ...found, lookup, limits, reference }, session);
+  if (!start) return `it does not fail here as it did with ${summary.tool} ${summary.compiler}`;
+  const { input, finding } = start;
+  const config = isParsed(input)
+    ? await genericConfig(settings, session, finding, input)
+    : await textConfig(settings, session, finding, input);
+  return { ...stored, settings, lookup, session, config, options: await optionsOf(tool, lookup) };
 }
 
-/** The options with which a user would reduce the reproducer itself. */
-async function optionsFor(
-  summary: FailureSummary,
-  { compiling: [first, ...later], comparedWith, run }: StoredCommands,
+const toolsFor =
+  (compiler: Tool, known: readonly Tool[], lookup: ToolLookup): ToolFinder =>
+  async (program) =>
+    (await toolsBeside(compiler, known)(program)) ??
+    (isIreeTool(program) ? findTool(program, lookup) : undefined);
+
+/** The framework or the other commands that gave the right values when the reproducer was made. */
+async function referenceOf(
+  stored: StoredReproducer,
+  pipeline: Pipeline,
+  frameworks: FrameworkFinder,
   tools: readonly Tool[],
   lookup: ToolLookup,
-): Promise<ShrinkOptions> {
-  const { reference, expected = [], limits } = summary;
-  const tool = await toolFor(summary.tool, summary.compiler, tools, lookup);
-  const other =
-    reference &&
-    !reference.framework &&
-    (await toolFor("iree-compile", reference.compiler, tools, { ...lookup, iree: undefined }));
-  const located = (command: Command): Command => ({
-    ...command,
-    program: tools.find(({ name }) => name === command.program)?.path ?? command.program,
-  });
-  const piped = (commands: readonly Command[]): string => commands.map(lineOf).join(" | ");
-  const compiler = { ...first, program: tool.path, env: { ...tool.env, ...first.env } };
-  const storedOutputs = reference ? [] : expected.map((value) => flag("expected_output", value));
-  return {
-    cwd: lookup.cwd,
-    command: [piped([compiler, ...later.map(located)])],
-    run: run && lineOf({ ...run, flags: [...run.flags, ...storedOutputs] }),
-    against: other
-      ? quoteWords([
-          reference.compiler === summary.compiler ? tool.path : other.path,
-          REPRO_FILE,
-          ...reference.compile,
-        ])
-      : piped(comparedWith.map(located)) || reference?.framework,
-    againstRun: other ? quoteWords(["iree-run-module", ...reference.run]) : undefined,
-    rtol: limits?.tolerance?.rtol,
-    atol: limits?.tolerance?.atol,
-    timeoutSeconds: limits?.timeoutSeconds,
-    maxMemoryBytes: limits?.maxMemoryBytes,
-  };
+): Promise<ValueReference | undefined> {
+  const { reference, compiler: release } = stored.summary;
+  const framework = frameworkNamed(reference?.framework ?? "");
+  if (framework) return frameworkReference(await frameworks.require(framework), pipeline, stored.folder);
+  const [compile, run] = stored.commands.reference;
+  if (!reference || !compile || !run) return undefined;
+  const anyRelease = { ...lookup, iree: undefined };
+  const tool =
+    reference.compiler === release
+      ? pipeline[0].tool
+      : await toolFor(compile.program, reference.compiler, tools, anyRelease);
+  const commands = { compiling: [compile], comparedWith: [], run, reference: [] } as const;
+  const found =
+    tool &&
+    (await storedPipeline({ ...stored, commands }, (program) =>
+      program === compile.program
+        ? Promise.resolve({ ...tool, env: {} })
+        : toolsFor(tool, tools, anyRelease)(program),
+    ));
+  return found && "pipeline" in found ? pipelineReference(found.pipeline) : undefined;
 }
 
-/** The one in `--iree`, or else a known one or the one on PATH if it is of that release, or else that release's. */
+/** Takes the tool in `--iree`. Without that, a known tool or the one on PATH must be of the release, or it is installed. */
 async function toolFor(
   name: string,
   release: string,
   known: readonly Tool[],
   lookup: ToolLookup,
-): Promise<Tool> {
+): Promise<Tool | undefined> {
   if (lookup.iree !== undefined && isIreeTool(name)) return findTool(name, lookup);
   const path = which(name);
   const canInstall = isIreeTool(name) && isRelease(release);
   for (const tool of [...known.filter((each) => each.name === name), ...(path ? [await toolAt(path)] : [])])
     if (!canInstall || releaseIn(await versionOf(tool, lookup)) === release) return tool;
-  return findTool(name, { ...lookup, iree: canInstall ? release : undefined });
+  return isIreeTool(name) ? findTool(name, { ...lookup, iree: canInstall ? release : undefined }) : undefined;
 }
 
 /** Checks a variant of the reproducer for the reproducer's failure. `pipeline` replaces the reproducer's commands. */
@@ -158,8 +158,8 @@ export async function verdictOn(
     .verdict;
 }
 
-/** Runs as many tasks at once as there are jobs, in order. Those that are not started within `seconds` are left out. */
-export async function within<T, R>(
+/** Works on the items in order, as many at once as there are jobs. Items that are not started in time are left out. */
+export async function mapWithinTime<T, R>(
   { session }: OpenReproducer,
   seconds: number | ((position: number) => number),
   items: readonly T[],

@@ -27,7 +27,7 @@ import { compileForDump } from "./dump.ts";
 import { nestsOf, passThatMade, tracePasses, type PassRun } from "./pass-trace.ts";
 import type { OpenReproducer } from "./open-reproducer.ts";
 
-/** Such a pass rejects what an earlier one has made. */
+/** Matches the names of passes that only check the program. Such a pass rejects what an earlier pass has made. */
 const ONLY_CHECKS = /check|verif|validat/;
 
 const RUNS_FOR_MEMORY_FAULT = 15;
@@ -66,7 +66,7 @@ export async function findPassTest(stored: OpenReproducer): Promise<PassTest> {
 
 const passesIn = (pipeline: string): string[] => parsePipeline(pipeline).map(({ pass }) => passName(pass));
 
-/** First the failing pass alone, as MLIR's own crash reproducer gives it, and then ever longer runs of passes. */
+/** Yields the failing pass alone, as MLIR's own crash reproducer gives it, and then ever longer runs of passes. */
 async function* snapshotsOf(
   stored: OpenReproducer,
   printer: Printer,
@@ -96,7 +96,10 @@ async function* snapshotsOf(
   }
 }
 
-/** One for each pass that the compile has failed in, the commonest first. Corrupt memory is noticed now here, now there. */
+/**
+ * Gives a crash reproducer for each pass that the compile has failed in, the commonest first. A bug that corrupts
+ * memory can crash in a different pass on each run.
+ */
 async function crashReproducers({
   config,
   session: { runner },
@@ -117,15 +120,15 @@ async function crashReproducers({
   return [...byPass.values()].sort((a, b) => b.length - a.length).flatMap((same) => same.slice(0, 1));
 }
 
-/** Undefined if the `opt` tool does not show the failure on it. */
+/** The result is undefined if the `opt` tool does not show the failure on the snapshot. */
 async function reduceSnapshot(
-  { config, session, job }: OpenReproducer,
+  { config, session, settings, lookup }: OpenReproducer,
   printer: Printer,
   { program, pipeline }: Snapshot,
 ): Promise<ReductionState | undefined> {
-  const tool = { ...printer.tool, env: job.compiler.tool.env };
+  const tool = { ...printer.tool, env: config.pipeline[0].tool.env };
   // A pass may read a flag of the compiler's that is no option of its own.
-  const known = (await optionsOf(tool, job.lookup)).filter(({ isPass }) => !isPass);
+  const known = (await optionsOf(tool, lookup)).filter(({ isPass }) => !isPass);
   const shared = config.start.flags.filter(
     (each) => each.name !== PIPELINE_FLAG && known.some(({ name }) => name === each.name),
   );
@@ -149,7 +152,7 @@ async function reduceSnapshot(
       part,
       origin: "derived",
     } as const;
-    const alone = await genericConfig(job, session, finding, { program, style: "plain", printer });
+    const alone = await genericConfig(settings, session, finding, { program, style: "plain", printer });
     const context = { ...alone.context, isEssential: ({ name }: Flag) => name === PIPELINE_FLAG };
     const reduction = await new Reduction({ ...alone, context }, session).run();
     if (reduction) return reduction.state;

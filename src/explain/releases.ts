@@ -1,11 +1,17 @@
-import { join } from "node:path";
 import type { Consent } from "../input/trust.ts";
-import { issueWithReleases } from "../result/render/releases.ts";
-import { missingVariable, storedCommandsOf, withWithheldValues } from "../result/load.ts";
-import { storedFailuresAt, type FailureSummary } from "../result/summary.ts";
+import {
+  loadReproducer,
+  missingVariable,
+  storedFailuresAt,
+  withWithheldValues,
+  type StoredReproducer,
+} from "../result/load.ts";
+import { addToReproducer } from "../result/save.ts";
+import type { FailureSummary, ReleaseFindings } from "../result/summary.ts";
+import { keepEditedFiles } from "../session/edits.ts";
 import { lockStoredResult } from "../session/folder.ts";
 import { EnvironmentError, UsageError, type Notify } from "../system/errors.ts";
-import { amendFile, which } from "../system/files.ts";
+import { which } from "../system/files.ts";
 import { withScope } from "../system/scope.ts";
 import { compareReleases, listReleases } from "../toolchains/iree/install.ts";
 import {
@@ -20,7 +26,7 @@ import {
   type ToolLookup,
 } from "../toolchains/tools.ts";
 import { bisect, type Boundaries } from "./bisect.ts";
-import { replay, type Replay, type StoredFailure } from "./replay.ts";
+import { replay } from "./replay.ts";
 import { requireTrustInResult } from "./stored-trust.ts";
 
 export interface ReleaseOptions extends Consent {
@@ -30,15 +36,8 @@ export interface ReleaseOptions extends Consent {
   readonly signal: AbortSignal;
 }
 
-export interface ReleaseHistory extends Boundaries {
+export interface ReleaseHistory extends ReleaseFindings {
   readonly dir: string;
-  readonly conclusion: string;
-  /** Oldest first. */
-  readonly tried: readonly {
-    readonly release: string;
-    readonly fares: Replay["fares"];
-    readonly detail?: string;
-  }[];
 }
 
 /** Finds the releases that have each failure of a result folder, or of one failure's folder, and adds that to its issue. */
@@ -55,13 +54,14 @@ export async function traceReleases(dir: string, options: ReleaseOptions): Promi
     const releases = options.among ?? (await listReleases(scope));
     const histories: ReleaseHistory[] = [];
     for (const failure of failures) {
-      const folder = join(root, failure.dir);
-      const commands = withWithheldValues(await storedCommandsOf(failure, folder));
+      const stored = await loadReproducer(root, failure);
+      const commands = withWithheldValues(stored.commands);
       const missing = missingVariable(commands);
       if (missing) throw new UsageError(`${failure.dir} cannot be tried: ${missing}, and run this again.`);
-      const history = await trace({ failure, folder, commands }, releases, { ...lookup, cwd: folder });
-      await amendFile(join(folder, "issue.md"), (issue) => issueWithReleases(issue, history));
-      histories.push(history);
+      const found = await trace({ ...stored, commands }, releases, { ...lookup, cwd: stored.folder });
+      await keepEditedFiles(root, options.notify);
+      await addToReproducer(root, failure.dir, { releases: found });
+      histories.push({ dir: failure.dir, ...found });
     }
     return histories;
   });
@@ -75,11 +75,11 @@ function validateRelease({ dir, tool, compiler }: FailureSummary): void {
 }
 
 async function trace(
-  stored: StoredFailure,
+  stored: StoredReproducer,
   published: readonly string[],
   lookup: ToolLookup,
-): Promise<ReleaseHistory> {
-  const { failure } = stored;
+): Promise<ReleaseFindings> {
+  const failure = stored.summary;
   const compiler = await releaseOrNightly(failure, lookup);
   const tried: ReleaseHistory["tried"][number][] = [{ release: compiler, fares: "fails" }];
   const releases = [...new Set([...published, compiler])].sort(compareReleases);
@@ -96,12 +96,16 @@ async function trace(
   if (others.includes("passes") && !others.includes("fails"))
     await validateStillFails(stored, compiler, lookup);
   tried.sort((a, b) => compareReleases(a.release, b.release));
-  return { dir: failure.dir, ...boundaries, conclusion: conclude(boundaries, tried), tried };
+  return { ...boundaries, conclusion: conclude(boundaries, tried), tried };
 }
 
 /** A pass on another release is a fix only if the reproducer fails here with the release on which it was found. */
-async function validateStillFails(stored: StoredFailure, release: string, lookup: ToolLookup): Promise<void> {
-  const { dir, tool: name } = stored.failure;
+async function validateStillFails(
+  stored: StoredReproducer,
+  release: string,
+  lookup: ToolLookup,
+): Promise<void> {
+  const { dir, tool: name } = stored.summary;
   const path = which(name);
   const onPath = path === undefined ? undefined : await toolAt(path);
   const version = onPath ? await versionOf(onPath, lookup) : "";

@@ -2,7 +2,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { requireTrust, type Consent } from "../input/trust.ts";
-import { allCommands, areOwnCommands, storedCommandsOf } from "../result/load.ts";
+import { allCommands, areOwnCommands, loadReproducer } from "../result/load.ts";
 import type { FailureSummary } from "../result/summary.ts";
 import { compilerFingerprint } from "../session/fingerprint.ts";
 import { stateFileIn, storedFingerprint } from "../session/folder.ts";
@@ -21,8 +21,7 @@ export async function requireTrustInResult(
   lookup: ToolLookup,
 ): Promise<void> {
   for (const failure of failures) {
-    const folder = join(root, failure.dir);
-    const stored = await storedCommandsOf(failure, folder);
+    const { folder, commands: stored } = await loadReproducer(root, failure);
     if (areOwnCommands(root, stored) || (await wasMadeHereUnmarked(root, failure, lookup))) continue;
     const source = `The result ${failure.dir} was not made in this folder, and its command`;
     await requireTrust(

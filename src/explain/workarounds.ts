@@ -1,4 +1,6 @@
 /** Looks for a flag or a release with which the reproducer passes, and tries the best on the whole input. */
+import { withSplatsForElided } from "../input/elided.ts";
+import type { InputFile } from "../input/file.ts";
 import type { Job, Target } from "../input/job.ts";
 import { load } from "../input/load.ts";
 import { planRun } from "../input/run.ts";
@@ -16,20 +18,20 @@ import { EnvironmentError, UsageError } from "../system/errors.ts";
 import { withFlags } from "../system/flags.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { compareReleases, listReleases } from "../toolchains/iree/install.ts";
-import { lacksDevice } from "../toolchains/iree/messages.ts";
+import { lacksDevice, lacksWeights } from "../toolchains/iree/messages.ts";
 import { parseRunCommand } from "../toolchains/iree/run-command.ts";
 import { withRunStage } from "../toolchains/iree/run-module.ts";
 import { mapStages, onOtherTargets, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
 import { findTool, isIreeTool, isRelease, siblingOf } from "../toolchains/tools.ts";
-import { verdictOn, within, type OpenReproducer } from "./open-reproducer.ts";
+import { verdictOn, mapWithinTime, type OpenReproducer } from "./open-reproducer.ts";
 
 const MAX_FLAGS = 70;
-/** While nothing is found, so many are tried however long they take. */
+/** At least this many flags are tried before giving up, however long they take. */
 const MIN_FLAGS = 30;
 const SECONDS = 15;
-/** So many that get the reproducer to pass are enough to choose from. */
+/** The search stops after this many flags have made the reproducer pass. */
 const ENOUGH = 5;
-/** Each check is a full compile, so they stop once this many have passed. */
+/** Trying a flag on the whole input is a full compile, so that stops once this many flags have passed. */
 const ENOUGH_ON_INPUT = 2;
 
 /** The input that a result was made from. */
@@ -70,7 +72,7 @@ export async function findWorkarounds(
   const newest = await beforeDeadline(session.scope, async () => tryCandidate(await newestRelease(stored)));
   const before = count;
   const seconds = (i: number): number => (count === before && i < MIN_FLAGS ? Infinity : SECONDS);
-  const working = (await within(stored, seconds, candidates, tryCandidate)).filter(
+  const working = (await mapWithinTime(stored, seconds, candidates, tryCandidate)).filter(
     (each) => each !== undefined,
   );
   const silences = ({ description }: Found): number => Number(!!description.silencesCheck);
@@ -81,12 +83,16 @@ export async function findWorkarounds(
   );
 }
 
-async function newestRelease({ summary, job, session }: OpenReproducer): Promise<Candidate | undefined> {
+async function newestRelease({
+  summary,
+  lookup: own,
+  session,
+}: OpenReproducer): Promise<Candidate | undefined> {
   if (!isIreeTool(summary.tool) || !isRelease(summary.compiler)) return undefined;
   try {
     const release = (await listReleases(session.scope)).at(-1);
     if (release === undefined || compareReleases(release, summary.compiler) <= 0) return undefined;
-    const lookup = { ...job.lookup, notify: session.notify, iree: release };
+    const lookup = { ...own, notify: session.notify, iree: release };
     const [compiler, runner] = [
       await findTool(summary.tool, lookup),
       await findTool("iree-run-module", lookup),
@@ -126,17 +132,17 @@ async function tryOnReproducer(
 function valueCheckOf({
   config,
   session: { runner },
-  job,
+  lookup,
   folder,
 }: OpenReproducer): () => Promise<Test | undefined> {
   const { start, options, frameworks } = config;
   const find = async (): Promise<Test | undefined> => {
     const call = frameworkCallOf(config, start, folder);
-    if (!call || !(await siblingOf(job.compiler.tool, "iree-run-module"))) return undefined;
+    if (!call || !(await siblingOf(config.pipeline[0].tool, "iree-run-module"))) return undefined;
     const command = parseRunCommand("", "--run", folder);
     const pipeline = config.plan
       ? config.pipeline
-      : await withRunStage(config.pipeline, command, true, job.lookup);
+      : await withRunStage(config.pipeline, command, true, lookup);
     const plan = config.plan ?? planRun({ command, tolerance: {} }, call.program, start.flags).plan;
     if (!plan) return undefined;
     const test = { pipeline, source: testOf(config, start).source, call: plan.call };
@@ -158,9 +164,9 @@ function valueCheckOf({
   return () => (found ??= find());
 }
 
-/** Those that are not tried on the input are given only if none is known to work there. */
+/** Tries the workarounds on the whole input. Untried ones are reported only if none is known to work there. */
 async function confirmed(
-  { summary, job, session: { scope, notify } }: OpenReproducer,
+  { summary, config, session: { scope, notify } }: OpenReproducer,
   found: readonly Found[],
   input: WholeInput | undefined,
 ): Promise<Pick<Explanation, "workarounds" | "partialWorkarounds">> {
@@ -171,7 +177,7 @@ async function confirmed(
     const { flags, release } = each.description;
     if (!input || !target || (those("passes").length >= ENOUGH_ON_INPUT && !release)) continue;
     notify(`${summary.dir}: trying the whole input with ${release ?? flags.join(" ")}`);
-    const pipeline = each.apply(withVariablesOf(job, target.pipeline));
+    const pipeline = each.apply(withVariablesOf(config.pipeline, target.pipeline));
     const verdict = await beforeDeadline(scope, () =>
       verdictOnInput(input, { ...target, pipeline }, summary),
     );
@@ -190,9 +196,9 @@ async function confirmed(
 }
 
 /** The stored job has no variables, because they may be secrets. The reproducer has those that the failure needs. */
-function withVariablesOf({ targets }: Job, pipeline: Pipeline): Pipeline {
+function withVariablesOf(reproducer: Pipeline, pipeline: Pipeline): Pipeline {
   return mapStages(pipeline, (stage) => {
-    const own = targets[0]?.pipeline.find(({ tool }) => tool.name === stage.tool.name);
+    const own = reproducer.find(({ tool }) => tool.name === stage.tool.name);
     return { ...stage, tool: { ...stage.tool, env: { ...stage.tool.env, ...own?.tool.env } } };
   });
 }
@@ -203,8 +209,17 @@ async function verdictOnInput(
   wanted: Signature,
 ): Promise<Checked["verdict"]> {
   const { deadline: signal } = runner.config.scope;
-  const plan =
-    job.run && planRun(job.run, (await load(job, runner, signal)).program, pipeline[0].flags, reference).plan;
-  const test = { pipeline, source: job.input.source, ...plan };
-  return (await check(runner, test, wanted, { ...job.limits, signal, atLeast: "same-key" })).verdict;
+  const tryInput = async (input: InputFile): Promise<Checked> => {
+    const program = job.run && (await load({ ...job, input }, runner, signal)).program;
+    const plan = job.run && planRun(job.run, program, pipeline[0].flags, reference).plan;
+    return check(runner, { pipeline, source: input.source, ...plan }, wanted, {
+      ...job.limits,
+      signal,
+      atLeast: "same-key",
+    });
+  };
+  const { verdict, outcome } = await tryInput(job.input);
+  // The reduction has used splats for weights that were left out of the file, so the workaround gets them too.
+  if (verdict !== "different" || !outcome.failures.every(lacksWeights)) return verdict;
+  return (await tryInput(await withSplatsForElided(job.input, runner.config.scope.scratch))).verdict;
 }

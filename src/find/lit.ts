@@ -20,24 +20,27 @@ export async function withFailingChunk(job: Job, { runner, scope, notify }: Sess
   if (job.splitMarker === undefined) return job;
   const chunks = await chunksOf(job.input, job.splitMarker, scope.scratch);
   const options = { ...job.limits, signal: scope.deadline };
-  const fails = async ({ input: { source } }: Chunk): Promise<boolean> => {
+  const fails = async ({ source }: Chunk): Promise<boolean> => {
     const outcomes = await Promise.all(
       job.targets.map(({ pipeline }) => runTest(runner, { pipeline, source }, options)),
     );
     return outcomes.some(({ failures, matched }) => matched && !failures.every(isUnmetExpectation));
   };
-  const verdicts = await Promise.all(chunks.map((chunk) => scope.track(fails(chunk))));
-  const [first, ...others] = chunks.filter((_, i) => verdicts[i]);
-  if (!first) return job;
-  const more =
-    others.length > 0
-      ? ` Others fail too, from line ${others.map(({ line }) => line).join(", ")}: pick one with --match.`
-      : "";
-  notify(`Reducing the chunk that starts at line ${first.line} of ${job.input.name}.${more}`);
-  return { ...job, input: first.input };
+  const { jobs } = runner.config.pool;
+  for (let start = 0; start < chunks.length; start += jobs) {
+    const next = chunks.slice(start, start + jobs);
+    const verdicts = await Promise.all(next.map((chunk) => scope.track(fails(chunk))));
+    const first = next.find((_, i) => verdicts[i]);
+    if (!first) continue;
+    const more =
+      first === chunks.at(-1) ? "" : " To reduce a later chunk that fails too, pick it with --match.";
+    notify(`Reducing the chunk that starts at line ${first.line} of ${job.input.name}.${more}`);
+    return { ...job, input: await first.save() };
+  }
+  return job;
 }
 
-/** From `--verify-diagnostics`. */
+/** Whether this is `--verify-diagnostics` complaining that an expected message did not appear. */
 const isUnmetExpectation = ({ message }: Failure): boolean =>
   /^expected \w+ ".*was not produced/.test(message);
 
@@ -46,7 +49,7 @@ export function validateExpectations(failures: readonly Failure[]): void {
     throw new UsageError(`Only --verify-diagnostics fails: ${failures[0].message}. ${NOT_A_FAULT}`);
 }
 
-/** For a job whose tools all succeed. Rejects unless each `FileCheck` passes too. */
+/** Is called once all of a job's tools have succeeded, and rejects unless each `FileCheck` passes too. */
 export async function validateChecks(
   { targets, input, lookup, limits }: Job,
   { runner, scope }: Session,

@@ -15,8 +15,9 @@ import { NothingFailsError, UsageError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
 import { clip } from "../system/text.ts";
 import { withoutRunStage } from "../toolchains/pipeline.ts";
+import type { InputFailures } from "./finder.ts";
 import { ASSUMED_SECONDS, canTryPieces, failuresOfPieces } from "./pieces.ts";
-import { selectFailures, type InputFailures } from "./whole-input.ts";
+import { selectFailures } from "./whole-input.ts";
 
 /** Takes the failures from a log if a part of the input shows each of them. Otherwise `tryInput` compiles it whole. */
 export async function failuresFromLog(
@@ -42,7 +43,7 @@ export async function failuresFromLog(
       failures: failures.filter((each) => each.targets.includes(name)).map(({ failure }) => failure.message),
     }));
     // A target that shows none of them has not been seen to pass.
-    return { failures, targets: targets.filter((each) => each.failures.length > 0) };
+    return { failures, targets: targets.filter((each) => each.failures.length > 0), passing: [] };
   }
 
   const warnUnlessAmong = (seen: readonly Finding[]): void => {
@@ -69,7 +70,7 @@ async function readLog(log: string, { lookup, match, limits, run }: Job): Promis
   return !match || failures.some(({ details }) => match.test(details)) ? selectFailures(failures, match) : [];
 }
 
-/** Those of the logged failures that a slice or else a piece shows, each with all the targets where it does. */
+/** The logged failures that a slice around their location shows, or else a piece. Each has all targets that show it. */
 async function findInParts(
   job: Job,
   session: Session,
@@ -135,7 +136,7 @@ async function findInPieces(
   return [...found].map(([logged, finding]) => ({ logged, finding }));
 }
 
-/** The file may have had another name where the log was made. */
+/** Adds the failure's locations as lines of the input, which may have had another name where the log was made. */
 function locatedIn(path: string, failure: Failure): Failure {
   const moved = failure.locations
     .filter(({ file }) => /\.mlir/.test(file))

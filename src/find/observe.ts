@@ -3,16 +3,12 @@ import type { Job } from "../input/job.ts";
 import { load, type LoadedInput } from "../input/load.ts";
 import type { Session } from "../session/session.ts";
 import { UsageError } from "../system/errors.ts";
-import { ELIDED } from "../toolchains/iree/messages.ts";
+import { lacksWeights } from "../toolchains/iree/messages.ts";
+import type { InputFailures, Observation } from "./finder.ts";
 import { withFailingChunk } from "./lit.ts";
 import { failuresFromLog } from "./log.ts";
-import { tryEveryTarget, type InputFailures } from "./whole-input.ts";
+import { tryEveryTarget } from "./whole-input.ts";
 import { validateInput } from "./validate.ts";
-
-/** How the input fails. */
-export interface Observation extends InputFailures {
-  readonly input: LoadedInput;
-}
 
 /** Compiles the whole input, while `loading` parses it. */
 export type FirstRun = (job: Job, session: Session, loading: Promise<LoadedInput>) => Promise<InputFailures>;
@@ -36,7 +32,7 @@ export async function observe(
 }
 
 const onlyLacksWeights = ({ match }: Job, { failures }: Observation): boolean =>
-  !match && failures.every(({ failure }) => ELIDED.test(failure.message));
+  !match && failures.every(({ failure }) => lacksWeights(failure));
 
 /** The program is parsed while the compiler has its first try. */
 async function loadAndTry(job: Job, session: Session, firstRun: FirstRun): Promise<Observation> {

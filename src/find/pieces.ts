@@ -19,7 +19,10 @@ import { withFirstFlags, withoutRunStage } from "../toolchains/pipeline.ts";
 import type { StopPhase } from "../toolchains/toolchain.ts";
 import { failingPart, failuresToReduce } from "./whole-input.ts";
 
-/** A call costs about as much for this many ops as it does to start the compiler twice. */
+/** A piece is a list of groups. Each group is one op with the ops that feed it. */
+type Piece = readonly (readonly Op[])[];
+
+/** Compiling this many ops costs about as much as starting the compiler twice. */
 const PIECE_OPS = 32;
 const MIN_GROUPS_TO_SPLIT = 8;
 
@@ -30,7 +33,7 @@ const PIECE_BYTES = 2 ** 31;
 /** Stands for the time of a whole compile that has not been seen to end. It sets the time limit of candidates. */
 export const ASSUMED_SECONDS = 120;
 
-/** Whether a piece can show what the whole would. One that is executed, or given to a script, lacks its inputs. */
+/** Whether a piece can show what the whole model would. A piece that is executed or given to a script lacks its inputs. */
 export const canTryPieces = ({ pipeline }: Target): boolean =>
   !pipeline.some(({ toolchain }) => toolchain.executes || toolchain.isTestScript);
 
@@ -46,21 +49,18 @@ export async function* failuresOfPieces(
   jobs: () => number,
 ): AsyncGenerator<Finding[]> {
   const groups = [...distinctNeighbourhoods(input.program).values()];
-  const compile = async (ops: readonly Op[], stopPhase?: StopPhase): Promise<Finding[]> => {
-    const program = isolateWithShapes(input.program, ops);
-    const isWorthIt = program && countOps(program) <= countOps(input.program) / 2;
-    return isWorthIt ? compilePiece(job, session, target, { ...input, program }, stopPhase) : [];
-  };
-  // The whole stops at its earliest failure, and so do all pieces in one program. Up to codegen, that is quick.
+  const compile = (pieces: readonly Piece[], stopPhase?: StopPhase): Promise<Finding[][]> =>
+    compilePieces(job, session, target, input, pieces, { stopPhase, maxOps: countOps(input.program) / 2 });
+  // The whole model stops at its earliest failure, and so does one program of all the pieces. Up to codegen, that is quick.
   const { beforeCodegen } = target.pipeline[0].toolchain;
-  if (beforeCodegen) yield await compile(groups.flat(), beforeCodegen(target.pipeline[0].flags));
+  if (beforeCodegen) yield (await compile([groups], beforeCodegen(target.pipeline[0].flags))).flat();
 
   const pieces = piecesOf(groups);
   while (pieces.length > 0) {
     const next = pieces.splice(0, jobs());
-    const found = await Promise.all(next.map((piece) => session.scope.track(compile(piece.flat()))));
+    const found = await compile(next);
     yield found.flat();
-    // A failure hides the others in its piece.
+    // A failure hides any other failure in its piece, so the halves of that piece are tried next.
     const failed = next.filter((piece, i) => found[i]?.length && piece.length >= MIN_GROUPS_TO_SPLIT);
     pieces.unshift(...failed.flatMap(halvesOf));
   }
@@ -76,8 +76,25 @@ export function piecesOf(groups: readonly (readonly Op[])[], size = PIECE_OPS): 
   return pieces;
 }
 
-/** Compiles a piece. `stopPhase` may end the compile early. */
-export async function compilePiece(
+/** Compiles these pieces of `model` at the same time, and gives the failures of each. Larger ones than `maxOps` are left out. */
+export function compilePieces(
+  job: Job,
+  session: Session,
+  target: Target,
+  model: Pick<ParsedInput, "program" | "style">,
+  pieces: readonly Piece[],
+  { stopPhase, maxOps = Infinity }: { stopPhase?: StopPhase; maxOps?: number } = {},
+): Promise<Finding[][]> {
+  const found = pieces.map(async (piece) => {
+    const program = isolateWithShapes(model.program, piece.flat());
+    return program && countOps(program) <= maxOps
+      ? compilePiece(job, session, target, { ...model, program }, stopPhase)
+      : [];
+  });
+  return Promise.all(found.map((each) => session.scope.track(each)));
+}
+
+async function compilePiece(
   job: Job,
   { runner, scope }: Session,
   target: Target,

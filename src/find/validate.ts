@@ -34,14 +34,14 @@ export async function validateCommand(
   const shared =
     empty?.matched &&
     failures.find((failure) => empty.failures.some((other) => isSameFailure(failure, other)));
-  if (shared && pipeline[0].toolchain.isTestScript) {
-    throw new UsageError(
-      "The test script exits 0 for an empty module too, so it would accept anything. Make it exit 0 only when the failure shows.",
-    );
-  }
   if (shared && rulesOf(shared).limit) {
     throw new UsageError(
       `The command ${shared.message} even on an empty module. Raise ${isHang(shared) ? "--timeout" : "--max-memory"}.`,
+    );
+  }
+  if (shared && pipeline[0].toolchain.isTestScript) {
+    throw new UsageError(
+      "The test script exits 0 for an empty module too, so it would accept anything. Make it exit 0 only when the failure shows.",
     );
   }
   if (shared) {

@@ -15,26 +15,22 @@ import { NoMatchError, NothingFailsError } from "../system/errors.ts";
 import { quoted } from "../system/text.ts";
 import { lacksDevice } from "../toolchains/iree/messages.ts";
 import { lastStageOf, upToStage, withoutRunStage, type Pipeline } from "../toolchains/pipeline.ts";
+import type { InputFailures } from "./finder.ts";
 import { validateChecks, validateExpectations } from "./lit.ts";
 import { referenceInPlaceOfStored } from "./better-reference.ts";
 import { tryEmptyModule, validateCommand, validateRun } from "./validate.ts";
 
-export interface InputFailures {
-  /** The distinct failures to reduce. */
-  readonly failures: readonly Finding[];
-  /** The messages of all failures on each target, those that `--match` leaves out too. Empty without a verdict. */
-  readonly targets: readonly { readonly name: string; readonly failures: readonly string[] }[];
-}
-
 interface TargetResult extends Pick<Finding, "plan" | "inputs"> {
   readonly target: Target;
   readonly outcome: Outcome;
+  /** The input compiles for the target, but there is no device to run it on. */
+  readonly isUnrun?: boolean;
 }
 
 /** An input that passes is tried again for about this long, in case it only fails now and then. */
 const RETRY_SECONDS = 1.5;
 const MAX_RETRIES = 15;
-/** Now and then a compiler dies before it has printed its stack. One that is this quick is run again. */
+/** A compiler sometimes dies before it has printed its stack. It is then run again, if it takes less than this. */
 const STACK_RETRY_SECONDS = 30;
 
 const ADVICE_MS = 10_000;
@@ -42,7 +38,7 @@ const ADVICE =
   "The first run has no time limit. If it hangs, start again with --timeout SECONDS: taking longer is then the failure.";
 
 export interface TryOptions {
-  /** Do not try an input again when it passes. That is for a batch, where most do. */
+  /** An input that passes is not tried again. A batch asks for this, because most of its inputs pass. */
   readonly triesOnce?: boolean;
   /** Gets a target's failures as soon as it has any verdict, while other targets may still be compiling. */
   readonly onVerdict?: (target: Target, failures: readonly Finding[]) => void;
@@ -83,16 +79,14 @@ export async function tryEveryTarget(
   if (failures.length === 0) {
     session.runner.config.journal.discardStored();
     if (allPass()) await validateChecks(job, session);
-    throw nothingFails(
-      job,
-      results.map(({ outcome }) => outcome),
-    );
+    throw nothingFails(job, results);
   }
   const targets = results.map(({ target, outcome }) => ({
     name: target.name,
     failures: messagesOf(outcome),
   }));
-  return { failures, targets };
+  const passing = results.filter(({ outcome, isUnrun }) => outcome.failures.length === 0 && !isUnrun);
+  return { failures, targets, passing: passing.map(({ target }) => target.name) };
 }
 
 /** `validateCommand` needs these runs if the input fails, and a core is idle until then. */
@@ -106,7 +100,7 @@ function tryCommandsEarly({ targets, limits, run }: Job, { runner, scope }: Sess
 
 const messagesOf = ({ failures }: Outcome): string[] => failures.map(({ message }) => message);
 
-/** The stages after the one that fails are never reached. */
+/** The pipeline without the stages after the one that fails, which are never reached. */
 export const failingPart = (pipeline: Pipeline, { position = Infinity }: Failure): Pipeline =>
   upToStage(withoutRunStage(pipeline), position);
 
@@ -135,7 +129,10 @@ export function failuresToReduce({ failures, matched }: Outcome, { match, all }:
   return [...wanted, ...inTheWay.map((failure) => ({ ...failure, isUnmatched: true }))];
 }
 
-/** Those that `--match` picks out, or all if it matched other output. Sorted, because threads report in any order. */
+/**
+ * The failures that `--match` picks out, or all of them if it has matched some other part of the output. They are
+ * sorted, because threads report in any order.
+ */
 export function selectFailures(failures: readonly Failure[], match: RegExp | undefined): Failure[] {
   const matching = failures.filter(({ message, details }) => match?.test(message) || match?.test(details));
   return (matching.length > 0 ? matching : failures).toSorted((a, b) =>
@@ -157,7 +154,8 @@ async function tryTarget(
   const test = { pipeline, source: job.input.source, ...plan };
   let outcome = await runForStack(runner, test, { ...options, repeat });
 
-  if (job.run?.isAuto && job.targets.length > 1 && lacksDevice(outcome.failures[0])) {
+  const isUnrun = job.run?.isAuto && job.targets.length > 1 && lacksDevice(outcome.failures[0]);
+  if (isUnrun) {
     if (repeat === 0) warn(`${name} compiles, but there is no device here to run it on.`);
     outcome = { ...outcome, failures: [] };
   }
@@ -168,7 +166,7 @@ async function tryTarget(
   if (repeat === 0 || first)
     emit({ type: "observed", target: name, failures: messagesOf(outcome), seconds: outcome.seconds });
 
-  if (!plan?.reference || plan.reference.handlesAnyProgram) return { target, outcome, plan, inputs };
+  if (!plan?.reference || plan.reference.handlesAnyProgram) return { target, outcome, plan, inputs, isUnrun };
   // Stored outputs rule out most edits, so whatever gives the expected values is the better reference.
   const chosen =
     first?.mismatch &&
@@ -179,7 +177,7 @@ async function tryTarget(
       first,
       options,
     ));
-  return { target, outcome, plan: { ...plan, reference: chosen }, inputs };
+  return { target, outcome, plan: { ...plan, reference: chosen }, inputs, isUnrun };
 }
 
 /** Runs a test, and once more if it crashes without printing a stack. */
@@ -201,7 +199,8 @@ export function nothingMatches({ match, all }: Job, messages: readonly string[])
   return new NoMatchError(lines.join("\n"));
 }
 
-function nothingFails(job: Job, outcomes: readonly Outcome[]): Error {
+function nothingFails(job: Job, results: readonly TargetResult[]): Error {
+  const outcomes = results.map(({ outcome }) => outcome);
   const { input, compiler, targets, run } = job;
   const unmatched = outcomes.flatMap(messagesOf);
   if (unmatched.length > 0) return nothingMatches(job, unmatched);
@@ -222,7 +221,13 @@ function nothingFails(job: Job, outcomes: readonly Outcome[]): Error {
     toolchain.listPasses && fstatSync(1).isFIFO()
       ? "\nThe output goes to a pipe. If the failing command has a '|', your shell took the rest of it: put the whole command in quotes."
       : "";
+  const namesOf = (isUnrun: boolean): string =>
+    results.flatMap((each) => (!!each.isUnrun === isUnrun ? each.target.name : [])).join(", ");
+  const verdicts = [
+    namesOf(false) && `${succeeds} on ${namesOf(false)}`,
+    namesOf(true) && `compiles for ${namesOf(true)}, where there is no device to run it on`,
+  ];
   return new NothingFailsError(
-    `Nothing fails: ${input.name} ${succeeds} on ${targets.map(({ name }) => name).join(", ")}. Check that the flags and the compiler's version are those that failed.${pipe}`,
+    `Nothing fails: ${input.name} ${verdicts.filter(Boolean).join(", and ")}. Check that the flags and the compiler's version are those that failed.${pipe}`,
   );
 }

@@ -1,7 +1,7 @@
 import escapeRegExp from "escape-string-regexp";
 import { basename, join } from "node:path";
 import { readDocument, writeDocument } from "../mlir-edit/syntax/blobs.ts";
-import { fromFile } from "../oracle/source.ts";
+import { fromDocument, fromFile, type Source } from "../oracle/source.ts";
 import { Scratch } from "../system/scratch.ts";
 import type { InputFile } from "./file.ts";
 /** A split test file holds several programs, which a tool handles one by one. */
@@ -9,24 +9,31 @@ import type { InputFile } from "./file.ts";
 export const DEFAULT_MARKER = "// -----";
 
 export interface Chunk {
-  readonly input: InputFile;
-  /** Where it starts in the file. */
+  readonly source: Source;
+  /** The line of the file at which the chunk starts. */
   readonly line: number;
+  /** Writes the chunk to a file, after blank lines for all that comes before it, so that errors keep their line numbers. */
+  save(): Promise<InputFile>;
 }
 
-/** Each chunk in a file of its own. Blank lines stand for what comes before it, so errors keep their line numbers. */
+/** The list is empty if the file has no marker. */
 export async function chunksOf(whole: InputFile, marker: string, scratch: Scratch): Promise<Chunk[]> {
   const document = await readDocument(whole.path);
   const parts = document.text.split(new RegExp(`^${escapeRegExp(marker)}(?![-/]).*$`, "m"));
-  const chunks: Chunk[] = [];
-  let before = "";
-  for (const part of parts.length > 1 ? parts : []) {
-    if (/^\s*[^\s/]/m.test(part)) {
+  const chunkAt = (line: number, text: string): Chunk => ({
+    source: fromDocument({ ...document, text }),
+    line,
+    async save() {
       const path = join(await scratch.folder(), basename(whole.path));
-      await writeDocument(path, { ...document, text: before + part });
-      chunks.push({ input: { ...whole, path, source: await fromFile(path) }, line: before.length + 1 });
-    }
-    before += part.replace(/[^\n]/g, "");
+      await writeDocument(path, { ...document, text: "\n".repeat(line - 1) + text });
+      return { ...whole, path, source: await fromFile(path) };
+    },
+  });
+  const chunks: Chunk[] = [];
+  let line = 1;
+  for (const part of parts.length > 1 ? parts : []) {
+    if (/^\s*[^\s/]/m.test(part)) chunks.push(chunkAt(line, part));
+    line += part.split("\n").length - 1;
   }
   return chunks;
 }

@@ -76,3 +76,5 @@ export const hasNewBugs = ({ failures, jobs }: BatchSummary): boolean =>
 /** For a table's cell: "3", or with `--all` "3 (unblocks 1)". */
 export const jobCount = ({ jobs, unblocks }: Bug): string =>
   `${jobs.length}${unblocks === undefined ? "" : ` (unblocks ${unblocks})`}`;
+
+export const isBatchSummary = (summary: Summary | BatchSummary): summary is BatchSummary => "jobs" in summary;

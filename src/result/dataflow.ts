@@ -4,7 +4,7 @@ import type { Id, Op } from "../mlir-edit/ir/ir.ts";
 import { hasTrait, isBoilerplate, isFunction, kindOf } from "../mlir-edit/ir/traits.ts";
 import { allOps, childrenOf, inputsOf } from "../mlir-edit/ir/walk.ts";
 import { isText, type Module } from "../mlir-edit/module.ts";
-import type { Dataflow } from "./facts.ts";
+import type { Dataflow } from "./details.ts";
 
 const MAX_NODES = 80;
 

@@ -3,12 +3,7 @@ import type { FrameworkCall, PythonSource } from "../toolchains/frameworks/frame
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import type { FrameworkVersion } from "../oracle/references/values.ts";
 import type { PhaseFacts } from "../toolchains/toolchain.ts";
-
-export interface TargetRow {
-  readonly target: string;
-  readonly result: "passes" | "fails the same way" | "fails differently" | "not tried";
-  readonly detail?: string;
-}
+import type { TargetRow } from "./details.ts";
 
 export interface FilingFacts extends PhaseFacts {
   readonly targets: readonly TargetRow[];
@@ -21,24 +16,6 @@ export interface FilingFacts extends PhaseFacts {
 export interface PythonReproducer extends PythonSource {
   readonly framework: FrameworkVersion;
   readonly call: FrameworkCall;
-}
-
-/** One verdict of the search. */
-export interface ProgressPoint {
-  readonly seconds: number;
-  readonly pass: string;
-  readonly ops: number;
-  readonly improved: boolean;
-}
-
-export interface Dataflow {
-  readonly nodes: readonly {
-    readonly label: string;
-    readonly type: string;
-    readonly role: "input" | "op" | "blamed" | "output";
-  }[];
-  /** Positions in `nodes`, producer first. */
-  readonly edges: readonly (readonly [number, number])[];
 }
 
 export function hostWarning({ host }: FilingFacts): string | undefined {

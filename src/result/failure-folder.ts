@@ -1,36 +1,40 @@
-import { mkdir, readdir, rm } from "node:fs/promises";
+import { mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Job } from "../input/job.ts";
 import type { LoadedInput } from "../input/load.ts";
 import type { Id } from "../mlir-edit/ir/ir.ts";
 import { countOps } from "../mlir-edit/module.ts";
-import { hasBlob, writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
-import { isSeenInInput, type Finding } from "../oracle/config.ts";
+import { isSeenInInput } from "../oracle/config.ts";
+import type { StartingPoint } from "../reduce/reduce.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
-import type { StoredCase } from "./resume.ts";
+import { SMALL_PROGRAM } from "../reduce/search/size.ts";
 import type { Session } from "../session/session.ts";
-import { removePartials, replaceFile, writeAtomically } from "../system/files.ts";
-import { attachedFiles, copyAttachments, REPRO_FILE } from "../verify/recipe.ts";
+import { removePartials } from "../system/files.ts";
+import { attachedFiles, copyAttachments, type Recipe } from "../verify/recipe.ts";
 import type { Verified } from "../verify/verify.ts";
 import { dataflowOf } from "./dataflow.ts";
-import { hostWarning, type FilingFacts, type ProgressPoint } from "./facts.ts";
-import { issueText } from "./render/issue.ts";
-import { folderName } from "./names.ts";
-import { frameworkFilesOf } from "./render/python-script.ts";
+import type { ProgressPoint } from "./details.ts";
+import type { FilingFacts } from "./facts.ts";
+import { renderFailure } from "./render/failure-files.ts";
 import { reproducerOf, type Reproducer } from "./reproducer.ts";
-import type { ResultStore } from "./store.ts";
-import { reproScript } from "./render/script.ts";
+import { saveFiles, saveZip } from "./save.ts";
+import { SIDE_FOLDER, type ResultStore } from "./store.ts";
 import { sitesOf } from "./sites.ts";
 import { markCommandsAsOwn } from "./load.ts";
 import type { FailureSummary } from "./summary.ts";
-import { writeZip } from "./render/zip.ts";
 
 /** A copy of an input with its weights takes seconds to write, and a slice usually replaces it sooner than this. */
 const HEAVY_BYTES = 32 << 20;
 const HEAVY_DELAY_MS = 5000;
-/** The sites of more ops than this tell nobody anything. */
+/** A list of the sites of more ops than this would tell nobody anything. */
 const MAX_OPS_FOR_SITES = 100;
-const MAX_SHOWN = 200_000;
+
+/** The files that only some reproducers have. A save removes those that the new reproducer lacks. */
+const OPTIONAL_FILE =
+  /^((input|expected|argument|constant)-\d+\.\w+|(dispatch|reference|pass|twin)\.mlir|repro\.(py|onnx)|details\.json)$/;
+/** A reproducer that is written again keeps the findings of `releases` if it agrees with the earlier one in these. */
+const ESSENTIALS = ["key", "ops", "opKinds", "compile"] as const;
 
 interface Checkpoint {
   readonly state: ReductionState;
@@ -39,42 +43,41 @@ interface Checkpoint {
 
 /** Keeps one failure's folder in step with its reduction. */
 export class FailureFolder {
-  readonly dir: string;
+  private readonly input: LoadedInput;
   private targets: readonly string[];
   private readonly seenInInput?: false;
   /** Ops of the input at which the failure occurs, besides those of the reproducer. */
   private places: Iterable<Id> = [];
-  /** What an earlier run left here. */
+  /** The record that an earlier run, or the early search, has left for this failure. */
   private readonly earlier?: FailureSummary;
   private readonly progress: ProgressPoint[] = [];
   private best?: ReductionState["best"];
   /** The last state that was given to `save`. Earlier ones that still wait for their turn are skipped. */
   private newest?: Checkpoint;
-  private written?: { readonly checkpoint: Checkpoint; readonly reproducer: Reproducer };
+  private written?: { readonly checkpoint: Checkpoint; readonly summary: FailureSummary } & Pick<
+    Recipe,
+    "attachments"
+  >;
   private delayedSave?: NodeJS.Timeout;
 
   constructor(
     private readonly job: Job,
     private readonly session: Session,
-    private readonly results: ResultStore,
-    private readonly input: LoadedInput,
-    position: number,
-    finding: Finding,
+    private readonly store: ResultStore,
+    { finding, input }: StartingPoint,
+    readonly dir: string,
   ) {
-    const { failure, targets } = finding;
-    this.dir = folderName(position, targets[0] ?? "", failure);
-    this.targets = targets;
+    this.input = input;
+    this.targets = finding.targets;
     this.seenInInput = isSeenInInput(finding) ? undefined : false;
-    this.earlier = results.summaryOf(this.dir);
+    this.earlier = store.summaryOf(dir);
     session.scope.signal.addEventListener("abort", () => clearTimeout(this.delayedSave));
   }
 
   /** The case that an earlier run left, if that run had made it any smaller than the input. */
-  get storedCase(): StoredCase | undefined {
+  get storedCase(): FailureSummary | undefined {
     const { earlier } = this;
-    return earlier && earlier.ops.after < earlier.ops.before
-      ? { ...earlier, path: this.pathOf(REPRO_FILE) }
-      : undefined;
+    return earlier && earlier.ops.after < earlier.ops.before ? earlier : undefined;
   }
 
   /** A resumed run retraces its steps from the journal, and must not replace the smaller case that is on disk. */
@@ -99,8 +102,10 @@ export class FailureFolder {
       ops: countOps(best.program),
       improved,
     });
-    if (!improved || this.holdsSmallerThan(state)) return;
-    // If the cause lasts, the save that is awaited at the end fails too, and reports it.
+    // A piece is reduced from the whole input again, and is worth saving only once it is small.
+    const isLargePiece = this.dir.startsWith(SIDE_FOLDER) && countOps(best.program) > SMALL_PROGRAM;
+    if (!improved || isLargePiece || this.holdsSmallerThan(state)) return;
+    // An error is ignored here. If its cause lasts, the final save fails too, and reports it.
     const save = (): void => void this.save(state).catch(() => undefined);
     const isHeavy = best === config.start && this.job.input.source.bytes > HEAVY_BYTES;
     if (isHeavy) this.delayedSave ??= setTimeout(save, HEAVY_DELAY_MS);
@@ -110,121 +115,67 @@ export class FailureFolder {
   save(state: ReductionState, verified?: Verified): Promise<void> {
     clearTimeout(this.delayedSave);
     this.newest = { state, verified };
-    return this.results.update(() => this.writeNewest());
+    return this.store.update(() => this.writeNewest());
   }
 
   /** Adds what is needed to file the saved reproducer as an issue. */
-  publish({ best, blame }: ReductionState, found: FilingFacts): Promise<void> {
-    return this.results.update(async () => {
-      const reproducer = await this.writeNewest();
-      const { document, recipe, failure } = reproducer;
-      const targets = found.targets.map((row) => ({
-        ...row,
-        detail: row.detail && this.results.redact(row.detail),
-      }));
-      const filing = { ...found, targets };
-      const { dispatch, phase, python } = filing;
-      const frameworkFiles = python ? frameworkFilesOf(reproducer, python) : new Map<string, Buffer>();
-      const summary = {
-        ...reproducer.summary,
-        dispatch: dispatch && true,
-        phase,
-        frameworkFiles:
-          frameworkFiles.size > 0
-            ? [...frameworkFiles.keys()].filter((name) => name.startsWith("repro."))
-            : undefined,
-        hostWarning: hostWarning(filing),
-      };
-      const isReadable = !hasBlob(document.text) && document.text.length <= MAX_SHOWN;
-      const program = isReadable ? Buffer.from(document.text, "latin1").toString() : undefined;
-
-      if (dispatch) await this.writeDocument("dispatch.mlir", dispatch);
-      for (const [name, bytes] of frameworkFiles) await writeAtomically(this.pathOf(name), bytes);
-      const issue = issueText(
-        { ...reproducer, summary },
-        filing,
-        program,
-        this.results.redact(this.job.version),
-      );
-      await writeAtomically(this.pathOf("issue.md"), issue);
-      const extras = [
-        ...(dispatch ? ["dispatch.mlir"] : []),
-        ...frameworkFiles.keys(),
-        ...attachedFiles(recipe),
-      ];
-      await writeZip(this.pathOf(), [REPRO_FILE, "repro.sh", "output.txt", ...extras]);
-      const dataflow = dataflowOf(best.program, blame.ops);
-      return {
-        summary,
-        section: { targets, program, error: failure.details, dataflow, progress: this.progress },
-      };
-    });
+  publish(facts: FilingFacts): Promise<void> {
+    return this.store.update(() => this.writeNewest(facts));
   }
 
   /** Records more places and targets at which the model shows the failure. */
   async addSites(places: Iterable<Id>, targets: Iterable<string>): Promise<void> {
     [this.places, this.targets] = [places, [...targets]];
-    const [summary, result] = [this.results.summaryOf(this.dir), this.newest?.state.best.program];
+    const [summary, result] = [this.store.summaryOf(this.dir), this.newest?.state.best.program];
     if (!summary || !result) return;
     const sites = await sitesOf(this.input, result, places);
-    await this.results.update(() =>
-      Promise.resolve({ summary: { ...summary, sites, targets: this.targets } }),
-    );
+    await this.store.update(() => Promise.resolve({ ...summary, sites, targets: this.targets }));
   }
 
-  private async writeNewest(): Promise<Reproducer> {
-    const { newest, written } = this;
+  private async writeNewest(facts?: FilingFacts): Promise<FailureSummary> {
+    const { newest, written, progress } = this;
     if (!newest) throw new Error(`nothing has been saved in ${this.dir}`);
-    if (written?.checkpoint === newest) return written.reproducer;
-    const { dir, targets, earlier, seenInInput } = this;
-    const opsBefore =
-      earlier?.ops.before ?? countOps(this.input.program ?? newest.state.config.start.program);
-    const { best } = newest.state;
-    // A run that goes on from a stored case has lost the locations.
-    const found =
-      countOps(best.program) > MAX_OPS_FOR_SITES ? [] : await sitesOf(this.input, best.program, this.places);
-    const sites = found.length > 0 ? found : earlier?.sites;
-    const reproducer = this.redacted(
-      reproducerOf(this.job, { dir, targets, opsBefore, sites, seenInInput }, newest.state, newest.verified),
-    );
-    const { failure, recipe, facts, document, output } = reproducer;
-    await mkdir(this.pathOf(), { recursive: true });
-    await copyAttachments(recipe, this.pathOf());
-    await this.writeDocument(REPRO_FILE, document);
-    await writeAtomically(this.pathOf("repro.sh"), reproScript(recipe, failure, facts), 0o755);
-    await writeAtomically(this.pathOf("output.txt"), output);
-    await markCommandsAsOwn(this.session.folder, reproducer.summary);
-
-    const isOurs = (name: string): boolean =>
-      /^((input|expected|argument|constant)-\d+\.\w+|(dispatch|reference|pass|twin)\.mlir|repro\.(py|onnx))$/.test(
-        name,
-      ) || !!written?.reproducer.recipe.attachments.has(name);
-    const stale = (await readdir(this.pathOf())).filter(
-      (name) => isOurs(name) && !recipe.attachments.has(name),
-    );
-    await Promise.all(stale.map((name) => rm(this.pathOf(name))));
-    await removePartials(this.pathOf());
-    this.written = { checkpoint: newest, reproducer };
-    return reproducer;
-  }
-
-  private redacted({ summary, failure, output, ...rest }: Reproducer): Reproducer {
-    const [message = "", details = ""] = [failure.message, failure.details].map((text) =>
-      this.results.redact(text),
-    );
-    return {
-      ...rest,
-      summary: { ...summary, message, notes: summary.notes.map((note) => this.results.redact(note)) },
-      failure: { ...failure, message, details },
-      output: this.results.redact(output),
+    if (written?.checkpoint === newest && !facts) return written.summary;
+    const { best, blame } = newest.state;
+    const reproducer = await this.reproducerAt(newest);
+    const finished = facts && {
+      ...facts,
+      progress,
+      version: this.job.version,
+      dataflow: dataflowOf(best.program, blame.ops),
     };
+    const { summary, files } = renderFailure(reproducer, this.store.redact, finished);
+    const { attachments } = reproducer.recipe;
+
+    const folder = join(this.session.folder, this.dir);
+    await mkdir(folder, { recursive: true });
+    await copyAttachments(reproducer.recipe, folder);
+    const isOurs = (name: string): boolean => OPTIONAL_FILE.test(name) || !!written?.attachments.has(name);
+    const stale = (await readdir(folder)).filter((name) => isOurs(name) && !attachments.has(name));
+    await saveFiles(folder, new Map([...stale.map((name) => [name, undefined] as const), ...files]));
+    await removePartials(folder);
+    if (finished) await saveZip(folder, attachedFiles(reproducer.recipe));
+    await markCommandsAsOwn(this.session.folder, summary);
+    this.written = { checkpoint: newest, summary, attachments };
+    return summary;
   }
 
-  private writeDocument(name: string, document: Document): Promise<void> {
-    return replaceFile(this.pathOf(name), (partial) => writeDocument(partial, document));
-  }
-
-  private pathOf(name = ""): string {
-    return join(this.session.folder, this.dir, name);
+  private async reproducerAt({ state, verified }: Checkpoint): Promise<Reproducer> {
+    const { dir, targets, earlier, seenInInput, input } = this;
+    const { program } = state.best;
+    const opsBefore = earlier?.ops.before ?? countOps(input.program ?? state.config.start.program);
+    const found = countOps(program) > MAX_OPS_FOR_SITES ? [] : await sitesOf(input, program, this.places);
+    // A run that goes on from a stored case has lost the locations, so it keeps the sites of the earlier run.
+    const sites = found.length > 0 ? found : earlier?.sites;
+    const reproducer = reproducerOf(
+      this.job,
+      { dir, targets, opsBefore, sites, seenInInput },
+      state,
+      verified,
+    );
+    const { summary } = reproducer;
+    const isUnchanged =
+      earlier && ESSENTIALS.every((field) => isDeepStrictEqual(earlier[field], summary[field]));
+    return isUnchanged ? { ...reproducer, summary: { ...summary, releases: earlier.releases } } : reproducer;
   }
 }

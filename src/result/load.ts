@@ -1,15 +1,18 @@
-/** Reads back the commands of a stored reproducer: their flags from its summary, and their variables from its RUN line. */
-import { join } from "node:path";
+/** The one loader of stored reproducers. The record is in `summary.json`, and its variables are in the RUN line. */
+import { basename, dirname, join, resolve } from "node:path";
 import { isOwn, markAsOwn } from "../session/ownership.ts";
-import { readHead } from "../system/files.ts";
+import { UsageError } from "../system/errors.ts";
+import { isFile, readHead } from "../system/files.ts";
 import { parseFlags } from "../system/flags.ts";
 import type { Variables } from "../system/process.ts";
-import { splitWords } from "../system/shell.ts";
+import { parseShellLine } from "../system/shell-line.ts";
 import { decodeText } from "../system/text.ts";
 import { takeVariables, type Command } from "../toolchains/command.ts";
+import { describesCall } from "../toolchains/iree/run-module.ts";
+import { withLocalPaths } from "../toolchains/paths.ts";
 import { withheldValueOf } from "../toolchains/shell-text.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
-import type { FailureSummary } from "./summary.ts";
+import { readSummary, type FailureSummary } from "./summary.ts";
 
 export interface StoredCommands {
   readonly compiling: readonly [Command, ...Command[]];
@@ -20,17 +23,54 @@ export interface StoredCommands {
   readonly reference: readonly Command[];
 }
 
+export interface StoredReproducer {
+  readonly summary: FailureSummary;
+  /** The failure's own folder. */
+  readonly folder: string;
+  readonly commands: StoredCommands;
+}
+
 const RUN_LINE_BYTES = 1 << 20;
 
-/** `folder` is the failure's own. */
-export async function storedCommandsOf(failure: FailureSummary, folder: string): Promise<StoredCommands> {
+/** The failures that have a reproducer in a result folder, or the one failure whose own folder `dir` is. */
+export async function storedFailuresAt(dir: string): Promise<{ root: string; failures: FailureSummary[] }> {
+  const path = resolve(dir);
+  const root = [path, dirname(path), dirname(dirname(path))].find((folder) =>
+    isFile(join(folder, "summary.json")),
+  );
+  const stored = root === undefined ? [] : (await readSummary(join(root, "summary.json"))).failures;
+  const failures = stored.filter(
+    (failure) =>
+      (root === path || basename(failure.dir) === basename(path)) &&
+      isFile(join(root ?? "", failure.dir, REPRO_FILE)),
+  );
+  if (root === undefined || failures.length === 0)
+    throw new UsageError(
+      `${dir} is not a result of mlir-shrink. Give the result folder, or one failure's folder in it.`,
+    );
+  return { root, failures };
+}
+
+/** `root` is the result folder. */
+export async function loadReproducer(root: string, summary: FailureSummary): Promise<StoredReproducer> {
+  const folder = join(root, summary.dir);
+  return { summary, folder, commands: await commandsOf(summary, folder) };
+}
+
+export const usesTestScript = ({ tool }: FailureSummary): boolean => tool.startsWith("./");
+
+export const matchOf = ({ match }: FailureSummary): RegExp | undefined =>
+  match && new RegExp(match.source, match.flags);
+
+async function commandsOf(failure: FailureSummary, folder: string): Promise<StoredCommands> {
   const { tool, compile, laterStages = [], comparedWith = [], run, reference } = failure;
   // The RUN line has its commands in the order in which they are taken below.
-  const variables = await variablesInRunLine(join(folder, REPRO_FILE));
+  const written = await commandsInRunLine(join(folder, REPRO_FILE));
   const commandOf = ([program = "", ...words]: readonly string[]): Command => ({
     program,
     flags: parseFlags(words),
-    env: variables.shift() ?? {},
+    env: {},
+    ...written.shift(),
   });
   const referenceWords = !reference
     ? []
@@ -55,7 +95,15 @@ export const allCommands = ({ compiling, run, comparedWith, reference }: StoredC
   ...reference,
 ];
 
-export const mapCommands = (
+/** The commands without the flags that only feed a run its stored inputs, and without the reference. */
+export const settingsOf = ({ run, ...others }: StoredCommands): Command[] =>
+  allCommands({
+    ...others,
+    reference: [],
+    run: run && { ...run, flags: run.flags.filter((each) => !describesCall(each)) },
+  });
+
+const mapCommands = (
   { compiling: [first, ...later], comparedWith, run, reference }: StoredCommands,
   change: (command: Command) => Command,
 ): StoredCommands => ({
@@ -75,6 +123,19 @@ export const withWithheldValues = (commands: StoredCommands, known: Variables = 
     return { ...command, env: Object.fromEntries(entries) };
   });
 
+/** Puts the user's own programs, files and secret values in place of those that the stored commands name. */
+export function withOwnFiles(stored: StoredCommands, own: readonly Command[]): StoredCommands {
+  const values = own.reduceRight<Variables>((all, { env }) => ({ ...all, ...env }), {});
+  return mapCommands(withWithheldValues(stored, values), (command) => {
+    const alike = own.filter(({ program }) => basename(program) === basename(command.program));
+    const flags = withLocalPaths(
+      command.flags,
+      alike.flatMap((each) => each.flags),
+    );
+    return { ...command, program: alike[0]?.program ?? command.program, flags };
+  });
+}
+
 /** Says which variable has no value yet, if any has none. The failure may need it, so no verdict can be had. */
 export function missingVariable(commands: StoredCommands): string | undefined {
   const entries = allCommands(commands).flatMap(({ env }) => Object.entries(env));
@@ -87,14 +148,16 @@ export const areOwnCommands = (root: string, commands: StoredCommands): boolean 
   isOwn(root, JSON.stringify(commands));
 
 export async function markCommandsAsOwn(root: string, failure: FailureSummary): Promise<void> {
-  await markAsOwn(root, JSON.stringify(await storedCommandsOf(failure, join(root, failure.dir))));
+  await markAsOwn(root, JSON.stringify((await loadReproducer(root, failure)).commands));
 }
 
-async function variablesInRunLine(path: string): Promise<Variables[]> {
+/** The variables of each command in the RUN line, and how the command is given its input and its output. */
+async function commandsInRunLine(path: string): Promise<Pick<Command, "env" | "streams">[]> {
   const line = /^\/\/ RUN: (.*)/m.exec(decodeText(await readHead(path, RUN_LINE_BYTES)))?.[1] ?? "";
-  const commands: string[][] = [[]];
-  for (const word of splitWords(line, `the RUN line of ${path}`))
-    if (word === "|" || word === "&&") commands.push([]);
-    else commands.at(-1)?.push(word);
-  return commands.filter(([first]) => !first?.startsWith("LLVM_LIB=")).map(takeVariables);
+  return parseShellLine(line)
+    .filter(({ words }) => !words[0]?.startsWith("LLVM_LIB="))
+    .map(({ words, isPiped, stdin }) => ({
+      env: takeVariables([...words]),
+      streams: { readsStdin: isPiped || stdin !== undefined, writesStdout: !words.includes("-o") },
+    }));
 }

@@ -37,13 +37,13 @@ import { code } from "./render/markdown.ts";
 import type { ScriptFacts } from "./render/script.ts";
 import type { FailureSummary } from "./summary.ts";
 
-/** What goes into a failure's folder, at any point of its reduction. */
+/** All that the files of a failure's folder are rendered from, at any point of its reduction. */
 export interface Reproducer {
   readonly summary: FailureSummary;
   readonly failure: Failure;
   readonly recipe: Recipe;
   readonly facts: ScriptFacts;
-  /** With its RUN line. */
+  /** The program, with its RUN line. */
   readonly document: Document;
   readonly output: string;
 }
@@ -56,11 +56,11 @@ export interface FailureFacts extends Pick<FailureSummary, "dir" | "targets" | "
 const DATA_REMAINS = "Data from the model remains (weights or recorded values). Check that it may be shared.";
 const NAMES_REMAIN = "Names or source locations from the model remain. Check that they may be shared.";
 const PATH_REMAINS = "The program names a file by its full path. Check that the path may be shared.";
-/** Any list of floats, or more integers than a shape or a permutation has. */
+/** Matches a literal that is data: any list of floats, or more integers than a shape or a permutation has. */
 const DATA_LITERAL = /dialect_resources|dense<(\[[^>]*\.|\[([^,>]*,){8}|"0x)/;
 
 export function reproducerOf(
-  { release, version, limits, passes, lookup }: Job,
+  { release, version, limits, passes, lookup, match }: Job,
   { dir, targets, opsBefore, sites, seenInInput }: FailureFacts,
   { config, best, blame, notes, opinion, rate }: ReductionState,
   verified?: Verified,
@@ -113,6 +113,7 @@ export function reproducerOf(
       : framework && { ...framework, compiler: frameworkTitle(framework), compile: [], run: [] },
     acceptedBy: opinion?.objection === undefined ? opinion : undefined,
     expected: expected?.values,
+    match: match && { source: match.source, flags: match.flags },
     limits: { timeoutSeconds: limits.seconds, maxMemoryBytes: maxBytes, tolerance: plan?.tolerance },
     neededFlags: areFlagsReduced
       ? wordsOf(flags.filter((each) => !toolchain.isEssential?.(each) && !shared.has(each)))

@@ -1,84 +1,74 @@
-import { copyFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
-import { inputFile } from "../input/file.ts";
+import { join } from "node:path";
 import type { Job } from "../input/job.ts";
-import { load } from "../input/load.ts";
-import { planRun } from "../input/run.ts";
 import { objectionTo } from "../input/trust.ts";
-import { check } from "../oracle/check.ts";
-import type { Finding } from "../oracle/config.ts";
 import { limitsToShow } from "../oracle/candidate-limits.ts";
+import type { Finding } from "../oracle/config.ts";
 import type { StartingPoint } from "../reduce/reduce.ts";
 import type { Session } from "../session/session.ts";
 import { UsageError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
-import { parseFlags } from "../system/flags.ts";
-import { quoteWords } from "../system/shell.ts";
-import { parseRunCommand } from "../toolchains/iree/run-command.ts";
-import { withLocalPaths } from "../toolchains/paths.ts";
-import { withFirstFlags } from "../toolchains/pipeline.ts";
+import { lastStageOf, type Pipeline } from "../toolchains/pipeline.ts";
+import type { ToolLookup } from "../toolchains/tools.ts";
+import { REPRO_FILE } from "../verify/recipe.ts";
+import { loadReproducer, settingsOf, withOwnFiles, type StoredReproducer } from "./load.ts";
+import { reopen, storedPipeline, type StoredPipeline } from "./reopen.ts";
+import type { FailureSummary } from "./summary.ts";
 
-/** The best case that an earlier run left in the result folder. The flags are as `summary.json` has them. */
-export interface StoredCase {
-  readonly path: string;
-  readonly compile: readonly string[];
-  readonly run?: readonly string[];
-}
-
-/** In case the failure is flaky. */
-const TRIES = 5;
-
-/** A start from the stored case in place of the input, if that case still shows the failure. */
+/** Starts from the best case that an earlier run left, in place of the input, if that case still shows the failure. */
 export async function resumeFrom(
-  stored: StoredCase,
-  job: Job,
-  { runner, scope }: Session,
+  summary: FailureSummary,
+  { input, limits, lookup }: Job,
+  session: Session,
   finding: Finding,
 ): Promise<StartingPoint | undefined> {
   const { failure, plan } = finding;
-  // Stored outputs belong to the input's own values.
-  if (!isFile(stored.path) || plan?.reference?.handlesAnyProgram === false) return undefined;
-  // The stored file is replaced as the reduction goes on, and weights are read from where they were loaded.
-  const path = join(await scope.scratch.folder(), basename(stored.path));
-  await copyFile(stored.path, path);
-  const flags = withLocalPaths(parseFlags(stored.compile), finding.pipeline[0].flags);
-  // The folder may have come from someone else. Flags that need consent are not asked about: the input serves instead.
-  const [{ tool, flags: given }] = finding.pipeline;
-  const command = { program: tool.path, env: {}, flags };
-  const found = { source: "", program: path, commands: [command], own: [{ ...command, flags: given }] };
-  if (await objectionTo(found, job.lookup)) return undefined;
-  const pipeline = withFirstFlags(finding.pipeline, flags);
+  // Stored outputs belong to the input's own values, so they say nothing about a smaller program.
+  if (plan?.reference?.handlesAnyProgram === false) return undefined;
+  if (!isFile(join(session.folder, summary.dir, REPRO_FILE))) return undefined;
   try {
-    const input = await load(
-      { ...job, input: await inputFile(job.input.name, path) },
-      runner,
-      scope.deadline,
+    const stored = await withOwnTools(
+      await loadReproducer(session.folder, summary),
+      finding.pipeline,
+      lookup,
     );
-    const runCommand = parseRunCommand(
-      quoteWords(stored.run ?? []),
-      "the stored run flags",
-      dirname(stored.path),
-    );
-    const run =
-      plan &&
-      planRun({ command: runCommand, tolerance: plan.tolerance }, input.program, flags, plan.reference);
-    const test = { pipeline, source: input.source, ...run?.plan };
-    const options = { ...limitsToShow(failure, job.limits), signal: scope.deadline, tries: TRIES };
-    const { seen } = await check(runner, test, failure, options);
-    if (seen)
-      return {
-        input,
-        finding: {
-          ...finding,
-          ...run,
-          pipeline,
-          part: undefined,
-          failure: { ...failure, locations: seen.locations },
-        },
-      };
+    const options = {
+      lookup,
+      limits: limitsToShow(failure, limits),
+      reference: plan?.reference,
+      wanted: failure,
+    };
+    const start = stored && (await reopen(stored.reproducer, { ...stored.found, ...options }, session));
+    if (!start) return undefined;
+    const { pipeline, plan: storedPlan, inputs } = start.finding;
+    const located = { ...failure, locations: start.finding.failure.locations };
+    return {
+      input: { ...start.input, name: input.name },
+      finding: { ...finding, pipeline, plan: storedPlan, inputs, part: undefined, failure: located },
+    };
   } catch (error) {
     // The stored files have been changed or removed, so the run starts from the input.
-    if (!(error instanceof UsageError)) throw error;
+    if (error instanceof UsageError) return undefined;
+    throw error;
   }
-  return undefined;
+}
+
+/**
+ * The stored commands with the user's own tools and files. The folder may have come from someone else, so the result
+ * is undefined if the commands would need consent. Nobody is asked, because the input can serve instead.
+ */
+async function withOwnTools(
+  loaded: StoredReproducer,
+  pipeline: Pipeline,
+  lookup: ToolLookup,
+): Promise<{ reproducer: StoredReproducer; found: StoredPipeline } | undefined> {
+  const stages = [...pipeline, ...(lastStageOf(pipeline).comparedWith ?? [])];
+  const own = stages.map(({ tool, flags }) => ({ program: tool.name, env: tool.env ?? {}, flags }));
+  const reproducer = { ...loaded, commands: withOwnFiles(loaded.commands, own) };
+  const program = join(loaded.folder, REPRO_FILE);
+  if (await objectionTo({ source: "", program, commands: settingsOf(reproducer.commands), own }, lookup))
+    return undefined;
+  const found = await storedPipeline(reproducer, (name) =>
+    Promise.resolve(stages.find(({ tool }) => tool.name === name)?.tool),
+  );
+  return "missing" in found ? undefined : { reproducer, found };
 }

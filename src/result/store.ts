@@ -1,92 +1,168 @@
-import { mkdir, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { existsSync } from "node:fs";
+import { mkdir, rename, rm, rmdir } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import pLimit from "p-limit";
 import { allStages, type Job } from "../input/job.ts";
 import { printModule } from "../mlir-edit/module.ts";
-import { writeDocument } from "../mlir-edit/syntax/blobs.ts";
 import type { Style } from "../mlir-edit/syntax/print.ts";
+import type { Finding } from "../oracle/config.ts";
+import { isSameFailure } from "../oracle/failure.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
 import type { SideFinding } from "../oracle/side-findings.ts";
 import { removeFailureFiles } from "../session/edits.ts";
 import { recordingsIn } from "../session/folder.ts";
 import type { Session } from "../session/session.ts";
-import { replaceFile, writeAtomically } from "../system/files.ts";
 import { withoutLocalPaths } from "../system/local-paths.ts";
+import { clip } from "../system/text.ts";
 import { withoutRunStage } from "../toolchains/pipeline.ts";
-import { recipeFor, withRunLine } from "../verify/recipe.ts";
-import { resultPage, type FailureSection } from "./render/html/result-page.ts";
+import { recipeFor, REPRO_FILE, withRunLine } from "../verify/recipe.ts";
 import { topicOf } from "./names.ts";
-import { SUMMARY_FORMAT, summaryIn, writeSummary, type FailureSummary, type Summary } from "./summary.ts";
+import type { Redact } from "./render/failure-files.ts";
+import { saveFiles, saveReports, saveSummary } from "./save.ts";
+import { SUMMARY_FORMAT, summaryIn, type FailureSummary, type Summary } from "./summary.ts";
 
-/** The files of the result folder that cover all failures. Each is replaced atomically. */
+/** The folder for failures that the whole input has not shown. */
+export const SIDE_FOLDER = "side-findings";
+
+const isAside = ({ dir }: FailureSummary): boolean => dir.startsWith(`${SIDE_FOLDER}/`);
+
+/** The records of one run's reproducers. The store keeps `summary.json` in step with them. */
 export class ResultStore {
   private readonly failures: Map<string, FailureSummary>;
-  /** The side findings of an early search, which this run would not meet again. */
-  private readonly earlyFindings: Summary["sideFindings"];
-  private readonly sections = new Map<string, FailureSection>();
+  /** The side findings that came from pieces. The run would not meet these again. */
+  private readonly pieceFindings: Summary["sideFindings"][number][];
+  /** For a failure's folder that has not been written yet, the folder of the piece's reproducer that stands in for it. */
+  private readonly standIns = new Map<string, string>();
+  private targets: Summary["targets"];
   private readonly oneAtATime = pLimit(1);
 
   private constructor(
     private readonly job: Job,
     private readonly session: Session,
-    private readonly targets: Summary["targets"],
     earlier: Summary | undefined,
   ) {
     this.failures = new Map(earlier?.failures.map((failure) => [failure.dir, failure]));
-    this.earlyFindings = earlier?.sideFindings.filter(({ seenInInput }) => seenInInput === false) ?? [];
+    this.pieceFindings = earlier?.sideFindings.filter(({ seenInInput }) => seenInInput === false) ?? [];
+    this.targets = earlier?.targets ?? [];
   }
 
-  /** It starts with the failures that an earlier run left in the folder. */
-  static async open(job: Job, session: Session, targets: Summary["targets"]): Promise<ResultStore> {
-    return new ResultStore(job, session, targets, await summaryIn(session.folder));
+  /** The store starts with the records that an earlier run left in the folder. */
+  static async open(job: Job, session: Session): Promise<ResultStore> {
+    return new ResultStore(job, session, await summaryIn(session.folder));
   }
 
+  /** Whether the whole input has been seen to fail, in this run or an earlier one. */
+  get hasVerdict(): boolean {
+    return this.targets.length > 0;
+  }
+
+  get isExplained(): boolean {
+    return [...this.failures.values()].some(({ explanation }) => explanation);
+  }
+
+  /** The record in this folder, or else the record that stands in for it. */
   summaryOf(dir: string): FailureSummary | undefined {
-    return this.failures.get(dir);
+    return this.failures.get(dir) ?? this.failures.get(this.standIns.get(dir) ?? "");
   }
 
-  /** Runs `write` after those before it, then records the summary that it returns. One that fails stops no other. */
-  update(write: () => Promise<{ summary: FailureSummary; section?: FailureSection }>): Promise<void> {
+  /** Runs `write` after all earlier writes, and stores the record that it returns. A write that fails stops no other. */
+  update(write: () => Promise<FailureSummary>): Promise<void> {
     return this.session.scope.track(
       this.oneAtATime(async () => {
-        const { summary, section } = await write();
+        const summary = await write();
+        const replaced = this.standIns.get(summary.dir);
         this.failures.set(summary.dir, summary);
-        if (section) this.sections.set(summary.dir, section);
-        await writeSummary(this.session.folder, this.summary(false, []));
+        this.failures.delete(replaced ?? "");
+        this.standIns.delete(summary.dir);
+        await saveSummary(this.session.folder, this.summary(false, []));
+        if (replaced !== undefined) await this.removeFolder(replaced);
       }),
     );
   }
 
-  /** Takes back a result that has turned out not to be the model's. */
-  remove(dir: string): Promise<void> {
+  /**
+   * Records what the whole input shows, and settles the reproducers that pieces have given. `findings` are the input's
+   * failures, by their folders. A piece's reproducer for one of them stands in for it. Any other becomes a side
+   * finding if the input fails on its target. Where the input passes, making the piece has caused the failure.
+   */
+  settle(targets: Summary["targets"], findings: ReadonlyMap<string, Finding>): Promise<void> {
     return this.oneAtATime(async () => {
-      this.failures.delete(dir);
-      await writeSummary(this.session.folder, this.summary(false, []));
-      await removeFailureFiles(join(this.session.folder, dir));
+      const ofPieces = [...this.failures.values()].filter((each) => !this.hasVerdict || isAside(each));
+      this.targets = targets;
+      for (const early of ofPieces) await this.settleOne(early, findings);
+      if (ofPieces.length === 0) return;
+      await rm(join(this.session.folder, "report.html"), { force: true });
+      if (this.failures.size + this.pieceFindings.length > 0)
+        await saveSummary(this.session.folder, this.summary(false, []));
+      else await rm(join(this.session.folder, "summary.json"));
     });
+  }
+
+  /** Removes the reproducers of pieces, if the whole input has never been seen to fail. */
+  async discardPieces(): Promise<void> {
+    if (!this.hasVerdict) await this.settle([], new Map());
   }
 
   finish(
     { complete, remainder }: Pick<Summary, "complete" | "remainder">,
-    sideFindings: readonly SideFinding[],
-    style: Style,
+    sideFindings: readonly SideFinding[] = [],
+    style: Style = "plain",
   ): Promise<Summary> {
     const { folder } = this.session;
     return this.oneAtATime(async () => {
       const saved = await Promise.all(sideFindings.map((each, i) => this.saveSideFinding(each, i, style)));
       const summary = { ...this.summary(complete, saved), remainder };
-      await writeAtomically(join(folder, "report.html"), resultPage(summary, this.sections));
-      await writeSummary(folder, summary);
-      // They are large, and hold the model's data.
+      await saveReports(folder, summary);
+      // The recorded values are large, and they are the model's data.
       if (complete) await rm(recordingsIn(folder), { recursive: true, force: true });
       return summary;
     });
   }
 
-  /** Removes this machine's paths from text that may be attached to an issue. */
-  redact(text: string): string {
+  readonly redact: Redact = (text) => {
     const { job, session } = this;
     const folders = [job.input, ...allStages(job).map(({ tool }) => tool)].map(({ path }) => dirname(path));
     return withoutLocalPaths(text, [session.scope.scratch.root, job.lookup.cwd, ...folders]);
+  };
+
+  private async settleOne(early: FailureSummary, findings: ReadonlyMap<string, Finding>): Promise<void> {
+    const { kind, message, verified } = early;
+    const onItsTarget = [...findings].filter(([, { targets }]) => targets.includes(early.targets[0] ?? ""));
+    // A stored record has the frames of a crash, and no other evidence that could be compared.
+    const closeness = rulesOf(early).hasStack ? "same" : "same-key";
+    const [own] = onItsTarget.find(([, { failure }]) => isSameFailure(early, failure, closeness)) ?? [];
+    if (own === early.dir) return;
+
+    this.failures.delete(early.dir);
+    const isWanted = own === undefined ? verified && onItsTarget.length > 0 : !this.summaryOf(own)?.verified;
+    const dir = isWanted ? await this.setAside(early) : undefined;
+    if (dir === undefined) await this.removeFolder(early.dir);
+    else if (own === undefined)
+      this.pieceFindings.push({ file: `${dir}/${REPRO_FILE}`, kind, message, seenInInput: false });
+    else {
+      this.failures.set(dir, { ...early, dir });
+      this.standIns.set(own, dir);
+    }
+    if (verified && own === undefined)
+      this.session.notify(
+        `The whole input does not show "${clip(message, 120)}". Its reproducer ${dir === undefined ? "is removed" : `stays in ${dir}`}.`,
+      );
+  }
+
+  /** A run with `--quick` leaves a piece's reproducer in a numbered folder, which a failure of the input may now need. */
+  private async setAside(early: FailureSummary): Promise<string | undefined> {
+    if (isAside(early)) return early.dir;
+    const [root, aside] = [this.session.folder, `${SIDE_FOLDER}/${early.dir}`];
+    if (!existsSync(join(root, early.dir)) || existsSync(join(root, aside))) return undefined;
+    await mkdir(join(root, SIDE_FOLDER), { recursive: true });
+    await rename(join(root, early.dir), join(root, aside));
+    return aside;
+  }
+
+  private async removeFolder(dir: string): Promise<void> {
+    await removeFailureFiles(join(this.session.folder, dir));
+    // The folder for side findings goes too, if that has left it empty.
+    await rmdir(join(this.session.folder, SIDE_FOLDER)).catch(() => undefined);
   }
 
   private async saveSideFinding(
@@ -94,20 +170,20 @@ export class ResultStore {
     position: number,
     style: Style,
   ): Promise<Summary["sideFindings"][number]> {
-    const file = `side-findings/${position + 1}-${topicOf(failure)}.mlir`;
-    const path = join(this.session.folder, file);
+    const name = `${position + 1}-${topicOf(failure)}.mlir`;
     const recipe = recipeFor({ pipeline: withoutRunStage(pipeline) }, module, this.job.lookup.cwd);
-    await mkdir(dirname(path), { recursive: true });
-    await replaceFile(path, (partial) =>
-      writeDocument(partial, withRunLine(printModule(module, style), recipe)),
+    await saveFiles(
+      join(this.session.folder, SIDE_FOLDER),
+      new Map([[name, withRunLine(printModule(module, style), recipe)]]),
     );
-    return { file, kind: failure.kind, message: this.redact(failure.message) };
+    return { file: `${SIDE_FOLDER}/${name}`, kind: failure.kind, message: this.redact(failure.message) };
   }
 
   private summary(complete: boolean, sideFindings: Summary["sideFindings"]): Summary {
     const { runner, scope } = this.session;
-    const failures = [...this.failures.values()].sort((a, b) => parseInt(a.dir) - parseInt(b.dir));
-    const early = this.earlyFindings.filter(
+    const numberOf = ({ dir }: FailureSummary): number => parseInt(basename(dir));
+    const failures = [...this.failures.values()].sort((a, b) => numberOf(a) - numberOf(b));
+    const ofPieces = this.pieceFindings.filter(
       ({ message }) => !failures.some((each) => each.message === message),
     );
     return {
@@ -115,12 +191,9 @@ export class ResultStore {
       complete,
       calls: runner.calls,
       seconds: Math.round(10 * scope.seconds()) / 10,
-      targets: this.targets.map(({ name, failures }) => ({
-        name,
-        failures: failures.map((each) => this.redact(each)),
-      })),
+      targets: this.targets.map(({ name, failures }) => ({ name, failures: failures.map(this.redact) })),
       failures,
-      sideFindings: [...early, ...sideFindings],
+      sideFindings: [...ofPieces, ...sideFindings],
     };
   }
 }

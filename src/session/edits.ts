@@ -1,14 +1,14 @@
 /** People annotate and edit results. A later run in the same folder must not lose that. */
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { cp, readdir, rm, rmdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { glob } from "tinyglobby";
 import type { Notify } from "../system/errors.ts";
-import { isFile } from "../system/files.ts";
+import { isDirectory, isFile, removePartials } from "../system/files.ts";
 
 /** The files that mlir-shrink writes in a failure's folder, besides those that a flag names. */
 export const FAILURE_FILE =
-  /^(repro\.(mlir|sh|zip|vmfb|py|onnx)|output\.txt|issue\.md|(dispatch|reference|pass|twin)\.mlir|(input|expected|argument|constant)-\d+\.\w+)$/;
+  /^(repro\.(mlir|sh|zip|vmfb|py|onnx)|output\.txt|issue\.md|details\.json|(dispatch|reference|pass|twin)\.mlir|(input|expected|argument|constant)-\d+\.\w+)$/;
 const RUN_FILE = /^(report\.(md|html)|junit\.xml|side-findings\/\d+-.*\.mlir)$/;
 const KEPT_FOLDER = "edited";
 
@@ -26,11 +26,11 @@ export async function keepEditedFiles(folder: string, notify: Notify): Promise<v
   }
 }
 
-/** Removes a failure's folder, unless it also holds something of the user's. */
-export async function removeFailureFiles(folder: string): Promise<void> {
-  if (!existsSync(folder)) return;
-  const names = await readdir(folder);
-  const ours = names.filter((name) => FAILURE_FILE.test(name));
-  for (const name of ours) await rm(join(folder, name));
-  if (ours.length === names.length) await rmdir(folder);
+/** Removes our own files from a failure's folder, and the folder too unless it holds something of the user's. */
+export async function removeFailureFiles(folder: string, except: readonly string[] = []): Promise<void> {
+  if (!isDirectory(folder)) return;
+  await removePartials(folder);
+  for (const name of await readdir(folder))
+    if (FAILURE_FILE.test(name) && !except.includes(name)) await rm(join(folder, name));
+  if ((await readdir(folder)).length === 0) await rmdir(folder);
 }

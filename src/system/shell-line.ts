@@ -7,16 +7,17 @@ import { UsageError } from "./errors.ts";
 import { clip } from "./text.ts";
 
 export interface ShellCommand {
-  /** With any `NAME=value` words first. */
+  /** The words of the command, starting with any `NAME=value` words. */
   readonly words: readonly string[];
-  /** It reads what the command before it prints. */
+  /** The command reads what the command before it prints. */
   readonly isPiped: boolean;
   /** The files of `<` and `>`. */
   readonly stdin?: string;
   readonly stdout?: string;
 }
 
-export function parseShellLine(line: string, cwd: string): ShellCommand[] {
+/** With a `cwd`, variables, `~` and globs are expanded as they would be in that folder. Without one, they stay as text. */
+export function parseShellLine(line: string, cwd?: string): ShellCommand[] {
   const { commands, errors = [] } = parse(line.replaceAll("\r\n", "\n"));
   if (errors[0]) throw new UsageError(`Cannot read the command: ${errors[0].message}. Check its quotes.`);
   const unsupported = ({ pos, end }: { pos: number; end: number }): UsageError =>
@@ -29,7 +30,7 @@ export function parseShellLine(line: string, cwd: string): ShellCommand[] {
     if (part.type === "DoubleQuoted") return part.parts.map(textOf).join("");
     if ("value" in part) return part.value;
     // The options of a pass look like a brace expansion when they hold a list.
-    if (part.type === "BraceExpansion") return part.text;
+    if (part.type === "BraceExpansion" || cwd === undefined) return part.text;
     const name = /^\$\{?(\w+)\}?$/.exec(part.text)?.[1];
     if (name === undefined) throw unsupported(part);
     const value = process.env[name];
@@ -38,6 +39,7 @@ export function parseShellLine(line: string, cwd: string): ShellCommand[] {
   };
   const expand = ({ text, value, parts }: Word): string[] => {
     const word = parts?.map(textOf).join("") ?? value;
+    if (cwd === undefined) return [word];
     const path = text.startsWith("~/") ? join(homedir(), word.slice(1)) : word;
     const isPattern = !path.startsWith("-") && parts?.some(({ type }) => type === "Glob");
     const matches = isPattern ? globSync(path, { cwd, absolute: isAbsolute(path) }).sort() : [];

@@ -2,6 +2,7 @@ import type { Flag } from "../system/flags.ts";
 import type { Chain } from "./command-line.ts";
 import type { Command } from "./command.ts";
 import { generic } from "./generic.ts";
+import { interpreter, INTERPRETER } from "./interpreter.ts";
 import { ireeCompile } from "./iree/compile.ts";
 import { jitRunner, withOwnLibraries } from "./jit-runner.ts";
 import { opt } from "./opt.ts";
@@ -19,8 +20,13 @@ const TOOLCHAINS: readonly (readonly [RegExp, Toolchain])[] = [
 
 /** A tool that is not known here may lack `-o`, or take no file, so it gets the `streams` that the user gave it. */
 export function stageOf(tool: Tool, flags: readonly Flag[], streams?: Streams): Stage {
-  const [, toolchain = { ...generic, onlyReadsInput: false, ...streams }] =
-    TOOLCHAINS.find(([name]) => name.test(tool.name)) ?? [];
+  const unknown = {
+    ...generic,
+    onlyReadsInput: false,
+    ...streams,
+    ...(INTERPRETER.test(tool.name) && interpreter),
+  };
+  const [, toolchain = unknown] = TOOLCHAINS.find(([name]) => name.test(tool.name)) ?? [];
   return { toolchain, tool, flags: toolchain.executes ? withOwnLibraries(tool, flags) : flags };
 }
 

@@ -3,7 +3,7 @@ import { UsageError } from "../system/errors.ts";
 import { isExecutable, isFile, readHead } from "../system/files.ts";
 import type { Stage } from "./pipeline.ts";
 import type { Toolchain } from "./toolchain.ts";
-import { findOptTools, toolAt } from "./tools.ts";
+import { findOptTools, toolAt, type Tool } from "./tools.ts";
 
 /** The user's `--test` script. */
 const testScript: Toolchain = {
@@ -27,5 +27,7 @@ export async function scriptStage(script: string, cwd: string): Promise<Stage> {
       `The test script ${script} cannot be run: its interpreter ${interpreter} does not exist. ${advice}`,
     );
   }
-  return { toolchain: testScript, tool: await toolAt(path), flags: [] };
+  return testScriptStage(await toolAt(path));
 }
+
+export const testScriptStage = (tool: Tool): Stage => ({ toolchain: testScript, tool, flags: [] });

@@ -11,14 +11,14 @@ import { inSession } from "../support/session.ts";
 const withFolder = (work) =>
   inSession('has bug.a && fail bug.a "broken in $PWD/model.mlir"', async (place) => {
     const { job, session } = place;
-    const { failures, input, targets } = await observe(job, session);
+    const { failures, input } = await observe(job, session);
     const { state } = new Reduction(await genericConfig(job, session, failures[0], input), session);
-    const results = await ResultStore.open(job, session, targets);
+    const results = await ResultStore.open(job, session);
     return work({
       ...place,
       state,
       results,
-      folder: new FailureFolder(job, session, results, input, 0, failures[0]),
+      folder: new FailureFolder(job, session, results, { input, finding: failures[0] }, "1-a"),
     });
   });
 
@@ -41,10 +41,10 @@ it("reports a failed save to each caller that waits for it", () =>
 it("publishes an issue, a zip and a page that name no folder of this machine", () =>
   withFolder(async ({ folder, state, results, read, dir, path }) => {
     await folder.save(state);
-    await folder.publish(state, {
+    await folder.publish({
       targets: [{ target: "cuda", result: "fails differently", detail: `in ${dir}/x` }],
     });
-    await results.finish(true, [], "plain");
+    await results.finish({ complete: true });
     const texts = [`${folder.dir}/issue.md`, "report.html", "summary.json"].map((name) => read("out", name));
     for (const text of texts)
       expect([text.includes("broken in model.mlir"), text.includes(dir)]).toEqual([true, false]);

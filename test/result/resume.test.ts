@@ -3,19 +3,20 @@ import { countOps } from "../../src/mlir-edit/module.ts";
 import { observe } from "../../src/find/observe.ts";
 import { resumeFrom } from "../../src/result/resume.ts";
 import { wordsOf } from "../../src/system/flags.ts";
+import { failureSummary } from "../support/failures.ts";
 import { haystack } from "../support/programs.ts";
 import { inSession } from "../support/session.ts";
 
 const resumeWith = (text, compile) =>
   inSession(
     'has bug.a && fail bug.a "broken"',
-    async ({ job, session, path }) => {
+    async ({ job, session, write }) => {
+      write("out/1-a/repro.mlir", text);
       const { failures } = await observe(job, session);
-      const start = await resumeFrom({ path: path("stored.mlir"), compile }, job, session, failures[0]);
+      const start = await resumeFrom(failureSummary({ dir: "1-a", compile }), job, session, failures[0]);
       return start && [countOps(start.input.program), wordsOf(start.finding.pipeline[0].flags)];
     },
     {
-      files: { "stored.mlir": text },
       command: ["bin/iree-compile", "model.mlir", "--spec=a/b.txt", "--spare"],
     },
   );

@@ -1,4 +1,4 @@
-/** A cut can make a failure that the model does not have. */
+/** Removing ops from a model can cause a failure that the model itself does not have. Such a failure is an artefact. */
 import { isolateWithShapes } from "../../mlir-edit/edits/isolate.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Op, Program, Value } from "../../mlir-edit/ir/ir.ts";
@@ -24,14 +24,31 @@ export function placeTestOf(config: ReductionConfig<Program>, { runner, scope }:
   };
 }
 
+export interface Surroundings {
+  readonly model: Program;
+  /** The part of the model that has shown the failure. */
+  readonly part: Program;
+  /** If that part is a piece: the program that the piece was taken from. */
+  readonly around?: Program;
+}
+
+export async function isArtefact(
+  pattern: Pattern,
+  surroundings: Surroundings,
+  test: PlaceTest,
+): Promise<boolean> {
+  const { model, part, around: whole } = surroundings;
+  return isChangedByCuts(pattern, model, part) || (!!whole && (await passesInContext(pattern, whole, test)));
+}
+
 /** Whether the failure goes away once its ops have more of their neighbours in the model around them. */
-export async function passesInContext({ ops }: Pattern, model: Program, test: PlaceTest): Promise<boolean> {
+async function passesInContext({ ops }: Pattern, model: Program, test: PlaceTest): Promise<boolean> {
   const graph = graphOf(model);
   return (await test(model, around(graph, graph.find(idsOf(ops)), 2, 1))) === "passes";
 }
 
 /** Whether the cuts that made `part` gave these ops another operand, or hid from them how a shape is made. */
-export function isChangedByCuts({ ops }: Pattern, model: Program, part: Program): boolean {
+function isChangedByCuts({ ops }: Pattern, model: Program, part: Program): boolean {
   const [before, after] = [graphOf(model), graphOf(part)];
   const isLostShape = (value: Value): boolean =>
     mayBeShape(value.type) && !!before.producer(value) && !after.producer(value);

@@ -2,68 +2,47 @@
 import type { Job, Target } from "../../input/job.ts";
 import { isParsed, type ParsedInput } from "../../input/load.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
-import type { Id, Op } from "../../mlir-edit/ir/ir.ts";
+import type { Op } from "../../mlir-edit/ir/ir.ts";
 import { kindOf } from "../../mlir-edit/ir/traits.ts";
 import { countOps } from "../../mlir-edit/module.ts";
-import type { Observation } from "../observe.ts";
+import type { Blocker, FindingSink, Observation, RemainderVerdict } from "../finder.ts";
 import { failingPart } from "../whole-input.ts";
 import type { Finding } from "../../oracle/config.ts";
 import { isSameFailure } from "../../oracle/failure.ts";
 import { rulesOf } from "../../oracle/kinds/index.ts";
 import { genericConfig } from "../../reduce/config.ts";
 import { Reduction } from "../../reduce/reduction.ts";
-import type { Summary } from "../../result/summary.ts";
 import type { Session } from "../../session/session.ts";
 import { beforeDeadline } from "../../system/scope.ts";
 import { clip, plural } from "../../system/text.ts";
-import { isChangedByCuts, passesInContext, placeTestOf } from "./artefact.ts";
+import { isArtefact, placeTestOf } from "./artefact.ts";
 import { patternOf, placesOf, type Pattern } from "./pattern.ts";
 import { Remainder } from "./remainder.ts";
 
-/** A distinct failure of the model. */
-export interface Blocker {
-  readonly finding: Finding;
-  readonly pattern?: Pattern;
-  /** The ops of the input at which it occurs. */
-  readonly sites: Set<Id>;
-  readonly targets: Set<string>;
-}
-
-export interface Blockers {
-  readonly blockers: readonly Blocker[];
-  /** Absent without `--all`. */
-  readonly remainder?: Summary["remainder"];
-}
-
-/** `onBlocker` is called when a blocker is found, and again whenever it gains sites or targets. */
 export async function findBlockers(
   job: Job,
   session: Session,
-  { input, failures }: Observation,
-  onBlocker: (blocker: Blocker) => Promise<void> = () => Promise.resolve(),
-): Promise<Blockers> {
-  const blockers = failures.map((finding) => blockerOf(finding));
+  { input, failures, passing }: Observation,
+  sink?: FindingSink,
+): Promise<{ blockers: readonly Blocker[]; remainder?: RemainderVerdict }> {
+  const blockers = failures.map(blockerOf);
   if (!job.all) return { blockers };
   if (!isParsed(input)) {
     session.warn("--all needs a program that has a generic form, so only the first failures are reduced.");
     return { blockers, remainder: "untried" };
   }
-  const search = new BlockerSearch(job, session, input, blockers, onBlocker);
-  const verdicts: Blockers["remainder"][] = [];
-  for (const target of job.targets) {
+  const search = new BlockerSearch(job, session, input, blockers, sink);
+  const verdicts: RemainderVerdict[] = [];
+  for (const target of job.targets.filter(({ name }) => !passing.includes(name))) {
     const own = failures.filter(({ targets }) => targets.includes(target.name));
-    if (own.length > 0)
-      verdicts.push((await beforeDeadline(session.scope, () => search.clear(target, own))) ?? "untried");
+    const verdict = own.length > 0 && (await beforeDeadline(session.scope, () => search.clear(target, own)));
+    verdicts.push(verdict || "untried");
   }
   const remainder = (["fails", "untried"] as const).find((each) => verdicts.includes(each)) ?? "passes";
   return { blockers, remainder };
 }
 
-interface Growing extends Blocker {
-  pattern?: Pattern;
-}
-
-const blockerOf = (finding: Finding): Growing => ({
+const blockerOf = (finding: Finding): Blocker => ({
   finding,
   sites: new Set(),
   targets: new Set(finding.targets),
@@ -74,12 +53,12 @@ class BlockerSearch {
     private readonly job: Job,
     private readonly session: Session,
     private readonly input: ParsedInput,
-    private readonly blockers: Growing[],
-    private readonly onBlocker: (blocker: Blocker) => Promise<void>,
+    private readonly blockers: Blocker[],
+    private readonly sink?: FindingSink,
   ) {}
 
   /** Removes failures from the model on one target, beginning with those that the input shows there. */
-  async clear(target: Target, first: readonly Finding[]): Promise<Blockers["remainder"]> {
+  async clear(target: Target, first: readonly Finding[]): Promise<RemainderVerdict> {
     const { job, session, input } = this;
     const remainder = new Remainder(
       job,
@@ -116,7 +95,7 @@ class BlockerSearch {
     }
   }
 
-  /** Returns whether it has found any op to cut out or to ignore. */
+  /** Cuts every place of a failure out of the remainder. Returns whether any op was cut out or is now ignored. */
   private async remove(finding: Finding, remainder: Remainder, isInPiece: boolean): Promise<boolean> {
     const { job, session, input } = this;
     const { pipeline, name } = remainder.target;
@@ -137,7 +116,7 @@ class BlockerSearch {
       for (const { id } of places) blocker.sites.add(id);
       blocker.targets.add(name);
       remainder.cut(places);
-      await this.onBlocker(blocker);
+      await this.sink?.addBlocker(blocker, input);
       return true;
     };
 
@@ -153,10 +132,8 @@ class BlockerSearch {
     const [anchor] = graphOf(remainder.program).find(pattern ? [pattern.anchor.id] : []);
     if (!pattern || !anchor) return false;
 
-    const isArtefact =
-      isChangedByCuts(pattern, input.program, config.start.program) ||
-      (isInPiece && (await passesInContext(pattern, remainder.program, test)));
-    if (isArtefact) {
+    const around = isInPiece ? remainder.program : undefined;
+    if (await isArtefact(pattern, { model: input.program, part: config.start.program, around }, test)) {
       if (isInPiece) remainder.ignore([anchor]);
       else remainder.cut([anchor]);
       return true;
@@ -176,7 +153,7 @@ const isAlike = ({ failure: a, targets }: Finding, { failure: b, targets: others
   a.isUnmatched === b.isUnmatched &&
   (!rulesOf(a).comparesResults || targets[0] === others[0]);
 
-/** One message on two kinds of op is two bugs, unless the message or the stack alone tells a bug. */
+/** One message on two kinds of op counts as two bugs, unless the message or the stack alone identifies a bug. */
 function isOneBug({ finding, pattern }: Blocker, { anchor }: Pattern): boolean {
   const { grouping } = rulesOf(finding.failure);
   return (

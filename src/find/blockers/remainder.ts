@@ -1,14 +1,13 @@
 import type { Job, Target } from "../../input/job.ts";
 import type { ParsedInput } from "../../input/load.ts";
 import { planRun } from "../../input/run.ts";
-import { isolateWithShapes } from "../../mlir-edit/edits/isolate.ts";
 import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
 import type { Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { distinctNeighbourhoods } from "../../mlir-edit/ir/repeats.ts";
 import { countOps } from "../../mlir-edit/module.ts";
 import { print } from "../../mlir-edit/syntax/print.ts";
 import { judge } from "../../oracle/check.ts";
-import { compilePiece, failuresOfPart, piecesOf } from "../pieces.ts";
+import { compilePieces, failuresOfPart, piecesOf } from "../pieces.ts";
 import { referenceForAnyProgram, runPartOf, type Finding } from "../../oracle/config.ts";
 import { entryIn } from "../../oracle/data/entry.ts";
 import { feed, isFeedable } from "../../oracle/data/feed.ts";
@@ -24,11 +23,11 @@ import { cutOut } from "./pattern.ts";
 /** A model on one target, without the ops of the failures that have been found so far. */
 export class Remainder {
   program: Program;
-  /** Whether the last try was all that the job asks for. It is not when the results could not be checked. */
+  /** False if the last try left out something that the job asks for, such as running or comparing the results. */
   isChecked = true;
-  /** The ops that need not be in a piece again: those of a group that has passed, as the group's ids. */
+  /** The groups of ops that have passed in a piece and need not be tried again, each as a list of its ids. */
   private readonly passed = new Set<string>();
-  /** Ops that fail in a piece only because it is a piece. */
+  /** The ops that fail only when they are in a piece, without their surroundings. */
   private readonly ignored = new Set<Id>();
 
   constructor(
@@ -58,13 +57,10 @@ export class Remainder {
     const groups = [...distinctNeighbourhoods(program).values()].filter(
       (group) => !passed.has(keyOf(group)) && !group.some(({ id }) => ignored.has(id)),
     );
-    const failures = piecesOf(groups).map(async (members) => {
-      const piece = isolateWithShapes(program, members.flat());
-      const found = piece ? await compilePiece(job, session, target, { ...this.input, program: piece }) : [];
-      if (found.length === 0) for (const group of members) passed.add(keyOf(group));
-      return found;
-    });
-    return (await Promise.all(failures.map((each) => session.scope.track(each)))).flat();
+    const pieces = piecesOf(groups);
+    const found = await compilePieces(job, session, target, { ...this.input, program }, pieces);
+    for (const group of pieces.filter((_, i) => found[i]?.length === 0).flat()) passed.add(keyOf(group));
+    return found.flat();
   }
 
   async tryWhole(): Promise<Finding[]> {

@@ -1,6 +1,8 @@
 /** A batch's result as HTML, Markdown and JUnit XML. */
 import { stripVTControlCharacters } from "node:util";
 import junit, { type Builder } from "junit-report-builder";
+import type { FailureSection } from "../details.ts";
+import { explanationMarkup } from "./explanation.ts";
 import { highlighted } from "./html/highlight.ts";
 import { markup, page, table as htmlTable, type Markup } from "./html/markup.ts";
 import { titleOf } from "./issue.ts";
@@ -10,6 +12,9 @@ import { jobCount, type BatchSummary, type Bug } from "../batch-summary.ts";
 
 /** GitHub takes a job summary of up to 1 MiB. */
 const MAX_ROWS = 300;
+
+/** A batch's page has many bugs, so it shows only programs that are shorter than this. */
+const MAX_SHOWN = 6000;
 
 export function headline({ jobs, failures, fixed, hasBaseline, complete }: BatchSummary): string {
   const jobsThat = (outcome: string): number => jobs.filter((job) => job.outcome === outcome).length;
@@ -56,7 +61,7 @@ export function batchMarkdown(summary: BatchSummary): string {
   ].join("\n\n")}\n`;
 }
 
-export function batchPage(summary: BatchSummary, programs: ReadonlyMap<string, string>): string {
+export function batchPage(summary: BatchSummary, stored: ReadonlyMap<string, FailureSection>): string {
   const status = (bug: Bug): Markup => markup`<span class="${bug.status}">${bug.status}</span>`;
   const rows = [...summary.failures, ...summary.fixed].map((bug) => [
     jobCount(bug),
@@ -65,10 +70,10 @@ export function batchPage(summary: BatchSummary, programs: ReadonlyMap<string, s
     bug.ops.after,
   ]);
   const sections = summary.failures.map((bug) => {
-    const program = programs.get(bug.id);
+    const { program } = stored.get(bug.dir) ?? {};
     return markup`<section id="${bug.id}"><h2>${titleOf(bug)}</h2>
 <p>${status(bug)} · ${plural(bug.ops.after, "op")}${["repro.mlir", "issue.md", "repro.zip"].map((file) => markup` · <a href="${bug.dir}/${file}">${file}</a>`)}</p>
-<p class="faint">Blocks: ${bug.jobs.join(", ") || "no job of this run"}</p>${program !== undefined && highlighted(program)}</section>`;
+<p class="faint">Blocks: ${bug.jobs.join(", ") || "no job of this run"}</p>${explanationMarkup(bug)}${program !== undefined && program.length < MAX_SHOWN && highlighted(program)}</section>`;
   });
   const loose = unexplainedJobs(summary);
   return page(

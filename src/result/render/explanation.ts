@@ -1,8 +1,7 @@
-/** The findings of `explain`, in words. They are put into files that exist already, and that the user may have edited. */
+/** The findings of `explain` in words, for the terminal, the issue and the report. */
 
 import { clip } from "../../system/text.ts";
-import { REPRO_FILE } from "../../verify/recipe.ts";
-import { table as htmlTable, markup } from "./html/markup.ts";
+import { Markup, markup, table as htmlTable } from "./html/markup.ts";
 import { code, fenced } from "./markdown.ts";
 import type { FailureSummary, Workaround } from "../summary.ts";
 
@@ -77,7 +76,7 @@ export function explanationText(failure: FailureSummary): string[] {
 
 const [START, END] = ["<!-- explanation -->", "<!-- end of explanation -->"];
 
-/** The findings go right after the error. */
+/** Puts the findings right after the error in an issue that exists already, and that the user may have edited. */
 export function issueWithExplanation(
   issue: string,
   failure: FailureSummary,
@@ -108,23 +107,19 @@ function shownPassTest(passTest: string, issue: string): string[] {
   return passTest.length <= MAX_DIFF ? [`${code("pass.mlir")}:`, fenced(passTest, "mlir")] : [];
 }
 
-export function pageWithExplanation(page: string, failure: FailureSummary): string {
+/** The findings as a part of the failure's section in `report.html`. */
+export function explanationMarkup(failure: FailureSummary): Markup | undefined {
   const { dir, explanation } = failure;
-  const start = markup`<div class="explanation" id="explanation-${dir}">`.text;
+  if (!explanation) return undefined;
   const rows = explanationLines(failure).map(({ lead, items }) => [
     lead,
     items.map((item) => markup`<p>${item}</p>`),
   ]);
-  const files = [explanation?.testedPasses && "pass.mlir", explanation?.twin && "twin.mlir"].filter(
+  const files = [explanation.testedPasses && "pass.mlir", explanation.twin && "twin.mlir"].filter(
     (name) => name !== undefined,
   );
   const diff = diffOf(failure);
-  const body = markup`<h3>Explanation${files.map((name) => markup` · <a href="${dir}/${name}">${name}</a>`)}</h3>${htmlTable([], rows)}${diff && markup`<pre>${diff}</pre>`}`;
-  const rest = withoutBlock(page, start, END);
-  // Each failure's section links to its reproducer in the paragraph under its heading.
-  const link = rest.indexOf(markup`href="${dir}/${REPRO_FILE}"`.text);
-  const at = link < 0 ? rest.lastIndexOf("</main>") : rest.indexOf("</p>", link) + "</p>".length;
-  return `${rest.slice(0, at)}${start}${body.text}</div>${END}${rest.slice(at)}`;
+  return markup`<div class="explanation" id="explanation-${dir}"><h3>Explanation${files.map((name) => markup` · <a href="${dir}/${name}">${name}</a>`)}</h3>${htmlTable([], rows)}${diff && markup`<pre>${diff}</pre>`}</div>`;
 }
 
 function withoutBlock(text: string, start: string, end: string): string {

@@ -1,9 +1,5 @@
+import type { ReleaseFindings } from "../summary.ts";
 import { code, table } from "./markdown.ts";
-
-export interface ReleaseFindings {
-  readonly conclusion: string;
-  readonly tried: readonly { readonly release: string; readonly fares: string; readonly detail?: string }[];
-}
 
 const HEADING = "#### Releases";
 

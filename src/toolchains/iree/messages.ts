@@ -74,5 +74,7 @@ export const BAD_RUN: readonly (readonly [RegExp, string])[] = [
   ],
 ];
 
-export const ELIDED =
-  /elided attributes? cannot be serialized|resource (data missing|does not exist)|__elided__/;
+const ELIDED = /elided attributes? cannot be serialized|resource (data missing|does not exist)|__elided__/;
+
+/** Whether the compiler complains that weights were left out of the file when it was printed. */
+export const lacksWeights = ({ message }: { message: string }): boolean => ELIDED.test(message);

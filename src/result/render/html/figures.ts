@@ -1,5 +1,5 @@
 import { clip } from "../../../system/text.ts";
-import type { Dataflow, ProgressPoint } from "../../facts.ts";
+import type { Dataflow, ProgressPoint } from "../../details.ts";
 import { markup, type Markup } from "./markup.ts";
 
 const NODE = { width: 168, height: 40, gapX: 14, gapY: 30 };

@@ -1,5 +1,6 @@
 import { clip, plural } from "../../../system/text.ts";
-import type { Dataflow, ProgressPoint, TargetRow } from "../../facts.ts";
+import type { Dataflow, FailureSection, ProgressPoint } from "../../details.ts";
+import { explanationMarkup } from "../explanation.ts";
 import { titleOf } from "../issue.ts";
 import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../../sites.ts";
 import type { FailureSummary, Summary } from "../../summary.ts";
@@ -7,17 +8,7 @@ import { dataflowFigure, progressFigure } from "./figures.ts";
 import { highlighted } from "./highlight.ts";
 import { markup, page, table, type Markup } from "./markup.ts";
 
-/** What the page shows of a finished reproducer, besides its summary. */
-export interface FailureSection {
-  /** Absent if it is too large to read. */
-  readonly program?: string;
-  readonly error: string;
-  readonly targets: readonly TargetRow[];
-  readonly dataflow?: Dataflow;
-  readonly progress: readonly ProgressPoint[];
-}
-
-/** `report.html` */
+/** The `report.html` of one reduction. */
 export function resultPage(summary: Summary, sections: ReadonlyMap<string, FailureSection>): string {
   const { failures, sideFindings, calls, seconds, complete, remainder } = summary;
   const sides = sideFindings.map(({ file, kind, message }) => [
@@ -33,12 +24,13 @@ ${failures.map((failure) => section(failure, sections.get(failure.dir)))}
   return page("mlir-shrink report", body);
 }
 
-function section(failure: FailureSummary, details: FailureSection | undefined): Markup {
+function section(failure: FailureSummary, stored: FailureSection | undefined): Markup {
+  const { program, details, isFinished } = stored ?? {};
   const { dir, ops, compiler, neededFlags = [], notes } = failure;
   const files = [
     "repro.mlir",
     "repro.sh",
-    ...(details ? ["issue.md", "repro.zip"] : []),
+    ...(isFinished ? ["issue.md", "repro.zip"] : []),
     ...(failure.dispatch ? ["dispatch.mlir"] : []),
     ...(failure.frameworkFiles ?? []),
   ];
@@ -47,19 +39,20 @@ function section(failure: FailureSummary, details: FailureSection | undefined): 
     neededFlags.length > 0 && `The failure needs: ${neededFlags.join(" ")}`,
     ...notes,
     failure.hostWarning,
+    failure.releases?.conclusion,
   ].filter(Boolean);
   const heading = markup`<h2>${titleOf(failure)}</h2>
 <p><strong>${plural(ops.before, "op")} → ${ops.after}</strong> · release ${compiler}${failure.phase && ` · fails in the phase ${failure.phase}`}${files.map((file) => markup` · <a href="${dir}/${file}">${file}</a>`)}</p>
-${remarks.map((remark) => markup`<p>${remark}</p>`)}`;
+${explanationMarkup(failure)}${remarks.map((remark) => markup`<p>${remark}</p>`)}
+<h3>Reproducer</h3>${program === undefined ? markup`<p>It is too large to show.</p>` : highlighted(program)}`;
   if (!details) return markup`<section>${heading}</section>`;
 
-  const { program, error, dataflow, progress } = details;
+  const { error, dataflow, progress } = details;
   const targets = details.targets.map(({ target, result, detail }) => [
     target,
     markup`<span class="${result.split(" ")[0]}">${result}</span> <span class="faint">${clip(detail ?? "", 160)}</span>`,
   ]);
   return markup`<section>${heading}
-<h3>Reproducer</h3>${program === undefined ? markup`<p>It is too large to show.</p>` : highlighted(program)}
 <div class="columns">
 <div>${dataflow && markup`<h3>Dataflow, with the blamed op in red</h3>${dataflowFigure(dataflow)}`}${targets.length > 0 && markup`<h3>Targets</h3>${table(["Target", "The reproducer"], targets)}`}</div>
 <div><h3>Ops against time</h3>${progressFigure(progress)}<h3>Passes</h3>${table(["Pass", "Candidates", "Accepted", "Ops removed"], gainsOf(progress))}</div>

@@ -1,0 +1,73 @@
+/** Renders the files of one failure's folder. This is the one place where local paths are removed from its text. */
+
+import type { Document } from "../../mlir-edit/syntax/blobs.ts";
+import { REPRO_FILE } from "../../verify/recipe.ts";
+import { DETAILS_FILE, DETAILS_FORMAT, shownProgram, type Details } from "../details.ts";
+import { hostWarning, type FilingFacts } from "../facts.ts";
+import type { Reproducer } from "../reproducer.ts";
+import type { FailureSummary } from "../summary.ts";
+import { issueText } from "./issue.ts";
+import { frameworkFilesOf } from "./python-script.ts";
+import { issueWithReleases } from "./releases.ts";
+import { reproScript } from "./script.ts";
+
+/** Removes this machine's paths from a text that may be attached to an issue. */
+export type Redact = (text: string) => string;
+
+export interface Rendered {
+  readonly summary: FailureSummary;
+  readonly files: ReadonlyMap<string, string | Buffer | Document>;
+}
+
+/** What is known only once the reproducer is finished. */
+export interface Finished extends FilingFacts, Pick<Details, "dataflow" | "progress"> {
+  /** What the compiler prints for `--version`. */
+  readonly version: string;
+}
+
+/** Without `finished`, these are the files that show the best case so far. With it, also those for filing the bug. */
+export function renderFailure(given: Reproducer, redact: Redact, finished?: Finished): Rendered {
+  const reproducer = redacted(given, redact);
+  const { failure, recipe, facts, document, output } = reproducer;
+  const files = new Map<string, string | Buffer | Document>([
+    [REPRO_FILE, document],
+    ["repro.sh", reproScript(recipe, failure, facts)],
+    ["output.txt", output],
+  ]);
+  if (!finished) return { summary: reproducer.summary, files };
+
+  const { dispatch, phase, python, dataflow, progress, version } = finished;
+  const targets = finished.targets.map((row) => ({ ...row, detail: row.detail && redact(row.detail) }));
+  const frameworkFiles = python ? [...frameworkFilesOf(reproducer, python)] : [];
+  const frameworkNames = frameworkFiles.map(([name]) => name).filter((name) => name.startsWith("repro."));
+  const summary = {
+    ...reproducer.summary,
+    dispatch: dispatch && true,
+    phase,
+    frameworkFiles: frameworkNames.length > 0 ? frameworkNames : undefined,
+    hostWarning: hostWarning(finished),
+  };
+  const issue = issueText(
+    { ...reproducer, summary },
+    { ...finished, targets },
+    shownProgram(document),
+    redact(version),
+  );
+  const details: Details = { format: DETAILS_FORMAT, error: failure.details, targets, dataflow, progress };
+
+  if (dispatch) files.set("dispatch.mlir", dispatch);
+  for (const [name, bytes] of frameworkFiles) files.set(name, bytes);
+  files.set("issue.md", summary.releases ? issueWithReleases(issue, summary.releases) : issue);
+  files.set(DETAILS_FILE, JSON.stringify(details));
+  return { summary, files };
+}
+
+function redacted({ summary, failure, output, ...rest }: Reproducer, redact: Redact): Reproducer {
+  const message = redact(failure.message);
+  return {
+    ...rest,
+    summary: { ...summary, message, notes: summary.notes.map(redact) },
+    failure: { ...failure, message, details: redact(failure.details) },
+    output: redact(output),
+  };
+}

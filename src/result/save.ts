@@ -1,0 +1,96 @@
+/** The one writer of a result folder, for a reduction, a batch, `explain` and `releases`. Each file is replaced atomically. */
+
+import { copyFile, mkdir, readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
+import { FAILURE_FILE } from "../session/edits.ts";
+import { amendFile, isFile, replaceFile, writeAtomically } from "../system/files.ts";
+import { isBatchSummary, type BatchSummary } from "./batch-summary.ts";
+import { DETAILS_FILE, loadSection, shownProgramIn, type FailureSection } from "./details.ts";
+import { batchJunit, batchMarkdown, batchPage } from "./render/batch-reports.ts";
+import { issueWithExplanation } from "./render/explanation.ts";
+import { resultPage } from "./render/html/result-page.ts";
+import { issueWithReleases } from "./render/releases.ts";
+import { writeZip } from "./render/zip.ts";
+import { readSummary, type FailureSummary, type Summary } from "./summary.ts";
+
+/** The contents of files, by their names. A file whose content is undefined is removed. */
+export type Files = ReadonlyMap<string, string | Buffer | Document | undefined>;
+
+export async function saveFiles(folder: string, files: Files): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  for (const [name, content] of files) {
+    const path = join(folder, name);
+    if (content === undefined) await rm(path, { force: true });
+    else if (typeof content === "string" || Buffer.isBuffer(content))
+      await writeAtomically(path, content, name.endsWith(".sh") ? 0o755 : undefined);
+    else await replaceFile(path, (partial) => writeDocument(partial, content));
+  }
+}
+
+/** Packs all that a maintainer needs. `attached` names the files that the reproducer's flags refer to. */
+export async function saveZip(folder: string, attached: readonly string[]): Promise<void> {
+  const own = (await readdir(folder)).filter(
+    (name) => FAILURE_FILE.test(name) && !/\.(zip|vmfb|md|json)$/.test(name),
+  );
+  const names = [...new Set([...own.sort(), ...attached])];
+  await writeZip(
+    folder,
+    names.filter((name) => isFile(join(folder, name))),
+  );
+}
+
+/** The summary must be written after the folder's other files, because any newer file counts as edited by the user. */
+export const saveSummary = (root: string, summary: Summary | BatchSummary): Promise<void> =>
+  writeAtomically(join(root, "summary.json"), `${JSON.stringify(summary, null, 2)}\n`);
+
+/** Renders the reports that cover all failures from the stored records, and then writes the summary. */
+export async function saveReports(root: string, summary: Summary | BatchSummary): Promise<void> {
+  const sections = new Map<string, FailureSection>();
+  for (const { dir } of summary.failures) sections.set(dir, await loadSection(join(root, dir)));
+  const reports = isBatchSummary(summary)
+    ? {
+        "report.html": batchPage(summary, sections),
+        "report.md": batchMarkdown(summary),
+        "junit.xml": batchJunit(summary),
+      }
+    : { "report.html": resultPage(summary, sections) };
+  await saveFiles(root, new Map(Object.entries(reports)));
+  await saveSummary(root, summary);
+}
+
+/** What `explain` or `releases` adds to a finished reproducer. */
+export interface Addition extends Pick<FailureSummary, "explanation" | "releases"> {
+  /** Files to write beside the reproducer, and the names of those that its flags refer to. The zip is made again. */
+  readonly files?: { readonly changed: Files; readonly attached: readonly string[] };
+  readonly calls?: number;
+}
+
+/** Adds findings to a reproducer's record, and brings every file up to date that shows them. */
+export async function addToReproducer(root: string, dir: string, addition: Addition): Promise<void> {
+  const { files, calls = 0, ...findings } = addition;
+  const [folder, summary] = [join(root, dir), await readSummary(join(root, "summary.json"))];
+  if (files) {
+    await saveFiles(folder, files.changed);
+    await saveZip(folder, files.attached);
+  }
+  const failures = summary.failures.map((each) => (each.dir === dir ? { ...each, ...findings } : each));
+  const changed = failures.find((each) => each.dir === dir);
+  const passTest = await shownProgramIn(join(folder, "pass.mlir"));
+  // People write into `issue.md`, so the findings are put into its text, and it is not rendered again.
+  await amendFile(join(folder, "issue.md"), (issue) => {
+    const explained =
+      findings.explanation && changed ? issueWithExplanation(issue, changed, passTest) : issue;
+    return findings.releases ? issueWithReleases(explained, findings.releases) : explained;
+  });
+  await keepUnrenderablePage(root, summary);
+  const seconds = Math.round(10 * (summary.seconds + (findings.explanation?.seconds ?? 0))) / 10;
+  await saveReports(root, { ...summary, failures, calls: summary.calls + calls, seconds });
+}
+
+/** Releases before `details.json` stored the figures of `report.html` nowhere else, so their page is kept. */
+async function keepUnrenderablePage(root: string, summary: Summary | BatchSummary): Promise<void> {
+  const [page, copy] = [join(root, "report.html"), join(root, "report-with-figures.html")];
+  const lacksDetails = summary.failures.some(({ dir }) => !isFile(join(root, dir, DETAILS_FILE)));
+  if (!isBatchSummary(summary) && lacksDetails && isFile(page) && !isFile(copy)) await copyFile(page, copy);
+}
