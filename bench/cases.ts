@@ -3,7 +3,9 @@ import { existsSync, openSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { withScope } from "../src/system/scope.ts";
-import { cached, installInVenv, packageOf } from "../src/toolchains/iree/install.ts";
+import { cached } from "../src/toolchains/cache.ts";
+import { cachedVenv } from "../src/toolchains/pip.ts";
+import { packageOf } from "../src/toolchains/releases.ts";
 import { findTool } from "../src/toolchains/tools.ts";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
@@ -103,12 +105,8 @@ export function writeModel(python: string, script: string, model: object | undef
   });
 }
 
-export async function pythonWith(name: string, packages: readonly string[]): Promise<string> {
-  const venv = await cached(`bench-${name}`, (partial) =>
-    withScope({}, (scope) => installInVenv(partial, packages, { scope, notify: console.error })),
-  );
-  return join(venv, "bin/python");
-}
+export const pythonWith = (name: string, packages: readonly string[]): Promise<string> =>
+  withScope({}, (scope) => cachedVenv(`bench-${name}`, () => packages, { scope, notify: console.error }));
 
 export const onnxPython = (release: string): Promise<string> =>
   pythonWith(`importer-${release}`, [

@@ -13,7 +13,7 @@ import { readDocument } from "../src/mlir-edit/syntax/blobs.ts";
 import { parse } from "../src/mlir-edit/syntax/parse.ts";
 import { print } from "../src/mlir-edit/syntax/print.ts";
 import { table } from "../src/result/render/markdown.ts";
-import { cached } from "../src/toolchains/iree/install.ts";
+import { cached } from "../src/toolchains/cache.ts";
 import { inputOf, readCase, toolOf, type Case } from "./cases.ts";
 import { attempt } from "./check.ts";
 import { argumentsFor, oneFailure, shrink, type Reduction } from "./measure.ts";

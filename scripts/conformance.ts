@@ -15,7 +15,7 @@ import { PASSES } from "../src/reduce/passes/index.ts";
 import type { Oracle } from "../src/reduce/search/case.ts";
 import { Search } from "../src/reduce/search/search.ts";
 import { withScope } from "../src/system/scope.ts";
-import { DEFAULT_RELEASE } from "../src/toolchains/iree/install.ts";
+import { DEFAULT_RELEASE } from "../src/toolchains/releases.ts";
 import { findTool } from "../src/toolchains/tools.ts";
 
 const [folder = ""] = process.argv.slice(2);

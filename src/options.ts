@@ -6,7 +6,7 @@ import type { ShrinkEvent } from "./events.ts";
 import { frameworkNamed } from "./toolchains/frameworks/frameworks.ts";
 import { ALL_PASSES } from "./reduce/passes/index.ts";
 import { UsageError } from "./system/errors.ts";
-import { DEFAULT_RELEASE } from "./toolchains/iree/install.ts";
+import { DEFAULT_RELEASE } from "./toolchains/releases.ts";
 
 /** How a flag's text becomes a value of a type. Without an entry, the text is the value. */
 type Syntax = "list" | "number" | "duration" | "size" | "regex" | "switch";

@@ -4,7 +4,7 @@ import { copyFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { which } from "../../src/system/files.ts";
 import { quoteWords } from "../../src/system/shell.ts";
-import { cached } from "../../src/toolchains/iree/install.ts";
+import { cached } from "../../src/toolchains/cache.ts";
 import {
   compileFlags,
   NEWEST,

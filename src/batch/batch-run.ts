@@ -4,7 +4,7 @@ import { indexBy } from "../mlir-edit/ir/graph.ts";
 import { SUMMARY_FORMAT, type FailureSummary } from "../result/summary.ts";
 import { withoutLocalPaths } from "../system/local-paths.ts";
 import { plural } from "../system/text.ts";
-import type { InstallContext } from "../toolchains/iree/install.ts";
+import type { InstallContext } from "../toolchains/pip.ts";
 import { replayBaselineBug } from "./baseline-replay.ts";
 import { compareWithBaseline, type MatchedBug, type StoredBug } from "./baseline.ts";
 import type { CompilerFinder } from "./compilers.ts";

@@ -1,5 +1,5 @@
 import { parseCommand } from "../toolchains/command-line.ts";
-import type { InstallContext } from "../toolchains/iree/install.ts";
+import type { InstallContext } from "../toolchains/pip.ts";
 import { findTool, stampsOf, versionOf, type Tool } from "../toolchains/tools.ts";
 import type { BatchJob } from "./job.ts";
 

@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { isDirectory, isFile } from "../system/files.ts";
 import { quoteWords, splitWords } from "../system/shell.ts";
 import { decodeText } from "../system/text.ts";
-import { readFlagfile } from "../toolchains/iree/run-command.ts";
+import { readFlagfile } from "../toolchains/running.ts";
 import type { BatchJob, Defaults } from "./job.ts";
 
 type Suite = (folder: string, defaults: Defaults) => Omit<BatchJob, "name"> | undefined;

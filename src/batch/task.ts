@@ -20,7 +20,7 @@ import { journalIn } from "../session/folder.ts";
 import { openSession, type Session } from "../session/session.ts";
 import { shrinkFinding } from "../shrink.ts";
 import { messageOf, NoMatchError, NothingFailsError } from "../system/errors.ts";
-import { stampsOfFiles, type Stamps } from "../system/files.ts";
+import { isFile, stampsOfFiles, type Stamps } from "../system/files.ts";
 import type { Pool } from "../system/pool.ts";
 import { withScope } from "../system/scope.ts";
 import type { BatchJob } from "./job.ts";
@@ -82,7 +82,11 @@ export async function perform(
 ): Promise<TaskResult> {
   const { job, folder, budgetSeconds, trust } = task;
   if (job.fault !== undefined) return { calls: 0, error: job.fault };
-  const journals = existsSync(folder) ? readdirSync(folder).map((name) => journalIn(join(folder, name))) : [];
+  const journals = existsSync(folder)
+    ? readdirSync(folder)
+        .map((name) => journalIn(join(folder, name)))
+        .filter(isFile)
+    : [];
   let calls = (): number => 0;
   let stamps: Stamps | undefined;
   try {

@@ -7,7 +7,7 @@ import { hashFile, isDirectory, isFile } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
 import { splitWords } from "../system/shell.ts";
 import { clip, decodeText } from "../system/text.ts";
-import { readFlagfile } from "../toolchains/iree/run-command.ts";
+import { readFlagfile } from "../toolchains/running.ts";
 import type { CompilerFinder } from "./compilers.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import type { BatchJob } from "./job.ts";

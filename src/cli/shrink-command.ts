@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { shrink } from "../library.ts";
 import { OPTIONS } from "../options.ts";
-import { DEFAULT_RELEASE } from "../toolchains/iree/install.ts";
+import { DEFAULT_RELEASE } from "../toolchains/releases.ts";
 import { printBatch } from "./batch-commands.ts";
 import { addOptions, addOutputFlags, type Invocation, type OutputFlags } from "./options.ts";
 import { describeResult } from "./outcome.ts";

@@ -9,8 +9,8 @@ import { isGeneric, type Case } from "../reduce/search/case.ts";
 import { SMALL_DIMENSION } from "../reduce/search/size.ts";
 import { seededTensor } from "../tensors/seeded.ts";
 import { countOf, elementReader, isPlain, tensorOf } from "../tensors/tensor.ts";
-import { narrowedTypes } from "../toolchains/iree/run-command.ts";
 import { onOtherTargets, targetIn, withFirstFlags } from "../toolchains/pipeline.ts";
+import { narrowedTypes } from "../toolchains/running.ts";
 import { verdictOn, mapWithinTime, type OpenReproducer } from "./open-reproducer.ts";
 import { variationsOf, type Variant, type Variation } from "./variations.ts";
 

@@ -12,8 +12,7 @@ import type { TargetRow } from "../result/details.ts";
 import type { FilingFacts, PythonReproducer } from "../result/facts.ts";
 import type { Session } from "../session/session.ts";
 import { beforeDeadline } from "../system/scope.ts";
-import { usesHostCpu } from "../toolchains/iree/compile.ts";
-import { DEFAULT_TARGETS } from "../toolchains/iree/targets.ts";
+import { DEFAULT_TARGETS } from "../toolchains/index.ts";
 import { onOtherTargets, targetIn, type Pipeline } from "../toolchains/pipeline.ts";
 import type { PhaseFacts } from "../toolchains/toolchain.ts";
 import { failingDispatch } from "./dispatch.ts";
@@ -70,7 +69,7 @@ async function tryOtherTargets(runner: Runner, { config, best, rate }: Reduction
 async function findPhase(runner: Runner, state: ReductionState): Promise<PhaseFacts | undefined> {
   const { config, best } = state;
   const { phaseDump } = config.pipeline[0].toolchain;
-  if (!phaseDump || (config.wanted.stage === "run" && !usesHostCpu(best.flags))) return undefined;
+  if (!phaseDump || (config.wanted.stage === "run" && !phaseDump.usesHost(best.flags))) return undefined;
   const { folder, outcome } = await compileForDump(runner, state, phaseDump);
   const { phase, host } = await phaseDump.read(folder, best.flags);
   return { phase: judge(outcome, config.wanted).seen && phase, host };

@@ -13,7 +13,7 @@ import { lockStoredResult } from "../session/folder.ts";
 import { EnvironmentError, UsageError, type Notify } from "../system/errors.ts";
 import { which } from "../system/files.ts";
 import { withScope } from "../system/scope.ts";
-import { compareReleases, listReleases } from "../toolchains/iree/install.ts";
+import { compareReleases, listReleases } from "../toolchains/releases.ts";
 import {
   buildIn,
   findTool,

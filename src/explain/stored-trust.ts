@@ -9,7 +9,7 @@ import { stateFileIn, storedFingerprint } from "../session/folder.ts";
 import { toolsOfOrigin } from "../session/origin.ts";
 import { hasMarks } from "../session/ownership.ts";
 import { isFile, which } from "../system/files.ts";
-import { DEFAULT_TARGETS } from "../toolchains/iree/targets.ts";
+import { DEFAULT_TARGETS } from "../toolchains/index.ts";
 import { siblingOf, toolAt, type Tool, type ToolLookup } from "../toolchains/tools.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 

@@ -7,21 +7,19 @@ import { planRun } from "../input/run.ts";
 import { indexesByData } from "../mlir-edit/ir/semantics.ts";
 import { check, type Checked } from "../oracle/check.ts";
 import { testOf } from "../oracle/config.ts";
-import type { Signature } from "../oracle/failure.ts";
 import type { Runner } from "../oracle/runner.ts";
 import type { Test } from "../oracle/test.ts";
 import { frameworkCallOf } from "../reduce/refinements/framework.ts";
 import { frameworkReference } from "../oracle/references/framework.ts";
 import { pipelineReference } from "../oracle/references/pipeline.ts";
-import type { Explanation, Workaround } from "../result/summary.ts";
+import type { Explanation, FailureSummary, Workaround } from "../result/summary.ts";
 import { EnvironmentError, UsageError } from "../system/errors.ts";
 import { withFlags } from "../system/flags.ts";
 import { beforeDeadline } from "../system/scope.ts";
-import { compareReleases, listReleases } from "../toolchains/iree/install.ts";
-import { lacksDevice, lacksWeights } from "../toolchains/iree/messages.ts";
-import { parseRunCommand } from "../toolchains/iree/run-command.ts";
-import { withRunStage } from "../toolchains/iree/run-module.ts";
+import { lacksDevice, lacksWeights } from "../toolchains/messages.ts";
+import { compareReleases, listReleases } from "../toolchains/releases.ts";
 import { mapStages, onOtherTargets, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
+import { parseRunCommand, withRunStage } from "../toolchains/running.ts";
 import { findTool, isIreeTool, isRelease, siblingOf } from "../toolchains/tools.ts";
 import { verdictOn, mapWithinTime, type OpenReproducer } from "./open-reproducer.ts";
 
@@ -206,7 +204,7 @@ function withVariablesOf(reproducer: Pipeline, pipeline: Pipeline): Pipeline {
 async function verdictOnInput(
   { job, runner }: WholeInput,
   { pipeline, reference }: Target,
-  wanted: Signature,
+  wanted: FailureSummary,
 ): Promise<Checked["verdict"]> {
   const { deadline: signal } = runner.config.scope;
   const tryInput = async (input: InputFile): Promise<Checked> => {
@@ -218,8 +216,12 @@ async function verdictOnInput(
       atLeast: "same-key",
     });
   };
-  const { verdict, outcome } = await tryInput(job.input);
+  const given = await tryInput(job.input);
   // The reduction has used splats for weights that were left out of the file, so the workaround gets them too.
-  if (verdict !== "different" || !outcome.failures.every(lacksWeights)) return verdict;
-  return (await tryInput(await withSplatsForElided(job.input, runner.config.scope.scratch))).verdict;
+  const needsSplats = given.verdict === "different" && given.outcome.failures.every(lacksWeights);
+  const { verdict, outcome } = needsSplats
+    ? await tryInput(await withSplatsForElided(job.input, runner.config.scope.scratch))
+    : given;
+  // A failure of the compile is gone once the input compiles, whether or not there is a device to run it on.
+  return !wanted.run && lacksDevice(outcome.failures[0]) ? "passes" : verdict;
 }

@@ -3,7 +3,7 @@ import type { Job } from "../input/job.ts";
 import { load, type LoadedInput } from "../input/load.ts";
 import type { Session } from "../session/session.ts";
 import { UsageError } from "../system/errors.ts";
-import { lacksWeights } from "../toolchains/iree/messages.ts";
+import { lacksWeights } from "../toolchains/messages.ts";
 import type { InputFailures, Observation } from "./finder.ts";
 import { withFailingChunk } from "./lit.ts";
 import { failuresFromLog } from "./log.ts";

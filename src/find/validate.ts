@@ -12,7 +12,7 @@ import { fromDocument } from "../oracle/source.ts";
 import { runTest } from "../oracle/run-test.ts";
 import { UsageError } from "../system/errors.ts";
 import { clip, quoted } from "../system/text.ts";
-import { BAD_FLAG, BAD_RUN, NO_TARGET, PARSE_ERROR } from "../toolchains/iree/messages.ts";
+import { BAD_RUN, NO_TARGET, PARSE_ERROR, rejectsFlag } from "../toolchains/messages.ts";
 import type { Pipeline } from "../toolchains/pipeline.ts";
 
 const EMPTY_MODULE = fromDocument({ text: '"builtin.module"() ({\n^bb0:\n}) : () -> ()\n' });
@@ -45,7 +45,7 @@ export async function validateCommand(
     );
   }
   if (shared) {
-    const lines = output.split("\n").filter((line) => BAD_FLAG.test(line) || line.includes("Did you mean"));
+    const lines = output.split("\n").filter((line) => rejectsFlag(line) || line.includes("Did you mean"));
     throw new UsageError(
       `The command fails the same way on an empty module, so the fault is in the command, not the model:\n${quoted(lines.join("\n") || shared.details)}\nCorrect the command and try again.`,
     );

@@ -13,7 +13,7 @@ import type { Test } from "../oracle/test.ts";
 import type { Session } from "../session/session.ts";
 import { NoMatchError, NothingFailsError } from "../system/errors.ts";
 import { quoted } from "../system/text.ts";
-import { lacksDevice } from "../toolchains/iree/messages.ts";
+import { lacksDevice } from "../toolchains/messages.ts";
 import { lastStageOf, upToStage, withoutRunStage, type Pipeline } from "../toolchains/pipeline.ts";
 import type { InputFailures } from "./finder.ts";
 import { validateChecks, validateExpectations } from "./lit.ts";

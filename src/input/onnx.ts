@@ -4,7 +4,8 @@ import { UsageError } from "../system/errors.ts";
 import { readHead } from "../system/files.ts";
 import { runHelper } from "../system/helper.ts";
 import { pythonFile } from "../system/python.ts";
-import { cached, DEFAULT_RELEASE, installInVenv, packageOf } from "../toolchains/iree/install.ts";
+import { cachedVenv } from "../toolchains/pip.ts";
+import { DEFAULT_RELEASE, packageOf } from "../toolchains/releases.ts";
 import { isRelease, type Tool, type ToolLookup } from "../toolchains/tools.ts";
 
 /** IREE's guide advises this opset, because its importer lacks many older forms of ops. */
@@ -58,9 +59,9 @@ async function importerPython({ compiler, release: own, lookup }: Importer): Pro
   const beside = pythonBeside(compiler);
   if (beside && (await hasModules(beside, MODULES, lookup.scope))) return beside;
   const release = isRelease(own) ? own : DEFAULT_RELEASE;
-  const venv = await cached(`onnx-${release}`, (folder) => {
+  const announce = (): string[] => {
     lookup.notify(`Installing the ONNX importer of IREE ${release}. This happens once.`);
-    return installInVenv(folder, [`${packageOf(release, "compiler")}==${release}`, "onnx"], lookup);
-  });
-  return join(venv, "bin/python");
+    return [`${packageOf(release, "compiler")}==${release}`, "onnx"];
+  };
+  return cachedVenv(`onnx-${release}`, announce, lookup);
 }

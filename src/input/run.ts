@@ -15,7 +15,7 @@ import type { Tolerance } from "../tensors/compare.ts";
 import { seededTensor } from "../tensors/seeded.ts";
 import type { Tensor } from "../tensors/tensor.ts";
 import { typeText } from "../tensors/text.ts";
-import { narrowedTypes, parseRunCommand, type RunCommand } from "../toolchains/iree/run-command.ts";
+import { narrowedTypes, parseRunCommand, type RunCommand } from "../toolchains/running.ts";
 
 /** What the user asked to have run and compared. */
 export interface RunRequest {

@@ -1,6 +1,6 @@
 /** The one judge of a test. Every step that asks whether a program still fails, or now passes, asks here. */
 
-import { lacksDevice } from "../toolchains/iree/messages.ts";
+import { lacksDevice } from "../toolchains/messages.ts";
 import { isSameFailure, type Failure, type Signature } from "./failure.ts";
 import { rulesOf } from "./kinds/index.ts";
 import type { KindRules, Match } from "./kinds/kind.ts";

@@ -10,7 +10,6 @@ import { fitsNpy, readNpy } from "../tensors/npy.ts";
 import { runtimeElement } from "../tensors/seeded.ts";
 import { countOf, widthOf, type Tensor } from "../tensors/tensor.ts";
 import { typeText } from "../tensors/text.ts";
-import { tensorFlags } from "../toolchains/iree/run-command.ts";
 import {
   lastStageOf,
   runStageIn,
@@ -18,6 +17,7 @@ import {
   withRunFlags,
   type Pipeline,
 } from "../toolchains/pipeline.ts";
+import { tensorFlags } from "../toolchains/running.ts";
 import { combinedCost, type Outcome } from "./outcome.ts";
 import { noOutputError, outputIn, type Runner, type RunOptions } from "./runner.ts";
 import type { Source } from "./source.ts";

@@ -30,7 +30,7 @@ import { sharedFlags } from "../oracle/references/printed-output.ts";
 import type { Session } from "../session/session.ts";
 import { EnvironmentError } from "../system/errors.ts";
 import { readHead } from "../system/files.ts";
-import { isNotLowered } from "../toolchains/iree/messages.ts";
+import { isNotLowered } from "../toolchains/messages.ts";
 import { withoutRunStage, type Pipeline, type Stage } from "../toolchains/pipeline.ts";
 import { PASSES, TEXT_PASSES } from "./passes/index.ts";
 import { selectPasses } from "./passes/selection.ts";

@@ -6,7 +6,7 @@ import { testOf, type Finding } from "../oracle/config.ts";
 import { Printer } from "../oracle/printer.ts";
 import { fromDocument } from "../oracle/source.ts";
 import type { Session } from "../session/session.ts";
-import { isNotLowered } from "../toolchains/iree/messages.ts";
+import { isNotLowered } from "../toolchains/messages.ts";
 import { lastStageOf, type Pipeline } from "../toolchains/pipeline.ts";
 import type { ReductionState } from "./reduction.ts";
 

@@ -21,7 +21,6 @@ import { wordsOf } from "../system/flags.ts";
 import { clip } from "../system/text.ts";
 import { largestTolerance, type Tolerance } from "../tensors/compare.ts";
 import type { Tensor } from "../tensors/tensor.ts";
-import { tensorFlags } from "../toolchains/iree/run-command.ts";
 import {
   lastStageOf,
   runStageIn,
@@ -29,6 +28,7 @@ import {
   type Pipeline,
   type Stage,
 } from "../toolchains/pipeline.ts";
+import { tensorFlags } from "../toolchains/running.ts";
 import { buildIn } from "../toolchains/tools.ts";
 import { holdsLocalPath } from "../verify/program-paths.ts";
 import { linkedFolders, recipeFor, withRunLine, type Recipe } from "../verify/recipe.ts";

@@ -6,8 +6,10 @@ import type { ShrinkOptions } from "../options.ts";
 import { UsageError } from "../system/errors.ts";
 import { isFile, writeAtomically } from "../system/files.ts";
 import type { Scope } from "../system/scope.ts";
-import { quoteWords } from "../system/shell.ts";
+import { withoutLeadingWords } from "../system/shell-line.ts";
+import { quoteWords, splitWords } from "../system/shell.ts";
 import { parseCommandLine, shellTextOf } from "../toolchains/command-line.ts";
+import { takeVariables } from "../toolchains/command.ts";
 import { findPipeline } from "../toolchains/index.ts";
 import { isIreeTool, type Tool, type ToolLookup } from "../toolchains/tools.ts";
 import { STATE_FOLDER } from "./folder.ts";
@@ -16,10 +18,6 @@ import { isOwn, markAsOwn } from "./ownership.ts";
 const ORIGIN_FORMAT = 1;
 
 type Origin = Omit<ShrinkOptions, "match" | "signal" | "onEvent" | "confirm">;
-
-/** The `NAME=value` words at the start of any command of a line. */
-const ASSIGNMENTS =
-  /(?<=(?:^|[|&;])\s*(?:env\s+(?:-u\s+\w+\s+)*)?)(?:(?=['"]?[A-Za-z_]\w*=)(?:'[^']*'|"[^"]*"|[^\s'"])+\s+)+/g;
 
 const originIn = (folder: string): string => join(folder, STATE_FOLDER, "job.json");
 
@@ -30,9 +28,8 @@ export async function saveOrigin(
   options: ShrinkOptions,
 ): Promise<void> {
   const { targets, iree, rtol, atol, timeoutSeconds, maxMemoryBytes, opset, python, command } = options;
-  const bare = (line: string): string => line.replace(ASSIGNMENTS, "");
   const [run, against, againstRun] = [options.run, options.against, options.againstRun].map(
-    (line) => line && bare(line),
+    (line) => line && withoutVariables(line),
   );
   const origin: Origin = {
     ...{
@@ -45,7 +42,7 @@ export async function saveOrigin(
       againstRun,
     },
     ...{ rtol, atol, timeoutSeconds, maxMemoryBytes, opset, python },
-    command: command && [bare(shellTextOf(command, lookup.cwd) ?? quoteWords(command))],
+    command: command && [withoutVariables(shellTextOf(command, lookup.cwd) ?? quoteWords(command))],
   };
   const text = JSON.stringify({ format: ORIGIN_FORMAT, inputKey, origin });
   await markAsOwn(folder, text);
@@ -96,5 +93,21 @@ export async function toolsOfOrigin(folder: string, lookup: ToolLookup): Promise
     return (await findPipeline(commands, { ...lookup, cwd, iree })).map(({ tool }) => tool);
   } catch {
     return undefined;
+  }
+}
+
+/** A line that the shell parser rejects, such as flags with brackets in them, is a plain list of words. */
+function withoutVariables(line: string): string {
+  const countOfPrefix = (words: readonly string[]): number => {
+    const rest = [...words];
+    takeVariables(rest);
+    return words.length - rest.length;
+  };
+  try {
+    return withoutLeadingWords(line, countOfPrefix);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    const words = splitWords(line, "the command");
+    return quoteWords(words.slice(countOfPrefix(words)));
   }
 }

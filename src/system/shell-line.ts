@@ -14,6 +14,8 @@ export interface ShellCommand {
   /** The files of `<` and `>`. */
   readonly stdin?: string;
   readonly stdout?: string;
+  /** For a command that was parsed from a line: the offset at which each of its words starts. */
+  readonly offsets?: readonly number[];
 }
 
 /** With a `cwd`, variables, `~` and globs are expanded as they would be in that folder. Without one, they stay as text. */
@@ -47,10 +49,11 @@ export function parseShellLine(line: string, cwd?: string): ShellCommand[] {
   };
 
   const simple = ({ prefix, name, args, redirects }: Command, isPiped: boolean): ShellCommand => {
-    const words = [...prefix, ...(name ? [name] : []), ...args].flatMap((each) => {
+    const nodes = [...prefix, ...(name ? [name] : []), ...args];
+    const expanded = nodes.map((each) => {
       if (each.type === "Word") return expand(each);
       if (each.type === "Assignment" && each.value.type === "Word")
-        return `${each.name}=${expand(each.value).join(" ")}`;
+        return [`${each.name}=${expand(each.value).join(" ")}`];
       if (each.type !== "Redirect") throw unsupported(each);
       return [];
     });
@@ -62,7 +65,14 @@ export function parseShellLine(line: string, cwd?: string): ShellCommand[] {
           return own === descriptor && operator.test(each.operator) && each.target ? expand(each.target) : [];
         })
         .at(-1);
-    return { words, isPiped, stdin: fileOf(/^<$/, 0), stdout: fileOf(/^&?>[>|]?$/, 1) };
+    const offsets = nodes.flatMap(({ pos }, i) => expanded[i]?.map(() => pos) ?? []);
+    return {
+      words: expanded.flat(),
+      offsets,
+      isPiped,
+      stdin: fileOf(/^<$/, 0),
+      stdout: fileOf(/^&?>[>|]?$/, 1),
+    };
   };
   const flatten = (node: PipelineNode | AndOr, isPiped = false): ShellCommand[] => {
     if (node.type === "Command") return [simple(node, isPiped)];
@@ -72,4 +82,13 @@ export function parseShellLine(line: string, cwd?: string): ShellCommand[] {
     throw unsupported(node);
   };
   return commands.flatMap(({ command }) => flatten(command));
+}
+
+/** Removes the first `count(words)` words of each command in a line, and leaves the rest of the text as it is. */
+export function withoutLeadingWords(given: string, count: (words: readonly string[]) => number): string {
+  const line = given.replaceAll("\r\n", "\n");
+  return parseShellLine(line).reduceRight((text, { words, offsets = [] }) => {
+    const [start, end] = [offsets[0], offsets[count(words)]];
+    return start === undefined || end === undefined ? text : text.slice(0, start) + text.slice(end);
+  }, line);
 }

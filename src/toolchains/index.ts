@@ -10,7 +10,9 @@ import type { Pipeline, Stage } from "./pipeline.ts";
 import type { Streams, Toolchain } from "./toolchain.ts";
 import { findTool, type Tool, type ToolLookup } from "./tools.ts";
 
-/** By the name of the program. The first that matches is used. */
+export { DEFAULT_TARGETS } from "./iree/targets.ts";
+
+/** The toolchains, by the name of the program. The first that matches is used. */
 const TOOLCHAINS: readonly (readonly [RegExp, Toolchain])[] = [
   [/^(iree-compile|ireec)/, ireeCompile],
   [/-opt(-\d+)?$/, opt],

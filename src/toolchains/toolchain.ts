@@ -69,6 +69,8 @@ export interface Toolchain extends Streams {
   /** For finding the first phase that fails. */
   readonly phaseDump?: {
     flags(folder: string): Flag[];
+    /** Whether the flags tie the program to this machine, so that the dump is worth reading even if it compiles. */
+    usesHost(flags: readonly Flag[]): boolean;
     /** `flags` are those of the compile that wrote the folder. */
     read(folder: string, flags: readonly Flag[]): Promise<PhaseFacts>;
   };

@@ -5,7 +5,8 @@ import { fileStamp, isDirectory, isExecutable, isNativeProgram, readHead, which 
 import { runHelper } from "../system/helper.ts";
 import type { ProcessOptions, ProcessResult, Variables } from "../system/process.ts";
 import type { Scope } from "../system/scope.ts";
-import { DEFAULT_RELEASE, installRelease, WHEEL_FOLDERS, type InstallContext } from "./iree/install.ts";
+import type { InstallContext } from "./pip.ts";
+import { DEFAULT_RELEASE, installRelease, WHEEL_FOLDERS } from "./releases.ts";
 
 export interface Tool {
   /** As one would type it with the toolchain on PATH. */

@@ -7,10 +7,10 @@ import type { Test } from "../oracle/test.ts";
 import { FAILURE_FILE } from "../session/edits.ts";
 import { isDirectory, replaceFile } from "../system/files.ts";
 import type { Flag } from "../system/flags.ts";
-import { tensorFlags } from "../toolchains/iree/run-command.ts";
 import { libraryFolderOf } from "../toolchains/jit-runner.ts";
 import { canBeMade, mapPaths, namesExisting, withOutputsAt } from "../toolchains/paths.ts";
 import { mapStages, withRunFlags, type Pipeline, type Stage } from "../toolchains/pipeline.ts";
+import { tensorFlags } from "../toolchains/running.ts";
 import { commandLines } from "../toolchains/shell-text.ts";
 import { withoutSourceFolders } from "./program-paths.ts";
 

@@ -22,3 +22,18 @@ it.each([
   write(file, "new");
   expect(await idOf()).not.toBe(before);
 });
+
+it("gives a job the same id whatever the order of its options", async () => {
+  const { dir, path } = workspace({ "m.mlir": "" });
+  const idOf = async (options) =>
+    (
+      await triageTaskOf(
+        { name: "m", input: path("m.mlir"), cwd: dir, ...options },
+        async () => ({ version: "", stamp: "" }),
+        dir,
+      )
+    ).id;
+  const id = await idOf({ rtol: 1, targets: ["a", "b"] });
+  expect(await idOf({ targets: ["a", "b"], rtol: 1 })).toBe(id);
+  expect(await idOf({ targets: ["b", "a"], rtol: 1 })).not.toBe(id);
+});

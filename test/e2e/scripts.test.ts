@@ -128,6 +128,10 @@ it.each([
     'PassManager.parse("builtin.module(iree-verify-input-legality)", session.context).run(ir.Module.parse(open("m.mlir").read(), session.context).operation)',
   ],
   [
+    "a PassManager that is built by `add`",
+    'pm = PassManager("builtin.module", session.context)\npm.add("cse")\npm.add("iree-verify-input-legality")\npm.run(ir.Module.parse(open("m.mlir").read(), session.context).operation)',
+  ],
+  [
     "the API",
     'invocation = session.invocation()\ninvocation.parse_source(Source.open_file(session, "m.mlir"))\ninvocation.execute_text_pass_pipeline("iree-verify-input-legality")',
   ],

@@ -145,10 +145,14 @@ async function batchOverThreeNights({ situation, ends, night, install, expectRep
 }
 
 /** A batch that took Python for the compiler would run each model as a script, and file the syntax error as a bug. */
-async function batchIsRefused({ situation, ends, night, path, write }) {
+async function batchWithWrapper({ situation, night, result, write }) {
   write("models/bad.mlir", situation.model);
-  expect(await ends(2, night("first"))).toMatch(/script/i);
-  expect(existsSync(path("first/bugs"))).toBe(false);
+  await night("first");
+  const { jobs, failures } = result("first");
+  expect([jobs[0].failures, failures]).toMatchObject([
+    [{ message: "cannot lower" }],
+    [{ opKinds: ["bug.a"] }],
+  ]);
 }
 
 const FEATURES = Object.entries({
@@ -158,7 +162,7 @@ const FEATURES = Object.entries({
   releases,
   "resuming after Ctrl-C": resume({ keepsJournal: true }),
   "resuming without the journal": resume({ keepsJournal: false }),
-  "a batch": (place) => (place.situation.isScript ? batchIsRefused(place) : batchOverThreeNights(place)),
+  "a batch": (place) => (place.situation.isScript ? batchWithWrapper(place) : batchOverThreeNights(place)),
 });
 
 describe.each(SITUATIONS)("with %s", (_situation, situation) => {

@@ -106,3 +106,36 @@ it("does not resume a run once an object that the program names has appeared", a
   write("kernel.o", "code");
   expect((await shrink(COMMAND)).stderr).toContain("files that the input names changed");
 });
+
+it("gives an interpreter its script before the model", async () => {
+  const { shrink, result, read } = workspace({ "model.mlir": MODEL, "wrap.sh": `${FAILS}\nexit 0` });
+  await shrink(["-o", "out", "--", "bash", "wrap.sh", "model.mlir", "--spare"]);
+  const [{ dir, message, verified }] = result().failures;
+  expect([message, verified, read("out", dir, "repro.sh")]).toEqual([
+    "broken",
+    true,
+    expect.stringContaining("bash wrap.sh repro.mlir"),
+  ]);
+});
+
+it("blames the limit, and not a test script, when the script is too slow for an empty module", async () => {
+  const { shrink } = workspace({ "model.mlir": MODEL, "slow.sh": "#!/bin/sh\nsleep 1000" });
+  const { exitCode, stderr } = await shrink(["model.mlir", "--timeout", "0.3", "--test", "./slow.sh"]);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining("Raise --timeout")]);
+});
+
+it("explains a batch whose compiler is a wrapper that is not on PATH", async () => {
+  const { shrink, result } = workspace({ "model.mlir": MODEL, "my-compiler": `#!/bin/sh\n${FAILS}\nexit 0` });
+  const { exitCode } = await shrink([
+    "batch",
+    "model.mlir",
+    "-o",
+    "out",
+    "--explain",
+    "--",
+    "./my-compiler",
+    "{}",
+  ]);
+  expect([exitCode, result().failures]).toMatchObject([0, [{ explanation: {} }]]);
+  expect((await shrink(["explain", "out"])).stderr).toContain("my-compiler is not on PATH");
+});

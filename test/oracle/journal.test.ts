@@ -24,3 +24,23 @@ it.each([
   await journal.remember("key", { seconds }, test);
   expect(test).toHaveBeenCalledTimes(runs);
 });
+
+const using = (peakBytes) => ({ ...passing(1), peakBytes });
+const exceeding = (maxBytes) => ({
+  ...using(maxBytes + 1),
+  maxBytes,
+  failures: [{ stage: "compile", kind: "memory" }],
+});
+
+it.each([
+  ["too much memory under a lower limit", exceeding(500), 300, 1],
+  ["too much memory under a higher limit", exceeding(500), 900, 2],
+  ["too much memory under no limit", exceeding(500), undefined, 2],
+  ["a pass under a limit that it stayed within", using(500), 900, 1],
+  ["a pass under a limit that it went over", using(500), 300, 2],
+])("runs %s again only if it could end otherwise", async (_, outcome, maxBytes, runs) => {
+  const [journal, test] = [new Journal(), vi.fn(async () => outcome)];
+  await journal.remember("key", {}, test);
+  await journal.remember("key", { maxBytes }, test);
+  expect(test).toHaveBeenCalledTimes(runs);
+});

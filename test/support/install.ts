@@ -1,5 +1,5 @@
 import { withScope } from "../../src/system/scope.ts";
-import { installRelease } from "../../src/toolchains/iree/install.ts";
+import { installRelease } from "../../src/toolchains/releases.ts";
 import { installPython } from "./python.ts";
 import { NEW, OLD } from "./releases.ts";
 

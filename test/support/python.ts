@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { cached, cacheFolder, installInVenv } from "../../src/toolchains/iree/install.ts";
+import { cacheFolder } from "../../src/toolchains/cache.ts";
+import { cachedVenv } from "../../src/toolchains/pip.ts";
 import { needs } from "./needs.ts";
 import { NEW } from "./releases.ts";
 
@@ -22,7 +23,7 @@ const PACKAGES = [
 export const PYTHON = MLIR_SHRINK_TEST_PYTHON ?? join(cacheFolder(), NAME, "bin/python");
 
 export const installPython = (context) =>
-  MLIR_SHRINK_TEST_PYTHON ?? cached(NAME, (folder) => installInVenv(folder, PACKAGES, context));
+  MLIR_SHRINK_TEST_PYTHON ?? cachedVenv(NAME, () => PACKAGES, context);
 
 export function needsTorch(context) {
   const { status } = spawnSync(PYTHON, ["-c", "import importlib.util as u; assert u.find_spec('torch')"]);

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { cacheFolder } from "../../src/toolchains/iree/install.ts";
+import { cacheFolder } from "../../src/toolchains/cache.ts";
 
 export const OLD = "20241104.1068";
 export const NEW = "3.14.0";

@@ -53,7 +53,7 @@ ${["demo.op0", "demo.op1", "bug.a", "demo.op3", "bug.b", "demo.op0"]
  * - `tools` makes the files of a toolchain from its bugs, which are `BUGS`, or none for one that is fixed.
  * - `failure` is what the summary must say of `bug.a`, and `repeats` matches the commands that are filed for it.
  * - `all` has the messages and the remainder that `--all` must give.
- * - `isScript` says that the command is not a compiler's, so a batch cannot give it a job's model.
+ * - `isScript` says that the command is a script, which a batch runs as a wrapper of the compiler.
  */
 const USUAL = {
   model: haystack(6, { 2: "bug.a", 4: "bug.b" }),

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { afterEach, expect, it, vi } from "vitest";
-import { cached } from "../../src/toolchains/iree/install.ts";
+import { cached } from "../../src/toolchains/cache.ts";
 import { findTool, siblingOf } from "../../src/toolchains/tools.ts";
 import { workspace } from "../support/workspace.ts";
 

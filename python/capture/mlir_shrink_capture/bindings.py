@@ -105,14 +105,22 @@ def watch_api(api: Any) -> None:
 
 def watch_pass_manager(find_tool: Callable[[ModuleType], str], module: ModuleType) -> None:
     manager = module.PassManager
-    parse, run = manager.parse, manager.run
-    # A manager prints every option of every pass, and cannot read some of them back. So the script's own text is kept.
+    parse, add, run = manager.parse, manager.add, manager.run
+    # A manager prints its pipelines expanded into single passes, with options that it cannot read back. So the script's
+    # own text is kept, by what the manager prints for it.
     texts: dict[str, str] = {}
 
     def parse_watched(pipeline: str, *positional: Any, **named: Any) -> Any:
         parsed = parse(pipeline, *positional, **named)
         texts[str(parsed)] = pipeline
         return parsed
+
+    def add_watched(self: Any, pipeline: Any, *positional: Any, **named: Any) -> Any:
+        before = texts.get(str(self), str(self)).strip().removesuffix(")").rstrip()
+        result = add(self, pipeline, *positional, **named)
+        if isinstance(pipeline, str):
+            texts[str(self)] = f"{before}{'' if before.endswith('(') else ','}{pipeline})"
+        return result
 
     def run_watched(self: Any, operation: Any, *positional: Any, **named: Any) -> Any:
         def save_module(path: Path) -> None:
@@ -135,7 +143,7 @@ def watch_pass_manager(find_tool: Callable[[ModuleType], str], module: ModuleTyp
 
         return recorded(begin(command, save_module), lambda: run(self, operation, *positional, **named))
 
-    manager.parse, manager.run = staticmethod(parse_watched), run_watched
+    manager.parse, manager.add, manager.run = staticmethod(parse_watched), add_watched, run_watched
 
 
 def tool_in_package(name: str, module: ModuleType) -> str:

@@ -4,7 +4,7 @@ import { tensorType } from "../../mlir-edit/ir/types.ts";
 import type { Case } from "../../reduce/search/case.ts";
 import { runtimeElement, seededTensor } from "../../tensors/seeded.ts";
 import { crop, isFloating, widthOf, type Tensor } from "../../tensors/tensor.ts";
-import { narrowedTypes } from "../../toolchains/iree/run-command.ts";
+import { narrowedTypes } from "../../toolchains/running.ts";
 
 /** Returns true if the runner can pass a value of this type to a function. */
 export function isFeedable(type: string): boolean {

@@ -1,5 +1,5 @@
 import { clip } from "../../system/text.ts";
-import { CRASH_BANNER } from "../../toolchains/iree/messages.ts";
+import { CRASH_BANNER } from "../../toolchains/messages.ts";
 import type { StageKind } from "../../toolchains/toolchain.ts";
 import type { FailureData } from "../kinds/kind.ts";
 import { normalize } from "./normalize.ts";

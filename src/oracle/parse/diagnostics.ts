@@ -1,12 +1,7 @@
 /** Reads MLIR's diagnostics and a linker's errors from a stream of lines, in bounded memory. */
 import type { Location } from "../../mlir-edit/ir/locations.ts";
 import { clip } from "../../system/text.ts";
-import {
-  DISPATCH_NAME,
-  isFollowOn,
-  isFromCodegen,
-  isFromTranslation,
-} from "../../toolchains/iree/messages.ts";
+import { DISPATCH_NAME, isFollowOn, isFromCodegen, isFromTranslation } from "../../toolchains/messages.ts";
 import type { FailureData, ToolOutput } from "../kinds/kind.ts";
 import { normalize, withoutPrintedIr } from "./normalize.ts";
 

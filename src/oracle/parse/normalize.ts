@@ -1,4 +1,4 @@
-import { DISPATCH_NAME } from "../../toolchains/iree/messages.ts";
+import { DISPATCH_NAME } from "../../toolchains/messages.ts";
 
 /** Matches the IR that is printed at the end of a message, from the first op onwards. */
 const PRINTED_OP = /(?::\s*)?(?:%\S+ = )?"[\w.]+"\(.*/s;

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { FrameworkProcess } from "../../toolchains/frameworks/framework-process.ts";
 import { isTensor } from "../../mlir-edit/ir/types.ts";
+import { narrowedTypes } from "../../toolchains/running.ts";
 import { valueReference, type ValueReference } from "./values.ts";
 import { valuesOf } from "../../system/flags.ts";
 import { passedElement } from "../../tensors/seeded.ts";
-import { narrowedTypes } from "../../toolchains/iree/run-command.ts";
 import type { Pipeline } from "../../toolchains/pipeline.ts";
 import { runStageIn } from "../../toolchains/pipeline.ts";
 

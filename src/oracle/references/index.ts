@@ -1,10 +1,9 @@
 import { FrameworkFinder } from "../../toolchains/frameworks/finder.ts";
 import { frameworkNamed, FRAMEWORKS, type Framework } from "../../toolchains/frameworks/frameworks.ts";
+import { withRunStage, type RunCommand } from "../../toolchains/running.ts";
 import type { ValueReference } from "./values.ts";
 import { parseCommand } from "../../toolchains/command-line.ts";
 import { stageOf } from "../../toolchains/index.ts";
-import type { RunCommand } from "../../toolchains/iree/run-command.ts";
-import { withRunStage } from "../../toolchains/iree/run-module.ts";
 import { onTarget, withoutRunStage, type Pipeline } from "../../toolchains/pipeline.ts";
 import { findTool, releaseIn, versionOf, type ToolLookup } from "../../toolchains/tools.ts";
 import { frameworkReference } from "./framework.ts";

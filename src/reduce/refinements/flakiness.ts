@@ -54,7 +54,7 @@ export class FlakinessCheck<P extends Module> implements Refinement<P> {
     return this.made.length === 0;
   }
 
-  private async *corrections(): AsyncIterable<Correction<P>> {
+  private async *corrections(): AsyncGenerator<Correction<P>, void, void> {
     const { wanted, start } = this.oracle.config;
     if (isHang(wanted)) return yield await this.ensureHangMargin();
     if (!this.isKnownFlaky && (await this.failsAgain(this.history.last))) return;

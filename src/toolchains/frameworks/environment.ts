@@ -3,7 +3,9 @@ import { dirname, join } from "node:path";
 import { isExecutable, which } from "../../system/files.ts";
 import { runHelper } from "../../system/helper.ts";
 import type { Scope } from "../../system/scope.ts";
-import { cached, cacheFolder, DEFAULT_RELEASE, installInVenv, packageOf } from "../iree/install.ts";
+import { cacheFolder } from "../cache.ts";
+import { cachedVenv, pythonIn } from "../pip.ts";
+import { DEFAULT_RELEASE, packageOf } from "../releases.ts";
 import type { Tool, ToolLookup } from "../tools.ts";
 import type { Framework } from "./frameworks.ts";
 
@@ -25,16 +27,16 @@ export function pythonBeside({ path }: Tool): string | undefined {
 }
 
 export async function hasModules(python: string, modules: readonly string[], scope: Scope): Promise<boolean> {
-  // The root folder has no `torch.py` of the user's.
+  // Python runs in the root folder, where a `torch.py` of the user's cannot hide the real module.
   return (await runHelper(scope, python, ["-c", HAS_MODULES, ...modules], { cwd: "/" })).exitCode === 0;
 }
 
-/** Installs nothing. */
+/** Looks for a Python that has the framework already. Nothing is installed. */
 export async function findPython(
   framework: Framework,
   { python, compiler, cwd, scope }: PythonLookup,
 ): Promise<string | undefined> {
-  const inCache = join(cacheFolder(), cacheName(framework), "bin/python");
+  const inCache = pythonIn(join(cacheFolder(), cacheName(framework)));
   for (const each of new Set(
     python ? [which(python, cwd)] : [pythonBeside(compiler), which("python3"), inCache],
   ))
@@ -42,15 +44,15 @@ export async function findPython(
   return undefined;
 }
 
-export async function installFramework(framework: Framework, lookup: ToolLookup): Promise<string> {
+export function installFramework(framework: Framework, lookup: ToolLookup): Promise<string> {
   const { title, packages, megabytes } = framework;
-  const venv = await cached(cacheName(framework), async (folder) => {
-    const size = megabytes < 1000 ? `${megabytes} MB` : `${megabytes / 1000} GB`;
+  const size = megabytes < 1000 ? `${megabytes} MB` : `${megabytes / 1000} GB`;
+  const announce = (): string[] => {
     lookup.notify(
       `Installing ${title} into ${cacheFolder()}, which takes about ${size}. This happens once. To use your own, give --python.`,
     );
     // IREE's runtime reads files of parameters.
-    await installInVenv(folder, [...packages, packageOf(DEFAULT_RELEASE, "runtime")], lookup);
-  });
-  return join(venv, "bin/python");
+    return [...packages, packageOf(DEFAULT_RELEASE, "runtime")];
+  };
+  return cachedVenv(cacheName(framework), announce, lookup);
 }

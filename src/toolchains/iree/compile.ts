@@ -27,7 +27,7 @@ type Phase = (typeof PHASES)[number];
 
 const stopAfter = (phase: Phase): Flag => flag("compile-to", phase);
 
-export const usesHostCpu = (flags: readonly Flag[]): boolean => flags.some(({ value }) => value === "host");
+const usesHostCpu = (flags: readonly Flag[]): boolean => flags.some(({ value }) => value === "host");
 
 /** The compiler writes a file after each phase that it completes. The files also say what `host` stands for. */
 async function readPhaseDump(folder: string, flags: readonly Flag[]): Promise<PhaseFacts> {
@@ -70,7 +70,11 @@ export const ireeCompile: Toolchain = {
   },
   beforeCodegen: (flags) =>
     hasAny(flags, "compile-to", "compile-from", "compile-mode") ? [] : [stopAfter("stream")],
-  phaseDump: { flags: (folder) => [flag("dump-compilation-phases-to", folder)], read: readPhaseDump },
+  phaseDump: {
+    flags: (folder) => [flag("dump-compilation-phases-to", folder)],
+    usesHost: usesHostCpu,
+    read: readPhaseDump,
+  },
   dispatchDump: {
     // Sources are dumped at the start of the phase after `executable-sources`.
     flags: (folder) => [

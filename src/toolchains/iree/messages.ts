@@ -1,29 +1,20 @@
 /** What IREE's own messages mean. */
 
-/** Errors that only say that an earlier one has happened. */
-const FOLLOW_ON = new RegExp(
+/** Matches the errors that only say that an earlier one has happened. */
+export const IREE_FOLLOW_ON = new RegExp(
   [
     "failed to run (translation|configuration|preprocessing) of source executable",
     "failed to (translate|serialize|configure|link) executable",
     "failed to translate the MLIR LLVM dialect",
     "conversion to vm\\.module failed",
     "failed to run pass pipeline",
-    "Failures have been detected while processing an MLIR pass pipeline",
-    "A signal was caught while processing the MLIR module",
-    "too many errors emitted",
   ].join("|"),
 );
 
-export const isFollowOn = (message: string): boolean => FOLLOW_ON.test(message);
-
-/** Names that the compiler makes up from the function's name and a counter. */
+/** Matches the names of dispatches, which the compiler makes up from the function's name and a counter. */
 export const DISPATCH_NAME = /(?<![\w$.])[\w$.]*dispatch_\d+[\w$]*/g;
 
-export const CRASH_BANNER = /include the crash backtrace|^Stack dump\b/;
-
-/** The tool rejects its command line, whatever the program. */
-export const BAD_FLAG =
-  /Unknown command line argument|for the --?[\w-]+ option:|Too many positional arguments|target (backend|device) '.*' (not registered|not found)|unknown flag/i;
+export const IREE_BAD_FLAG = /target (backend|device) '.*' (not registered|not found)|unknown flag/i;
 
 const CODEGEN = /of source executable|failed to (translate|serialize|link) executable/;
 
@@ -33,15 +24,6 @@ export const isFromTranslation = (message: string): boolean => message.includes(
 
 export const NO_TARGET =
   /no HAL devices (defined|specified)|no target (backends|devices) (are )?specified|does not contain a vm\.module/;
-
-/** How MLIR's parser complains, for when no `opt` tool can be asked. */
-export const PARSE_ERROR =
-  /^(expected (operation name|'.'|SSA|non-function type|attribute|bare identifier)|unexpected character|custom op '.*' is unknown|use of undeclared SSA|unbalanced '|Dialect `\w+' not found)/;
-
-/** A later stage of a pipeline meets what an earlier one should have lowered. */
-export const isNotLowered = (message: string): boolean =>
-  PARSE_ERROR.test(message) ||
-  /LLVM Translation failed for operation|LLVMTranslationDialectInterface/.test(message);
 
 const NO_DEVICE = /creating (driver for )?device|no driver '|HAL device `\w+` not found or unavailable/;
 

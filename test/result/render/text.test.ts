@@ -43,5 +43,5 @@ it.each([
   [{ kind: "crash", message: "crashed with SIGSEGV" }, "2-llvm-cpu-crash-sigsegv"],
   [{ kind: "script", message: "any" }, "2-llvm-cpu"],
 ])("names the folder of %j", (failure, name) => {
-  expect(folderName(1, "llvm-cpu", failure)).toBe(name);
+  expect(folderName(1, { targets: ["llvm-cpu"], failure: failure })).toBe(name);
 });

@@ -1,5 +1,5 @@
 import { clip, plural } from "../../../system/text.ts";
-import type { Dataflow, FailureSection, ProgressPoint } from "../../details.ts";
+import type { FailureSection, ProgressPoint } from "../../details.ts";
 import { explanationMarkup } from "../explanation.ts";
 import { titleOf } from "../issue.ts";
 import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../../sites.ts";

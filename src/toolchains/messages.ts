@@ -1,0 +1,35 @@
+/** What the tools' messages mean. Code outside `toolchains/` asks here, and does not know which tool has the message. */
+export {
+  BAD_RUN,
+  DISPATCH_NAME,
+  isFromCodegen,
+  isFromTranslation,
+  lacksDevice,
+  lacksWeights,
+  NO_TARGET,
+} from "./iree/messages.ts";
+import { IREE_BAD_FLAG, IREE_FOLLOW_ON } from "./iree/messages.ts";
+
+const MLIR_FOLLOW_ON =
+  /Failures have been detected while processing an MLIR pass pipeline|A signal was caught while processing the MLIR module|too many errors emitted/;
+
+/** Whether an error only says that an earlier error has happened. */
+export const isFollowOn = (message: string): boolean =>
+  MLIR_FOLLOW_ON.test(message) || IREE_FOLLOW_ON.test(message);
+
+const LLVM_BAD_FLAG =
+  /Unknown command line argument|for the --?[\w-]+ option:|Too many positional arguments/i;
+
+/** Whether a line says that the tool rejects its command line, whatever the program is. */
+export const rejectsFlag = (line: string): boolean => LLVM_BAD_FLAG.test(line) || IREE_BAD_FLAG.test(line);
+
+/** Matches the complaints of MLIR's parser. They mark an invalid input when no `opt` tool can be asked about it. */
+export const PARSE_ERROR =
+  /^(expected (operation name|'.'|SSA|non-function type|attribute|bare identifier)|unexpected character|custom op '.*' is unknown|use of undeclared SSA|unbalanced '|Dialect `\w+' not found)/;
+
+/** Whether a later stage of a pipeline has met an op that an earlier stage should have lowered. */
+export const isNotLowered = (message: string): boolean =>
+  PARSE_ERROR.test(message) ||
+  /LLVM Translation failed for operation|LLVMTranslationDialectInterface/.test(message);
+
+export const CRASH_BANNER = /include the crash backtrace|^Stack dump\b/;
