@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { bisect } from "../../src/explain/bisect.ts";
-import { compareReleases } from "../../src/toolchains/iree/install.ts";
+import { compareReleases } from "../../src/toolchains/releases.ts";
 
 const VERDICTS = { x: "fails", X: "fails", ".": "passes", "?": "not comparable" };
 
