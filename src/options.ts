@@ -1,4 +1,7 @@
-/** Every option, once. The library validates against this schema, and the command line and manifests derive from it. */
+/**
+ * Defines every option in one place. The library validates against this schema, and the command line and batch
+ * manifests are derived from it.
+ */
 
 import { isRegExp } from "node:util/types";
 import { z } from "zod";
@@ -8,7 +11,7 @@ import { ALL_PASSES } from "./reduce/passes/index.ts";
 import { UsageError } from "./system/errors.ts";
 import { DEFAULT_RELEASE } from "./toolchains/releases.ts";
 
-/** How a flag's text becomes a value of a type. Without an entry, the text is the value. */
+/** Says how the text of a flag is parsed into the option's value. An option with no syntax takes the text as is. */
 type Syntax = "list" | "number" | "duration" | "size" | "regex" | "switch";
 
 /** The options that have a flag. */
@@ -39,10 +42,10 @@ const count = optionOf(z.int("Give a whole number, 1 or more.").positive(), "num
 const tolerance = optionOf(z.number("Give a number, 0 or more, such as 1e-3.").nonnegative(), "number");
 const duration = optionOf(limit, "duration");
 const size = optionOf(limit, "size");
-// In YAML without quotes, the release 3.10 would be the number 3.1.
+// A release must be a string, because YAML would read an unquoted 3.10 as the number 3.1.
 const release = optionOf(z.string("Give a release or a folder, in quotes."));
 
-/** What defines a job. A batch applies these options to each of its jobs. */
+/** These options define a job. A batch applies them to each of its jobs. */
 export const JOB_OPTIONS = {
   /** The command that fails, word by word. */
   command: z.array(z.string()).readonly(),
@@ -79,16 +82,21 @@ export const RUN_OPTIONS = {
 export const OPTIONS = {
   ...JOB_OPTIONS,
   ...RUN_OPTIONS,
-  /** A `.mlir`, `.mlirbc` or `.onnx` file, or `-` for standard input. Without a command, every default target is tried. */
+  /**
+   * A `.mlir`, `.mlirbc` or `.onnx` file, or `-` for standard input. Without a command, every default target is tried.
+   */
   input: z.string(),
   test: text("--test <script>", "gets a candidate's path, and exits 0 if it still fails"),
   log: text("--log <file>", "the failure as already logged; saves the first full-size compile"),
   quick: toggle("--quick", "do not wait for the whole model once a piece of it has given a reproducer"),
-  /** What relative paths are relative to, and where commands run. */
+  /** The folder in which commands run, and against which relative paths are resolved. */
   cwd: z.string(),
   /** On abort the best case so far is saved, and the promise rejects with the signal's reason. */
   signal: z.instanceof(AbortSignal),
-  /** Is asked whether a command from a file may run. It gets the reason and the command. Without it, the answer is no. */
+  /**
+   * This callback is asked whether a command from a file may run. The message holds the command and why it needs
+   * consent. Without a callback, the answer is no.
+   */
   confirm: z.custom<(message: string) => Promise<boolean>>(
     (value) => typeof value === "function",
     "Give a function.",

@@ -4,7 +4,7 @@ import { readDocument, writeDocument } from "../mlir-edit/syntax/blobs.ts";
 import { fromDocument, fromFile, type Source } from "../oracle/source.ts";
 import { Scratch } from "../system/scratch.ts";
 import type { InputFile } from "./file.ts";
-/** A split test file holds several programs, which a tool handles one by one. */
+/** The line that separates the programs of a split test file, which a tool handles one by one. */
 
 export const DEFAULT_MARKER = "// -----";
 
@@ -12,11 +12,13 @@ export interface Chunk {
   readonly source: Source;
   /** The line of the file at which the chunk starts. */
   readonly line: number;
-  /** Writes the chunk to a file, after blank lines for all that comes before it, so that errors keep their line numbers. */
+  /**
+   * Writes the chunk to a file, after blank lines for all that comes before it, so that errors keep their line numbers.
+   */
   save(): Promise<InputFile>;
 }
 
-/** The list is empty if the file has no marker. */
+/** Splits a file into its programs at each marker line. The list is empty if the file has no marker. */
 export async function chunksOf(whole: InputFile, marker: string, scratch: Scratch): Promise<Chunk[]> {
   const document = await readDocument(whole.path);
   const parts = document.text.split(new RegExp(`^${escapeRegExp(marker)}(?![-/]).*$`, "m"));

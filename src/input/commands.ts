@@ -1,4 +1,7 @@
-/** Works out which file is the input, and which commands fail on it. The file itself may say. */
+/**
+ * Works out which file is the input, and which commands fail on it. The commands may come from the file itself, in its
+ * RUN lines or its stored pass pipeline.
+ */
 
 import { resolve } from "node:path";
 import type { ShrinkOptions } from "../options.ts";
@@ -17,10 +20,10 @@ import { requireTrust } from "./trust.ts";
 import { unwrap } from "./unwrap.ts";
 
 export interface CommandsAndInput {
-  /** The input as the user named it, and a file that has it with nothing around it. */
+  /** `name` is the input as the user named it. `file` holds the same program without any text around it. */
   readonly name: string;
   readonly file: string;
-  /** Absent if neither the user nor the file gives any command. */
+  /** The commands to run. The field is absent if neither the user nor the file gives any. */
   readonly chains?: readonly [Chain, ...Chain[]];
   readonly splitMarker?: string;
 }

@@ -14,8 +14,8 @@ import { requireTrust, type Consent } from "./trust.ts";
 const TAIL_BYTES = 1 << 20;
 
 /**
- * A crash reproducer says itself which passes to run. If the input is one, and there is no command or one with
- * `--run-reproducer`, this is the command with those passes as flags, so that they can be reduced.
+ * A crash reproducer stores the passes that it needs. Returns the command with those passes as flags, so that they can
+ * be reduced. Returns undefined if the input is no crash reproducer, or if the user's command lacks `--run-reproducer`.
  */
 export async function embeddedCommand(
   { name, path }: Pick<InputFile, "name" | "path">,
@@ -44,7 +44,10 @@ export async function embeddedCommand(
 const BAD_PIPELINE =
   /^.*(failed to add|does not refer to a registered pass|no such option|failed to parse|for the --?[\w-]+ option).*/m;
 
-/** Some passes print options that they cannot read back. Those are left out. */
+/**
+ * Returns the pipeline in a form that the tool can parse. Some passes print options that they cannot read back, and
+ * those options are left out.
+ */
 async function readablePipeline(pipeline: string, tool: Tool, lookup: ToolLookup): Promise<string> {
   let complaint: string | undefined;
   for (const text of new Set([pipeline, ...plainerPipelines(pipeline)])) {

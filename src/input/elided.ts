@@ -7,7 +7,7 @@ import { inputFile, type InputFile } from "./file.ts";
 
 const RESOURCE_USE = /dense_resource<([^>]*)> : (tensor<[^<>]*>)/g;
 
-/** A copy of the input in which each resource that was left out of the file is a splat. */
+/** Makes a copy of the input in which each resource whose data was elided is replaced by a splat of ones. */
 export async function withSplatsForElided({ name, path }: InputFile, scratch: Scratch): Promise<InputFile> {
   const document = await readDocument(path);
   const text = document.text.replace(RESOURCE_USE, (use, key: string, type: string) => {

@@ -13,7 +13,7 @@ export interface InputFile {
   /** The MLIR file that tools get: the input itself, or what was made from it. */
   readonly path: string;
   readonly source: Source;
-  /** For an imported ONNX model: a file with the same lines, each of which ends in its node's name. */
+  /** For an imported ONNX model, this file has the same lines as the MLIR, each ending in its ONNX node's name. */
   readonly nodeNames?: string;
 }
 
@@ -34,7 +34,10 @@ export async function inputFile(name: string, path: string): Promise<InputFile> 
   return { name, path, source: await fromFile(path) };
 }
 
-/** The path of a regular file with the input. Standard input and pipes can be read only once, so they are saved. */
+/**
+ * Returns the path of a regular file that holds the input. Standard input and pipes can be read only once, so they are
+ * saved to a temporary file.
+ */
 export async function localFile(name: string, cwd: string, scratch: Scratch): Promise<string> {
   const path = resolve(cwd, name);
   if (name !== "-" && isFile(path)) {

@@ -26,14 +26,14 @@ export interface Target {
   readonly name: string;
   readonly pipeline: Pipeline;
   readonly reference?: ValueReference;
-  /** The `FileCheck` that its output was piped to. */
+  /** The `FileCheck` command that the pipeline's output was piped to. */
   readonly check?: Command;
 }
 
 /** The user's options, resolved to files and tools. */
 export interface Job {
   readonly input: InputFile;
-  /** Tells whether a result folder is this input's. */
+  /** A hash of the input, which tells whether a result folder was made for this input. */
   readonly inputKey: string;
   /** The files that the input refers to, such as objects to link. */
   readonly namedFiles: readonly string[];
@@ -44,15 +44,15 @@ export interface Job {
   readonly release: string;
   readonly targets: readonly Target[];
   readonly run?: RunRequest;
-  /** Present if the input may hold several programs, with this line between them. */
+  /** The line that separates programs. The field is present only if the input may hold several programs. */
   readonly splitMarker?: string;
   readonly limits: Limits;
   readonly match?: RegExp;
   /** The log's path as the user gave it. */
   readonly log?: string;
-  /** Whether to go on past the failures that the input shows. */
+  /** Whether to also look for the failures that the input's first failures hide (`--all`). */
   readonly all?: boolean;
-  /** Whether a failure of a piece will do, without the whole input's verdict. */
+  /** Whether a failure found in a piece of the model is enough, without waiting for the whole input (`--quick`). */
   readonly quick?: boolean;
   readonly passes: PassSelection;
   readonly lookup: ToolLookup;
@@ -89,7 +89,7 @@ export async function prepare(options: ShrinkOptions, scope: Scope): Promise<Job
   const { path, asGiven } = isOnnx
     ? await importOnnx(file, options.opset, { compiler: compiler.tool, release, lookup })
     : { path: file, asGiven: file };
-  // The import has put an ONNX model's external data into the text.
+  // An ONNX model needs no search for named files, because the import has put its external data into the text.
   const [loaded, namedFiles] = await Promise.all([
     inputFile(name, path),
     isOnnx ? [] : filesNamedIn(path, cwd),

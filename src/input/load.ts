@@ -16,7 +16,7 @@ import type { Job } from "./job.ts";
 export interface LoadedInput extends InputFile {
   readonly program?: Program;
   readonly style: Style;
-  /** Absent when no tool here accepts the input. */
+  /** The `opt` tool that printed the program. The field is absent when no available tool accepts the input. */
   readonly printer?: Printer;
   /** The errors of the `opt` tools that rejected the input. */
   readonly printerErrors: readonly Failure[];
@@ -42,7 +42,7 @@ export async function load(
   return { ...input, program: await parseIfGeneric(input.path), style: "as-written", printerErrors };
 }
 
-/** The program that `printer` makes of `source`, or else its errors. */
+/** Has `printer` print `source` in generic form and parses that. Returns the printer's errors if it fails. */
 export async function loadWith(
   printer: Printer,
   source: Source,
@@ -55,7 +55,8 @@ export async function loadWith(
 async function parseIfGeneric(path: string): Promise<Program | undefined> {
   try {
     const program = parse(await readDocument(path));
-    // The options of a crash reproducer have become flags, and would go stale in the text.
+    // A crash reproducer's stored options are dropped. The command already has them as flags, and the stored copy would
+    // go stale as the flags are reduced.
     const resources = program.resources.filter(({ group }) => group !== "mlir_reproducer");
     return resources.length < program.resources.length ? edit(program, { resources }) : program;
   } catch (error) {

@@ -6,9 +6,12 @@ const CHUNK_BYTES = 4 << 20;
 /** Each chunk is searched together with the end of the one before it, so that no name is cut in two. */
 const OVERLAP_BYTES = 4096;
 
-/** In ONNX's protobuf encoding: an entry whose key is "location", up to the length of its value. */
+/**
+ * In ONNX's protobuf encoding, these bytes start an entry whose key is "location". The length of the entry's value
+ * comes next.
+ */
 const EXTERNAL_DATA = Buffer.from("\n\blocation\x12", "latin1");
-/** In IREE's `#hal.executable.object`. */
+/** This text comes before the name of the file in IREE's `#hal.executable.object` attribute. */
 const OBJECT_PATH = Buffer.from('path = "');
 
 /** The files that a model itself refers to, which need not exist: ONNX's external data, and objects to link. */

@@ -19,7 +19,10 @@ export interface Importer {
   readonly lookup: ToolLookup;
 }
 
-/** Returns the MLIR file to reduce, and the one that identifies the job: an upgrade that was not asked for changes only the first. */
+/**
+ * Imports an ONNX model. `path` is the MLIR file to reduce, and `asGiven` is the file that identifies the job. The two
+ * differ only if the opset was upgraded without the user asking for it.
+ */
 export async function importOnnx(
   model: string,
   opset: number | undefined,
@@ -54,7 +57,10 @@ async function importAt(model: string, opset: number | undefined, importer: Impo
   );
 }
 
-/** The compiler's own environment if that has `onnx`, and else one with the compiler's release. */
+/**
+ * Returns the Python of the compiler's own environment if that has `onnx`. Otherwise a cached environment is used, with
+ * `onnx` and the compiler's release of IREE.
+ */
 async function importerPython({ compiler, release: own, lookup }: Importer): Promise<string> {
   const beside = pythonBeside(compiler);
   if (beside && (await hasModules(beside, MODULES, lookup.scope))) return beside;

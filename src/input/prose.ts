@@ -5,7 +5,10 @@ import { UsageError } from "../system/errors.ts";
 const FENCED = /^[ \t]*(```+|~~~+)[^\n]*\n([^]*?)^[ \t]*\1/gm;
 const PROGRAM_START =
   /^[ \t]*(?:[#!][\w$.]+ = |"?(?:builtin\.)?module\b"?[ ({]|"?(?:func|util|hal|flow|stream|vm|llvm)\.[a-z_.]+"?[ (])/m;
-/** A log quotes ops too: indented, after a note, or above a line with a caret. */
+/**
+ * Matches the start of a program in a log, but not the ops that the log quotes. A quoted op is indented, follows a
+ * "current operation" note, or stands above a line with a caret.
+ */
 const PROGRAM_START_IN_LOG = new RegExp(
   String.raw`(?<!current operation: ?\r?\n)(?=\S)${PROGRAM_START.source}(?![^\n]*\n *\^\r?$)`,
   "m",
@@ -14,7 +17,7 @@ const LOOKS_LIKE_CODE =
   /^\s*(?:\/\/.*\n\s*)*(?:[#!][\w$.]+\s*=|%|"[\w.]+"\s*\(|module\b\s*[@{a]|[a-z_]\w*\.[\w.]+\s+[^\s-]|\{-#|\/\/|$)/;
 const LOG_LINE =
   /^(?![\s%#])(?:loc\(.*\): |(?:(?!\/\/)[^\n"]){0,300}?: )?error: |^Please report issues .* crash backtrace/m;
-/** A line that starts at the margin as no line of IR does. */
+/** Matches an unindented line that starts in a way that no line of IR does. */
 const PROSE_LINE = /^(?![\s%"^#!)\]{}]|\/\/|module\b|[a-z_]\w*\.[\w.]+[ (])/gm;
 const SEPARATOR = /^\/\/ -{5}(?:\/\/ IR Dump.*|\s*)$/m;
 

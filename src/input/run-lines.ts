@@ -1,4 +1,4 @@
-/** A lit test says itself how it is run. */
+/** Reads the commands of a lit test from its RUN lines. */
 import { dirname, join } from "node:path";
 import { globSync } from "tinyglobby";
 import { UsageError } from "../system/errors.ts";
@@ -9,12 +9,15 @@ import { decodeText } from "../system/text.ts";
 import { chainsOf, type Chain } from "../toolchains/command-line.ts";
 import { libraryFolderOf } from "../toolchains/jit-runner.ts";
 
-/** RUN lines stand at the top of a test. */
+/** Only this much of a test is read, because RUN lines stand at its top. */
 const HEAD_BYTES = 1 << 16;
-/** A test may also have RUN lines that tidy up or prepare. Only those that start with one of MLIR's tools are taken. */
+/**
+ * Matches the names of MLIR's tools. A RUN line is used only if it starts with one of them, because a test may also
+ * have RUN lines that prepare or tidy up.
+ */
 export const TAKES_MLIR = /^(iree|mlir)-|-(opt|translate)(-\d+)?$|^firtool$/;
 
-/** The commands of the RUN lines of the file at `path`. They have `{}` for that file. */
+/** Returns the commands in the RUN lines of the file at `path`, with `{}` standing for that file. */
 export async function chainsInRunLines(path: string, cwd: string): Promise<Chain[]> {
   const text = decodeText(await readHead(path, HEAD_BYTES)).replace(
     /\\\s*\n\s*\/\/ *(RUN|(RE)?DEFINE):/g,

@@ -20,7 +20,7 @@ import { narrowedTypes, parseRunCommand, type RunCommand } from "../toolchains/r
 /** What the user asked to have run and compared. */
 export interface RunRequest {
   readonly command: RunCommand;
-  /** `--run auto` */
+  /** Whether the user gave `--run auto`. */
   readonly isAuto: boolean;
   readonly against?: string;
   readonly againstRun?: RunCommand;

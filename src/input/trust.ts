@@ -1,6 +1,6 @@
 /**
- * The one rule for every command that comes from a file, because anyone may have written that file. Such a command
- * runs unasked only if it can do nothing but compile the input.
+ * Decides whether a command that comes from a file may run. Anyone may have written that file, so the command runs
+ * without the user's consent only if it can do nothing but compile the input.
  */
 import { basename } from "node:path";
 import { readDocument } from "../mlir-edit/syntax/blobs.ts";
@@ -21,7 +21,7 @@ import {
 import { optionsOf, type OptionHelp } from "../toolchains/help.ts";
 import { findTool, type ToolLookup } from "../toolchains/tools.ts";
 
-/** How the user allows a command: beforehand, or when asked. */
+/** The user allows a command either beforehand, with `trust`, or when asked through `confirm`. */
 export type Consent = Pick<ShrinkOptions, "trust" | "confirm">;
 
 export interface CommandsInFile {

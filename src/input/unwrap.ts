@@ -1,4 +1,7 @@
-/** People save IR from terminals, chats and issues. What is around it is removed, so that it is not taken for the bug. */
+/**
+ * People save IR from terminals, chats and issues. The text around the IR is removed, so that a parse error in that
+ * text is not mistaken for the bug.
+ */
 import { createReadStream, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
@@ -16,14 +19,17 @@ export interface UnwrapOptions {
   readonly name: string;
   readonly scratch: Scratch;
   readonly notify: (message: string) => void;
-  /** The tool reads a file of several programs. */
+  /** Whether the tool accepts a file that holds several programs. */
   readonly splitsInput: boolean;
 }
 
-/** Nobody pastes more than this, so a larger file is searched only if it does not start as code. */
+/**
+ * Nobody pastes more than this many bytes, so a larger file is searched for surrounding text only if it does not start
+ * as code.
+ */
 const PASTED_BYTES = 16 << 20;
 const SCRIPT_FILE = /\.(py|ipynb|sh)$/i;
-/** A value's definition, an op in generic form, a module, or an op with a symbol's name. */
+/** Matches text that is typical of MLIR: a value's definition, a generic op, a module, or an op with a symbol. */
 const SIGN_OF_MLIR = /^\s*(%\S+.*=|"[\w$]+\.[\w$.]+"\s*\(|module\b.*\{|\w+\.\w+ .*@)/m;
 
 /** Returns `path` itself if there is nothing to remove, and else a clean copy. */

@@ -5,7 +5,10 @@ import type { Blame } from "../reduce/search/case.ts";
 import type { Failure } from "./failure.ts";
 import { CANDIDATE_FILE } from "./source.ts";
 
-/** Where a failure points in the program that showed it. In the plain style an op's location is its line. */
+/**
+ * Returns the ops and names that a failure points at in the program that showed it. The plain style prints no
+ * locations, so there an op is identified by its line number.
+ */
 export function blameIn(
   { op, symbols = [], dispatches = [], locations }: Failure,
   module: Module,

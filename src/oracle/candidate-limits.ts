@@ -8,20 +8,29 @@ import { isHang, type Failure } from "./failure.ts";
 import { rulesOf } from "./kinds/index.ts";
 import type { Limits, Outcome } from "./outcome.ts";
 
-/** An edit can make the compiler hang. So a candidate gets only this many times what its parent took to fail. */
+/** An edit can make the compiler hang, so a candidate gets only this multiple of the time its parent took to fail. */
 const TIMES_PARENT = 8;
 const MIN_SECONDS = 5;
 
-/** A candidate that outlasts a fifth of the timeout mostly outlasts all of it, so only the final result gets the full time. */
+/**
+ * A candidate that outlasts a fifth of the timeout usually outlasts all of it. Candidates for a hang therefore get this
+ * shorter timeout, and the final result is checked with the full time.
+ */
 const shortTimeout = (timeout: number): number => Math.min(timeout, Math.max(2, timeout / 5));
 
-/** The limits under which a failure is looked for. Without a memory limit, each test would have to fill the machine. */
+/**
+ * Returns the limits to use when looking for a failure. An out-of-memory failure always gets a memory limit, because
+ * each test would otherwise have to fill the machine's memory.
+ */
 export const limitsToShow = (failure: Failure, { seconds, maxBytes }: Limits): Limits => ({
   seconds,
   maxBytes: maxBytes ?? (rulesOf(failure).limit === "memory" ? memoryForOneTool() : undefined),
 });
 
-/** An edit can make the compiler fill the machine's memory. But a large candidate may need all that the input did. */
+/**
+ * A small candidate gets a memory limit, because an edit can make the compiler fill the machine's memory. A large
+ * candidate gets none, because it may need as much as the input did.
+ */
 const memoryFor = (program: Module): number | undefined =>
   countOps(program) > SMALL_PROGRAM
     ? undefined
@@ -29,7 +38,10 @@ const memoryFor = (program: Module): number | undefined =>
 
 /** The time and memory that each candidate may take. */
 export class CandidateLimits {
-  /** Until a candidate has compiled well within the short timeout, a healthy one may outlast it too. */
+  /**
+   * Whether any candidate has passed well within the short timeout. Until one has, the short timeout is not used,
+   * because a compile that does not hang might outlast it too.
+   */
   private hasPassedQuickly = false;
   private readonly timeout: number;
 
@@ -37,7 +49,7 @@ export class CandidateLimits {
     this.timeout = config.options.seconds ?? Infinity;
   }
 
-  /** With a `hangMargin`, a hang must last that many times the timeout. */
+  /** Returns the limits for a candidate. With a `hangMargin`, a hang must last that many times the timeout. */
   of(candidate: Case<Module>, parentSeconds = Infinity, hangMargin?: number): Limits {
     return {
       ...this.timeFor(candidate, parentSeconds, hangMargin),

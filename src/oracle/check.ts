@@ -1,4 +1,4 @@
-/** The one judge of a test. Every step that asks whether a program still fails, or now passes, asks here. */
+/** The verdict on a test. Every step that asks whether a program still fails, or passes, gets its answer here. */
 
 import { lacksDevice } from "../toolchains/messages.ts";
 import { isSameFailure, type Failure, type Signature } from "./failure.ts";
@@ -19,9 +19,9 @@ export interface Checked {
    */
   readonly verdict: "same" | "different" | "passes" | "inconclusive";
   readonly outcome: Outcome;
-  /** For `same`: the failure as this test shows it. */
+  /** For the verdict `same`, this is the failure as this test shows it. */
   readonly seen?: Failure;
-  /** For `different` and `inconclusive`: what happened, in one line. */
+  /** For the verdicts `different` and `inconclusive`, this says in one line what happened. */
   readonly reason?: string;
 }
 
@@ -34,7 +34,7 @@ export interface CheckOptions extends RunOptions {
   readonly tries?: number;
   /** Once the failure has shown, it must show this many times in a row. Default: once. */
   readonly streak?: number;
-  /** Saves the remaining tries once the test has failed in a way that does not match at all. */
+  /** Whether to skip the remaining tries once the test has failed in a way that does not match at all. */
   readonly stopsAtOtherFailure?: boolean;
 }
 
@@ -103,7 +103,10 @@ export function judge(
   };
 }
 
-/** A test is often given less time or memory than the user allows. Exceeding such a limit is not the tool's failure. */
+/**
+ * Whether the limit that a test exceeded was set by mlir-shrink. A test often gets less time or memory than the user
+ * allows, and exceeding that lower limit is not a failure of the tool.
+ */
 function isOwnLimit(
   limit: Limit,
   { seconds = Infinity, maxBytes = Infinity }: Limits,

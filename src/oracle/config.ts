@@ -16,15 +16,15 @@ import type { Test } from "./test.ts";
 
 /** How the input is run, and what its results are checked against. */
 export interface RunPlan {
-  /** The input's own call. That of a candidate is worked out from `entry`. */
+  /** The call of the original input. A candidate's call is worked out from `entry`. */
   readonly call: Call;
-  /** The function that is called. Absent when the program has no generic form. */
+  /** The function that is called. The field is absent when the program has no generic form. */
   readonly entry?: Id;
   readonly reference?: ValueReference;
   readonly tolerance: Tolerance;
 }
 
-/** The part of a test that is about running, for the input or any candidate. */
+/** Returns the fields of a test that say how to run the program, for the input or for any candidate. */
 export function runPartOf(
   { call, entry, reference, tolerance }: RunPlan,
   { program, inputs }: Case<Module>,
@@ -33,23 +33,23 @@ export function runPartOf(
   return { call: callOf(program, entry, inputs), reference, tolerance };
 }
 
-/** The plan's reference, if it can also judge candidates that compute something else than the input. */
+/** Returns the plan's reference, if it can also judge candidates that compute something other than the input does. */
 export const referenceForAnyProgram = (plan: RunPlan | undefined): ValueReference | undefined =>
   plan?.reference?.handlesAnyProgram ? plan.reference : undefined;
 
 /** A distinct failure of the input, and how to make it show. */
 export interface Finding {
   readonly failure: Failure;
-  /** The targets on which the failure shows. It is reduced on the first of them, and `pipeline` is for that target. */
+  /** The targets on which the failure shows. The failure is reduced on the first, and `pipeline` is for that target. */
   readonly targets: readonly string[];
   readonly pipeline: Pipeline;
   /** How long the input took to fail, and how much of that was the run stage. */
   readonly seconds: number;
   readonly runSeconds?: number;
-  /** Present only for a failure at run time. */
+  /** How the program is run. The field is present only for a failure at run time. */
   readonly plan?: RunPlan;
   readonly inputs?: Case["inputs"];
-  /** Present if the failure was found in a part of the input. The reduction then starts from that part. */
+  /** The part of the input in which the failure was found, if it was found in a part. The reduction starts there. */
   readonly part?: { readonly program: Program; readonly blame: Blame };
   /**
    * What has shown the failure: a run of the whole `input`, a `log` of such a run, a `piece` of the model, the
@@ -74,9 +74,9 @@ export interface OracleConfig {
   readonly options: RunOptions;
   /** A candidate's run stage gets less time than a control's, because edits often make a program wait for ever. */
   readonly candidateRunSeconds?: number;
-  /** A program on which the pipeline must still pass when it has lost flags or stages. */
+  /** A healthy program, on which the pipeline must still pass after flags or stages have been removed. */
   readonly healthy?: Source;
-  /** Present only for a failure at run time. */
+  /** How the program is run. The field is present only for a failure at run time. */
   readonly plan?: RunPlan;
   readonly recorder?: Recorder;
 }

@@ -24,12 +24,12 @@ import type { Source } from "./source.ts";
 
 /** A call of a compiled program. */
 export interface Call {
-  /** Absent when the runner is left to choose. */
+  /** The function to call. If the field is absent, the runner chooses the function. */
   readonly function?: string;
   readonly inputs: readonly Tensor[];
   /** The MLIR types of the results, where they are known. */
   readonly results: readonly string[];
-  /** The values that are returned, where the function has one return. */
+  /** The ids of the returned values. The field is present only if the function has a single return op. */
   readonly returned?: readonly Id[];
   /** The program and its function, where they have been parsed. */
   readonly parsed?: { readonly program: Program; readonly entry: Op };
@@ -37,13 +37,13 @@ export interface Call {
 
 export interface ExecuteOptions extends RunOptions {
   readonly readsOutputs?: boolean;
-  /** The program is run a second time, to see whether its outputs are repeatable. */
+  /** Whether to run the program a second time, to see whether its outputs are repeatable. */
   readonly runsTwice?: boolean;
 }
 
 export interface Execution extends Outcome {
   readonly outputs: readonly Tensor[];
-  /** Whether a second run gave the same outputs. Absent if there was none. */
+  /** Whether a second run gave the same outputs. The field is absent if there was no second run. */
   readonly isRepeatable?: boolean;
 }
 
@@ -53,7 +53,7 @@ export function outcomeOf(execution: Execution): Outcome {
   return { failures, matched, seconds, runSeconds, peakBytes, maxBytes, output };
 }
 
-/** A run that takes longer than this is not repeated just to see whether it gives the same. */
+/** A run that takes longer than this is not repeated just to check that its outputs are repeatable. */
 const QUICK_SECONDS = 2;
 
 export const keyOfTensors = (tensors: readonly (Tensor | undefined)[]): (string | Uint8Array)[] =>
@@ -72,7 +72,7 @@ export function callFlags(call: Call, inputs: readonly string[]): Flag[] {
   ];
 }
 
-/** Compiles and runs. Outputs are read from files, because printed ones are rounded and cut short. */
+/** Compiles a program and runs it. Outputs are read from files, because printed ones are rounded and truncated. */
 export function execute(
   runner: Runner,
   given: Pipeline,
@@ -122,7 +122,10 @@ const elementOf = (type: string): string => runtimeElement(tensorType(type)?.ele
 
 const isRaw = (type: string): boolean => !fitsNpy(elementOf(type));
 
-/** A raw file has no shape. The first dynamic dimension gets the size that fits, and any other gets 1. */
+/**
+ * Decodes a result file. A raw file stores no shape, so the shape comes from the result's type. The first dynamic
+ * dimension gets the size that fits the data, and any other dynamic dimension gets size 1.
+ */
 function decode(data: Buffer, type: string): Tensor[] {
   if (!isRaw(type))
     return readNpy(data).map((tensor) => ({ ...tensor, isScalar: /^(index|[if]\d+)$/.test(type) }));

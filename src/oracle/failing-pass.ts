@@ -5,7 +5,10 @@ import type { Runner, RunOptions } from "./runner.ts";
 import { runTest } from "./run-test.ts";
 import type { Test } from "./test.ts";
 
-/** The compiler prints the program once for each of hundreds of passes, so this is only for small ones. */
+/**
+ * The failing pass is looked for only in programs up to this size, because the compiler prints the program once for
+ * each of hundreds of passes.
+ */
 const MAX_BYTES = 100_000;
 
 /**

@@ -5,9 +5,9 @@ import { MATCHES, type FailureData, type Match, type ToolOutput } from "./kinds/
 /** One root failure of one run of a tool. */
 export interface Failure extends FailureData {
   readonly kind: FailureKind;
-  /** Which of the pipeline's stages failed, from 0. */
+  /** The index of the pipeline's stage that failed, counted from 0. */
   readonly position?: number;
-  /** `--match` leaves this failure out. `--all` reduces it only to find the failures that it hides. */
+  /** Whether `--match` excludes this failure. `--all` still reduces it, but only to find the failures it hides. */
   readonly isUnmatched?: boolean;
 }
 
@@ -26,7 +26,10 @@ export function detectFailures(output: ToolOutput): Failure[] {
   return failures;
 }
 
-/** What a failure is recognised by. One that was stored by another build of the tools has only its kind and key. */
+/**
+ * The fields by which a failure is recognised. A failure that was stored by another build of the tools has only its
+ * kind and key.
+ */
 export type Signature = Pick<Failure, "kind" | "key"> &
   Partial<Pick<Failure, "stage" | "symbols" | "frames" | "mismatch" | "isUnmatched">>;
 
@@ -38,12 +41,15 @@ export function compareFailures(wanted: Signature, seen: Signature): Match {
   return rules.compare?.(wanted, seen) ?? "same";
 }
 
-/** The one rule for "the same failure". `atLeast` says how close a match is needed. */
+/** Decides whether two failures are the same, for all of the project. `atLeast` says how close the match must be. */
 export const isSameFailure = (wanted: Signature, seen: Signature, atLeast: Match = "same"): boolean =>
   MATCHES.indexOf(compareFailures(wanted, seen)) <= MATCHES.indexOf(atLeast);
 
 export const isHang = (failure: Failure): boolean => rulesOf(failure).limit === "time";
 
-/** A text that is equal for failures which match as `same`, to sort or index them within one build of the compiler. */
+/**
+ * Returns a string that is equal for failures which match as `same`. The string is for sorting or indexing failures,
+ * and is valid only within one build of the compiler.
+ */
 export const identityOf = ({ stage, kind, key, frames = [] }: Failure): string =>
   [stage, kind, key, ...frames.slice(0, TOP_FRAMES)].join(" ");

@@ -7,7 +7,10 @@ export class Journal {
   private readonly outcomes = new Map<string, Outcome>();
   private readonly running = new Map<string, Promise<unknown>>();
 
-  /** It is written to `path`, if there is one, and also starts with the outcomes in `others`. */
+  /**
+   * The journal is written to `path`, if one is given. Outcomes are first loaded from that file and from the journals
+   * in `others`.
+   */
   constructor(
     private readonly path?: string,
     private readonly others: readonly string[] = [],
@@ -17,7 +20,7 @@ export class Journal {
       try {
         this.outcomes.set(...(JSON.parse(line) as [string, Outcome]));
       } catch {
-        // A kill can cut the last line short. That test is run again.
+        // A killed run can leave its last line incomplete. The line is skipped, so its test is run again.
       }
     }
   }
@@ -43,7 +46,10 @@ export class Journal {
     return outcome;
   }
 
-  /** Makes the next run test everything again. That is for when a failure may show only now and then. */
+  /**
+   * Deletes the stored journals, so that the next run tests everything again. A flaky failure needs this, because its
+   * stored outcomes may be due to chance.
+   */
   discardStored(): void {
     for (const file of [...this.others, this.path ?? []].flat()) rmSync(file, { force: true });
   }

@@ -18,9 +18,9 @@ export interface RetryPolicy {
   readonly tries: number;
   /** A candidate is accepted once it has failed this many times in a row. */
   readonly streak: number;
-  /** How long a hang must last, as a multiple of the timeout. Without a margin, a part of the timeout may do. */
+  /** How long a hang must last, as a multiple of the timeout. Without a margin, part of the timeout may be enough. */
   readonly hangMargin?: number;
-  /** Whether a crash with quite another stack counts, if it is in the same pass. */
+  /** Whether a crash with a very different stack is accepted, provided that it happens in the same pass. */
   readonly acceptsOtherStacks: boolean;
 }
 
@@ -30,7 +30,10 @@ export const NO_RETRIES: RetryPolicy = { tries: 1, streak: 1, acceptsOtherStacks
 /** A final hang must last this many times the timeout, so that a slightly faster machine shows it too. */
 export const HANG_MARGIN = 2;
 
-/** To see how the input's own failure varies, it is run again this often, or as often as fits in this time. */
+/**
+ * To see how the input's failure varies, the input is run this many more times, or as often as fits in
+ * `INPUT_RUNS_SECONDS` if that is fewer.
+ */
 const INPUT_RUNS = 5;
 const INPUT_RUNS_SECONDS = 20;
 
@@ -91,7 +94,10 @@ export class FailureOracle {
     return verdict;
   }
 
-  /** Later candidates are compared with the cases that were accepted, and not with speculative ones. */
+  /**
+   * Records a case that the search has accepted. Later candidates are compared only with accepted cases, and not with
+   * speculative ones.
+   */
   noteAccepted(best: Case<Module>, verdict: Verdict): void {
     this.evidence.set(best, this.evidence.get(verdict));
   }
@@ -104,15 +110,16 @@ export class FailureOracle {
   ): Promise<Checked> {
     const { wanted, pipeline, printer } = this.config;
     const test = testOf(this.config, { ...testCase, flags: [...testCase.flags, ...stopPhase] });
-    // A script may search the text, and was written against the syntax that its author sees.
+    // A test script gets custom syntax, because it may search the text and was written for the syntax its author sees.
     const isCustom = pipeline[0].toolchain.isTestScript && printer;
     const source = isCustom ? printer.inCustomSyntax(test.source, options.signal) : test.source;
     return check(this.runner, { ...test, source }, wanted, { ...this.config.options, ...options });
   }
 
   /**
-   * A compile that fails stops at its failing phase, but one that passes goes on to the end, which can take ten times
-   * as long. So this finds the earliest phase that shows the failure, trying two at a time, and candidates stop there.
+   * Finds the earliest phase that shows the failure, trying two phases at a time, so that candidates can stop there. A
+   * failing compile stops at its failing phase anyway, but a passing one would go on to the end, which can take ten
+   * times as long.
    */
   async findStopPhase(failing: Case<Module>): Promise<void> {
     while (this.stopPhases.length > 1) {
@@ -123,7 +130,7 @@ export class FailureOracle {
     }
   }
 
-  /** The candidate with data for all its arguments, or undefined if there is none to be had. */
+  /** Returns the candidate with data for all its arguments, or undefined if that data cannot be obtained. */
   private async withInputs(
     candidate: Case<Module>,
     { parent, isSpeculative }: TestRequest<Module>,
@@ -154,7 +161,10 @@ export class FailureOracle {
     return checked;
   }
 
-  /** A crash whose stack is neither the input's nor the parent's counts only if it is in the parent's pass. */
+  /**
+   * Whether a candidate's failure is still the input's bug. A crash whose stack is neither the input's nor the parent's
+   * must be in the parent's pass, or must resemble a stack from a repeated run of the input.
+   */
   private async isSameBug(
     seen: Failure,
     candidate: Case<Module>,
@@ -164,7 +174,8 @@ export class FailureOracle {
     const match = compareFailures(this.config.wanted, seen);
     if (match === "same" || isSameFailure(this.failureOf(parent), seen)) return true;
     const mayChange = acceptsOtherStacks || !rulesOf(seen).hasStack;
-    // The input's first stack may have been a rare one, which would leave the search stuck at its start.
+    // The input's first stack may have been a rare one, which would leave the search stuck at its start. The stacks
+    // from repeated runs of the input are therefore accepted too.
     if (match !== "similar-stack" && !mayChange)
       return (
         parent === this.config.start &&
@@ -187,7 +198,10 @@ export class FailureOracle {
     ).then((runs) => runs.flatMap(({ seen }) => seen ?? [])));
   }
 
-  /** A failure that comes from beyond the compiler's own verifier shows that the program verifies. */
+  /**
+   * Whether the candidate passes the verifier. No extra call is needed if the failure comes from after the compiler's
+   * own verifier.
+   */
   private async verifies(candidate: Case<Module>, seen: Failure, signal: AbortSignal): Promise<boolean> {
     const { printer, pipeline, wanted } = this.config;
     const hasInputsStack = !!seen.frames?.length && isSameFailure(wanted, seen);
@@ -196,7 +210,10 @@ export class FailureOracle {
     return printer.verifies(testOf(this.config, candidate).source, signal);
   }
 
-  /** Whether the message is still that of the input's bug. `canShareCause` and `needsExactMessage` of the kind decide. */
+  /**
+   * Whether the message is still that of the input's bug, as the kind's `canShareCause` and `needsExactMessage` judge
+   * it.
+   */
   private keepsMessage(seen: Failure, candidate: Case<Module>, parent: Case<Module>): boolean {
     const { wanted } = this.config;
     if ([wanted, this.failureOf(parent)].some(({ message }) => message === seen.message)) return true;

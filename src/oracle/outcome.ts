@@ -3,9 +3,9 @@ import type { StageKind } from "../toolchains/toolchain.ts";
 import { isHang, type Failure } from "./failure.ts";
 import { rulesOf } from "./kinds/index.ts";
 
-/** What came of running a pipeline on a program. */
+/** The result of running a pipeline on a program. */
 export interface Outcome {
-  /** Empty when all went well. */
+  /** The list is empty if nothing failed. */
   readonly failures: readonly Failure[];
   /** Whether the output had what `--match` asks for. */
   readonly matched: boolean;
@@ -15,15 +15,15 @@ export interface Outcome {
   /** The most memory that a stage used, and the limit that it had. */
   readonly peakBytes?: number;
   readonly maxBytes?: number;
-  /** Empty when the outcome comes from the journal. */
+  /** What the tools printed. The text is empty when the outcome comes from the journal. */
   readonly output: string;
   /** Why the reference gave no results to compare with. */
   readonly referenceError?: string;
-  /** For wrong values, with `forReport`: what the results should have been. */
+  /** The results that the program should have given. The field is set only for wrong values, and with `forReport`. */
   readonly expectedOutputs?: readonly (Tensor | undefined)[];
 }
 
-/** Past a limit, a tool is stopped, and that is a failure. */
+/** A tool that exceeds one of these limits is stopped, and that counts as a failure. */
 export interface Limits {
   readonly seconds?: number;
   /** The time limit of a run stage. Default: `seconds`. */

@@ -29,7 +29,7 @@ export class Printer {
     return passes(this.runner, test, { signal, isUncounted: true });
   }
 
-  /** For a program that verifies: whether it does so without any op being taken on trust. */
+  /** Whether the program verifies even when ops of unregistered dialects are not allowed. */
   knowsAllOps(source: Source): Promise<boolean> {
     const flags = withoutFlags(this.stage.flags, "allow-unregistered-dialect");
     return new Printer(this.runner, { ...this.stage, flags }).verifies(source);
@@ -48,7 +48,10 @@ export class Printer {
     return { path: failures.length === 0 ? path : undefined, failures };
   }
 
-  /** The same program, printed in custom syntax when its file is written. One that does not verify stays as it is. */
+  /**
+   * Returns a source that is printed in custom syntax when its file is written. A program that does not verify is left
+   * as it is.
+   */
   inCustomSyntax(source: Source, signal?: AbortSignal): Source {
     const pathIn = async (folder: string): Promise<string> => {
       const file = await source.pathIn(folder);

@@ -14,7 +14,10 @@ export function runTest(runner: Runner, given: Test, options: RunOptions): Promi
   );
 }
 
-/** A pipeline can run the program without a call, as `mlir-runner` does. What it prints may then have a reference. */
+/**
+ * Strips the run stage from a test that has no call. A tool such as `mlir-runner` still runs the program, so the
+ * printed output may have a reference to be compared with.
+ */
 function compileOnly({ pipeline: whole, source }: Test): Test {
   const pipeline = withoutRunStage(whole);
   const { comparedWith } = lastStageOf(pipeline);

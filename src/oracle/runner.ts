@@ -15,17 +15,20 @@ import { OutputReader } from "./parse/output.ts";
 import type { Source } from "./source.ts";
 
 export interface RunOptions extends Limits {
-  /** Stops the tools. The default is the scope's signal, which ignores the budget. */
+  /** Aborting this signal stops the tools. The default is the scope's signal, which ignores the budget. */
   readonly signal?: AbortSignal;
-  /** Numbers the repeats of one test, so that each is run and not taken from the journal. */
+  /** The number of this repeat of the test. Each repeat has its own journal entry, so that it is really run. */
   readonly repeat?: number;
-  /** The output is for people: the journal is not used, and stack frames get names, which takes most of a second. */
+  /**
+   * Whether the output will be shown to people. If so, the journal is not used, and stack frames are symbolized, which
+   * takes most of a second.
+   */
   readonly forReport?: boolean;
-  /** A folder of our own to run in. Default: the mirror of the user's. */
+  /** A temporary folder to run in. By default, tools run in the mirror of the user's working folder. */
   readonly cwd?: string;
-  /** The tool only prints or verifies a program, so this is not counted among the calls. */
+  /** Whether to leave this call out of the count of calls, because the tool only prints or verifies a program. */
   readonly isUncounted?: boolean;
-  /** Gets each line that the tools print. */
+  /** This callback gets each line that the tools print. */
   readonly onLine?: (line: string) => void;
 }
 
@@ -34,12 +37,12 @@ export interface RunnerConfig {
   readonly pool: Pool;
   readonly journal: Journal;
   readonly cwd: string;
-  /** Default: processes on this machine. */
+  /** The executor starts the tools. By default they run as processes on the local machine. */
   readonly executor?: Executor;
   /** The pattern of `--match`. */
   readonly match?: RegExp;
   readonly warn?: (message: string) => void;
-  /** The runner's calls get only the cores that nothing else wants. */
+  /** Whether the runner's calls get only the cores that nothing else wants. */
   readonly isLowPriority?: boolean;
 }
 
@@ -57,7 +60,7 @@ export class Runner {
     return this.count.calls;
   }
 
-  /** A runner with other settings, whose calls count as this one's. */
+  /** Returns a runner with other settings, which shares this runner's count of calls. */
   with(changes: Partial<RunnerConfig>): Runner {
     return new Runner({ ...this.config, ...changes }, this.count);
   }
@@ -109,7 +112,7 @@ export class Runner {
     return runFrom(0, stages[0]);
   }
 
-  /** Gives a test its own dumps and other by-products, so that tests that run at once do not share them. */
+  /** Redirects the pipeline's dumps and other side outputs into `folder`, so that parallel tests do not share them. */
   writingTo(folder: string, pipeline: Pipeline): Pipeline {
     return withOutputsAt(pipeline, this.config.cwd, (name, path) =>
       isInside(path, this.config.scope.scratch.root) ? path : join(folder, `own-${name}`),
@@ -168,7 +171,10 @@ export class Runner {
 /** A stage succeeded and wrote nothing, so whatever the next stage says about its input is no bug. */
 class NoOutputError extends UsageError {}
 
-/** Gives undefined if a stage writes no output. A tool may rightly write nothing for a program that we have made. */
+/**
+ * Resolves to undefined, instead of rejecting, if a stage writes no output. A tool may legitimately write nothing for a
+ * program that mlir-shrink has made.
+ */
 export const unlessNoOutput = <T>(test: Promise<T>): Promise<T | undefined> =>
   test.catch((error: unknown) =>
     error instanceof NoOutputError ? undefined : Promise.reject(error as Error),

@@ -21,14 +21,20 @@ const MAX_FINDINGS = 10;
 /** Side findings are not reduced, so an example that is larger than this would be of no use to anyone. */
 const MAX_BYTES = 200_000;
 
-/** Whether a failure of the candidate is the model's own: no edit but a cut, and no dropped flag, can have made it. */
+/**
+ * Whether the candidate is only an excerpt of the input, with the same flags. A failure of such a candidate belongs to
+ * the model, because no other edit and no dropped flag can have caused it.
+ */
 export const isPartOfInput = (candidate: Case<Module>, input: Case<Module>): boolean =>
   isGeneric(candidate) &&
   isGeneric(input) &&
   commandWordsOf(candidate).join() === commandWordsOf(input).join() &&
   isExcerptOf(input.program, candidate.program);
 
-/** Other failures of the model met on the way, each with the smallest valid program that showed it. */
+/**
+ * Collects the model's other failures that the reduction comes across, each with the smallest valid program that showed
+ * it.
+ */
 export class SideFindings {
   private readonly findings = new Map<string, SideFinding>();
   private readonly invalid = new Set<string>();
@@ -51,7 +57,7 @@ export class SideFindings {
   async add(failures: readonly Failure[], example: Example, printer?: Printer): Promise<void> {
     const { source } = example;
     if (!printer || source.bytes > MAX_BYTES) return;
-    // What fails at run time may do so only because of what the reduction fed it.
+    // Failures at run time are skipped, because they may be caused by the inputs that the reduction supplied.
     for (const failure of failures.filter(({ stage }) => stage === "compile")) {
       const id = identityOf(failure);
       const known = this.findings.get(id);

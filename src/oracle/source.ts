@@ -6,10 +6,10 @@ import { hashOf } from "../system/hash.ts";
 
 /** A program for a tool to read. */
 export interface Source {
-  /** Equal for equal contents. */
+  /** A hash that is equal for programs with equal contents. */
   readonly key: string;
   readonly bytes: number;
-  /** Returns its path, having written it into `folder` if need be. */
+  /** Returns the path of the program's file, after writing the file into `folder` if necessary. */
   pathIn(folder: string): Promise<string>;
 }
 

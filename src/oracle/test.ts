@@ -19,7 +19,7 @@ export interface Test {
 
 /** Says how a program should behave, such as which values it should give or what it should print. */
 export interface Reference {
-  /** The commands that behave rightly, if the reference is another pipeline. */
+  /** The commands that give the correct behaviour, if the reference is another pipeline. */
   readonly pipeline?: Pipeline;
   /** All that the reference's answer depends on besides the program and the inputs, for a cache key. */
   keyFor(call: Call): (string | Uint8Array)[];

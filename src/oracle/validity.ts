@@ -22,7 +22,7 @@ export class Validity {
     private readonly config: OracleConfig,
   ) {}
 
-  /** The checks that need no compile of the candidate's program. */
+  /** Whether the candidate passes the checks that can be made without compiling its program. */
   async allows(
     candidate: Case<Module>,
     { parent, needsControl, signal }: TestRequest<Module>,
@@ -36,7 +36,7 @@ export class Validity {
     const hasControl = hasReference || (await this.requiredControlIndex()) >= 0;
     if (rulesOf(wanted).allows?.(start.program, candidate.program, hasControl) === false) return false;
     if (!needsControl) return true;
-    // In a smaller shape, the indices that the run is fed could be out of range.
+    // Integer inputs may be used as indices, which could be out of range once a shape has been made smaller.
     const hasIntegers = [...(candidate.inputs?.values() ?? [])].some(({ element }) => !isFloating(element));
     if (plan && hasIntegers && indexesByData(candidate.program)) return false;
     return (

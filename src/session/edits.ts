@@ -1,4 +1,4 @@
-/** People annotate and edit results. A later run in the same folder must not lose that. */
+/** People annotate and edit result files. A later run in the same folder must not lose those edits. */
 import { statSync } from "node:fs";
 import { cp, readdir, rm, rmdir } from "node:fs/promises";
 import { basename, join } from "node:path";
@@ -12,7 +12,10 @@ export const FAILURE_FILE =
 const RUN_FILE = /^(report\.(md|html)|junit\.xml|side-findings\/\d+-.*\.mlir)$/;
 const KEPT_FOLDER = "edited";
 
-/** Copies aside the edited files that a run would replace. `summary.json` is written last, so any newer file is one. */
+/**
+ * Backs up the edited files that a run would replace. A run writes `summary.json` last, so any newer file must have
+ * been edited.
+ */
 export async function keepEditedFiles(folder: string, notify: Notify): Promise<void> {
   if (!isFile(join(folder, "summary.json"))) return;
   const written = statSync(join(folder, "summary.json")).mtimeMs;

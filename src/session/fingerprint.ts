@@ -7,8 +7,8 @@ import { stampsOf, type Tool } from "../toolchains/tools.ts";
 import type { Fingerprint } from "./folder.ts";
 
 /**
- * All that the outcome of a call depends on. While it holds, a run can pick up where another stopped. Result folders
- * store it, so a change to what is hashed needs a new state format.
+ * Hashes everything that the outcome of a call depends on. A run can resume an earlier one only if the fingerprint is
+ * unchanged. Result folders store it, so a change to what is hashed needs a new state format.
  */
 export function fingerprintOf(job: Job): Fingerprint {
   const { inputKey, version, run, match, limits, lookup } = job;

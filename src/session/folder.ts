@@ -31,7 +31,10 @@ export async function lockResultFolder(path: string, fingerprint: Fingerprint, s
   await checkFingerprint(path, fingerprint);
 }
 
-/** A script's folder is locked before the script runs, and gets its fingerprint once the compiles are known. */
+/**
+ * The folders that each run has locked. A folder can be opened twice: a script's folder is locked before the script
+ * runs, and gets its fingerprint once the compiles are known.
+ */
 const lockedFolders = new WeakMap<Scratch, Set<string>>();
 
 async function lock(path: string, scope: Scope): Promise<void> {
@@ -58,7 +61,7 @@ async function lock(path: string, scope: Scope): Promise<void> {
   scope.defer(() => taken.release());
   await removePartials(path);
 
-  // A command that is refused leaves nothing behind.
+  // If the command is refused before there are results, the state and any newly made folder are removed.
   scope.defer(async (error) => {
     const wasRefused = [UsageError, NothingFailsError, LimitError].some((type) => error instanceof type);
     if (!wasRefused || (await holdsResults(path))) return;
@@ -67,7 +70,10 @@ async function lock(path: string, scope: Scope): Promise<void> {
   });
 }
 
-/** Locks a result folder whatever job it was made for, to add to its files. It may have come without its state. */
+/**
+ * Locks a result folder in order to add to its files, whatever job it was made for. The folder may have been copied
+ * without its state folder.
+ */
 export async function lockStoredResult(path: string, scope: Scope): Promise<void> {
   await mkdir(join(path, STATE_FOLDER), { recursive: true });
   await lockResultFolder(path, {}, scope);
@@ -81,7 +87,8 @@ async function checkFingerprint(path: string, fingerprint: Fingerprint): Promise
       `${path} was written by a newer mlir-shrink. Upgrade, or choose another folder with -o.`,
     );
   const [known, parts] = [stored?.fingerprint ?? {}, Object.keys(fingerprint)];
-  // A folder from an earlier release may lack some parts. One that lacks all of them is from another kind of run.
+  // A folder from an earlier release may lack some parts of the fingerprint, so only the shared parts are compared. A
+  // folder that shares no part is from another kind of run.
   const shared = parts.filter((part) => part in known);
   const changed = shared.length === 0 ? parts : shared.filter((part) => known[part] !== fingerprint[part]);
   if (changed.length === 0) return shared.length < parts.length ? writeState(path, fingerprint) : undefined;

@@ -21,7 +21,7 @@ type Origin = Omit<ShrinkOptions, "match" | "signal" | "onEvent" | "confirm">;
 
 const originIn = (folder: string): string => join(folder, STATE_FOLDER, "job.json");
 
-/** Commands are stored without their `NAME=value` words, which may be secrets. */
+/** Stores the job in the result folder. Commands are stored without their `NAME=value` words, which may be secrets. */
 export async function saveOrigin(
   folder: string,
   { lookup, input, inputKey, compiler }: Job,
@@ -62,8 +62,9 @@ async function readOrigin(
 }
 
 /**
- * Undefined if the folder is from a release that stored no job, or if the input has moved or changed. Preparing a job
- * starts the programs that it names, so a job that is not marked as the user's own is opened only if `isTrusted`.
+ * Rebuilds the job that a result folder was made from. Returns undefined if the folder is from a release that stored no
+ * job, or if the input has moved or changed. Preparing a job starts the programs that it names, so a job that is not
+ * marked as the user's own is opened only if `isTrusted`.
  */
 export async function reopenOrigin(
   folder: string,
@@ -96,7 +97,10 @@ export async function toolsOfOrigin(folder: string, lookup: ToolLookup): Promise
   }
 }
 
-/** A line that the shell parser rejects, such as flags with brackets in them, is a plain list of words. */
+/**
+ * Removes the `NAME=value` words from a command. A line that the shell parser rejects, such as flags with brackets in
+ * them, is treated as a plain list of words.
+ */
 function withoutVariables(line: string): string {
   const countOfPrefix = (words: readonly string[]): number => {
     const rest = [...words];

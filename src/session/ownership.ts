@@ -1,7 +1,8 @@
 /**
- * Tells the result folders that were made here from those that were received. A folder lists a mark for each stored
- * command that a run here wrote. A mark is a hash of the command with the inode and birth time of the folder's
- * `state.json`. No archive or checkout can set those two, so nobody else can make a mark, and a copy has none.
+ * Distinguishes result folders that the user's own runs made from folders that came from someone else. A folder lists a
+ * mark for each command that such a run stored in it. A mark is a hash of the command with the inode and birth time of
+ * the folder's `state.json`. No archive or checkout can set those two, so nobody else can forge a mark, and the marks
+ * in a copied folder are invalid.
  */
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
@@ -14,20 +15,20 @@ const marksFile = z.object({ format: z.literal(1), marks: z.array(z.string()) })
 
 const pathIn = (folder: string): string => join(folder, STATE_FOLDER, "own.json");
 
-/** False for a folder from a release that made no marks. */
+/** Whether the folder has a file of marks. A folder from a release that made no marks has none. */
 export const hasMarks = (folder: string): boolean => isFile(pathIn(folder));
 
 export const isOwn = (folder: string, command: string): boolean =>
   isFile(stateFileIn(folder)) && marksIn(folder).includes(markOf(folder, command));
 
-/** Calls for one folder must not overlap. */
+/** Marks a stored command as the user's own. Calls for the same folder must not overlap. */
 export async function markAsOwn(folder: string, command: string): Promise<void> {
   if (isOwn(folder, command)) return;
   const marks = [...marksIn(folder), markOf(folder, command)];
   await writeAtomically(pathIn(folder), JSON.stringify({ format: 1, marks }));
 }
 
-/** What tells a file or folder from any copy of it, and cannot be known on another machine. */
+/** Returns a string that distinguishes a file or folder from any copy, and cannot be known on another machine. */
 export function identityOf(path: string): string {
   const { ino, birthtimeNs, ctimeNs } = statSync(path, { bigint: true });
   return `${ino} ${birthtimeNs || ctimeNs}`;

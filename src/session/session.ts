@@ -27,7 +27,7 @@ export interface Session {
 }
 
 export interface SessionOptions extends Pick<ShrinkOptions, "output" | "jobs" | "onEvent"> {
-  /** In a batch: the pool that its tasks share, and the journals of its other tasks on this job. */
+  /** In a batch, `pool` is shared by all tasks, and `journals` are those of the other tasks on this job. */
   readonly pool?: Pool;
   readonly journals?: readonly string[];
 }
@@ -48,7 +48,7 @@ export async function openSession(job: Job, scope: Scope, options: SessionOption
   return { scope, folder, hasEarlierResults, runner, recordings, emit, notify, warn };
 }
 
-/** A part of a session that `stop` can end sooner, with other settings for its calls. */
+/** Runs `work` in a nested session, which `stop` can end early and whose runner has the settings in `changes`. */
 export function withInnerSession<T>(
   session: Session,
   stop: AbortSignal,

@@ -1,4 +1,4 @@
-/** A result folder keeps the compiles of its script, so that going on with the run does not need the script again. */
+/** A result folder stores the compiles of its script, so that resuming does not need to run the script again. */
 import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { z } from "zod";
@@ -32,7 +32,7 @@ const captureIn = (folder: string): string => join(folder, STATE_FOLDER, "captur
 /** The folder for the programs and other files of the compiles. */
 export const compileStoreIn = (folder: string): string => join(folder, STATE_FOLDER, "compiles");
 
-/** The stored compiles, if the command, its environment and all that it read are as they were. */
+/** Returns the stored compiles, if the command, its environment and every file that it read are unchanged. */
 export async function storedCompiles(folder: string, options: ShrinkOptions): Promise<Compile[] | undefined> {
   try {
     const { key, stamps, compiles } = captureFile.parse(
@@ -62,7 +62,7 @@ export async function storeCapture(folder: string, options: ShrinkOptions, captu
   );
 }
 
-/** The key has the store's identity in it, so the commands in a folder from someone else are never taken. */
+/** The key includes the inode and birth time of the store, so commands in someone else's folder are never used. */
 function keyOf(folder: string, options: ShrinkOptions): string {
   const environment = Object.entries(process.env).filter(([name]) => !/^(_|OLDPWD|SHLVL)$/.test(name));
   const script = [options.command, resolve(options.cwd ?? "."), checksResults(options), environment.sort()];

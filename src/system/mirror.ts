@@ -18,32 +18,38 @@ import { isDirectory, isExecutable, isFile, isInside, isReadable, realPathOf } f
 import { Placeholders, resetAccessTime, wasAccessed } from "./placeholders.ts";
 import type { ProcessResult, Variables } from "./process.ts";
 
-/** A folder's first small files are copied before they are asked for. This only saves restarts, and hides nothing. */
+/**
+ * When a folder is used, the small files among its first entries are copied in advance. Copying ahead only saves
+ * restarts, and does not limit which files a tool can read.
+ */
 const READ_AHEAD = { files: 256, bytesEach: 128 << 10 };
 const POLL_MS = 200;
 
-/** All copying is synchronous, so that a tool which starts later never sees a part of a file. */
+/**
+ * The mirror of the user's files. The location of a path in the mirror is called its place. All copying is synchronous,
+ * so that a tool which starts later never sees a partly copied file.
+ */
 export class Mirror {
-  /** The place of every path is this folder followed by the path. */
+  /** The mirror's folder. The place of any path is this folder followed by that path. */
   readonly root: string;
   private readonly placeholders: Placeholders;
   /** The paths whose places have their final form: a copy, a folder, or a link to the original. */
   private readonly fetched = new Set<string>();
   private readonly copies = new Set<string>();
-  /** The paths in each folder that the mirror has. */
+  /** For each folder that is in the mirror, this lists the paths of its entries. */
   private readonly entries = new Map<string, readonly string[]>();
   private readonly unlistedFolders = new Set<string>();
   private readonly foldersReadAhead = new Set<string>();
   /** Counts the times that a tool was found to have used a placeholder. */
   private misses = 0;
 
-  /** `scratch` is the run's temporary folder. The mirror lies in it, and leaves it out. */
+  /** `scratch` is the run's temporary folder. The mirror is made inside that folder, and does not mirror it. */
   constructor(private readonly scratch: string) {
     this.root = join(scratch, "mirror");
     this.placeholders = new Placeholders(scratch);
   }
 
-  /** The place of a path that a command names, with a copy of what is there. */
+  /** Copies what is at a path into the mirror, and returns its place there. Use this for paths that a command names. */
   pathOf(path: string): string {
     if (isInside(path, this.scratch)) return path;
     if (!this.fetched.has(path)) this.fetchWhatWasUsed();
@@ -52,7 +58,10 @@ export class Mirror {
     return this.placeOf(path);
   }
 
-  /** The place of a file that tools are known only to read. The file is linked, which saves copying a large model. */
+  /**
+   * Returns the place in the mirror of a file that tools are known only to read. The file is linked, which saves
+   * copying a large model.
+   */
   readOnlyPathOf(path: string): string {
     if (isInside(path, this.scratch)) return path;
     const folder = this.reach(dirname(path));
@@ -61,14 +70,14 @@ export class Mirror {
     return this.placeOf(path);
   }
 
-  /** The variables with a copy in place of each file in `cwd` that one of them names by its absolute path. */
+  /** Rewrites the environment variables that hold the absolute path of a file in `cwd`, to name its copy instead. */
   variablesFor(cwd: string, variables: Variables = {}): Variables {
     const inMirror = (value: string | undefined): string | undefined =>
       value && isInside(value, cwd) && isFile(value) ? this.pathOf(value) : value;
     return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, inMirror(value)]));
   }
 
-  /** Turns the places in a tool's output back into the user's own paths. */
+  /** Turns the mirror's paths in a tool's output back into the user's own paths. */
   withOriginalPaths(text: string): string {
     return text.replaceAll(this.root, "");
   }
@@ -78,7 +87,10 @@ export class Mirror {
     return [...this.copies].filter((path) => wasAccessed(this.placeOf(path)));
   }
 
-  /** Calls `start` until its process has ended without using a placeholder. The process must end when told to. */
+  /**
+   * Calls `start` repeatedly, until its process ends without having used a placeholder. The process must end when the
+   * signal that `start` gets is aborted.
+   */
   async run(
     signal: AbortSignal,
     start: (signal: AbortSignal) => Promise<ProcessResult>,
@@ -96,7 +108,8 @@ export class Mirror {
       const timer = setInterval(poll, POLL_MS);
       try {
         const result = await start(AbortSignal.any([signal, stop.signal]));
-        // Where uses cannot be noticed, the only sign is that the tool names the file that it has missed.
+        // If the file system records no access times, the only sign that a placeholder was used is that the tool's
+        // output names the missing file.
         this.fetchWhatWasUsed(this.placeholders.canNoticeUse ? "" : result.output);
         if (this.misses === misses) return result;
       } catch (error) {
@@ -122,7 +135,7 @@ export class Mirror {
 
     for (const path of followed.map(originalOf)) this.fetch(path);
     for (const path of read.map(originalOf)) this.fetchContents(path);
-    // A tool that lists a folder may go by the kinds and sizes of its entries, which a link does not show.
+    // A tool that lists a folder may rely on the types and sizes of its entries, which placeholder links do not show.
     for (const path of hidden.filter((each) => !this.fetched.has(each))) {
       const stats = lstatSync(path, { throwIfNoEntry: false });
       if (stats?.isFile()) placeholders.addBlank(this.placeOf(path), stats);
@@ -143,7 +156,7 @@ export class Mirror {
     return real;
   }
 
-  /** The folder above `path` must be in the mirror already. */
+  /** Brings a path into the mirror. The folder above `path` must be in the mirror already. */
   private fetch(path: string): void {
     if (this.fetched.has(path)) return;
     const real = realPathOf(path);
@@ -163,7 +176,7 @@ export class Mirror {
     const place = this.placeOf(path);
     this.placeholders.remove(place);
     copyFileSync(path, place, constants.COPYFILE_FICLONE);
-    // The temporary folder may be mounted with `noexec`.
+    // The temporary folder may be mounted with `noexec`. A program whose copy cannot be run is linked instead.
     if (isExecutable(path) && !isExecutable(place)) return this.link(path, path);
     resetAccessTime(place, statSync(path).mtime);
     this.fetched.add(path);
@@ -206,7 +219,10 @@ export class Mirror {
   }
 }
 
-/** Devices, the kernel's folders and the installed packages of the system or of a Python environment are used as they are. */
+/**
+ * Whether a path is safe to link instead of copy, because tools do not change it. That holds for devices, the kernel's
+ * folders, and the installed packages of the system or of a Python environment.
+ */
 function isNeverWritten(path: string, stats: Stats): boolean {
   if (!stats.isDirectory()) return !stats.isFile();
   const [name, parent] = [basename(path), dirname(path)];

@@ -19,16 +19,16 @@ export const wasAccessed = (path: string): boolean =>
   (lstatSync(path, { throwIfNoEntry: false })?.atimeMs ?? 0) > 0;
 
 /**
- * Cheap entries that stand for files which have not been copied yet, and that show when a process has used them.
- * There are two kinds. A link leads nowhere, and notices any use. A blank is a sparse file with the right size, mode
- * and date, and notices only that its contents are read.
+ * Placeholders are cheap entries that stand for files which have not been copied yet. The access time of a placeholder
+ * shows whether a process has used it. There are two kinds. A link is a dangling symbolic link, and reveals any use. A
+ * blank is a sparse file with the right size, mode and date, and reveals only that its contents were read.
  */
 export class Placeholders {
-  /** False on a file system that is mounted with `noatime`, where no use of a placeholder can be noticed. */
+  /** Whether the use of a placeholder can be detected. On a file system mounted with `noatime` it cannot. */
   readonly canNoticeUse: boolean;
   private readonly links = new Set<string>();
   private readonly blanks = new Set<string>();
-  /** Every link leads through this one, so a single look tells that none of the links has been followed. */
+  /** Every placeholder link points to this link, so one check of it shows whether any of them has been followed. */
   private readonly sentinel: string;
 
   /** `folder` holds the sentinel. */
@@ -59,7 +59,7 @@ export class Placeholders {
     this.blanks.add(place);
   }
 
-  /** Clears the place, also of anything that a process has put there in place of the placeholder. */
+  /** Removes a placeholder, or whatever a process has replaced it with. */
   remove(place: string): void {
     this.links.delete(place);
     this.blanks.delete(place);
@@ -79,7 +79,7 @@ export class Placeholders {
     return [...this.blanks].filter(wasAccessed);
   }
 
-  /** The links whose names appear in a tool's complaint. */
+  /** Returns the links whose names appear in a tool's error output. */
   linksNamedIn(text: string): string[] {
     const names = new Set(text.split(/[\s/'"`:,;=()<>]+/));
     return [...this.links].filter((place) => names.has(basename(place)));

@@ -1,4 +1,7 @@
-/** Takes a line of shell apart. Nothing in it is run by a shell, so only what joins plain commands is understood. */
+/**
+ * Parses a line of shell. No shell runs the line, so only plain commands and the operators that join them are
+ * supported.
+ */
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { globSync } from "tinyglobby";
@@ -9,16 +12,19 @@ import { clip } from "./text.ts";
 export interface ShellCommand {
   /** The words of the command, starting with any `NAME=value` words. */
   readonly words: readonly string[];
-  /** The command reads what the command before it prints. */
+  /** Whether the command reads what the command before it prints. */
   readonly isPiped: boolean;
-  /** The files of `<` and `>`. */
+  /** The files that `<` and `>` redirect from and to. */
   readonly stdin?: string;
   readonly stdout?: string;
-  /** For a command that was parsed from a line: the offset at which each of its words starts. */
+  /** The offset in the line at which each word starts, if the command was parsed from a line. */
   readonly offsets?: readonly number[];
 }
 
-/** With a `cwd`, variables, `~` and globs are expanded as they would be in that folder. Without one, they stay as text. */
+/**
+ * Splits a line into its commands. With a `cwd`, variables, `~` and globs are expanded as they would be in that folder.
+ * Without a `cwd`, they are kept as text.
+ */
 export function parseShellLine(line: string, cwd?: string): ShellCommand[] {
   const { commands, errors = [] } = parse(line.replaceAll("\r\n", "\n"));
   if (errors[0]) throw new UsageError(`Cannot read the command: ${errors[0].message}. Check its quotes.`);
@@ -31,7 +37,7 @@ export function parseShellLine(line: string, cwd?: string): ShellCommand[] {
   const textOf = (part: WordPart): string => {
     if (part.type === "DoubleQuoted") return part.parts.map(textOf).join("");
     if ("value" in part) return part.value;
-    // The options of a pass look like a brace expansion when they hold a list.
+    // Braces are never expanded, because the options of a pass look like a brace expansion when they hold a list.
     if (part.type === "BraceExpansion" || cwd === undefined) return part.text;
     const name = /^\$\{?(\w+)\}?$/.exec(part.text)?.[1];
     if (name === undefined) throw unsupported(part);

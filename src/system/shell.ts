@@ -13,7 +13,7 @@ export function splitWords(line: string, what: string): string[] {
   }
 }
 
-/** Commands are run directly, so shell syntax in one would silently become arguments. */
+/** Rejects shell operators. Commands are run without a shell, so an operator would silently become an argument. */
 export function validateNoShellSyntax(words: readonly string[], what: string): void {
   const operator = words.find((word) => SHELL_OPERATOR.test(word));
   if (operator === undefined) return;

@@ -11,8 +11,8 @@ export const cacheFolder = (): string =>
   join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "mlir-shrink");
 
 /**
- * Returns a folder of the cache, which is built on first use. It is built under another name and then renamed, so two
- * runs may build it at the same time.
+ * Returns a folder in the cache, building it on first use. The folder is built under a temporary name and then renamed,
+ * so two runs can safely build it at the same time.
  */
 export async function cached(name: string, build: (folder: string) => Promise<void>): Promise<string> {
   const cache = cacheFolder();

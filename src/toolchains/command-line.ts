@@ -1,4 +1,4 @@
-/** All that the user typed after `--`: one command, or several joined as in a shell. */
+/** Parses what the user typed after `--`: one command, or several joined as in a shell. */
 
 import { basename } from "node:path";
 import { which } from "../system/files.ts";
@@ -7,21 +7,24 @@ import { parseShellLine, type ShellCommand } from "../system/shell-line.ts";
 import { quoteWords, SHELL_OPERATOR, splitWords } from "../system/shell.ts";
 import { commandOf, variableWords, type Command } from "./command.ts";
 
-/** Commands of which each reads what the one before it wrote. */
+/** A sequence of commands, each of which reads what the one before it wrote. */
 export interface Chain {
   readonly commands: readonly [Command, ...Command[]];
-  /** The `iree-run-module` line that follows them. */
+  /** The `iree-run-module` command that follows the compiling commands. */
   readonly run?: Command;
-  /** The `FileCheck` that reads their output. */
+  /** The `FileCheck` command that reads the output of the last command. */
   readonly check?: Command;
 }
 
 const SHELL = /^(ba|da|z)?sh$/;
-/** At the end of a pipeline, these only show or search what was printed. */
+/** At the end of a pipeline, these programs only show or search what was printed, so they are dropped. */
 const VIEWER = /^(tee|cat|less|more|head|tail|[ef]?grep|wc|count)$/;
 const CHECKER = /^filecheck(-\d+)?$/i;
 
-/** The text of the line, if it is for a shell: pasted as one word, given to `sh -c`, or with escaped operators. */
+/**
+ * Returns the command as shell text if it was meant for a shell, and otherwise undefined. A command is meant for a
+ * shell if it was pasted as one word, is given to `sh -c`, or has escaped operators.
+ */
 export function shellTextOf(line: readonly string[], cwd: string): string | undefined {
   const [first = "", ...rest] = line;
   if (rest.length === 0) {
@@ -44,7 +47,7 @@ function shellCommandsOf(line: readonly string[], cwd: string): ShellCommand[] {
   return commands.filter(({ words }) => words[0] !== "set");
 }
 
-/** `input` is the program's file, if it is known from elsewhere. */
+/** Parses a command line into chains. `input` is the program's file, if it is known from elsewhere. */
 export function parseCommandLine(line: readonly string[], cwd: string, input?: string): [Chain, ...Chain[]] {
   const [first = { commands: [commandOf({ words: [], isPiped: false }, cwd)] }, ...rest] = chainsOf(
     shellCommandsOf(line, cwd),
@@ -54,7 +57,7 @@ export function parseCommandLine(line: readonly string[], cwd: string, input?: s
   return [first, ...rest];
 }
 
-/** The first command. */
+/** Parses a command line and returns only its first command. */
 export const parseCommand = (line: readonly string[], cwd: string): Command =>
   parseCommandLine(line, cwd)[0].commands[0];
 
@@ -79,7 +82,7 @@ export function chainsOf(all: readonly ShellCommand[], cwd: string, input?: stri
 export const commandsIn = ({ commands, run, check }: Chain): Command[] =>
   [...commands, run, check].filter((command) => command !== undefined);
 
-/** The chain's `iree-run-module` command, as `--run` would have it. */
+/** Returns the chain's `iree-run-module` command in the form that `--run` takes. */
 export const runLineOf = ({ run }: Chain): string | undefined =>
   run && quoteWords([...variableWords(run.env), run.program, ...wordsOf(run.flags)]);
 

@@ -9,29 +9,32 @@ import { quoteWords, splitWords } from "../system/shell.ts";
 import { decodeText } from "../system/text.ts";
 import type { Streams } from "./toolchain.ts";
 
-/** A compiler's command line, taken apart. */
+/** A parsed command line of a compiler. */
 export interface Command {
   readonly program: string;
-  /** Absent when the command names none; `-` is standard input. */
+  /** The input file, where `-` is standard input. The field is absent when the command names no input. */
   readonly input?: string;
-  /** The file of `-o` or `>`. */
+  /** The output file, as named by `-o` or `>`. */
   readonly output?: string;
   readonly flags: readonly Flag[];
-  /** From `NAME=value` words before the program. */
+  /** The environment variables that `NAME=value` words before the program set. */
   readonly env: Variables;
-  /** How it was given the program, and how it gave its result. */
+  /** Whether the command reads its program from standard input, and writes its result to standard output. */
   readonly streams?: Streams;
 }
 
 export const PROGRAM_FILE = /\.(mlir|mlirbc|onnx|mlir\.txt)$/i;
 export const ONNX_FILE = /\.onnx$/i;
 const MAX_RESPONSE_DEPTH = 16;
-/** The word after such a flag is more likely its value than the input, but the flag may be a switch. */
+/**
+ * Matches flags that may take a file. The word after such a flag is more likely its value than the input, but the flag
+ * may also be a switch.
+ */
 const MAY_TAKE_FILE = /^--?[\w-]*(library|spec-path|spec-filename|reproducer|-to|-file)$/;
-/** They only run the rest of the command. `not` is lit's. */
+/** Matches words that only run the rest of the command. `not` and its `--crash` come from lit tests. */
 const PREFIX = /^(env|exec|time|not|--crash)$/;
 
-/** `known` is the file that the command is expected to read, if there is one. */
+/** Parses one command. `known` is the file that the command is expected to read, if there is one. */
 export function commandOf(
   { words: all, isPiped, stdin, stdout }: ShellCommand,
   cwd: string,
@@ -107,7 +110,10 @@ function expandResponseFiles(words: readonly string[], cwd: string, depth: numbe
   });
 }
 
-/** A bare word is the input or the value of the flag before it. The one that is most like a program's file is taken. */
+/**
+ * Returns the index of the input among the arguments, or -1. A bare word can be the input or the value of the flag
+ * before it, so the word that looks most like a program's file is chosen.
+ */
 function inputPosition(args: readonly string[], cwd: string, known: string | undefined): number {
   const scores = args.map((word, i) => {
     const before = args[i - 1] ?? "";

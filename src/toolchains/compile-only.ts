@@ -1,21 +1,30 @@
-/** The list of what a command from someone else's file may hold, if it is to do nothing but compile a program. */
+/**
+ * The allowlist for commands from someone else's file. A command that uses only these programs and flags can do nothing
+ * but compile a program.
+ */
 import type { Flag } from "../system/flags.ts";
 import type { OptionHelp } from "./help.ts";
 
-/** A name with a slash is not on this list, so each of these is found on PATH or in `--iree`. */
+/**
+ * Whether a program is an allowed compiler. A name with a slash never matches, so an allowed program always comes from
+ * PATH or from `--iree`.
+ */
 export const isCompiler = (program: string): boolean =>
   /^(iree-compile|firtool|\w[\w-]*-(opt|translate)(-\d+)?)$/.test(program);
 
 export const isChecker = (program: string): boolean => /^filecheck(-\d+)?$/i.test(program);
 
-/** FileCheck's flags that only say how to match. A word that belongs to no flag is a file that FileCheck reads. */
+/**
+ * Whether a FileCheck flag only says how to match. A word that belongs to no flag is allowed too, because it is a file
+ * that FileCheck only reads.
+ */
 export const isCheckerFlag = ({ name, value = "" }: Flag): boolean =>
   !value.startsWith("@") &&
   /^(D\w+|(check|comment)-prefix(es)?|implicit-check-not|input-file|allow-[\w-]+|dump-input[\w-]*|enable-var-scope|match-full-lines|strict-whitespace|ignore-case|vv?|)$/.test(
     name,
   );
 
-/** No switch, number or list of numbers can name a program or a file. */
+/** A boolean, a number or a list of numbers is a safe value, because it cannot name a program or a file. */
 const NUMBERS = String.raw`(?:true|false|[-+]?\d[\d.e+-]*(?:[,x]-?\d+)*)?`;
 const PLAIN_VALUE = new RegExp(`^${NUMBERS}$`, "i");
 const PLAIN_OPTION_VALUE = new RegExp(String.raw`^(?:${NUMBERS}|\{${NUMBERS}\})(?=$|[ }])`, "i");
@@ -30,15 +39,21 @@ const TAKES_A_NAME = new RegExp(
   ].join("|")})$`,
   "i",
 );
-/** Such a name has no slash, and nothing that a shell would act on: IREE passes some values through one. */
+/**
+ * Matches safe values for options that take a name. A value may have no slash and no character that a shell would act
+ * on, because IREE passes some values through a shell.
+ */
 const NAME_LIST = /^[\w.,+=:[\]-]*$/;
 const PIPELINE_TEXT = /^[\w.,+=:(){} -]*$/;
 
-/** These load a library, start a program or take their passes from the input, even with a plain value or none. */
+/** These flags load a library, start a program or take their passes from the input, so no value makes them safe. */
 const NEVER_ALLOWED =
   /^(load|shared-libs|run-reproducer|mlir-enable-debugger-hook|command)$|-(plugin|linker-path|executables-with)$|(^|-)view-(?!op-graph)/;
 
-/** `help` gives the options that the tool lists. It is called only for a flag that cannot be judged without them. */
+/**
+ * Whether a flag is known to do nothing but affect the compile. `help` gives the options that the tool lists, and is
+ * called only for a flag that cannot be judged without them.
+ */
 export async function onlyCompiles(
   { name, value }: Flag,
   help: () => Promise<readonly OptionHelp[]>,
@@ -75,6 +90,9 @@ async function hasOnlyPlainOptions(
 export const runsTransformScript = ({ words }: Flag): boolean =>
   /transform-(dialect-)?interpreter/.test(words.join(" "));
 
-/** A transform script can run any pass with any options. An escape in an op's name, or bytecode, could hide that. */
+/**
+ * Whether a program may hold a transform script that runs a pass, which could be any pass with any options. Bytecode
+ * and op names with escapes count too, because they could hide such a script.
+ */
 export const mayRunAnyPass = (program: string): boolean =>
   /apply_registered_pass|^ML\xefR|"[^"\n]*\\[^"\n]*"\s*\(/.test(program);

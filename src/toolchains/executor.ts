@@ -8,16 +8,18 @@ import { invocationOf, type StageFiles, type StagePlace } from "./invocation.ts"
 import type { Stage } from "./pipeline.ts";
 
 export interface Executor {
-  /** Rejects with an `EnvironmentError` if the machine got in the way, so that this is never taken for the tool's bug. */
+  /**
+   * Rejects with an `EnvironmentError` if the machine got in the way, so that this is never taken for the tool's bug.
+   */
   run(stage: Stage, files: StageFiles, options: StageOptions): Promise<ProcessResult>;
 }
 
 export interface StageOptions extends ProcessLimits, StagePlace {
   readonly signal: AbortSignal;
-  /** Stack frames are printed with their names, which takes most of a second. */
+  /** Whether stack frames are printed with their function names, which takes most of a second. */
   readonly namesFrames?: boolean;
   readonly isLowPriority?: boolean;
-  /** Is called each time that the tool is started, and returns the reader for the lines of that start. */
+  /** This callback is called each time the tool is started, and returns the reader for that attempt's output. */
   readonly newReader: () => (line: string) => void;
   readonly warn?: (message: string) => void;
 }
@@ -37,7 +39,7 @@ export const localExecutor: Executor = {
       );
     }
     if (!wasKilledFromOutside(result)) return result;
-    // A process that is killed twice while it holds most of the memory was killed for that reason.
+    // A process that is killed twice while it holds most of the memory is assumed to have run out of memory.
     if (!toolchain.isTestScript && result.peakBytes > availableMemory() / 2)
       return { ...result, exceeded: "memory" };
     throw new EnvironmentError(
@@ -61,7 +63,7 @@ async function spawn(stage: Stage, files: StageFiles, options: StageOptions): Pr
     const onLine = (line: string): void => read(mirror.withOriginalPaths(line));
     return runProcess(program, args, { ...settings, signal: stop, onLine });
   });
-  // Any exit status of a test script is its answer, also one that a shell would use for a signal.
+  // A test script's exit status is always its answer, even a status that a shell would use to report a signal.
   const isAnswer = stage.toolchain.isTestScript && ended.exitCode !== undefined;
   return {
     ...ended,

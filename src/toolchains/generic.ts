@@ -8,7 +8,10 @@ const WRITES_FILES =
 
 const NO_THREADS = flag("mlir-disable-threading");
 
-/** Any tool that is called as `TOOL INPUT FLAGS -o OUTPUT`. It may wrap iree-compile, so IREE's flags count too. */
+/**
+ * The toolchain for any tool that is called as `TOOL INPUT FLAGS -o OUTPUT`. The tool may be a wrapper around
+ * iree-compile, so IREE's flags are recognised too.
+ */
 export const generic: Toolchain = {
   stageKind: "compile",
   argumentsFor: (flags, input, output) => [

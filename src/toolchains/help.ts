@@ -3,12 +3,12 @@ import { askTool, type Tool, type ToolLookup } from "./tools.ts";
 /** One option, as an LLVM tool's `--help` lists it. */
 export interface OptionHelp {
   readonly name: string;
-  /** Such as `int` or `string`. Absent for a switch. */
+  /** The type of the option's value, such as `int` or `string`. A switch has no type. */
   readonly type?: string;
   /** The values of an enumeration. */
   readonly values: string[];
   readonly description: string;
-  /** It runs a pass, or a pipeline of them. */
+  /** Whether the option runs a pass or a pipeline of passes. */
   readonly isPass: boolean;
   readonly passOptions: OptionHelp[];
 }

@@ -20,7 +20,10 @@ const TOOLCHAINS: readonly (readonly [RegExp, Toolchain])[] = [
   [/^(mlir-(\w+-)?runner|lli)(-\d+)?$/, jitRunner],
 ];
 
-/** A tool that is not known here may lack `-o`, or take no file, so it gets the `streams` that the user gave it. */
+/**
+ * Makes a stage with the toolchain that suits the tool. An unknown tool may lack `-o` or take no input file, so it uses
+ * the same `streams` as in the user's command.
+ */
 export function stageOf(tool: Tool, flags: readonly Flag[], streams?: Streams): Stage {
   const unknown = {
     ...generic,

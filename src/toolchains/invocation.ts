@@ -25,7 +25,10 @@ export interface StagePlace {
   readonly cwd: string;
   /** A temporary folder to run in, which has all the files that the stage's flags name. */
   readonly ownFolder?: string;
-  /** The tool is given the real path of its input. A printer needs that, as it writes the path into the locations. */
+  /**
+   * Whether the tool gets the real path of its input, and not the mirror's. A printer needs the real path, because it
+   * writes the path into the locations.
+   */
   readonly needsRealInput?: boolean;
 }
 

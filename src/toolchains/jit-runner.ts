@@ -7,7 +7,10 @@ import { mapPaths } from "./paths.ts";
 import type { Toolchain } from "./toolchain.ts";
 import type { Tool } from "./tools.ts";
 
-/** `mlir-runner` and `lli`: they compile a program and run it at once. What it prints is their output. */
+/**
+ * The toolchain of `mlir-runner` and `lli`, which compile a program and run it at once. The stage's output is whatever
+ * the program prints.
+ */
 export const jitRunner: Toolchain = {
   ...generic,
   executes: true,
@@ -16,7 +19,7 @@ export const jitRunner: Toolchain = {
   isEssential: ({ name }) => /^(e|entry-point-result)$/.test(name),
 };
 
-/** Where the runtime libraries that came with a tool are. */
+/** Returns the folder of the runtime libraries that came with a tool. */
 export const libraryFolderOf = ({ path }: Pick<Tool, "path">): string =>
   resolve(realpathSync(path), "../../lib");
 

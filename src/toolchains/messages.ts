@@ -1,4 +1,7 @@
-/** What the tools' messages mean. Code outside `toolchains/` asks here, and does not know which tool has the message. */
+/**
+ * Recognises the tools' error messages. Code outside `toolchains/` uses this file, so that it need not know which tool
+ * prints which message.
+ */
 export {
   BAD_RUN,
   DISPATCH_NAME,
@@ -23,7 +26,7 @@ const LLVM_BAD_FLAG =
 /** Whether a line says that the tool rejects its command line, whatever the program is. */
 export const rejectsFlag = (line: string): boolean => LLVM_BAD_FLAG.test(line) || IREE_BAD_FLAG.test(line);
 
-/** Matches the complaints of MLIR's parser. They mark an invalid input when no `opt` tool can be asked about it. */
+/** Matches the errors of MLIR's parser. When no `opt` tool can verify an input, such an error marks it as invalid. */
 export const PARSE_ERROR =
   /^(expected (operation name|'.'|SSA|non-function type|attribute|bare identifier)|unexpected character|custom op '.*' is unknown|use of undeclared SSA|unbalanced '|Dialect `\w+' not found)/;
 

@@ -2,7 +2,10 @@ import { generic } from "./generic.ts";
 import { optionsOf } from "./help.ts";
 import type { Toolchain } from "./toolchain.ts";
 
-/** `mlir-opt`, `iree-opt` and the like: they run the passes that their flags name, and print the program. */
+/**
+ * The toolchain of `mlir-opt`, `iree-opt` and similar tools, which run the passes that their flags name and print the
+ * program.
+ */
 export const opt: Toolchain = {
   ...generic,
   findPrinters: (tool) => Promise.resolve([tool]),

@@ -1,4 +1,4 @@
-/** The files and folders that flags name. */
+/** Finds and rewrites the paths of the files and folders that flags name. */
 import { basename, dirname, isAbsolute, resolve } from "node:path";
 import { isDirectory, isFile } from "../system/files.ts";
 import type { Flag } from "../system/flags.ts";
@@ -9,7 +9,10 @@ import { mapStages, type Pipeline } from "./pipeline.ts";
 const ONE_PATH = /^(\w+=)?(.*?)(@\w+)?$/s;
 const PATH_IN_LIST = /[^\s,:={}()]*[/.][^\s,:={}()]*/g;
 
-/** Changes the parts of a flag's value that are paths. Most values are one; search paths and options of passes hold several. */
+/**
+ * Applies `change` to each path in a flag's value. Most values are a single path, but search paths and the options of
+ * passes can hold several.
+ */
 export function mapPaths(
   each: Flag,
   isPath: (text: string) => boolean,
@@ -32,7 +35,10 @@ export function pathsIn(each: Flag, isPath: (text: string) => boolean): string[]
   return paths;
 }
 
-/** A plain word such as `torch` or `vmvx` can be a folder's name by chance, so a folder must look like one too. */
+/**
+ * Whether text in a flag's value names an existing file or folder. A plain word such as `torch` or `vmvx` can be a
+ * folder's name by chance, so a folder counts only if the text has a slash or the flag's name suggests a folder.
+ */
 export function namesExisting(text: string, { name }: Flag, cwd: string): boolean {
   const looksLikeFolder = /[^/]/.test(text) && (text.includes("/") || /(dir|path|folder|-to)s?$/.test(name));
   return isFile(resolve(cwd, text)) || (looksLikeFolder && isDirectory(resolve(cwd, text)));
@@ -45,7 +51,10 @@ export const withAbsolutePaths = (each: Flag, cwd: string): Flag =>
     (path) => resolve(cwd, path),
   );
 
-/** A stored flag names a file by its base name. The user's own flag says where that file is. */
+/**
+ * Restores the paths in stored flags. A stored flag names a file only by its base name, so it is replaced by the user's
+ * matching flag, which says where the file is.
+ */
 export function withLocalPaths(stored: readonly Flag[], own: readonly Flag[]): Flag[] {
   const portable = (each: Flag): string | undefined =>
     mapPaths(each, (path) => path.includes("/"), basename).value;
@@ -54,11 +63,11 @@ export function withLocalPaths(stored: readonly Flag[], own: readonly Flag[]): F
   );
 }
 
-/** Whether it is a path into a folder that exists, where a tool could write a new file. */
+/** Whether the text is a path into an existing folder, where a tool could write a new file. */
 export const canBeMade = (text: string, cwd: string): boolean =>
   /^[^,:]+\/[^,:]+$/.test(text) && !/^\/(dev|proc)\//.test(text) && isDirectory(dirname(resolve(cwd, text)));
 
-/** The flag with a copy in place of all that it names, because any flag may name a file that the tool writes. */
+/** Redirects every path in a flag to its copy in the mirror, because any flag may name a file that the tool writes. */
 export function inMirror(each: Flag, mirror: Mirror, cwd: string): Flag {
   return mapPaths(
     each,
@@ -70,7 +79,7 @@ export function inMirror(each: Flag, mirror: Mirror, cwd: string): Flag {
   );
 }
 
-/** Moves the files that stages are known to write, also for the later stages that read them. */
+/** Redirects the files that stages are known to write, including in the flags of later stages that read them. */
 export function withOutputsAt(
   pipeline: Pipeline,
   cwd: string,

@@ -24,8 +24,8 @@ export async function pip(args: readonly string[], context: InstallContext): Pro
 }
 
 /**
- * The Python of a virtual environment in the cache. If the environment has to be made, `packagesToInstall` is called.
- * The folder is renamed once it is complete, which breaks the environment's launchers but not its Python.
+ * Returns the Python of a virtual environment in the cache. `packagesToInstall` is called only if the environment has
+ * to be made. The folder is renamed once it is complete, which breaks the environment's launchers but not its Python.
  */
 export async function cachedVenv(
   name: string,
@@ -34,7 +34,7 @@ export async function cachedVenv(
 ): Promise<string> {
   const build = async (folder: string): Promise<void> => {
     const packages = packagesToInstall();
-    // An environment links to the Python that has made it, so it must be made by one that will stay.
+    // An environment links to the Python that made it, so the real path is used and not a link that may disappear.
     const made = await runHelper(context.scope, realpathSync(findPython()), ["-m", "venv", folder]);
     assertSucceeded(made, "make a virtual environment");
     if (packages.length === 0) return;

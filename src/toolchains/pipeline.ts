@@ -2,16 +2,19 @@ import { wordsOf, type Flag } from "../system/flags.ts";
 import type { Toolchain } from "./toolchain.ts";
 import type { Tool } from "./tools.ts";
 
-/** One command. Its input and output are not among the flags: the toolchain knows where they go. */
+/** A stage is one command. The flags leave out its input and output, because the toolchain knows where those go. */
 export interface Stage {
   readonly toolchain: Toolchain;
   readonly tool: Tool;
   readonly flags: readonly Flag[];
-  /** Only on the last stage: it must print what this other pipeline prints for the same program. */
+  /** The last stage must print what this other pipeline prints for the same program. No other stage has this field. */
   readonly comparedWith?: Pipeline;
 }
 
-/** What is done with a program. The first stage reads it, and each later one reads what the one before it wrote. */
+/**
+ * The commands that are run on a program. The first stage reads the program, and each later stage reads what the one
+ * before it wrote.
+ */
 export type Pipeline = readonly [Stage, ...Stage[]];
 
 export const mapStages = ([first, ...rest]: Pipeline, change: (stage: Stage) => Stage): Pipeline => [
@@ -19,7 +22,7 @@ export const mapStages = ([first, ...rest]: Pipeline, change: (stage: Stage) => 
   ...rest.map(change),
 ];
 
-/** A reduction edits the flags of the first stage. */
+/** Replaces the flags of the first stage, which are the flags that a reduction edits. */
 export const withFirstFlags = ([first, ...rest]: Pipeline, flags: readonly Flag[]): Pipeline => [
   { ...first, flags },
   ...rest,
@@ -27,7 +30,7 @@ export const withFirstFlags = ([first, ...rest]: Pipeline, flags: readonly Flag[
 
 export const lastStageOf = (pipeline: Pipeline): Stage => pipeline.at(-1) ?? pipeline[0];
 
-/** The stages up to the one at this position. */
+/** Returns the stages up to and including the one at `position`. */
 export const upToStage = ([first, ...rest]: Pipeline, position: number): Pipeline => [
   first,
   ...rest.slice(0, position),
@@ -58,7 +61,7 @@ export const onTarget = (pipeline: Pipeline, target: string): Pipeline =>
     flags: stage.toolchain.withTarget?.(stage.flags, target) ?? stage.flags,
   }));
 
-/** The quickest first. */
+/** Returns the pipeline for each other target, with the quickest target first. */
 export function onOtherTargets(pipeline: Pipeline): Pipeline[] {
   const [{ toolchain, flags }] = pipeline;
   return (toolchain.otherTargets?.(flags) ?? []).map((target) => onTarget(pipeline, target));

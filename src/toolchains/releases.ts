@@ -1,4 +1,7 @@
-/** Installs IREE's wheels into the user's cache. The native tools in them need no Python, so they get no environment. */
+/**
+ * Installs IREE's wheels into the user's cache. The native tools in the wheels need no Python, so no virtual
+ * environment is made for them.
+ */
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { UsageError } from "../system/errors.ts";
@@ -8,10 +11,10 @@ import { assertSucceeded, pip, type InstallContext } from "./pip.ts";
 
 export const DEFAULT_RELEASE = "3.14.0";
 
-/** Where wheels keep the native tools. */
+/** The folders in which wheels keep the native tools. */
 export const WHEEL_FOLDERS = ["iree/compiler/_mlir_libs", "iree/_runtime_libs"];
 
-/** Releases have wheels for different versions of Python; any of them holds the same tools. */
+/** The Python versions to try. Releases have wheels for different versions, and all hold the same native tools. */
 const WHEEL_PYTHONS = ["3.11", "3.12", "3.10", "3.13"];
 
 const isDated = (release: string): boolean => /^20\d{6}/.test(release);
@@ -30,7 +33,7 @@ export const installRelease = (release: string, context: InstallContext): Promis
 
 /** Sorts the oldest release first. The releases that are numbered by their date came before 3.0. */
 export function compareReleases(a: string, b: string): number {
-  // The suffix puts a release after its nightly builds, such as 3.14.0rc20261001.
+  // The suffix "z" sorts a release after its nightly builds, such as 3.14.0rc20261001.
   return Number(isDated(b)) - Number(isDated(a)) || `${a}z`.localeCompare(`${b}z`, "en", { numeric: true });
 }
 

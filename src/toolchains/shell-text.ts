@@ -6,7 +6,10 @@ import { lastStageOf, runStageIn, withoutRunStage, type Pipeline } from "./pipel
 
 const SECRET_NAME = /token|secret|key|passw|pwd|pass$|auth|cred|cookie|session|license|user|host|url/i;
 
-/** One line for all that compiles, and one for a run stage. The names of the files between lines start with `stem`. */
+/**
+ * Returns the shell lines for a pipeline: one for all compile stages, and one for a run stage. The names of the files
+ * that are passed between lines start with `stem`.
+ */
 export function commandLines(pipeline: Pipeline, input: string, stem: string): string[] {
   const [compiling, run, { comparedWith }] = [
     withoutRunStage(pipeline),
@@ -19,7 +22,7 @@ export function commandLines(pipeline: Pipeline, input: string, stem: string): s
     ? [
         pipeLine(comparedWith, input, expected),
         pipeLine(pipeline, input, actual),
-        // The line that starts a printed memref has its address.
+        // The first line of a printed memref is ignored, because it holds an address that differs between runs.
         `diff -I base@ ${expected} ${actual}`,
       ]
     : [pipeLine(pipeline, input, "/dev/null")];
@@ -65,5 +68,8 @@ function assignment(name: string, value: string): string {
   return `${name}=${isPlainSetting ? quoteWords([value]) : `"${withheldValueOf(name)}"`}`;
 }
 
-/** What stands in a published command for a value that is withheld. A shell stops there unless the variable is set. */
+/**
+ * Returns the text that replaces a withheld value in a published command. A shell stops there with an error unless the
+ * reader has set the variable.
+ */
 export const withheldValueOf = (name: string): string => `\${${name}:?}`;

@@ -4,24 +4,27 @@ import type { Tool, ToolLookup } from "./tools.ts";
 
 export type StageKind = "compile" | "run";
 
-/** The flags that make a compile stop early. None for a full compile. */
+/** The flags that make a compile stop early. The list is empty for a full compile. */
 export type StopPhase = readonly Flag[];
 
-/** Whether a tool takes its program on standard input, and gives its result on standard output, in place of files. */
+/** Whether a tool reads its program from standard input and writes its result to standard output, instead of files. */
 export interface Streams {
   readonly readsStdin?: boolean;
   readonly writesStdout?: boolean;
 }
 
-/** All that depends on which tool a command runs. A new one starts as `{ ...generic }` and replaces what differs. */
+/**
+ * All behaviour that depends on which tool a command runs. A new toolchain starts as `{ ...generic }` and replaces what
+ * differs.
+ */
 export interface Toolchain extends Streams {
   /** Whether the tool transforms a program or runs one. */
   readonly stageKind: StageKind;
   /** The words after the program's name. Without `input` or `output`, the tool uses its standard stream for that. */
   argumentsFor(flags: readonly Flag[], input: string | undefined, output: string | undefined): string[];
-  /** It executes the program, whose entry function can therefore get no new argument. */
+  /** Whether the tool executes the program. If so, edits cannot add arguments to the entry function. */
   readonly executes?: boolean;
-  /** Whether a flag is known to name a file or folder that the tool writes. Each test then gets its own. */
+  /** Whether a flag is known to name a file or folder that the tool writes. Each test then gets its own path for it. */
   writesFiles?(flag: Flag): boolean;
   /** Whether a flag is known to name a large file that the tool only reads, which saves copying it. */
   onlyReads?(flag: Flag): boolean;
@@ -29,14 +32,14 @@ export interface Toolchain extends Streams {
   readonly onlyReadsInput?: boolean;
   /** Whether a flag must stay, because without it the command would still fail once the bug is fixed. */
   readonly isEssential?: (flag: Flag) => boolean;
-  /** It verifies a program before it does anything else with it. */
+  /** Whether the tool verifies a program before it does anything else with it. */
   readonly verifiesInput?: boolean;
-  /** The `opt` tools that may be able to print and verify its programs, the likeliest first. */
+  /** Finds the `opt` tools that may be able to print and verify this tool's programs, the likeliest first. */
   findPrinters?(tool: Tool, lookup: ToolLookup): Promise<Tool[]>;
 
   /**
-   * The tool is the user's test. It exits 0 when the program fails, gets candidates in custom syntax, and is
-   * copied beside the reproducer.
+   * Whether the tool is the user's test script. A test script exits 0 when the program fails, gets candidates in custom
+   * syntax, and is copied beside the reproducer.
    */
   readonly isTestScript?: boolean;
 
@@ -47,7 +50,9 @@ export interface Toolchain extends Streams {
   otherTargets?(flags: readonly Flag[]): string[];
   /** The flags for more targets, which are tried only to explain a failure. `options` are those that the tool has. */
   relatedTargets?(flags: readonly Flag[], options: readonly OptionHelp[]): Flag[][];
-  /** Flags that may get a program past a failure, the likeliest first. `clues` are its pass and its message. */
+  /**
+   * Returns flags that may work around a failure, the likeliest first. `clues` holds the failure's pass and message.
+   */
   workarounds?(
     flags: readonly Flag[],
     options: readonly OptionHelp[],
@@ -56,17 +61,20 @@ export interface Toolchain extends Streams {
   /** Other flags for the same target, with which a program that fails may pass. */
   controls?(flags: readonly Flag[]): Flag[][];
 
-  /** Where a compile could stop and still show this failure, the earliest first. The last is sure to show it. */
+  /**
+   * Returns the phases after which a compile could stop and still show this failure, earliest first. The last phase in
+   * the list is certain to show it.
+   */
   stopPhases?(flags: readonly Flag[], failure: { inCodegen?: boolean; inTranslation?: boolean }): StopPhase[];
   /** Where a compile could stop before the phases that take most of its time. */
   readonly beforeCodegen?: (flags: readonly Flag[]) => StopPhase;
   readonly singleThreaded?: Flag;
-  /** Makes it print the name of each pass before running it. */
+  /** The flags that make the tool print the name of each pass before running it. */
   readonly printsPasses?: readonly Flag[];
-  /** The flags that name passes. Only for a tool that runs the passes it is given, and prints the result. */
+  /** Lists the flags that name passes. Only a tool that runs the passes it is given and prints the result has this. */
   listPasses?(tool: Tool, lookup: Pick<ToolLookup, "scope" | "cwd">): Promise<ReadonlySet<string>>;
 
-  /** For finding the first phase that fails. */
+  /** How to dump the program after each phase, in order to find the first phase that fails. */
   readonly phaseDump?: {
     flags(folder: string): Flag[];
     /** Whether the flags tie the program to this machine, so that the dump is worth reading even if it compiles. */
@@ -74,10 +82,10 @@ export interface Toolchain extends Streams {
     /** `flags` are those of the compile that wrote the folder. */
     read(folder: string, flags: readonly Flag[]): Promise<PhaseFacts>;
   };
-  /** For reducing the dispatch that fails, on its own. */
+  /** How to dump each dispatch to a file, so that the failing dispatch can be reduced on its own. */
   readonly dispatchDump?: {
     flags(folder: string): Flag[];
-    /** The flags that compile one dumped file. Undefined if the program is such a file already. */
+    /** Returns the flags that compile one dumped dispatch, or undefined if the program is already such a dispatch. */
     flagsForOne(flags: readonly Flag[]): Flag[] | undefined;
   };
 }
@@ -85,6 +93,6 @@ export interface Toolchain extends Streams {
 export interface PhaseFacts {
   /** The first phase of the compiler that does not complete. */
   readonly phase?: string;
-  /** Present when a flag says `host`: what that stands for on this machine, if the compiler said. */
+  /** The CPU that `host` stands for, if the compiler reported it. The field is present only when a flag says `host`. */
   readonly host?: { readonly cpu?: string; readonly features?: string };
 }

@@ -9,10 +9,10 @@ import type { InstallContext } from "./pip.ts";
 import { DEFAULT_RELEASE, installRelease, WHEEL_FOLDERS } from "./releases.ts";
 
 export interface Tool {
-  /** As one would type it with the toolchain on PATH. */
+  /** The tool's name, as a user would type it with the toolchain on PATH. */
   readonly name: string;
   readonly path: string;
-  /** Where the tools that came with it may be. */
+  /** The folders that may hold the other tools of the same build. */
   readonly folders: readonly string[];
   readonly env?: Variables;
 }
@@ -25,7 +25,10 @@ export interface ToolLookup extends InstallContext {
 
 export const isIreeTool = (name: string): boolean => /^iree-[\w-]+$/.test(name);
 
-/** A path is taken as it is. A name is looked for in `--iree`, then on PATH, then in the default release. */
+/**
+ * Finds a tool. A path is used as it is. An IREE tool's name is looked up in `--iree` if that is given, and otherwise
+ * on PATH and then in the default release. Any other name is looked up on PATH.
+ */
 export async function findTool(program: string, lookup: ToolLookup): Promise<Tool> {
   const isIree = isIreeTool(program);
   if (isIree && lookup.iree !== undefined) return findIn(lookup.iree, program, lookup);
@@ -81,7 +84,10 @@ export async function toolAt(path: string): Promise<Tool> {
   return { name: basename(path), path: native, folders: [...new Set(folders)] };
 }
 
-/** The native program that a wheel's Python launcher starts. The launcher costs 100 ms a call and hides signals. */
+/**
+ * Returns the native program that a wheel's Python launcher starts. The launcher is bypassed because it adds 100 ms to
+ * each call and hides signals.
+ */
 async function nativeProgramOf(path: string): Promise<string | undefined> {
   const head = (await readHead(path, 1024).catch(() => "")).toString();
   if (!head.startsWith("#!") || !/^from iree\.(compiler|_runtime|runtime)\b\S* import/m.test(head))
@@ -107,7 +113,7 @@ export async function findOptTools(lookup: ToolLookup): Promise<Tool[]> {
   return Promise.all(paths.filter((path) => path !== undefined).map(toolAt));
 }
 
-/** Debian puts the version in the name. */
+/** Finds `mlir-opt` on PATH. Names such as `mlir-opt-19` are tried too, because Debian adds the version. */
 export function findMlirOpt(): string | undefined {
   const versioned = Array.from({ length: 16 }, (_, i) => `mlir-opt-${30 - i}`);
   return ["mlir-opt", ...versioned].map((name) => which(name)).find(Boolean);
@@ -117,7 +123,10 @@ export function findMlirOpt(): string | undefined {
 export const pathToStart = ({ path }: Tool, { mirror }: Scope): string =>
   isExecutable(path) && !isNativeProgram(path) ? mirror.pathOf(path) : path;
 
-/** Runs a tool to ask it about itself. It runs in the mirror, because a wrapper may write files whatever it is asked. */
+/**
+ * Runs a tool to query it, as with `--help`. The tool runs in the mirror, because a wrapper script may write files
+ * whatever its arguments are.
+ */
 export function askTool(
   tool: Tool,
   args: readonly string[],
@@ -136,7 +145,10 @@ export async function versionOf(tool: Tool, lookup: ToolLookup): Promise<string>
   return exitCode === 0 ? lookup.scope.mirror.withOriginalPaths(output.trim()) : "";
 }
 
-/** The release as PyPI names it, where the text allows: wheels of 3.14.0 call themselves 3.14.0rc20261115. */
+/**
+ * Extracts the release from `--version` output, as PyPI names it where possible. The `rc` suffix is dropped, because
+ * the wheels of 3.14.0 call themselves 3.14.0rc20261115.
+ */
 export function releaseIn(versionText: string): string | undefined {
   const version = /IREE compiler version (\S+)/.exec(versionText) ?? /LLVM version (\S+)/.exec(versionText);
   return version?.[1]?.replace(/rc\d+$/, "");
@@ -146,7 +158,10 @@ export function releaseIn(versionText: string): string | undefined {
 export const buildIn = (versionText: string): string | undefined =>
   /IREE compiler version ([\d.]+rc\d+)/.exec(versionText)?.[1];
 
-/** Changes when a tool is rebuilt. IREE's tools are stubs over one library, so that is looked at too. */
+/**
+ * Returns file stamps that change when a tool is rebuilt. IREE's tools are stubs over one shared library, so that
+ * library is stamped too.
+ */
 export const stampsOf = ({ path }: Tool): string[] =>
   [path, ...[".", "../lib"].map((folder) => join(dirname(path), folder, "libIREECompiler.so"))].map(
     fileStamp,

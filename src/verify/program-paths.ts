@@ -1,15 +1,21 @@
-/** A program that is reduced as text keeps its locations and comments, and those name the folders of the user's machine. */
+/**
+ * Removes local folder names from a program. A program that is reduced as text keeps its locations and comments, and
+ * those name folders on the user's machine.
+ */
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import { withoutLocalPaths } from "../system/local-paths.ts";
 
 const STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.){0,4096}"|\/\/.*/g;
 const ABSOLUTE_PATH = /^"(?:file:\/\/)?(?:~?\/[\w. -]+\/|[A-Z]:[\\/])/;
 
-/** Without the folders in its comments and locations, on which a compiler's work does not depend. */
+/** Removes the folders from the paths in comments and locations, which does not affect what a compiler does. */
 export const withoutSourceFolders = (document: Document): Document =>
   cutFolders(document, (before, after) => before.endsWith("loc(") || /^:\d/.test(after));
 
-/** Also without the folders in any other string that is an absolute path. That may change what a compiler does. */
+/**
+ * Removes the folders from comments, locations and every other string that is an absolute path. Changing those other
+ * strings may change what a compiler does.
+ */
 export const withoutAnyFolders = (document: Document): Document =>
   cutFolders(withoutSourceFolders(document), (_before, _after, string) => ABSOLUTE_PATH.test(string));
 

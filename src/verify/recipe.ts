@@ -22,7 +22,10 @@ export interface Recipe {
   readonly reference?: Pipeline;
   /** `--function` and `--input`, the same for both pipelines. */
   readonly call: readonly Flag[];
-  /** The files and folders that the commands need, by their name in that folder: the path of each, or its bytes. */
+  /**
+   * The files and folders that the commands need. Each key is a name in the reproducer's folder, and each value is the
+   * path to take it from or its bytes.
+   */
   readonly attachments: ReadonlyMap<string, string | Buffer>;
 }
 
@@ -77,7 +80,10 @@ export function attachedFiles(recipe: Recipe): string[] {
   return [...recipe.attachments.keys()].filter((name) => !folders.includes(name));
 }
 
-/** A folder can be large and hold anything, so it is only linked, and is never put in the zip. */
+/**
+ * Lists the attachments that are folders. A folder can be large and hold anything, so it is only linked, and is never
+ * put in the zip.
+ */
 export const linkedFolders = ({ attachments }: Recipe): string[] =>
   [...attachments].flatMap(([name, from]) => (typeof from === "string" && isDirectory(from) ? name : []));
 

@@ -25,7 +25,10 @@ export interface Verified {
   readonly doubts: readonly string[];
 }
 
-/** The final check. If the reproducer does not fail here, the failure is flaky, and the reduction gets another go. */
+/**
+ * Runs the final check of a reproducer. If it does not fail here, the failure is flaky, and the reduction is retried
+ * once.
+ */
 export async function verify(
   reduction: FinishedReduction,
   runner: Runner,
@@ -39,7 +42,10 @@ export async function verify(
     : testAsWritten(reduction.state, runner, keepsNames);
 }
 
-/** Tests the best case as it will be handed over: with its RUN line, in a folder of its own. It ignores the budget. */
+/**
+ * Tests the best case as it will be handed over: with its RUN line, in a folder of its own. This test ignores the time
+ * budget.
+ */
 export async function testAsWritten(
   { config, best, rate }: ReductionState,
   runner: Runner,
@@ -49,7 +55,7 @@ export async function testAsWritten(
   const recipe = recipeFor(test, best.program, runner.config.cwd);
   const folder = await runner.config.scope.scratch.folder();
   const path = join(folder, REPRO_FILE);
-  // Folders are only linked, and the tool may write into one.
+  // An attached folder is only linked, so the link leads to the mirror's copy in case the tool writes into it.
   const copies = [...recipe.attachments].map(
     ([name, from]) =>
       [
@@ -58,7 +64,7 @@ export async function testAsWritten(
       ] as const,
   );
   await copyAttachments({ ...recipe, attachments: new Map(copies) }, folder);
-  // A test script may rely on the user's folder, so it runs in the mirror of that.
+  // A test script may rely on the user's working folder, so it runs in the mirror of that folder.
   const [file, cwd] = recipe.pipeline[0].toolchain.isTestScript ? [path, undefined] : [REPRO_FILE, folder];
   const portable = {
     ...test,
@@ -93,7 +99,9 @@ async function doubtsAbout(
   return doubts.filter((doubt) => typeof doubt === "string");
 }
 
-/** The ways to write a program, the most readable first. The plain style drops the model's value names and locations. */
+/**
+ * The ways to write a program, the most readable first. The plain style drops the model's value names and locations.
+ */
 async function formsOf(
   module: Module,
   source: Source,

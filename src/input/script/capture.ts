@@ -17,7 +17,7 @@ import { compileOf, makesModule, recordsIn, type CompileRecord } from "./records
 import { stopSlowCompiles } from "./slow-compiles.ts";
 
 export interface Capture {
-  /** The compiles that failed, or all that make a module if their results are to be checked. */
+  /** The compiles that failed. If results are to be checked, every compile that makes a module is included too. */
   readonly compiles: readonly Compile[];
   /** The stamps of the files that the script is known to have read. */
   readonly stamps: Stamps;
@@ -27,7 +27,10 @@ const TRACEBACK_LINES = 60;
 
 export const checksResults = ({ run, against }: ShrinkOptions): boolean => (run ?? against) !== undefined;
 
-/** The files of the compiles that would not last are copied into `store`. Rejects if there is no compile to work on. */
+/**
+ * Runs the script and returns its compiles. Any file that a compile needs and that would not outlast the script is
+ * copied into `store`. Rejects if there is no compile to work on.
+ */
 export async function captureCompiles(options: ShrinkOptions, store: string, scope: Scope): Promise<Capture> {
   const cwd = resolve(options.cwd ?? ".");
   const hook = await scope.scratch.folder();
@@ -101,7 +104,10 @@ async function runScript(
   }
 }
 
-/** Python tells us of the files that it opens. Native code reads weights unseen, so those beside the script count too. */
+/**
+ * Lists the files that the script has read. Python reports the files that it opens, but native code reads weights
+ * unnoticed, so weights and models beside the script are assumed to have been read too.
+ */
 async function filesRead(hook: string, cwd: string): Promise<string[]> {
   const opened = (await readFile(join(hook, "files-read"), "utf8").catch(() => "")).split("\0");
   // Python reads a module's cached bytecode in place of its source.

@@ -1,12 +1,15 @@
-/** A compile of someone who never typed one: a script ran it, or a folder of `IREE_SAVE_TEMPS` has it. */
+/**
+ * A compile whose command the user never typed. Either a script ran it, or it was found in a folder that
+ * `IREE_SAVE_TEMPS` wrote.
+ */
 export interface Compile {
-  /** The test or the line that started it. */
+  /** The test or the source line that started the compile. */
   readonly name: string;
   readonly input: string;
-  /** Its words, with its variables first and `{}` for the input. */
+  /** The words of the command, with its environment variables first and `{}` in place of the input. */
   readonly command: readonly string[];
   readonly cwd: string;
-  /** It was seen to fail in the script, so it is worth a remark if it passes when it is repeated. */
+  /** Whether the compile failed in the script. If so, the user is told when it passes on being repeated. */
   readonly hasFailed?: boolean;
 }
 

@@ -14,7 +14,7 @@ import type { Compile } from "./compile.ts";
 
 export interface CompileRecord {
   readonly folder: string;
-  /** A compile that is still `running` when the script has ended was killed, or took the interpreter down. */
+  /** A compile that is still `running` after the script has ended was killed, or crashed the interpreter. */
   readonly state: "running" | "passed" | "failed";
   readonly name: string;
   readonly command: readonly string[];
@@ -25,7 +25,7 @@ export interface CompileRecord {
   readonly pid: number;
 }
 
-/** The records in a folder, the oldest first. Those whose folders are in `skipped` are not read. */
+/** Reads the records in a folder, oldest first. A record whose own folder is in `skipped` is not read. */
 export function recordsIn(records: string, skipped: ReadonlySet<string> = new Set()): CompileRecord[] {
   const folders = readdirSync(records)
     .sort()
@@ -47,8 +47,9 @@ export const makesModule = ({ command: [program = "", ...words] }: CompileRecord
   );
 
 /**
- * The compile as it can be repeated. Whatever it needs that has since changed or gone is copied into `store`, under a
- * hash of its contents, so that the same script gives the same command each time. Undefined if it had no input.
+ * Turns a record into a compile that can be repeated, or returns undefined if the compile had no input. Any file that
+ * it needs and that has since changed or been deleted is copied into `store`. The copy is named by a hash of its
+ * contents, so that the same script gives the same command each time.
  */
 export async function compileOf(record: CompileRecord, store: string): Promise<Compile | undefined> {
   const cwd = isDirectory(record.cwd) ? record.cwd : await keep(savedPlaceOf(record, "."), store);
@@ -68,7 +69,7 @@ export async function compileOf(record: CompileRecord, store: string): Promise<C
 const savedPlaceOf = ({ folder, cwd }: CompileRecord, path: string): string =>
   join(folder, "files", resolve(cwd, path));
 
-/** A word of the command, in which each path leads to what it held at the time of the compile. */
+/** Rewrites a word of the command so that each path in it leads to the contents it had during the compile. */
 async function withLastingPaths(word: string, record: CompileRecord, store: string): Promise<string> {
   const [given] = parseFlags([word === "/dev/stdin" ? "-" : word]);
   if (!given) return word;
@@ -112,11 +113,11 @@ async function keep(
   return place;
 }
 
-/** Shells, Python and its version managers set these for themselves, and they mean nothing to a compiler. */
+/** Shells, Python and its version managers set these variables for their own use. A compiler ignores them. */
 const BOOKKEEPING =
   /^(_|PWD|OLDPWD|SHLVL|TMPDIR|LC_CTYPE|PYTEST_\w+|_?PYENV_\w+|MAKEFLAGS|MAKELEVEL|MFLAGS)$/;
 
-/** How the environment of a compile differs from ours, which a repeat of it inherits. */
+/** Returns how a compile's environment differs from this process's, which a repeat of the compile inherits. */
 function changesIn(env: Variables): Variables {
   const names = Object.keys({ ...process.env, ...env }).filter(
     (name) => /^[A-Za-z_]\w*$/.test(name) && !BOOKKEEPING.test(name) && env[name] !== process.env[name],

@@ -8,7 +8,7 @@ import { toolAt, type ToolLookup } from "../../toolchains/tools.ts";
 import { requireTrust, type Consent } from "../trust.ts";
 import type { Compile } from "./compile.ts";
 
-/** The compiles in a folder that `IREE_SAVE_TEMPS` wrote. Empty for any other path. */
+/** Returns the compiles in a folder that `IREE_SAVE_TEMPS` wrote. The list is empty for any other path. */
 export async function savedCompiles(
   folder: string,
   consent: Consent,
@@ -31,12 +31,13 @@ export async function savedCompiles(
 }
 
 async function readCompile(path: string, { cwd, iree }: ToolLookup): Promise<Omit<Compile, "name">> {
-  // The words were joined without quotes.
+  // IREE joined the words without quoting them, so the line is split only before flags and after the tool.
   const [tool = "", named = "", ...flags] = decodeText(readFileSync(path))
     .trim()
     .split(/ (?=-)|(?<=iree-compile) /);
   const saved = join(dirname(path), basename(path).replace(/command-line(.*)\.txt/, "input$1.mlir"));
-  // The Python wrapper adds these itself. The first changes how a crash ends, and the second names the default linker.
+  // IREE's Python wrapper adds two flags itself, and both are dropped. The crash reproducer flag changes how a crash
+  // ends, and the linker flag only names the default linker.
   const isAdded = (word: string): boolean =>
     word.includes("-crash-reproducer=") || /-linker-path=.*\/_mlir_libs\/iree-lld$/.test(word);
   const keepsPath = iree === undefined && isFile(tool) && !(await isOnPath(tool));

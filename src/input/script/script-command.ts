@@ -7,14 +7,17 @@ import { TAKES_MLIR } from "../run-lines.ts";
 
 const PYTHON = /^(python[\d.]*|ipython\d?|pytest|py\.test|uv|poetry|tox|nox|conda|jupyter|torchrun)$/;
 
-/** Whether the command is one to watch for compiles, and not a compiler with its input. Only its words decide. */
+/**
+ * Whether the command is a script to watch for compiles, rather than a compiler with its input. The command is not run
+ * to find out.
+ */
 export async function isScriptCommand({ command, input, cwd = "." }: ShrinkOptions): Promise<boolean> {
   if (!command || input !== undefined) return false;
   const words = shellTextOf(command, cwd)
     ?.split(/[\s'";]+/)
     .map((word) => basename(word));
   if (words && !PYTHON.test(words[0] ?? "") && words.some((word) => TAKES_MLIR.test(word))) return false;
-  // Other text for a shell is run as it is, whatever its syntax.
+  // Any other shell text that counts as a script is run unparsed, so it may use any shell syntax.
   if (words?.some((word) => PYTHON.test(word))) return true;
   if (words && command.length > 1 && !words.some((word) => PROGRAM_FILE.test(word))) return true;
   const { program, input: named } = parseCommand(command, cwd);

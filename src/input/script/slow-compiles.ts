@@ -23,7 +23,8 @@ export function stopSlowCompiles(
     monitors.get(folder)?.stop();
     settled.add(folder);
     const own = processTree(scriptPid);
-    // On Linux a compile that is not among the script's processes has ended. Elsewhere only the script itself is known.
+    // On Linux, a compile that is not among the script's processes has already ended. Other systems give no process
+    // tree, so only the script's own process is known there.
     if (process.platform === "linux" && !own.includes(pid)) return;
     notify(`The compile at ${name} has taken longer than --timeout, so it is stopped.`);
     for (const each of own.includes(pid) ? processTree(pid) : own) killProcess(each);

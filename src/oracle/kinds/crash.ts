@@ -2,7 +2,7 @@ import { runtimeStatus } from "../parse/exit-status.ts";
 import type { KindRules, Match } from "./kind.ts";
 
 export const TOP_FRAMES = 4;
-/** Frames beyond these are those of the pass manager, which all crashes share. */
+/** Only this many frames are compared. Deeper frames belong to the pass manager, so all crashes share them. */
 export const NEAR_FRAMES = 10;
 
 /** A tool dies of a signal, a failed assertion or a fatal error. */
@@ -10,11 +10,11 @@ export const crash: KindRules = {
   detect({ crash, signal, stage, output, diagnostics, linkErrors }) {
     const hasErrors =
       diagnostics.length + linkErrors.length > 0 || (stage === "run" && runtimeStatus(output));
-    // A signal wins over errors, because whether those are printed before it depends on the threads.
+    // A signal takes priority over errors, because thread timing decides whether errors are printed before it.
     return crash && (signal || !hasErrors) ? [crash] : [];
   },
   compare: (wanted, seen) => compareStacks(wanted.frames, seen.frames),
-  // A stored baseline may have the key without its place.
+  // A stored baseline may have the key without the "[in ...]" suffix that says where the crash happened.
   keysOf: ({ key }) => [key, key.replace(/ \[in [^\]]*\]$/, "")],
   doubt: ({ frames: wanted = [] }, { frames: seen = [] }) =>
     wanted.length > 0 && compareStacks(wanted, seen) !== "same"
@@ -27,7 +27,10 @@ export const crash: KindRules = {
   topic: ({ message }) => `crash ${/SIG[A-Z]+/.exec(message)?.[0] ?? ""}`,
 };
 
-/** The top frames of one bug vary when it corrupts memory, so a stack that merely overlaps may still be that bug. */
+/**
+ * Says how closely two stacks match. A bug that corrupts memory can crash in different top frames on each run, so a
+ * stack that merely overlaps may still be the same bug.
+ */
 export function compareStacks(wanted: readonly string[] = [], seen: readonly string[] = []): Match {
   if (wanted.slice(0, TOP_FRAMES).join() === seen.slice(0, TOP_FRAMES).join()) return "same";
   // The input's stack was lost, so no other stack can be ruled out.
@@ -40,6 +43,9 @@ export function compareStacks(wanted: readonly string[] = [], seen: readonly str
   return overlaps ? "other-stack" : "unlike";
 }
 
-/** Whether `stack` has a call from the top of `other` at any depth. A single frame could be equal by chance. */
+/**
+ * Whether `stack` contains, at any depth, a caller and callee pair from the top of `other`. A pair is required because
+ * a single frame could be equal by chance.
+ */
 const hasTopCallOf = (other: readonly string[], stack: readonly string[]): boolean =>
   other.slice(1, NEAR_FRAMES).some((caller, i) => `,${stack.join()},`.includes(`,${other[i]},${caller},`));

@@ -12,7 +12,7 @@ const FILLER_WORDS = new Set(
 const CONSTANT_TYPES = ["bool", "device", "float", "int", "none", "number", "str"];
 const LEFTOVER_CONSTANT = /(?<=failed to legalize operation 'torch\.constant\.)\w+/;
 
-/** How each number compares with zero and with each of the others. */
+/** Encodes whether each number is below, equal to or above zero and each of the other numbers. */
 const orderOf = (numbers: readonly number[]): string =>
   numbers.flatMap((number) => [0, ...numbers].map((other) => Math.sign(number - other))).join();
 
@@ -20,12 +20,14 @@ const orderOf = (numbers: readonly number[]): string =>
 export const diagnostic: KindRules = {
   detect: (tool) =>
     tool.diagnostics.length + tool.linkErrors.length > 0 ? tool.diagnostics : [unexplainedExit(tool)],
-  // When an op is not lowered, its constants are left over too, and whichever of them comes first is named.
+  // When an op is not lowered, its constants are left over too, and the error names whichever comes first. The type of
+  // the constant is therefore ignored.
   keysOf: ({ key }) =>
     LEFTOVER_CONSTANT.test(key)
       ? [key, ...CONSTANT_TYPES.map((type) => key.replace(LEFTOVER_CONSTANT, type))]
       : [key],
-  // Finding none is another fault than finding too many, and so is being on the other side of a limit.
+  // The numbers in the two messages must be ordered alike. Finding none is a different fault from finding too many, and
+  // being under a limit is a different fault from being over it.
   canShareCause: (wanted, seen) => orderOf(countsIn(wanted.message)) === orderOf(countsIn(seen.message)),
   doubt: changedCounts,
   canStopEarly: true,

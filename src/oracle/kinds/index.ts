@@ -10,7 +10,10 @@ import { runtimeError } from "./runtime-error.ts";
 import { runtimeHang } from "./runtime-hang.ts";
 import { script } from "./script.ts";
 
-/** They are asked to `detect` in this order, and the first to find something decides. */
+/**
+ * The kinds of failure, in the order in which their `detect` is called. The first kind that finds a failure ends the
+ * search, unless it has `occursWithOthers`.
+ */
 const TABLE = {
   hang,
   "runtime-hang": runtimeHang,
@@ -20,7 +23,7 @@ const TABLE = {
   miscompile,
   crash,
   linker,
-  // These two take any failure that is left, so a new kind goes above them.
+  // The last two kinds accept any failure that is left, so a new kind must go above them.
   "runtime-error": runtimeError,
   diagnostic,
 };
@@ -29,6 +32,9 @@ export type FailureKind = keyof typeof TABLE;
 
 export const KINDS: Readonly<Record<FailureKind, KindRules>> = TABLE;
 
-/** A summary from a later release may name a kind that this one lacks. */
+/**
+ * Returns the rules of a failure's kind. An unknown kind gets default rules, because a summary from a later release may
+ * name a kind that this release lacks.
+ */
 export const rulesOf = ({ kind }: { readonly kind: FailureKind }): KindRules =>
   KINDS[kind] ?? { grouping: "reproducer" };

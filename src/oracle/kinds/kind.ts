@@ -5,36 +5,36 @@ import type { ProcessResult } from "../../system/process.ts";
 import type { StageKind } from "../../toolchains/toolchain.ts";
 import { countsIn } from "../parse/normalize.ts";
 
-/** A failure without its kind. It is plain data, because the journal stores it. */
+/** A failure without its kind. The fields must be plain data, because the journal stores them as JSON. */
 export interface FailureData {
   readonly stage: StageKind;
-  /** The message without what varies between programs that have the same bug. Baselines store it. */
+  /** The message without the parts that vary between programs with the same bug. Baselines store this key. */
   readonly key: string;
-  /** One line for people. */
+  /** A one-line description of the failure, for people to read. */
   readonly message: string;
   /** The message with its notes, trimmed. */
   readonly details: string;
   /** The op that the tool names. */
   readonly op?: string;
   readonly locations: readonly Location[];
-  /** The names of the dispatches that it mentions. */
+  /** The names of the dispatches that the error mentions. */
   readonly dispatches?: readonly string[];
   readonly inCodegen?: boolean;
-  /** It comes from the part of codegen before an executable is serialized. */
+  /** Whether the failure comes from the part of codegen that runs before an executable is serialized. */
   readonly inTranslation?: boolean;
   /** The pass that was running, if the tool was asked to print its passes. */
   readonly pass?: string;
-  /** For a link error: every symbol that is missing. The key names the first. */
+  /** For a link error, this lists every missing symbol. The key names only the first. */
   readonly symbols?: readonly string[];
-  /** Where in the tool it happened, innermost first. Frames are comparable only within one build. */
+  /** The stack frames of the failure in the tool, innermost first. Frames are comparable only within one build. */
   readonly frames?: readonly string[];
-  /** For wrong values. `severity` is the largest error as a multiple of the tolerance. */
+  /** How wrong the values are, if any are. `severity` is the largest error as a multiple of the tolerance. */
   readonly mismatch?: {
     readonly severity: number;
     readonly largestError: number;
     /** The positions of the results that are wrong. */
     readonly results?: readonly number[];
-    /** Whether a second run gave the same values. Absent if there was none. */
+    /** Whether a second run gave the same values. The field is absent if there was no second run. */
     readonly isRepeatable?: boolean;
   };
 }
@@ -44,7 +44,10 @@ export function plainFailure(stage: StageKind, message: string): FailureData {
   return { stage, key: message, message, details: message, locations: [] };
 }
 
-/** The `doubt` of a kind whose key leaves out the numbers of its message. */
+/**
+ * Warns if the numbers in the reproducer's message differ from the input's. A kind whose key leaves out those numbers
+ * uses this as its `doubt`.
+ */
 export function changedCounts(wanted: FailureData, seen: FailureData): string | undefined {
   const [before, after] = [wanted, seen].map(({ message }) => countsIn(message).join(", "));
   return before === after
@@ -52,14 +55,17 @@ export function changedCounts(wanted: FailureData, seen: FailureData): string | 
     : `The numbers in the message have changed: the input's were ${before}, and these are ${after}.`;
 }
 
-/** How a tool ended. `output` is only the first 48 KB and last 16 KB that it printed; the rest is parsed from all. */
+/**
+ * How a tool ended. `output` holds only the first 48 KB and the last 16 KB that the tool printed, but the other fields
+ * are parsed from all of its output.
+ */
 export interface ToolOutput extends Pick<ProcessResult, "exitCode" | "signal" | "exceeded" | "output"> {
   readonly stage: StageKind;
   /** The tool is the user's test script, which exits 0 when the program fails. */
   readonly isTestScript?: boolean;
   readonly diagnostics: readonly FailureData[];
   readonly linkErrors: readonly FailureData[];
-  /** Present if it died of a signal, or printed a crash's banner or fatal message. */
+  /** The crash, if the tool died of a signal or printed a crash banner or a fatal error. */
   readonly crash?: FailureData;
 }
 
@@ -68,9 +74,10 @@ export const MATCHES = [
   "same",
   // Two crashes have the same message, and share most of their top frames.
   "similar-stack",
-  // Two crashes have the same message, and share some frame. They are one bug if they happen in the same pass.
+  // Two crashes have the same message and share some frame. The two count as one bug if they are in the same pass.
   "other-stack",
-  // The evidence differs, but a flaky bug can do that. They are one bug only if the input shows both in some runs.
+  // The stacks or the wrong values differ, as they can for a flaky bug. The two count as one bug only if repeated runs
+  // of the input show both.
   "unlike",
   // Only the message is the same. Nothing more can be compared between two builds of a compiler.
   "same-key",
@@ -85,66 +92,77 @@ type Evidence = Pick<FailureData, "frames" | "mismatch">;
 export interface CheckFacts {
   readonly timeoutSeconds?: number;
   readonly maxBytes?: number;
-  /** For wrong values: the values of `--expected_output`, and the largest error that is still rounding. */
+  /** For wrong values, this holds the values of `--expected_output` and the largest error that counts as rounding. */
   readonly expected?: { readonly values: readonly string[]; readonly threshold: number };
 }
 
-/** All that depends on the kind of a failure. Most kinds need only `detect` and `grouping`. */
+/** All behaviour that depends on the kind of a failure. Most kinds need only `detect` and `grouping`. */
 export interface KindRules {
   /** The failures of this kind in the output of a tool that has failed or exceeded a limit. */
   detect?(output: ToolOutput): readonly FailureData[];
-  /** One run can show it beside other kinds, so those later in the table are asked too. */
+  /** Whether one run can show this kind together with others. If so, the later kinds in the table are asked too. */
   readonly occursWithOthers?: boolean;
 
-  /** Every key that a failure counts as having. Default: its own. */
+  /** Returns every key under which a failure matches. By default that is only the failure's own key. */
   keysOf?(failure: Pick<FailureData, "key" | "symbols">): readonly string[];
-  /** Compares two failures whose keys match. Default: they are the same. */
+  /** Compares two failures whose keys match. By default they are the same. */
   compare?(wanted: Evidence, seen: Evidence): Match;
-  /** Whether the details of a candidate's failure leave open that it has the input's cause. Default: they do. */
+  /**
+   * Whether a candidate's failure could have the same cause as the input's, given their details. The default is yes.
+   */
   canShareCause?(wanted: FailureData, seen: FailureData): boolean;
-  /** What a reader should know where the reproducer's failure is not just like the input's. */
+  /** Returns a warning for the reader if the reproducer's failure differs from the input's in a way that matters. */
   doubt?(wanted: FailureData, seen: FailureData): string | undefined;
 
   /** The limit that the tool exceeded. For "time", the result must also outlast the timeout by a margin. */
   readonly limit?: "time" | "memory";
-  /** It comes with a stack, which can be lost, or can change as the program shrinks. */
+  /** Whether the failure comes with a stack trace, which can be lost or can change as the program shrinks. */
   readonly hasStack?: boolean;
-  /** It is found by comparing results with a reference's, so it needs the generic form, and is one bug per target. */
+  /**
+   * Whether the failure is found by comparing results with a reference's. If so, reducing it needs the generic form,
+   * and it counts as one bug per target.
+   */
   readonly comparesResults?: boolean;
-  /** Any edit can hide it by changing the values, so a cure says nothing about its cause. */
+  /**
+   * Whether any edit can hide the failure just by changing the computed values. If so, an edit that makes the failure
+   * disappear says nothing about its cause.
+   */
   readonly isHiddenByChance?: boolean;
-  /** A compile that stops after an earlier phase can still show it. */
+  /** Whether a compile that stops after an earlier phase can still show the failure. */
   readonly canStopEarly?: boolean;
-  /** A parser or verifier reports invalid input with this kind, and that is no bug. */
+  /** Whether a parser or verifier also reports invalid input with this kind of failure, in which case it is no bug. */
   readonly canMeanInvalidInput?: boolean;
-  /** Whether it probably comes from corrupt memory, and so shows in only some runs of a small program. */
+  /** Whether the failure probably comes from corrupt memory, and so shows in only some runs of a small program. */
   isMemoryFault?(failure: FailureData): boolean;
 
-  /** Whether a candidate may be tested at all. `hasControl`: a control or a reference will check it too. */
+  /** Whether a candidate may be tested at all. `hasControl` is true if a control or a reference will check it too. */
   allows?(input: Program, candidate: Program, hasControl: boolean): boolean;
-  /** Any edit can cause it, so a control must pass on every candidate, not only after a risky edit. */
+  /**
+   * Whether any edit can cause this kind of failure. If so, a control must pass on every candidate, and not only after
+   * a risky edit.
+   */
   readonly controlsEveryEdit?: boolean;
   /** Whether this edit could itself cause such a failure. The whole message, numbers too, must then be unchanged. */
   needsExactMessage?(parent: Program, candidate: Program): boolean;
 
   /**
-   * When a batch takes failures with one key for one bug, and reduces only one of them:
+   * Says when a batch treats failures with the same key as one bug, and so reduces only one of them:
    * - `key`: always.
    * - `op`: when they point at the same kind of op.
    * - `stack`: when they have the same stack.
    * - `reproducer`: never. Each is reduced, and they are merged if the reproducers have the same kinds of op.
-   * - `reproducer-and-target`: the same, but only on one target, since the key does not show whose fault it is.
+   * - `reproducer-and-target`: like `reproducer`, but within one target, as the key does not say which is at fault.
    */
   readonly grouping: "key" | "op" | "stack" | "reproducer" | "reproducer-and-target";
   /** A few words for the names of folders and bug ids. Default: the kind's name. */
   topic?(failure: Pick<FailureData, "message" | "op">): string;
-  /** Stands in place of the message in an issue's title. */
+  /** The text that replaces the failure's message in an issue's title. */
   readonly title?: string;
   /**
    * The lines of `repro.sh` that exit non-zero while the bug is there. `command` gives the command that fails, with
    * any further flags. Default: that command alone.
    */
   check?(command: (flags?: readonly Flag[]) => string, facts: CheckFacts, failure: FailureData): string[];
-  /** The shell functions that those lines call. */
+  /** Returns the shell functions that the lines from `check` call. */
   shellFunctions?(facts: CheckFacts): string[];
 }

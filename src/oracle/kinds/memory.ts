@@ -12,7 +12,10 @@ export const memory: KindRules = {
   shellFunctions: ({ maxBytes }) => (maxBytes ? withinMemory(maxBytes) : []),
 };
 
-/** `ulimit -v` would count address space, of which threads reserve far more than they use. */
+/**
+ * Returns a shell function that kills a command when its resident memory exceeds the limit. `ulimit -v` would count
+ * address space instead, and threads reserve far more of that than they use.
+ */
 const withinMemory = (bytes: number): string[] => [
   "within_memory() {",
   '  "$@" &',

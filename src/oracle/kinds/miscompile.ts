@@ -3,10 +3,10 @@ import { clip } from "../../system/text.ts";
 import { plainFailure, type FailureData, type KindRules } from "./kind.ts";
 
 const SHOWN_LINES = 8;
-/** Printed floats have six digits, and a pass may reorder sums. */
+/** The relative difference that counts as rounding. Printed floats have six digits, and a pass may reorder sums. */
 const ROUNDING = 1e-4;
 
-/** The program prints something else than it does through the reference pipeline. `outputDiffers` detects it. */
+/** The program prints different output than it does through the reference pipeline. `outputDiffers` detects this. */
 export const miscompile: KindRules = {
   allows: (input, candidate) =>
     staysDefined(input, candidate) &&
@@ -31,7 +31,7 @@ export function outputDiffers(actual: string, expected: string): FailureData | u
     : { ...plainFailure("compile", "wrong output"), message: lines[0], details: lines.join("\n") };
 }
 
-/** A memref is printed with its address. */
+/** Splits the output into lines. The address in a printed memref is masked, because it differs between runs. */
 const linesOf = (output: string): string[] =>
   output
     .replace(/(?<=base@ = )\w+/g, "ADDRESS")

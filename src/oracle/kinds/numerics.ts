@@ -3,13 +3,14 @@ import { flag, type Flag } from "../../system/flags.ts";
 import type { Mismatch } from "../../tensors/compare.ts";
 import { plainFailure, type CheckFacts, type FailureData, type KindRules } from "./kind.ts";
 
-/** However large the input's error, a candidate's need not be more than this many times the tolerance. */
+/** A candidate's error is large enough at this many times the tolerance, however large the input's error was. */
 const CLEARLY_WRONG = 5;
 const MAX_RESULTS_SHOWN = 8;
 
 /** The program runs, and its results differ from the reference's. No tool fails, so `wrongValues` detects it. */
 export const numerics: KindRules = {
-  // The error must stay far above rounding, and must not start to vary, as values that were never written do.
+  // A candidate's error must stay far above rounding. The values also must not start to vary between runs, which is a
+  // sign that an edit made the program read uninitialized memory.
   compare({ mismatch: wanted }, { mismatch: seen }) {
     if (!wanted || !seen) return "same";
     const isAsLarge = seen.severity >= Math.min(CLEARLY_WRONG, wanted.severity / 2);
@@ -27,7 +28,7 @@ export const numerics: KindRules = {
   check(command, { expected }, { details }) {
     if (!expected) return [command()];
     const { values, threshold } = expected;
-    // Some releases take NaN for equal to any number.
+    // NaN needs its own check, because some releases of the runner treat NaN as equal to any number.
     const nanCheck = `if ${command([flag("output_max_element_count", "100000000")])} | grep -iw nan; then exit 1; fi`;
     return [
       ...(/\] is nan, not/.test(details) ? [nanCheck] : []),
@@ -47,16 +48,16 @@ function tensorCheck(
     ...values.map((value) => flag("expected_output", value)),
     ...["f16", "f32", "f64"].map((type) => flag(`expected_${type}_threshold`, `${threshold}`)),
   ];
-  // A runner that has no such flag would reject it.
+  // The bf16 threshold is passed only if the runner's help lists the flag, as other runners would reject it.
   const bf16Flag = ` $(${command([flag("help")])} | grep -o '^--expected_bf16_threshold=' | sed 's/$/${threshold}/')`;
   const comparison = command(flags) + (values.some((value) => value.includes("bf16=")) ? bf16Flag : "");
-  // The runner fails on a scalar result even if it is told to ignore that.
+  // The runner's comparison fails on a scalar result even when told to ignore it, so that complaint is filtered out.
   return values.every((value) => value.includes("@"))
     ? comparison
     : `${command([])} >/dev/null\nif ${comparison} | grep FAILED | grep -v 'variant types'; then exit 1; fi`;
 }
 
-/** Expected tensors are always in files. */
+/** An expected value that names no file is a scalar, because expected tensors are always stored in files. */
 const isScalar = (value: string): boolean => value !== "(ignored)" && !value.includes("@");
 
 /** The runner's own comparison fails on every scalar, so the printed value is checked. */
@@ -66,7 +67,7 @@ function scalarCheck(result: number, value: string, threshold: number): string {
   return `awk -F= '{ print } /${line}/ && $2 !~ /n/ { ok = ($2 - (${value})) ^ 2 <= ${threshold} ^ 2 } END { exit !ok }'`;
 }
 
-/** The failure for the mismatch of each result, if there is any. */
+/** Builds one failure from the mismatches of all results, or returns undefined if every result matches. */
 export function wrongValues(
   mismatches: readonly (Mismatch | undefined)[],
   isRepeatable: boolean | undefined,
@@ -79,7 +80,7 @@ export function wrongValues(
   const lines = wrong
     .slice(0, MAX_RESULTS_SHOWN)
     .flatMap(({ headline, examples }) => [headline, ...examples.map((example) => `  ${example}`)]);
-  // JSON has no infinity.
+  // The error is capped at the largest finite number, because JSON cannot store infinity.
   const largestError = Math.min(worst.largestError, Number.MAX_VALUE);
   return {
     ...plainFailure("run", "wrong values"),

@@ -6,9 +6,10 @@ import { changedCounts } from "./kind.ts";
 /** The runner exits with an error status. */
 export const runtimeError: KindRules = {
   detect: (tool) => (tool.stage === "run" ? [runtimeStatus(tool.output) ?? unexplainedExit(tool)] : []),
-  // Many checks share one message. The one frame is the runtime's source line, which tells them apart.
+  // Many of the runtime's checks share one message. The failure's only frame is the source line of the check, which
+  // tells them apart.
   compare: (wanted, seen) => (wanted.frames?.[0] === seen.frames?.[0] ? "same" : "same-key"),
-  // Another offset or a dropped store causes errors of its own, which differ from the bug only in their numbers.
+  // A changed offset or a dropped store can cause a new error that differs from the bug only in its numbers.
   needsExactMessage: changesAccesses,
   doubt: changedCounts,
   grouping: "reproducer",

@@ -7,7 +7,7 @@ export const runtimeHang: KindRules = {
   ...hang,
   detect: ({ stage, exceeded }) =>
     stage === "run" && exceeded === "time" ? [plainFailure(stage, "does not finish in time")] : [],
-  // Any edit can make a loop endless. With no control to notice that, loops must end as they did.
+  // Any edit can make a loop endless. If no control would notice that, edits must not change how loops exit.
   controlsEveryEdit: true,
   allows: (input, candidate, hasControl) => hasControl || keepsLoopExits(input, candidate),
 };

@@ -5,7 +5,7 @@ import { plainFailure, type KindRules } from "./kind.ts";
 export const script: KindRules = {
   detect: ({ stage, isTestScript }) =>
     isTestScript ? [plainFailure(stage, "the test script says that it fails")] : [],
-  // The script may run the program, and has no way to notice that it has started to read garbage.
+  // Edits must not add undefined behaviour, because the script may run the program and cannot notice it.
   allows: staysDefined,
   grouping: "reproducer",
   topic: () => "",

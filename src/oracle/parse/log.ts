@@ -6,17 +6,20 @@ import { compareStacks } from "../kinds/crash.ts";
 import { CrashReader } from "./crash.ts";
 import { DiagnosticReader } from "./diagnostics.ts";
 
-/** What CI systems, pytest and Markdown put before each line. */
+/** Matches the prefixes that CI systems, pytest and Markdown quotes put before each line of a log. */
 const PREFIX =
   /^(?:[^\t]*\t[^\t]*\t(?=\uFEFF?\d{4}-))?\uFEFF?(?:\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]? ?)?(?:##\[\w+\]|E {3,}|> (?!>))?/;
 
-/** The errors and the crash in a saved or pasted log. A log seldom says which signal it was, so the crash's key has none. */
+/**
+ * Reads the errors and the crash from a saved or pasted log. A log seldom says which signal ended the tool, so the
+ * crash's key names no signal.
+ */
 export async function failuresInLog(path: string): Promise<Failure[]> {
   const [reader, crashReader] = [new DiagnosticReader(), new CrashReader()];
   const lines = new LineSplitter((line) => {
     for (const each of [reader, crashReader]) each.line(line.replace(PREFIX, "").trimStart());
   });
-  // A copy from a web page has no-break spaces, and a log that was cut off can be padded with zeros.
+  // Text copied from a web page has no-break spaces, and a truncated log can be padded with zero bytes.
   lines.write(
     Buffer.from(
       decodeText(await readFile(path))
@@ -34,7 +37,10 @@ export async function failuresInLog(path: string): Promise<Failure[]> {
   ];
 }
 
-/** A logged crash is known by its stack, or by what it says: the stack of another build has other addresses. */
+/**
+ * Whether a failure is the one in the log. A crash is matched by its message, because the stack of another build has
+ * other addresses. Stacks are compared only if the logged crash has no message.
+ */
 export function isAsLogged(logged: Failure, seen: Failure): boolean {
   if (logged.kind !== "crash" || seen.kind !== "crash") return isSameFailure(logged, seen);
   const [said, says] = [logged, seen].map(({ key }) => key.replace(/^(a signal|SIG\w+) ?/, ""));

@@ -12,7 +12,10 @@ import { outputIn, Runner, type RunOptions } from "../runner.ts";
 import type { Source } from "../source.ts";
 import type { Reference, Test } from "../test.ts";
 
-/** glibc fills allocated and freed memory with these bytes. The first gives negative numbers, the second positive. */
+/**
+ * glibc fills allocated and freed memory with a pattern made from these bytes. Uninitialized memory then reads as
+ * negative numbers with the first, and as positive numbers with the second.
+ */
 const POISONS = ["17", "201"];
 const ADD_CHECKS = [flag("lower-affine"), flag("generate-runtime-verification")];
 const LOWER_CHECKS = [
@@ -26,14 +29,20 @@ interface Printout extends Outcome {
   readonly text: string;
 }
 
-/** The right output is what this other pipeline prints. The pipeline is part of the key already, as `comparedWith`. */
+/**
+ * A reference whose correct output is whatever `pipeline` prints. The reference adds nothing to the cache key, which
+ * already includes the pipeline as `comparedWith`.
+ */
 export const printedOutputReference = (pipeline: Pipeline): Reference => ({
   pipeline,
   keyFor: () => [],
   compare: (runner, test, options) => compareOutput(runner, test, pipeline, options),
 });
 
-/** A program with undefined behaviour shows nothing, so for such a program the reference counts as having no answer. */
+/**
+ * Compares what the two pipelines print. A difference proves nothing if the program has undefined behaviour, so the
+ * reference then counts as having no answer.
+ */
 async function compareOutput(
   runner: Runner,
   { pipeline, source }: Test,
@@ -84,12 +93,15 @@ const FAILED_CHECK = /Runtime op verification failed/;
 
 function poisoned(pipeline: Pipeline, poison: string): Pipeline {
   const last = lastStageOf(pipeline);
-  // Memory from a thread's cache is not filled.
+  // glibc's per-thread cache is turned off, because memory that comes from it is not poisoned.
   const env = { ...last.tool.env, MALLOC_PERTURB_: poison, GLIBC_TUNABLES: "glibc.malloc.tcache_count=0" };
   return withStage(pipeline, pipeline.length - 1, { ...last, tool: { ...last.tool, env } });
 }
 
-/** The checks may use dialects that the user's passes do not lower, so a stage for those follows the last `opt` tool. */
+/**
+ * Adds MLIR's runtime checks to a pipeline. The checks may use dialects that the user's passes do not lower, so a stage
+ * that lowers them is added after the last `opt` tool.
+ */
 function withRuntimeChecks(pipeline: Pipeline): Pipeline | undefined {
   const end = pipeline.findLastIndex(({ toolchain }) => toolchain.listPasses !== undefined);
   const opt = pipeline[end];

@@ -8,7 +8,10 @@ import { passedElement } from "../../tensors/seeded.ts";
 import type { Pipeline } from "../../toolchains/pipeline.ts";
 import { runStageIn } from "../../toolchains/pipeline.ts";
 
-/** The right results are those of the framework that the model came from. `pipeline` is the one that fails. */
+/**
+ * A reference that takes the correct results from the framework that the model came from. `pipeline` is the failing
+ * pipeline.
+ */
 export async function frameworkReference(
   process: FrameworkProcess,
   pipeline: Pipeline,

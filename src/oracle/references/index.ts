@@ -9,7 +9,7 @@ import { findTool, releaseIn, versionOf, type ToolLookup } from "../../toolchain
 import { frameworkReference } from "./framework.ts";
 import { pipelineReference } from "./pipeline.ts";
 
-/** What `--against` may build on: the failing commands, and `--against-run` if it was given. */
+/** What a reference can be built from: the failing commands, and `--against-run` if it was given. */
 interface Request {
   readonly pipeline: Pipeline;
   readonly run: RunCommand;
@@ -18,7 +18,10 @@ interface Request {
   readonly frameworks: FrameworkFinder;
 }
 
-/** By the value of `--against`. The first that matches is used, and any other value is flags or a whole command. */
+/**
+ * Maps the value of `--against` to a kind of reference. The first pattern that matches is used. A value that matches
+ * none is taken as flags or as a whole command.
+ */
 const REFERENCES: readonly (readonly [
   RegExp,
   (against: string, request: Request) => Promise<ValueReference>,

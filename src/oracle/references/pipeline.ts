@@ -2,7 +2,7 @@ import { execute } from "../execute.ts";
 import { valueReference, type ValueReference } from "./values.ts";
 import { keyOfPipeline, type Pipeline } from "../../toolchains/pipeline.ts";
 
-/** The right results are those of other commands: another target, another release or other flags. */
+/** A reference that takes the correct results from another pipeline: another target, release or set of flags. */
 export function pipelineReference(pipeline: Pipeline, release?: string): ValueReference {
   return valueReference({
     handlesAnyProgram: true,

@@ -18,7 +18,10 @@ export function printsResults(pipeline: Pipeline): boolean {
   return !!executes || (!!writesStdout && pipeline.length > 1);
 }
 
-/** `against` is another pipeline, or other flags for the first stage of this one. */
+/**
+ * Makes the pipeline's printed output be compared with a reference's. `against` is either a whole pipeline, or other
+ * flags for the first stage of this one.
+ */
 export async function comparingOutput(
   pipeline: Pipeline,
   against: string,
@@ -34,7 +37,10 @@ export async function comparingOutput(
   return withStage(pipeline, pipeline.length - 1, { ...lastStageOf(pipeline), comparedWith });
 }
 
-/** The flags that the pipeline has in common with the one that it is compared with. They lower and run the program. */
+/**
+ * Returns the flags that the pipeline shares with its reference pipeline. The shared flags are the ones that lower and
+ * run the program.
+ */
 export function sharedFlags(pipeline: Pipeline): Set<Flag> {
   const flagsOf = (stages: readonly Stage[]): Flag[] => stages.flatMap(({ flags }) => flags);
   const own = flagsOf(pipeline);

@@ -3,7 +3,10 @@ import { keyOfTensors, type Call } from "../execute.ts";
 import { valueReference, type ValueReference } from "./values.ts";
 import type { Tensor } from "../../tensors/tensor.ts";
 
-/** The right results are given, as by `--expected_output`. They are found by the id of the value that is returned. */
+/**
+ * A reference whose correct results are given, as by `--expected_output`. Each result is looked up by the id of the
+ * returned value.
+ */
 export function storedOutputs(expected: ReadonlyMap<Id, Tensor | undefined>): ValueReference {
   const outputsOf = ({ returned = [] }: Call): (Tensor | undefined)[] =>
     returned.map((id) => expected.get(id));

@@ -10,11 +10,14 @@ import type { Reference, Test } from "../test.ts";
 
 /** A reference that says which values a program should give. Each source of values is one file in this folder. */
 export interface ValueReference extends Reference {
-  /** False if the reference knows only the input's own results. No edit may then change what is computed. */
+  /**
+   * Whether the reference can evaluate any program. If it knows only the input's results, no edit may change what is
+   * computed.
+   */
   readonly handlesAnyProgram: boolean;
   /** The release of `pipeline`, if it is not that of the failing compiler. */
   readonly release?: string;
-  /** Present if the values come from a framework. */
+  /** The framework that computes the values, if they come from one. */
   readonly framework?: FrameworkVersion;
   /** What the user should know about a result that rests on this reference. */
   readonly note?: string;
@@ -37,7 +40,7 @@ export interface FrameworkVersion {
   readonly version: string;
 }
 
-/** Completes a source of values with the comparison that all of them share. */
+/** Makes a reference from a source of values, by adding the comparison that all such references share. */
 export const valueReference = (values: Omit<ValueReference, "compare">): ValueReference => ({
   ...values,
   compare: (runner, test, options) => compareValues(runner, test, values, options),

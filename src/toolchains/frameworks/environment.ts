@@ -10,7 +10,7 @@ import type { Tool, ToolLookup } from "../tools.ts";
 import type { Framework } from "./frameworks.ts";
 
 export interface PythonLookup extends ToolLookup {
-  /** `--python`. No other is then tried. */
+  /** The value of `--python`. If it is given, no other Python is tried. */
   readonly python?: string;
   readonly compiler: Tool;
 }
@@ -51,7 +51,7 @@ export function installFramework(framework: Framework, lookup: ToolLookup): Prom
     lookup.notify(
       `Installing ${title} into ${cacheFolder()}, which takes about ${size}. This happens once. To use your own, give --python.`,
     );
-    // IREE's runtime reads files of parameters.
+    // IREE's runtime package is installed too, because it is needed to read parameter files.
     return [...packages, packageOf(DEFAULT_RELEASE, "runtime")];
   };
   return cachedVenv(cacheName(framework), announce, lookup);

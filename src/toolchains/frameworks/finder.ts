@@ -5,7 +5,7 @@ import { findPython, installFramework, type PythonLookup } from "./environment.t
 import { FrameworkProcess } from "./framework-process.ts";
 import { frameworkOf, type Framework } from "./frameworks.ts";
 
-/** A framework that is no larger than this is installed without being asked for. */
+/** A framework up to this size is installed even if the user has not asked for it. */
 const SMALL_MEGABYTES = 300;
 
 /** Finds the frameworks that a run needs, and keeps one process for each. */
@@ -19,7 +19,7 @@ export class FrameworkFinder {
       throw new UsageError(`--python ${python} is not a program. Check its path.`);
   }
 
-  /** For one that the user has asked for. It is installed if need be. */
+  /** Returns the process of a framework that the user has asked for, and installs the framework if necessary. */
   async require(framework: Framework): Promise<FrameworkProcess> {
     const { python } = this.lookup;
     const found = await this.find(framework, python === undefined);
@@ -29,7 +29,10 @@ export class FrameworkFinder {
     );
   }
 
-  /** The program's own framework, if it is at hand. It is optional, so whatever keeps it from starting is only a notice. */
+  /**
+   * Returns the process of the framework that the program came from, if that is available. The framework is optional
+   * here, so a failure to start it only gives a notice.
+   */
   async of(program: Program): Promise<FrameworkProcess | undefined> {
     const { python, scope, notify } = this.lookup;
     const framework = frameworkOf(program);

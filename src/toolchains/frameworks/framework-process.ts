@@ -20,7 +20,7 @@ export interface FrameworkCall {
 
 /** The framework's part of `repro.py`. */
 export interface PythonSource {
-  /** Imports, and a function `reference(*inputs)` that returns a list of arrays. */
+  /** Python code with the imports and a function `reference(*inputs)` that returns a list of arrays. */
   readonly source: string;
   /** An expression for each input. */
   readonly inputs: readonly string[];
@@ -49,7 +49,7 @@ export class FrameworkProcess {
     this.server = new FrameworkServer(framework, python, scope);
   }
 
-  /** Starts the process, unless it has been started before. */
+  /** Returns the framework's version. The first call starts the process. */
   version(): Promise<string> {
     return this.server.version();
   }

@@ -13,7 +13,7 @@ export interface RequestLimits {
   readonly signal?: AbortSignal;
 }
 
-/** A line from the process, or else why there is none. */
+/** A line from the process, or the reason why the process gave none. */
 type Answer =
   | { readonly line: string; readonly trouble?: undefined }
   | { readonly line?: undefined; readonly trouble: string; readonly wasKilled: boolean };
@@ -47,7 +47,10 @@ export class FrameworkServer {
     }));
   }
 
-  /** A request that is cancelled runs to its end, which is quicker than a restart. */
+  /**
+   * Sends a request and waits for the answer. A cancelled request still runs to its end, because that is quicker than
+   * restarting Python.
+   */
   async ask(request: string, limits: RequestLimits): Promise<Answer> {
     const answer = await againIfKilled(async () => {
       const { server, greeting } = this.start(limits);

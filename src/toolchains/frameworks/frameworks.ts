@@ -2,18 +2,18 @@ import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Program } from "../../mlir-edit/ir/ir.ts";
 import { kindOf } from "../../mlir-edit/ir/traits.ts";
 
-/** A framework that models come from. Its code is `python/frameworks/in_NAME.py`. */
+/** A framework that models come from. The Python code for each is in `python/frameworks/in_NAME.py`. */
 export interface Framework {
   /** The value of `--against`. */
   readonly name: string;
   readonly title: string;
-  /** The ops that show a program to be its own. */
+  /** Matches the ops that show that a program came from this framework. */
   readonly ops: RegExp;
-  /** The packages that it needs. Python imports each by the same name. */
+  /** The packages that the framework needs. Python imports each under the same name. */
   readonly packages: readonly string[];
-  /** What installing those takes. */
+  /** The approximate size of those packages once installed. */
   readonly megabytes: number;
-  /** How to export a model so that its ops say where they came from. */
+  /** Advice on how to export a model so that its ops keep their source locations. */
   readonly keepingLocations: string;
 }
 

@@ -6,7 +6,7 @@ import type { PhaseFacts, Toolchain } from "../toolchain.ts";
 import { DEFAULT_TARGETS, onOtherGpus, targetOf } from "./targets.ts";
 import { workaroundFlags } from "./workarounds.ts";
 
-/** What `--compile-to` and `--compile-from` take, in order. */
+/** The phases that `--compile-to` and `--compile-from` accept, in the order in which they run. */
 const PHASES = [
   "input",
   "abi",
@@ -29,7 +29,10 @@ const stopAfter = (phase: Phase): Flag => flag("compile-to", phase);
 
 const usesHostCpu = (flags: readonly Flag[]): boolean => flags.some(({ value }) => value === "host");
 
-/** The compiler writes a file after each phase that it completes. The files also say what `host` stands for. */
+/**
+ * Finds the failing phase from a dump, in which the compiler writes a file after each phase that it completes. The
+ * files also say which CPU `host` stands for.
+ */
 async function readPhaseDump(folder: string, flags: readonly Flag[]): Promise<PhaseFacts> {
   const names = await readdir(folder);
   const files = PHASES.map((phase) => names.find((name) => name.endsWith(`.${phase}.mlir`)));
@@ -57,7 +60,7 @@ export const ireeCompile: Toolchain = {
   relatedTargets: onOtherGpus,
   workarounds: workaroundFlags,
   otherTargets(flags) {
-    // A program that is partly compiled already names its target.
+    // A partly compiled program already names its target, so it cannot be compiled for another.
     if (hasAny(flags, "compile-from", "compile-mode")) return [];
     return [...new Set(["vmvx", ...DEFAULT_TARGETS])].filter((target) => target !== targetOf(flags));
   },
@@ -65,7 +68,7 @@ export const ireeCompile: Toolchain = {
     if (hasAny(flags, "compile-to", "compile-mode")) return [[]];
     if (inTranslation) return [[stopAfter("executable-targets")]];
     if (inCodegen) return [[]];
-    // Each comes before a costly phase. A finer choice would miss a failure that moves by a pass or two.
+    // Each of these stops comes before a costly phase. Finer stops would miss a failure that moves by a pass or two.
     return [[stopAfter("input")], [stopAfter("stream")], [stopAfter("executable-targets")], []];
   },
   beforeCodegen: (flags) =>

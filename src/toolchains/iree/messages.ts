@@ -1,4 +1,4 @@
-/** What IREE's own messages mean. */
+/** Recognises IREE's own error messages. */
 
 /** Matches the errors that only say that an earlier one has happened. */
 export const IREE_FOLLOW_ON = new RegExp(
@@ -30,7 +30,7 @@ const NO_DEVICE = /creating (driver for )?device|no driver '|HAL device `\w+` no
 export const lacksDevice = (failure?: { stage: string; details: string }): boolean =>
   failure?.stage === "run" && NO_DEVICE.test(failure.details);
 
-/** How the runtime says that the fault is in the run command, and what to do about it. */
+/** Each entry matches a runtime error that is the fault of the run command, and gives the advice for it. */
 export const BAD_RUN: readonly (readonly [RegExp, string])[] = [
   [
     /no function `|looking up function|function= ?flag|no exported functions/i,

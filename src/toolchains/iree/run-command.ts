@@ -12,7 +12,7 @@ import { countOf, isFloating, TensorError, UNTYPED, widthOf, type Tensor } from 
 import { inlineText, parseType, parseValues, typeText } from "../../tensors/text.ts";
 import { takeVariables } from "../command.ts";
 
-/** An `iree-run-module` line, taken apart. */
+/** A parsed `iree-run-module` command. */
 export interface RunCommand {
   readonly program: string;
   readonly env: Variables;
@@ -27,7 +27,10 @@ export interface RunCommand {
 
 const MAX_FLAGFILE_DEPTH = 16;
 const THRESHOLDS = { f16: 1e-3, bf16: 1e-2, f32: 1e-4, f64: 1e-4 };
-/** Null, storage for a result, types of under a byte, and 8-bit floats that are written as numbers. */
+/**
+ * Matches the inputs that are passed on without being parsed: null, storage for a result, types narrower than a byte,
+ * and 8-bit floats that are written as numbers.
+ */
 const OPAQUE_INPUT = /^\((null|ignored)\)$|^&|^x?(\d+x)*(([su]?i[2-7]|f[46]E\w+)\b|f8E\w+=[^@+])/;
 
 export function parseRunCommand(line: string, option: string, cwd: string): RunCommand {
@@ -36,7 +39,7 @@ export function parseRunCommand(line: string, option: string, cwd: string): RunC
   const env = takeVariables(words);
   const program = words[0]?.startsWith("-") ? "iree-run-module" : (words.shift() ?? "iree-run-module");
   const flags = expandFlagfiles(parseFlags(words), cwd, cwd, 0);
-  // Modules before the last are its dependencies.
+  // The last `--module` is the compiled program. Any modules before it are its dependencies.
   const compiled = flags.findLast(({ name }) => name === "module");
   const isSetting = (each: Flag): boolean =>
     each !== compiled && !/^(expected_.*|output_max_element_count|)$/.test(each.name);
@@ -68,7 +71,10 @@ function toleranceIn(flags: readonly Flag[]): Tolerance {
   };
 }
 
-/** Files named in a flag file are looked for where the command runs, as the runtime does, and then beside it. */
+/**
+ * Replaces each `--flagfile` with the flags in it. A file that those flags name is looked for first in the working
+ * folder, as the runtime does, and then beside the flag file.
+ */
 function expandFlagfiles(flags: readonly Flag[], cwd: string, flagfileFolder: string, depth: number): Flag[] {
   return flags.flatMap((each) => {
     if (each.name !== "flagfile") {
@@ -84,7 +90,7 @@ function expandFlagfiles(flags: readonly Flag[], cwd: string, flagfileFolder: st
   });
 }
 
-/** One flag to a line, without the quotes around its value. */
+/** Reads a flag file, which has one flag per line, and removes the quotes around each value. */
 export const readFlagfile = (path: string): string[] =>
   decodeText(readFileSync(path))
     .split("\n")
@@ -99,7 +105,7 @@ function readTensors(name: string, values: readonly string[], cwd: string): (Ten
     return readFileSync(resolve(cwd, file));
   };
 
-  // `@` starts a file from its beginning, `+` goes on in it, and `*` takes all that is left.
+  // Before a file's name, `@` reads from the start, `+` reads the next array, and `*` reads all remaining arrays.
   function tensorsIn(value: string): (Tensor | undefined)[] {
     if (name === "input" && OPAQUE_INPUT.test(value)) {
       const [, verbatim = value, file] = /^([^=]*=@)(.*)$/s.exec(value) ?? [];
@@ -168,7 +174,8 @@ export function tensorFlags(
     if (verbatim?.endsWith("@") === false) return verbatim;
     const inline = stem === "input" || tensor.isScalar ? inlineText(tensor) : undefined;
     if (inline !== undefined) return inline;
-    // The runner reads a .npy of integers as signed, and then finds them unequal to a signless result.
+    // Expected integers go in a raw file. The runner would read a .npy of integers as signed, and then find them
+    // unequal to a signless result.
     const isNpy = fitsNpy(tensor.element) && (stem === "input" || isFloating(tensor.element));
     const file = `${folder}${stem}-${i}.${isNpy ? "npy" : "bin"}`;
     files.set(file, isNpy ? writeNpy(tensor) : tensor.data);
@@ -177,7 +184,7 @@ export function tensorFlags(
   return { values, files };
 }
 
-/** The element types that the compiler replaces in a function's signature. */
+/** Maps each element type that the compiler replaces in a function's signature to its replacement. */
 export function narrowedTypes(flags: readonly Flag[]): Map<string, string> {
   const narrowed = new Map([["f64", "f32"]]);
   for (const { name, value } of flags) {

@@ -14,7 +14,7 @@ const withDevice = (flags: readonly Flag[], device: string): Flag[] => [
 
 const ireeRunModule: Toolchain = {
   stageKind: "run",
-  // The module comes after those that it depends on, which are among the flags.
+  // The compiled module must come after the modules that it depends on, which are among the flags.
   argumentsFor: (flags, input = "-") =>
     wordsOf([
       ...flags.filter((each) => !describesCall(each)),
@@ -40,7 +40,7 @@ export async function withRunStage(
   lookup: ToolLookup,
 ): Promise<Pipeline> {
   const compiler = lastStageOf(compiling);
-  // A module runs only on the runtime of its own release.
+  // The runner beside the compiler is preferred, because a module runs only on the runtime of its own release.
   const sibling = program.includes("/") ? undefined : await siblingOf(compiler.tool, program);
   const tool = { ...(sibling ?? (await findTool(program, lookup))), env };
   const [given, suited] = [valueOf(flags, "device"), deviceFor(targetOf(compiler.flags))];

@@ -31,7 +31,7 @@ export function targetOf(flags: readonly Flag[]): string | undefined {
   return [...backends, ...implied].join(",") || undefined;
 }
 
-/** This spelling works in every release. */
+/** Replaces the target in the flags. `--iree-hal-target-backends` is used because it works in every release. */
 export const withTarget = (flags: readonly Flag[], target: string): Flag[] => [
   flag(BACKENDS, target),
   ...withoutFlags(flags, ...TARGET_FLAGS),
@@ -41,13 +41,13 @@ export const withTarget = (flags: readonly Flag[], target: string): Flag[] => [
 export const deviceFor = (target: string | undefined): string =>
   DEVICE_OF_BACKEND[target ?? ""] ?? "local-task";
 
-/** One common device of each maker, and the flags that name it. The one for AMD has been renamed. */
+/** The flags that select one common GPU of each vendor. AMD has two, because its flag was renamed between releases. */
 const GPUS: Readonly<Record<string, readonly Flag[]>> = {
   cuda: [flag("iree-cuda-target", "sm_80")],
   rocm: [flag("iree-rocm-target", "gfx942"), flag("iree-hip-target", "gfx942")],
 };
 
-/** The same flags for each other GPU, if they are for one. */
+/** If the flags target a GPU, returns a variant of them for each other GPU in `GPUS` that the compiler supports. */
 export function onOtherGpus(flags: readonly Flag[], options: readonly OptionHelp[]): Flag[][] {
   const own = targetOf(flags) ?? "";
   const isKnown = ({ name }: Flag): boolean => options.some((option) => option.name === name);

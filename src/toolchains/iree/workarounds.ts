@@ -1,10 +1,13 @@
-/** Which of iree-compile's flags may get a program past a failure. */
+/** Chooses the flags of iree-compile that may work around a failure. */
 import { flag } from "../../system/flags.ts";
 import type { OptionHelp } from "../help.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { targetOf } from "./targets.ts";
 
-/** These print, dump or measure, change what the program or the output is, or would only hide the failure. */
+/**
+ * Matches flags that are not workarounds. A matching flag prints, dumps or measures, changes what the program or the
+ * output is, or would only hide the failure.
+ */
 const NO_REMEDY =
   /dump|print|debug|trace|benchmark|instrument|annotate|list-|verbose|remark|test|sanitize|strip|elide|export|import|splat|output-format|execution-model|input-type|link-static|keep-linker|statistics|plugin|parameter|-c-module|memoiz|polyglot/;
 
@@ -23,10 +26,10 @@ const BACKEND_FLAGS: Readonly<Record<string, RegExp>> = {
   rocm: /rocm|hip|llvmgpu|codegen-gpu/,
 };
 
-/** These change much of what follows, so they help with failures anywhere. */
+/** Matches flags that change much of the later compilation, and so can help with a failure in any pass. */
 const FAR_REACHING =
   /^iree-opt-(level|data-tiling|const-e\w+)|aggressive-fusion|input-demote|ukernels$|generalize/;
-/** They are tried after this many of the flags that are nearest to the failure. */
+/** The far-reaching flags are tried after this many of the flags that are most closely related to the failure. */
 const NEAREST = 5;
 
 export const workaroundFlags: NonNullable<Toolchain["workarounds"]> = (flags, options, clues) => {
@@ -37,7 +40,7 @@ export const workaroundFlags: NonNullable<Toolchain["workarounds"]> = (flags, op
     ({ name }) => name.startsWith("iree-") && !NO_REMEDY.test(name) && !isOfOtherBackend(name),
   );
   const wanted = stemsOf(clues);
-  // A word that few flags have says more than one that many have.
+  // A word that few flags contain is a stronger clue than one that many contain, so it weighs more.
   const stems = usable.map(({ name, description }) => stemsOf(`${name} ${description}`));
   const rarity = new Map(
     [...wanted].map((stem) => [stem, 1 / stems.filter((each) => each.has(stem)).length]),
@@ -60,7 +63,7 @@ export const workaroundFlags: NonNullable<Toolchain["workarounds"]> = (flags, op
   );
 };
 
-/** The help does not say what the default is, so every value is tried. */
+/** Returns the values to try for an option. The help does not give the default, so no value can be skipped. */
 function settingsOf({ name, type, values }: OptionHelp): string[] {
   if (type === undefined) return ["false", "true"];
   if (type === "optimization level") return ["O0", "O2", "O3"];
@@ -68,5 +71,5 @@ function settingsOf({ name, type, values }: OptionHelp): string[] {
   return name.endsWith("ukernels") ? ["none", "all"] : values;
 }
 
-/** The first letters of each word, so that "linker" finds "link". */
+/** Returns the first four letters of each word, so that "linker" matches "link". */
 const stemsOf = (text: string): Set<string> => new Set(text.toLowerCase().match(/(?<![a-z])[a-z]{4}/g));
