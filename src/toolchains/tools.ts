@@ -37,7 +37,7 @@ export async function findTool(program: string, lookup: ToolLookup): Promise<Too
   if (isIree) return findIn(DEFAULT_RELEASE, program, lookup);
   const problem = program.includes("/") ? "does not exist or is not executable" : "is not on PATH";
   throw new UsageError(
-    `The program ${program} ${problem}. Correct it, or write plain iree-compile to have IREE installed.`,
+    `The program ${program} ${problem}. Correct it${program.includes("iree") ? ", or write plain iree-compile to have IREE installed" : ""}.`,
   );
 }
 
