@@ -18,7 +18,7 @@ import { beforeDeadline } from "./system/scope.ts";
 import { clip } from "./system/text.ts";
 import { REPRO_FILE } from "./verify/recipe.ts";
 
-/** The steps that take one finding to a finished folder. They resolve to whether they all ran to their end. */
+/** The steps take one finding to a finished folder. The promise resolves to whether every step ran to its end. */
 export type Steps = (
   job: Job,
   session: Session,
@@ -27,7 +27,10 @@ export type Steps = (
   hooks: ReductionHooks,
 ) => Promise<boolean>;
 
-/** Gives each finding a folder, and takes it through the steps. The command line, the library and a batch all use it. */
+/**
+ * The driver gives each finding a folder, and takes it through the steps. The command line, the library and a batch all
+ * use it.
+ */
 export class Driver implements FindingSink {
   private readonly folders = new Map<Finding, FailureFolder>();
   private readonly sideFindings = new SideFindings();
@@ -65,7 +68,7 @@ export class Driver implements FindingSink {
 
   async addInput({ input, failures, targets }: Observation): Promise<void> {
     const { runner, hasEarlierResults } = this.session;
-    // If no call has been made so far, then the journal has answered everything.
+    // If no tool has been started so far, then the journal has had the outcome of every test.
     this.canReplay = runner.calls === 0 || !hasEarlierResults;
     const wanted = failures.filter(({ failure }) => !failure.isUnmatched);
     await this.store.settle(targets, new Map(wanted.map((finding, i) => [folderName(i, finding), finding])));
@@ -77,7 +80,7 @@ export class Driver implements FindingSink {
     await this.folders.get(finding)?.addSites(sites, targets);
   }
 
-  /** The record of a finding's reproducer, if one has been saved. */
+  /** Returns the record of a finding's reproducer, if one has been saved. */
   summaryOf(finding: Finding): FailureSummary | undefined {
     return this.store.summaryOf(this.folders.get(finding)?.dir ?? "");
   }
@@ -90,7 +93,9 @@ export class Driver implements FindingSink {
     return summary;
   }
 
-  /** The findings are worked on at the same time, each with an even share of the jobs. */
+  /**
+   * Takes the findings through the steps in parallel. Each unfinished finding gets an even share of the parallel jobs.
+   */
   private async reduce(findings: readonly Finding[], input: LoadedInput): Promise<void> {
     const { job, session, folders, sideFindings } = this;
     const { scope, runner } = session;

@@ -1,4 +1,7 @@
-/** The entry of the library and of the main command. A script may hold one failing compile, or a batch of them. */
+/**
+ * This module is the entry point of the library and of the main command. A script with one failing compile gives a
+ * single reduction, and a script with several gives a batch.
+ */
 import { basename, resolve } from "node:path";
 import { LimitError } from "./mlir-edit/syntax/limits.ts";
 import { isBatchSummary, type BatchSummary } from "./result/batch-summary.ts";
@@ -20,7 +23,10 @@ export interface ShrinkResult {
   /** The result folder's absolute path. */
   readonly folder: string;
   readonly summary: Summary;
-  /** Present if a script had several failing compiles, which were run as a batch. `summary.failures` are its bugs. */
+  /**
+   * This is set if a script had several failing compiles, which were run as a batch. `summary.failures` then holds the
+   * batch's bugs.
+   */
   readonly batch?: BatchSummary;
 }
 
@@ -80,12 +86,16 @@ async function compilesOfScript(
   }
   const capture = await captureCompiles(options, compileStoreIn(folder), scope);
   await storeCapture(folder, options, capture);
-  // Earlier releases caught fewer of a compile's flags and none of its variables, and their runs must still resume.
+  // Earlier releases captured fewer of a compile's flags and none of its environment variables. Their stored command is
+  // forgotten, so that their runs can still resume.
   if (!hasMarks(folder)) await forgetCommand(folder);
   return capture.compiles;
 }
 
-/** Repeating a finished run asks whether the script still fails, so only a run that has more to do skips the script. */
+/**
+ * Returns whether the run in the folder has more to do, in which case the script need not be run again. A user who
+ * repeats a finished run wants to know whether the script still fails.
+ */
 async function goesOnWithRun({ all, explain }: ShrinkOptions, folder: string): Promise<boolean> {
   const summary = await summaryIn(folder);
   if (!summary?.complete) return true;

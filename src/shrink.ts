@@ -1,4 +1,4 @@
-/** The steps of a run: prepare, find, and then for each finding reduce, verify and render. */
+/** A run has these steps: prepare the job, find the failures, and then reduce, verify and render each of them. */
 
 import { Driver, type Steps } from "./driver.ts";
 import { explainFailures } from "./explain/explain.ts";
@@ -25,12 +25,12 @@ export async function shrinkProgram(
   const session = await openSession(job, scope, options);
   const store = await ResultStore.open(job, session);
   const driver = new Driver(job, session, store, shrinkFinding);
-  // A reproducer that is written again would otherwise lose its explanation.
+  // An earlier explanation is made again by default, because rewriting a reproducer would otherwise lose it.
   const explains = options.explain ?? store.isExplained;
   await saveOrigin(session.folder, job, options);
 
   const found = await findFailures(job, session, driver).catch(async (error: unknown) => {
-    // The input passes or is refused, so what its pieces have shown is not the model's failure.
+    // The input passes or is refused, so any failures of its pieces are not failures of the model.
     if (error instanceof NothingFailsError || error instanceof UsageError) await store.discardPieces();
     throw error;
   });

@@ -1,4 +1,7 @@
-/** Tries the reproducers of a baseline with today's compiler. A baseline is a file, so its commands are not the user's. */
+/**
+ * This module tries the reproducers of a baseline with the current compiler. A baseline is a file, so its commands are
+ * not trusted as the user's own.
+ */
 import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { replay, type Replay } from "../explain/replay.ts";
@@ -46,12 +49,12 @@ export async function trustBaseline(
     const found = {
       source: `The command of the baseline's bug ${bug.id}`,
       program: join(folder, REPRO_FILE),
-      // A run only feeds the stored inputs, so those need no consent where the jobs are run too.
+      // The flags that only pass stored inputs to a run need no consent if the batch's own jobs run programs too.
       commands: runs ? settingsOf(commands) : allCommands({ ...commands, reference: [] }),
       own,
     };
     if (!isTrusted) await requireTrust(found, consent, lookup);
-    // A bug whose stored commands say no more than the user's own commands is the user's own from now on.
+    // If a bug's stored commands have nothing beyond the user's own commands, the bug is marked as the user's own.
     const flagsOf = (each: StoredCommands): unknown => allCommands(each).map(({ flags }) => flags);
     const isAsStored = stored.reference.length === 0 && isDeepStrictEqual(flagsOf(stored), flagsOf(commands));
     trusted.push({
@@ -81,7 +84,7 @@ export async function replayBaselineBug(
   return { fares: "not comparable", calls: 0 };
 }
 
-/** The commands that a job runs, with absolute paths. A job whose commands cannot be read has none. */
+/** Returns the commands that a job runs, with absolute paths. The list is empty if they cannot be parsed. */
 function commandsOfJob({ command = ["iree-compile"], run, against, cwd }: BatchJob): Command[] {
   try {
     const chains = parseCommandLine(command, cwd);

@@ -10,13 +10,13 @@ import { REPRO_FILE } from "../verify/recipe.ts";
 import { isKnownAs, type JobFailure } from "./grouping.ts";
 import type { BatchSummary, Bug } from "../result/batch-summary.ts";
 
-/** A bug, and the folder that has its files, if any has. */
+/** A stored bug is a bug together with the folder that has its files, if there is such a folder. */
 export interface StoredBug {
   readonly bug: Bug;
   readonly folder?: string;
-  /** Absent if its folder is missing or damaged. */
+  /** The reproducer's commands. They are absent if the bug's folder is missing or damaged. */
   readonly commands?: StoredCommands;
-  /** Whether its commands are known to be the user's own. */
+  /** Whether the bug's commands are known to be the user's own. */
   readonly isTrusted?: boolean;
 }
 
@@ -39,21 +39,24 @@ export interface MatchedBug extends StoredBug {
   readonly failures: readonly JobFailure[];
 }
 
-/** Assigns this batch's failures to the baseline's bugs. `replays` says how each bug's reproducer does now. */
+/**
+ * Assigns this batch's failures to the baseline's bugs. `replays` says what each bug's reproducer does with the current
+ * compiler.
+ */
 export function compareWithBaseline(
   stored: readonly StoredBug[],
   replays: readonly Replay[],
   failures: readonly JobFailure[],
   triedJobs: ReadonlySet<string>,
 ): { known: MatchedBug[]; fixed: Bug[]; unknown: JobFailure[] } {
-  // A stored stack is of another build, so only that of the replay can be compared with today's.
+  // A stored stack comes from another build, so only the replay's stack can be compared with this batch's stacks.
   const baseline = stored.map((each, i) => ({ ...each, bug: { ...each.bug, frames: replays[i]?.frames } }));
   const live = baseline.filter((_, i) => replays[i]?.fares !== "passes");
   const byBug = indexBy(failures, (failure) => {
     const fitting = live.filter(({ bug }) => isKnownAs(bug, failure));
     return [fitting.find(({ bug }) => bug.jobs.includes(failure.job.name)) ?? fitting[0]];
   });
-  // Without a reproducer to go by, a bug is fixed once the jobs that it blocked no longer show it.
+  // If a replay is not comparable, its bug counts as fixed when a job that it blocked was tried and no job shows it.
   const fixed = baseline.filter((each, i) =>
     replays[i]?.fares === "not comparable"
       ? !byBug.has(each) && each.bug.jobs.some((name) => triedJobs.has(name))

@@ -18,7 +18,7 @@ import { taskId, triageAll, triageTaskOf, type Triaged } from "./triage.ts";
 export interface BatchConfig {
   readonly jobs: readonly BatchJob[];
   readonly baseline?: readonly StoredBug[];
-  /** Holds a folder for each job. */
+  /** The folder that holds a subfolder for each job. */
   readonly workFolder: string;
   readonly trust?: boolean;
   readonly budgetSeconds: number;
@@ -30,7 +30,7 @@ export interface BatchConfig {
 /** Trying the jobs may take this share of the budget, so that some is left to reduce them. */
 const TRIAGE_SHARE = 0.6;
 
-/** Tries every job, sets aside what the baseline knows, then reduces one job of each group. */
+/** Tries every job, sets aside the failures that the baseline knows, and then reduces one job of each group. */
 export async function runBatch(
   config: BatchConfig,
 ): Promise<{ summary: Omit<BatchSummary, "failures">; bugs: StoredBug[] }> {
@@ -129,7 +129,7 @@ async function reduceGroups(
   return { bugs: [...bugs, ...rest.bugs], complete };
 }
 
-/** The task that reduces these failures, which are all of one job. */
+/** Makes the task that reduces these failures, which must all belong to one job. */
 function reductionTaskOf(failures: readonly JobFailure[]): Task[] {
   const identities = failures.map(({ symptom }) => symptom.identity).sort();
   return failures

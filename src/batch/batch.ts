@@ -25,11 +25,11 @@ import type { BatchSummary } from "../result/batch-summary.ts";
 import { perform } from "./task.ts";
 
 export interface BatchOptions extends ShrinkOptions {
-  /** Files, folders, globs and manifests. */
+  /** The files, folders, globs and manifests in which to find the jobs. */
   readonly sources: readonly string[];
   readonly jobBudgetSeconds?: number;
   readonly baseline?: string;
-  /** From 1. */
+  /** The shard of the batch to run. `index` counts from 1. */
   readonly shard?: { readonly index: number; readonly count: number };
   readonly queue?: string;
   readonly notify: Notify;
@@ -49,7 +49,7 @@ export function batch(options: BatchOptions): Promise<BatchResult> {
   });
 }
 
-/** Groups the compiles of one script as the jobs of a batch. */
+/** Runs the compiles of one script as the jobs of a batch. */
 export function batchOfCompiles(
   compiles: readonly Compile[],
   options: Omit<BatchOptions, "sources">,
@@ -59,7 +59,7 @@ export function batchOfCompiles(
   return batchOf(numbered(compiles.map((compile) => ({ ...defaults, ...compile }))), options, scope);
 }
 
-/** `everyJob` has the jobs of all shards. */
+/** Runs a batch. `everyJob` has the jobs of all shards, and only those of the chosen shard are run. */
 async function batchOf(
   everyJob: readonly BatchJob[],
   options: Omit<BatchOptions, "sources">,
@@ -102,7 +102,10 @@ async function batchOf(
   return { folder, summary: { ...published, failures: explained.failures as BatchSummary["failures"] } };
 }
 
-/** The folder's fingerprint is constant, because each task has an id of its own. So one folder serves many batches. */
+/**
+ * Locks a batch's result folder. One folder can serve many batches: its fingerprint is constant, because each task has
+ * an id of its own.
+ */
 export async function openBatchFolder(path: string, scope: Scope, notify: Notify): Promise<string> {
   const folder = resolve(path);
   await lockResultFolder(folder, { "kind of run": "batch" }, scope);
@@ -110,7 +113,10 @@ export async function openBatchFolder(path: string, scope: Scope, notify: Notify
   return folder;
 }
 
-/** A suite's folder may have been downloaded, so a command that was read from its logs falls under the rule for files. */
+/**
+ * A suite's folder may have been downloaded, so a command from its logs needs the same consent as any other command
+ * that comes from a file.
+ */
 async function trustLoggedCommand(job: BatchJob, consent: Consent, lookup: ToolLookup): Promise<void> {
   if (!job.isCommandFromLog || !job.command) return;
   const commands = parseCommandLine(job.command, job.cwd).flatMap(commandsIn);
@@ -140,7 +146,7 @@ export function defaultsOf(options: Omit<BatchOptions, "sources">): Defaults {
   };
 }
 
-/** The tasks share one pool, so that together they stay within the cores and the memory. */
+/** Runs tasks in this process. The tasks share one pool, so that together they stay within the cores and the memory. */
 function inThisProcess({
   jobs = availableCores(),
   signal,

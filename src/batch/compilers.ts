@@ -6,13 +6,13 @@ import type { BatchJob } from "./job.ts";
 interface Compiler {
   readonly tool: Tool;
   readonly version: string;
-  /** Changes with a rebuild that the version does not show. */
+  /** The stamp of the tool's files. It changes when the tool is rebuilt, even if the version stays the same. */
   readonly stamp: string;
 }
 
 export type CompilerFinder = (job: Pick<BatchJob, "command" | "iree" | "cwd">) => Promise<Compiler>;
 
-/** It looks each compiler up once, for all the jobs that share it. */
+/** Returns a finder that looks each compiler up only once, however many jobs share it. */
 export function compilerFinder(context: InstallContext): CompilerFinder {
   const found = new Map<string, Promise<Compiler>>();
   return async ({ command = ["iree-compile"], iree, cwd }) => {

@@ -9,7 +9,10 @@ export interface Connection {
   readonly redis: Redis;
 }
 
-/** The packages are optional, because a batch on one machine needs neither. */
+/**
+ * Connects to the queue. Its packages are optional and imported on demand, because a batch on one machine needs
+ * neither.
+ */
 export async function connect(url: string, commandTimeout?: number): Promise<Connection> {
   if (!/^(rediss?|valkeys?):\/\//.test(url) || !URL.canParse(url))
     throw new UsageError("--queue takes a URL such as redis://host:6379.");
@@ -33,7 +36,7 @@ export async function connect(url: string, commandTimeout?: number): Promise<Con
     await redis.ping();
   } catch (error) {
     redis.disconnect();
-    // The URL may hold a password.
+    // Only the host is shown, because the URL may hold a password.
     throw new EnvironmentError(
       `Cannot reach the queue at ${new URL(url).host}: ${reason || messageOf(error)}`,
     );

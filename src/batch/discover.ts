@@ -11,7 +11,7 @@ import { suiteJobIn } from "./suites.ts";
 
 const MANIFEST = /\.(ya?ml|json)$/i;
 
-/** The jobs in files, folders, globs and manifests, sorted by name. */
+/** Finds the jobs in files, folders, globs and manifests, and returns them sorted by name. */
 export async function discover(sources: readonly string[], defaults: Defaults): Promise<BatchJob[]> {
   const { cwd } = defaults;
   const jobs: BatchJob[] = [];
@@ -37,7 +37,7 @@ export async function discover(sources: readonly string[], defaults: Defaults): 
   return numbered(jobs);
 }
 
-/** Without repeats, sorted, and each with a name of its own. */
+/** Removes duplicate jobs, numbers those that share a name so that every name is unique, and sorts them by name. */
 export function numbered(jobs: readonly BatchJob[]): BatchJob[] {
   const distinct = [...new Map(jobs.map((job) => [JSON.stringify(job), job])).values()];
   const counts = new Map<string, number>();
@@ -48,7 +48,10 @@ export function numbered(jobs: readonly BatchJob[]): BatchJob[] {
   return named.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-/** `above` has the real paths of the folders that lead here, so that a link back to one of them is not followed. */
+/**
+ * Finds the jobs at a path. `above` has the real paths of the folders that lead here, so that a symbolic link back to
+ * one of them is not followed.
+ */
 function jobsAt(path: string, root: string, defaults: Defaults, above: readonly string[] = []): BatchJob[] {
   const name = relative(root, path) || (path.split("/").at(-1) ?? path);
   if (!isDirectory(path)) return [{ ...defaults, name, input: path }];
@@ -58,7 +61,7 @@ function jobsAt(path: string, root: string, defaults: Defaults, above: readonly 
     const job = suiteJobIn(path, defaults);
     if (job) return [{ ...job, name }];
     const entries = readdirSync(path);
-    // Results hold reproducers, which are not the suite's models.
+    // A result folder is skipped, because its reproducers are not models of the suite.
     if (entries.includes(STATE_FOLDER)) return [];
     const wanted = entries.filter(
       (entry) => !entry.startsWith(".") && (PROGRAM_FILE.test(entry) || isDirectory(join(path, entry))),

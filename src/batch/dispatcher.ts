@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { areUnchanged, writeAtomically } from "../system/files.ts";
 import type { Task, TaskResult } from "./task.ts";
 
-/** Where tasks are done: in this process, or by workers. */
+/** A task runner performs tasks, either in this process or through workers. */
 export interface TaskRunner {
   /** How many tasks the runner can take at once. */
   slots(): Promise<number>;
@@ -14,14 +14,20 @@ export interface TaskRunner {
 
 const RECOUNT_MS = 1000;
 
-/** Hands out tasks in order, shares the time among them, and remembers what is done so that a killed batch resumes. */
+/**
+ * The dispatcher hands out tasks in order and shares the time among them. It stores finished results, so that a batch
+ * can resume after it was killed.
+ */
 export class Dispatcher {
   calls = 0;
   reductions = 0;
 
   constructor(private readonly taskRunner: TaskRunner) {}
 
-  /** Each task gets an even share of the time until `deadline`, so what the quick ones leave goes to the later ones. */
+  /**
+   * Runs the tasks. Each gets an even share of the time until `deadline`, so time that quick tasks leave unused goes to
+   * later ones.
+   */
   async runAll(
     tasks: readonly Task[],
     deadline: number,
@@ -70,7 +76,8 @@ export class Dispatcher {
       await mkdir(task.folder, { recursive: true });
       await writeAtomically(file, JSON.stringify(result));
     } else if (task.failures) {
-      // The failure may have been a one-off, so the next run asks again whether the job fails.
+      // The failure may have been a one-off, so the job's stored result is removed and the next run tries the job
+      // again.
       await rm(join(task.folder, `${basename(task.folder)}.json`), { force: true });
     }
     return result;

@@ -1,4 +1,7 @@
-/** Which failures of different jobs are one bug. Where that is in doubt they are reduced apart, and merged if the results agree. */
+/**
+ * This module decides which failures of different jobs are the same bug. Where that is in doubt, the failures are
+ * reduced separately, and merged if their reproducers agree.
+ */
 import { indexBy } from "../mlir-edit/ir/graph.ts";
 import { isSameFailure } from "../oracle/failure.ts";
 import { compareStacks } from "../oracle/kinds/crash.ts";
@@ -10,7 +13,7 @@ import type { BatchJob } from "./job.ts";
 import type { Bug } from "../result/batch-summary.ts";
 import type { Symptom, Task } from "./task.ts";
 
-/** One failure of one job, with the kinds of op in that job. */
+/** A job failure is one failure of one job, with the kinds of op in that job. */
 export interface JobFailure {
   readonly job: BatchJob;
   /** The task that tried the job. */
@@ -19,14 +22,20 @@ export interface JobFailure {
   readonly opKinds: readonly string[];
 }
 
-/** Wrong values, a hang or an error with no location could be any bug, however alike their messages are. */
+/**
+ * Returns whether a symptom could come from any bug, however alike the messages are. That is true of wrong values, a
+ * hang, and an error with no location.
+ */
 function isVague(symptom: Symptom): boolean {
   const { grouping } = rulesOf(symptom);
   if (grouping === "op") return symptom.blamed === undefined;
   return grouping === "stack" ? !symptom.hasStack : grouping !== "key";
 }
 
-/** Within each group, and among the groups, the job that fails soonest comes first. */
+/**
+ * Groups the failures that seem to be one bug. Within each group, and among the groups, the job that fails soonest
+ * comes first.
+ */
 export function groupsOf(failures: readonly JobFailure[]): JobFailure[][] {
   const cheapestFirst = failures.toSorted((a, b) => a.symptom.seconds - b.symptom.seconds);
   const keyOf = ({ symptom, job }: JobFailure): string =>
@@ -42,14 +51,17 @@ export const covers = ({ opKinds }: FailureSummary, failure: JobFailure): boolea
 export function isKnownAs(bug: Bug, failure: JobFailure): boolean {
   const { symptom, job } = failure;
   if (!isSameFailure(bug, symptom, "same-key")) return false;
-  // A crash whose stack differs at all is reduced. If it is the known bug, it then gets that bug's id.
+  // A crash whose stack differs at all counts as unknown and is reduced. If it turns out to be the known bug, it gets
+  // that bug's id afterwards.
   if (symptom.hasStack && bug.frames?.length && compareStacks(bug.frames, symptom.frames) !== "same")
     return false;
   const pointsAtIt = symptom.blamed === undefined || bug.opKinds.includes(symptom.blamed);
   return bug.jobs.includes(job.name) || (!isVague(symptom) && pointsAtIt && covers(bug, failure));
 }
 
-/** The id of a new reproducer. Crashes on the same ops are told apart if their stacks have nothing in common. */
+/**
+ * Chooses the id of a new reproducer. Crashes on the same ops get different ids if their stacks have nothing in common.
+ */
 export function idAmong(others: readonly Bug[], failure: FailureSummary): string {
   const id = bugId(failure);
   if (!rulesOf(failure).hasStack) return id;

@@ -1,6 +1,8 @@
 import type { ShrinkOptions } from "../options.ts";
 
-/** One model of a batch. It is plain data, because it may travel through a queue. Paths are absolute. */
+/**
+ * A batch job is one model of a batch. It is plain data, because it may travel through a queue. Its paths are absolute.
+ */
 export interface BatchJob extends Omit<
   ShrinkOptions,
   "output" | "test" | "match" | "jobs" | "signal" | "onEvent" | "confirm" | "trust"
@@ -14,9 +16,9 @@ export interface BatchJob extends Omit<
   readonly isCommandFromLog?: true;
   /** The job is a compile that was seen to fail in a script. */
   readonly hasFailed?: boolean;
-  /** Why it cannot be tried. */
+  /** The reason why the job cannot be tried, if it cannot. */
   readonly fault?: string;
 }
 
-/** What the command line says for every job. A manifest or a suite's own files fill in the rest. */
+/** The defaults are what the command line sets for every job. A manifest or a suite's own files fill in the rest. */
 export type Defaults = Omit<BatchJob, "name" | "input" | "fault">;

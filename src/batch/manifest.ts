@@ -24,7 +24,10 @@ const {
   all,
 } = OPTIONS;
 
-/** A command may also be one string, and a regular expression is given as its source. */
+/**
+ * A manifest's settings are those of the options, except that a command may also be one string, and a regular
+ * expression is given as its source.
+ */
 const settings = {
   command: z.union([z.string(), OPTIONS.command]),
   ...{ targets, iree, run, against, againstRun },
@@ -43,7 +46,10 @@ const manifest = z.strictObject({
   jobs: z.array(z.preprocess((job) => (typeof job === "string" ? { input: job } : job), entry)).min(1),
 });
 
-/** Paths in a manifest are relative to it, and its jobs run there. A job's own settings win over the command line's. */
+/**
+ * Reads the jobs of a manifest. Paths are relative to the manifest's folder, and the jobs run there. A job's own
+ * settings take precedence over the command line's.
+ */
 export async function readManifest(path: string, given: Defaults): Promise<BatchJob[]> {
   let document: unknown;
   try {

@@ -28,7 +28,8 @@ export async function merge(
       .filter((bug) => bug.jobs.length > 0)
       .map(({ id }) => id),
   );
-  // A shard that has none of a bug's jobs cannot tell that it is fixed.
+  // A shard that has none of a bug's jobs cannot tell that the bug is fixed. A bug that another shard reports as fixed
+  // is therefore dropped, unless it still blocks a job.
   const stored = shards
     .flatMap(({ bugs }) => bugs)
     .filter(({ bug }) => blocking.has(bug.id) || !fixed.some(({ id }) => id === bug.id));

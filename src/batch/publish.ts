@@ -36,7 +36,7 @@ export async function publish(
   return summary;
 }
 
-/** What the user has put in the folder stays. */
+/** Copies a bug's files into its published folder. Files that the user has put in that folder are kept. */
 async function copyBug(source: string, folder: string): Promise<void> {
   await mkdir(folder, { recursive: true });
   for (const entry of await readdir(source, { withFileTypes: true })) {

@@ -6,12 +6,15 @@ import type { TaskRunner } from "./dispatcher.ts";
 import type { Task, TaskResult } from "./task.ts";
 
 const POLL_MS = 200;
-/** How long past its budget a task is waited for, to cover its final check and a worker's death. */
+/** A task is waited for this long past its budget, to allow for its final check and for a worker that dies. */
 const GRACE_SECONDS = 60;
-/** Long enough for the server to restart. */
+/** A request to the server times out after this long, which is enough for the server to restart. */
 const OUTAGE_SECONDS = 20;
 
-/** Only tasks and their results go through the queue. Models and reproducers stay in a folder that all machines share. */
+/**
+ * Runs tasks on workers. Only tasks and their results go through the queue. Models and reproducers stay in a folder
+ * that all machines share.
+ */
 export async function throughQueue(url: string, notify: Notify, signal: AbortSignal): Promise<TaskRunner> {
   const { bullmq, redis } = await connect(url, 1000 * OUTAGE_SECONDS);
   const queue = new bullmq.Queue<Task, TaskResult>(QUEUE_NAME, { connection: redis });
@@ -20,7 +23,7 @@ export async function throughQueue(url: string, notify: Notify, signal: AbortSig
     notify("Waiting for a worker. Start one with: mlir-shrink worker --queue URL");
 
   async function perform(task: Task): Promise<TaskResult> {
-    // With its own id, a task that a killed batch left in the queue is picked up and not added again.
+    // The queue's job id comes from the task, so a task that a killed batch left queued is not added a second time.
     const id = `task-${task.id}`;
     const giveUp = performance.now() + 1000 * ((task.budgetSeconds ?? Infinity) + GRACE_SECONDS);
     await queue.add("task", task, { jobId: id });
@@ -37,7 +40,10 @@ export async function throughQueue(url: string, notify: Notify, signal: AbortSig
     return { calls: 0, error: "no worker finished it within the budget" };
   }
 
-  /** While the server is gone, a request waits for its timeout. An interrupt must not wait with it. */
+  /**
+   * Awaits a request to the server. While the server is down a request waits for its timeout, but an interrupt ends the
+   * wait at once.
+   */
   async function ask<T>(request: Promise<T>): Promise<T> {
     await unlessAborted(Promise.allSettled([request]), signal);
     return request.catch((error: unknown) => {

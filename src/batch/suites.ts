@@ -1,4 +1,6 @@
-/** The folder layouts of test suites: one folder is one job, with its own flags, inputs and logs. */
+/**
+ * A suite recognises the folder layout of one test suite. Each folder is one job, with its own flags, inputs and logs.
+ */
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isDirectory, isFile } from "../system/files.ts";
@@ -9,15 +11,15 @@ import type { BatchJob, Defaults } from "./job.ts";
 
 type Suite = (folder: string, defaults: Defaults) => Omit<BatchJob, "name"> | undefined;
 
-/** The suite's flags after those of `--run`, which may name the runner and the device. */
+/** Appends the suite's flags to those of `--run`, which may name the runner and the device. */
 const runWith = ({ run }: Defaults, words: readonly string[]): string =>
   `${run === undefined || run === "auto" ? "" : run} ${quoteWords(words)}`.trim();
 
-/** The files that a flag names are in the job's folder, wherever that was when the flag was written. */
+/** Points a flag's file into the job's folder, because that folder may have moved since the flag was written. */
 const inFolder = (folder: string, word: string): string =>
   word.replace(/(?<==[@+])(?!\d+$)[^@]+$/, (path) => join(folder, basename(path)));
 
-/** iree-test-suites: `model.mlir` with `run_module_io_flags.txt`. */
+/** Recognises the layout of iree-test-suites, where a folder has `model.mlir` and `run_module_io_flags.txt`. */
 const onnxOps: Suite = (folder, defaults) => {
   const [input, flagfile] = [join(folder, "model.mlir"), join(folder, "run_module_io_flags.txt")];
   if (!isFile(input) || !isFile(flagfile)) return undefined;
@@ -28,7 +30,10 @@ const onnxOps: Suite = (folder, defaults) => {
 const SHARK_MODELS = ["model.modified.mlir", "model.torch.mlir", "model.torch_onnx.mlir"];
 const SHARK_TOLERANCE = 1e-3;
 
-/** SHARK-TestSuite: `test-run/MODEL`, with the command of each stage in `commands` and its errors in `detail`. */
+/**
+ * Recognises the layout of SHARK-TestSuite, where `test-run/MODEL` has the command of each stage in `commands` and its
+ * errors in `detail`.
+ */
 const sharkRun: Suite = (folder, defaults) => {
   if (!isFile(join(folder, "model.torch_onnx.mlir")) && !isDirectory(join(folder, "commands")))
     return undefined;
@@ -70,7 +75,7 @@ const sharkRun: Suite = (folder, defaults) => {
   };
 };
 
-/** Without the redirections that end the line. */
+/** Reads the words of a logged command, without the redirections at the end of the line. */
 function loggedCommand(path: string): string[] | undefined {
   const words = isFile(path) ? splitWords(decodeText(readFileSync(path)), path) : [];
   const end = words.findIndex((word) => /^\d?>/.test(word));

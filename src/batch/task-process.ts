@@ -1,4 +1,7 @@
-/** Does the task in a file for a worker, and leaves the result in its place. */
+/**
+ * A worker starts this script to perform one task. The script reads the task from a file, and overwrites the file with
+ * the result.
+ */
 import { readFile, writeFile } from "node:fs/promises";
 import { perform, type Task, type TaskResources } from "./task.ts";
 

@@ -1,4 +1,7 @@
-/** The two pieces of work that a batch hands out, to this process or to a worker. Both are plain data in and out. */
+/**
+ * A task is a unit of work that a batch hands to this process or to a worker: either trying a job, or reducing some of
+ * its failures. A task and its result are both plain data.
+ */
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Driver } from "../driver.ts";
@@ -40,7 +43,7 @@ export interface Task {
   readonly trust?: boolean;
 }
 
-/** One failure of one job. */
+/** A symptom describes one failure of one job. */
 export interface Symptom extends Pick<Failure, "stage" | "kind" | "key" | "message" | "symbols" | "frames"> {
   readonly identity: string;
   readonly targets: readonly string[];
@@ -54,12 +57,15 @@ export interface TaskResult {
   readonly calls: number;
   /** Why the task could not be done. */
   readonly error?: string;
-  /** The stamp of each of the user's files that a tool has read. The result holds only while these do. */
+  /** The stamp of each of the user's files that a tool has read. The result is valid only while no stamp changes. */
   readonly stamps?: Stamps;
   readonly symptoms?: readonly Symptom[];
   readonly opKinds?: readonly string[];
   readonly remainder?: Summary["remainder"];
-  /** For a reduction: the record of each failure by its identity, and the name of the result folder within the task's. */
+  /**
+   * The outcome of a reduction. `byIdentity` has the record of each failure, and `output` is the name of the result
+   * folder within the task's folder.
+   */
   readonly reproducers?: {
     readonly byIdentity: Readonly<Record<string, FailureSummary | undefined>>;
     readonly complete: boolean;
@@ -71,7 +77,7 @@ export interface TaskResources extends Pick<Consent, "confirm"> {
   readonly pool?: Pool;
   readonly jobs?: number;
   readonly signal?: AbortSignal;
-  /** Each attempt at a task has its own folder, in case a worker that was taken for dead is still writing. */
+  /** The number of this attempt. Each attempt has its own folder, in case a worker presumed dead is still writing. */
   readonly attempt?: number;
 }
 
@@ -143,7 +149,10 @@ async function reduceBlockers(
   return { reproducers: { byIdentity, complete, output: basename(session.folder) } };
 }
 
-/** One model can hide the same message several times, on different ops. */
+/**
+ * Identifies a blocker within its job. The kind of op can be part of the identity, because with `--all` a model can
+ * show the same message several times on different ops.
+ */
 const identityOfBlocker = ({ finding: { failure, part }, pattern }: Blocker): string =>
   identityOf(failure) +
   (part && pattern && rulesOf(failure).grouping !== "key" ? ` ${kindOf(pattern.anchor)}` : "");

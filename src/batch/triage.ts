@@ -13,7 +13,7 @@ import type { Dispatcher } from "./dispatcher.ts";
 import type { BatchJob } from "./job.ts";
 import type { Task, TaskResult } from "./task.ts";
 
-/** What came of trying one job. */
+/** The outcome of trying one job. */
 export interface Triaged {
   readonly task: Task;
   readonly result: TaskResult;
@@ -41,7 +41,10 @@ export async function triageAll(
   return triaged.sort((a, b) => (a.task.job.name < b.task.job.name ? -1 : 1));
 }
 
-/** The task that tries a job. Its id changes with the job, the compiler, and the files that the job or its model names. */
+/**
+ * Makes the task that tries a job. The task's id changes with the job, the compiler, and the files that the job or its
+ * model names.
+ */
 export async function triageTaskOf(
   job: BatchJob,
   findCompiler: CompilerFinder,
@@ -54,7 +57,8 @@ export async function triageTaskOf(
     const settings = { ...job, budgetSeconds: undefined };
     const idFor = (order?: string[]): string =>
       taskId(JSON.stringify(settings, order), version, stamp, ...files);
-    // Earlier releases did not sort the options. A job that one of them has started keeps its folder, and so its work.
+    // Earlier releases did not sort the options in the id. A job that one of them started keeps its id, so that the
+    // work in its folder is not lost.
     const id = isDirectory(join(workFolder, idFor())) ? idFor() : idFor(Object.keys(settings).sort());
     return { id, job, version, folder: join(workFolder, id) };
   } catch (error) {
@@ -69,11 +73,11 @@ export async function triageTaskOf(
 
 export const taskId = (...parts: string[]): string => hashOf(...parts).slice(0, 16);
 
-/** The files that a job's commands name, also through flag files and response files. */
+/** Returns the files that a job's commands name, including those named in flag files and response files. */
 function filesOf({ input, cwd, command = [], run = "", against = "", againstRun = "" }: BatchJob): string[] {
   const words = [
     ...splitWords(run, "--run"),
-    // The command may be one pasted line.
+    // The command may be a whole command line that was pasted as one word.
     ...(command.length === 1 ? splitWords(command.join(), "the command") : command).slice(1),
     ...splitWords(`${against} ${againstRun}`, "--against"),
   ];

@@ -16,7 +16,7 @@ export interface WorkerOptions {
   readonly queue: string;
   readonly iree?: string;
   readonly jobs?: number;
-  /** A task goes to another worker when this one has been silent for so long. */
+  /** A task goes to another worker if this worker has not renewed its lease for this many seconds. */
   readonly leaseSeconds: number;
   readonly notify: Notify;
   readonly signal: AbortSignal;
@@ -24,7 +24,7 @@ export interface WorkerOptions {
 
 /** How many workers may die on one task, or refuse it, before it counts as failed. */
 const MAX_HANDOVERS = 5;
-/** The path holds both from `dist/batch` and from `dist/bundle`. */
+/** This relative path is correct both from `dist/batch` and from `dist/bundle`. */
 const TASK_PROCESS = fileURLToPath(new URL("../batch/task-process.js", import.meta.url));
 
 /** Takes tasks one at a time until `signal` aborts. */
@@ -58,7 +58,7 @@ async function takeTasks(options: WorkerOptions, findCompiler: CompilerFinder): 
   notify("Waiting for tasks");
 
   if (!signal.aborted) await once(signal, "abort");
-  // The task in hand is not failed: its lease runs out, and another worker takes it.
+  // The current task is not marked as failed. Its lease runs out, and another worker takes it.
   await worker.close(true);
   redis.disconnect();
   worker.cancelAllJobs();
@@ -96,7 +96,10 @@ async function refusalOf(
   }
 }
 
-/** Parsing a large model blocks the event loop, which here must stay free to renew the lease. */
+/**
+ * Performs a task in a child process. Parsing a large model blocks the event loop, and the worker's own loop must stay
+ * free to renew the lease.
+ */
 function inChildProcess(task: Task, resources: TaskResources, signal?: AbortSignal): Promise<TaskResult> {
   return withScope({}, async ({ scratch }) => {
     const file = join(scratch.root, "task.json");

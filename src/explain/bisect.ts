@@ -1,19 +1,22 @@
 import type { Replay } from "./replay.ts";
 
 export interface Boundaries {
-  /** The oldest of the unbroken run of releases that fail. */
+  /** The oldest release in the unbroken sequence of releases that fail. */
   readonly firstFailing: string;
   /** The oldest later release that passes. */
   readonly firstFixed?: string;
 }
 
-/** `releases` are oldest first, and `known` among them fails. */
+/**
+ * Finds the releases in which a failure began and ended. `releases` is sorted oldest first, and includes `known`, which
+ * is known to fail.
+ */
 export async function bisect(
   releases: readonly string[],
   known: string,
   tryRelease: (release: string) => Promise<Replay["fares"]>,
 ): Promise<Boundaries> {
-  // The newest goes first, since most bugs are still there.
+  // The newest release is tried first, because most bugs have not been fixed yet.
   let firstFixed: string | undefined;
   for (let untried = releases.slice(releases.indexOf(known) + 1); untried.length > 0;) {
     const position = firstFixed === undefined ? untried.length - 1 : (untried.length - 1) >> 1;

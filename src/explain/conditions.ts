@@ -1,4 +1,4 @@
-/** Varies one thing at a time, and says which things the failure needs. */
+/** This module changes one property of a reproducer at a time, and reports which properties the failure needs. */
 import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import type { Program } from "../mlir-edit/ir/ir.ts";
 import { tensorType } from "../mlir-edit/ir/types.ts";
@@ -25,22 +25,22 @@ interface Tried {
 interface Varied {
   readonly variation: Variation;
   readonly tried: readonly Tried[];
-  /** A size that fails, where the one below it passes. */
+  /** A size that fails, while the next smaller size passes. */
   readonly threshold?: number;
 }
 
-/** A program that passes, and the one change that made it from the reproducer. */
+/** A twin is a program that passes and differs from the reproducer by one change. */
 export interface Twin {
   readonly change: string;
   readonly testCase: Case;
 }
 
-/** The twins are the nearest first. */
+/** Finds what the failure needs. The twins are sorted so that the one most like the reproducer comes first. */
 export async function findConditions(
   stored: OpenReproducer,
 ): Promise<{ conditions: string[]; twins: Twin[] }> {
   const { start, context, plan } = stored.config;
-  // Stored outputs say nothing about another program.
+  // The program cannot be varied if the reference is stored outputs, because they say nothing about another program.
   const canVary = isGeneric(start) && plan?.reference?.handlesAnyProgram !== false;
   const variations = canVary ? variationsOf(start.program, context) : [];
   const findings = await mapWithinTime(stored, SECONDS, variations, (each) => vary(stored, each));
@@ -94,7 +94,7 @@ async function vary(stored: OpenReproducer, variation: Variation): Promise<Varie
   };
 }
 
-/** Undefined if no way to make it gives a legal program that passes or shows the failure. */
+/** Tests a variant. Returns undefined if none of its programs is legal and either passes or shows the failure. */
 async function tryVariant(stored: OpenReproducer, { label, programs }: Variant): Promise<Tried | undefined> {
   const { config, session } = stored;
   const control = new FrameworkControl(config.frameworks, config, stored.folder);
@@ -110,7 +110,10 @@ async function tryVariant(stored: OpenReproducer, { label, programs }: Variant):
   return undefined;
 }
 
-/** The reproducer's data is repeated to fill other shapes, because the failure may need those values. */
+/**
+ * Makes a case with inputs that fit the changed program. The reproducer's data is repeated to fill other shapes,
+ * because the failure may need those values.
+ */
 function withFittingInputs({ start, plan }: OracleConfig, program: Program): Case | undefined {
   const testCase = { ...start, program };
   const entry = plan?.entry !== undefined && entryIn(program, plan.entry);
@@ -168,7 +171,7 @@ async function neededFlags(stored: OpenReproducer): Promise<string[]> {
   return needed.flat();
 }
 
-/** A failure at run time is not tried on GPUs that this machine may lack. */
+/** Tries the reproducer on other targets. A failure at run time is not tried on GPUs that the machine may lack. */
 async function otherTargets(stored: OpenReproducer): Promise<string[]> {
   const { config, options } = stored;
   const { pipeline, start, plan } = config;

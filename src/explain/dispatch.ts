@@ -17,7 +17,10 @@ import { compileForDump } from "./dump.ts";
 
 const MAX_EXECUTABLES = 16;
 
-/** The executable in which a reproducer fails, on its own, reduced and tested. Undefined if it fails in none. */
+/**
+ * Finds the executable in which a reproducer fails, and returns it as a reduced and tested program of its own. Returns
+ * undefined if no executable shows the failure.
+ */
 export async function failingDispatch(
   { passes, frameworks }: Settings,
   session: Session,
@@ -29,7 +32,7 @@ export async function failingDispatch(
   const { wanted, pipeline, printer } = config;
   const { dispatchDump, isEssential } = pipeline[0].toolchain;
   const flags = dispatchDump?.flagsForOne(best.flags);
-  // A crash does not say in which phase it is.
+  // A crash does not say in which phase it happened, so any crash may be in codegen.
   const mayBeInCodegen = wanted.stage === "compile" && (wanted.inCodegen ?? rulesOf(wanted).hasStack);
   if (!dispatchDump || !flags || !printer || !mayBeInCodegen) return undefined;
 

@@ -1,4 +1,4 @@
-/** `explain`: what sets a reproducer's failure off, in which pass, and how to get past it. */
+/** The `explain` command finds what triggers a reproducer's failure, which pass fails, and how to work around it. */
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { allStages, type Job } from "../input/job.ts";
@@ -40,7 +40,7 @@ export type ExplainOptions = Pick<
   readonly tools?: readonly Tool[];
 };
 
-/** `dir` is a result folder of any release, or one failure's folder in it. */
+/** Explains the failures in `dir`, which is a result folder written by any release, or one failure's folder in it. */
 export async function explainFolder(
   dir: string,
   given: ExplainOptions,
@@ -59,13 +59,13 @@ export async function explainStored(
   given: ExplainOptions,
   scope: Scope,
 ): Promise<Summary> {
-  // Each reproducer is run in its own folder.
+  // Paths are made absolute, because each reproducer is run in its own folder.
   const absolute = (path: string | undefined): string | undefined =>
     path && existsSync(path) ? resolve(path) : path;
   const options = { ...given, iree: absolute(given.iree), python: absolute(given.python) };
   const notices = noticesOf(options.onEvent);
   const lookup = { scope, cwd: root, iree: options.iree, notify: notices.notify };
-  // The result of a test script is not explained, so its command is never run.
+  // A failure that was found with a test script is not explained, so its command is never run and needs no consent.
   await requireTrustInResult(
     root,
     failures.filter((failure) => !usesTestScript(failure)),
@@ -85,7 +85,10 @@ export async function explainStored(
   return explainFailures(failures, { ...notices, scope, runner, folder: root, recordings }, options, job);
 }
 
-/** Adds the findings to each failure's files, and returns the summary with them. `job` has the whole input. */
+/**
+ * Adds the findings to each failure's files, and returns the updated summary. `job` gives access to the whole input, on
+ * which workarounds are confirmed.
+ */
 export async function explainFailures(
   failures: readonly FailureSummary[],
   session: Session,

@@ -1,4 +1,7 @@
-/** What a maintainer asks about a reproducer: where else it fails, from which phase on, and in which dispatch. */
+/**
+ * This module answers what a maintainer asks about a reproducer: on which other targets it fails, in which phase, and
+ * in which dispatch.
+ */
 
 import { countOps } from "../mlir-edit/module.ts";
 import { check, judge, triesFor } from "../oracle/check.ts";
@@ -18,7 +21,7 @@ import type { PhaseFacts } from "../toolchains/toolchain.ts";
 import { failingDispatch } from "./dispatch.ts";
 import { compileForDump } from "./dump.ts";
 
-/** What is not found out before the deadline is left out. */
+/** Gathers the facts for an issue. A fact that is not found before the deadline is left out. */
 export async function gatherFacts(
   settings: Settings,
   session: Session,

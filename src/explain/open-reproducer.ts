@@ -47,8 +47,8 @@ export interface OpenReproducer extends StoredReproducer {
 }
 
 /**
- * Gives the reason in place of the reproducer if that cannot be tried, or does not fail as it did. `tools` are those
- * that the failure was found with, where they are known.
+ * Opens a reproducer, or returns the reason if it cannot be tried or does not show its stored failure. `tools` are the
+ * tools that the failure was found with, where they are known.
  */
 export async function openReproducer(
   stored: StoredReproducer,
@@ -66,7 +66,7 @@ export async function openReproducer(
   if ("missing" in found) return `${found.missing} is not on PATH. Add its folder to PATH`;
 
   const [{ tool }] = found.pipeline;
-  // The journal is one of its own, because the tools may have changed since the reduction.
+  // Each build gets a separate journal, because the tools may have changed since the reduction.
   const build = compilerFingerprint(
     await versionOf(tool, lookup),
     found.pipeline.map((stage) => stage.tool),
@@ -103,7 +103,7 @@ const toolsFor =
     (await toolsBeside(compiler, known)(program)) ??
     (isIreeTool(program) ? findTool(program, lookup) : undefined);
 
-/** The framework or the other commands that gave the right values when the reproducer was made. */
+/** Recreates the reference that gave the right values when the reproducer was made: a framework or other commands. */
 async function referenceOf(
   stored: StoredReproducer,
   pipeline: Pipeline,
@@ -132,7 +132,10 @@ async function referenceOf(
   return found && "pipeline" in found ? pipelineReference(found.pipeline) : undefined;
 }
 
-/** Takes the tool in `--iree`. Without that, a known tool or the one on PATH must be of the release, or it is installed. */
+/**
+ * Finds the tool to run a reproducer with. `--iree` decides if it is given. Otherwise a known tool or the tool on PATH
+ * is used. An IREE tool must be of the reproducer's release, and that release is installed if neither is.
+ */
 async function toolFor(
   name: string,
   release: string,

@@ -1,4 +1,4 @@
-/** Finds the pass that fails, and makes a test of that pass alone. */
+/** This module finds the compiler pass that fails, and makes a test of that pass alone. */
 import { join } from "node:path";
 import { embeddedFlags } from "../input/crash-reproducer.ts";
 import { loadWith } from "../input/load.ts";
@@ -27,7 +27,7 @@ import { compileForDump } from "./dump.ts";
 import { nestsOf, passThatMade, tracePasses, type PassRun } from "./pass-trace.ts";
 import type { OpenReproducer } from "./open-reproducer.ts";
 
-/** Matches the names of passes that only check the program. Such a pass rejects what an earlier pass has made. */
+/** Matches the names of passes that only check the program, and so reject what an earlier pass has made. */
 const ONLY_CHECKS = /check|verif|validat/;
 
 const RUNS_FOR_MEMORY_FAULT = 15;
@@ -36,7 +36,7 @@ export interface PassTest extends Pick<Explanation, "pass" | "otherPasses" | "te
   readonly document?: Document;
 }
 
-/** A program on its way through the compiler, and the passes that come next. */
+/** A snapshot is the program at some point of a compile, with the passes that come next. */
 interface Snapshot extends Pick<Explanation, "otherPasses"> {
   readonly program: Program;
   readonly pipeline: string;
@@ -44,7 +44,7 @@ interface Snapshot extends Pick<Explanation, "otherPasses"> {
 
 export async function findPassTest(stored: OpenReproducer): Promise<PassTest> {
   const { wanted, printer, pipeline } = stored.config;
-  // Only both pipelines together show a miscompile, so the reproducer is its test.
+  // A miscompile shows only when both pipelines are compared, so the reproducer itself is the test of the pass.
   if (wanted.kind === "miscompile") return { pass: passesOf(stored.summary).join(", ") || undefined };
   if (wanted.stage !== "compile" || pipeline.length > 1 || !printer || !pipeline[0].toolchain.printsPasses)
     return {};
@@ -66,7 +66,10 @@ export async function findPassTest(stored: OpenReproducer): Promise<PassTest> {
 
 const passesIn = (pipeline: string): string[] => parsePipeline(pipeline).map(({ pass }) => passName(pass));
 
-/** Yields the failing pass alone, as MLIR's own crash reproducer gives it, and then ever longer runs of passes. */
+/**
+ * Yields the failing pass alone, as MLIR's own crash reproducer gives it, and then ever longer sequences of passes that
+ * end in the failing pass.
+ */
 async function* snapshotsOf(
   stored: OpenReproducer,
   printer: Printer,
@@ -75,7 +78,7 @@ async function* snapshotsOf(
   const { config, session } = stored;
   const load = async (source: Source): Promise<Program | undefined> =>
     (await loadWith(printer, source, session.scope.deadline)).program;
-  // A tool that is stopped at a limit writes no reproducer.
+  // A tool that is killed at a time or memory limit writes no crash reproducer.
   const [commonest, ...others] = rulesOf(config.wanted).limit ? [] : await crashReproducers(stored);
   const first = commonest && (await load(await fromFile(commonest.file)));
   if (first)
@@ -120,14 +123,14 @@ async function crashReproducers({
   return [...byPass.values()].sort((a, b) => b.length - a.length).flatMap((same) => same.slice(0, 1));
 }
 
-/** The result is undefined if the `opt` tool does not show the failure on the snapshot. */
+/** Reduces a snapshot with the `opt` tool. The result is undefined if that tool does not show the failure on it. */
 async function reduceSnapshot(
   { config, session, settings, lookup }: OpenReproducer,
   printer: Printer,
   { program, pipeline }: Snapshot,
 ): Promise<ReductionState | undefined> {
   const tool = { ...printer.tool, env: config.pipeline[0].tool.env };
-  // A pass may read a flag of the compiler's that is no option of its own.
+  // A pass may read a global flag of the compiler, so the flags that the `opt` tool also knows are passed on.
   const known = (await optionsOf(tool, lookup)).filter(({ isPass }) => !isPass);
   const shared = config.start.flags.filter(
     (each) => each.name !== PIPELINE_FLAG && known.some(({ name }) => name === each.name),

@@ -1,4 +1,4 @@
-/** Watches a compile pass by pass. */
+/** This module traces a compile pass by pass, by reading the IR that the compiler prints before each pass. */
 import { graphOf } from "../mlir-edit/ir/graph.ts";
 import type { Program } from "../mlir-edit/ir/ir.ts";
 import { symbolName } from "../mlir-edit/ir/traits.ts";
@@ -7,28 +7,30 @@ import { passName } from "../reduce/search/pass-pipeline.ts";
 import { flag, withFlags } from "../system/flags.ts";
 import type { OpenReproducer } from "./open-reproducer.ts";
 
-/** Older releases print `Name (argument)`, and newer ones `Name: argument{options}`. */
+/**
+ * Matches the header of an IR dump. Older releases print `Name (argument)`, and newer ones `Name: argument{options}`.
+ */
 const HEADER =
   /^\/\/ -+\/\/ IR Dump Before \S+?(?: \(([\w-]+)\)|: (.*?)) \('([\w.]+)' operation(?:: @(\S+))?\)/;
 const OP_NAME = /\b[a-z_]+\.[a-z_.]+\b/g;
 
-/** The programs before this many of the last passes are kept. */
+/** The program before a pass is kept only for this many passes at the end of the trace. */
 const KEPT_PROGRAMS = 6;
 const MAX_LINES = 20_000;
 
 export interface PassRun {
-  /** As a pipeline names it, with any options. */
+  /** The pass as a pass pipeline names it, with any options. */
   readonly pass: string;
-  /** The op that it runs on. */
+  /** The name of the op that the pass runs on. */
   readonly op: string;
   readonly symbol?: string;
-  /** The kinds of op in the program before it. */
+  /** The kinds of op in the program before the pass. */
   readonly kinds: Set<string>;
-  /** That program. Empty except for the last passes. */
+  /** The text of the program before the pass. The list is empty except for the last few passes. */
   lines: string[];
 }
 
-/** Every pass that the reproducer goes through, up to the one that fails. */
+/** Returns every pass that the reproducer goes through, up to the one that fails. */
 export async function tracePasses({ config, session: { runner } }: OpenReproducer): Promise<PassRun[]> {
   const { pipeline, source } = testOf(config, config.start);
   const [first] = pipeline;
@@ -46,7 +48,7 @@ export async function tracePasses({ config, session: { runner } }: OpenReproduce
     } else if (open) {
       if (open.lines.length < MAX_LINES) open.lines.push(line);
       for (const name of line.match(OP_NAME) ?? []) open.kinds.add(name);
-      // What follows the module is the compiler's own output.
+      // The dump ends with the module's closing brace. The lines after it are the compiler's own output.
       if (/^\}(?!-)/.test(line)) open = undefined;
     }
   };
@@ -56,13 +58,16 @@ export async function tracePasses({ config, session: { runner } }: OpenReproduce
   return runs;
 }
 
-/** The last pass after which the program has this kind of op, and before which it has none. */
+/** Returns the last pass after which the program has this kind of op, and before which it has none. */
 export function passThatMade(kind: string, runs: readonly PassRun[]): string | undefined {
   const maker = runs.findLast(({ kinds }, i) => !kinds.has(kind) && runs[i + 1]?.kinds.has(kind));
   return maker && passName(maker.pass);
 }
 
-/** The ops that a pass is nested in, outermost first. `later` are those of the pass that follows it. */
+/**
+ * Returns the names of the ops that a pass is nested in, outermost first. `later` is the same list for the pass that
+ * follows it.
+ */
 export function nestsOf({ op, symbol }: PassRun, program: Program, later: readonly string[]): string[] {
   if (later.includes(op)) return later.slice(0, later.lastIndexOf(op) + 1);
   const graph = graphOf(program);

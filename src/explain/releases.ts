@@ -30,7 +30,7 @@ import { replay } from "./replay.ts";
 import { requireTrustInResult } from "./stored-trust.ts";
 
 export interface ReleaseOptions extends Consent {
-  /** Default: every release on PyPI. */
+  /** The releases to choose from. The default is every release on PyPI. */
   readonly among?: readonly string[];
   readonly notify: Notify;
   readonly signal: AbortSignal;
@@ -40,7 +40,10 @@ export interface ReleaseHistory extends ReleaseFindings {
   readonly dir: string;
 }
 
-/** Finds the releases that have each failure of a result folder, or of one failure's folder, and adds that to its issue. */
+/**
+ * Finds the releases that have each failure in `dir`, and adds them to the failure's issue. `dir` is a result folder,
+ * or one failure's folder in it.
+ */
 export async function traceReleases(dir: string, options: ReleaseOptions): Promise<ReleaseHistory[]> {
   const { root, failures } = await storedFailuresAt(dir);
   const unknown = options.among?.find((release) => !isRelease(release));
@@ -99,7 +102,10 @@ async function trace(
   return { ...boundaries, conclusion: conclude(boundaries, tried), tried };
 }
 
-/** A pass on another release is a fix only if the reproducer fails here with the release on which it was found. */
+/**
+ * Rejects if the reproducer does not fail on this machine with the release on which it was found. Passing with another
+ * release would then be no evidence of a fix.
+ */
 async function validateStillFails(
   stored: StoredReproducer,
   release: string,
@@ -118,7 +124,7 @@ async function validateStillFails(
     );
 }
 
-/** Undefined if that release has no such tool for this machine. */
+/** Returns a tool of an IREE release, or undefined if the release has no such tool for this machine. */
 async function toolOfRelease(name: string, release: string, lookup: ToolLookup): Promise<Tool | undefined> {
   try {
     return await findTool(name, { ...lookup, iree: release });
@@ -128,7 +134,10 @@ async function toolOfRelease(name: string, release: string, lookup: ToolLookup):
   }
 }
 
-/** A release calls itself by the name of its last nightly build, so only comparing with it tells the two apart. */
+/**
+ * Returns the release or the nightly build on which a failure was found. A release reports the version of its last
+ * nightly build, so the two can be told apart only by comparing the stored build with the release's.
+ */
 async function releaseOrNightly(
   { tool, compiler, build }: FailureSummary,
   lookup: ToolLookup,

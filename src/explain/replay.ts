@@ -23,7 +23,7 @@ export interface Replay {
    */
   readonly fares: ReleaseFindings["tried"][number]["fares"];
   readonly detail?: string;
-  /** For a crash: its stack with this build. */
+  /** For a crash, this is its stack with the build that was tried. */
   readonly frames?: readonly string[];
   readonly calls: number;
 }
@@ -61,7 +61,7 @@ export async function replay(stored: StoredReproducer, tool: Tool, scope: Scope)
   return { fares, detail, frames: seen?.frames, calls: runner.calls };
 }
 
-/** Another build may be unable to print the program, so the test is made without parsing it. */
+/** Makes the test without parsing the program, because another build may be unable to print its generic form. */
 async function unparsedTest(
   { summary, folder }: StoredReproducer,
   { pipeline, run }: StoredPipeline,
@@ -72,7 +72,7 @@ async function unparsedTest(
   return {
     pipeline,
     source,
-    // The positions of the results stand for their ids.
+    // The program is not parsed, so the positions of the results are used in place of their ids.
     call: { ...run, results, returned: [...results.keys()] },
     reference: results.length > 0 ? storedOutputs(new Map(run.expected.entries())) : undefined,
     tolerance: summary.limits?.tolerance,

@@ -1,4 +1,6 @@
-/** Applies the rule for commands from files to a result folder. */
+/**
+ * Commands that come from a file may need the user's consent to run. This module applies that rule to result folders.
+ */
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { requireTrust, type Consent } from "../input/trust.ts";
@@ -32,14 +34,18 @@ export async function requireTrustInResult(
   }
 }
 
-/** The files of a copied folder are written within a few milliseconds of each other. A reduction takes longer. */
+/** The files of a copied folder are written within this time of each other, whereas a reduction takes longer. */
 const COPYING_MS = 30;
-/** A file that was written here has its content's time close to its inode's. One that was unpacked has the sender's. */
+/**
+ * A file that was written on this machine has an mtime within this time of its ctime. A file that was unpacked from an
+ * archive keeps the sender's mtime.
+ */
 const WRITING_MS = 60_000;
 
 /**
- * Releases before `own.json` made no marks, but they stored a hash of the exact times at which the user's tools were
- * installed. Nobody else knows those times, so a folder with the right hash was made on this machine.
+ * Returns whether a result folder without ownership marks was made on this machine. Releases before `own.json` made no
+ * marks, but they stored a hash of the exact times at which the user's tools were installed. Nobody else knows those
+ * times, so a folder with the right hash was made here.
  */
 export async function wasMadeHereUnmarked(
   root: string,
@@ -56,7 +62,8 @@ export async function wasMadeHereUnmarked(
   if (!compiler || !tools.some(wasWrittenHere)) return false;
   const runner = await siblingOf(compiler, "iree-run-module");
   const running = runner ? [...tools, runner] : tools;
-  // The hash covers the tools of every target, of the run and of the reference, and which of those there were is not stored.
+  // The hash covers the tools of every target, of the run and of the reference. The folder does not say which of those
+  // the job had, so every likely combination is tried.
   const toolLists = [tools, running, [...running, ...running]].flatMap((list) =>
     DEFAULT_TARGETS.map((_, extra) => Array.from({ length: extra + 1 }, () => list).flat()),
   );

@@ -10,7 +10,10 @@ import { recipeFor, withRunLine } from "../verify/recipe.ts";
 import type { Twin } from "./conditions.ts";
 import type { OpenReproducer } from "./open-reproducer.ts";
 
-/** The first of these programs that still passes once it is written as the reproducer is, and how it differs. */
+/**
+ * Returns the first twin that still passes when it is printed in custom form like the reproducer, together with its
+ * diff against the reproducer.
+ */
 export async function writtenTwin(
   { config, session, folder }: OpenReproducer,
   twins: readonly Twin[],
@@ -26,7 +29,8 @@ export async function writtenTwin(
     if (!(await passes(session.runner, { ...test, source: await fromFile(path) }, options))) continue;
     const [before, after] = await Promise.all([readDocument(original), readDocument(path)]);
     const recipe = recipeFor(test, testCase.program, folder);
-    // Data that does not fit on the line would be looked for in the reproducer's files, which no longer fit.
+    // Data that is too large for the RUN line would be read from the reproducer's files, which may not fit the twin's
+    // arguments. The twin is then only compiled.
     const hasDataFiles = recipe.call.some(({ value }) => value?.includes("@"));
     const runLine = hasDataFiles ? { ...recipe, pipeline: withoutRunStage(recipe.pipeline) } : recipe;
     const { hunks } = structuredPatch("", "", before.text, after.text, "", "", { context: 0 });

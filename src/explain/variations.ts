@@ -1,4 +1,4 @@
-/** The ways in which one thing about a reproducer can be changed. */
+/** A variant is one other value for a property of the reproducer. */
 import { cut, type CutOptions } from "../mlir-edit/edits/cut.ts";
 import { makeStatic, resize, retypeData } from "../mlir-edit/edits/resize.ts";
 import { argumentsOf } from "../mlir-edit/edits/signature.ts";
@@ -14,28 +14,28 @@ import { countOps, significantKinds } from "../mlir-edit/module.ts";
 import { SMALL_DIMENSION } from "../reduce/search/size.ts";
 
 export interface Variant {
-  /** What the thing becomes: "f16", "64". */
+  /** The new value of the property, such as "f16" or "64". */
   readonly label: string;
-  /** Ways to make the change. The first that gives a legal program counts. */
+  /** The programs that make the change in different ways. The first legal one is used. */
   readonly programs: readonly (Program | undefined)[];
 }
 
-/** One thing that the failure may need. */
+/** A variation is one property of the reproducer that the failure may need, with the other values to try. */
 export interface Variation {
   readonly kind: "dynamic" | "dimension" | "setting" | "element" | "rank" | "constant" | "op";
-  /** "dimension 2", "the element type" */
+  /** The name of the property, such as "dimension 2" or "element type". */
   readonly what: string;
-  /** What it is in the reproducer. */
+  /** The value that the property has in the reproducer. */
   readonly value: string;
-  /** The nearest to the reproducer first. */
+  /** The variants to try, starting with the one most like the reproducer. */
   readonly variants: readonly Variant[];
-  /** For a size: the variant with any other size, so that a threshold can be searched for. */
+  /** If the property is a size, this makes the variant with any other size, so that a threshold can be searched for. */
   readonly withSize?: (size: number) => Variant;
 }
 
 const MAX_OF_A_KIND = 8;
 
-/** Those that keep every op come first. */
+/** Lists the variations of a program. The variations that keep every op come first. */
 export const variationsOf = (program: Program, context: CutOptions): Variation[] =>
   [
     dimensions(program),
@@ -55,7 +55,10 @@ function dataTypesOf(program: Program): TensorType[] {
 /** Many kernels are chosen by whether a size is a multiple of this. */
 const ROUND_SIZE = 64;
 
-/** Nothing says which dimensions must be equal, so those of one size are varied by axis, or else all together. */
+/**
+ * Varies the dimensions. The program does not say which dimensions must be equal, so those of the same size are changed
+ * on one axis first, and on all axes together if that is not legal.
+ */
 function dimensions(program: Program): Variation[] {
   const all = dataTypesOf(program).flatMap(({ shape }) => shape.map((size, axis) => ({ size, axis, shape })));
   const distinct = all.filter(
@@ -92,7 +95,7 @@ function dimensions(program: Program): Variation[] {
   return variations.sort((a, b) => rank(b) - rank(a) || 0);
 }
 
-/** A flag, a number or a list of one number, as the value of an attribute. */
+/** Matches an attribute value that is a boolean, an integer or a list of one of those. */
 const SCALAR = /^(?:dense<|array<i\d+: |\[)?(true|false|-?\d+)(?=$|[>\]]| :)/;
 
 function settings(program: Program): Variation[] {
@@ -116,7 +119,7 @@ function settings(program: Program): Variation[] {
   );
 }
 
-/** "operand 1 of torch.aten.sum", also through a list. */
+/** Describes an op by its use, such as "operand 1 of torch.aten.sum". A use through a list counts too. */
 function roleOf(graph: Graph, op: Op): string {
   const [user] = op.results.flatMap((result) => graph.users(result));
   if (!user) return kindOf(op);
@@ -133,7 +136,7 @@ const FAMILIES = [
 
 function elementTypes(program: Program): Variation[] {
   const elements = new Set(dataTypesOf(program).map(({ element }) => element));
-  // The bytes of such a constant would no longer fit its type.
+  // Element types are not varied if a constant is stored as raw bytes, because those would not fit another type.
   const hasRawData =
     program.resources.length > 0 || graphOf(program).ops.some((op) => /dense<["⟦]/.test(attributeText(op)));
   return [...(hasRawData ? [] : elements)].map((element) => {
@@ -145,7 +148,8 @@ function elementTypes(program: Program): Variation[] {
       .filter((each) => each !== element)
       .map((label) => ({
         label,
-        // An attribute such as `0 : i64` has a type of its own, unless it is a constant's value.
+        // An attribute such as `0 : i64` has a type of its own, unless it is a constant's value. The first program
+        // therefore leaves the types of such attributes alone, and the second changes them too.
         programs: [
           changing(`(?<=^|[x,<(]|[,>] )${element}\\b(?!:)`, label),
           changing(`(?<=^|[x,<( ])${element}\\b(?!:)`, label),
@@ -172,7 +176,9 @@ function ranks(program: Program): Variation[] {
   return rank === 0 ? [] : [{ kind: "rank", what: "rank", value: `${rank}`, variants }];
 }
 
-/** A compiler folds and inlines constants, so an argument takes another way through it. */
+/**
+ * Turns each constant into an argument. A compiler folds and inlines constants, so an argument is compiled differently.
+ */
 function constants(program: Program, context: CutOptions): Variation[] {
   const graph = graphOf(program);
   const isData = (value: Value): boolean => isTensor(value.type) && !isSetting(graph, value);

@@ -1,4 +1,6 @@
-/** Looks for a flag or a release with which the reproducer passes, and tries the best on the whole input. */
+/**
+ * This module looks for a flag or a release with which the reproducer passes, and tries the best on the whole input.
+ */
 import { withSplatsForElided } from "../input/elided.ts";
 import type { InputFile } from "../input/file.ts";
 import type { Job, Target } from "../input/job.ts";
@@ -126,7 +128,10 @@ async function tryOnReproducer(
     : { ...candidate, valuesChecked: verdict === "passes" && !!test.reference };
 }
 
-/** A run of the reproducer that compares it with another target or its framework, if either can run it. */
+/**
+ * Returns a function that lazily makes the test of a workaround's values. The test runs the reproducer and compares it
+ * with its framework or another target, if either can run it.
+ */
 function valueCheckOf({
   config,
   session: { runner },
@@ -155,14 +160,18 @@ function valueCheckOf({
       if (error === undefined) return { ...test, reference };
       failsElsewhere ||= failures.some((each) => each.stage === "run" && !lacksDevice(each));
     }
-    // A failed run is no fault of a flag's if it fails on another target too, or if made-up indices may be out of range.
+    // A failed run cannot be blamed on a flag if the run fails on another target too, or if generated inputs may be
+    // used as indices that are out of range. No test is made then.
     return failsElsewhere || indexesByData(call.program) ? undefined : test;
   };
   let found: Promise<Test | undefined> | undefined;
   return () => (found ??= find());
 }
 
-/** Tries the workarounds on the whole input. Untried ones are reported only if none is known to work there. */
+/**
+ * Tries the workarounds on the whole input. A workaround that was not tried there is reported only if none is known to
+ * work there.
+ */
 async function confirmed(
   { summary, config, session: { scope, notify } }: OpenReproducer,
   found: readonly Found[],
@@ -193,7 +202,10 @@ async function confirmed(
   };
 }
 
-/** The stored job has no variables, because they may be secrets. The reproducer has those that the failure needs. */
+/**
+ * Adds the reproducer's environment variables to a pipeline of the stored job. The job is stored without variables
+ * because they may be secrets, but the reproducer has those that the failure needs.
+ */
 function withVariablesOf(reproducer: Pipeline, pipeline: Pipeline): Pipeline {
   return mapStages(pipeline, (stage) => {
     const own = reproducer.find(({ tool }) => tool.name === stage.tool.name);
@@ -222,6 +234,6 @@ async function verdictOnInput(
   const { verdict, outcome } = needsSplats
     ? await tryInput(await withSplatsForElided(job.input, runner.config.scope.scratch))
     : given;
-  // A failure of the compile is gone once the input compiles, whether or not there is a device to run it on.
+  // A compile failure is gone once the input compiles, whether or not there is a device to run it on.
   return !wanted.run && lacksDevice(outcome.failures[0]) ? "passes" : verdict;
 }

@@ -17,8 +17,9 @@ import { onOtherTargets, targetIn } from "../toolchains/pipeline.ts";
 type StoredTest = Test & { readonly call: Call; readonly reference: ValueReference };
 
 /**
- * Another target or the program's framework, if it gives the stored outputs: it can then say what any part of the
- * program should give. Failing that, the stored output of the wrong result that is computed first.
+ * Chooses a reference to replace the stored outputs. Another target or the program's framework is chosen if it gives
+ * the stored outputs, because it can then say what any part of the program should give. If neither does, the reference
+ * is the stored output of the wrong result that is computed first.
  */
 export async function referenceInPlaceOfStored(
   { frameworks, lookup }: Job,

@@ -1,7 +1,8 @@
 /**
- * A large model takes long to fail, so its pieces are tried meanwhile, and one that fails is reduced at once. Unless
- * `--quick` is given, that only fills the journal: the run still reduces what the whole input shows, from the start, and
- * finds its calls answered. So the reproducers do not depend on how far the early search got.
+ * A large model takes long to fail, so its pieces are compiled in the meantime, and a piece that fails is reduced at
+ * once. Unless `--quick` is given, this early search only fills the journal. The main run still reduces the failures of
+ * the whole input from the start, and finds the outcomes of its tests in the journal. The reproducers therefore do not
+ * depend on how far the early search got.
  */
 import { setTimeout as sleep } from "node:timers/promises";
 import { judge } from "../oracle/check.ts";
@@ -29,14 +30,14 @@ const HEAD_START_MS = 1000;
 /** An artefact can have the message of a real failure, so a message is ignored only after this many artefacts. */
 const MAX_ARTEFACTS = 3;
 
-/** Compiles the whole input, with the early search beside it. */
+/** Compiles the whole input, and runs the early search at the same time. */
 export async function tryWithEarlySearch(
   job: Job,
   session: Session,
   loading: Promise<LoadedInput>,
   sink: FindingSink,
 ): Promise<InputFailures> {
-  // A job that runs the model mostly fails only in that run, which a piece cannot show.
+  // A job that runs the model usually fails only at run time, and pieces are compiled but never run.
   const canHelp = sink.wantsPieces && (job.quick || !job.run) && job.targets.every(canTryPieces);
   if (!canHelp) return tryEveryTarget(job, session, loading);
   const [stopWhole, stopEarly] = [new AbortController(), new AbortController()];
@@ -46,7 +47,7 @@ export async function tryWithEarlySearch(
       onVerdict: (target, failures) => progress.verdicts.set(target, failures),
     }),
   );
-  // With --quick it is the whole input that gets the idle cores.
+  // With --quick the early search has priority, and the compile of the whole input only gets the idle cores.
   const priority = job.quick ? { pool: new Pool(session.runner.config.pool.jobs) } : { isLowPriority: true };
   const early = withInnerSession(session, stopEarly.signal, priority, async (inner) => {
     const [input] = await Promise.all([loading, sleep(HEAD_START_MS, 0, { signal: inner.scope.deadline })]);
@@ -69,9 +70,9 @@ export async function tryWithEarlySearch(
 }
 
 interface Progress {
-  /** What the whole input shows, on the targets that have finished. */
+  /** The failures of the whole input, for each target whose compile has finished. */
   readonly verdicts: Map<Target, readonly Finding[]>;
-  /** The failures of pieces that have been reduced, and are no artefacts. */
+  /** The failures of pieces that have been reduced and are not artefacts. */
   readonly found: Finding[];
 }
 
@@ -87,7 +88,7 @@ class EarlySearch {
     private readonly progress: Progress,
   ) {}
 
-  /** With `--quick`, `onEnough` is called after the first reproducer. */
+  /** Searches the pieces on every target. With `--quick`, `onEnough` is called once there is a first reproducer. */
   async run(onEnough: () => void): Promise<void> {
     const { job, session, input, progress } = this;
     const searchOn = async (target: Target): Promise<void> => {
@@ -104,14 +105,14 @@ class EarlySearch {
     await Promise.all(job.targets.map((target) => session.scope.track(searchOn(target))));
   }
 
-  /** Each target's share of the jobs that no compile of the whole input holds. */
+  /** Returns how many parallel jobs each target may use: an even share of those not busy with the whole input. */
   readonly jobs = (): number => {
     const { targets, quick } = this.job;
     const held = quick ? 0 : targets.length - this.progress.verdicts.size;
     return Math.max(1, Math.floor((this.session.runner.config.pool.jobs - held) / targets.length));
   };
 
-  /** Returns whether the failure is new, and has given a reproducer. */
+  /** Reduces the failure of a piece. Returns whether the failure is new and has given a reproducer. */
   private async tryFailure(inPiece: Finding): Promise<boolean> {
     const { job, session, tried, artefacts } = this;
     const { failure, pipeline, part } = inPiece;
@@ -127,10 +128,13 @@ class EarlySearch {
     return false;
   }
 
-  /** Returns false if the failure is an artefact: one that making the piece has caused, and that the model lacks. */
+  /**
+   * Returns false if the failure is an artefact, which means that making the piece caused it and the model lacks it.
+   */
   private async reduce(inPiece: Finding, part: Required<Finding>["part"]): Promise<boolean> {
     const { job, session, input, jobs } = this;
-    // This search must take the steps that the run will take later, and those start from the whole input.
+    // The main run will start from the whole input. This search must take the same steps, so that the main run finds
+    // them in the journal.
     const fromWhole = { seconds: ASSUMED_SECONDS, part: { ...part, program: input.program } };
     const finding = job.quick ? inPiece : { ...inPiece, ...fromWhole };
     const config = await genericConfig(job, session, finding, input);
@@ -139,7 +143,8 @@ class EarlySearch {
       const pattern = reduction && patternOf(input.program, reduction.state);
       return !!pattern && !(await isArtefact(pattern, context, placeTestOf(config, session)));
     };
-    // Most artefacts show after a few calls, and the journal answers those calls again for the whole reduction.
+    // Most artefacts can be recognised after the first few tests. Those tests cost nothing extra, because the full
+    // reduction finds their outcomes in the journal.
     const opening = new Reduction(config, session, { jobs });
     if ((await opening.tryOpeningPasses()) && !(await isReal(opening))) return false;
     const reduction = await new Reduction(config, session, { jobs }).run();

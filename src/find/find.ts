@@ -7,15 +7,16 @@ import { observe } from "./observe.ts";
 import { tryEveryTarget } from "./whole-input.ts";
 
 export interface Found extends Observation {
-  /** The input's own failures, and with `--all` those that they hide. */
+  /** The input's own failures and, with `--all`, the further failures that were hidden behind them. */
   readonly blockers: readonly Blocker[];
-  /** Absent without `--all`. */
+  /** What the model does without the ops of its blockers. This is set only with `--all`. */
   readonly remainder?: RemainderVerdict;
 }
 
 /**
- * Runs the finders in turn: a log or the whole input, with its pieces beside it, and then the remainder. Without a
- * `sink`, as when a batch only tries a job, the input is tried once and no pieces are tried early.
+ * Finds the failures of the input. They come first from a log, or from compiling the whole input while its pieces are
+ * tried, and then from the remainder. Without a `sink`, as when a batch only checks whether a job fails, the input is
+ * tried once and no pieces are tried early.
  */
 export async function findFailures(job: Job, session: Session, sink?: FindingSink): Promise<Found> {
   const observation = await observe(job, session, (own, _, loading) =>

@@ -1,4 +1,4 @@
-/** What the finders learn about the input, and how they hand it to the driver that reduces it. */
+/** This module defines what the finders learn about the input, and how they hand it to the driver for reduction. */
 
 import type { LoadedInput } from "../input/load.ts";
 import type { Id } from "../mlir-edit/ir/ir.ts";
@@ -11,9 +11,12 @@ import type { Pattern } from "./blockers/pattern.ts";
 export interface InputFailures {
   /** The distinct failures to reduce. */
   readonly failures: readonly Finding[];
-  /** The messages of all failures on each target, also those that `--match` leaves out. Empty without a verdict. */
+  /**
+   * The messages of all failures on each target, including those that `--match` leaves out. The list is empty if the
+   * test of the whole input was stopped before it finished.
+   */
   readonly targets: readonly { readonly name: string; readonly failures: readonly string[] }[];
-  /** The targets on which the input was seen to pass all that the job asks for. */
+  /** The targets on which the input was seen to pass every step that the job asks for. */
   readonly passing: readonly string[];
 }
 
@@ -24,7 +27,7 @@ export interface Observation extends InputFailures {
 /** A distinct failure of the model, with every place at which `--all` has found it. */
 export interface Blocker {
   readonly finding: Finding;
-  /** What the failure's reproducer says about such places. It is absent until the failure has been reduced. */
+  /** The pattern by which other places with this failure are found. It is absent until the failure has been reduced. */
   pattern?: Pattern;
   /** The ops of the input at which the failure occurs. */
   readonly sites: Set<Id>;
@@ -34,14 +37,14 @@ export interface Blocker {
 /** What the model does without the ops of its blockers. */
 export type RemainderVerdict = "passes" | "fails" | "untried";
 
-/** Takes findings as the finders make them. Each promise settles once the findings have been dealt with. */
+/** A sink receives findings as soon as the finders make them. Each promise settles once the findings are handled. */
 export interface FindingSink {
-  /** False if an earlier run has seen the whole input fail, so that trying pieces first has nothing to gain. */
+  /** This is false if an earlier run has seen the whole input fail, because trying pieces first then gains nothing. */
   readonly wantsPieces: boolean;
-  /** Takes the failure of a piece, while the whole input is still being compiled. */
+  /** Receives the failure of a piece, while the whole input is still being compiled. */
   addPiece(start: StartingPoint, session: Session, jobs: () => number): Promise<void>;
-  /** Takes the failures of the whole input, or of a log of it. */
+  /** Receives the failures of the whole input, or those that were read from a log of its compile. */
   addInput(observation: Observation): Promise<void>;
-  /** Takes a blocker when it is found, and again whenever it gains sites or targets. */
+  /** Receives a blocker when it is found, and again whenever it gains sites or targets. */
   addBlocker(blocker: Blocker, input: LoadedInput): Promise<void>;
 }

@@ -1,4 +1,4 @@
-/** What is special about lit tests: their chunks, and the checks of their output. */
+/** This module handles what is special about lit tests: files that are split into chunks, and checks of the output. */
 
 import { chunksOf, type Chunk } from "../input/chunks.ts";
 import type { Job } from "../input/job.ts";
@@ -15,7 +15,7 @@ const NOT_A_FAULT =
   "That cannot be reduced: any program without the expected text fails that check too, even an empty one. " +
   "If the output is wrong, write a --test script that looks for the wrong part, or run it and compare with --against.";
 
-/** The job for the first chunk of a split file that fails on its own. If there is none, the job as it is. */
+/** Narrows a job to the first chunk of a split file that fails on its own. If none does, the job is unchanged. */
 export async function withFailingChunk(job: Job, { runner, scope, notify }: Session): Promise<Job> {
   if (job.splitMarker === undefined) return job;
   const chunks = await chunksOf(job.input, job.splitMarker, scope.scratch);
@@ -49,7 +49,10 @@ export function validateExpectations(failures: readonly Failure[]): void {
     throw new UsageError(`Only --verify-diagnostics fails: ${failures[0].message}. ${NOT_A_FAULT}`);
 }
 
-/** Is called once all of a job's tools have succeeded, and rejects unless each `FileCheck` passes too. */
+/**
+ * Runs the `FileCheck` of each target once all of the job's tools have succeeded. Rejects if a check fails or cannot be
+ * run, because a failed check cannot be reduced.
+ */
 export async function validateChecks(
   { targets, input, lookup, limits }: Job,
   { runner, scope }: Session,

@@ -19,7 +19,10 @@ import type { InputFailures } from "./finder.ts";
 import { ASSUMED_SECONDS, canTryPieces, failuresOfPieces } from "./pieces.ts";
 import { selectFailures } from "./whole-input.ts";
 
-/** Takes the failures from a log if a part of the input shows each of them. Otherwise `tryInput` compiles it whole. */
+/**
+ * Takes the failures from a log, provided that a part of the input reproduces each of them. Otherwise the whole input
+ * is compiled with `tryInput`.
+ */
 export async function failuresFromLog(
   job: Job,
   log: string,
@@ -42,7 +45,7 @@ export async function failuresFromLog(
       name,
       failures: failures.filter((each) => each.targets.includes(name)).map(({ failure }) => failure.message),
     }));
-    // A target that shows none of them has not been seen to pass.
+    // A target that shows none of the logged failures is not listed as passing, because only parts were compiled.
     return { failures, targets: targets.filter((each) => each.failures.length > 0), passing: [] };
   }
 
@@ -61,7 +64,10 @@ export async function failuresFromLog(
   return found;
 }
 
-/** A compiler that hangs says nothing, so with `--timeout` that is what a log without an error means. */
+/**
+ * Reads the failures in a log. A compiler that hangs prints nothing, so with `--timeout` a log without an error is
+ * taken to mean a hang.
+ */
 async function readLog(log: string, { lookup, match, limits, run }: Job): Promise<Failure[]> {
   const path = resolve(lookup.cwd, log);
   if (!isFile(path)) throw new UsageError(`The log ${log} does not exist. Check its path.`);
@@ -70,7 +76,10 @@ async function readLog(log: string, { lookup, match, limits, run }: Job): Promis
   return !match || failures.some(({ details }) => match.test(details)) ? selectFailures(failures, match) : [];
 }
 
-/** The logged failures that a slice around their location shows, or else a piece. Each has all targets that show it. */
+/**
+ * Looks for each logged failure in a slice around its location, and then in the pieces. Returns a finding for each
+ * failure that was reproduced, with all the targets that show it.
+ */
 async function findInParts(
   job: Job,
   session: Session,
@@ -93,7 +102,10 @@ interface Sighting {
   readonly finding: Finding;
 }
 
-/** Tries the first candidates of each error's reduction, which later finds them in the journal. */
+/**
+ * Tests the first, small candidates of each error's reduction. The real reduction later finds their outcomes in the
+ * journal.
+ */
 async function findInSlices(
   job: Job,
   session: Session,
@@ -136,7 +148,10 @@ async function findInPieces(
   return [...found].map(([logged, finding]) => ({ logged, finding }));
 }
 
-/** Adds the failure's locations as lines of the input, which may have had another name where the log was made. */
+/**
+ * Adds a copy of each `.mlir` location that points at the input's path, because the input may have had another name
+ * where the log was made.
+ */
 function locatedIn(path: string, failure: Failure): Failure {
   const moved = failure.locations
     .filter(({ file }) => /\.mlir/.test(file))

@@ -10,7 +10,7 @@ import { failuresFromLog } from "./log.ts";
 import { tryEveryTarget } from "./whole-input.ts";
 import { validateInput } from "./validate.ts";
 
-/** Compiles the whole input, while `loading` parses it. */
+/** A first run compiles the whole input while `loading` is still parsing it. */
 export type FirstRun = (job: Job, session: Session, loading: Promise<LoadedInput>) => Promise<InputFailures>;
 
 export async function observe(
@@ -21,7 +21,7 @@ export async function observe(
   const job = await withFailingChunk(whole, session);
   const observation = await loadAndTry(job, session, firstRun);
   if (!onlyLacksWeights(job, observation)) return observation;
-  // Splats are the last resort, because some bugs need the resources.
+  // Replacing the missing weights with splats is the last resort, because some bugs only show with the resources.
   session.notify(
     "The compiler's only complaint is that the weights were left out of the file. Using splats for them.",
   );
@@ -34,7 +34,7 @@ export async function observe(
 const onlyLacksWeights = ({ match }: Job, { failures }: Observation): boolean =>
   !match && failures.every(({ failure }) => lacksWeights(failure));
 
-/** The program is parsed while the compiler has its first try. */
+/** Parses the input while the compiler tries it for the first time. */
 async function loadAndTry(job: Job, session: Session, firstRun: FirstRun): Promise<Observation> {
   const { scope, runner } = session;
   const loading = scope.track(load(job, runner, scope.deadline));

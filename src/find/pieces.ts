@@ -1,4 +1,4 @@
-/** Small programs that together hold each distinct op of a model once, with the ops that feed it. */
+/** Pieces are small programs that together hold each distinct op of a model once, with the ops that feed it. */
 import type { Job, Target } from "../input/job.ts";
 import type { ParsedInput } from "../input/load.ts";
 import { isolateWithShapes } from "../mlir-edit/edits/isolate.ts";
@@ -26,20 +26,29 @@ type Piece = readonly (readonly Op[])[];
 const PIECE_OPS = 32;
 const MIN_GROUPS_TO_SPLIT = 8;
 
-/** Without `--timeout` and `--max-memory`, a piece that needs more than this is given up. The full compile will tell. */
+/**
+ * A piece that needs more time or memory than this is skipped, and the compile of the whole input decides. `--timeout`
+ * and `--max-memory` replace these limits.
+ */
 const PIECE_SECONDS = 60;
 const PIECE_BYTES = 2 ** 31;
 
-/** Stands for the time of a whole compile that has not been seen to end. It sets the time limit of candidates. */
+/**
+ * The time that a compile of the whole input is assumed to take if it has not been seen to end. The time limit of
+ * candidates is derived from it.
+ */
 export const ASSUMED_SECONDS = 120;
 
-/** Whether a piece can show what the whole model would. A piece that is executed or given to a script lacks its inputs. */
+/**
+ * Returns whether a piece can fail as the whole model would. That is not so if the pipeline executes the program or
+ * gives it to a test script, because a piece lacks its inputs.
+ */
 export const canTryPieces = ({ pipeline }: Target): boolean =>
   !pipeline.some(({ toolchain }) => toolchain.executes || toolchain.isTestScript);
 
 /**
- * The failures of a model's pieces, those that the whole is likeliest to show first. It compiles `jobs()` pieces
- * whenever it is asked for more, and yields what they show.
+ * Yields the failures of a model's pieces, starting with those that the whole model is likeliest to show. Each time the
+ * generator is resumed, it compiles `jobs()` more pieces.
  */
 export async function* failuresOfPieces(
   job: Job,
@@ -51,7 +60,8 @@ export async function* failuresOfPieces(
   const groups = [...distinctNeighbourhoods(input.program).values()];
   const compile = (pieces: readonly Piece[], stopPhase?: StopPhase): Promise<Finding[][]> =>
     compilePieces(job, session, target, input, pieces, { stopPhase, maxOps: countOps(input.program) / 2 });
-  // The whole model stops at its earliest failure, and so does one program of all the pieces. Up to codegen, that is quick.
+  // The whole model stops at its earliest failure, and so does one program made of all the pieces. Compiling that
+  // program is quick if it stops before codegen, so it is tried first.
   const { beforeCodegen } = target.pipeline[0].toolchain;
   if (beforeCodegen) yield (await compile([groups], beforeCodegen(target.pipeline[0].flags))).flat();
 
@@ -76,7 +86,10 @@ export function piecesOf(groups: readonly (readonly Op[])[], size = PIECE_OPS): 
   return pieces;
 }
 
-/** Compiles these pieces of `model` at the same time, and gives the failures of each. Larger ones than `maxOps` are left out. */
+/**
+ * Compiles these pieces of `model` in parallel, and returns the failures of each. A piece with more than `maxOps` ops
+ * is not compiled, and has no failures.
+ */
 export function compilePieces(
   job: Job,
   session: Session,

@@ -1,4 +1,6 @@
-/** Some failures are the fault of the command or the input. Each is refused with its cause before any reduction starts. */
+/**
+ * Some failures are the fault of the command or the input. These checks report the cause before any reduction starts.
+ */
 
 import type { LoadedInput } from "../input/load.ts";
 import { readDocument } from "../mlir-edit/syntax/blobs.ts";
@@ -23,7 +25,10 @@ export function tryEmptyModule(runner: Runner, pipeline: Pipeline, options: RunO
   return runTest(runner, { pipeline, source: EMPTY_MODULE }, { ...options, seconds });
 }
 
-/** A command that fails the same way with no model at all says nothing about the model. */
+/**
+ * Rejects if the command is at fault. A command that fails the same way on an empty module says nothing about the
+ * model, and neither does a command that names no target.
+ */
 export async function validateCommand(
   runner: Runner,
   pipeline: Pipeline,
@@ -68,7 +73,7 @@ export function validateRun({ failures: [failure], referenceError }: Outcome): v
     );
 }
 
-/** A program that does not parse or verify is a broken input and not a bug. */
+/** Rejects if the program does not parse or verify, because that is a broken input and not a compiler bug. */
 export async function validateInput(
   { name, path, printer, printerErrors }: LoadedInput,
   finding: readonly Finding[],

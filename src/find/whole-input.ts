@@ -27,10 +27,13 @@ interface TargetResult extends Pick<Finding, "plan" | "inputs"> {
   readonly isUnrun?: boolean;
 }
 
-/** An input that passes is tried again for about this long, in case it only fails now and then. */
+/** An input that passes is tried again for about this long, in case its failure is flaky. */
 const RETRY_SECONDS = 1.5;
 const MAX_RETRIES = 15;
-/** A compiler sometimes dies before it has printed its stack. It is then run again, if it takes less than this. */
+/**
+ * A compiler sometimes dies before it has printed its stack. The compile is then repeated, provided that it took less
+ * than this.
+ */
 const STACK_RETRY_SECONDS = 30;
 
 const ADVICE_MS = 10_000;
@@ -38,9 +41,9 @@ const ADVICE =
   "The first run has no time limit. If it hangs, start again with --timeout SECONDS: taking longer is then the failure.";
 
 export interface TryOptions {
-  /** An input that passes is not tried again. A batch asks for this, because most of its inputs pass. */
+  /** If this is set, an input that passes is not tried again. A batch sets it, because most of its inputs pass. */
   readonly triesOnce?: boolean;
-  /** Gets a target's failures as soon as it has any verdict, while other targets may still be compiling. */
+  /** This callback gets a target's failures as soon as its test ends, while other targets may still be compiling. */
   readonly onVerdict?: (target: Target, failures: readonly Finding[]) => void;
 }
 
@@ -89,7 +92,10 @@ export async function tryEveryTarget(
   return { failures, targets, passing: passing.map(({ target }) => target.name) };
 }
 
-/** `validateCommand` needs these runs if the input fails, and a core is idle until then. */
+/**
+ * Starts each target's command on an empty module. `validateCommand` needs those outcomes if the input fails, and a
+ * core would otherwise be idle until then.
+ */
 function tryCommandsEarly({ targets, limits, run }: Job, { runner, scope }: Session): void {
   if (run) return;
   for (const { pipeline } of targets)
@@ -100,7 +106,7 @@ function tryCommandsEarly({ targets, limits, run }: Job, { runner, scope }: Sess
 
 const messagesOf = ({ failures }: Outcome): string[] => failures.map(({ message }) => message);
 
-/** The pipeline without the stages after the one that fails, which are never reached. */
+/** Returns the pipeline without the stages after the one that fails, because they are never reached. */
 export const failingPart = (pipeline: Pipeline, { position = Infinity }: Failure): Pipeline =>
   upToStage(withoutRunStage(pipeline), position);
 
@@ -130,8 +136,8 @@ export function failuresToReduce({ failures, matched }: Outcome, { match, all }:
 }
 
 /**
- * The failures that `--match` picks out, or all of them if it has matched some other part of the output. They are
- * sorted, because threads report in any order.
+ * Returns the failures that `--match` selects, or all of them if the pattern matched some other part of the output. The
+ * failures are sorted, because the compiler's threads report them in any order.
  */
 export function selectFailures(failures: readonly Failure[], match: RegExp | undefined): Failure[] {
   const matching = failures.filter(({ message, details }) => match?.test(message) || match?.test(details));
@@ -167,7 +173,7 @@ async function tryTarget(
     emit({ type: "observed", target: name, failures: messagesOf(outcome), seconds: outcome.seconds });
 
   if (!plan?.reference || plan.reference.handlesAnyProgram) return { target, outcome, plan, inputs, isUnrun };
-  // Stored outputs rule out most edits, so whatever gives the expected values is the better reference.
+  // Stored outputs rule out most edits, so a target or framework that gives the same values is a better reference.
   const chosen =
     first?.mismatch &&
     (await referenceInPlaceOfStored(

@@ -1,4 +1,6 @@
-/** The two ways to reduce a failure: in the generic form, or failing that, in the text as it is. */
+/**
+ * This configures one of the two ways to reduce a failure: in the generic form or, failing that, in the original text.
+ */
 
 import { passes } from "../oracle/check.ts";
 import { FrameworkFinder } from "../toolchains/frameworks/finder.ts";
@@ -50,14 +52,16 @@ export interface ReductionConfig<P extends Module> extends OracleConfig {
 
 export type Settings = Pick<Job, "limits" | "passes" | "frameworks">;
 
-/** A candidate may take this many times as long as the whole input did, and at least the minimum. */
+/** A candidate may take this many times as long as the whole input did, but always gets at least the minimum below. */
 const TIMES_INPUT = 5;
 const MIN_SECONDS = 30;
 const MIN_RUN_SECONDS = 0.5;
-/** Another target may be much slower to start than the one that fails. */
+/**
+ * A control's run gets a higher minimum, because another target may be much slower to start than the one that fails.
+ */
 const MIN_CONTROL_RUN_SECONDS = 2;
 
-/** These passes cannot change what a result should be, so they are safe when there are only stored outputs. */
+/** The listed passes cannot change what a result should be, so they are safe when there are only stored outputs. */
 const RESULT_PRESERVING = ["results", "arguments", "flags", "names"];
 
 const NO_REFERENCE =
@@ -82,7 +86,7 @@ export async function genericConfig(
       ? undefined
       : new Recorder({ runner, recordings, entry: plan.entry, reference: reference ?? failing, options });
 
-  // The framework starts while the search runs. The first step that needs it gets any error of that start.
+  // The framework is started in the background. If starting fails, the first step that needs it gets the error.
   scope.track(frameworks.of(program)).catch(() => undefined);
 
   const located = part?.blame ?? blameIn(failure, program, "as-written");
@@ -143,9 +147,9 @@ const PLAIN_FUNCTION = fromDocument({
 });
 
 /**
- * If a stage fails on an op that was not lowered, then dropping the lowering passes would give the same message even
- * after the bug is fixed. To prevent that, the passes must go on lowering a healthy program. That program is the input
- * without the op, or else a plain function.
+ * Finds a healthy program, which the compiler's passes must still lower after every edit. If a stage fails on an op
+ * that was not lowered, then dropping the lowering passes would give the same message even after the bug is fixed. The
+ * healthy program prevents that. It is the input without the op, or else a plain function.
  */
 async function healthyProgram(
   runner: Runner,
@@ -195,13 +199,14 @@ function commonConfig(
   };
 }
 
-/** Which flags and stages the passes must leave in place. */
+/** Returns the rules for which flags and stages the passes must leave in place. */
 function commandRules(pipeline: Pipeline): Pick<PassContext, "isEssential" | "canDropStage"> {
   const [stages, shared] = [withoutRunStage(pipeline), sharedFlags(pipeline)];
   return {
     isEssential(each) {
       const { toolchain } = stages.find(({ flags }) => flags.includes(each)) ?? stages[0];
-      // Flags are compared by identity, so a user's own flag that turns threads off may go, and the one we add stays.
+      // Flags are compared by identity. A flag of the user's that turns threads off may therefore be dropped, while the
+      // one that the flakiness check adds is kept.
       return each === toolchain.singleThreaded || shared.has(each) || !!toolchain.isEssential?.(each);
     },
     canDropStage: (position) =>

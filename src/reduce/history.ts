@@ -1,10 +1,12 @@
 import { countOps, type Module } from "../mlir-edit/module.ts";
 import type { Case } from "./search/case.ts";
 
-/** How many recent cases are kept. They are the likeliest to be needed. */
+/** This many recent cases are all kept, because they are the likeliest to be needed. */
 const RECENT = 32;
 
-/** The cases that a search has accepted, to go back to if its result turns out to be flaky. */
+/**
+ * The history holds the cases that a search has accepted, so that it can go back if its result turns out to be flaky.
+ */
 export class History<P extends Module> {
   readonly first: Case<P>;
   private readonly older: Case<P>[] = [];
@@ -22,7 +24,10 @@ export class History<P extends Module> {
     return [this.first, ...this.older, ...this.recent].reverse();
   }
 
-  /** Each case holds a whole program, so of the older ones only one is kept for each halving of the size. */
+  /**
+   * Adds an accepted case. Each case holds a whole program, so among the older cases only one is kept for each halving
+   * of the number of ops.
+   */
   add(accepted: Case<P>): void {
     const oldest = this.recent.push(accepted) > RECENT ? this.recent.shift() : undefined;
     const previous = this.older.at(-1) ?? this.first;

@@ -50,7 +50,7 @@ async function withFewerStages(
   const shorter = await beforeDeadline(session.scope, async () => {
     const later = await withFirstStageApplied(state, session);
     const config = later && (await genericConfig(settings, session, later.finding, later.input));
-    // This reduction starts larger than the result so far, so its progress is not saved.
+    // This reduction starts from a larger case than the result so far, so its progress is not saved.
     const reduced = config && (await new Reduction(config, session, { jobs }).run());
     return reduced && withFewerStages(reduced, settings, session, { jobs });
   });

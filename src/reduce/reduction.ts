@@ -17,7 +17,7 @@ import { runSchedule } from "./search/schedule.ts";
 import { Search } from "./search/search.ts";
 import { withNeededVariables } from "./variables.ts";
 
-/** Where a reduction stands. */
+/** The current state of a reduction. */
 export interface ReductionState extends ResultFacts {
   readonly config: OracleConfig;
   readonly best: Case<Module>;
@@ -25,36 +25,41 @@ export interface ReductionState extends ResultFacts {
 }
 
 export interface ReductionHooks {
-  /** How many of the pool's jobs the reduction may use at the moment. Default: all. */
+  /** Returns how many of the pool's jobs the reduction may use at the moment. By default it may use all of them. */
   readonly jobs?: () => number;
   readonly sideFindings?: SideFindings;
-  /** Is called at the start and after each verdict. */
+  /** This hook is called at the start and after each verdict. */
   readonly onProgress?: (pass: string, state: ReductionState) => void;
 }
 
 /** The input fails, but the form in which it would be reduced does not. */
 class NotReproducedError extends Error {}
 
-/** Testing the start costs a whole compile, so it is done only once this many candidates have all been rejected. */
+/**
+ * Testing the starting case costs a whole compile, so it is put off until this many candidates have all been rejected.
+ */
 const REJECTIONS_BEFORE_TESTING_START = 40;
 
 /**
- * A bug in one pass should not cost the user the whole reduction, so it only gets a warning, except in our tests.
- * A fault of the machine, such as a full disk, always ends the run.
+ * Returns whether the reduction may skip a pass that has thrown this error. A bug in one pass should not cost the user
+ * the whole reduction, so it only gets a warning, except in this project's tests. A fault of the machine, such as a
+ * full disk, always ends the run.
  */
 function canSkipPassAfter(error: unknown): boolean {
   const isOfMachine = error instanceof EnvironmentError || (error instanceof Error && "errno" in error);
   return !isOfMachine && !process.env.MLIR_SHRINK_STRICT;
 }
 
-/** Joins a search to the oracle of one failure, and has each refinement review the result. */
+/** A reduction joins a search to the oracle of one failure, and has each refinement review the result. */
 export class Reduction<P extends Module> {
   private readonly oracle: FailureOracle;
   private readonly search: Search<P>;
   private readonly history: History<P>;
   private readonly flakiness: FlakinessCheck<P>;
   private readonly refinements: readonly Refinement<P>[];
-  /** The configuration without the variables that the finished search's best case does not need. */
+  /**
+   * The configuration without the environment variables that the final case does not need. It is set after the search.
+   */
   private finalConfig?: OracleConfig;
   private policy = NO_RETRIES;
   private pass = "start";
@@ -98,7 +103,10 @@ export class Reduction<P extends Module> {
     };
   }
 
-  /** Runs until no pass helps, or until the deadline. The result is undefined if the start does not show the failure. */
+  /**
+   * Runs until no pass helps, or until the deadline. The result is undefined if the starting case does not show the
+   * failure.
+   */
   async run(): Promise<this | undefined> {
     this.hooks.onProgress?.(this.pass, this.state);
     try {
@@ -110,14 +118,16 @@ export class Reduction<P extends Module> {
     }
   }
 
-  /** Goes on after the reproducer did not fail in the final check, which shows that the failure is flaky. */
+  /**
+   * Resumes the reduction after the reproducer did not fail in the final check, which shows that the failure is flaky.
+   */
   async retry(): Promise<void> {
     this.finalConfig = undefined;
     if (this.flakiness.noteMiss())
       await beforeDeadline(this.session.scope, () => this.refine(this.flakiness));
   }
 
-  /** Whether one of the first, small candidates shows the failure. */
+  /** Runs only the opening passes, and returns whether one of their small candidates shows the failure. */
   async tryOpeningPasses(): Promise<boolean> {
     const { schedule, context } = this.config;
     for (const pass of schedule.structure.filter(({ scheduling }) => scheduling === "opening"))
@@ -134,12 +144,14 @@ export class Reduction<P extends Module> {
     await this.runPasses();
     await this.confirmStart();
     for (const [position, refinement] of refinements.entries()) {
-      // The first refinement often changes the result, so tests that were run ahead of it would be wasted.
+      // Later refinements start their tests early, except during the first refinement. The first often changes the
+      // result, which would waste those tests.
       const later = position === 0 ? [] : refinements.slice(position + 1);
       const ahead = later.flatMap((each) => each.runAhead?.(history) ?? []);
       await Promise.all([this.refine(refinement), ...ahead].map((each) => session.scope.track(each)));
     }
-    // Variables may be private, so those that the failure does not need are dropped whichever passes are enabled.
+    // Environment variables may be private, so those that the failure does not need are always dropped, whichever
+    // passes are enabled.
     this.finalConfig = await withNeededVariables(this.config, this.search.best, session.runner);
   }
 
@@ -160,13 +172,14 @@ export class Reduction<P extends Module> {
     return verdict;
   }
 
-  /** The only place where the retry policy changes. */
+  /** Runs the passes with these changes to the retry policy. The policy is changed nowhere else. */
   private runPasses(changes: Partial<RetryPolicy> = {}, schedule = this.config.schedule): Promise<void> {
     this.policy = { ...this.policy, ...changes };
     return runSchedule(this.search, schedule, this.config.context, {
       onPass: async ({ name, scheduling }) => {
         this.pass = name;
-        // After the opening passes, either the case is small and this is cheap, or large candidates are to come.
+        // After the opening passes, it pays to find the phase at which compiles can stop. Either the case is small and
+        // finding the phase is cheap, or large candidates are still to come.
         if (scheduling !== "opening" && countOps(this.search.best.program) > 1)
           await this.oracle.findStopPhase(this.search.best);
       },

@@ -23,7 +23,7 @@ export async function withFirstStageApplied(
     pipeline: [first, next, ...rest],
     source,
   } = testOf(config, best);
-  // A stage that rejects an op which was not lowered is not at fault, so the stage before it must stay.
+  // A stage that rejects an op which was not lowered is not at fault, so the stage before it must stay in the pipeline.
   if (!next || !printer || plan || !first.toolchain.listPasses || isNotLowered(wanted.message))
     return undefined;
   const { program } = await loadWith(new Printer(runner, first), source, scope.deadline);

@@ -7,7 +7,7 @@ import type { Variables } from "../system/process.ts";
 import { mapStages } from "../toolchains/pipeline.ts";
 import type { Case } from "./search/case.ts";
 
-/** The configuration without those of the command's variables that the case does not need to fail. */
+/** Returns the configuration without the environment variables that the case does not need in order to fail. */
 export async function withNeededVariables(
   given: OracleConfig,
   best: Case<Module>,
@@ -23,7 +23,8 @@ export async function withNeededVariables(
   });
   const without = (names: readonly string[], env: Variables): Variables =>
     Object.fromEntries(Object.entries(env).filter(([name]) => !names.includes(name)));
-  // A variable that the tool would inherit from us is unset for the test, because a maintainer will not have it.
+  // A variable that the tool would inherit from this process is unset for the test, because a maintainer will not have
+  // it.
   const forTest = (names: readonly string[], env: Variables): Variables => ({
     ...without(names, env),
     ...Object.fromEntries(
@@ -34,7 +35,7 @@ export async function withNeededVariables(
   });
 
   let dropped: string[] = [];
-  // A script's compile has many variables and needs hardly any, so all are tried at once, and then in halves.
+  // A compile from a script has many variables and needs hardly any, so they are dropped all at once, then in halves.
   const tryToDrop = async (names: readonly string[]): Promise<void> => {
     const config = changing((env) => forTest([...dropped, ...names], env));
     const { seen } = await check(runner, testOf(config, best), config.wanted, config.options);

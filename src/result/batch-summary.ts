@@ -3,7 +3,7 @@ import type { StageKind } from "../toolchains/toolchain.ts";
 
 /** A batch's `summary.json`. Later releases may add fields. */
 export interface BatchSummary extends Pick<Summary, "format" | "complete" | "calls" | "seconds"> {
-  /** The bugs, those that unblock or else block the most jobs first. */
+  /** The bugs, sorted by how many jobs a fix would unblock and then by how many jobs they block, the most first. */
   readonly failures: readonly Bug[];
   /** The bugs of the baseline that are gone. */
   readonly fixed: readonly Bug[];
@@ -16,15 +16,15 @@ export interface BatchSummary extends Pick<Summary, "format" | "complete" | "cal
 export interface Bug extends FailureSummary {
   readonly id: string;
   readonly status: "new" | "known" | "fixed";
-  /** The names of the jobs that it blocks. */
+  /** The names of the jobs that the bug blocks. */
   readonly jobs: readonly string[];
-  /** With `--all`: how many of them would pass once it is fixed. */
+  /** The number of those jobs that would pass once the bug is fixed. This is set only with `--all`. */
   readonly unblocks?: number;
 }
 
 export interface JobSummary {
   readonly name: string;
-  /** `error`: it could not be tried, as `error` says. */
+  /** The outcome `error` means that the job could not be tried. The field `error` then gives the reason. */
   readonly outcome: "passes" | "fails" | "error";
   readonly error?: string;
   /** A failure has no `bug` if it could not be reduced. */
@@ -38,7 +38,7 @@ export interface JobSummary {
   readonly remainder?: Summary["remainder"];
 }
 
-/** Joins bugs that have one id, keeping the smaller reproducer, and ranks them. */
+/** Merges bugs that have the same id, keeping the smaller reproducer, and sorts them by how many jobs they affect. */
 export function ranked(bugs: readonly Bug[], jobs: readonly JobSummary[] = []): Bug[] {
   const byId = new Map<string, Bug>();
   for (const bug of bugs) {
@@ -73,7 +73,7 @@ export const hasNewBugs = ({ failures, jobs }: BatchSummary): boolean =>
   failures.some(({ status }) => status === "new") ||
   jobs.some((job) => job.failures.some(({ bug }) => bug === undefined));
 
-/** For a table's cell: "3", or with `--all` "3 (unblocks 1)". */
+/** Formats a bug's number of jobs for a table cell, such as "3", or with `--all` "3 (unblocks 1)". */
 export const jobCount = ({ jobs, unblocks }: Bug): string =>
   `${jobs.length}${unblocks === undefined ? "" : ` (unblocks ${unblocks})`}`;
 

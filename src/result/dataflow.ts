@@ -8,7 +8,7 @@ import type { Dataflow } from "./details.ts";
 
 const MAX_NODES = 80;
 
-/** The dataflow of the function that holds the blamed op, or else of the largest. */
+/** Returns the dataflow graph of the function that holds the blamed op, or else of the largest function. */
 export function dataflowOf(module: Module, blamedIds: readonly Id[]): Dataflow | undefined {
   if (isText(module)) return undefined;
   const graph = graphOf(module);

@@ -11,17 +11,17 @@ import { REPRO_FILE } from "../verify/recipe.ts";
 export const DETAILS_FILE = "details.json";
 export const DETAILS_FORMAT = 1;
 
-/** A larger program is too long to read on a page. */
+/** A program of more bytes than this is too long to read on a page, and is not shown. */
 const MAX_SHOWN_BYTES = 200_000;
 
-/** How the reproducer does on one target. */
+/** A target row says what the reproducer does on one target. */
 const targetRow = z.object({
   target: z.string(),
   result: z.enum(["passes", "fails the same way", "fails differently", "not tried"]),
   detail: z.string().optional(),
 });
 
-/** One verdict of the search. */
+/** A progress point records one verdict of the search. */
 const progressPoint = z.object({
   seconds: z.number(),
   pass: z.string(),
@@ -52,9 +52,9 @@ export type Details = z.infer<typeof details>;
 
 /** What a report can show of one failure's folder. */
 export interface FailureSection {
-  /** Absent if the reproducer is too large to read. */
+  /** The text of the reproducer. It is absent if the reproducer is too large to read. */
   readonly program?: string;
-  /** Whether the folder has `issue.md` and `repro.zip`. */
+  /** Whether the folder has `issue.md`, which is written together with `repro.zip` when the reproducer is finished. */
   readonly isFinished: boolean;
   readonly details?: Details;
 }
@@ -69,7 +69,7 @@ export async function loadSection(folder: string): Promise<FailureSection> {
   };
 }
 
-/** The text of a program, unless it is too long or holds large literals. */
+/** Returns the text of a program, or undefined if it is too long or holds large literals. */
 export const shownProgram = ({ text }: Document): string | undefined =>
   hasBlob(text) || text.length > MAX_SHOWN_BYTES ? undefined : Buffer.from(text, "latin1").toString();
 

@@ -7,9 +7,9 @@ import type { TargetRow } from "./details.ts";
 
 export interface FilingFacts extends PhaseFacts {
   readonly targets: readonly TargetRow[];
-  /** The executable that fails, on its own. */
+  /** The executable that fails, as a program of its own. */
   readonly dispatch?: Document;
-  /** The reproducer in its framework's terms. */
+  /** The reproducer as a program of the framework that the model came from. */
   readonly python?: PythonReproducer;
 }
 

@@ -24,16 +24,19 @@ import { sitesOf } from "./sites.ts";
 import { markCommandsAsOwn } from "./load.ts";
 import type { FailureSummary } from "./summary.ts";
 
-/** A copy of an input with its weights takes seconds to write, and a slice usually replaces it sooner than this. */
+/**
+ * Saving an input of more bytes than this takes seconds, so the first save is delayed. A small slice usually replaces
+ * the input before the delay is over.
+ */
 const HEAVY_BYTES = 32 << 20;
 const HEAVY_DELAY_MS = 5000;
-/** A list of the sites of more ops than this would tell nobody anything. */
+/** Sites are not listed for a reproducer with more ops than this, because so long a list would not help anyone. */
 const MAX_OPS_FOR_SITES = 100;
 
-/** The files that only some reproducers have. A save removes those that the new reproducer lacks. */
+/** Matches the files that only some reproducers have. A save removes those that the new reproducer lacks. */
 const OPTIONAL_FILE =
   /^((input|expected|argument|constant)-\d+\.\w+|(dispatch|reference|pass|twin)\.mlir|repro\.(py|onnx)|details\.json)$/;
-/** A reproducer that is written again keeps the findings of `releases` if it agrees with the earlier one in these. */
+/** A reproducer that is written again keeps the findings of `releases` if these fields of its record are unchanged. */
 const ESSENTIALS = ["key", "ops", "opKinds", "compile"] as const;
 
 interface Checkpoint {
@@ -41,7 +44,7 @@ interface Checkpoint {
   readonly verified?: Verified;
 }
 
-/** Keeps one failure's folder in step with its reduction. */
+/** A `FailureFolder` keeps the files of one failure up to date with its reduction. */
 export class FailureFolder {
   private readonly input: LoadedInput;
   private targets: readonly string[];
@@ -52,7 +55,7 @@ export class FailureFolder {
   private readonly earlier?: FailureSummary;
   private readonly progress: ProgressPoint[] = [];
   private best?: ReductionState["best"];
-  /** The last state that was given to `save`. Earlier ones that still wait for their turn are skipped. */
+  /** The last state that was given to `save`. Earlier states that are still waiting to be written are skipped. */
   private newest?: Checkpoint;
   private written?: { readonly checkpoint: Checkpoint; readonly summary: FailureSummary } & Pick<
     Recipe,
@@ -74,13 +77,16 @@ export class FailureFolder {
     session.scope.signal.addEventListener("abort", () => clearTimeout(this.delayedSave));
   }
 
-  /** The case that an earlier run left, if that run had made it any smaller than the input. */
+  /** The record of the case that an earlier run left, if that run had made it any smaller than the input. */
   get storedCase(): FailureSummary | undefined {
     const { earlier } = this;
     return earlier && earlier.ops.after < earlier.ops.before ? earlier : undefined;
   }
 
-  /** A resumed run retraces its steps from the journal, and must not replace the smaller case that is on disk. */
+  /**
+   * Returns whether the case that was already on disk has fewer ops than the best case. A resumed run replays its steps
+   * from the journal, and must not overwrite the smaller case while it does.
+   */
   holdsSmallerThan({ best }: ReductionState): boolean {
     return (this.earlier?.ops.after ?? Infinity) < countOps(best.program);
   }
@@ -102,10 +108,10 @@ export class FailureFolder {
       ops: countOps(best.program),
       improved,
     });
-    // A piece is reduced from the whole input again, and is worth saving only once it is small.
+    // The reduction of a piece's failure starts from the whole input, so its case is saved only once it is small.
     const isLargePiece = this.dir.startsWith(SIDE_FOLDER) && countOps(best.program) > SMALL_PROGRAM;
     if (!improved || isLargePiece || this.holdsSmallerThan(state)) return;
-    // An error is ignored here. If its cause lasts, the final save fails too, and reports it.
+    // An error is ignored here. If its cause persists, the final save fails too and reports it.
     const save = (): void => void this.save(state).catch(() => undefined);
     const isHeavy = best === config.start && this.job.input.source.bytes > HEAVY_BYTES;
     if (isHeavy) this.delayedSave ??= setTimeout(save, HEAVY_DELAY_MS);
@@ -118,7 +124,7 @@ export class FailureFolder {
     return this.store.update(() => this.writeNewest());
   }
 
-  /** Adds what is needed to file the saved reproducer as an issue. */
+  /** Adds the files that are needed to file the saved reproducer as an issue. */
   publish(facts: FilingFacts): Promise<void> {
     return this.store.update(() => this.writeNewest(facts));
   }
@@ -165,7 +171,7 @@ export class FailureFolder {
     const { program } = state.best;
     const opsBefore = earlier?.ops.before ?? countOps(input.program ?? state.config.start.program);
     const found = countOps(program) > MAX_OPS_FOR_SITES ? [] : await sitesOf(input, program, this.places);
-    // A run that goes on from a stored case has lost the locations, so it keeps the sites of the earlier run.
+    // A run that resumes from a stored case has no source locations, so it keeps the sites of the earlier run.
     const sites = found.length > 0 ? found : earlier?.sites;
     const reproducer = reproducerOf(
       this.job,

@@ -1,4 +1,7 @@
-/** The one loader of stored reproducers. The record is in `summary.json`, and its variables are in the RUN line. */
+/**
+ * All stored reproducers are loaded by this module. A reproducer's record is in `summary.json`, and its environment
+ * variables are in its RUN line.
+ */
 import { basename, dirname, join, resolve } from "node:path";
 import { isOwn, markAsOwn } from "../session/ownership.ts";
 import { UsageError } from "../system/errors.ts";
@@ -16,10 +19,13 @@ import { readSummary, type FailureSummary } from "./summary.ts";
 
 export interface StoredCommands {
   readonly compiling: readonly [Command, ...Command[]];
-  /** For a miscompile: the commands whose output is right. */
+  /** For a miscompile, these are the commands whose output is taken as right. */
   readonly comparedWith: readonly Command[];
   readonly run?: Command;
-  /** What gives the right values: the commands that compile and run, or a framework's name as a command. */
+  /**
+   * The reference that gives the right values: either commands that compile and run, or one command that names a
+   * framework.
+   */
   readonly reference: readonly Command[];
 }
 
@@ -32,7 +38,10 @@ export interface StoredReproducer {
 
 const RUN_LINE_BYTES = 1 << 20;
 
-/** The failures that have a reproducer in a result folder, or the one failure whose own folder `dir` is. */
+/**
+ * Returns the failures that have a reproducer in the result folder `dir`. If `dir` is the folder of one failure, only
+ * that failure is returned.
+ */
 export async function storedFailuresAt(dir: string): Promise<{ root: string; failures: FailureSummary[] }> {
   const path = resolve(dir);
   const root = [path, dirname(path), dirname(dirname(path))].find((folder) =>
@@ -51,7 +60,7 @@ export async function storedFailuresAt(dir: string): Promise<{ root: string; fai
   return { root, failures };
 }
 
-/** `root` is the result folder. */
+/** Loads the reproducer of a record in the result folder `root`. */
 export async function loadReproducer(root: string, summary: FailureSummary): Promise<StoredReproducer> {
   const folder = join(root, summary.dir);
   return { summary, folder, commands: await commandsOf(summary, folder) };
@@ -64,7 +73,7 @@ export const matchOf = ({ match }: FailureSummary): RegExp | undefined =>
 
 async function commandsOf(failure: FailureSummary, folder: string): Promise<StoredCommands> {
   const { tool, compile, laterStages = [], comparedWith = [], run, reference } = failure;
-  // The RUN line has its commands in the order in which they are taken below.
+  // The commands in the RUN line are in the order in which `commandOf` is called below.
   const written = await commandsInRunLine(join(folder, REPRO_FILE));
   const commandOf = ([program = "", ...words]: readonly string[]): Command => ({
     program,
@@ -95,7 +104,7 @@ export const allCommands = ({ compiling, run, comparedWith, reference }: StoredC
   ...reference,
 ];
 
-/** The commands without the flags that only feed a run its stored inputs, and without the reference. */
+/** Returns the commands without the reference, and without the flags that only pass stored inputs to a run. */
 export const settingsOf = ({ run, ...others }: StoredCommands): Command[] =>
   allCommands({
     ...others,
@@ -113,7 +122,9 @@ const mapCommands = (
   reference: reference.map(change),
 });
 
-/** Fills in the values that the RUN line withholds, from `known` or else from our own environment. */
+/**
+ * Fills in the values of variables that the RUN line withholds, from `known` or else from this process's environment.
+ */
 export const withWithheldValues = (commands: StoredCommands, known: Variables = {}): StoredCommands =>
   mapCommands(commands, (command) => {
     const entries = Object.entries(command.env).map(([name, value]): [string, string | undefined] => [
@@ -136,14 +147,17 @@ export function withOwnFiles(stored: StoredCommands, own: readonly Command[]): S
   });
 }
 
-/** Says which variable has no value yet, if any has none. The failure may need it, so no verdict can be had. */
+/**
+ * Returns a message if a withheld variable still has no value. The failure may need that variable, so a test without it
+ * would prove nothing.
+ */
 export function missingVariable(commands: StoredCommands): string | undefined {
   const entries = allCommands(commands).flatMap(({ env }) => Object.entries(env));
   const [name] = entries.find(([each, value]) => value === withheldValueOf(each)) ?? [];
   return name && `it needs the variable ${name}, whose value was not stored. Export it`;
 }
 
-/** `root` is the result folder. */
+/** Returns whether the commands are marked as the user's own in the result folder `root`. */
 export const areOwnCommands = (root: string, commands: StoredCommands): boolean =>
   isOwn(root, JSON.stringify(commands));
 
@@ -151,7 +165,7 @@ export async function markCommandsAsOwn(root: string, failure: FailureSummary): 
   await markAsOwn(root, JSON.stringify((await loadReproducer(root, failure)).commands));
 }
 
-/** The variables of each command in the RUN line, and how the command is given its input and its output. */
+/** Reads the environment variables of each command in the RUN line, and how the command gets its input and output. */
 async function commandsInRunLine(path: string): Promise<Pick<Command, "env" | "streams">[]> {
   const line = /^\/\/ RUN: (.*)/m.exec(decodeText(await readHead(path, RUN_LINE_BYTES)))?.[1] ?? "";
   return parseShellLine(line)

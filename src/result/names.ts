@@ -2,7 +2,7 @@ import type { Finding } from "../oracle/config.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 
-/** The name of a finding's folder, such as `1-llvm-cpu-unresolved-materialization`. */
+/** Returns the name of a finding's folder, such as `1-llvm-cpu-unresolved-materialization`. */
 export const folderName = (position: number, { targets, failure }: Finding): string =>
   [position + 1, slug(targets[0] ?? ""), topicOf(failure)].filter(Boolean).join("-");
 

@@ -24,20 +24,20 @@ import { isIreeTool, siblingOf, toolAt, type Tool, type ToolLookup } from "../to
 import { REPRO_FILE } from "../verify/recipe.ts";
 import { usesTestScript, type StoredReproducer } from "./load.ts";
 
-/** Finds the tool for a stored command's program, or gives undefined if there is none. */
+/** A tool finder gives the tool for a stored command's program, or undefined if there is none. */
 export type ToolFinder = (program: string) => Promise<Tool | undefined>;
 
-/** The pipeline of stored commands with the tools that were found for them, and how it is run. */
+/** A stored pipeline is made of a reproducer's stored commands and the tools that were found for them. */
 export interface StoredPipeline {
   readonly pipeline: Pipeline;
   /** The function, the inputs and the expected outputs of the run stage, if there is one. */
   readonly run?: RunCommand;
 }
 
-/** A reproducer is tried at least this often, in case its failure is flaky and was not noticed to be. */
+/** A reproducer gets at least this many tries, in case its failure is flaky and the reduction did not notice. */
 const MIN_TRIES = 5;
 
-/** Finds the other tools of a pipeline. Those of IREE must come from the same build as the compiler. */
+/** Finds the other tools of a pipeline. IREE's tools must come from the same build as the compiler. */
 export const toolsBeside =
   (compiler: Tool, known: readonly Tool[] = []): ToolFinder =>
   async (program) => {
@@ -49,7 +49,10 @@ export const toolsBeside =
     return known.find((tool) => tool.name === name) ?? sibling ?? (path ? toolAt(path) : undefined);
   };
 
-/** Gives the name of a program in place of the pipeline if `findTool` has no tool for it. */
+/**
+ * Builds the pipeline of a stored reproducer. If `findTool` has no tool for one of its programs, the name of that
+ * program is returned as `missing`.
+ */
 export async function storedPipeline(
   { summary, folder, commands }: StoredReproducer,
   findTool: ToolFinder,
@@ -92,13 +95,13 @@ export interface Reopening extends StoredPipeline {
   readonly wanted?: Failure;
 }
 
-/** Parses the reproducer and checks it. The result is undefined if it does not fail as it did. */
+/** Parses the reproducer and tests it. The result is undefined if the reproducer does not show its stored failure. */
 export async function reopen(
   { summary, folder }: StoredReproducer,
   { pipeline, run: command, lookup, limits, reference, wanted }: Reopening,
   { runner, scope, notify }: Session,
 ): Promise<StartingPoint | undefined> {
-  // The stored file may be replaced while it is in use, and weights are read from where they were loaded.
+  // The reproducer is copied, because its weights are read from the file on demand and a save may replace that file.
   const copy = join(await scope.scratch.folder(), REPRO_FILE);
   await copyFile(join(folder, REPRO_FILE), copy);
   const path = await unwrap(copy, { name: REPRO_FILE, scratch: scope.scratch, notify, splitsInput: true });

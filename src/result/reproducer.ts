@@ -37,7 +37,7 @@ import { code } from "./render/markdown.ts";
 import type { ScriptFacts } from "./render/script.ts";
 import type { FailureSummary } from "./summary.ts";
 
-/** All that the files of a failure's folder are rendered from, at any point of its reduction. */
+/** A `Reproducer` holds everything that a failure's files are rendered from, at any point of its reduction. */
 export interface Reproducer {
   readonly summary: FailureSummary;
   readonly failure: Failure;
@@ -48,7 +48,7 @@ export interface Reproducer {
   readonly output: string;
 }
 
-/** What stays the same while a failure is reduced. */
+/** `FailureFacts` has what stays the same about a failure while it is reduced. */
 export interface FailureFacts extends Pick<FailureSummary, "dir" | "targets" | "sites" | "seenInInput"> {
   readonly opsBefore: number;
 }
@@ -173,8 +173,8 @@ const holdsNames = (text: string, module: Module): boolean =>
   text.includes('loc("') || isText(module) || privateNames(module).length > 0;
 
 /**
- * The runner takes one absolute threshold. The tolerance of the largest value could hide an error in a small one, so
- * it is capped at half the error that was seen.
+ * Chooses the one absolute threshold that the runner accepts for comparing results. The tolerance of the largest value
+ * could hide an error in a small value, so the threshold is capped at half the error that was seen.
  */
 function thresholdFor(
   { mismatch }: Failure,

@@ -53,8 +53,9 @@ export async function resumeFrom(
 }
 
 /**
- * The stored commands with the user's own tools and files. The folder may have come from someone else, so the result
- * is undefined if the commands would need consent. Nobody is asked, because the input can serve instead.
+ * Returns the stored commands with the user's own tools and files. The folder may have come from someone else, so the
+ * result is undefined if the commands would need the user's consent. The user is not asked, because the run can start
+ * from the input instead.
  */
 async function withOwnTools(
   loaded: StoredReproducer,

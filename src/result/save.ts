@@ -1,4 +1,7 @@
-/** The one writer of a result folder, for a reduction, a batch, `explain` and `releases`. Each file is replaced atomically. */
+/**
+ * A reduction, a batch, `explain` and `releases` all write their result folder through this module. Each file is
+ * replaced atomically.
+ */
 
 import { copyFile, mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
@@ -28,7 +31,10 @@ export async function saveFiles(folder: string, files: Files): Promise<void> {
   }
 }
 
-/** Packs all that a maintainer needs. `attached` names the files that the reproducer's flags refer to. */
+/**
+ * Packs everything that a maintainer needs into `repro.zip`. `attached` names the files that the reproducer's flags
+ * refer to.
+ */
 export async function saveZip(folder: string, attached: readonly string[]): Promise<void> {
   const own = (await readdir(folder)).filter(
     (name) => FAILURE_FILE.test(name) && !/\.(zip|vmfb|md|json)$/.test(name),
@@ -61,12 +67,15 @@ export async function saveReports(root: string, summary: Summary | BatchSummary)
 
 /** What `explain` or `releases` adds to a finished reproducer. */
 export interface Addition extends Pick<FailureSummary, "explanation" | "releases"> {
-  /** Files to write beside the reproducer, and the names of those that its flags refer to. The zip is made again. */
+  /**
+   * `changed` has the files to write beside the reproducer, and `attached` names the files that its flags refer to. The
+   * zip is rebuilt with both.
+   */
   readonly files?: { readonly changed: Files; readonly attached: readonly string[] };
   readonly calls?: number;
 }
 
-/** Adds findings to a reproducer's record, and brings every file up to date that shows them. */
+/** Adds findings to a reproducer's record, and updates every file that shows them. */
 export async function addToReproducer(root: string, dir: string, addition: Addition): Promise<void> {
   const { files, calls = 0, ...findings } = addition;
   const [folder, summary] = [join(root, dir), await readSummary(join(root, "summary.json"))];
@@ -77,7 +86,7 @@ export async function addToReproducer(root: string, dir: string, addition: Addit
   const failures = summary.failures.map((each) => (each.dir === dir ? { ...each, ...findings } : each));
   const changed = failures.find((each) => each.dir === dir);
   const passTest = await shownProgramIn(join(folder, "pass.mlir"));
-  // People write into `issue.md`, so the findings are put into its text, and it is not rendered again.
+  // The user may have edited `issue.md`, so the findings are inserted into its text and it is not rendered again.
   await amendFile(join(folder, "issue.md"), (issue) => {
     const explained =
       findings.explanation && changed ? issueWithExplanation(issue, changed, passTest) : issue;
@@ -88,7 +97,10 @@ export async function addToReproducer(root: string, dir: string, addition: Addit
   await saveReports(root, { ...summary, failures, calls: summary.calls + calls, seconds });
 }
 
-/** Releases before `details.json` stored the figures of `report.html` nowhere else, so their page is kept. */
+/**
+ * Copies a `report.html` that cannot be rendered again in full. Releases that did not write `details.json` stored the
+ * page's figures nowhere else.
+ */
 async function keepUnrenderablePage(root: string, summary: Summary | BatchSummary): Promise<void> {
   const [page, copy] = [join(root, "report.html"), join(root, "report-with-figures.html")];
   const lacksDetails = summary.failures.some(({ dir }) => !isFile(join(root, dir, DETAILS_FILE)));

@@ -1,4 +1,4 @@
-/** Where a reproducer's ops stand in the user's model. */
+/** This module finds the sites of a reproducer's ops, which are their source locations in the user's model. */
 import { readFile } from "node:fs/promises";
 import { frameworkWith } from "../toolchains/frameworks/frameworks.ts";
 import type { LoadedInput } from "../input/load.ts";
@@ -16,7 +16,10 @@ const MAX_IN_ROW = 3;
 
 const NAME_AT_END = /loc\("((?:[^"\\]|\\.)+)"\)\s*$/;
 
-/** Ops keep their ids through a reduction, so each is looked up in the input. `others` are more ops of the input. */
+/**
+ * Returns the sites of the ops in `result`, and of the input's ops in `others`. Ops keep their ids through a reduction,
+ * so each can be looked up in the input.
+ */
 export async function sitesOf(
   { program, path, nodeNames }: LoadedInput,
   result: Module,
@@ -38,7 +41,7 @@ export async function sitesOf(
   return [...new Map(sites.map((site) => [`${site.at} ${site.op}`, site])).values()];
 }
 
-/** The innermost frame that is the user's own, or else one of a library other than the framework. */
+/** Returns the op's innermost stack frame in the user's own code, or else in a library other than the framework. */
 function placeOf(op: Op, program: Program): Location | undefined {
   const graph = graphOf(program);
   const callers = graph
@@ -55,7 +58,7 @@ const nodeNameOf = (op: Op, program: Program): string | undefined =>
 
 const MAX_SHOWN = 8;
 
-/** A row for each failure, under `OVERVIEW_COLUMNS`. */
+/** Returns a table row for each failure, with the columns of `OVERVIEW_COLUMNS`. */
 export const overviewOf = ({ failures }: Summary): string[][] =>
   failures.map(({ dir, op = "", sites = [], targets }) => {
     const places = [...new Set(sites.map(({ at }) => at))];
@@ -74,7 +77,7 @@ export const REMAINDER_LINES = {
   untried: "The rest of the model was not checked in full, so more may hide behind them.",
 };
 
-/** For the terminal and the report. */
+/** Describes a failure's sites for the terminal and the report. */
 export function siteLines({ sites = [], opKinds }: FailureSummary): string[] {
   if (sites.length === 0) return [];
   const shown = sites.slice(0, MAX_SHOWN).map(({ at, op }) => `${at} (${op})`);

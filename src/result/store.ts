@@ -21,17 +21,19 @@ import type { Redact } from "./render/failure-files.ts";
 import { saveFiles, saveReports, saveSummary } from "./save.ts";
 import { SUMMARY_FORMAT, summaryIn, type FailureSummary, type Summary } from "./summary.ts";
 
-/** The folder for failures that the whole input has not shown. */
+/** This subfolder holds the failures that the whole input has not shown. */
 export const SIDE_FOLDER = "side-findings";
 
 const isAside = ({ dir }: FailureSummary): boolean => dir.startsWith(`${SIDE_FOLDER}/`);
 
-/** The records of one run's reproducers. The store keeps `summary.json` in step with them. */
+/** The store holds the records of one run's reproducers, and keeps `summary.json` up to date with them. */
 export class ResultStore {
   private readonly failures: Map<string, FailureSummary>;
-  /** The side findings that came from pieces. The run would not meet these again. */
+  /**
+   * The side findings that came from pieces. They are carried over, because a resumed run would not find them again.
+   */
   private readonly pieceFindings: Summary["sideFindings"][number][];
-  /** For a failure's folder that has not been written yet, the folder of the piece's reproducer that stands in for it. */
+  /** Maps a failure's folder that is not written yet to the folder of a piece's reproducer that stands in for it. */
   private readonly standIns = new Map<string, string>();
   private targets: Summary["targets"];
   private readonly oneAtATime = pLimit(1);
@@ -60,12 +62,15 @@ export class ResultStore {
     return [...this.failures.values()].some(({ explanation }) => explanation);
   }
 
-  /** The record in this folder, or else the record that stands in for it. */
+  /** Returns the record of this folder, or else the record of the piece's reproducer that stands in for it. */
   summaryOf(dir: string): FailureSummary | undefined {
     return this.failures.get(dir) ?? this.failures.get(this.standIns.get(dir) ?? "");
   }
 
-  /** Runs `write` after all earlier writes, and stores the record that it returns. A write that fails stops no other. */
+  /**
+   * Runs `write` after all earlier writes, and stores the record that it returns. A failed write does not stop later
+   * ones.
+   */
   update(write: () => Promise<FailureSummary>): Promise<void> {
     return this.session.scope.track(
       this.oneAtATime(async () => {
@@ -81,9 +86,10 @@ export class ResultStore {
   }
 
   /**
-   * Records what the whole input shows, and settles the reproducers that pieces have given. `findings` are the input's
-   * failures, by their folders. A piece's reproducer for one of them stands in for it. Any other becomes a side
-   * finding if the input fails on its target. Where the input passes, making the piece has caused the failure.
+   * Records the failures of the whole input, and decides what becomes of the reproducers that pieces have given.
+   * `findings` are the input's failures, by their folders. A piece's reproducer for one of those failures stands in for
+   * it. Any other verified reproducer becomes a side finding if the input fails on its target. If the input passes
+   * there, then making the piece caused the failure, and the reproducer is removed.
    */
   settle(targets: Summary["targets"], findings: ReadonlyMap<string, Finding>): Promise<void> {
     return this.oneAtATime(async () => {
@@ -113,7 +119,7 @@ export class ResultStore {
       const saved = await Promise.all(sideFindings.map((each, i) => this.saveSideFinding(each, i, style)));
       const summary = { ...this.summary(complete, saved), remainder };
       await saveReports(folder, summary);
-      // The recorded values are large, and they are the model's data.
+      // The recorded values are deleted once the run is complete, because they are large and are the model's data.
       if (complete) await rm(recordingsIn(folder), { recursive: true, force: true });
       return summary;
     });
@@ -128,7 +134,7 @@ export class ResultStore {
   private async settleOne(early: FailureSummary, findings: ReadonlyMap<string, Finding>): Promise<void> {
     const { kind, message, verified } = early;
     const onItsTarget = [...findings].filter(([, { targets }]) => targets.includes(early.targets[0] ?? ""));
-    // A stored record has the frames of a crash, and no other evidence that could be compared.
+    // A stored record has the stack frames of a crash, but for other failures only the key can be compared.
     const closeness = rulesOf(early).hasStack ? "same" : "same-key";
     const [own] = onItsTarget.find(([, { failure }]) => isSameFailure(early, failure, closeness)) ?? [];
     if (own === early.dir) return;
@@ -149,7 +155,10 @@ export class ResultStore {
       );
   }
 
-  /** A run with `--quick` leaves a piece's reproducer in a numbered folder, which a failure of the input may now need. */
+  /**
+   * Moves a piece's reproducer among the side findings, and returns its new folder. A run with `--quick` leaves that
+   * reproducer in a numbered folder, which a failure of the whole input may need.
+   */
   private async setAside(early: FailureSummary): Promise<string | undefined> {
     if (isAside(early)) return early.dir;
     const [root, aside] = [this.session.folder, `${SIDE_FOLDER}/${early.dir}`];
@@ -161,7 +170,7 @@ export class ResultStore {
 
   private async removeFolder(dir: string): Promise<void> {
     await removeFailureFiles(join(this.session.folder, dir));
-    // The folder for side findings goes too, if that has left it empty.
+    // The folder for side findings is removed too if it has become empty.
     await rmdir(join(this.session.folder, SIDE_FOLDER)).catch(() => undefined);
   }
 

@@ -1,4 +1,4 @@
-/** The format of `summary.json`. Each of its failures is the stored record of one reproducer. */
+/** The version of the format of `summary.json`. Each failure in that file is the stored record of one reproducer. */
 
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -27,7 +27,7 @@ const workaround = z.object({
   silencesCheck: z.boolean().optional(),
 });
 
-/** What `explain` has found. Each finding rests on a run. */
+/** An explanation holds what `explain` has found. Each finding is backed by a run of the tools. */
 const explanation = z.object({
   /** The compiler's pass that fails. */
   pass: z.string().optional(),
@@ -35,21 +35,21 @@ const explanation = z.object({
   otherPasses: words.optional(),
   /** The passes that `pass.mlir` runs. If no short run of passes shows the failure, there is no such file. */
   testedPasses: words.optional(),
-  /** If the failing pass only checks the program: the op that it rejects, and the pass that made that op. */
+  /** If the failing pass only checks the program, this names the op that it rejects and the pass that made that op. */
   origin: z.object({ op: z.string(), pass: z.string() }).optional(),
   /** What the failure needs and what it does not need, in plain words. */
   conditions: words,
   /** How `twin.mlir`, the nearest program that passes, differs from the reproducer. */
   twin: z.object({ change: z.string(), diff: z.string() }).optional(),
   workarounds: listOf(workaround),
-  /** These get the reproducer to pass, but the whole input then fails in another way. */
+  /** A partial workaround makes the reproducer pass, but the whole input then fails in another way. */
   partialWorkarounds: listOf(workaround).optional(),
   seconds: z.number(),
 });
 
 /** What `releases` has found. */
 const releases = z.object({
-  /** The oldest release of the unbroken run of releases that fail. */
+  /** The oldest release in the unbroken sequence of releases that fail. */
   firstFailing: z.string(),
   /** The oldest later release that passes. */
   firstFixed: z.string().optional(),
@@ -73,7 +73,10 @@ const site = z.object({
 const frameworkVersion = z.object({ framework: z.string(), version: z.string() });
 
 const failure = z.object({
-  /** The failure's folder within the result folder. It must not lead out of that, as a summary may be someone else's. */
+  /**
+   * The failure's folder within the result folder. The path must not lead outside the result folder, because a summary
+   * may come from someone else.
+   */
   dir: z.string().regex(/^(?!\.|\/|.*\.\.)[\w./-]+$/),
   kind,
   message: z.string(),
@@ -85,40 +88,45 @@ const failure = z.object({
   opKinds: words,
   /** The targets on which the input showed the failure. The reproducer is for the first of them. */
   targets: words,
-  /** Nested ops count. Modules, functions and their returns do not. */
+  /** The number of ops before and after the reduction. Nested ops count, but modules, functions and returns do not. */
   ops: z.object({ before: z.number(), after: z.number() }),
   /** The program that fails, such as `iree-compile`. */
   tool: z.string(),
   /** The release of `tool`. */
   compiler: z.string(),
-  /** For IREE's wheels: the version with its date, such as `3.14.0rc20261115`. */
+  /** For IREE's wheels, this is the version with its date, such as `3.14.0rc20261115`. */
   build: z.string().optional(),
   /** The flags of `tool`, without the input and `-o`. */
   compile: words,
-  /** For a pipeline: the commands after `tool`, each with its program first. The last is the one that fails. */
+  /** The commands of a pipeline that follow `tool`, each with its program first. The last is the one that fails. */
   laterStages: listOf(words).optional(),
-  /** For a miscompile: the commands whose output is right. */
+  /** For a miscompile, these are the commands whose output is taken as right. */
   comparedWith: listOf(words).optional(),
   /** The flags in `compile` that the failure needs, besides those that choose the target and the phase. */
   neededFlags: words.optional(),
   /** The runner's flags, without `--module`. Paths are relative to `dir`. */
   run: words.optional(),
-  /** What gives the right results from the same inputs. For a framework, `compiler` is its name and version. */
+  /**
+   * The reference that gives the right results from the same inputs. For a framework, `compiler` holds the framework's
+   * name and version.
+   */
   reference: frameworkVersion
     .partial()
     .extend({ compiler: z.string(), compile: words, run: words })
     .optional(),
   /** The framework that accepts the reproducer as a legal program. */
   acceptedBy: frameworkVersion.optional(),
-  /** Where the reproducer's ops stand in the user's model. Sites are never put into what is filed. */
+  /**
+   * The source locations of the reproducer's ops in the user's model. They are never put into the files for an issue.
+   */
   sites: listOf(site).optional(),
-  /** False if a part of the model shows the failure, and the whole model was not seen to show it. */
+  /** This is false if a part of the model shows the failure, and the whole model was not seen to show it. */
   seenInInput: z.boolean().optional(),
   explanation: explanation.optional(),
   releases: releases.optional(),
   /** Files that show the failure in the framework's terms, such as `repro.py`. */
   frameworkFiles: words.optional(),
-  /** For wrong values: the right results, as values of `--expected_output`. */
+  /** For a failure with wrong values, these are the right results, as values of `--expected_output`. */
   expected: words.optional(),
   /** The pattern of `--match`, which the tool's output must have for the failure to count. */
   match: z.object({ source: z.string(), flags: z.string() }).refine(isPattern).optional(),
@@ -134,11 +142,11 @@ const failure = z.object({
   phase: z.string().optional(),
   /** Whether there is a `dispatch.mlir`. */
   dispatch: z.boolean().optional(),
-  /** What to use on another machine in place of a flag that says `host`. */
+  /** Advice on what to use on another machine in place of a flag whose value is `host`. */
   hostWarning: z.string().optional(),
   /** How often the reproducer fails, if it does not fail every time. */
   rate: z.object({ failed: z.number(), runs: z.number() }).optional(),
-  /** For a crash: the top of its stack, as offsets that hold only for this build of the tool. */
+  /** For a crash, this is the top of its stack, as offsets that are valid only for this build of the tool. */
   frames: words.optional(),
   /** Whether weights or recorded values of the model are in the reproducer or beside it. */
   keepsData: z.boolean(),
@@ -162,22 +170,27 @@ export interface Summary {
   /** How many compiler, runner and test-script processes were started. */
   readonly calls: number;
   readonly seconds: number;
-  /** The messages of the input's failures on each target. The list is empty if the whole input has no verdict. */
+  /**
+   * The messages of the input's failures on each target. The list is empty if no test of the whole input has finished.
+   */
   readonly targets: readonly { readonly name: string; readonly failures: readonly string[] }[];
   readonly failures: readonly FailureSummary[];
-  /** With `--all`: what the model does without the ops of those failures. */
+  /** What the model does without the ops of its failures. This is set only with `--all`. */
   readonly remainder?: "passes" | "fails" | "untried";
   /** Other failures that were met on the way. `file` is the smallest program that showed each. */
   readonly sideFindings: readonly {
     readonly file: string;
     readonly kind: FailureKind;
     readonly message: string;
-    /** False for a failure that was found in a piece during the first compile. Only those have been reduced. */
+    /**
+     * This is false for a failure that was found in a piece during the first compile. Other side findings are not
+     * reduced.
+     */
     readonly seenInInput?: boolean;
   }[];
 }
 
-/** What the summary of a reduction and that of a batch have in common. */
+/** This schema has the fields that the summary of a reduction and the summary of a batch have in common. */
 const common = z.object({ format: z.literal(SUMMARY_FORMAT), failures: listOf(failure) });
 
 function isPattern({ source, flags }: { source: string; flags: string }): boolean {
@@ -208,6 +221,6 @@ export async function readSummary<T extends Pick<Summary, "format" | "failures">
   return summary as T;
 }
 
-/** The summary in a result folder, if there is one that can be read. */
+/** Returns the summary in a result folder, or undefined if there is none that can be read. */
 export const summaryIn = (folder: string): Promise<Summary | undefined> =>
   readSummary(join(folder, "summary.json")).catch(() => undefined);

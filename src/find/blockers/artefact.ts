@@ -1,4 +1,7 @@
-/** Removing ops from a model can cause a failure that the model itself does not have. Such a failure is an artefact. */
+/**
+ * Removing ops from a model can cause a failure that the model itself does not have. This module detects those
+ * failures, which are called artefacts.
+ */
 import { isolateWithShapes } from "../../mlir-edit/edits/isolate.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Op, Program, Value } from "../../mlir-edit/ir/ir.ts";
@@ -12,7 +15,7 @@ import { idsOf } from "../../reduce/search/pass.ts";
 import type { Session } from "../../session/session.ts";
 import type { Pattern } from "./pattern.ts";
 
-/** Tests some ops of a program on their own, for the failure that `config` is about. */
+/** A place test runs some ops of a program on their own, and says whether they show the failure under reduction. */
 export type PlaceTest = (program: Program, ops: readonly Op[]) => Promise<Verdict["kind"]>;
 
 export function placeTestOf(config: ReductionConfig<Program>, { runner, scope }: Session): PlaceTest {
@@ -28,7 +31,7 @@ export interface Surroundings {
   readonly model: Program;
   /** The part of the model that has shown the failure. */
   readonly part: Program;
-  /** If that part is a piece: the program that the piece was taken from. */
+  /** If `part` is a piece, this is the program that the piece was taken from. */
   readonly around?: Program;
 }
 
@@ -41,13 +44,16 @@ export async function isArtefact(
   return isChangedByCuts(pattern, model, part) || (!!whole && (await passesInContext(pattern, whole, test)));
 }
 
-/** Whether the failure goes away once its ops have more of their neighbours in the model around them. */
+/** Returns whether the failure goes away when its ops are tested together with their neighbours in the model. */
 async function passesInContext({ ops }: Pattern, model: Program, test: PlaceTest): Promise<boolean> {
   const graph = graphOf(model);
   return (await test(model, around(graph, graph.find(idsOf(ops)), 2, 1))) === "passes";
 }
 
-/** Whether the cuts that made `part` gave these ops another operand, or hid from them how a shape is made. */
+/**
+ * Returns whether removing ops to make `part` gave one of the pattern's ops a different operand, or removed the op that
+ * computes a shape for it.
+ */
 function isChangedByCuts({ ops }: Pattern, model: Program, part: Program): boolean {
   const [before, after] = [graphOf(model), graphOf(part)];
   const isLostShape = (value: Value): boolean =>

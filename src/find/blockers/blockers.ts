@@ -1,4 +1,7 @@
-/** `--all`: reduces each failure, cuts its places out of the model, and goes on until the rest passes. */
+/**
+ * Implements `--all`: reduces each failure, removes from the model every op at which the failure occurs, and repeats
+ * until the rest of the model passes.
+ */
 import type { Job, Target } from "../../input/job.ts";
 import { isParsed, type ParsedInput } from "../../input/load.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
@@ -95,7 +98,10 @@ class BlockerSearch {
     }
   }
 
-  /** Cuts every place of a failure out of the remainder. Returns whether any op was cut out or is now ignored. */
+  /**
+   * Removes from the remainder every op at which a failure occurs. Returns whether any op was removed or marked as
+   * ignored.
+   */
   private async remove(finding: Finding, remainder: Remainder, isInPiece: boolean): Promise<boolean> {
     const { job, session, input } = this;
     const { pipeline, name } = remainder.target;
@@ -153,7 +159,7 @@ const isAlike = ({ failure: a, targets }: Finding, { failure: b, targets: others
   a.isUnmatched === b.isUnmatched &&
   (!rulesOf(a).comparesResults || targets[0] === others[0]);
 
-/** One message on two kinds of op counts as two bugs, unless the message or the stack alone identifies a bug. */
+/** The same message on two kinds of op counts as two bugs, unless the message or the stack alone identifies a bug. */
 function isOneBug({ finding, pattern }: Blocker, { anchor }: Pattern): boolean {
   const { grouping } = rulesOf(finding.failure);
   return (

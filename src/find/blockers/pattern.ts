@@ -10,18 +10,18 @@ import { anchorsFor, around } from "../../reduce/passes/slice.ts";
 import type { ReductionState } from "../../reduce/reduction.ts";
 import { idsOf } from "../../reduce/search/pass.ts";
 
-/** What a reproducer says about the places where its failure can occur. */
+/** A pattern describes the ops that a reproducer needs, so that other places with the same failure can be found. */
 export interface Pattern {
   /** The ops of the model that the reproducer has kept. */
   readonly ops: readonly Op[];
-  /** The one among them that is cut out to get past the failure. */
+  /** The op among `ops` that is removed from the model to get past the failure. */
   readonly anchor: Op;
   readonly kinds: readonly string[];
 }
 
 const MAX_HOPS = 3;
 
-/** Undefined if the reproducer has none of the model's ops. */
+/** Derives the pattern of a reproducer. Returns undefined if the reproducer has none of the model's ops. */
 export function patternOf(model: Program, { best, blame }: ReductionState): Pattern | undefined {
   const graph = graphOf(model);
   const kept = survivorsIn(model, best.program);
@@ -32,8 +32,9 @@ export function patternOf(model: Program, { best, blame }: ReductionState): Patt
 }
 
 /**
- * The anchors of the places that show the failure. Of the places that are alike, one is tried for all. `known` has been
- * seen to fail in the model, so it stands for those like it even if it does not fail on its own.
+ * Returns the anchor op of every place in the program that shows the failure. Places that look alike form a group, and
+ * only one place of each group is tested. The op `known` has been seen to fail in the model, so its group counts as
+ * failing without a test, even if the op does not fail on its own.
  */
 export async function placesOf(
   { ops, anchor, kinds }: Pattern,
@@ -59,7 +60,10 @@ export async function placesOf(
   return (await Promise.all(failing)).flat();
 }
 
-/** Where a result can be neither an argument nor replaced, the ops that use it go too, or else the op around it. */
+/**
+ * Removes ops from a program. If an op's result can neither become an argument nor be replaced, the ops that use the
+ * result are removed too. If there are no more users to remove, the enclosing op is removed.
+ */
 export function cutOut(program: Program, ops: readonly Op[], context: CutOptions): Program {
   const graph = graphOf(program);
   const ids = new Set(idsOf(ops));

@@ -20,12 +20,15 @@ import { pipelineReference } from "../../oracle/references/pipeline.ts";
 import type { Session } from "../../session/session.ts";
 import { cutOut } from "./pattern.ts";
 
-/** A model on one target, without the ops of the failures that have been found so far. */
+/** The remainder is a model on one target, without the ops of the failures that have been found so far. */
 export class Remainder {
   program: Program;
-  /** False if the last try left out something that the job asks for, such as running or comparing the results. */
+  /**
+   * This is false if the last test of the whole remainder left out something that the job asks for, such as running the
+   * program or comparing its results.
+   */
   isChecked = true;
-  /** The groups of ops that have passed in a piece and need not be tried again, each as a list of its ids. */
+  /** The groups of ops that showed no failure in a piece and need not be tested again. Each key lists a group's ids. */
   private readonly passed = new Set<string>();
   /** The ops that fail only when they are in a piece, without their surroundings. */
   private readonly ignored = new Set<Id>();
@@ -35,7 +38,7 @@ export class Remainder {
     private readonly session: Session,
     private readonly input: ParsedInput,
     readonly target: Target,
-    /** How the input was run on this target, if it got that far. */
+    /** The run plan and the inputs with which the input was run on this target, if it got as far as running. */
     private readonly run?: Pick<Finding, "plan" | "inputs">,
   ) {
     this.program = input.program;
@@ -49,7 +52,10 @@ export class Remainder {
     for (const { id } of ops) this.ignored.add(id);
   }
 
-  /** The failures of the pieces that have not passed yet. A small model is its own piece. */
+  /**
+   * Compiles the pieces that have not passed yet, and returns their failures. A small model is not split into pieces,
+   * so nothing is returned for it.
+   */
   async tryPieces(): Promise<Finding[]> {
     const { job, session, target, program, passed, ignored } = this;
     if (countOps(program) <= SMALL_PROGRAM) return [];
@@ -81,7 +87,10 @@ export class Remainder {
     );
   }
 
-  /** The values that were cut become inputs: the model's own if anything can compute them, and else made-up ones. */
+  /**
+   * Plans a run of the remainder, in which the results of the removed ops have become arguments. The arguments get the
+   * model's real values if those can be recorded, and generated values otherwise.
+   */
   private async planRun(): Promise<Pick<Finding, "plan" | "inputs">> {
     const { job, session, target, program, input } = this;
     const [{ flags }] = target.pipeline;

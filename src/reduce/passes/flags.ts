@@ -75,7 +75,7 @@ async function reducePassPipeline<P>(search: SearchView<P>, position: number): P
   );
 }
 
-/** The passes in the `--pass-pipeline` of the stage at this position. */
+/** Returns the passes in the `--pass-pipeline` of the stage at this position. */
 export const entriesOf = <P>(testCase: Case<P>, position = 0): PipelineEntry[] =>
   parsePipeline(valueOf(flagsAt(testCase, position), PIPELINE_FLAG) ?? "");
 

@@ -29,7 +29,7 @@ import { textForward } from "./text-forward.ts";
 import { textBranches, textStatements } from "./text.ts";
 import { weights } from "./weights.ts";
 
-/** Every pass, in running order: those that can remove much in few calls come first. */
+/** The schedule lists every pass in running order. Passes that can remove much with few tests come first. */
 export const PASSES: Schedule = {
   structure: [
     slice,
@@ -59,7 +59,7 @@ export const PASSES: Schedule = {
   polish: [flags, pipeline, advance, resources, attributes, names, shapes, constants, inputs],
 };
 
-/** The same for text that has no generic form. */
+/** This is the schedule for text that has no generic form. */
 export const TEXT_PASSES: Schedule<TextModule> = {
   structure: [textStatements, textForward, textBranches],
   polish: [flags, pipeline],

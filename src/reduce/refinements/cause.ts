@@ -1,5 +1,5 @@
 /**
- * One message can have several causes, and a reduction can slip from one cause to another. To notice that, this
+ * The same message can have several causes, and a reduction can slip from one cause to another. To notice that, this
  * refinement looks for a cure: a change that makes a failing case pass. If a change cures an earlier case and not the
  * result, then the result has another cause. The search is then repeated, and accepts only candidates with that cure.
  */
@@ -19,7 +19,7 @@ import { SMALL_PROGRAM } from "../search/size.ts";
 import { keptOps, lossesBetween, type Loss } from "./losses.ts";
 import type { Refinement, Restart, ResultFacts } from "./refinement.ts";
 
-/** Each change that is tried costs a compile of the earlier case. */
+/** At most this many changes are tried, because each costs a compile of the earlier case. */
 const MAX_TRIED = 16;
 /** The second search can slip to yet another cause, so its result is reviewed too, up to this many times. */
 const MAX_ROUNDS = 3;
@@ -45,7 +45,7 @@ export class CauseCheck<P extends Module> implements Refinement<P> {
     return { notes: causes ? [note] : [] };
   }
 
-  /** Whether every known cure works on a candidate that fails. */
+  /** Allows a failing candidate only if every known cure makes it pass. */
   async allows(candidate: Case<Module>, { signal }: TestRequest<P>): Promise<boolean> {
     for (const cure of this.cures)
       if (!isGeneric(candidate) || !(await this.isCuredBy(cure, candidate, signal))) return false;
@@ -61,12 +61,15 @@ export class CauseCheck<P extends Module> implements Refinement<P> {
     }
   }
 
-  /** An earlier case to search from, if the result has another cause. `accepted` starts with the result. */
+  /**
+   * Returns an earlier case to search from if the result fails for another cause. `accepted` starts with the result.
+   */
   private async caseWithOriginalCause(accepted: readonly Case<Module>[]): Promise<Case | undefined> {
     const cases = accepted.filter(isGeneric);
     const [result] = cases;
     const { limit, isHiddenByChance } = rulesOf(this.oracle.config.wanted);
-    // With a limit, each call would cost a whole timeout, or all the memory.
+    // A failure that is a time or memory limit is not checked, because each test would cost a whole timeout or all the
+    // memory.
     if (!result || limit || isHiddenByChance) return undefined;
     const earlier = (this.earlier ??= await this.earlierCase(result, cases));
     if (!earlier || earlier === result) return undefined;
@@ -83,12 +86,15 @@ export class CauseCheck<P extends Module> implements Refinement<P> {
     return cures.length > 0 ? earlier : undefined;
   }
 
-  /** A case with the surroundings that the result had in the input, and small enough to be compiled many times. */
+  /**
+   * Finds a case in which the result's ops still have their neighbours from the input, and which is small enough to be
+   * compiled many times.
+   */
   private async earlierCase(result: Case, accepted: readonly Case[]): Promise<Case | undefined> {
     const { start, plan, inputSeconds } = this.oracle.config;
     const isSmall = ({ program }: Case): boolean => countOps(program) <= SMALL_PROGRAM;
     if (!isGeneric(start) || (isSmall(start) && inputSeconds <= QUICK_SECONDS)) return accepted.at(-1);
-    // At run time, other ops would need their data recorded, from another run of the whole input.
+    // Neighbours are not added for a failure at run time, because recording their data takes another run of the input.
     const program = plan || !isSmall(result) ? undefined : this.surroundings(start.program, result.program);
     const near = program && { ...start, program };
     if (near && isSmall(near) && (await this.verdictOn(near, start)) === "same") return near;
@@ -103,7 +109,9 @@ export class CauseCheck<P extends Module> implements Refinement<P> {
     return isolate(input, idsOf(around(graph, outermost, 1, 1)), this.context);
   }
 
-  /** Compiling for another target is a cure too. A failure at run time has its reference in place of that. */
+  /**
+   * Returns compiling for another target as a possible cure. A failure at run time has its reference for that purpose.
+   */
   private controls({ flags }: Case): Loss[] {
     const {
       pipeline: [{ toolchain }],

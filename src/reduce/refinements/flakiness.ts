@@ -6,7 +6,7 @@ import { rulesOf } from "../../oracle/kinds/index.ts";
 import { HANG_MARGIN, type FailureOracle } from "../../oracle/oracle.ts";
 import type { Rate, Refinement, Restart, ResultFacts } from "./refinement.ts";
 
-/** A restart, with what was found out on the way to it. Without `from`, no further search is needed. */
+/** A correction is a restart together with what the check found out. Without `from`, no further search is needed. */
 interface Correction<P extends Module> extends Restart<P>, Pick<ResultFacts, "rate"> {
   readonly note?: string;
 }
@@ -18,16 +18,16 @@ const FIRST_REPEAT = 1000;
 /** The accepted risk, at the measured rate, of rejecting a candidate that does have the failure. */
 const MISS_CHANCE = 0.01;
 const MAX_TRIES = 30;
-/** A result that gives no reason for doubt is run again only for about this long. */
+/** If there is no reason to suspect that a result is flaky, it is run again only for about this long. */
 const SPARE_SECONDS = 0.4;
-/** A flaky failure leaves a search stuck, so a result with more ops than this is a reason for doubt. */
+/** A flaky failure makes a search stall, so a result with more ops than this is suspected of being flaky. */
 const LARGE_RESULT = 12;
 const SLOW_SECONDS = 60;
 
 const ONLY_SLOW =
   "Even the input finishes within twice the timeout, so this is slow rather than stuck, and a faster machine may not show it.";
 
-/** Checks that the result of a search fails every time, and says how to go on if it does not. */
+/** This refinement checks that the result of a search fails every time, and says how to go on if it does not. */
 export class FlakinessCheck<P extends Module> implements Refinement<P> {
   private readonly made: Correction<P>[] = [];
   private isKnownFlaky = false;
@@ -58,7 +58,8 @@ export class FlakinessCheck<P extends Module> implements Refinement<P> {
     const { wanted, start } = this.oracle.config;
     if (isHang(wanted)) return yield await this.ensureHangMargin();
     if (!this.isKnownFlaky && (await this.failsAgain(this.history.last))) return;
-    // If the input always fails at run time, then it was an edit that made a race, which is another bug.
+    // If the input always fails at run time and the result does not, then an edit introduced a race, which is another
+    // bug.
     if (wanted.stage === "run" && (await this.isSteady(start))) {
       const from = (await this.firstSteady(this.history.newestFirst)) ?? this.history.first;
       return yield { from, policy: { streak: RUNS } };
@@ -89,7 +90,9 @@ export class FlakinessCheck<P extends Module> implements Refinement<P> {
     return (await this.measure(best, runs)).failed === runs;
   }
 
-  /** Goes back to the latest case that fails at all. From there, threads are turned off or candidates get more tries. */
+  /**
+   * Goes back to the latest case that fails at all. From there, threads are turned off or candidates get more tries.
+   */
   private async adaptToRate(): Promise<Correction<P>> {
     const { singleThreaded } = this.oracle.config.pipeline[0].toolchain;
     for (const from of this.history.newestFirst) {
@@ -108,7 +111,7 @@ export class FlakinessCheck<P extends Module> implements Refinement<P> {
     return {};
   }
 
-  /** Of the cases with as few ops as the best, one that always fails is worth more than a simpler one. */
+  /** Prefers a case that always fails to a simpler one that is flaky, as long as both have the same number of ops. */
   private async preferSteady(): Promise<Correction<P>> {
     const { last, newestFirst } = this.history;
     const steady = await this.firstSteady(
@@ -118,7 +121,9 @@ export class FlakinessCheck<P extends Module> implements Refinement<P> {
     return steady === last ? {} : { from: steady, policy: { tries: 1, streak: RUNS } };
   }
 
-  /** Goes back to the latest case that outlasts the timeout by the margin, or else outlasts it at all. */
+  /**
+   * Goes back to the latest case that runs longer than the timeout times the margin, or else longer than the timeout.
+   */
   private async ensureHangMargin(): Promise<Correction<P>> {
     const { seconds: timeout = Infinity } = this.oracle.config.options;
     for (const hangMargin of [HANG_MARGIN, 1]) {
@@ -136,7 +141,10 @@ export class FlakinessCheck<P extends Module> implements Refinement<P> {
     return undefined;
   }
 
-  /** The runs are made in growing batches, so that a flaky case costs only a few of them. */
+  /**
+   * Returns whether a case fails in every run. The runs are made in growing batches, so that a flaky case costs only a
+   * few of them.
+   */
   private async isSteady(testCase: Case<Module>): Promise<boolean> {
     for (const runs of [2, 4, RUNS]) if ((await this.measure(testCase, runs)).failed < runs) return false;
     return true;

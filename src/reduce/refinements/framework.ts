@@ -13,12 +13,12 @@ import type { History } from "../history.ts";
 import { isGeneric, type Case, type TestRequest } from "../search/case.ts";
 import type { FrameworkOpinion, Refinement, Restart, ResultFacts } from "./refinement.ts";
 
-/** Larger programs and arguments would take the framework too long. */
+/** Programs and arguments above these limits are not given to the framework, because they would take it too long. */
 const MAX_BYTES = 1 << 20;
 const MAX_ELEMENTS = 32 << 20;
 export const FRAMEWORK_SECONDS = 60;
 
-/** The call that shows a case to its framework: with its own inputs, or else with made-up ones. */
+/** Makes the call that gives a case to its framework, with the case's own inputs or else with generated ones. */
 export function frameworkCallOf(
   { plan, pipeline }: OracleConfig,
   testCase: Case<Module>,
@@ -34,7 +34,10 @@ export function frameworkCallOf(
   return { program, entry, inputs: data, areInputsMadeUp: !inputs, parameters: parametersIn(pipeline, cwd) };
 }
 
-/** Asks the framework that a program came from whether it is legal, since no verifier of MLIR knows all its rules. */
+/**
+ * This refinement asks the framework that a program came from whether the program is legal, because no MLIR verifier
+ * knows all of the framework's rules.
+ */
 export class FrameworkControl<P extends Module> implements Refinement<P> {
   /** Once the framework has rejected a result, it must accept every later candidate. */
   private isRequired = false;
@@ -46,7 +49,10 @@ export class FrameworkControl<P extends Module> implements Refinement<P> {
     private readonly cwd: string,
   ) {}
 
-  /** Risky edits, such as resizing, often break a framework's rules. Asking about them at once saves a second search. */
+  /**
+   * Risky edits, such as resizing, often break a framework's rules. Asking the framework about each of them at once
+   * saves a second search.
+   */
   async allows(
     candidate: Case<Module>,
     { parent, needsControl, signal }: TestRequest<Module>,
@@ -74,9 +80,9 @@ export class FrameworkControl<P extends Module> implements Refinement<P> {
     return this.reviewed?.best === best ? { opinion: this.reviewed.opinion } : {};
   }
 
-  /** Undefined if no framework is at hand, or if it cannot tell. */
+  /** Asks the framework about a case. Returns undefined if no framework is available, or if it cannot tell. */
   async opinionOn(testCase: Case<Module>, signal?: AbortSignal): Promise<FrameworkOpinion | undefined> {
-    // A reference has run every candidate already.
+    // A framework that is the reference has already run every candidate, and so accepts it.
     const { framework: reference } = this.config.plan?.reference ?? {};
     if (reference) return reference;
     const call = frameworkCallOf(this.config, testCase, this.cwd);

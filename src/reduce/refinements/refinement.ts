@@ -6,26 +6,33 @@ import type { Case, TestRequest } from "../search/case.ts";
 import type { Schedule } from "../search/schedule.ts";
 
 /**
- * A search can end at a result that fails and is still not good: it may be flaky, illegal, or another bug. Each
- * refinement looks for one such fault once the search has settled, and has the search go on from an earlier case.
+ * A search can end at a result that fails but is still not a good reproducer: it may be flaky, illegal, or another bug.
+ * Each refinement looks for one of those faults once the search has ended, and can restart the search from an earlier
+ * case.
  */
 export interface Refinement<P extends Module> {
-  /** Is asked about each candidate that shows the failure. A candidate that is not allowed counts as invalid. */
+  /** Decides whether a candidate that shows the failure may be accepted. A refused candidate counts as invalid. */
   allows?(candidate: Case<P>, request: TestRequest<P>): Promise<boolean>;
-  /** Each restart is searched to its end before the next is taken, so `history` then has the new result. */
+  /**
+   * Reviews the result, and yields any restarts. The search runs each restart to its end before it asks for the next,
+   * so `history` has the new result by then.
+   */
   review(history: History<P>): AsyncIterable<Restart<P>> | Iterable<Restart<P>>;
-  /** Starts the first tests of `review` while an earlier refinement is at work, so that the journal has them. */
+  /**
+   * Starts the first tests of `review` while an earlier refinement is running, so that their outcomes are in the
+   * journal.
+   */
   runAhead?(history: History<P>): Promise<void>;
-  /** What the refinement has found out about `best`. */
+  /** Returns what the refinement has found out about `best`. */
   factsAbout?(best: Case<P>): Partial<ResultFacts>;
 }
 
 export interface Restart<P extends Module> {
-  /** The case to search from. Without it, the search goes on where it is, and remembers what it has rejected. */
+  /** The case to search from. Without it, the search goes on from its best case, and remembers what it has rejected. */
   readonly from?: Case<P>;
-  /** These changes to the retry policy hold for all later searches. */
+  /** Changes to the retry policy hold for all later searches. */
   readonly policy?: Partial<RetryPolicy>;
-  /** Default: all of the reduction's passes. */
+  /** The passes to run. The default is all of the reduction's passes. */
   readonly schedule?: Schedule<P>;
 }
 

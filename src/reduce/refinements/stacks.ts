@@ -8,8 +8,8 @@ const TRIES_FOR_MEMORY_FAULT = 4;
 
 /**
  * A bug that corrupts memory or the IR crashes wherever the damage is next read, so its stack changes as ops are
- * removed. This refinement accepts other stacks if they are in the same pass. That could slip to another bug, which is
- * why the first search does not do it.
+ * removed. This refinement accepts other stacks if they are in the same compiler pass. Accepting them risks slipping to
+ * another bug, which is why the first search does not.
  */
 export const otherStacks = <P extends Module>(wanted: Failure, schedule: Schedule<P>): Refinement<P> => ({
   *review(history) {

@@ -1,4 +1,4 @@
-/** The interface between the search and the oracle. */
+/** This module is the interface between the search and the oracle. */
 import type { Id, Program } from "../../mlir-edit/ir/ir.ts";
 import { isText, type Module } from "../../mlir-edit/module.ts";
 import { wordsOf, type Flag } from "../../system/flags.ts";
@@ -11,11 +11,14 @@ export interface Case<P = Program> {
   readonly flags: readonly Flag[];
   /** The flags of each later stage that compiles, or undefined in the place of a stage that has been dropped. */
   readonly laterFlags?: readonly (readonly Flag[] | undefined)[];
-  /** For a failure at run time, the data for each argument. The oracle finds data for the arguments that an edit adds. */
+  /**
+   * For a failure at run time, this is the data for each argument. The oracle finds data for arguments that an edit
+   * adds.
+   */
   readonly inputs?: ReadonlyMap<Id, Tensor>;
 }
 
-/** The flags of each stage, by the stage's position in the pipeline. */
+/** Returns the flags of each stage, indexed by the stage's position in the pipeline. */
 export const stageFlagsOf = <P>({ flags, laterFlags = [] }: Case<P>): (readonly Flag[] | undefined)[] => [
   flags,
   ...laterFlags,
@@ -26,7 +29,9 @@ export const withStageFlags = <P>(testCase: Case<P>, position: number, flags: re
     ? { ...testCase, flags }
     : { ...testCase, laterFlags: testCase.laterFlags?.with(position - 1, flags) };
 
-/** The words of all stages, with a pipe before those of each later stage that is left. */
+/**
+ * Returns the words of all stages' flags. Each later stage that has not been dropped starts with `|` and its position.
+ */
 export const commandWordsOf = <P>(testCase: Case<P>): string[] =>
   stageFlagsOf(testCase).flatMap((flags, position) =>
     !flags ? [] : position === 0 ? wordsOf(flags) : [`|${position}`, ...wordsOf(flags)],
@@ -34,11 +39,11 @@ export const commandWordsOf = <P>(testCase: Case<P>): string[] =>
 
 export const isGeneric = (testCase: Case<Module>): testCase is Case => !isText(testCase.program);
 
-/** Where a failure points. */
+/** The blame is the ops and names that a failure points at. */
 export interface Blame {
   /** The ops that the failure points at, the likeliest first. */
   readonly ops: readonly Id[];
-  /** Names from the message: of ops, dispatches and missing symbols. */
+  /** The names of ops, dispatches and missing symbols in the failure's message. */
   readonly words: readonly string[];
 }
 
@@ -46,18 +51,24 @@ export const NO_BLAME: Blame = { ops: [], words: [] };
 
 export type Verdict =
   | { readonly kind: "same"; readonly blame: Blame; readonly inputs?: Case["inputs"] }
-  /** `record` keeps the failure as a side finding. The search calls it in order, so findings do not depend on `--jobs`. */
+  /**
+   * `record` keeps the failure as a side finding. The search calls it in the order of the candidates, so that side
+   * findings do not depend on `--jobs`.
+   */
   | { readonly kind: "different"; readonly record?: () => Promise<void> }
   | { readonly kind: "passes" | "invalid" | "out-of-time" };
 
 export interface TestRequest<P> {
   /** The case that the candidate was made from. */
   readonly parent: Case<P>;
-  /** The edit can break rules that no verifier checks, so a control that passed on the parent must pass on it. */
+  /**
+   * Whether the edit can break rules that no verifier checks. If so, a control that passed on the parent must pass on
+   * the candidate too.
+   */
   readonly needsControl: boolean;
   /** The verdict will be thrown away. The test is run only so that its outcome is in the journal early. */
   readonly isSpeculative?: boolean;
-  /** Aborts when the answer can no longer matter. */
+  /** This signal aborts once the verdict can make no difference to the search. */
   readonly signal: AbortSignal;
 }
 

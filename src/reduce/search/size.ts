@@ -13,10 +13,10 @@ import { parsePipeline, PIPELINE_FLAG } from "./pass-pipeline.ts";
 /** Dimensions up to this size are small enough. */
 export const SMALL_DIMENSION = 4;
 
-/** Up to this many ops, a call costs little more than starting the compiler. */
+/** A program of up to this many ops takes little longer to compile than the compiler takes to start. */
 export const SMALL_PROGRAM = 100;
 
-/** Data in a file counts for more than any that fits on a command line. */
+/** Data in a file has this much added to its size, so that it counts as larger than any data on a command line. */
 const IN_A_FILE = 10_000;
 
 export const opCount = ({ program }: Case<Module>): number => countOps(program);
@@ -34,7 +34,10 @@ const overOps = (measure: (op: Op) => number): Measure =>
 const countPasses = (flags: readonly Flag[]): number =>
   parsePipeline(valueOf(flags, PIPELINE_FLAG) ?? "").length;
 
-/** What "smaller" means, in order of priority. Every accepted edit lowers it, which is why a search ends. */
+/**
+ * The measures define "smaller", in order of priority. Every accepted edit makes the case smaller by them, which
+ * guarantees that a search ends.
+ */
 const MEASURES: readonly Measure[] = [
   (testCase) =>
     sum(stageFlagsOf(testCase).map((flags) => (flags ? 1 + flags.length + countPasses(flags) : 0))),

@@ -1,4 +1,4 @@
-/** A batch's result as HTML, Markdown and JUnit XML. */
+/** This module renders a batch's result as HTML, Markdown and JUnit XML. */
 import { stripVTControlCharacters } from "node:util";
 import junit, { type Builder } from "junit-report-builder";
 import type { FailureSection } from "../details.ts";
@@ -10,7 +10,7 @@ import { code, table } from "./markdown.ts";
 import { clip, plural } from "../../system/text.ts";
 import { jobCount, type BatchSummary, type Bug } from "../batch-summary.ts";
 
-/** GitHub takes a job summary of up to 1 MiB. */
+/** Tables are cut off after this many rows, because GitHub limits a job summary to 1 MiB. */
 const MAX_ROWS = 300;
 
 /** A batch's page has many bugs, so it shows only programs that are shorter than this. */
@@ -26,7 +26,7 @@ export function headline({ jobs, failures, fixed, hasBaseline, complete }: Batch
   return `${plural(jobs.length, "job")}: ${jobsThat("passes")} pass, ${jobsThat("fails")} fail${errors}. ${plural(failures.length, "bug")}${statuses}.${complete ? "" : " Not everything was finished."}`;
 }
 
-/** The jobs that no bug accounts for, each with the reason. */
+/** Returns the jobs that no bug accounts for, each with the reason. */
 export function unexplainedJobs({ jobs }: BatchSummary): [job: string, reason: string][] {
   return jobs.flatMap(({ name, error, failures }) => {
     const reasons = [
@@ -83,7 +83,7 @@ ${rows.length > 0 && htmlTable(["Jobs", "Status", "Bug", "Ops"], rows)}${loose.l
   );
 }
 
-/** A job that only known bugs block is skipped, so that a test report is red for new ones alone. */
+/** Renders the JUnit report. A job that only known bugs block is marked as skipped, so that only new bugs fail it. */
 export function batchJunit({ jobs, failures: bugs, seconds }: BatchSummary): string {
   // The package's types describe a default export, but it assigns `module.exports`.
   const builder = (junit as unknown as Builder).newBuilder();

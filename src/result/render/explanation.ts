@@ -1,4 +1,4 @@
-/** The findings of `explain` in words, for the terminal, the issue and the report. */
+/** This module puts the findings of `explain` into words, for the terminal, the issue and the report. */
 
 import { clip } from "../../system/text.ts";
 import { Markup, markup, table as htmlTable } from "./html/markup.ts";
@@ -8,7 +8,7 @@ import type { FailureSummary, Workaround } from "../summary.ts";
 const MAX_DIFF = 3000;
 const MAX_LINE = 200;
 
-/** `mark` sets off what comes from a tool or a program. */
+/** Lists the findings under their headings. `mark` formats text that comes from a tool or a program, such as names. */
 function explanationLines(
   { op, kind, explanation }: FailureSummary,
   mark: (text: string) => string = (text) => text,
@@ -99,7 +99,10 @@ export function issueWithExplanation(
   return `${before}${error}${block}\n\n${after.slice(error.length)}`;
 }
 
-/** An early pass takes the reproducer as it is, and the issue shows that already. */
+/**
+ * Renders `pass.mlir` for the issue. The test of an early pass can be the same program as the reproducer, which the
+ * issue shows already, so only its RUN lines are shown then.
+ */
 function shownPassTest(passTest: string, issue: string): string[] {
   const runLines = /^(?:\/\/.*\n)*/.exec(passTest)?.[0] ?? "";
   if (issue.includes(`\n${passTest.slice(runLines.length).trim()}\n\``))
@@ -107,7 +110,7 @@ function shownPassTest(passTest: string, issue: string): string[] {
   return passTest.length <= MAX_DIFF ? [`${code("pass.mlir")}:`, fenced(passTest, "mlir")] : [];
 }
 
-/** The findings as a part of the failure's section in `report.html`. */
+/** Renders the findings as a part of the failure's section in `report.html`. */
 export function explanationMarkup(failure: FailureSummary): Markup | undefined {
   const { dir, explanation } = failure;
   if (!explanation) return undefined;

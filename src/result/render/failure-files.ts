@@ -25,7 +25,7 @@ export interface Finished extends FilingFacts, Pick<Details, "dataflow" | "progr
   readonly version: string;
 }
 
-/** Without `finished`, these are the files that show the best case so far. With it, also those for filing the bug. */
+/** Renders the files that show the best case so far. With `finished`, it also renders those for filing the bug. */
 export function renderFailure(given: Reproducer, redact: Redact, finished?: Finished): Rendered {
   const reproducer = redacted(given, redact);
   const { failure, recipe, facts, document, output } = reproducer;

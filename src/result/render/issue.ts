@@ -15,7 +15,7 @@ import { stepsOf } from "./script.ts";
 import type { FailureSummary } from "../summary.ts";
 import { IREE_TRACKER, trackerOf } from "./trackers.ts";
 
-/** With these, the whole stays under GitHub's 65,536 characters, and leaves room for `mlir-shrink releases`. */
+/** The two limits keep an issue under GitHub's 65,536 characters, with room for what `mlir-shrink releases` adds. */
 const MAX_PROGRAM = 40_000;
 const MAX_PART = 4_000;
 
@@ -26,7 +26,7 @@ const IREE_HEADINGS = {
   context: "### Additional context",
 };
 
-/** LLVM has no template, and asks for the error, a reproducer with its command, and the version. */
+/** LLVM has no issue template, but asks for the error, a reproducer with its command, and the version. */
 const PLAIN_HEADINGS = {
   error: "### Failure",
   steps: "### Reproducer",
@@ -47,13 +47,16 @@ export function titleOf(failure: FailureSummary): string {
   return clip(title.replace(/\s+/g, " "), 200);
 }
 
-/** The needed flags of an `opt` tool, as the names of passes. */
+/** Returns the names of the passes that the needed flags of an `opt` tool run. */
 export const passesOf = ({ neededFlags = [] }: Pick<FailureSummary, "neededFlags">): string[] =>
   parseFlags(neededFlags).flatMap(({ name, value = "" }) =>
     name === PIPELINE_FLAG ? parsePipeline(value).map(({ pass }) => passName(pass)) : name,
   );
 
-/** The body of an issue. For IREE it has the headings of its bug template. `program` is absent if it is too large to read. */
+/**
+ * Renders the body of an issue. An issue for IREE has the headings of IREE's bug template. `program` is undefined if
+ * the reproducer is too large to read.
+ */
 export function issueText(
   { summary, failure, recipe, facts }: Reproducer,
   filing: FilingFacts,
@@ -137,7 +140,8 @@ export const fileCommand = (summary: FailureSummary, issuePath: string): string 
 
 export function duplicatesLink(failure: FailureSummary): string {
   const { message, op } = failure;
-  // A kind has a title of its own when its message is only numbers, which no other report would have.
+  // A kind of failure has a fixed title if its message is only numbers. No other report would have those numbers, so
+  // the message is left out of the search.
   const prose = rulesOf(failure).title ? "" : message.replace(/\(.*?\)|\S*\d\S*/g, " ");
   const words = (prose.match(/[A-Za-z_][\w.]{2,}/g) ?? [])
     .filter((word) => !/^(from|that|the|was|with|and)$/.test(word))

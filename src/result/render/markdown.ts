@@ -1,4 +1,4 @@
-/** Text from users and compilers must stay text in Markdown. */
+/** This module quotes text from users and compilers, so that it is never interpreted as Markdown. */
 
 const longestRun = (text: string): number =>
   (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);

@@ -3,10 +3,10 @@ import { clip } from "../../system/text.ts";
 
 const READ_BYTES = 1 << 20;
 const SHOWN_CHARACTERS = 8000;
-/** Only data makes a line as long as this. */
+/** Lines are cut off at this length, because only literal data makes a line so long. */
 const LINE_CHARACTERS = 1000;
 
-/** As much of a program as fits in a terminal. */
+/** Returns as much of a program as fits in a terminal. */
 export async function previewOf(path: string): Promise<string> {
   const head = await readHead(path, READ_BYTES);
   const lines = head.toString().trimEnd().split("\n");

@@ -1,4 +1,4 @@
-/** `repro.py`: the reproducer for someone who knows their framework better than IREE's tools. */
+/** This module renders `repro.py`, the reproducer for someone who knows their framework better than IREE's tools. */
 import { frameworkTitle } from "../../toolchains/frameworks/frameworks.ts";
 import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
 import { functionName } from "../../oracle/data/entry.ts";
@@ -10,10 +10,13 @@ import { REPRO_FILE } from "../../verify/recipe.ts";
 import type { PythonReproducer } from "../facts.ts";
 import type { Reproducer } from "../reproducer.ts";
 
-/** A JSON string is a Python string too. */
+/** Quotes text as a Python string. A JSON string literal is valid in Python too. */
 const literal = (text: string): string => JSON.stringify(text);
 
-/** `repro.py` and what it reads. Where that script could not show the failure, only `repro.onnx`. */
+/**
+ * Returns `repro.py` and the files that it reads. If that script could not show the failure, only `repro.onnx` is
+ * returned, if there is one.
+ */
 export function frameworkFilesOf(reproducer: Reproducer, python: PythonReproducer): Map<string, Buffer> {
   const { summary, failure, recipe } = reproducer;
   const isCompared = !!summary.reference?.framework && !!rulesOf(failure).comparesResults;

@@ -3,7 +3,7 @@ import { code, table } from "./markdown.ts";
 
 const HEADING = "#### Releases";
 
-/** The section exactly as it is written below. It does not match once a person has added words of their own to it. */
+/** Matches the section exactly as `issueWithReleases` writes it, and so does not match once a person has edited it. */
 const UNTOUCHED_SECTION = new RegExp(
   [
     String.raw`^${HEADING}\r?\n\r?\n`,

@@ -8,13 +8,13 @@ import { REPRO_FILE, type Recipe } from "../../verify/recipe.ts";
 
 export interface ScriptFacts extends CheckFacts {
   readonly release: string;
-  /** How often to try a failure that does not always show. */
+  /** How many times the script tries a failure that does not always show. */
   readonly tries: number;
 }
 
 const comment = (text: string): string => `# ${text.replace(/[\r\n]+/g, " ")}`;
 
-/** The text of `repro.sh`. */
+/** Renders the text of `repro.sh`. */
 export function reproScript(recipe: Recipe, failure: Failure, facts: ScriptFacts): string {
   const [{ tool, toolchain }] = recipe.pipeline;
   const steps = stepsOf(recipe, failure, facts);
@@ -41,7 +41,7 @@ export function reproScript(recipe: Recipe, failure: Failure, facts: ScriptFacts
   ].join("\n");
 }
 
-/** The commands, one to a line. */
+/** Returns the shell commands that show the failure, one for each line. */
 export function stepsOf({ pipeline, call }: Recipe, failure: Failure, facts: CheckFacts): string[] {
   const linesWith = (flags: readonly Flag[]): string[] =>
     commandLines(withRunFlags(pipeline, [...call, ...flags]), REPRO_FILE, "repro");

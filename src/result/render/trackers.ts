@@ -1,11 +1,11 @@
-/** Where a tool's bugs are filed. */
+/** A tracker is the place where a tool's bugs are filed. */
 
 import type { FailureSummary } from "../summary.ts";
 
 export interface Tracker {
-  /** On GitHub. */
+  /** The GitHub repository, as `owner/name`. */
   readonly repository: string;
-  /** What the titles of its issues start with. */
+  /** Returns the prefix for the title of an issue in this tracker. */
   tag(failure: FailureSummary): string;
 }
 
@@ -16,7 +16,7 @@ export const IREE_TRACKER: Tracker = {
   tag: ({ targets }) => `[${targets[0]}] `,
 };
 
-/** By the name of the tool that fails. */
+/** Each pattern is matched against the name of the tool that fails, and the first match decides the tracker. */
 const TRACKERS: readonly (readonly [RegExp, Tracker])[] = [
   [/^iree-/, IREE_TRACKER],
   [/^(mlir-(?!hlo)|(fir-opt|llc|lli|opt)(-\d+)?$)/, tagged("llvm/llvm-project", "[mlir] ")],
@@ -26,7 +26,7 @@ const TRACKERS: readonly (readonly [RegExp, Tracker])[] = [
   [/^triton-/, tagged("triton-lang/triton", "")],
 ];
 
-/** Undefined for a test script, or a tool that is not known here. */
+/** Returns the tracker for a failure, or undefined for a test script or a tool that is not listed above. */
 export function trackerOf({ tool, laterStages, kind }: FailureSummary): Tracker | undefined {
   // A miscompile is the fault of a pass, and not of the runner that shows it.
   const failing = (kind === "miscompile" ? undefined : laterStages?.at(-1)?.[0]) ?? tool;

@@ -7,7 +7,7 @@ export async function writeZip(folder: string, names: readonly string[]): Promis
   const { ZipFile } = (await import("yazl")).default;
   await replaceFile(join(folder, "repro.zip"), (partial) => {
     const zip = new ZipFile();
-    // A fixed date, so that the same reproducer gives the same bytes.
+    // The date is fixed, so that the same reproducer always gives the same bytes.
     for (const name of names)
       zip.addFile(join(folder, name), name, { mtime: new Date(2000, 0, 1), forceDosTimestamp: true });
     zip.end();

@@ -4,7 +4,10 @@ import { markup, type Markup } from "./markup.ts";
 
 const NODE = { width: 168, height: 40, gapX: 14, gapY: 30 };
 
-/** Top to bottom, each op one row below the last of its producers, and each input just above its first user. */
+/**
+ * Draws the dataflow graph from top to bottom. Each op is one row below the last of its producers, and each input is
+ * just above its first user.
+ */
 export function dataflowFigure({ nodes, edges }: Dataflow): Markup {
   const rows = nodes.map(() => 0);
   for (const [from, to] of edges) rows[to] = Math.max(rows[to] ?? 0, (rows[from] ?? 0) + 1);
@@ -36,7 +39,7 @@ export function dataflowFigure({ nodes, edges }: Dataflow): Markup {
 
 const PLOT = { width: 500, height: 210, left: 52, right: 22, top: 12, bottom: 26 };
 
-/** Ops against seconds, with the ops on a logarithmic scale. */
+/** Plots the number of ops against time, with the ops on a logarithmic scale. */
 export function progressFigure(progress: readonly ProgressPoint[]): Markup {
   const { width, height, left, right, top, bottom } = PLOT;
   const end = Math.max(0.1, progress.at(-1)?.seconds ?? 0);

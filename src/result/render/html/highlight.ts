@@ -13,7 +13,7 @@ export function highlighted(text: string): Markup {
       done = lexer.end;
     }
   } catch (error) {
-    // The reproducer of a parser's bug need not be lexable. The rest stays plain.
+    // The reproducer of a parser bug may be impossible to lex. The text after the error is not highlighted.
     if (!(error instanceof ParseError)) throw error;
   }
   return markup`<pre class="program">${parts}${text.slice(done).trimEnd()}</pre>`;

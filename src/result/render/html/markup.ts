@@ -1,4 +1,7 @@
-/** HTML that needs no more escaping. Only `markup` makes it, so text from users and compilers is always escaped. */
+/**
+ * `Markup` is HTML that needs no more escaping. Text from users and compilers enters it only through `markup`, which
+ * escapes the text.
+ */
 export class Markup {
   constructor(readonly text: string) {}
 }
@@ -43,7 +46,7 @@ svg { max-width: 100%; height: auto; } svg text { fill: var(--ink); font-size: 1
 .node.blamed rect { fill: var(--bad-fill); stroke: var(--bad); stroke-width: 2; }
 .edge { fill: none; stroke: var(--faint); } .grid { stroke: var(--rule); } .curve { fill: none; stroke: var(--accent); stroke-width: 2; }`;
 
-/** One file with no script, which loads nothing. */
+/** Renders a self-contained HTML page, which has no script and loads no other file. */
 export function page(title: string, body: Markup): string {
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">

@@ -8,7 +8,7 @@ import { dataflowFigure, progressFigure } from "./figures.ts";
 import { highlighted } from "./highlight.ts";
 import { markup, page, table, type Markup } from "./markup.ts";
 
-/** The `report.html` of one reduction. */
+/** Renders the `report.html` of one reduction. */
 export function resultPage(summary: Summary, sections: ReadonlyMap<string, FailureSection>): string {
   const { failures, sideFindings, calls, seconds, complete, remainder } = summary;
   const sides = sideFindings.map(({ file, kind, message }) => [
