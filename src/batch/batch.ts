@@ -127,7 +127,7 @@ async function trustLoggedCommand(job: BatchJob, consent: Consent, lookup: ToolL
   );
 }
 
-export function defaultsOf(options: Omit<BatchOptions, "sources">): Defaults {
+function defaultsOf(options: Omit<BatchOptions, "sources">): Defaults {
   const { command, match, jobBudgetSeconds } = options;
   if (command && !command.some((word) => word.includes("{}")))
     throw new UsageError(

@@ -36,7 +36,9 @@ const MAX_OPS_FOR_SITES = 100;
 /** Matches the files that only some reproducers have. A save removes those that the new reproducer lacks. */
 const OPTIONAL_FILE =
   /^((input|expected|argument|constant)-\d+\.\w+|(dispatch|reference|pass|twin)\.mlir|repro\.(py|onnx)|details\.json)$/;
-/** A reproducer that is written again keeps the findings of `releases` if these fields of its record are unchanged. */
+/** These files describe one particular reproducer, so they must not stay beside another. */
+const FILED_FILE = /^(issue\.md|repro\.zip)$/;
+/** A reproducer that is written again counts as the same one if these fields of its record are unchanged. */
 const ESSENTIALS = ["key", "ops", "opKinds", "compile"] as const;
 
 interface Checkpoint {
@@ -156,8 +158,11 @@ export class FailureFolder {
     const folder = join(this.session.folder, this.dir);
     await mkdir(folder, { recursive: true });
     await copyAttachments(reproducer.recipe, folder);
-    const isOurs = (name: string): boolean => OPTIONAL_FILE.test(name) || !!written?.attachments.has(name);
-    const stale = (await readdir(folder)).filter((name) => isOurs(name) && !attachments.has(name));
+    const isStale = (name: string): boolean =>
+      OPTIONAL_FILE.test(name) ||
+      !!written?.attachments.has(name) ||
+      (FILED_FILE.test(name) && !this.isAsEarlier(summary));
+    const stale = (await readdir(folder)).filter((name) => isStale(name) && !attachments.has(name));
     await saveFiles(folder, new Map([...stale.map((name) => [name, undefined] as const), ...files]));
     await removePartials(folder);
     if (finished) await saveZip(folder, attachedFiles(reproducer.recipe));
@@ -180,8 +185,12 @@ export class FailureFolder {
       verified,
     );
     const { summary } = reproducer;
-    const isUnchanged =
-      earlier && ESSENTIALS.every((field) => isDeepStrictEqual(earlier[field], summary[field]));
-    return isUnchanged ? { ...reproducer, summary: { ...summary, releases: earlier.releases } } : reproducer;
+    return this.isAsEarlier(summary)
+      ? { ...reproducer, summary: { ...summary, releases: earlier?.releases } }
+      : reproducer;
+  }
+
+  private isAsEarlier(summary: FailureSummary): boolean {
+    return ESSENTIALS.every((field) => isDeepStrictEqual(this.earlier?.[field], summary[field]));
   }
 }

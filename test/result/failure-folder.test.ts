@@ -50,3 +50,10 @@ it("publishes an issue, a zip and a page that name no folder of this machine", (
       expect([text.includes("broken in model.mlir"), text.includes(dir)]).toEqual([true, false]);
     expect(existsSync(path("out", folder.dir, "repro.zip"))).toBe(true);
   }));
+
+it("leaves no issue of another reproducer beside the one that it saves", () =>
+  withFolder(async ({ folder, state, path, write }) => {
+    write(`out/${folder.dir}/issue.md`, "about an earlier reproducer");
+    await folder.save(state);
+    expect(existsSync(path("out", folder.dir, "issue.md"))).toBe(false);
+  }));

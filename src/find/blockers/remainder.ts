@@ -44,8 +44,10 @@ export class Remainder {
     this.program = input.program;
   }
 
+  /** An op that cannot be cut out is ignored from then on, so that its piece is not tried again and again. */
   cut(ops: readonly Op[]): void {
     this.program = cutOut(this.program, ops, { canBeArgument: this.job.run && isFeedable });
+    this.ignore(ops);
   }
 
   ignore(ops: readonly Op[]): void {
