@@ -14,7 +14,7 @@ import { countOps, significantKinds } from "../mlir-edit/module.ts";
 import { SMALL_DIMENSION } from "../reduce/search/size.ts";
 
 export interface Variant {
-  /** The new value of the property, such as "f16" or "64". */
+  /** The value that replaces an element type, a size or a setting of the reproducer, such as "f16" or "64". */
   readonly label: string;
   /** The programs that make the change in different ways. The first legal one is used. */
   readonly programs: readonly (Program | undefined)[];

@@ -15,7 +15,7 @@ export interface Found extends Observation {
 
 /**
  * Finds the failures of the input. They come first from a log, or from compiling the whole input while its pieces are
- * tried, and then from the remainder. Without a `sink`, as when a batch only checks whether a job fails, the input is
+ * tried, and then from what is left of the model without those failures. Without a `sink`, as when a batch only checks whether a job fails, the input is
  * tried once and no pieces are tried early.
  */
 export async function findFailures(job: Job, session: Session, sink?: FindingSink): Promise<Found> {

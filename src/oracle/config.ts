@@ -16,9 +16,9 @@ import type { Test } from "./test.ts";
 
 /** How the input is run, and what its results are checked against. */
 export interface RunPlan {
-  /** The call of the original input. A candidate's call is worked out from `entry`. */
+  /** The function and the arguments with which the input is run. An edited program gets its own, from `entry`. */
   readonly call: Call;
-  /** The function that is called. The field is absent when the program has no generic form. */
+  /** The id of the function that is run. The field is absent when the program has no generic form. */
   readonly entry?: Id;
   readonly reference?: ValueReference;
   readonly tolerance: Tolerance;

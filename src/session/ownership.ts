@@ -15,7 +15,7 @@ const marksFile = z.object({ format: z.literal(1), marks: z.array(z.string()) })
 
 const pathIn = (folder: string): string => join(folder, STATE_FOLDER, "own.json");
 
-/** Whether the folder has a file of marks. A folder from a release that made no marks has none. */
+/** Whether the result folder has `own.json`, which lists the commands that are the user's own. Older ones lack it. */
 export const hasMarks = (folder: string): boolean => isFile(pathIn(folder));
 
 export const isOwn = (folder: string, command: string): boolean =>

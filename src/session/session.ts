@@ -27,8 +27,9 @@ export interface Session {
 }
 
 export interface SessionOptions extends Pick<ShrinkOptions, "output" | "jobs" | "onEvent"> {
-  /** In a batch, `pool` is shared by all tasks, and `journals` are those of the other tasks on this job. */
+  /** The cores and memory that tools may use. All runs of a batch share one pool. */
   readonly pool?: Pool;
+  /** Files with the test outcomes of other runs on the same model, so that this run need not repeat those tests. */
   readonly journals?: readonly string[];
 }
 

@@ -149,7 +149,10 @@ session = Session()
 ${lines}`,
   });
   await shrink(["--", PYTHON, "lower.py"]);
-  expect(result("lower.shrink").failures).toMatchObject([
-    { tool: "iree-opt", verified: true, ops: { after: 1 } },
-  ]);
+  expect(result("lower.shrink").failures[0]).toMatchObject({
+    tool: "iree-opt",
+    compile: ["--pass-pipeline=builtin.module(iree-verify-input-legality)"],
+    opKinds: ["stablehlo.abs"],
+    verified: true,
+  });
 });

@@ -99,8 +99,8 @@ class BlockerSearch {
   }
 
   /**
-   * Removes from the remainder every op at which a failure occurs. Returns whether any op was removed or marked as
-   * ignored.
+   * Deletes every op at which a failure occurs from what is left of the model. If the op fails only in a small piece
+   * of the model, it stays, and is left out of later pieces. Returns whether any op was deleted or left out.
    */
   private async remove(finding: Finding, remainder: Remainder, isInPiece: boolean): Promise<boolean> {
     const { job, session, input } = this;

@@ -44,7 +44,7 @@ export class Remainder {
     this.program = input.program;
   }
 
-  /** An op that cannot be cut out is ignored from then on, so that its piece is not tried again and again. */
+  /** Deletes ops from the model. An op that cannot be deleted is never tested on its own again, as it would keep failing. */
   cut(ops: readonly Op[]): void {
     this.program = cutOut(this.program, ops, { canBeArgument: this.job.run && isFeedable });
     this.ignore(ops);

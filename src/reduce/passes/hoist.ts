@@ -26,7 +26,7 @@ export function hoisted(program: Program, op: Op, region: number, context: PassC
   const inputs = pairByType(block.args, op.operands);
   const [counter] = block.args;
   if (hasTrait(op, "countedLoop") && counter && op.operands[0]) inputs.set(counter.id, op.operands[0]);
-  // In other loops, set the counters to 0 as in the first iteration, where an index is most likely to be in range.
+  // If the loop's starting values are not known, its counters become 0, where an index is most likely to be in range.
   const zeros = block.args.flatMap((arg) => {
     const isCounter =
       arg.type === "index" && !hasTrait(op, "countedLoop") && !hasTrait(op, "conditionalLoop");

@@ -209,8 +209,8 @@ export class Search<P extends Module> implements SearchView<P> {
   }
 
   /**
-   * Starts a test. If `after` is given, it is a speculative test of the same candidate: the new test waits for it, and
-   * then finds the results of its calls in the journal.
+   * Starts the test of a candidate. `after` is a test of the same candidate that was started ahead of its turn. The
+   * new test waits for that one, and then reuses its recorded compiler runs.
    */
   private startTest(
     { candidate, needsControl }: Proposal<P>,
