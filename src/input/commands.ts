@@ -20,7 +20,10 @@ import { requireTrust } from "./trust.ts";
 import { unwrap } from "./unwrap.ts";
 
 export interface CommandsAndInput {
-  /** `name` is the input as the user named it. `file` holds the same program without any text around it. */
+  /**
+   * `name` is the input as the user named it. `file` is the path of the input's MLIR, with any surrounding text, such
+   * as the prose of a pasted issue, removed.
+   */
   readonly name: string;
   readonly file: string;
   /** The commands to run. The field is absent if neither the user nor the file gives any. */

@@ -22,7 +22,7 @@ import { importOnnx } from "./onnx.ts";
 import { runRequestOf, type RunRequest } from "./run.ts";
 
 export interface Target {
-  /** The backend, or the tool's name where there is none. */
+  /** The name of the backend that the commands compile for, or the first tool's name if they select no backend. */
   readonly name: string;
   readonly pipeline: Pipeline;
   readonly reference?: ValueReference;
@@ -52,7 +52,10 @@ export interface Job {
   readonly log?: string;
   /** Whether to also look for the failures that the input's first failures hide (`--all`). */
   readonly all?: boolean;
-  /** Whether a failure found in a piece of the model is enough, without waiting for the whole input (`--quick`). */
+  /**
+   * Whether a failure found in a small program made of some of the model's ops is enough, so that the run need not wait
+   * for the whole model to compile (`--quick`).
+   */
   readonly quick?: boolean;
   readonly passes: PassSelection;
   readonly lookup: ToolLookup;
@@ -140,7 +143,7 @@ export async function prepare(options: ShrinkOptions, scope: Scope): Promise<Job
 
 const DEFAULT_CHAIN: Chain = { commands: [{ program: "iree-compile", flags: [], env: {} }] };
 
-/** Each chain of commands is a target. */
+/** Turns each chain of piped commands into a target, which is a named sequence of tools to run on the input. */
 async function targetsOf(
   chains: readonly [Chain, ...Chain[]],
   lookup: ToolLookup,

@@ -16,7 +16,10 @@ import type { Job } from "./job.ts";
 export interface LoadedInput extends InputFile {
   readonly program?: Program;
   readonly style: Style;
-  /** The `opt` tool that printed the program. The field is absent when no available tool accepts the input. */
+  /**
+   * The tool, such as `mlir-opt`, that printed the input in MLIR's generic form. The field is absent when no available
+   * tool accepts the input.
+   */
   readonly printer?: Printer;
   /** The errors of the `opt` tools that rejected the input. */
   readonly printerErrors: readonly Failure[];
@@ -55,8 +58,8 @@ export async function loadWith(
 async function parseIfGeneric(path: string): Promise<Program | undefined> {
   try {
     const program = parse(await readDocument(path));
-    // A crash reproducer's stored options are dropped. The command already has them as flags, and the stored copy would
-    // go stale as the flags are reduced.
+    // An MLIR crash reproducer stores its pass pipeline and options in a resource, which is dropped here. The command
+    // already has those options as flags, and the stored copy would go stale as the flags are reduced.
     const resources = program.resources.filter(({ group }) => group !== "mlir_reproducer");
     return resources.length < program.resources.length ? edit(program, { resources }) : program;
   } catch (error) {

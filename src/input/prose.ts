@@ -24,7 +24,10 @@ const SEPARATOR = /^\/\/ -{5}(?:\/\/ IR Dump.*|\s*)$/m;
 export const startsAsCode = (text: string): boolean =>
   LOOKS_LIKE_CODE.test(text.slice(0, 4096).replace(/^(\s*\/\/.*\r?\n)+/, ""));
 
-/** The text before the program is replaced by its line breaks, so that line numbers in a log still match. */
+/**
+ * Extracts the MLIR program from text such as a log or an issue. The line breaks before the program are kept, so that
+ * the line numbers in error messages still match the original text.
+ */
 export function withoutProse(text: string, name: string): string {
   const [start, end] = fencedProgram(text, name) ?? bareProgram(text, name);
   return text.slice(0, start).replace(/[^\n]/g, "") + text.slice(start, end);

@@ -30,7 +30,10 @@ export interface CommandsInFile {
   /** The path of the program that the commands compile. */
   readonly program: string;
   readonly commands: readonly Command[];
-  /** The user's own commands. A program, flag or variable that is the user's choice needs no consent. */
+  /**
+   * The commands that the user typed. A command that comes from a file may use their programs, flags and environment
+   * variables without the user being asked for consent.
+   */
   readonly own?: readonly Command[];
 }
 

@@ -51,8 +51,8 @@ export function blamedKind(module: Module, blamed: readonly Id[]): string | unde
 }
 
 /**
- * Returns the ops of `input` that are still in `result` and are of a significant kind (see `significantKinds`). Calls
- * are left out, and so are the ops in the body of another survivor, unless that body may use outer values.
+ * Returns the ops of the original program that remain in the reduced one, other than calls, constants, terminators and
+ * similar scaffolding. An op nested in another returned op is left out, unless that op's body may use outer values.
  */
 export function survivorsIn(input: Program, result: Module): Op[] {
   if (isText(result)) return [];

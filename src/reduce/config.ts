@@ -1,5 +1,6 @@
 /**
- * This configures one of the two ways to reduce a failure: in the generic form or, failing that, in the original text.
+ * This file builds the configuration for reducing a failure. The reduction works on the program parsed from MLIR's
+ * generic form if possible, and otherwise on the original text.
  */
 
 import { passes } from "../oracle/check.ts";
@@ -52,16 +53,23 @@ export interface ReductionConfig<P extends Module> extends OracleConfig {
 
 export type Settings = Pick<Job, "limits" | "passes" | "frameworks">;
 
-/** A candidate may take this many times as long as the whole input did, but always gets at least the minimum below. */
+/**
+ * The time limit for testing a reduced program is this many times the time that the original input took, subject to a
+ * fixed minimum.
+ */
 const TIMES_INPUT = 5;
 const MIN_SECONDS = 30;
 const MIN_RUN_SECONDS = 0.5;
 /**
- * A control's run gets a higher minimum, because another target may be much slower to start than the one that fails.
+ * The minimum time limit for running a program on a second target, which checks that an edit kept the program valid.
+ * The limit is generous because that target may be much slower to start than the one that fails.
  */
 const MIN_CONTROL_RUN_SECONDS = 2;
 
-/** The listed passes cannot change what a result should be, so they are safe when there are only stored outputs. */
+/**
+ * These reduction passes never change the values that a program computes. Only they are used when the expected outputs
+ * are fixed data, which cannot be recomputed for an edited program.
+ */
 const RESULT_PRESERVING = ["results", "arguments", "flags", "names"];
 
 const NO_REFERENCE =
@@ -147,9 +155,10 @@ const PLAIN_FUNCTION = fromDocument({
 });
 
 /**
- * Finds a healthy program, which the compiler's passes must still lower after every edit. If a stage fails on an op
- * that was not lowered, then dropping the lowering passes would give the same message even after the bug is fixed. The
- * healthy program prevents that. It is the input without the op, or else a plain function.
+ * Finds a program that compiles successfully, and that must still compile whenever the command's flags are reduced. If
+ * the bug is that an op was not lowered, then dropping the lowering passes would give the same message even after the
+ * bug is fixed. Requiring this program to compile prevents that. The program is the input without the op, or else a
+ * trivial function.
  */
 async function healthyProgram(
   runner: Runner,
@@ -165,7 +174,10 @@ async function healthyProgram(
   return undefined;
 }
 
-/** Whether the program is run with no arguments. A test script may do that with any `main` that has none. */
+/**
+ * Returns true if the commands may execute the program without passing it arguments. A user's test script is assumed to
+ * do so if the program has a `main` function that takes none.
+ */
 function isExecuted(pipeline: Pipeline, program: Program): boolean {
   const isMain = (op: Op): boolean => hasSignature(op) && argumentsOf(op).length === 0;
   return pipeline.some(
@@ -205,8 +217,8 @@ function commandRules(pipeline: Pipeline): Pick<PassContext, "isEssential" | "ca
   return {
     isEssential(each) {
       const { toolchain } = stages.find(({ flags }) => flags.includes(each)) ?? stages[0];
-      // Flags are compared by identity. A flag of the user's that turns threads off may therefore be dropped, while the
-      // one that the flakiness check adds is kept.
+      // The flag that turns threads off must stay if mlir-shrink added it to make a flaky failure reliable. Flags are
+      // compared by object identity, so the same flag may still be dropped if the user supplied it.
       return each === toolchain.singleThreaded || shared.has(each) || !!toolchain.isEssential?.(each);
     },
     canDropStage: (position) =>

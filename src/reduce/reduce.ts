@@ -38,7 +38,10 @@ export async function reduceFailure(
   );
 }
 
-/** Reduces the output of a pipeline's first stage too, and prefers that result unless it has more ops. */
+/**
+ * Tries to drop the first tool from a reproducer that pipes several tools together, by reducing that tool's output
+ * against the remaining tools. The new reproducer is preferred unless it has more ops.
+ */
 async function withFewerStages(
   reduction: FinishedReduction,
   settings: Settings,
@@ -50,7 +53,8 @@ async function withFewerStages(
   const shorter = await beforeDeadline(session.scope, async () => {
     const later = await withFirstStageApplied(state, session);
     const config = later && (await genericConfig(settings, session, later.finding, later.input));
-    // This reduction starts from a larger case than the result so far, so its progress is not saved.
+    // The first tool's output may be larger than the reproducer found so far, so the progress of reducing that output
+    // is not saved over that reproducer.
     const reduced = config && (await new Reduction(config, session, { jobs }).run());
     return reduced && withFewerStages(reduced, settings, session, { jobs });
   });

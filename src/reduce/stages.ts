@@ -23,7 +23,8 @@ export async function withFirstStageApplied(
     pipeline: [first, next, ...rest],
     source,
   } = testOf(config, best);
-  // A stage that rejects an op which was not lowered is not at fault, so the stage before it must stay in the pipeline.
+  // Keep the first tool in the pipeline if a later tool rejects an op that was not lowered. The fault then lies with
+  // the earlier tool that should have lowered the op, so a reproducer without that tool would not show the bug.
   if (!next || !printer || plan || !first.toolchain.listPasses || isNotLowered(wanted.message))
     return undefined;
   const { program } = await loadWith(new Printer(runner, first), source, scope.deadline);

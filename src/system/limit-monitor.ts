@@ -10,7 +10,10 @@ export interface ProcessLimits {
   readonly seconds?: number;
   /** How long the process may go without using a core. This is measured only on Linux. */
   readonly idleSeconds?: number;
-  /** Without this limit, a process is still stopped just before it uses up the machine's memory. */
+  /**
+   * The memory limit in bytes. If none is given, a process is still stopped just before it uses up the machine's
+   * memory.
+   */
   readonly maxBytes?: number;
 }
 
@@ -26,7 +29,8 @@ const TICK_MS = 100;
 /** Sampling a process tree takes a millisecond, so most ticks are skipped while the process is far from its limits. */
 const TICKS_PER_SAMPLE = 5;
 /**
- * A process this close to its memory limit is sampled on every tick. It can hardly grow by more between two samples.
+ * A process within this many bytes of its memory limit has its memory use read on every timer tick. A process that is
+ * further away is read less often, since it can hardly grow by this much between two readings.
  */
 const NEAR_BYTES = 2 ** 31;
 

@@ -33,14 +33,20 @@ export class Mirror {
   /** The mirror's folder. The place of any path is this folder followed by that path. */
   readonly root: string;
   private readonly placeholders: Placeholders;
-  /** The paths whose places have their final form: a copy, a folder, or a link to the original. */
+  /**
+   * The user's paths that no longer have a placeholder in the tools' private copy of the file system. Each is now a
+   * real copy, a folder, or a link to the original.
+   */
   private readonly fetched = new Set<string>();
   private readonly copies = new Set<string>();
   /** For each folder that is in the mirror, this lists the paths of its entries. */
   private readonly entries = new Map<string, readonly string[]>();
   private readonly unlistedFolders = new Set<string>();
   private readonly foldersReadAhead = new Set<string>();
-  /** Counts the times that a tool was found to have used a placeholder. */
+  /**
+   * Counts the times that a tool used a placeholder for a file which had not been copied yet. If the count rises while
+   * a tool runs, that run is discarded and the tool is started again.
+   */
   private misses = 0;
 
   /** `scratch` is the run's temporary folder. The mirror is made inside that folder, and does not mirror it. */
@@ -59,8 +65,8 @@ export class Mirror {
   }
 
   /**
-   * Returns the place in the mirror of a file that tools are known only to read. The file is linked, which saves
-   * copying a large model.
+   * Returns the path by which a tool reaches one of the user's files, when tools are known only to read that file. The
+   * file is linked rather than copied into the tools' private file tree, which saves copying a large model.
    */
   readOnlyPathOf(path: string): string {
     if (isInside(path, this.scratch)) return path;
@@ -135,7 +141,8 @@ export class Mirror {
 
     for (const path of followed.map(originalOf)) this.fetch(path);
     for (const path of read.map(originalOf)) this.fetchContents(path);
-    // A tool that lists a folder may rely on the types and sizes of its entries, which placeholder links do not show.
+    // A tool that lists a folder may rely on the types and sizes of its entries. The dangling links that stand for
+    // uncopied entries show neither, so each is replaced by a sparse file of the right size, or by the real entry.
     for (const path of hidden.filter((each) => !this.fetched.has(each))) {
       const stats = lstatSync(path, { throwIfNoEntry: false });
       if (stats?.isFile()) placeholders.addBlank(this.placeOf(path), stats);
@@ -146,7 +153,10 @@ export class Mirror {
     this.misses++;
   }
 
-  /** Fetches a path and the folders above it. Returns the path without symbolic links, if it exists. */
+  /**
+   * Brings a path and the folders above it into the tools' private copy of the user's files. Returns the path with
+   * symbolic links resolved, or undefined if it does not exist.
+   */
   private reach(path: string): string | undefined {
     const parent = dirname(path);
     const folder = parent === path ? undefined : this.reach(parent);

@@ -28,10 +28,16 @@ export class Placeholders {
   readonly canNoticeUse: boolean;
   private readonly links = new Set<string>();
   private readonly blanks = new Set<string>();
-  /** Every placeholder link points to this link, so one check of it shows whether any of them has been followed. */
+  /**
+   * Each dangling link that stands for an uncopied file points to this one link. Its access time therefore shows, in a
+   * single check, whether a process has followed any of them.
+   */
   private readonly sentinel: string;
 
-  /** `folder` holds the sentinel. */
+  /**
+   * Creates, in `folder`, the link that all placeholder links point to, and tests whether following that link updates
+   * its access time.
+   */
   constructor(folder: string) {
     this.sentinel = join(folder, "not-copied-yet");
     symlinkSync(join(folder, "absent", "absent"), this.sentinel);
@@ -69,7 +75,8 @@ export class Placeholders {
   followedLinks(): string[] {
     if (!wasAccessed(this.sentinel)) return [];
     resetAccessTime(this.sentinel);
-    // A link that is gone may have been followed before the process removed it.
+    // A placeholder link counts as unused only if it still exists with an access time of zero. A link that is gone
+    // counts as used, because the process may have followed it before removing it.
     const isUntouched = (place: string): boolean =>
       lstatSync(place, { throwIfNoEntry: false })?.atimeMs === 0;
     return [...this.links].filter((place) => !isUntouched(place));
@@ -79,7 +86,10 @@ export class Placeholders {
     return [...this.blanks].filter(wasAccessed);
   }
 
-  /** Returns the links whose names appear in a tool's error output. */
+  /**
+   * Returns the placeholder links whose names appear in a tool's error output, which suggests that the tool tried to
+   * open the files that they stand for.
+   */
   linksNamedIn(text: string): string[] {
     const names = new Set(text.split(/[\s/'"`:,;=()<>]+/));
     return [...this.links].filter((place) => names.has(basename(place)));

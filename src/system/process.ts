@@ -175,7 +175,7 @@ export function killProcess(pid: number): void {
   try {
     process.kill(pid, "SIGKILL");
   } catch {
-    // The process has ended already.
+    // The kill fails if the process has already ended, which is harmless.
   }
 }
 

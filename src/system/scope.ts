@@ -15,8 +15,8 @@ export interface Scope {
   /** This signal aborts when the user interrupts the run, and when the scope ends. */
   readonly signal: AbortSignal;
   /**
-   * This signal aborts with `signal`, and also when the time budget runs out. The final check uses `signal` instead, so
-   * that it still runs after the budget is spent.
+   * This signal aborts when the run is interrupted or ends, and also when the time budget runs out. The final check of
+   * the reproducer uses `signal` instead, so that it still runs after the budget is spent.
    */
   readonly deadline: AbortSignal;
   /** The values of `--timeout` and `--max-memory`, which apply to every process that the run starts. */
@@ -48,7 +48,8 @@ export async function withScope<T>(
   const signal = AbortSignal.any([end.signal, ...(interrupt ? [interrupt] : [])]);
   const deadline = AbortSignal.any([signal, budget.signal]);
   setMaxListeners(0, signal, deadline);
-  // The search catches this error and reports its best case. Only the steps before it let the error through.
+  // Running out of time aborts the current work with this error. A reduction catches the error and reports its smallest
+  // failing case so far, so the user sees the error only if time runs out before the reduction starts.
   const outOfBudget = (): void => budget.abort(new EnvironmentError(OUT_OF_BUDGET));
   const timer = setTimeout(outOfBudget, Math.min(1000 * budgetSeconds, LONGEST_TIMER_MS));
 

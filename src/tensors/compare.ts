@@ -4,9 +4,15 @@ import { numberText, typeText } from "./text.ts";
 export interface Tolerance {
   readonly rtol?: number;
   readonly atol?: number;
-  /** The runner's `atol` for each element type. It is set when results must be checked as the runner checks them. */
+  /**
+   * The absolute tolerance that the tool which runs the program, such as `iree-run-module`, applies to each element
+   * type. The field is set when outputs must be compared exactly as that tool compares them.
+   */
   readonly thresholds?: Readonly<Record<string, number>>;
-  /** True for the runner's `--equality_mode=relative`, in which each threshold is an `rtol` instead. */
+  /**
+   * True if `thresholds` holds relative rather than absolute tolerances, as with `iree-run-module`'s
+   * `--equality_mode=relative`.
+   */
   readonly areThresholdsRelative?: boolean;
 }
 
@@ -26,11 +32,14 @@ export interface Mismatch {
 const DEFAULT_TOLERANCE: Readonly<Record<string, number>> = { f16: 1e-2, bf16: 5e-2 };
 const WIDE_TOLERANCE = 1e-3;
 const RUNNER_RTOL = 1e-5;
-/** The highest possible severity, which is given to a wrong shape or a wrong integer. */
+/**
+ * The severity of a tensor mismatch is its largest error as a multiple of the tolerance. This is the highest severity,
+ * which is given to a wrong shape or a wrong integer.
+ */
 const MAX_SEVERITY = 1e6;
 /**
- * The severity of a difference that rounding alone can cause. The value is so low that the reduction of a worse error
- * never accepts such a difference as the same failure.
+ * The severity given to a tensor mismatch that rounding alone can cause, where 1 means an error equal to the tolerance.
+ * The value is so low that the reduction of a worse error never accepts such a mismatch as the same failure.
  */
 const MIN_SEVERITY = 1.001;
 const MAX_EXAMPLES = 5;
@@ -96,7 +105,8 @@ export function compare(
     }
   }
   if (wrong === 0) return undefined;
-  // A few integers that are off by one can come from floats that were rounded the other way.
+  // If under 1% of the integers are wrong and each is off by one, they may come from floats that were rounded the other
+  // way, so the mismatch gets the lowest severity.
   if (isExact && largestError === 1 && wrong < total / 100) severity = MIN_SEVERITY;
   return {
     severity,

@@ -24,7 +24,8 @@ const TORCH_SCALARS: Readonly<Record<string, string>> = {
  */
 export function passedElement(type: string, narrowed: ReadonlyMap<string, string>): string {
   const declared = runtimeElement(tensorType(type)?.element ?? TORCH_SCALARS[type] ?? type);
-  // Torch tensors are never demoted, because the frontend converts them to buffers before the demotion runs.
+  // A Torch tensor keeps its declared element type even when IREE narrows types, such as f64 to f32, because the
+  // frontend converts Torch tensors to buffers before the narrowing runs.
   return (type.startsWith("!") && isTensor(type) ? undefined : narrowed.get(declared)) ?? declared;
 }
 

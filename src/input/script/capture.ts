@@ -19,7 +19,10 @@ import { stopSlowCompiles } from "./slow-compiles.ts";
 export interface Capture {
   /** The compiles that failed. If results are to be checked, every compile that makes a module is included too. */
   readonly compiles: readonly Compile[];
-  /** The stamps of the files that the script is known to have read. */
+  /**
+   * The files that the user's script is known to have read, each with a string that changes when the file does. A later
+   * run compares the strings to tell whether the script has to be run again.
+   */
   readonly stamps: Stamps;
 }
 

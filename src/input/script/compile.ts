@@ -9,7 +9,10 @@ export interface Compile {
   /** The words of the command, with its environment variables first and `{}` in place of the input. */
   readonly command: readonly string[];
   readonly cwd: string;
-  /** Whether the compile failed in the script. If so, the user is told when it passes on being repeated. */
+  /**
+   * Whether the compile failed when the user's script ran it. If it did, and it then passes when mlir-shrink repeats
+   * it, the user is told of the difference.
+   */
   readonly hasFailed?: boolean;
 }
 

@@ -17,7 +17,8 @@ export async function isScriptCommand({ command, input, cwd = "." }: ShrinkOptio
     ?.split(/[\s'";]+/)
     .map((word) => basename(word));
   if (words && !PYTHON.test(words[0] ?? "") && words.some((word) => TAKES_MLIR.test(word))) return false;
-  // A line that starts Python, or that names no MLIR file, is a script. The shell runs it, so it may use any syntax.
+  // A command line that starts Python, or that names no MLIR file, is treated as a script that may launch compiles.
+  // Such a line is run by a shell, so it may use any shell syntax.
   if (words?.some((word) => PYTHON.test(word))) return true;
   if (words && command.length > 1 && !words.some((word) => PROGRAM_FILE.test(word))) return true;
   const { program, input: named } = parseCommand(command, cwd);

@@ -35,7 +35,8 @@ export function stopSlowCompiles(
       if (state === "running" && !monitors.has(folder))
         monitors.set(folder, new LimitMonitor(pid, { seconds }, () => stop(record)));
       if (state === "running") continue;
-      // A compile through IREE's API has a second step, which is timed on its own.
+      // Stop timing a compile that is no longer running. A compile through IREE's API can later resume for a second
+      // step, which then gets a fresh time limit.
       monitors.get(folder)?.stop();
       monitors.delete(folder);
     }

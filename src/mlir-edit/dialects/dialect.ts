@@ -15,7 +15,9 @@ export interface Dialect {
   readonly traits?: { readonly [T in Trait]?: readonly (string | RegExp)[] };
   /** Patterns that match types as the generic form prints them. The patterns must not have regex flags. */
   readonly types?: {
-    /** Matches tensor types. Tensors are the values at which a program is cut. */
+    /**
+     * Matches tensor types. When the op that produces a tensor is removed, the tensor can become a function argument.
+     */
     readonly tensor?: RegExp;
     /**
      * Matches a whole tensor type of known rank. Group 1 captures the sizes, separated by `x` or `,`, and group 2
@@ -42,13 +44,13 @@ export interface Dialect {
     readonly sizes?: RegExp;
   };
   /**
-   * Describes the ops that pass values through their regions, keyed by op name. Each function returns one entry for
-   * each value that can be dropped from the op.
+   * Describes the ops that pass values through their regions, such as loops with loop-carried values, keyed by op name.
+   * Each function lists the op's carried values, with the positions to delete in order to drop each one.
    */
   readonly carriedValues?: Readonly<Record<string, (op: Op) => CarriedValue[]>>;
   /**
-   * Returns the name of the op that creates a constant of this tensor type next to `neighbour`, or undefined if the
-   * dialect has no alternative to `arith.constant`.
+   * Returns the name of the op to use for a new constant of this tensor type, which will be inserted next to the op
+   * `neighbour`. Returns undefined if the dialect has no alternative to `arith.constant`.
    */
   tensorConstant?(type: string, neighbour: Op): string | undefined;
   /** Returns the name of the op that creates a scalar or vector constant next to a `lowLevel` op. */
@@ -72,7 +74,10 @@ export type Trait =
    * has no body.
    */
   | "functionLike"
-  /** The op holds functions as a module does, but counts towards the size of the program. */
+  /**
+   * The op holds functions as `builtin.module` does. Unlike a module, the op is included in the op count that measures
+   * the size of a program.
+   */
   | "container"
   /** The op ends a block. In an unknown dialect, only ops with this trait or with successors count as terminators. */
   | "terminator"

@@ -10,7 +10,8 @@ export const iree: Dialect = {
     call: ["util.call"],
     initializer: ["util.initializer"],
     executable: [/^(flow|stream|hal)\.executable(\.source)?$/],
-    // The `dispatches` pass removes executables and their parts.
+    // IREE's executables and their parts are exempt from the general removal of symbols, because the reducer's
+    // `dispatches` pass removes them.
     requiredSymbol: [/\.executable/, "vm.module"],
     fixedName: ["vm.module"],
     pure: ["util.null", "flow.dispatch", /^flow\.tensor\./, /^hal\.(tensor\.|interface\.|\w+_(type|usage)$)/],

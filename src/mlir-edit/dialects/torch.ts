@@ -33,7 +33,8 @@ export const torch: Dialect = {
   carriedValues: {
     "torch.prim.Loop": (op) =>
       perResult(op, (i) => ({ operands: [2 + i], args: [[1 + i]], yields: [[1 + i]] })),
-    // The results after the loop-carried ones collect a value from each iteration, and have no matching operand.
+    // An `onnx.Loop` returns its loop-carried values first. Any further results collect a value from each iteration,
+    // and have no matching operand.
     "onnx.Loop": (op) =>
       perResult(op, (i) =>
         2 + i < op.operands.length

@@ -11,7 +11,10 @@ import { argumentsOf, changeSignature } from "./signature.ts";
 import { dropOrphans } from "./tidy.ts";
 
 export interface CutOptions {
-  /** If true, support ops (see `isSupport`) are removed even when their users stay. */
+  /**
+   * If true, ops that only make a shape, an index, a list or a small constant for other ops (see `isSupport`) may be
+   * removed even when their users stay.
+   */
   readonly cutSupport?: boolean;
   /** Returns true if a value of this type may become an argument of the entry function. */
   readonly canBeArgument?: (type: string) => boolean;
@@ -42,7 +45,10 @@ class Cut {
   private readonly returned = new Set<Id>();
   private readonly entries: ReadonlySet<Op>;
   private withoutTensors?: Op[];
-  /** The return ops of entry functions. A removed value needs no replacement there: it is simply not returned. */
+  /**
+   * The return ops of the functions that nothing calls. If the producer of a value returned there is removed, the value
+   * needs no replacement, because the function can simply stop returning it.
+   */
   private readonly entryReturns: ReadonlySet<Op | undefined>;
 
   constructor(
@@ -162,8 +168,8 @@ class Cut {
   }
 
   /**
-   * In a function without tensors, scalars and vectors are the data. An op that computes one is therefore kept when its
-   * users are removed, as an op that computes a tensor is.
+   * Returns true for a computed scalar or vector in an entry function that has no tensors. Such a value is the
+   * function's real data, so its op is kept when its users are removed, as an op that computes a tensor is.
    */
   private isLowLevelData({ type }: Value, op: Op): boolean {
     const isNumber = isInteger(type) || isFloat(type) || type.startsWith("vector<");

@@ -40,7 +40,8 @@ export function isolate(program: Program, ids: Iterable<Id>, options: CutOptions
 
   const entry = entryFunction(graph, owner, { args, ops, results });
   const needed = neededBy(graph, entry);
-  // An op cannot be both in the new function and in a callee or an initializer that has to be kept.
+  // Give up if one of the ops being extracted comes from a function or an initializer that the extracted code still
+  // needs. The op would then appear twice in the program, and an op's id must be unique.
   if (ops.some((op) => graph.ancestors(op).some((ancestor) => needed.has(ancestor)))) return undefined;
   const keep = (siblings: readonly Op[]): Op[] =>
     siblings.flatMap((op) => {
@@ -126,8 +127,8 @@ interface Body {
 }
 
 /**
- * Builds the new entry function. The function inherits the attributes of `owner`, because importers store information
- * such as the ONNX opset there.
+ * Builds a function to hold the ops that are being extracted from a program. The function inherits the attributes of
+ * `owner`, which held those ops before, because importers store information such as the ONNX opset there.
  */
 function entryFunction(graph: Graph, owner: Op, { args, ops, results }: Body): Op {
   const blank = [

@@ -44,7 +44,10 @@ export function resize(program: Program, sizes: ReadonlyMap<number, number>): Pr
     .match(AFFINE);
   if (maps?.some((map) => resizedIn(map).length > 0)) return undefined;
 
-  /** Maps each constant that configures an op to those of its numbers that are sizes. */
+  /**
+   * This map covers the constants that configure an op, such as the target shape of a reshape. Each entry lists the
+   * numbers in the constant that stand for dimensions, and so must change when those dimensions are resized.
+   */
   const settings = new Map<Id, string[]>();
   for (const op of graph.ops.filter(isConstant)) {
     const uses = op.results.flatMap((result) => settingUses(graph, result));
@@ -66,7 +69,8 @@ export function resize(program: Program, sizes: ReadonlyMap<number, number>): Pr
     const element = tensorType(type)?.element ?? "";
     if (!isConstant(op) && isShort(type) && isInteger(element)) return value;
     if (retype(type) === type || isSplatLiteral(data)) return retype(value);
-    // Integers are filled with zero, which is a valid index into whatever they may be used to index.
+    // A resized constant no longer fits its old data, so it is filled with one repeated value. Integers get zero,
+    // because they may be used as indices and zero is always in range.
     return `dense<${isInteger(element) && element !== "i1" ? 0 : literalOne(element)}> : ${retype(type)}`;
   });
 }
@@ -104,7 +108,8 @@ const isList = (type: string): boolean => /^!\w+\.list</.test(type);
 function isSizeFor({ user, value }: Use, number: string): boolean {
   if (!takesSizes(user)) return false;
   if (hasTrait(user, "countedLoop")) return user.operands[1]?.id === value.id;
-  // If an op takes a list of sizes, its scalar operands mean something else, such as the code of an element type.
+  // If an op takes a list operand, only that list is taken to hold dimension sizes. The op's scalar operands mean
+  // something else, such as the code of an element type, so resizing must leave them alone.
   if (user.operands.some(({ type }) => isList(type))) return isList(value.type);
   return hasTrait(user, "reshape") || value.type === "index" || dimensionsIn(typesOf(user)).includes(number);
 }
@@ -127,7 +132,10 @@ export function makeStatic(program: Program, axis: number | undefined, size: num
   return changed && tidy(program, changed);
 }
 
-/** Applies `retype` to types wherever they appear, except to the types of settings. */
+/**
+ * Rewrites the types throughout a program with `retype`. Values that configure an op, such as its axes or strides, keep
+ * their types, because changing those could make the op invalid.
+ */
 export function retypeData(program: Program, retype: (text: string) => string): Program | undefined {
   const graph = graphOf(program);
   const isFixed = (value: Value): boolean => isSetting(graph, value) && !!graph.producer(value);

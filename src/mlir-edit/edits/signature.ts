@@ -48,7 +48,8 @@ export function changeSignature(fn: Op, change: SignatureChange): Op {
     changeArguments(items, blanksFor(addArguments)),
   );
   changed = updateListAttribute(changed, "res_attrs", (items) => changeResults(items, blanksFor(addResults)));
-  // Both attributes are optional, and would still describe the old signature if they were kept.
+  // IREE's `tied_operands` and `iree.reflection` attributes would still describe the function's old signature. Both are
+  // optional, so they are dropped rather than updated.
   return withoutAttributes(changed, "tied_operands", "iree.reflection");
 }
 

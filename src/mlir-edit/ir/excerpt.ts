@@ -9,8 +9,8 @@ const OF_SIGNATURE =
   /^(function_type|sym_name|sym_visibility|(arg|res)_attrs|tied_operands|iree\.reflection)$/;
 
 /**
- * Returns true if every op of `part` is unchanged from `whole`, with the same operands and in the same region. The only
- * values that may have become arguments are computed tensors.
+ * Returns true if the program `part` is a faithful excerpt of the program `whole`: each of its ops is unchanged, with
+ * the same operands and in the same region, and only computed tensors have become function arguments.
  */
 export function isExcerptOf(whole: Program, part: Program): boolean {
   const [before, after] = [graphOf(whole), graphOf(part)];

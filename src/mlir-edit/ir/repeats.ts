@@ -7,7 +7,10 @@ import { calleeOf, hasTrait, isBoilerplate, isConstant, isFunction, isPure, isSu
 import { isInteger, isTensor, tensorType } from "./types.ts";
 import { allOps, inputsOf, typesOf, walk } from "./walk.ts";
 
-/** An op with more nested ops than this is taken to be a loop or a branch, and the ops in its body are used instead. */
+/**
+ * When a model is split into its individual computations, an op with more nested ops than this is taken to be a loop or
+ * a branch. The ops in its body then count as separate computations.
+ */
 const MAX_BODY = 32;
 
 /** The ops that compute a model's tensors, in program order. */
@@ -53,8 +56,8 @@ export function signaturesIn(program: Program): (ops: readonly Op[]) => string {
   const resources = new Map(program.resources.map(({ key, value }) => [key, value]));
   const numbers = new Map<string, number>();
   const known = new Map<Op | undefined, number>();
-  // Ignore the values of weights, which differ between layers. Compare resources by content, because equal resources
-  // have different names.
+  // When deciding whether two ops are alike, ignore the values of weights, which differ between otherwise equal layers.
+  // Compare resource blobs by content, because equal blobs have different names.
   const attributesOf = (op: Op): string =>
     isWeight(op) ? "" : renameResourcesIn(attributeText(op), resources);
   const settingOf = (value: Value): number | undefined => {

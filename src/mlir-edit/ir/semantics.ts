@@ -111,7 +111,8 @@ export function keepsWaits(original: Program, edited: Program): boolean {
   const defined = new Set(graph.ops.flatMap(definitionsOf).map(({ id }) => id));
   const branches = graphOf(original).ops.filter(({ successors }) => successors.length > 0);
   const passed = new Set(branches.flatMap(({ operands }) => operands).map(({ id }) => id));
-  // When two blocks are merged, the second block's argument is replaced by the fence that the first passed to it.
+  // An edit that merges two blocks replaces the second block's fence argument with the fence that the first block
+  // passed to it. The wait is still on the same fence, so that replacement does not count as a changed wait.
   const isMergedInto = (fence: Value, other: Value | undefined): boolean =>
     !defined.has(fence.id) && !graphOf(original).producer(fence) && !!other && passed.has(other.id);
   return graphOf(original).ops.every((before) => {
@@ -119,7 +120,8 @@ export function keepsWaits(original: Program, edited: Program): boolean {
     const fences = before.operands.filter(({ type }) => isFence(type));
     const after = graph.op(before.id);
     if (!after) return !isAwait || !fences.some(({ id }) => defined.has(id));
-    // All operands of an await are compared, because the one that is not a fence is the timeout.
+    // Collect the operands that an edit must leave unchanged to avoid introducing a race. For most ops those are the
+    // fences. For an await op the timeout is included too, because a different timeout could end the wait early.
     const waitsOf = ({ operands }: Op): Value[] => operands.filter(({ type }) => isAwait || isFence(type));
     const [old, now] = [waitsOf(before), waitsOf(after)];
     const isKept = (wait: Value, i: number): boolean => wait.id === now[i]?.id || isMergedInto(wait, now[i]);

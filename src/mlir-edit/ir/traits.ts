@@ -69,7 +69,7 @@ export function isBoilerplate({ name }: Pick<Op, "name">): boolean {
 export const isConstant = (op: Op): boolean =>
   op.operands.length === 0 && op.results.length === 1 && hasTrait(op, "constant");
 
-/** Equal constants have the same key. */
+/** Returns a string that is the same for two constant ops if they have the same op name, type and attributes. */
 export const constantKey = (op: Op): string => [op.name, op.results[0]?.type, attributeText(op)].join("\n");
 
 export const areEqualConstants = (a: Op, b: Op): boolean =>

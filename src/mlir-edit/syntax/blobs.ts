@@ -35,7 +35,8 @@ async function readWithoutBlobs(file: FileHandle): Promise<string> {
   let kept = 0;
   let done = 0;
   while (done < size) {
-    // Start a little early, to see the quote or `dense<` before a literal that begins right at `done`.
+    // Read from a few bytes before the first unprocessed offset, so that a large literal which begins exactly there is
+    // still recognized by the quote or `dense<` in front of it.
     const base = Math.max(0, done - 8);
     const { bytesRead } = await file.read(buffer, 0, CHUNK, base);
     const window = buffer.toString("latin1", 0, bytesRead);

@@ -156,7 +156,8 @@ class Parser {
       if (!lexer.accept(":")) names.push(name);
       else {
         const count = Number(lexer.text);
-        // Each result needs a type later in the text, so a valid count is always less than the length of the text.
+        // Reject an absurd result count in `%name:count` before creating that many names. Each result needs a type
+        // later in the source, so a valid count is always less than the length of the source.
         if (!(count >= 1 && count < lexer.source.length)) lexer.fail("expected a number of results");
         lexer.advance();
         for (let i = 0; i < count; i++) names.push(`${name}#${i}`);

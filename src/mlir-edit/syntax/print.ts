@@ -55,7 +55,10 @@ class Printer {
   readonly starts: [line: number, op: Id][] = [];
   private readonly names = new Map<Id, string>();
   private readonly asWritten: boolean;
-  /** Lines that multi-line attributes have added so far. */
+  /**
+   * The number of line breaks printed so far inside multi-line attributes, which is needed to give each later op its
+   * correct line number.
+   */
   private extraLines = 0;
 
   constructor(program: Program, style: Style) {

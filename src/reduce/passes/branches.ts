@@ -23,7 +23,8 @@ export const branches: Pass = {
       editing((program) => changeRegions(program, (region) => mergeBlocks(withoutUnreachable(region)))),
       editing((program) => changeRegions(program, mergeBlocks)),
     ]);
-    // The failure may depend on an unreachable block, so try to remove the remaining unreachable blocks one by one.
+    // Removing all unreachable blocks at once may have lost the failure, if it depends on one of them. Try to remove
+    // any that remain one by one.
     await tryEachVariant(search, (op, graph) => (isUnreached(graph, op) ? [op.id] : []), withoutBlock);
     await tryEachVariant(search, (op) => (op.successors.length > 1 ? [...edgesOf(op).keys()] : []), fold);
   },

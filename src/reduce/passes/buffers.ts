@@ -12,8 +12,8 @@ import { idsOf, tryEachVariant, type Pass, type PassContext } from "../search/pa
 const PLAIN_BUFFER = /^memref<((?:\d+x)*(\w+))>$/;
 
 /**
- * In a program that is run, a buffer cannot become an argument, so the loop that fills it cannot simply be removed.
- * This pass replaces both with a global that has constant contents.
+ * In a program that is executed without inputs, a buffer cannot become a function argument, so the loop that fills it
+ * cannot simply be removed. This pass replaces the buffer and that loop with a global that has constant contents.
  */
 export const buffers: Pass = {
   name: "buffers",
@@ -38,7 +38,8 @@ function asGlobal(program: Program, alloc: Op, context: PassContext): Program | 
   const filler =
     user && [user, ...graph.ancestors(user)].find((op) => graph.block(op) === graph.block(alloc));
   const owner = graph.ownerOf(alloc);
-  // Fill with 3 rather than 1, so that the contents differ from the constants that replace removed values.
+  // Fill the buffer with 3 rather than 1. Other edits replace removed values with the constant 1, and the buffer's
+  // contents should differ from those.
   const contents = literalOne(element)?.replace("1", "3");
   if (!buffer || !filler || !owner || contents === undefined) return undefined;
 

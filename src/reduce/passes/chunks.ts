@@ -7,8 +7,8 @@ import { ops } from "./ops.ts";
 const MANY = 24;
 
 /**
- * Runs only the coarse steps of `ops` and `forward`. If a failure needs a long chain of ops, the full `ops` pass would
- * try to cut every link of the chain before `forward` had a chance to shorten it.
+ * This pass tries deleting ops (`ops`) and then bypassing them (`forward`), in large chunks only. If a failure needs a
+ * long chain of ops, the full `ops` pass would waste a test on every link before `forward` could shorten the chain.
  */
 export const chunks: Pass = {
   name: "chunks",

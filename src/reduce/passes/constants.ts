@@ -4,7 +4,10 @@ import type { Block, Id, Op, Program, Value } from "../../mlir-edit/ir/ir.ts";
 import { constantKey, isConstant } from "../../mlir-edit/ir/traits.ts";
 import { sweepProgram, type Pass } from "../search/pass.ts";
 
-/** This pass runs after `shapes`, because `shapes` cannot shrink a size whose constant also has another use. */
+/**
+ * This pass merges equal constants. The pass runs after dimensions have been shrunk, because a constant that holds a
+ * dimension's size cannot be shrunk once it is shared with an unrelated use.
+ */
 export const constants: Pass = {
   name: "constants",
   description: "use one constant in place of several equal ones",

@@ -6,8 +6,8 @@ import { allOps, rewrite } from "../../mlir-edit/ir/walk.ts";
 import { editing, type Pass } from "../search/pass.ts";
 
 /**
- * This pass isolates a kernel in place. Removing the kernel's last launch would remove the kernel too, and `lift` would
- * move the kernel's body out of its module.
+ * This pass keeps one kernel inside its module and deletes the code that launches it. Other passes cannot do that:
+ * removing a kernel's last launch removes the kernel too, and `lift` moves the kernel's body out of its module.
  */
 export const extract: Pass = {
   name: "extract",

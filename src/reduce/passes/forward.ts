@@ -4,7 +4,10 @@ import type { Id, Op, Value } from "../../mlir-edit/ir/ir.ts";
 import { isSetting } from "../../mlir-edit/ir/settings.ts";
 import { idsOf, sweepOps, unlessEmptied, type Pass } from "../search/pass.ts";
 
-/** A binary op can be replaced by either its first or its second operand. */
+/**
+ * When an op is bypassed, its result is replaced by one of its operands. These indices select the first and the second
+ * suitable operand, so that both sides of a binary op are tried.
+ */
 const SIDES = [0, 1];
 
 export const forward: Pass = {

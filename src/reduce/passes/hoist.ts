@@ -26,7 +26,8 @@ export function hoisted(program: Program, op: Op, region: number, context: PassC
   const inputs = pairByType(block.args, op.operands);
   const [counter] = block.args;
   if (hasTrait(op, "countedLoop") && counter && op.operands[0]) inputs.set(counter.id, op.operands[0]);
-  // If the loop's starting values are not known, its counters become 0, where an index is most likely to be in range.
+  // When a loop is replaced by its body and the loop's starting values are not known, its counters become 0, which is
+  // the index most likely to be in range.
   const zeros = block.args.flatMap((arg) => {
     const isCounter =
       arg.type === "index" && !hasTrait(op, "countedLoop") && !hasTrait(op, "conditionalLoop");
@@ -54,7 +55,8 @@ function inlined(program: Program, call: Op, context: PassContext): Program | un
   const [block, ...others] = callee?.regions[0] ?? [];
   if (!callee || !block || others.length > 0 || !isPrivate(callee)) return undefined;
   if (graph.contains(callee, call) || graph.referrers(callee).length !== 1) return undefined;
-  // Move the callee's body into the call op and delete the callee, so that no op is in two places at once.
+  // To inline the call, first move the callee's body into the call op as a region and delete the callee. Moving rather
+  // than copying keeps each op's id unique in the program.
   const holder = edit(call, { regions: [[block]] });
   const moved = replaceOps(
     program,

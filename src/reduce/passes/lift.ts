@@ -30,8 +30,8 @@ export const lift: Pass = {
 };
 
 /**
- * The body of a reduce or sort op works on single elements and means nothing on its own, so a body is lifted only if it
- * computes a tensor that is not a single element.
+ * Returns true if the op produces a tensor that is not a single element. Only a region with such an op is worth turning
+ * into a function: the body of a reduce or sort op works on single elements and means nothing on its own.
  */
 const makesRealTensor = (op: Op): boolean =>
   op.results.some(({ type }) => isTensor(type) && elementCount(type) !== 1);

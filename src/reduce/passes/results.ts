@@ -6,7 +6,10 @@ import { positionsWhere } from "../../mlir-edit/ir/operands.ts";
 import { replaceOps } from "../../mlir-edit/ir/walk.ts";
 import { idsOf, sweepProgram, unlessEmptied, type Pass } from "../search/pass.ts";
 
-/** The `outputs` pass drops results only if at most this share of the ops would remain. */
+/**
+ * The `outputs` pass looks for return values that take much of the program with them when they are dropped. The pass
+ * tests such an edit only if at most this share of the ops would remain.
+ */
 const MAX_LEFT = 0.8;
 
 export const outputs: Pass = {
@@ -41,8 +44,8 @@ function exitsOf(program: Program): { entry: Op; exit: Op }[] {
 }
 
 /**
- * Drops these values from the results of entry functions. Returns undefined if that would leave nothing to compile,
- * because the `ops` pass tries the empty program anyway.
+ * Stops the entry functions from returning these values. Returns undefined if that would leave nothing to compile,
+ * because the pass that removes ops already tests the empty program.
  */
 function dropResults(program: Program, values: ReadonlySet<Id>): Program | undefined {
   const exits = exitsOf(program);

@@ -19,7 +19,10 @@ export const sample: Pass = {
   },
 };
 
-/** Returns two samples: one op of each kind and type, and then each distinct op together with its producers. */
+/**
+ * Returns two subsets of the program's ops that may show a failure without the model's repeated layers. The first has
+ * one op of each kind and type. The second has each distinct op together with the producers of its inputs.
+ */
 function samplesOf(program: Program): Op[][] {
   const alike = indexBy(computingOps(program), (op) => [[...allOps([op]).map(kindOf), typesOf(op)].join()]);
   const alone = [...alike.values()].flatMap((ops) => ops.slice(0, 1));

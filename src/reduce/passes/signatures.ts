@@ -24,8 +24,8 @@ function calleesIn(graph: Graph): { callee: Op; calls: Op[] }[] {
 }
 
 /**
- * Returns the ids of the callees' unused arguments and results. A callee's result has no id of its own, so the id of
- * the matching result of the first call identifies it.
+ * Returns the ids of the arguments that a called function never uses, and of the results that none of its callers use.
+ * A function's result has no id of its own, so the id of the matching result of the first call stands for it.
  */
 function unused(graph: Graph): Id[] {
   return calleesIn(graph).flatMap(({ callee, calls }) => {

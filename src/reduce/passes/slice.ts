@@ -10,7 +10,10 @@ import { editing, idsOf, type Edit, type Pass, type PassContext, type SearchView
 
 /** Programs of up to this many ops are not sliced, because removing ops one by one tries the same candidates. */
 const TINY = 2;
-/** `slice`, which runs before other passes, tries slices of up to this many ops. `wide-slice` tries larger ones. */
+/**
+ * A slice is the part of a program around an op that the error points at. The `slice` pass, which runs early, tries
+ * slices of up to this many ops, and `wide-slice` tries larger ones.
+ */
 const NARROW = 32;
 const MAX_ANCHORS = 3;
 const MAX_NAMED = 24;
@@ -47,13 +50,15 @@ function* slices(graph: Graph, blame: Blame): Generator<readonly Op[]> {
 
   yield* [[first], around(graph, [first], 1, 0), around(graph, [first], 0, 1)];
   if (others.length > 0) yield [...blamed.slice(0, MAX_NAMED), ...named];
-  // Once a slice is larger than half the program, bisecting the program is just as quick.
+  // Keeping only the ops near the error is not worth a test once they make up more than half of the program, because
+  // bisecting the program is then just as quick.
   const isWorthIt = (ops: readonly Op[]): boolean => ops.length <= graph.size / 2;
   for (let hops = 1, last = 0; ; hops *= 2) {
     const ops = around(graph, anchors, hops, hops);
     if (ops.length === last || !isWorthIt(ops)) return;
     last = ops.length;
-    // An error is more often caused by what comes before an op than by what follows it.
+    // Try keeping only the ops upstream of the suspect op first, because an error is more often caused by what comes
+    // before an op than by what follows it.
     yield* [around(graph, [first], 2 * hops, 0), around(graph, [first], hops, hops)].filter(isWorthIt);
     // Include the other users of each value, because they affect which ops the compiler fuses.
     const computing = ops.filter((op) => !isSupport(op));
@@ -99,8 +104,8 @@ function opsNamedBy(graph: Graph, words: readonly string[]): Op[] {
 }
 
 /**
- * Returns the anchors and the ops within `before` dataflow steps upstream and `after` steps downstream of them. A step
- * to a support op is not counted.
+ * Returns the ops in `anchors`, plus the ops within `before` dataflow steps upstream and `after` steps downstream of
+ * them. A step to an op that only makes a shape, an index, a list or a small constant is not counted.
  */
 export function around(graph: Graph, anchors: readonly Op[], before: number, after: number): Op[] {
   const producers = (op: Op): Op[] => inputsOf(op).flatMap((value) => graph.producer(value) ?? []);
@@ -129,7 +134,8 @@ export function around(graph: Graph, anchors: readonly Op[], before: number, aft
     }
   };
   spread(consumers, after, anchors);
-  // Wider slices also include the producers of the consumers just found, because the compiler can fuse those too.
+  // When going more than one step upstream, also start from the downstream ops that were just collected, because the
+  // compiler can fuse the producers of their other inputs too.
   spread(producers, before, before > 1 ? [...found] : anchors);
   return [...found];
 }

@@ -16,8 +16,8 @@ function isPlainSymbol(op: Op, graph: Graph): boolean {
   const parent = graph.parent(op);
   if (isModule(op)) return parent !== undefined && isModule(parent);
   if (symbolName(op) === undefined || hasTrait(op, "requiredSymbol")) return false;
-  // Skip an exported function, which is removed together with its export. Also skip the only symbol in a block, since
-  // removing it would just leave an empty module.
+  // Do not try to remove a function that an IREE executable exports, because it is removed together with its export op.
+  // Also skip the only symbol in a block, since removing it would just leave an empty module.
   const isExported = graph.ancestors(op).some(isExecutable) && graph.symbolsNamed(symbolName(op)).length > 1;
   return !isExported && graph.block(op)?.ops.length !== 1;
 }

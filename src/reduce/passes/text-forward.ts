@@ -61,7 +61,8 @@ function bypassed(module: TextModule, keys: ReadonlySet<string>, choose: Choice)
   for (const statement of statements.filter(({ key }) => keys.has(key))) {
     const chosen = choose(module, statement);
     if (chosen === undefined) continue;
-    // Definitions come before their uses, so the chosen operand may already have a replacement of its own.
+    // The operand chosen to replace this op's result may itself come from an op that was bypassed earlier in this loop.
+    // In that case, use the operand's own replacement.
     const own = valuesIn(text, statement).find((each) => each.text === chosen);
     const replacement = patches.get(own?.start ?? -1)?.text ?? chosen;
     for (const result of statement.defines)

@@ -23,14 +23,23 @@ import type { Refinement, Restart, ResultFacts } from "./refinement.ts";
 const MAX_TRIED = 16;
 /** The second search can slip to yet another cause, so its result is reviewed too, up to this many times. */
 const MAX_ROUNDS = 3;
-/** A small input that fails within this time is cheap enough to serve as the earlier case itself. */
+/**
+ * To check that a reduction kept the original bug, a larger failing program is compiled many times. The input itself
+ * serves as that program if it is small and fails within this many seconds.
+ */
 const QUICK_SECONDS = 3;
-/** A flaky failure can seem cured by chance, so cures are confirmed with this policy. */
+/**
+ * A flaky failure can vanish by chance, so a change that seems to make a failing program pass is confirmed with
+ * repeated runs. This policy sets the number of runs.
+ */
 const STEADY: RetryPolicy = { ...NO_RETRIES, tries: 5, streak: 5 };
 
 export class CauseCheck<P extends Module> implements Refinement<P> {
   private readonly cures: Loss[] = [];
-  /** The case that the results are compared with. */
+  /**
+   * A larger failing test case that is assumed to still have the original bug. Reduced cases are compared with it to
+   * detect that they fail for a different reason.
+   */
   private earlier?: Case;
 
   constructor(
@@ -45,7 +54,10 @@ export class CauseCheck<P extends Module> implements Refinement<P> {
     return { notes: causes ? [note] : [] };
   }
 
-  /** Allows a failing candidate only if every known cure makes it pass. */
+  /**
+   * Allows a failing candidate only if each change known to make the original failure disappear also makes the
+   * candidate pass, which suggests that both fail for the same reason.
+   */
   async allows(candidate: Case<Module>, { signal }: TestRequest<P>): Promise<boolean> {
     for (const cure of this.cures)
       if (!isGeneric(candidate) || !(await this.isCuredBy(cure, candidate, signal))) return false;
@@ -56,20 +68,22 @@ export class CauseCheck<P extends Module> implements Refinement<P> {
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const earlier = await this.caseWithOriginalCause(history.newestFirst);
       if (!earlier) return;
-      // Only a search of the generic form has an earlier case, so `P` is `Program` here.
+      // The cast is safe: an earlier case is found only when reducing a parsed program rather than raw text, so the
+      // type parameter `P` is `Program` here.
       yield { from: earlier as Case<P> };
     }
   }
 
   /**
-   * Returns an earlier case to search from if the result fails for another cause. `accepted` starts with the result.
+   * Returns a larger test case to restart the search from, if the reduced case turns out to fail for a different reason
+   * than the original did. `accepted` lists the cases that the search accepted, newest first.
    */
   private async caseWithOriginalCause(accepted: readonly Case<Module>[]): Promise<Case | undefined> {
     const cases = accepted.filter(isGeneric);
     const [result] = cases;
     const { limit, isHiddenByChance } = rulesOf(this.oracle.config.wanted);
-    // A failure that is a time or memory limit is not checked, because each test would cost a whole timeout or all the
-    // memory.
+    // Skip the check for a changed cause if the failure is an exceeded time or memory limit, because each test would
+    // cost a whole timeout or all the memory.
     if (!result || limit || isHiddenByChance) return undefined;
     const earlier = (this.earlier ??= await this.earlierCase(result, cases));
     if (!earlier || earlier === result) return undefined;
@@ -94,7 +108,8 @@ export class CauseCheck<P extends Module> implements Refinement<P> {
     const { start, plan, inputSeconds } = this.oracle.config;
     const isSmall = ({ program }: Case): boolean => countOps(program) <= SMALL_PROGRAM;
     if (!isGeneric(start) || (isSmall(start) && inputSeconds <= QUICK_SECONDS)) return accepted.at(-1);
-    // Neighbours are not added for a failure at run time, because recording their data takes another run of the input.
+    // For a failure at run time, the reduced program is not extended with the neighbouring ops from the input, because
+    // recording the data that flows into those ops would take another run of the input.
     const program = plan || !isSmall(result) ? undefined : this.surroundings(start.program, result.program);
     const near = program && { ...start, program };
     if (near && isSmall(near) && (await this.verdictOn(near, start)) === "same") return near;
@@ -110,7 +125,8 @@ export class CauseCheck<P extends Module> implements Refinement<P> {
   }
 
   /**
-   * Returns compiling for another target as a possible cure. A failure at run time has its reference for that purpose.
+   * Returns an edit that switches to another compile target, to test whether the failure depends on the target. A
+   * failure at run time gets no such edit, because it is already judged against a reference for correct behaviour.
    */
   private controls({ flags }: Case): Loss[] {
     const {

@@ -6,16 +6,25 @@ import { rulesOf } from "../../oracle/kinds/index.ts";
 import { HANG_MARGIN, type FailureOracle } from "../../oracle/oracle.ts";
 import type { Rate, Refinement, Restart, ResultFacts } from "./refinement.ts";
 
-/** A correction is a restart together with what the check found out. Without `from`, no further search is needed. */
+/**
+ * What the flakiness check found out about a reduced case, and how the search should restart because of it. If `from`,
+ * the case to restart from, is absent, no further search is needed.
+ */
 interface Correction<P extends Module> extends Restart<P>, Pick<ResultFacts, "rate"> {
   readonly note?: string;
 }
 
 /** This many runs measure how often a case fails. A case that fails in all of them is called steady. */
 const RUNS = 10;
-/** Repeats are numbered from here, so that the journal does not answer with the run that got the case accepted. */
+/**
+ * Runs that measure flakiness are numbered from here. Test outcomes are cached by run number, so a low number would
+ * return the outcome of an earlier run instead of running the test again.
+ */
 const FIRST_REPEAT = 1000;
-/** The accepted risk, at the measured rate, of rejecting a candidate that does have the failure. */
+/**
+ * With a flaky failure, each candidate is run several times. The number of runs is chosen so that a candidate which
+ * does have the failure is wrongly rejected with about this probability.
+ */
 const MISS_CHANCE = 0.01;
 const MAX_TRIES = 30;
 /** If there is no reason to suspect that a result is flaky, it is run again only for about this long. */
@@ -48,7 +57,10 @@ export class FlakinessCheck<P extends Module> implements Refinement<P> {
     return { notes: this.made.flatMap(({ note }) => note ?? []), rate: this.made.at(-1)?.rate };
   }
 
-  /** Records that the result has once run without failing. Returns whether another review can still help. */
+  /**
+   * Records that the reduced case has once run without failing, and so is flaky. Returns true if the search has not yet
+   * been adjusted for flakiness, in which case another review can still help.
+   */
   noteMiss(): boolean {
     this.isKnownFlaky = true;
     return this.made.length === 0;
@@ -91,7 +103,8 @@ export class FlakinessCheck<P extends Module> implements Refinement<P> {
   }
 
   /**
-   * Goes back to the latest case that fails at all. From there, threads are turned off or candidates get more tries.
+   * Restarts the search for a flaky failure from the most recently accepted case that still fails at least sometimes.
+   * Threads are turned off if that makes the failure reliable. Otherwise each candidate is run several times.
    */
   private async adaptToRate(): Promise<Correction<P>> {
     const { singleThreaded } = this.oracle.config.pipeline[0].toolchain;
@@ -103,7 +116,8 @@ export class FlakinessCheck<P extends Module> implements Refinement<P> {
         const note = `It fails in ${failed} of ${RUNS} runs with threads, and every time with ${singleThreaded.words.join()}.`;
         if (await this.isSteady(unthreaded)) return { from: unthreaded, note };
       }
-      // Count one failure fewer than were seen, because a rate from ten runs is rough.
+      // Estimate the chance of failing per run from one failure fewer than were seen. A rate measured in ten runs is
+      // rough, and a low estimate errs towards running each candidate more often.
       const chance = Math.max(0.5, failed - 1) / RUNS;
       const tries = Math.ceil(Math.log(MISS_CHANCE) / Math.log(1 - chance));
       return { from, policy: { tries: Math.min(MAX_TRIES, tries) } };
@@ -122,7 +136,8 @@ export class FlakinessCheck<P extends Module> implements Refinement<P> {
   }
 
   /**
-   * Goes back to the latest case that runs longer than the timeout times the margin, or else longer than the timeout.
+   * Checks that a reduced hang is not merely a little slower than the timeout. The search goes back to the latest
+   * accepted case that runs for `HANG_MARGIN` times the timeout or, if there is none, that exceeds the timeout at all.
    */
   private async ensureHangMargin(): Promise<Correction<P>> {
     const { seconds: timeout = Infinity } = this.oracle.config.options;

@@ -45,7 +45,8 @@ export function lossesBetween(earlier: Case, result: Case, context: PassContext)
       isCleanCut(earlier, loss.edit(earlier), result),
     ),
   ];
-  // Discard an edit that also removes the result's ops or makes them dead code, since it shows nothing about the cause.
+  // Each edit is applied to a larger case, to learn what its failure depends on. Discard an edit that also removes the
+  // ops of the reduced case or makes them dead code, since the failure would then vanish for a trivial reason.
   const sparesKept = ({ program }: Case): boolean =>
     kept.every((op) => graphOf(program).op(op.id) && (isLive(graphOf(program), op) || !isLive(after, op)));
   return losses.filter((loss) => {
@@ -178,7 +179,8 @@ function lostOps(before: Graph, after: Graph, kept: readonly Op[], context: Pass
   const [upstream, downstream] = [reachable(kept, producers), reachable(kept, users)];
   const isRemovable = (op: Op): boolean => {
     const parent = before.parent(op);
-    // Cutting an op that lies between two kept ops would break a dataflow link that the result still has.
+    // Do not remove an op that lies on a dataflow path between two ops of the reduced program, because that would break
+    // a connection which the reduced program still has.
     const isLink = upstream.has(op) && downstream.has(op);
     const holdsKept = kept.some((each) => before.contains(op, each));
     const isOutermost =

@@ -19,8 +19,8 @@ export interface Refinement<P extends Module> {
    */
   review(history: History<P>): AsyncIterable<Restart<P>> | Iterable<Restart<P>>;
   /**
-   * Starts the first tests of `review` while an earlier refinement is running, so that their outcomes are in the
-   * journal.
+   * Starts the first tests that `review` will need, while an earlier check of the reduced case is still running. The
+   * outcomes are cached, so `review` later finishes sooner.
    */
   runAhead?(history: History<P>): Promise<void>;
   /** Returns what the refinement has found out about `best`. */
@@ -28,7 +28,10 @@ export interface Refinement<P extends Module> {
 }
 
 export interface Restart<P extends Module> {
-  /** The case to search from. Without it, the search goes on from its best case, and remembers what it has rejected. */
+  /**
+   * The test case to restart the search from. If the field is absent, the search continues from its smallest failing
+   * case so far, and remembers which candidates it has rejected.
+   */
   readonly from?: Case<P>;
   /** Changes to the retry policy hold for all later searches. */
   readonly policy?: Partial<RetryPolicy>;

@@ -16,7 +16,8 @@ export const otherStacks = <P extends Module>(wanted: Failure, schedule: Schedul
     const [best, rules] = [history.last, rulesOf(wanted)];
     if (!rules.hasStack || countOps(best.program) <= 1) return;
     const tries = rules.isMemoryFault?.(wanted) ? TRIES_FOR_MEMORY_FAULT : 1;
-    // Each candidate may be run several times, so only the first pass that removes single ops gets those tries.
+    // This extra search may run each candidate several times, so to limit the cost it uses just one reduction pass: the
+    // first that removes single ops.
     const structure = schedule.structure
       .filter(({ scheduling }) => scheduling === "removes-single-ops")
       .slice(0, 1);

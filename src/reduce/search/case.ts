@@ -52,8 +52,8 @@ export const NO_BLAME: Blame = { ops: [], words: [] };
 export type Verdict =
   | { readonly kind: "same"; readonly blame: Blame; readonly inputs?: Case["inputs"] }
   /**
-   * `record` keeps the failure as a side finding. The search calls it in the order of the candidates, so that side
-   * findings do not depend on `--jobs`.
+   * The candidate fails, but not with the failure being reduced. `record` saves that other failure for the report. The
+   * search calls `record` in the order of the candidates, so that the report does not depend on `--jobs`.
    */
   | { readonly kind: "different"; readonly record?: () => Promise<void> }
   | { readonly kind: "passes" | "invalid" | "out-of-time" };
@@ -62,11 +62,11 @@ export interface TestRequest<P> {
   /** The case that the candidate was made from. */
   readonly parent: Case<P>;
   /**
-   * Whether the edit can break rules that no verifier checks. If so, a control that passed on the parent must pass on
-   * the candidate too.
+   * Whether the edit can make the program invalid in a way that no verifier detects. If so, a second pipeline that
+   * passed before the edit, such as a compile for another target, must pass after it too.
    */
   readonly needsControl: boolean;
-  /** The verdict will be thrown away. The test is run only so that its outcome is in the journal early. */
+  /** If true, the test is run ahead of its turn only to cache its outcome, and the search discards the verdict. */
   readonly isSpeculative?: boolean;
   /** This signal aborts once the verdict can make no difference to the search. */
   readonly signal: AbortSignal;

@@ -42,7 +42,10 @@ export interface ReadyTest {
  */
 const MAX_AHEAD_PER_JOB = 4;
 
-/** Holds the speculative tests that derive from one best case, keyed by their candidate's key. */
+/**
+ * Holds the tests that were started ahead of their turn to use idle cores. All of them test edits of the same smallest
+ * failing case so far, and each is stored under the key that identifies its candidate.
+ */
 export class Lookahead<P> {
   private readonly tests = new Map<string, PendingTest>();
 

@@ -12,9 +12,15 @@ import type { Blame, Case } from "./case.ts";
 export type Edit<P = Program> = (best: Case<P>) => Case<P> | undefined;
 
 export interface TryOptions {
-  /** See `TestRequest.needsControl`. */
+  /**
+   * Whether the edit can make the program invalid in a way that no verifier detects, so that the candidate needs an
+   * extra check (see `TestRequest.needsControl`).
+   */
   readonly needsControl?: boolean;
-  /** If true, a candidate is tested even when its ops are a subset of a rejected candidate's ops. */
+  /**
+   * The search normally skips a candidate whose ops are a subset of a program that did not show the failure. If this
+   * field is true, such a candidate is tested anyway.
+   */
   readonly isExhaustive?: boolean;
 }
 
@@ -30,7 +36,10 @@ export interface SearchView<P = Program> {
 
 /** Limits the chunks that a sweep tries. By default, a sweep tries chunks of every size. */
 export interface ChunkLimits {
-  /** If true, only single targets are tried, because the pass has already tried chunks on a similar program. */
+  /**
+   * If true, the pass edits one item, such as an op, at a time, because it has already tried editing many at once on a
+   * similar program.
+   */
   readonly singly?: boolean;
   /** The sweep stops before it would split the targets into more chunks than this. */
   readonly maxChunks?: number;
@@ -39,7 +48,10 @@ export interface ChunkLimits {
 /** What a pass may need to know about the command. */
 export interface PassContext
   extends ChunkLimits, Pick<TryOptions, "isExhaustive">, Pick<CutOptions, "canBeArgument"> {
-  /** See `Toolchain.isEssential`. */
+  /**
+   * Returns true if a flag must not be dropped, for example because the command would then still fail once the bug is
+   * fixed (see `Toolchain.isEssential`).
+   */
   readonly isEssential?: (flag: Flag) => boolean;
   /** Whether the stage at this position of the pipeline may be left out. */
   readonly canDropStage?: (position: number) => boolean;

@@ -7,7 +7,10 @@ export class PendingTest {
    * Resolves when the test ends, and never rejects. An error is thrown only if and when the search awaits `verdict`.
    */
   readonly ended: Promise<unknown>;
-  /** A test is `decisive` if its candidate was accepted or it threw an error. Later tests are then irrelevant. */
+  /**
+   * The state is `decisive` if the candidate showed the failure or the test threw an error. The tests queued behind
+   * this one are then irrelevant, because they assumed that this candidate would be rejected.
+   */
   state: "running" | "rejected" | "decisive" = "running";
   private readonly controller = new AbortController();
 

@@ -26,8 +26,8 @@ export interface ScheduleEvents<P> {
 const MUCH_CHANGED = 0.75;
 
 /**
- * Once the program is down to this many ops, most candidates are rejected, so the combined clean-up pass runs without
- * waiting for the structure passes to finish.
+ * Once the program is down to this many ops, most attempts to remove more are rejected. The simplifications that nearly
+ * always succeed are then applied, without waiting for the op-removing passes to finish.
  */
 const NEARLY_DONE = 12;
 
@@ -73,13 +73,13 @@ export async function runSchedule<P extends Module>(
     return search.best !== before;
   }
 
-  /** Repeats the structure passes until each has had a turn without effect. */
+  /** Runs the op-removing passes in rotation, until each has had a turn since the last improvement. */
   async function runStructure(): Promise<void> {
     for (let turn = 0, idle = 0; idle < structure.length; turn++) {
       const [pass, ...others] = rotated(structure, turn);
       if (!pass) return;
-      // Run the clean-up early, because it changes the text of every later candidate. If it ran afterwards, candidates
-      // that were already rejected would look new and be tested again.
+      // Apply the simplifications that nearly always succeed early, because they change the text of every later
+      // candidate. If they came afterwards, candidates that were already rejected would look new and be tested again.
       const isDue = turn > 0 && !opsLeftBy.has(cleanUp.name) && opCount(search.best) <= NEARLY_DONE;
       if (isDue && (await runPass(cleanUp, [pass, ...others]))) idle = 0;
       idle = (await runPass(pass, [...others, cleanUp, ...polish])) ? 0 : idle + 1;

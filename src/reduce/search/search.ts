@@ -106,7 +106,8 @@ export class Search<P extends Module> implements SearchView<P> {
         const queued = queue.shift();
         if (!queued) return improved;
         if (queued.fault) throw queued.fault.error;
-        // A verdict that arrived after this candidate was queued may have ruled it out.
+        // Skip a queued edit that produced no candidate, or whose candidate has since become pointless to test because
+        // the same program, or one that contains it, did not show the failure.
         if (!queued.test || this.isRuledOut(queued.test)) {
           await cancel([queued]);
           continue;
@@ -172,7 +173,8 @@ export class Search<P extends Module> implements SearchView<P> {
         ? { key: proposal.key, start: () => this.startTest(proposal, { isSpeculative: true }) }
         : undefined;
     };
-    // A tolerated error is ignored here, and is reported later, when the pass that threw it has its own turn.
+    // While testing ahead, ignore a non-fatal error from a reduction pass. The error is reported later, when the pass
+    // throws it again on its regular turn.
     await this.lookahead.fill(slots, prepare).catch((error: unknown) => this.rethrowUnlessTolerated(error));
   }
 

@@ -16,7 +16,10 @@ export const SMALL_DIMENSION = 4;
 /** A program of up to this many ops takes little longer to compile than the compiler takes to start. */
 export const SMALL_PROGRAM = 100;
 
-/** Data in a file has this much added to its size, so that it counts as larger than any data on a command line. */
+/**
+ * When test cases are compared by size, input data that needs a file gets this penalty, so that it counts as larger
+ * than any data that fits on a command line.
+ */
 const IN_A_FILE = 10_000;
 
 export const opCount = ({ program }: Case<Module>): number => countOps(program);
@@ -35,8 +38,8 @@ const countPasses = (flags: readonly Flag[]): number =>
   parsePipeline(valueOf(flags, PIPELINE_FLAG) ?? "").length;
 
 /**
- * The measures define "smaller", in order of priority. Every accepted edit makes the case smaller by them, which
- * guarantees that a search ends.
+ * These measures, in order of priority, define when one test case is smaller than another. Every accepted edit must
+ * make the case smaller, which guarantees that a search ends.
  */
 const MEASURES: readonly Measure[] = [
   (testCase) =>
