@@ -18,7 +18,10 @@ import { beforeDeadline } from "./system/scope.ts";
 import { clip } from "./system/text.ts";
 import { REPRO_FILE } from "./verify/recipe.ts";
 
-/** The steps take one finding to a finished folder. The promise resolves to whether every step ran to its end. */
+/**
+ * A function that reduces one failure, verifies the reproducer and writes its files into the failure's folder. The
+ * promise resolves to whether all of that ran to its end.
+ */
 export type Steps = (
   job: Job,
   session: Session,
@@ -28,15 +31,18 @@ export type Steps = (
 ) => Promise<boolean>;
 
 /**
- * The driver gives each finding a folder, and takes it through the steps. The command line, the library and a batch all
- * use it.
+ * The driver receives each distinct failure of the model, gives it a folder in the result, and has it reduced, verified
+ * and written there. The command line, the library and a batch all use the driver.
  */
 export class Driver implements FindingSink {
   private readonly folders = new Map<Finding, FailureFolder>();
   private readonly sideFindings = new SideFindings();
   private pieces = 0;
   private isComplete = true;
-  /** Whether the journal can replay an earlier run's search. If it cannot, the search starts from the stored case. */
+  /**
+   * Whether a resumed run can retrace the earlier run's reduction from the cached test outcomes (the journal). If not,
+   * the reduction continues from the smallest failing program that the earlier run saved.
+   */
   private canReplay = true;
 
   constructor(
@@ -68,7 +74,8 @@ export class Driver implements FindingSink {
 
   async addInput({ input, failures, targets }: Observation): Promise<void> {
     const { runner, hasEarlierResults } = this.session;
-    // If no tool has been started so far, then the journal has had the outcome of every test.
+    // If a resumed run has not had to start any tool so far, the earlier run's cached test outcomes still apply, and
+    // its reduction can be retraced from them.
     this.canReplay = runner.calls === 0 || !hasEarlierResults;
     const wanted = failures.filter(({ failure }) => !failure.isUnmatched);
     await this.store.settle(targets, new Map(wanted.map((finding, i) => [folderName(i, finding), finding])));
@@ -94,7 +101,8 @@ export class Driver implements FindingSink {
   }
 
   /**
-   * Takes the findings through the steps in parallel. Each unfinished finding gets an even share of the parallel jobs.
+   * Reduces, verifies and saves these failures in parallel. The failures that are not finished yet share the parallel
+   * jobs evenly.
    */
   private async reduce(findings: readonly Finding[], input: LoadedInput): Promise<void> {
     const { job, session, folders, sideFindings } = this;

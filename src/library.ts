@@ -86,8 +86,8 @@ async function compilesOfScript(
   }
   const capture = await captureCompiles(options, compileStoreIn(folder), scope);
   await storeCapture(folder, options, capture);
-  // Earlier releases captured fewer of a compile's flags and none of its environment variables. Their stored command is
-  // forgotten, so that their runs can still resume.
+  // A result folder refuses to resume with a different compile command. Earlier releases recorded fewer of a script's
+  // compile flags and no environment variables, so their record is dropped to let their runs resume.
   if (!hasMarks(folder)) await forgetCommand(folder);
   return capture.compiles;
 }

@@ -25,12 +25,14 @@ export async function shrinkProgram(
   const session = await openSession(job, scope, options);
   const store = await ResultStore.open(job, session);
   const driver = new Driver(job, session, store, shrinkFinding);
-  // An earlier explanation is made again by default, because rewriting a reproducer would otherwise lose it.
+  // If the result folder already has findings from `explain`, they are worked out again by default, because rewriting a
+  // reproducer would otherwise lose them.
   const explains = options.explain ?? store.isExplained;
   await saveOrigin(session.folder, job, options);
 
   const found = await findFailures(job, session, driver).catch(async (error: unknown) => {
-    // The input passes or is refused, so any failures of its pieces are not failures of the model.
+    // The whole model passes or is refused as input, so any reproducers that were made from small excerpts of it do not
+    // show failures of the model, and are removed.
     if (error instanceof NothingFailsError || error instanceof UsageError) await store.discardPieces();
     throw error;
   });

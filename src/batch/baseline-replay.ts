@@ -1,6 +1,6 @@
 /**
- * This module tries the reproducers of a baseline with the current compiler. A baseline is a file, so its commands are
- * not trusted as the user's own.
+ * A baseline is the saved list of bugs from an earlier batch. This module tries their reproducers with the current
+ * compiler. A baseline may come from someone else, so the commands in it are not trusted as the user's own.
  */
 import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -23,8 +23,9 @@ import type { CompilerFinder } from "./compilers.ts";
 import type { BatchJob } from "./job.ts";
 
 /**
- * Rejects if a bug's command needs consent that it does not get. A nightly baseline is often restored from elsewhere,
- * so whatever the jobs of this batch run themselves counts as the user's own.
+ * Rejects if the command of a bug in the baseline (an earlier batch's results) needs the user's consent to run and does
+ * not get it. CI often restores a baseline from another machine, so whatever the jobs of the current batch run anyway
+ * is allowed without asking.
  */
 export async function trustBaseline(
   bugs: readonly StoredBug[],
@@ -39,7 +40,8 @@ export async function trustBaseline(
       trusted.push({ bug, folder });
       continue;
     }
-    // The bug's own jobs come first, so that their files and values are preferred.
+    // A stored command takes its file paths and secret values from the commands of this batch's jobs. The jobs in which
+    // the bug was found are listed first, so that their paths and values are preferred.
     const own = [
       ...bug.jobs.flatMap((name) => commandsByJob.get(name) ?? []),
       ...[...commandsByJob.values()].flat(),
@@ -54,7 +56,8 @@ export async function trustBaseline(
       own,
     };
     if (!isTrusted) await requireTrust(found, consent, lookup);
-    // If a bug's stored commands have nothing beyond the user's own commands, the bug is marked as the user's own.
+    // A stored command that does no more than the user's own commands is recorded as trusted, so that it needs no
+    // consent later.
     const flagsOf = (each: StoredCommands): unknown => allCommands(each).map(({ flags }) => flags);
     const isAsStored = stored.reference.length === 0 && isDeepStrictEqual(flagsOf(stored), flagsOf(commands));
     trusted.push({
@@ -78,7 +81,8 @@ export async function replayBaselineBug(
     if (folder !== undefined && commands && job)
       return await replay({ summary: bug, folder, commands }, (await findCompiler(job)).tool, scope);
   } catch {
-    // If the baseline's folder is damaged or the budget has run out, the bug's jobs decide whether it is fixed.
+    // The reproducer could not be tried, as when its folder is damaged or time has run out. Whether the bug is fixed is
+    // then decided by whether the models that used to show it still do.
     scope.signal.throwIfAborted();
   }
   return { fares: "not comparable", calls: 0 };

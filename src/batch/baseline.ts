@@ -49,14 +49,16 @@ export function compareWithBaseline(
   failures: readonly JobFailure[],
   triedJobs: ReadonlySet<string>,
 ): { known: MatchedBug[]; fixed: Bug[]; unknown: JobFailure[] } {
-  // A stored stack comes from another build, so only the replay's stack can be compared with this batch's stacks.
+  // Stack addresses differ between builds of the compiler. Each known bug's stored stack is therefore replaced by the
+  // stack from rerunning its reproducer with the current build, which can be compared with new crashes.
   const baseline = stored.map((each, i) => ({ ...each, bug: { ...each.bug, frames: replays[i]?.frames } }));
   const live = baseline.filter((_, i) => replays[i]?.fares !== "passes");
   const byBug = indexBy(failures, (failure) => {
     const fitting = live.filter(({ bug }) => isKnownAs(bug, failure));
     return [fitting.find(({ bug }) => bug.jobs.includes(failure.job.name)) ?? fitting[0]];
   });
-  // If a replay is not comparable, its bug counts as fixed when a job that it blocked was tried and no job shows it.
+  // Rerunning a known bug's reproducer may give neither a pass nor the stored failure. The bug then counts as fixed if
+  // one of the models that used to show it was tried, and no model shows it now.
   const fixed = baseline.filter((each, i) =>
     replays[i]?.fares === "not comparable"
       ? !byBug.has(each) && each.bug.jobs.some((name) => triedJobs.has(name))

@@ -30,7 +30,10 @@ export interface BatchConfig {
 /** Trying the jobs may take this share of the budget, so that some is left to reduce them. */
 const TRIAGE_SHARE = 0.6;
 
-/** Tries every job, sets aside the failures that the baseline knows, and then reduces one job of each group. */
+/**
+ * Tries every job and sets aside the failures that an earlier batch (the baseline) has recorded. The other failures are
+ * grouped by the bug that they seem to be, and one job of each group is reduced.
+ */
 export async function runBatch(
   config: BatchConfig,
 ): Promise<{ summary: Omit<BatchSummary, "failures">; bugs: StoredBug[] }> {
@@ -80,7 +83,8 @@ async function reduceGroups(
   const { notify } = config.lookup;
   if (groups.length === 0) return { bugs: [], complete: true };
   const firsts = groups.flatMap((group) => group.slice(0, 1));
-  // With --all, finding one failure means finding all that come before it, so a job's failures share one task.
+  // With --all, a model's later failures are reached only by finding and removing its earlier ones. All failures of
+  // such a model are therefore reduced in one task, so that this work is done once.
   const shares = [...indexBy(firsts, (each) => [each.job.all ? each.task : each]).values()];
   notify(`Reducing ${plural(firsts.length, "failure")}`);
   const results = await dispatcher.runAll(

@@ -103,8 +103,8 @@ async function batchOf(
 }
 
 /**
- * Locks a batch's result folder. One folder can serve many batches: its fingerprint is constant, because each task has
- * an id of its own.
+ * Locks a batch's result folder. Unlike the folder of a single reduction, this folder can be reused with other inputs
+ * and tools, because each task keeps its results under a hash of its own input and compiler.
  */
 export async function openBatchFolder(path: string, scope: Scope, notify: Notify): Promise<string> {
   const folder = resolve(path);

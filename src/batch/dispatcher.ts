@@ -63,7 +63,8 @@ export class Dispatcher {
     const file = join(task.folder, `${task.id}.json`);
     const stored = existsSync(file) ? (JSON.parse(readFileSync(file, "utf8")) as TaskResult) : undefined;
     if (stored && (task.failures ? stored.reproducers : areUnchanged(stored.stamps ?? {}))) return stored;
-    // A file that the tools read has changed since the job was tried, so its journals and reductions are stale too.
+    // A file that the tools read has changed since the job was tried, so the job's cached test outcomes and reproducers
+    // are stale and are deleted.
     if (stored && !task.failures) await rm(task.folder, { recursive: true });
     if (seconds <= 0) return { calls: 0, error: "the budget ran out" };
     const result = await this.taskRunner.perform({
@@ -76,8 +77,8 @@ export class Dispatcher {
       await mkdir(task.folder, { recursive: true });
       await writeAtomically(file, JSON.stringify(result));
     } else if (task.failures) {
-      // The failure may have been a one-off, so the job's stored result is removed and the next run tries the job
-      // again.
+      // The reduction did not finish, and the failure may have been a one-off. The stored record that the job fails is
+      // removed, so that the next run tries the job again.
       await rm(join(task.folder, `${basename(task.folder)}.json`), { force: true });
     }
     return result;

@@ -43,7 +43,10 @@ export function groupsOf(failures: readonly JobFailure[]): JobFailure[][] {
   return [...indexBy(cheapestFirst, (failure) => [keyOf(failure)]).values()];
 }
 
-/** A reproducer stands for another job of its group only if that job has all its kinds of op. */
+/**
+ * Whether a reproducer made from one model can also account for a similar failure of another model. The other model
+ * must contain every kind of op that the reproducer has.
+ */
 export const covers = ({ opKinds }: FailureSummary, failure: JobFailure): boolean =>
   opKinds.every((kind) => failure.opKinds.includes(kind));
 
@@ -51,8 +54,8 @@ export const covers = ({ opKinds }: FailureSummary, failure: JobFailure): boolea
 export function isKnownAs(bug: Bug, failure: JobFailure): boolean {
   const { symptom, job } = failure;
   if (!isSameFailure(bug, symptom, "same-key")) return false;
-  // A crash whose stack differs at all counts as unknown and is reduced. If it turns out to be the known bug, it gets
-  // that bug's id afterwards.
+  // A crash whose stack differs at all from the known bug's is treated as new, and is reduced. If its reproducer turns
+  // out to show the known bug, the crash gets that bug's id afterwards.
   if (symptom.hasStack && bug.frames?.length && compareStacks(bug.frames, symptom.frames) !== "same")
     return false;
   const pointsAtIt = symptom.blamed === undefined || bug.opKinds.includes(symptom.blamed);

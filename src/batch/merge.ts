@@ -28,8 +28,8 @@ export async function merge(
       .filter((bug) => bug.jobs.length > 0)
       .map(({ id }) => id),
   );
-  // A shard that has none of a bug's jobs cannot tell that the bug is fixed. A bug that another shard reports as fixed
-  // is therefore dropped, unless it still blocks a job.
+  // Each shard runs only some of the jobs, and keeps listing a known bug if it ran none of the jobs that had the bug. A
+  // bug that another shard reports as fixed is therefore dropped, unless some job still fails with it.
   const stored = shards
     .flatMap(({ bugs }) => bugs)
     .filter(({ bug }) => blocking.has(bug.id) || !fixed.some(({ id }) => id === bug.id));

@@ -57,7 +57,10 @@ export interface TaskResult {
   readonly calls: number;
   /** Why the task could not be done. */
   readonly error?: string;
-  /** The stamp of each of the user's files that a tool has read. The result is valid only while no stamp changes. */
+  /**
+   * A stamp (file metadata that changes when the file does) for each of the user's files that a tool has read. The
+   * task's stored result can be reused only while no stamp changes.
+   */
   readonly stamps?: Stamps;
   readonly symptoms?: readonly Symptom[];
   readonly opKinds?: readonly string[];
@@ -150,8 +153,8 @@ async function reduceBlockers(
 }
 
 /**
- * Identifies a blocker within its job. The kind of op can be part of the identity, because with `--all` a model can
- * show the same message several times on different ops.
+ * Returns a string that distinguishes one failure of a model from its other failures. The string may include the kind
+ * of the failing op, because with `--all` a model can show the same message on different ops.
  */
 const identityOfBlocker = ({ finding: { failure, part }, pattern }: Blocker): string =>
   identityOf(failure) +

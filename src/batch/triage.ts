@@ -57,8 +57,8 @@ export async function triageTaskOf(
     const settings = { ...job, budgetSeconds: undefined };
     const idFor = (order?: string[]): string =>
       taskId(JSON.stringify(settings, order), version, stamp, ...files);
-    // Earlier releases did not sort the options in the id. A job that one of them started keeps its id, so that the
-    // work in its folder is not lost.
+    // A task's id is a hash of the job's options, and names the task's folder. Earlier releases did not sort the
+    // options before hashing. If a folder with such an id exists, that id is kept so that its work is not lost.
     const id = isDirectory(join(workFolder, idFor())) ? idFor() : idFor(Object.keys(settings).sort());
     return { id, job, version, folder: join(workFolder, id) };
   } catch (error) {

@@ -25,7 +25,8 @@ export async function bisect(
     else untried = verdict === "fails" ? untried.slice(position + 1) : untried.toSpliced(position, 1);
   }
 
-  // Among older releases, one that is not comparable counts as not failing.
+  // A binary search finds the release in which the failure began. An old release that fails in some other way, such as
+  // by rejecting a newer flag, counts as not having the failure.
   let [low, high] = [0, releases.indexOf(known)];
   while (low < high) {
     const middle = (low + high) >> 1;

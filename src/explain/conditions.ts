@@ -94,7 +94,10 @@ async function vary(stored: OpenReproducer, variation: Variation): Promise<Varie
   };
 }
 
-/** Tests a variant. Returns undefined if none of its programs is legal and either passes or shows the failure. */
+/**
+ * Tests whether the reproducer still fails after one change, such as another element type. The change may be made in
+ * several ways, and the result is undefined if none gives a legal program that passes or shows the same failure.
+ */
 async function tryVariant(stored: OpenReproducer, { label, programs }: Variant): Promise<Tried | undefined> {
   const { config, session } = stored;
   const control = new FrameworkControl(config.frameworks, config, stored.folder);

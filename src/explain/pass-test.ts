@@ -44,7 +44,8 @@ interface Snapshot extends Pick<Explanation, "otherPasses"> {
 
 export async function findPassTest(stored: OpenReproducer): Promise<PassTest> {
   const { wanted, printer, pipeline } = stored.config;
-  // A miscompile shows only when both pipelines are compared, so the reproducer itself is the test of the pass.
+  // A miscompile shows only by comparing the program's output with and without the faulty passes. The reproducer makes
+  // that comparison already, so no separate test of the pass is made.
   if (wanted.kind === "miscompile") return { pass: passesOf(stored.summary).join(", ") || undefined };
   if (wanted.stage !== "compile" || pipeline.length > 1 || !printer || !pipeline[0].toolchain.printsPasses)
     return {};

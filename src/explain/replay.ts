@@ -72,7 +72,8 @@ async function unparsedTest(
   return {
     pipeline,
     source,
-    // The program is not parsed, so the positions of the results are used in place of their ids.
+    // Expected outputs are normally matched to results by the id of the SSA value that the function returns. This
+    // program is not parsed and so has no such ids, and each result's position serves as its id.
     call: { ...run, results, returned: [...results.keys()] },
     reference: results.length > 0 ? storedOutputs(new Map(run.expected.entries())) : undefined,
     tolerance: summary.limits?.tolerance,

@@ -34,7 +34,10 @@ export async function requireTrustInResult(
   }
 }
 
-/** The files of a copied folder are written within this time of each other, whereas a reduction takes longer. */
+/**
+ * Copying a result folder writes its files within this many milliseconds of each other, whereas a reduction takes
+ * longer. The gap between two files' times thus helps to tell a folder that was made here from a copy.
+ */
 const COPYING_MS = 30;
 /**
  * A file that was written on this machine has an mtime within this time of its ctime. A file that was unpacked from an
@@ -43,9 +46,9 @@ const COPYING_MS = 30;
 const WRITING_MS = 60_000;
 
 /**
- * Returns whether a result folder without ownership marks was made on this machine. Releases before `own.json` made no
- * marks, but they stored a hash of the exact times at which the user's tools were installed. Nobody else knows those
- * times, so a folder with the right hash was made here.
+ * Returns whether a result folder from an old release was made on this machine, so that its commands can be trusted.
+ * Those releases wrote no `own.json` to list the user's own commands, but they stored a hash of the exact times at
+ * which the user's tools were installed. Nobody else knows those times, so a folder with the right hash was made here.
  */
 export async function wasMadeHereUnmarked(
   root: string,
@@ -62,8 +65,8 @@ export async function wasMadeHereUnmarked(
   if (!compiler || !tools.some(wasWrittenHere)) return false;
   const runner = await siblingOf(compiler, "iree-run-module");
   const running = runner ? [...tools, runner] : tools;
-  // The hash covers the tools of every target, of the run and of the reference. The folder does not say which of those
-  // the job had, so every likely combination is tried.
+  // The hash in an old result folder covers the tools that compiled for each target, ran the program and computed the
+  // expected results. The folder does not say which of those were used, so every likely combination is hashed.
   const toolLists = [tools, running, [...running, ...running]].flatMap((list) =>
     DEFAULT_TARGETS.map((_, extra) => Array.from({ length: extra + 1 }, () => list).flat()),
   );

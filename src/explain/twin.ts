@@ -11,8 +11,8 @@ import type { Twin } from "./conditions.ts";
 import type { OpenReproducer } from "./open-reproducer.ts";
 
 /**
- * Returns the first twin that still passes when it is printed in custom form like the reproducer, together with its
- * diff against the reproducer.
+ * A twin is a program that passes and differs from the reproducer by one change. Returns the first twin that still
+ * passes when printed in MLIR's custom syntax, as the reproducer is, together with the diff between the two.
  */
 export async function writtenTwin(
   { config, session, folder }: OpenReproducer,
@@ -29,8 +29,8 @@ export async function writtenTwin(
     if (!(await passes(session.runner, { ...test, source: await fromFile(path) }, options))) continue;
     const [before, after] = await Promise.all([readDocument(original), readDocument(path)]);
     const recipe = recipeFor(test, testCase.program, folder);
-    // Data that is too large for the RUN line would be read from the reproducer's files, which may not fit the twin's
-    // arguments. The twin is then only compiled.
+    // Inputs that are too large for a RUN line are read from the reproducer's data files, which may not fit the
+    // arguments of this changed program. In that case, the changed program's RUN line only compiles it.
     const hasDataFiles = recipe.call.some(({ value }) => value?.includes("@"));
     const runLine = hasDataFiles ? { ...recipe, pipeline: withoutRunStage(recipe.pipeline) } : recipe;
     const { hunks } = structuredPatch("", "", before.text, after.text, "", "", { context: 0 });

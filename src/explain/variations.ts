@@ -148,8 +148,9 @@ function elementTypes(program: Program): Variation[] {
       .filter((each) => each !== element)
       .map((label) => ({
         label,
-        // An attribute such as `0 : i64` has a type of its own, unless it is a constant's value. The first program
-        // therefore leaves the types of such attributes alone, and the second changes them too.
+        // An element type such as `i64` also appears in attributes such as `0 : i64`, which must change with it only if
+        // they are a constant's value. Two programs are therefore tried: one leaves such attributes alone, and the
+        // other changes them too.
         programs: [
           changing(`(?<=^|[x,<(]|[,>] )${element}\\b(?!:)`, label),
           changing(`(?<=^|[x,<( ])${element}\\b(?!:)`, label),

@@ -229,7 +229,8 @@ async function verdictOnInput(
     });
   };
   const given = await tryInput(job.input);
-  // The reduction has used splats for weights that were left out of the file, so the workaround gets them too.
+  // If the input's weights were elided and the compiler rejects it for that, the workaround is tried again with splat
+  // constants in their place, as the reduction was.
   const needsSplats = given.verdict === "different" && given.outcome.failures.every(lacksWeights);
   const { verdict, outcome } = needsSplats
     ? await tryInput(await withSplatsForElided(job.input, runner.config.scope.scratch))

@@ -1,8 +1,8 @@
 /**
- * A large model takes long to fail, so its pieces are compiled in the meantime, and a piece that fails is reduced at
- * once. Unless `--quick` is given, this early search only fills the journal. The main run still reduces the failures of
- * the whole input from the start, and finds the outcomes of its tests in the journal. The reproducers therefore do not
- * depend on how far the early search got.
+ * A large model takes long to fail. While it compiles, this module compiles small excerpts of it, called pieces, and
+ * reduces any that fails. Unless `--quick` is given, that work only fills the cache of test outcomes (the journal). The
+ * failures of the whole model are still reduced from the start afterwards, but many of their tests are then cached. The
+ * reproducers therefore do not depend on how far the work on the pieces got.
  */
 import { setTimeout as sleep } from "node:timers/promises";
 import { judge } from "../oracle/check.ts";
@@ -25,9 +25,15 @@ import { withInnerSession, type Session } from "../session/session.ts";
 import { messageOf } from "../system/errors.ts";
 import { Pool } from "../system/pool.ts";
 
-/** Pieces are tried only once the first compile has taken this long. A model that fails sooner has nothing to gain. */
+/**
+ * Small excerpts of the model are compiled on the side only once the whole model has been compiling for this long. A
+ * model that fails sooner has nothing to gain from them.
+ */
 const HEAD_START_MS = 1000;
-/** An artefact can have the message of a real failure, so a message is ignored only after this many artefacts. */
+/**
+ * Cutting an excerpt out of a model can cause a failure that the model lacks. Such a false failure can have the same
+ * message as a real one, so a message is ignored only after it has proved false this many times.
+ */
 const MAX_ARTEFACTS = 3;
 
 /** Compiles the whole input, and runs the early search at the same time. */
@@ -37,7 +43,8 @@ export async function tryWithEarlySearch(
   loading: Promise<LoadedInput>,
   sink: FindingSink,
 ): Promise<InputFailures> {
-  // A job that runs the model usually fails only at run time, and pieces are compiled but never run.
+  // Compiling small excerpts of the model on the side cannot find a failure at run time. That work is therefore skipped
+  // if the user's command runs the model, unless --quick is given.
   const canHelp = sink.wantsPieces && (job.quick || !job.run) && job.targets.every(canTryPieces);
   if (!canHelp) return tryEveryTarget(job, session, loading);
   const [stopWhole, stopEarly] = [new AbortController(), new AbortController()];
@@ -72,7 +79,7 @@ export async function tryWithEarlySearch(
 interface Progress {
   /** The failures of the whole input, for each target whose compile has finished. */
   readonly verdicts: Map<Target, readonly Finding[]>;
-  /** The failures of pieces that have been reduced and are not artefacts. */
+  /** The failures that were found in small excerpts of the model, reduced, and judged to be the model's own. */
   readonly found: Finding[];
 }
 
@@ -88,7 +95,10 @@ class EarlySearch {
     private readonly progress: Progress,
   ) {}
 
-  /** Searches the pieces on every target. With `--quick`, `onEnough` is called once there is a first reproducer. */
+  /**
+   * Compiles small excerpts of the model for every target, and reduces those that fail. With `--quick`, `onEnough` is
+   * called once there is a first reproducer.
+   */
   async run(onEnough: () => void): Promise<void> {
     const { job, session, input, progress } = this;
     const searchOn = async (target: Target): Promise<void> => {
@@ -98,7 +108,8 @@ class EarlySearch {
             return onEnough();
         if (progress.verdicts.has(target)) break;
       }
-      // Other targets may take much longer, and this target's own failures can be reduced meanwhile.
+      // The whole model may have finished compiling for this target long before the other targets. Its failures on this
+      // target are reduced during that wait, so that the outcomes of those tests are cached.
       for (const finding of progress.verdicts.get(target) ?? [])
         await new Reduction(await genericConfig(job, session, finding, input), session, this).run();
     };
@@ -112,7 +123,7 @@ class EarlySearch {
     return Math.max(1, Math.floor((this.session.runner.config.pool.jobs - held) / targets.length));
   };
 
-  /** Reduces the failure of a piece. Returns whether the failure is new and has given a reproducer. */
+  /** Reduces a failure found in a small excerpt of the model. Returns whether it is new and has given a reproducer. */
   private async tryFailure(inPiece: Finding): Promise<boolean> {
     const { job, session, tried, artefacts } = this;
     const { failure, pipeline, part } = inPiece;
@@ -129,12 +140,13 @@ class EarlySearch {
   }
 
   /**
-   * Returns false if the failure is an artefact, which means that making the piece caused it and the model lacks it.
+   * Reduces a failure found in a small excerpt of the model. Returns false if cutting out the excerpt caused the
+   * failure, so that the model itself does not have it.
    */
   private async reduce(inPiece: Finding, part: Required<Finding>["part"]): Promise<boolean> {
     const { job, session, input, jobs } = this;
-    // The main run will start from the whole input. This search must take the same steps, so that the main run finds
-    // them in the journal.
+    // Although only an excerpt has failed so far, the reduction starts from the whole model unless --quick is given.
+    // The final reduction will start there too, so it will make the same tests and find their outcomes cached.
     const fromWhole = { seconds: ASSUMED_SECONDS, part: { ...part, program: input.program } };
     const finding = job.quick ? inPiece : { ...inPiece, ...fromWhole };
     const config = await genericConfig(job, session, finding, input);
@@ -143,8 +155,8 @@ class EarlySearch {
       const pattern = reduction && patternOf(input.program, reduction.state);
       return !!pattern && !(await isArtefact(pattern, context, placeTestOf(config, session)));
     };
-    // Most artefacts can be recognised after the first few tests. Those tests cost nothing extra, because the full
-    // reduction finds their outcomes in the journal.
+    // The first few tests of a reduction usually reveal a false failure, one that was caused by cutting an excerpt out
+    // of the model. Running those tests first costs nothing extra, because the full reduction reuses their outcomes.
     const opening = new Reduction(config, session, { jobs });
     if ((await opening.tryOpeningPasses()) && !(await isReal(opening))) return false;
     const reduction = await new Reduction(config, session, { jobs }).run();

@@ -9,14 +9,17 @@ import { tryEveryTarget } from "./whole-input.ts";
 export interface Found extends Observation {
   /** The input's own failures and, with `--all`, the further failures that were hidden behind them. */
   readonly blockers: readonly Blocker[];
-  /** What the model does without the ops of its blockers. This is set only with `--all`. */
+  /**
+   * Whether the model passes once the ops of all its known failures are removed. The field is set only with `--all`.
+   */
   readonly remainder?: RemainderVerdict;
 }
 
 /**
- * Finds the failures of the input. They come first from a log, or from compiling the whole input while its pieces are
- * tried, and then from what is left of the model without those failures. Without a `sink`, as when a batch only checks whether a job fails, the input is
- * tried once and no pieces are tried early.
+ * Finds the failures of the input, from a log or by compiling it. Small excerpts of the model are compiled at the same
+ * time, because they fail sooner. With `--all`, the failing ops are then removed to uncover further failures. Without a
+ * `sink` to receive the failures, as when a batch only checks whether a model fails, the input is tried once and no
+ * excerpts are compiled beside it.
  */
 export async function findFailures(job: Job, session: Session, sink?: FindingSink): Promise<Found> {
   const observation = await observe(job, session, (own, _, loading) =>

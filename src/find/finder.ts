@@ -1,4 +1,7 @@
-/** This module defines what the finders learn about the input, and how they hand it to the driver for reduction. */
+/**
+ * This module defines the types that describe the input's failures, and the interface through which the code that finds
+ * those failures hands them over to be reduced.
+ */
 
 import type { LoadedInput } from "../input/load.ts";
 import type { Id } from "../mlir-edit/ir/ir.ts";
@@ -34,17 +37,20 @@ export interface Blocker {
   readonly targets: Set<string>;
 }
 
-/** What the model does without the ops of its blockers. */
+/** Whether the model passes once the ops of all its known failures are removed. */
 export type RemainderVerdict = "passes" | "fails" | "untried";
 
 /** A sink receives findings as soon as the finders make them. Each promise settles once the findings are handled. */
 export interface FindingSink {
-  /** This is false if an earlier run has seen the whole input fail, because trying pieces first then gains nothing. */
+  /**
+   * Whether to look for failures in small excerpts of the model while the whole model compiles. Doing so gains nothing
+   * if an earlier run has already seen the whole model fail.
+   */
   readonly wantsPieces: boolean;
-  /** Receives the failure of a piece, while the whole input is still being compiled. */
+  /** Receives a failure found in a small excerpt of the model, while the whole model is still being compiled. */
   addPiece(start: StartingPoint, session: Session, jobs: () => number): Promise<void>;
   /** Receives the failures of the whole input, or those that were read from a log of its compile. */
   addInput(observation: Observation): Promise<void>;
-  /** Receives a blocker when it is found, and again whenever it gains sites or targets. */
+  /** Receives a failure of the model when it is found, and again whenever it is seen at more ops or on more targets. */
   addBlocker(blocker: Blocker, input: LoadedInput): Promise<void>;
 }

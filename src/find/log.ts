@@ -77,8 +77,9 @@ async function readLog(log: string, { lookup, match, limits, run }: Job): Promis
 }
 
 /**
- * Looks for each logged failure in a slice around its location, and then in the pieces. Returns a finding for each
- * failure that was reproduced, with all the targets that show it.
+ * Tries to reproduce each failure of a log without compiling the whole model: first with the ops around the error's
+ * location, and then with small excerpts from all over the model. Returns each failure that was reproduced, with all
+ * the targets that show it.
  */
 async function findInParts(
   job: Job,
@@ -103,8 +104,8 @@ interface Sighting {
 }
 
 /**
- * Tests the first, small candidates of each error's reduction. The real reduction later finds their outcomes in the
- * journal.
+ * Tries to reproduce each logged error with small slices of the model around its location. Reducing the error starts
+ * with the same slices, so that reduction later finds these tests cached.
  */
 async function findInSlices(
   job: Job,

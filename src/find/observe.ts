@@ -21,7 +21,8 @@ export async function observe(
   const job = await withFailingChunk(whole, session);
   const observation = await loadAndTry(job, session, firstRun);
   if (!onlyLacksWeights(job, observation)) return observation;
-  // Replacing the missing weights with splats is the last resort, because some bugs only show with the resources.
+  // Elided weights are replaced with splat constants only once the compiler has complained of nothing else, because
+  // some bugs show only while the weights are still `dense_resource` attributes.
   session.notify(
     "The compiler's only complaint is that the weights were left out of the file. Using splats for them.",
   );

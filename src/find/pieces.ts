@@ -19,7 +19,10 @@ import { withFirstFlags, withoutRunStage } from "../toolchains/pipeline.ts";
 import type { StopPhase } from "../toolchains/toolchain.ts";
 import { failingPart, failuresToReduce } from "./whole-input.ts";
 
-/** A piece is a list of groups. Each group is one op with the ops that feed it. */
+/**
+ * A piece is a small excerpt of the model that is compiled on its own to find failures quickly. A piece consists of
+ * groups, each of which is one op with the ops that feed it.
+ */
 type Piece = readonly (readonly Op[])[];
 
 /** Compiling this many ops costs about as much as starting the compiler twice. */
@@ -27,28 +30,28 @@ const PIECE_OPS = 32;
 const MIN_GROUPS_TO_SPLIT = 8;
 
 /**
- * A piece that needs more time or memory than this is skipped, and the compile of the whole input decides. `--timeout`
- * and `--max-memory` replace these limits.
+ * A small excerpt of the model that needs more time or memory than this to compile is skipped. Any real failure in it
+ * is left for the compile of the whole model to find. `--timeout` and `--max-memory` replace these limits.
  */
 const PIECE_SECONDS = 60;
 const PIECE_BYTES = 2 ** 31;
 
 /**
- * The time that a compile of the whole input is assumed to take if it has not been seen to end. The time limit of
- * candidates is derived from it.
+ * How long compiling the whole model is assumed to take when that compile has not been seen to end. The time limit for
+ * testing each reduced version of the model is derived from this figure.
  */
 export const ASSUMED_SECONDS = 120;
 
 /**
- * Returns whether a piece can fail as the whole model would. That is not so if the pipeline executes the program or
- * gives it to a test script, because a piece lacks its inputs.
+ * Returns whether small excerpts of the model can be tested in its place. Excerpts are of no use if the user's commands
+ * execute the program or give it to a test script, because an excerpt has no input data.
  */
 export const canTryPieces = ({ pipeline }: Target): boolean =>
   !pipeline.some(({ toolchain }) => toolchain.executes || toolchain.isTestScript);
 
 /**
- * Yields the failures of a model's pieces, starting with those that the whole model is likeliest to show. Each time the
- * generator is resumed, it compiles `jobs()` more pieces.
+ * Splits a model into small programs, compiles them and yields their failures, starting with those that the whole model
+ * is likeliest to show. Each time the generator is resumed, it compiles up to `jobs()` more of the programs.
  */
 export async function* failuresOfPieces(
   job: Job,
@@ -60,8 +63,9 @@ export async function* failuresOfPieces(
   const groups = [...distinctNeighbourhoods(input.program).values()];
   const compile = (pieces: readonly Piece[], stopPhase?: StopPhase): Promise<Finding[][]> =>
     compilePieces(job, session, target, input, pieces, { stopPhase, maxOps: countOps(input.program) / 2 });
-  // The whole model stops at its earliest failure, and so does one program made of all the pieces. Compiling that
-  // program is quick if it stops before codegen, so it is tried first.
+  // Before the small excerpts of the model are compiled one by one, they are compiled together as one program, up to
+  // codegen only. That compile is quick, and it stops at the earliest pass that fails on any op, so its failure is
+  // likely to be the one that the whole model will report.
   const { beforeCodegen } = target.pipeline[0].toolchain;
   if (beforeCodegen) yield (await compile([groups], beforeCodegen(target.pipeline[0].flags))).flat();
 
@@ -70,7 +74,8 @@ export async function* failuresOfPieces(
     const next = pieces.splice(0, jobs());
     const found = await compile(next);
     yield found.flat();
-    // A failure hides any other failure in its piece, so the halves of that piece are tried next.
+    // A compile stops at its first failure, which hides any others in the same excerpt of the model. A failing excerpt
+    // is therefore split in two, and its halves are compiled next.
     const failed = next.filter((piece, i) => found[i]?.length && piece.length >= MIN_GROUPS_TO_SPLIT);
     pieces.unshift(...failed.flatMap(halvesOf));
   }
@@ -87,8 +92,8 @@ export function piecesOf(groups: readonly (readonly Op[])[], size = PIECE_OPS): 
 }
 
 /**
- * Compiles these pieces of `model` in parallel, and returns the failures of each. A piece with more than `maxOps` ops
- * is not compiled, and has no failures.
+ * Compiles these small excerpts of `model` in parallel, and returns the failures of each. An excerpt with more than
+ * `maxOps` ops is not compiled, and has no failures.
  */
 export function compilePieces(
   job: Job,

@@ -173,7 +173,8 @@ async function tryTarget(
     emit({ type: "observed", target: name, failures: messagesOf(outcome), seconds: outcome.seconds });
 
   if (!plan?.reference || plan.reference.handlesAnyProgram) return { target, outcome, plan, inputs, isUnrun };
-  // Stored outputs rule out most edits, so a target or framework that gives the same values is a better reference.
+  // Expected outputs that the user supplied hold only for the original program, which rules out most edits. Another
+  // target or a framework that gives the same outputs is used in their place, as it can evaluate any edited program.
   const chosen =
     first?.mismatch &&
     (await referenceInPlaceOfStored(

@@ -8,7 +8,10 @@ import { isHang, type Failure } from "./failure.ts";
 import { rulesOf } from "./kinds/index.ts";
 import type { Limits, Outcome } from "./outcome.ts";
 
-/** An edit can make the compiler hang, so a candidate gets only this multiple of the time its parent took to fail. */
+/**
+ * An edit can make the compiler hang, so an edited program gets only this multiple of the time that the program took to
+ * fail before the edit.
+ */
 const TIMES_PARENT = 8;
 const MIN_SECONDS = 5;
 

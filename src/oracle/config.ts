@@ -16,7 +16,10 @@ import type { Test } from "./test.ts";
 
 /** How the input is run, and what its results are checked against. */
 export interface RunPlan {
-  /** The function and the arguments with which the input is run. An edited program gets its own, from `entry`. */
+  /**
+   * The function and the arguments with which the original program is run. For an edited program, the call is worked
+   * out again from the function that `entry` identifies.
+   */
   readonly call: Call;
   /** The id of the function that is run. The field is absent when the program has no generic form. */
   readonly entry?: Id;
@@ -33,7 +36,10 @@ export function runPartOf(
   return { call: callOf(program, entry, inputs), reference, tolerance };
 }
 
-/** Returns the plan's reference, if it can also judge candidates that compute something other than the input does. */
+/**
+ * Returns the source of expected results, provided that it can evaluate edited programs too. A framework or another
+ * target can do that, but a fixed list of expected outputs cannot.
+ */
 export const referenceForAnyProgram = (plan: RunPlan | undefined): ValueReference | undefined =>
   plan?.reference?.handlesAnyProgram ? plan.reference : undefined;
 
@@ -72,7 +78,10 @@ export interface OracleConfig {
   readonly printer?: Printer;
   /** The default limits and abort signal of every call. */
   readonly options: RunOptions;
-  /** A candidate's run stage gets less time than a control's, because edits often make a program wait for ever. */
+  /**
+   * The time limit for running an edited program with the failing commands. The limit is shorter than for the commands
+   * that only check the program's validity, because edits often make a program wait for ever.
+   */
   readonly candidateRunSeconds?: number;
   /** A healthy program, on which the pipeline must still pass after flags or stages have been removed. */
   readonly healthy?: Source;

@@ -35,7 +35,8 @@ export class Journal {
     { signal, ...limits }: Limits & { readonly signal?: AbortSignal },
     test: () => Promise<Outcome>,
   ): Promise<Outcome> {
-    // Two failures of one model, or two candidates with one parent, can ask for the same test at once.
+    // Reductions and tests run in parallel, so the same test may already be running for another caller. Its outcome is
+    // awaited and reused, so that the test does not run twice.
     for (let other; (other = this.running.get(key));) await unlessAborted(other, signal);
     const known = this.outcomes.get(key);
     if (known && isReusableWith(known, limits)) return known;

@@ -46,7 +46,10 @@ interface Evidence {
 export class FailureOracle {
   private readonly validity: Validity;
   private readonly limits: CandidateLimits;
-  /** What was seen for each verdict of "same", and for each case that the search then accepted. */
+  /**
+   * What was observed in each test that showed the wanted failure. An entry is stored under the test's verdict, and
+   * also under the tested program once the reduction accepts that program as its new best.
+   */
   private readonly evidence = new WeakMap<Verdict | Case<Module>, Evidence | undefined>();
   /** The phases after which candidates may stop compiling. The last one in the list is used. */
   private stopPhases: readonly StopPhase[];
@@ -60,7 +63,8 @@ export class FailureOracle {
     const { wanted, start, pipeline, printer } = config;
     this.validity = new Validity(runner, config);
     this.limits = new CandidateLimits(config);
-    // A release that is too old to have a printer may not know the phases either.
+    // Compiles are stopped early to save time only if the toolchain has an `opt` tool. A release that is too old to
+    // have one may not know the names of the compiler's phases either.
     const canStop = printer && wanted.stage === "compile" && rulesOf(wanted).canStopEarly;
     this.stopPhases = (canStop && pipeline[0].toolchain.stopPhases?.(start.flags, wanted)) || [[]];
   }
@@ -147,7 +151,8 @@ export class FailureOracle {
     policy: RetryPolicy,
   ): Promise<Checked> {
     const { parent, needsControl, signal } = request;
-    // Without the margin, shrinking the shapes would end at a case that barely outlasts the timeout.
+    // After a risky edit, such as shrinking a shape, a hang must outlast the timeout by a margin. The reduction would
+    // otherwise end at a program that is only just slower than the timeout.
     const margin = needsControl ? HANG_MARGIN : policy.hangMargin;
     const checked = await this.check(candidate, {
       ...this.limits.of(candidate, this.evidence.get(parent)?.seconds, margin),
@@ -162,8 +167,9 @@ export class FailureOracle {
   }
 
   /**
-   * Whether a candidate's failure is still the input's bug. A crash whose stack is neither the input's nor the parent's
-   * must be in the parent's pass, or must resemble a stack from a repeated run of the input.
+   * Whether an edited program's failure is still the original bug. A crash whose stack matches neither the original
+   * crash nor the crash before this edit must happen in the same compiler pass as before the edit, or must resemble a
+   * stack from a repeated run of the original program.
    */
   private async isSameBug(
     seen: Failure,
@@ -174,8 +180,8 @@ export class FailureOracle {
     const match = compareFailures(this.config.wanted, seen);
     if (match === "same" || isSameFailure(this.failureOf(parent), seen)) return true;
     const mayChange = acceptsOtherStacks || !rulesOf(seen).hasStack;
-    // The input's first stack may have been a rare one, which would leave the search stuck at its start. The stacks
-    // from repeated runs of the input are therefore accepted too.
+    // A bug can crash with different stacks. If the first stack seen was a rare one, no edited program would match it
+    // and the reduction could not start. Stacks from repeated runs of the original program are therefore accepted too.
     if (match !== "similar-stack" && !mayChange)
       return (
         parent === this.config.start &&

@@ -15,7 +15,10 @@ import { OutputReader } from "./parse/output.ts";
 import type { Source } from "./source.ts";
 
 export interface RunOptions extends Limits {
-  /** Aborting this signal stops the tools. The default is the scope's signal, which ignores the budget. */
+  /**
+   * Aborting this signal stops the tools. By default they stop when the run is cancelled, but not when its time budget
+   * runs out.
+   */
   readonly signal?: AbortSignal;
   /** The number of this repeat of the test. Each repeat has its own journal entry, so that it is really run. */
   readonly repeat?: number;
@@ -24,7 +27,7 @@ export interface RunOptions extends Limits {
    * takes most of a second.
    */
   readonly forReport?: boolean;
-  /** A temporary folder to run in. By default, tools run in the mirror of the user's working folder. */
+  /** A temporary folder to run in. By default, tools run in a temporary copy of the user's working folder. */
   readonly cwd?: string;
   /** Whether to leave this call out of the count of calls, because the tool only prints or verifies a program. */
   readonly isUncounted?: boolean;

@@ -44,12 +44,16 @@ export class Validity {
     );
   }
 
-  /** Whether the control that passed on the parent also passes on the candidate. */
+  /**
+   * Whether an edited program still passes with other commands, such as those for another target, that passed before
+   * the edit. If those commands now fail too, the edit has probably broken the program.
+   */
   async passesControls(
     candidate: Case<Module>,
     { parent, needsControl, signal }: TestRequest<Module>,
   ): Promise<boolean> {
-    // The reference is a control, and it has run as part of the test.
+    // The test has already run this program elsewhere to get its expected results, so no second check that the program
+    // is valid is needed.
     if (referenceForAnyProgram(this.config.plan)) return true;
     const controls = this.controlsOf(candidate);
     const required = controls[await this.requiredControlIndex()];
@@ -68,14 +72,20 @@ export class Validity {
     );
   }
 
-  /** The position in `controlsOf` of the control that must pass on every candidate, or -1. See `controlsEveryEdit`. */
+  /**
+   * Some kinds of failure require every edited program to pass with other commands, such as those for another target.
+   * Returns the index in `controlsOf` of the commands to use, or -1 if none are required or none pass on the input.
+   */
   private async requiredControlIndex(): Promise<number> {
     const { wanted, start, options } = this.config;
     if (!rulesOf(wanted).controlsEveryEdit) return -1;
     return (this.inputControl ??= this.firstPassingIndex(start, options.signal));
   }
 
-  /** The position in `controlsOf` of the first control that passes, or -1. */
+  /**
+   * Tries the program with each alternative to the failing commands, such as another target. Returns the index in
+   * `controlsOf` of the first alternative that passes, or -1.
+   */
   private async firstPassingIndex(testCase: Case<Module>, signal?: AbortSignal): Promise<number> {
     for (const [position, control] of this.controlsOf(testCase).entries())
       if (await this.passes(control, testCase, signal)) return position;

@@ -53,7 +53,10 @@ export class FailureFolder {
   private readonly seenInInput?: false;
   /** Ops of the input at which the failure occurs, besides those of the reproducer. */
   private places: Iterable<Id> = [];
-  /** The record that an earlier run, or the early search, has left for this failure. */
+  /**
+   * The record of a reproducer that this failure already has, either from an earlier run or from a small excerpt of the
+   * model that was reduced while the whole model was still compiling.
+   */
   private readonly earlier?: FailureSummary;
   private readonly progress: ProgressPoint[] = [];
   private best?: ReductionState["best"];
@@ -110,7 +113,8 @@ export class FailureFolder {
       ops: countOps(best.program),
       improved,
     });
-    // The reduction of a piece's failure starts from the whole input, so its case is saved only once it is small.
+    // A failure found in a small excerpt of the model is still reduced starting from the whole model. The first
+    // programs of such a reduction are large, so none is saved until it is small.
     const isLargePiece = this.dir.startsWith(SIDE_FOLDER) && countOps(best.program) > SMALL_PROGRAM;
     if (!improved || isLargePiece || this.holdsSmallerThan(state)) return;
     // An error is ignored here. If its cause persists, the final save fails too and reports it.

@@ -157,7 +157,10 @@ export function missingVariable(commands: StoredCommands): string | undefined {
   return name && `it needs the variable ${name}, whose value was not stored. Export it`;
 }
 
-/** Returns whether the commands are marked as the user's own in the result folder `root`. */
+/**
+ * Returns whether the result folder `root` records that the user's own run stored these commands. Such commands can be
+ * run without asking for consent.
+ */
 export const areOwnCommands = (root: string, commands: StoredCommands): boolean =>
   isOwn(root, JSON.stringify(commands));
 

@@ -22,7 +22,8 @@ export async function resumeFrom(
   finding: Finding,
 ): Promise<StartingPoint | undefined> {
   const { failure, plan } = finding;
-  // Stored outputs belong to the input's own values, so they say nothing about a smaller program.
+  // Fixed expected outputs hold only for the original program, so they cannot confirm that the saved, smaller program
+  // still fails. The reduction then starts again from the input.
   if (plan?.reference?.handlesAnyProgram === false) return undefined;
   if (!isFile(join(session.folder, summary.dir, REPRO_FILE))) return undefined;
   try {

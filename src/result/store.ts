@@ -30,10 +30,14 @@ const isAside = ({ dir }: FailureSummary): boolean => dir.startsWith(`${SIDE_FOL
 export class ResultStore {
   private readonly failures: Map<string, FailureSummary>;
   /**
-   * The side findings that came from pieces. They are carried over, because a resumed run would not find them again.
+   * Extra failures that were found in small excerpts of the model, and that the whole model did not report. They are
+   * carried over from an earlier run, because a resumed run would not find them again.
    */
   private readonly pieceFindings: Summary["sideFindings"][number][];
-  /** Maps a failure's folder that is not written yet to the folder of a piece's reproducer that stands in for it. */
+  /**
+   * A failure of the model may already have a reproducer, made earlier from a small excerpt of the model. Until the
+   * failure's own folder is written, this maps that folder to the folder of the earlier reproducer.
+   */
   private readonly standIns = new Map<string, string>();
   private targets: Summary["targets"];
   private readonly oneAtATime = pLimit(1);
@@ -62,7 +66,10 @@ export class ResultStore {
     return [...this.failures.values()].some(({ explanation }) => explanation);
   }
 
-  /** Returns the record of this folder, or else the record of the piece's reproducer that stands in for it. */
+  /**
+   * Returns the record of the reproducer in a failure's folder. If that folder is not written yet, the record is that
+   * of a reproducer which a small excerpt of the model gave for the same failure, if there is one.
+   */
   summaryOf(dir: string): FailureSummary | undefined {
     return this.failures.get(dir) ?? this.failures.get(this.standIns.get(dir) ?? "");
   }
@@ -86,10 +93,10 @@ export class ResultStore {
   }
 
   /**
-   * Records the failures of the whole input, and decides what becomes of the reproducers that pieces have given.
-   * `findings` are the input's failures, by their folders. A piece's reproducer for one of those failures stands in for
-   * it. Any other verified reproducer becomes a side finding if the input fails on its target. If the input passes
-   * there, then making the piece caused the failure, and the reproducer is removed.
+   * Records the failures of the whole model, which `findings` lists by folder, and sorts out the reproducers that were
+   * made earlier from small excerpts of the model. A reproducer of one of those failures is used until the failure has
+   * its own. Any other verified reproducer is reported as an extra failure if the model fails on its target. If the
+   * model passes there, then cutting out the excerpt caused the failure, and the reproducer is removed.
    */
   settle(targets: Summary["targets"], findings: ReadonlyMap<string, Finding>): Promise<void> {
     return this.oneAtATime(async () => {
@@ -104,7 +111,7 @@ export class ResultStore {
     });
   }
 
-  /** Removes the reproducers of pieces, if the whole input has never been seen to fail. */
+  /** Removes the reproducers made from excerpts of the model, if the whole model has never been seen to fail. */
   async discardPieces(): Promise<void> {
     if (!this.hasVerdict) await this.settle([], new Map());
   }
@@ -156,8 +163,9 @@ export class ResultStore {
   }
 
   /**
-   * Moves a piece's reproducer among the side findings, and returns its new folder. A run with `--quick` leaves that
-   * reproducer in a numbered folder, which a failure of the whole input may need.
+   * Moves a reproducer that was made from an excerpt of the model into the subfolder for extra failures, and returns
+   * its new folder. `--quick` leaves such a reproducer in a numbered folder, which a failure of the whole model may
+   * need.
    */
   private async setAside(early: FailureSummary): Promise<string | undefined> {
     if (isAside(early)) return early.dir;

@@ -183,8 +183,8 @@ export interface Summary {
     readonly kind: FailureKind;
     readonly message: string;
     /**
-     * This is false for a failure that was found in a piece during the first compile. Other side findings are not
-     * reduced.
+     * The field is false for a failure that only a small excerpt of the model showed, while the whole model was first
+     * being compiled. Of the extra failures in this list, only those have been reduced.
      */
     readonly seenInInput?: boolean;
   }[];

@@ -45,7 +45,10 @@ export async function storedCompiles(folder: string, options: ShrinkOptions): Pr
   }
 }
 
-/** A capture whose variables may hold a secret is not stored, so its script is run again each time. */
+/**
+ * Saves the compile commands that the user's script was seen to run, so that a resumed run can skip the script. The
+ * commands are not saved if their environment variables may hold a secret, and the script is then run each time.
+ */
 export async function storeCapture(folder: string, options: ShrinkOptions, capture: Capture): Promise<void> {
   const store = compileStoreIn(folder);
   await mkdir(store, { recursive: true });
@@ -62,7 +65,10 @@ export async function storeCapture(folder: string, options: ShrinkOptions, captu
   );
 }
 
-/** The key includes the inode and birth time of the store, so commands in someone else's folder are never used. */
+/**
+ * Returns the cache key for the compile commands recorded from a script. The key includes the inode and birth time of
+ * the folder that stores them, so that commands in a folder copied from someone else are never used.
+ */
 function keyOf(folder: string, options: ShrinkOptions): string {
   const environment = Object.entries(process.env).filter(([name]) => !/^(_|OLDPWD|SHLVL)$/.test(name));
   const script = [options.command, resolve(options.cwd ?? "."), checksResults(options), environment.sort()];

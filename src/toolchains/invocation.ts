@@ -1,4 +1,7 @@
-/** Works out how to start one stage so that it sees the user's files, but only their copies in the mirror. */
+/**
+ * Works out the arguments, folder and environment with which to start one command. The command is pointed at temporary
+ * copies of the user's files (the mirror), so that it can read them without changing the originals.
+ */
 import { resolve } from "node:path";
 import type { Flag } from "../system/flags.ts";
 import type { ProcessOptions } from "../system/process.ts";
@@ -21,13 +24,13 @@ export interface Invocation extends Pick<ProcessOptions, "cwd" | "env" | "stdin"
 
 export interface StagePlace {
   readonly scope: Scope;
-  /** The user's working folder. The tool runs in the mirror of this folder, unless there is an `ownFolder`. */
+  /** The user's working folder. The tool runs in a temporary copy of this folder, unless `ownFolder` is given. */
   readonly cwd: string;
   /** A temporary folder to run in, which has all the files that the stage's flags name. */
   readonly ownFolder?: string;
   /**
-   * Whether the tool gets the real path of its input, and not the mirror's. A printer needs the real path, because it
-   * writes the path into the locations.
+   * Whether the tool gets the real path of its input, and not the path of a temporary copy. A tool that prints the
+   * program needs the real path, because it writes that path into the ops' source locations.
    */
   readonly needsRealInput?: boolean;
 }

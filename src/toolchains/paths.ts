@@ -67,7 +67,10 @@ export function withLocalPaths(stored: readonly Flag[], own: readonly Flag[]): F
 export const canBeMade = (text: string, cwd: string): boolean =>
   /^[^,:]+\/[^,:]+$/.test(text) && !/^\/(dev|proc)\//.test(text) && isDirectory(dirname(resolve(cwd, text)));
 
-/** Redirects every path in a flag to its copy in the mirror, because any flag may name a file that the tool writes. */
+/**
+ * Makes every path in a flag lead to a temporary copy of the user's file. Any flag may name a file that the tool
+ * writes, and the original must not change.
+ */
 export function inMirror(each: Flag, mirror: Mirror, cwd: string): Flag {
   return mapPaths(
     each,

@@ -119,13 +119,16 @@ export function findMlirOpt(): string | undefined {
   return ["mlir-opt", ...versioned].map((name) => which(name)).find(Boolean);
 }
 
-/** The path by which a tool is started. A script often writes beside itself, so its copy in the mirror is run. */
+/**
+ * Returns the path by which a tool is started. A script often writes files into its own folder, so a temporary copy of
+ * the script is run, which leaves the user's folder unchanged.
+ */
 export const pathToStart = ({ path }: Tool, { mirror }: Scope): string =>
   isExecutable(path) && !isNativeProgram(path) ? mirror.pathOf(path) : path;
 
 /**
- * Runs a tool to query it, as with `--help`. The tool runs in the mirror, because a wrapper script may write files
- * whatever its arguments are.
+ * Runs a tool to query it, as with `--help`. The tool runs in a temporary copy of the user's working folder, because a
+ * wrapper script may write files whatever its arguments are.
  */
 export function askTool(
   tool: Tool,

@@ -21,7 +21,7 @@ export interface Verified {
   readonly document: Document;
   readonly failure: Failure;
   readonly outcome: Outcome;
-  /** Reasons to think that it may not be the input's bug, or not a legal program. */
+  /** Reasons to think that the reproducer may not show the input's bug, or may not be a legal program. */
   readonly doubts: readonly string[];
 }
 
@@ -55,7 +55,8 @@ export async function testAsWritten(
   const recipe = recipeFor(test, best.program, runner.config.cwd);
   const folder = await runner.config.scope.scratch.folder();
   const path = join(folder, REPRO_FILE);
-  // An attached folder is only linked, so the link leads to the mirror's copy in case the tool writes into it.
+  // A folder that the reproducer's flags name is symlinked into the test's folder. The link points at a temporary copy,
+  // so that a tool which writes there cannot change the user's original.
   const copies = [...recipe.attachments].map(
     ([name, from]) =>
       [
@@ -64,7 +65,7 @@ export async function testAsWritten(
       ] as const,
   );
   await copyAttachments({ ...recipe, attachments: new Map(copies) }, folder);
-  // A test script may rely on the user's working folder, so it runs in the mirror of that folder.
+  // A test script may rely on files in the user's working folder, so it runs in a temporary copy of that folder.
   const [file, cwd] = recipe.pipeline[0].toolchain.isTestScript ? [path, undefined] : [REPRO_FILE, folder];
   const portable = {
     ...test,

@@ -31,7 +31,7 @@ export interface Surroundings {
   readonly model: Program;
   /** The part of the model that has shown the failure. */
   readonly part: Program;
-  /** If `part` is a piece, this is the program that the piece was taken from. */
+  /** If the failing program is a small excerpt that was compiled on its own, this is the program it was taken from. */
   readonly around?: Program;
 }
 
@@ -51,8 +51,8 @@ async function passesInContext({ ops }: Pattern, model: Program, test: PlaceTest
 }
 
 /**
- * Returns whether removing ops to make `part` gave one of the pattern's ops a different operand, or removed the op that
- * computes a shape for it.
+ * Returns whether cutting the model down to `part` changed what the failing ops receive, which could itself cause a
+ * failure. Such a change gives one of those ops a different operand, or removes the op that computes a shape for it.
  */
 function isChangedByCuts({ ops }: Pattern, model: Program, part: Program): boolean {
   const [before, after] = [graphOf(model), graphOf(part)];

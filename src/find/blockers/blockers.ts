@@ -99,8 +99,9 @@ class BlockerSearch {
   }
 
   /**
-   * Deletes every op at which a failure occurs from what is left of the model. If the op fails only in a small piece
-   * of the model, it stays, and is left out of later pieces. Returns whether any op was deleted or left out.
+   * Deletes from the model every op at which a failure occurs, so that the failures behind it can show. An op that
+   * fails only in a small excerpt of the model stays in the model, and is left out of later excerpts. Returns whether
+   * any op was deleted or left out.
    */
   private async remove(finding: Finding, remainder: Remainder, isInPiece: boolean): Promise<boolean> {
     const { job, session, input } = this;

@@ -32,9 +32,9 @@ export function patternOf(model: Program, { best, blame }: ReductionState): Patt
 }
 
 /**
- * Returns the anchor op of every place in the program that shows the failure. Places that look alike form a group, and
- * only one place of each group is tested. The op `known` has been seen to fail in the model, so its group counts as
- * failing without a test, even if the op does not fail on its own.
+ * Finds every place in the program that shows a reproducer's failure, and returns for each the op to remove in order to
+ * get past the failure. Of the places that look alike, only one is tested. The op `known` has been seen to fail in the
+ * model, so it and the places like it count as failing without a test, even if the op does not fail on its own.
  */
 export async function placesOf(
   { ops, anchor, kinds }: Pattern,

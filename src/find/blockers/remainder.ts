@@ -24,13 +24,16 @@ import { cutOut } from "./pattern.ts";
 export class Remainder {
   program: Program;
   /**
-   * This is false if the last test of the whole remainder left out something that the job asks for, such as running the
-   * program or comparing its results.
+   * Whether the model, without the ops of its known failures, was last tested as fully as the user asked. The field is
+   * false if that test skipped something, such as running the program or comparing its results.
    */
   isChecked = true;
-  /** The groups of ops that showed no failure in a piece and need not be tested again. Each key lists a group's ids. */
+  /**
+   * The groups of ops that have been compiled apart from the model without failing, and need not be compiled that way
+   * again. Each entry is the ids of one group's ops, joined by commas.
+   */
   private readonly passed = new Set<string>();
-  /** The ops that fail only when they are in a piece, without their surroundings. */
+  /** The ops that fail only when compiled in a small excerpt of the model. Later excerpts leave these ops out. */
   private readonly ignored = new Set<Id>();
 
   constructor(
@@ -38,13 +41,13 @@ export class Remainder {
     private readonly session: Session,
     private readonly input: ParsedInput,
     readonly target: Target,
-    /** The run plan and the inputs with which the input was run on this target, if it got as far as running. */
+    /** How the original model was run on this target, and with which input data, if it got as far as running. */
     private readonly run?: Pick<Finding, "plan" | "inputs">,
   ) {
     this.program = input.program;
   }
 
-  /** Deletes ops from the model. An op that cannot be deleted is never tested on its own again, as it would keep failing. */
+  /** Deletes ops from the model. An op that cannot be deleted would keep failing, so it is never tested alone again. */
   cut(ops: readonly Op[]): void {
     this.program = cutOut(this.program, ops, { canBeArgument: this.job.run && isFeedable });
     this.ignore(ops);
@@ -55,8 +58,8 @@ export class Remainder {
   }
 
   /**
-   * Compiles the pieces that have not passed yet, and returns their failures. A small model is not split into pieces,
-   * so nothing is returned for it.
+   * Splits what is left of the model into small programs, compiles those that have not passed yet, and returns their
+   * failures. A small model is not split, so nothing is returned for it.
    */
   async tryPieces(): Promise<Finding[]> {
     const { job, session, target, program, passed, ignored } = this;
@@ -90,8 +93,9 @@ export class Remainder {
   }
 
   /**
-   * Plans a run of the remainder, in which the results of the removed ops have become arguments. The arguments get the
-   * model's real values if those can be recorded, and generated values otherwise.
+   * Works out how to run the model now that its failing ops have been removed and their results have become arguments.
+   * Those arguments get the values that they had in the original model if these can be recorded, or else generated
+   * ones.
    */
   private async planRun(): Promise<Pick<Finding, "plan" | "inputs">> {
     const { job, session, target, program, input } = this;

@@ -45,7 +45,9 @@ export interface RecorderConfig {
 /** Finds out what data flows through a program, by running versions of it that return their intermediate values. */
 export class Recorder {
   private readonly recorded = new WeakMap<Case, Map<Id, Tensor>>();
-  /** For each case, the sets of values whose recording run has failed. */
+  /**
+   * For each version of the program, the sets of intermediate values that could not be recorded because the run failed.
+   */
   private readonly unreachable = new WeakMap<Case, Id[][]>();
   /** Recording runs are serialized, because each run records many of the values that the next one would ask for. */
   private readonly oneAtATime = pLimit(1);
@@ -53,9 +55,10 @@ export class Recorder {
   constructor(private readonly config: RecorderConfig) {}
 
   /**
-   * Returns data for each argument of a candidate: the input that the candidate already has, or else the data that the
-   * value held in one of the candidate's ancestors. A speculative test never records, because recordings determine the
-   * inputs of later candidates, and speculation must not change the result.
+   * Returns data for each argument of an edited program: the input that it already has, or else the data that the same
+   * value held in an earlier version of the program. A speculative test, one that is started before it is known to be
+   * needed, makes no new recordings. Recordings decide the inputs of later tests, and speculation must not change the
+   * reduction's result.
    */
   async inputsFor(
     candidate: Case,

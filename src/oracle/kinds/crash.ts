@@ -33,7 +33,7 @@ export const crash: KindRules = {
  */
 export function compareStacks(wanted: readonly string[] = [], seen: readonly string[] = []): Match {
   if (wanted.slice(0, TOP_FRAMES).join() === seen.slice(0, TOP_FRAMES).join()) return "same";
-  // The input's stack was lost, so no other stack can be ruled out.
+  // The original crash printed no stack, so there is nothing to compare with, and any stack counts as similar.
   if (wanted.length === 0) return "similar-stack";
   const near = new Set(wanted.slice(0, NEAR_FRAMES));
   const shared = new Set(seen.slice(0, NEAR_FRAMES).filter((frame) => near.has(frame)));

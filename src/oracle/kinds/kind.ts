@@ -45,8 +45,8 @@ export function plainFailure(stage: StageKind, message: string): FailureData {
 }
 
 /**
- * Warns if the numbers in the reproducer's message differ from the input's. A kind whose key leaves out those numbers
- * uses this as its `doubt`.
+ * Returns a warning if the numbers in the reproducer's error message differ from those in the original message. Kinds
+ * of failure that ignore numbers when matching messages use this to tell the reader of the change.
  */
 export function changedCounts(wanted: FailureData, seen: FailureData): string | undefined {
   const [before, after] = [wanted, seen].map(({ message }) => countsIn(message).join(", "));
@@ -135,11 +135,14 @@ export interface KindRules {
   /** Whether the failure probably comes from corrupt memory, and so shows in only some runs of a small program. */
   isMemoryFault?(failure: FailureData): boolean;
 
-  /** Whether a candidate may be tested at all. `hasControl` is true if a control or a reference will check it too. */
+  /**
+   * Whether an edited program may be tested at all. `hasControl` is true if the program will also be checked with
+   * commands that are known to work, such as those for another target, which would expose an edit that broke it.
+   */
   allows?(input: Program, candidate: Program, hasControl: boolean): boolean;
   /**
-   * Whether any edit can cause this kind of failure. If so, a control must pass on every candidate, and not only after
-   * a risky edit.
+   * Whether any edit can itself cause this kind of failure. If so, every edited program, and not only one from a risky
+   * edit, must also pass with commands that are known to work, such as those for another target.
    */
   readonly controlsEveryEdit?: boolean;
   /** Whether this edit could itself cause such a failure. The whole message, numbers too, must then be unchanged. */

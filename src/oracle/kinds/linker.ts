@@ -4,7 +4,8 @@ import type { KindRules } from "./kind.ts";
 export const linker: KindRules = {
   detect: ({ linkErrors }) => linkErrors,
   occursWithOthers: true,
-  // Missing symbols are reported in any order.
+  // A linker lists missing symbols in no fixed order. A link failure therefore matches on any of its missing symbols,
+  // and not only on the first.
   keysOf: ({ key, symbols = [] }) => [key, ...symbols.map((symbol) => `undefined symbol: ${symbol}`)],
   grouping: "key",
   topic: ({ message }) => `link ${/symbol: (\S+)/.exec(message)?.[1] ?? ""}`,

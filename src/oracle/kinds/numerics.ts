@@ -3,7 +3,10 @@ import { flag, type Flag } from "../../system/flags.ts";
 import type { Mismatch } from "../../tensors/compare.ts";
 import { plainFailure, type CheckFacts, type FailureData, type KindRules } from "./kind.ts";
 
-/** A candidate's error is large enough at this many times the tolerance, however large the input's error was. */
+/**
+ * A reduced program whose numerical error is this many times the tolerance still counts as giving wrong results, even
+ * if the original program's error was far larger.
+ */
 const CLEARLY_WRONG = 5;
 const MAX_RESULTS_SHOWN = 8;
 

@@ -4,8 +4,9 @@ import { valueReference, type ValueReference } from "./values.ts";
 import type { Tensor } from "../../tensors/tensor.ts";
 
 /**
- * A reference whose correct results are given, as by `--expected_output`. Each result is looked up by the id of the
- * returned value.
+ * Checks a program's results against fixed expected outputs, such as those of `--expected_output`. `expected` is keyed
+ * by the id of the SSA value that the function returns, and not by position, so that each output still finds its result
+ * after an edit has removed other results.
  */
 export function storedOutputs(expected: ReadonlyMap<Id, Tensor | undefined>): ValueReference {
   const outputsOf = ({ returned = [] }: Call): (Tensor | undefined)[] =>

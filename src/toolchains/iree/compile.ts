@@ -68,7 +68,8 @@ export const ireeCompile: Toolchain = {
     if (hasAny(flags, "compile-to", "compile-mode")) return [[]];
     if (inTranslation) return [[stopAfter("executable-targets")]];
     if (inCodegen) return [[]];
-    // Each of these stops comes before a costly phase. Finer stops would miss a failure that moves by a pass or two.
+    // To save time, a test stops compiling after the first of these phases that shows the failure. Each comes just
+    // before a costly phase. More stopping points would miss a failure that an edit moves a pass or two later.
     return [[stopAfter("input")], [stopAfter("stream")], [stopAfter("executable-targets")], []];
   },
   beforeCodegen: (flags) =>
@@ -79,7 +80,8 @@ export const ireeCompile: Toolchain = {
     read: readPhaseDump,
   },
   dispatchDump: {
-    // Sources are dumped at the start of the phase after `executable-sources`.
+    // The compiler dumps the executables' sources only at the start of the phase after `executable-sources`, so the
+    // compile must run through that next phase.
     flags: (folder) => [
       flag("iree-hal-dump-executable-sources-to", folder),
       stopAfter("executable-configurations"),

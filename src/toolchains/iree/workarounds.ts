@@ -29,7 +29,10 @@ const BACKEND_FLAGS: Readonly<Record<string, RegExp>> = {
 /** Matches flags that change much of the later compilation, and so can help with a failure in any pass. */
 const FAR_REACHING =
   /^iree-opt-(level|data-tiling|const-e\w+)|aggressive-fusion|input-demote|ukernels$|generalize/;
-/** The far-reaching flags are tried after this many of the flags that are most closely related to the failure. */
+/**
+ * The search for a workaround first tries this many flags that are closely related to the failure. Flags that change
+ * much of the compilation, such as the optimization level, come next.
+ */
 const NEAREST = 5;
 
 export const workaroundFlags: NonNullable<Toolchain["workarounds"]> = (flags, options, clues) => {
