@@ -136,7 +136,8 @@ it("searches again when only the framework rejects what a cut left", async () =>
     // Gives ONNX a rule that a cut breaks.
     "rule/sitecustomize.py": `import onnx
 def check_model(model, **options):
-    kinds = [node.op_type for node in model.graph.node]
+    parsed = onnx.load_from_string(model) if isinstance(model, bytes) else model
+    kinds = [node.op_type for node in parsed.graph.node]
     if "Sin" in kinds and "Abs" not in kinds:
         raise ValueError("Sin needs Abs")
 onnx.checker.check_model = check_model
