@@ -17,7 +17,7 @@ type Syntax = "list" | "number" | "duration" | "size" | "regex" | "switch";
 /** The options that have a flag. */
 export const commandLine = z.registry<{ flag: string; help: string; syntax?: Syntax }>();
 
-/** Returns a function that makes options of this type. */
+/** Returns a function that defines a command-line option, from its flag and help text, whose value fits `schema`. */
 const optionOf =
   <T extends z.ZodType>(schema: T, syntax?: Syntax) =>
   (flag: string, help: string): T => {

@@ -151,7 +151,7 @@ ${lines}`,
   await shrink(["--", PYTHON, "lower.py"]);
   expect(result("lower.shrink").failures[0]).toMatchObject({
     tool: "iree-opt",
-    compile: ["--pass-pipeline=builtin.module(iree-verify-input-legality)"],
+    neededFlags: ["--pass-pipeline=builtin.module(iree-verify-input-legality)"],
     opKinds: ["stablehlo.abs"],
     verified: true,
   });

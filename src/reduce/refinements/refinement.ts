@@ -23,7 +23,7 @@ export interface Refinement<P extends Module> {
    * outcomes are cached, so `review` later finishes sooner.
    */
   runAhead?(history: History<P>): Promise<void>;
-  /** Returns what the refinement has found out about `best`. */
+  /** Returns what this review has learnt about the reduced case `best` for the report, such as how often it fails. */
   factsAbout?(best: Case<P>): Partial<ResultFacts>;
 }
 
