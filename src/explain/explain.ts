@@ -140,8 +140,11 @@ async function explain(stored: OpenReproducer, input: WholeInput | undefined): P
     conditions: varied?.conditions ?? [],
     twin: twin && { change: twin.change, diff: twin.diff },
     ...(await findWorkarounds(stored, pass.pass, input)),
+    isCutShort: scope.deadline.aborted || undefined,
     seconds: Math.round(10 * (scope.seconds() - started)) / 10,
   };
+  // An interrupted search must not replace what an earlier one has found.
+  scope.signal.throwIfAborted();
   const changed = new Map(Object.entries({ "pass.mlir": document, "twin.mlir": twin?.document }));
   const attached = attachedFiles(recipeFor(testOf(config, config.start), config.start.program, folder));
   return { explanation, files: { changed, attached }, calls: session.runner.calls };

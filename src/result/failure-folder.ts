@@ -20,7 +20,7 @@ import { renderFailure } from "./render/failure-files.ts";
 import { reproducerOf, type Reproducer } from "./reproducer.ts";
 import { saveFiles, saveZip } from "./save.ts";
 import { SIDE_FOLDER, type ResultStore } from "./store.ts";
-import { sitesOf } from "./sites.ts";
+import { sitesLeftIn, sitesOf } from "./sites.ts";
 import { markCommandsAsOwn } from "./load.ts";
 import type { FailureSummary } from "./summary.ts";
 
@@ -181,10 +181,10 @@ export class FailureFolder {
     const opsBefore = earlier?.ops.before ?? countOps(input.program ?? state.config.start.program);
     const found = countOps(program) > MAX_OPS_FOR_SITES ? [] : await sitesOf(input, program, this.places);
     // A run that resumes from a stored case has no source locations, so it keeps the sites of the earlier run.
-    const sites = found.length > 0 ? found : earlier?.sites;
+    const sites = found.length > 0 ? found : earlier && sitesLeftIn(program, earlier);
     const reproducer = reproducerOf(
       this.job,
-      { dir, targets, opsBefore, sites, seenInInput },
+      { dir, targets, opsBefore, sites, seenInInput, isCutShort: this.session.scope.deadline.aborted },
       state,
       verified,
     );

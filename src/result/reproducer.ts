@@ -1,4 +1,6 @@
 import { triesFor } from "../oracle/check.ts";
+import { PASSES } from "../reduce/passes/index.ts";
+import { selectPasses } from "../reduce/passes/selection.ts";
 import { frameworkTitle } from "../toolchains/frameworks/frameworks.ts";
 import type { Job } from "../input/job.ts";
 import { privateNames } from "../mlir-edit/edits/names.ts";
@@ -51,6 +53,8 @@ export interface Reproducer {
 /** `FailureFacts` has what stays the same about a failure while it is reduced. */
 export interface FailureFacts extends Pick<FailureSummary, "dir" | "targets" | "sites" | "seenInInput"> {
   readonly opsBefore: number;
+  /** The budget has run out, so the search may not have tried to drop the flags. */
+  readonly isCutShort: boolean;
 }
 
 const DATA_REMAINS = "Data from the model remains (weights or recorded values). Check that it may be shared.";
@@ -61,7 +65,7 @@ const DATA_LITERAL = /dialect_resources|dense<(\[[^>]*\.|\[([^,>]*,){8}|"0x)/;
 
 export function reproducerOf(
   { release, version, limits, passes, lookup, match }: Job,
-  { dir, targets, opsBefore, sites, seenInInput }: FailureFacts,
+  { dir, targets, opsBefore, sites, seenInInput, isCutShort }: FailureFacts,
   { config, best, blame, notes, opinion, rate }: ReductionState,
   verified?: Verified,
 ): Reproducer {
@@ -85,7 +89,8 @@ export function reproducerOf(
   const framework = plan?.reference?.framework;
   const kinds = significantKinds(best.program);
   const keepsData = holdsData(document.text, inputsOnly);
-  const areFlagsReduced = verified && !passes.keep?.includes("flags");
+  const areFlagsReduced =
+    verified && !isCutShort && selectPasses(PASSES, passes).polish.some(({ name }) => name === "flags");
   const summary = {
     dir,
     kind: failure.kind,

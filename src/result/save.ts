@@ -4,9 +4,9 @@
  */
 
 import { copyFile, mkdir, readdir, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
-import { FAILURE_FILE } from "../session/edits.ts";
+import { editedFilesIn, FAILURE_FILE, keepAsEdited } from "../session/edits.ts";
 import { amendFile, isFile, replaceFile, writeAtomically } from "../system/files.ts";
 import { isBatchSummary, type BatchSummary } from "./batch-summary.ts";
 import { DETAILS_FILE, loadSection, shownProgramIn, type FailureSection } from "./details.ts";
@@ -79,9 +79,10 @@ export interface Addition extends Pick<FailureSummary, "explanation" | "releases
 export async function addToReproducer(root: string, dir: string, addition: Addition): Promise<void> {
   const { files, calls = 0, ...findings } = addition;
   const [folder, summary] = [join(root, dir), await readSummary(join(root, "summary.json"))];
+  const edited = await editedFilesIn(root);
   if (files) {
     await saveFiles(folder, files.changed);
-    await saveZip(folder, files.attached);
+    if (isFile(join(folder, "repro.zip"))) await saveZip(folder, files.attached);
   }
   const failures = summary.failures.map((each) => (each.dir === dir ? { ...each, ...findings } : each));
   const changed = failures.find((each) => each.dir === dir);
@@ -95,6 +96,10 @@ export async function addToReproducer(root: string, dir: string, addition: Addit
   await keepUnrenderablePage(root, summary);
   const seconds = Math.round(10 * (summary.seconds + (findings.explanation?.seconds ?? 0))) / 10;
   await saveReports(root, { ...summary, failures, calls: summary.calls + calls, seconds });
+  await keepAsEdited(
+    root,
+    edited.filter((path) => basename(path) === "issue.md"),
+  );
 }
 
 /**

@@ -7,7 +7,7 @@ import type { Id, Op, Program } from "../mlir-edit/ir/ir.ts";
 import { expandedLocation, framesOf, type Location } from "../mlir-edit/ir/locations.ts";
 import { decodeString } from "../mlir-edit/ir/mentions.ts";
 import { isFunction, kindOf } from "../mlir-edit/ir/traits.ts";
-import { survivorsIn, type Module } from "../mlir-edit/module.ts";
+import { countOps, isText, survivorsIn, type Module } from "../mlir-edit/module.ts";
 import type { FailureSummary, Site, Summary } from "./summary.ts";
 
 const FRAMEWORK_FILE = /^<|-packages[\\/](torch|jax|jaxlib|flax|iree)[\\/]/;
@@ -55,6 +55,22 @@ function placeOf(op: Op, program: Program): Location | undefined {
 
 const nodeNameOf = (op: Op, program: Program): string | undefined =>
   kindOf(op).startsWith("onnx.") ? NAME_AT_END.exec(`loc(${expandedLocation(op, program)})`)?.[1] : undefined;
+
+/**
+ * The sites of an earlier, larger case that still hold for `result`. If the result has lost some ops of a kind, then
+ * nothing says which of that kind's sites are left, so none of them is given.
+ */
+export function sitesLeftIn(
+  result: Module,
+  { sites, ops }: Pick<FailureSummary, "sites" | "ops">,
+): FailureSummary["sites"] {
+  if (countOps(result) === ops.after || isText(result)) return sites;
+  const kinds = graphOf(result).ops.map(kindOf);
+  const countIn = (all: readonly string[], kind: string): number =>
+    all.filter((each) => each === kind).length;
+  const earlierKinds = sites?.map(({ op }) => op) ?? [];
+  return sites?.filter(({ op }) => countIn(earlierKinds, op) <= countIn(kinds, op));
+}
 
 const MAX_SHOWN = 8;
 

@@ -44,6 +44,8 @@ const explanation = z.object({
   workarounds: listOf(workaround),
   /** A partial workaround makes the reproducer pass, but the whole input then fails in another way. */
   partialWorkarounds: listOf(workaround).optional(),
+  /** The budget ran out first, so there may be more to find. */
+  isCutShort: z.boolean().optional(),
   seconds: z.number(),
 });
 

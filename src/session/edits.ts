@@ -1,6 +1,6 @@
 /** People annotate and edit result files. A later run in the same folder must not lose those edits. */
 import { statSync } from "node:fs";
-import { cp, readdir, rm, rmdir } from "node:fs/promises";
+import { cp, readdir, rm, rmdir, utimes } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { glob } from "tinyglobby";
 import type { Notify } from "../system/errors.ts";
@@ -17,12 +17,8 @@ const KEPT_FOLDER = "edited";
  * been edited.
  */
 export async function keepEditedFiles(folder: string, notify: Notify): Promise<void> {
-  if (!isFile(join(folder, "summary.json"))) return;
-  const written = statSync(join(folder, "summary.json")).mtimeMs;
-  const paths = await glob("**", { cwd: folder, ignore: [KEPT_FOLDER], followSymbolicLinks: false });
-  for (const path of paths.filter((each) => FAILURE_FILE.test(basename(each)) || RUN_FILE.test(each))) {
-    const { mtime, mtimeMs } = statSync(join(folder, path));
-    if (mtimeMs <= written) continue;
+  for (const path of await editedFilesIn(folder)) {
+    const { mtime } = statSync(join(folder, path));
     const copy = join(KEPT_FOLDER, mtime.toISOString().replaceAll(":", "-"), path);
     await cp(join(folder, path), join(folder, copy));
     notify(`${path} has changed since it was written. A copy of it is in ${copy}.`);
@@ -37,3 +33,19 @@ export async function removeFailureFiles(folder: string, except: readonly string
     if (FAILURE_FILE.test(name) && !except.includes(name)) await rm(join(folder, name));
   if ((await readdir(folder)).length === 0) await rmdir(folder);
 }
+
+/** The paths, within the result folder, of our own files that are newer than `summary.json`. */
+export async function editedFilesIn(folder: string): Promise<string[]> {
+  if (!isFile(join(folder, "summary.json"))) return [];
+  const paths = await glob("**", { cwd: folder, ignore: [KEPT_FOLDER], followSymbolicLinks: false });
+  const ours = paths.filter((path) => FAILURE_FILE.test(basename(path)) || RUN_FILE.test(path));
+  return ours.filter((path) => changedAt(folder, path) > changedAt(folder, "summary.json"));
+}
+
+/** Makes files that still hold the user's words count as edited again, after `summary.json` has been written. */
+export async function keepAsEdited(folder: string, paths: readonly string[]): Promise<void> {
+  const time = new Date(changedAt(folder, "summary.json") + 2);
+  for (const path of paths) await utimes(join(folder, path), time, time);
+}
+
+const changedAt = (folder: string, path: string): number => statSync(join(folder, path)).mtimeMs;

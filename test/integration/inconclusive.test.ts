@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { expect, it } from "vitest";
 import { chain, haystack } from "../support/programs.ts";
-import { CURABLE, CURE, OFFLINE, RUNNER_WITHOUT_DEVICE } from "../support/situations.ts";
+import { BUGS, CURABLE, CURE, OFFLINE, RUNNER_WITHOUT_DEVICE } from "../support/situations.ts";
 import { COMMAND, standIn } from "../support/stand-in.ts";
 import { BATCH_COMMAND } from "../support/suite.ts";
 import { workspace } from "../support/workspace.ts";
@@ -118,4 +118,22 @@ it("reduces all the blockers of a batch's job in one go", async () => {
       .filter((entry) => entry.isDirectory())
       .map(({ name }) => name);
   expect(foldersIn().map((job) => foldersIn(job).length)).toEqual([2]);
+});
+
+it("calls no flag needed when no pass has tried to drop it", async () => {
+  const { shrink, result } = workspace({ "model.mlir": haystack(4, { 1: "bug.a" }), ...standIn(BUGS) });
+  await shrink(["-o", "out", "--only", "ops", ...COMMAND, "--spare"]);
+  const [{ compile, neededFlags }] = result().failures;
+  expect([compile.at(-1), neededFlags]).toEqual(["--spare", undefined]);
+});
+
+it("does not say that there is no workaround when the time has run out", async () => {
+  const { shrink, write } = workspace({
+    "model.mlir": haystack(4, { 1: "bug.a" }),
+    ...standIn(`${CURABLE}\n[ -e "$here/slow" ] && ! grep -q 4xf32 "$file" && sleep 1000\n${BUGS}`),
+  });
+  await shrink(["-o", "out", ...COMMAND]);
+  write("bin/slow", "");
+  const { stdout } = await shrink(["explain", "out", "--budget", "8s"], { env: OFFLINE });
+  expect([stdout.includes("the time ran out"), stdout.includes("none found")]).toEqual([true, false]);
 });

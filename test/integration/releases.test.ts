@@ -71,3 +71,12 @@ it("locks the folder", async () => {
   first.kill();
   await first;
 });
+
+it("tells the user about notes that a later run replaces, also after `releases` has added to the issue", async () => {
+  const { trace, shrink, read, write, issue } = await withResult(["NEW_CODEGEN=1"], { "9.9.10": BUG });
+  write(issue, `${read(issue)}\n### My analysis\n`);
+  await trace();
+  const { stderr } = await shrink(["-o", "out", "--", "NEW_CODEGEN=1", "bin/iree-compile", "model.mlir"]);
+  expect(read("out", /A copy of it is in (\S+)\./.exec(stderr)[1])).toContain("My analysis");
+  expect(read(issue)).toContain("It still fails in 9.9.10");
+});

@@ -13,8 +13,8 @@ const CONSTANT_TYPES = ["bool", "device", "float", "int", "none", "number", "str
 const LEFTOVER_CONSTANT = /(?<=failed to legalize operation 'torch\.constant\.)\w+/;
 
 /** Encodes whether each number is below, equal to or above zero and each of the other numbers. */
-const orderOf = (numbers: readonly number[]): string =>
-  numbers.flatMap((number) => [0, ...numbers].map((other) => Math.sign(number - other))).join();
+const orderOf = (numbers: readonly bigint[]): string =>
+  numbers.flatMap((number) => [0n, ...numbers].map((other) => Math.sign(Number(number - other)))).join();
 
 /** The compiler reports an error, or exits with an error status for no other known reason. */
 export const diagnostic: KindRules = {

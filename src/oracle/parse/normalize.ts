@@ -41,7 +41,7 @@ const NOT_COUNTS =
   /<.*?>|\[.*?\]|(#|\b(operand|result|arg|argument|dim|dimension|axis|index|position|region|block) )\d+/gi;
 
 /** Returns the counts and limits in a message, such as the number of bytes needed and the number available. */
-export function countsIn(message: string): number[] {
+export function countsIn(message: string): bigint[] {
   const prose = replaceAll(withoutPrintedIr(message), NAMES).replace(NOT_COUNTS, "");
-  return (prose.match(/(?<![\w.])-?\d+(?!\w|\.\d)/g) ?? []).map(Number);
+  return (prose.match(/(?<![\w.])-?\d+(?!\w|\.\d)/g) ?? []).map(BigInt);
 }

@@ -56,7 +56,11 @@ function explanationLines(
         ? [`${mark("twin.mlir")} passes, ${twin.change.replace(/\S*[^\w\s,]\S*(?<!,)/g, mark)}`]
         : [],
     },
-    { lead: "Workarounds", items: ways.length > 0 ? ways : ["none found"] },
+    { lead: "Workarounds", items: ways.length > 0 || explanation.isCutShort ? ways : ["none found"] },
+    {
+      lead: "Not finished",
+      items: explanation.isCutShort ? ["the time ran out, so there may be more to find"] : [],
+    },
   ].filter(({ items }) => items.length > 0);
 }
 

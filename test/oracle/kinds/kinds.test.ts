@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { compareFailures, withKind } from "../../../src/oracle/failure.ts";
+import { changedCounts } from "../../../src/oracle/kinds/kind.ts";
 import { wrongValues } from "../../../src/oracle/kinds/numerics.ts";
 import { topicOf } from "../../../src/result/names.ts";
 import { failuresOf } from "../../support/failures.ts";
@@ -38,4 +39,9 @@ it("takes wrong values for the same only while they are clearly wrong, and repea
 
 it("has rules for a kind from a later release's summary", () => {
   expect(topicOf({ kind: "data-race", message: "" })).toBe("data-race");
+});
+
+it("quotes a message's numbers exactly, however large they are", () => {
+  const doubt = changedCounts({ message: "at offset 18446744073709551604" }, { message: "at offset 8" });
+  expect(doubt).toContain("were 18446744073709551604, and these are 8");
 });
