@@ -45,7 +45,7 @@ const size = optionOf(limit, "size");
 // A release must be a string, because YAML would read an unquoted 3.10 as the number 3.1.
 const release = optionOf(z.string("Give a release or a folder, in quotes."));
 
-/** These options define a job. A batch applies them to each of its jobs. */
+/** The job options say what to compile and what counts as its failure. A batch applies them to each of its jobs. */
 export const JOB_OPTIONS = {
   /** The command that fails, word by word. */
   command: z.array(z.string()).readonly(),
@@ -70,7 +70,7 @@ export const JOB_OPTIONS = {
   all: toggle("--all", "also find the failures that the first one hides"),
 };
 
-/** These options apply to a single reduction, or to a batch as a whole. */
+/** The run options, such as the result folder and the budget, apply to a single reduction, or to a batch as a whole. */
 export const RUN_OPTIONS = {
   output: text("-o, --output <dir>", "result folder; the same folder resumes"),
   jobs: count("-j, --jobs <n>", "parallel calls (default: the number of cores)"),

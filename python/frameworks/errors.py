@@ -24,7 +24,7 @@ def framework_judges(op: str | None = None) -> Iterator[None]:
     try:
         yield
     except (AttributeError, NameError, MemoryError):
-        # These mean that we used a name that this version of the framework lacks, or that the machine is too small.
+        # A name that this version of the framework lacks, or a machine that is too small, says nothing of the program.
         raise
     except Exception as error:
         raise ObjectionError(f"{op or type(error).__name__}: {error}") from error

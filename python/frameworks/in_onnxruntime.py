@@ -18,7 +18,7 @@ CHECK_NEEDS_INPUTS = False
 PREFIX = "torch.onnx."
 # In a graph of up to this many nodes, the shape of every value is checked.
 FEW_NODES = 100
-# These ops only change the MLIR type of a value, so they need no ONNX node.
+# A cast that only changes the MLIR type of a value needs no ONNX node.
 CASTS = ("torch_c.from_builtin_tensor", "torch.tensor_static_info_cast")
 
 

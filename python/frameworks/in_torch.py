@@ -34,7 +34,7 @@ EXPRESSIONS = {
     "torch_c.from_builtin_tensor": "{0}",
     "torch_c.to_builtin_tensor": "{0}",
 }
-# These ops have no schema either, but they have effects or can fail, so each gets a line of its own.
+# An op with no PyTorch schema that has effects or can fail gets a Python statement of its own.
 STATEMENTS = {
     "torch.prim.ListUnpack": "{0}",
     "torch.prim.TupleUnpack": "{0}",
@@ -43,7 +43,7 @@ STATEMENTS = {
     "torch.overwrite.tensor.contents": "{1}.copy_({0})",
     "torch.runtime.assert": "assert {0}",
 }
-# These ops only tell the compiler how dynamic sizes relate, so they are skipped.
+# Shape hints only tell the compiler how dynamic sizes relate, so they are skipped.
 HINTS = ("torch.symbolic_int", "torch.bind_symbolic_shape")
 
 

@@ -37,7 +37,7 @@ class Op(TypedDict):
     results: list[Value]
     # Each value is the text that MLIR prints. A large literal is replaced by `⟦start:end⟧`, a byte range of `blobFile`.
     attributes: dict[str, str]
-    # One block for each of the op's regions.
+    # The list holds the first block of each of the op's regions.
     blocks: list[Block]
 
 

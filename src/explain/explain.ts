@@ -15,13 +15,12 @@ import {
   withWithheldValues,
 } from "../result/load.ts";
 import { addToReproducer, type Addition } from "../result/save.ts";
-import { readSummary, type FailureSummary, type Summary } from "../result/summary.ts";
+import { readSummary, toTenths, type FailureSummary, type Summary } from "../result/summary.ts";
 import { keepEditedFiles } from "../session/edits.ts";
 import { lockStoredResult } from "../session/folder.ts";
 import { reopenOrigin } from "../session/origin.ts";
 import { noticesOf, type Session } from "../session/session.ts";
 import { availableCores, Pool } from "../system/pool.ts";
-import type { Variables } from "../system/process.ts";
 import { beforeDeadline, withScope, type Scope } from "../system/scope.ts";
 import type { Tool } from "../toolchains/tools.ts";
 import { attachedFiles, recipeFor } from "../verify/recipe.ts";
@@ -97,13 +96,12 @@ export async function explainFailures(
 ): Promise<Summary> {
   const { scope, folder, notify, warn } = session;
   const tools = [...(job ? allStages(job).map(({ tool }) => tool) : []), ...(options.tools ?? [])];
-  const known = tools.reduceRight<Variables>((all, { env }) => ({ ...all, ...env }), {});
   const root = { ...session, recordings: new Recordings(await scope.scratch.folder()) };
 
   const open = async (failure: FailureSummary): Promise<OpenReproducer | string> => {
     if (usesTestScript(failure)) return "a test script says nothing of passes or flags";
     const stored = await loadReproducer(folder, failure);
-    const commands = withWithheldValues(stored.commands, known);
+    const commands = withWithheldValues(stored.commands, tools);
     const missing = missingVariable(commands);
     if (missing) return missing;
     notify(`${failure.dir}: explaining`);
@@ -141,7 +139,7 @@ async function explain(stored: OpenReproducer, input: WholeInput | undefined): P
     twin: twin && { change: twin.change, diff: twin.diff },
     ...(await findWorkarounds(stored, pass.pass, input)),
     isCutShort: scope.deadline.aborted || undefined,
-    seconds: Math.round(10 * (scope.seconds() - started)) / 10,
+    seconds: toTenths(scope.seconds() - started),
   };
   // An interrupted search must not replace what an earlier one has found.
   scope.signal.throwIfAborted();

@@ -19,7 +19,7 @@ import type { FilingFacts } from "./facts.ts";
 import { renderFailure } from "./render/failure-files.ts";
 import { reproducerOf, type Reproducer } from "./reproducer.ts";
 import { saveFiles, saveZip } from "./save.ts";
-import { SIDE_FOLDER, type ResultStore } from "./store.ts";
+import { isAside, type ResultStore } from "./store.ts";
 import { sitesLeftIn, sitesOf } from "./sites.ts";
 import { markCommandsAsOwn } from "./load.ts";
 import type { FailureSummary } from "./summary.ts";
@@ -36,7 +36,7 @@ const MAX_OPS_FOR_SITES = 100;
 /** Matches the files that only some reproducers have. A save removes those that the new reproducer lacks. */
 const OPTIONAL_FILE =
   /^((input|expected|argument|constant)-\d+\.\w+|(dispatch|reference|pass|twin)\.mlir|repro\.(py|onnx)|details\.json)$/;
-/** These files describe one particular reproducer, so they must not stay beside another. */
+/** The issue and the zip describe one particular reproducer, so they must not stay beside another. */
 const FILED_FILE = /^(issue\.md|repro\.zip)$/;
 /** A reproducer that is written again counts as the same one if these fields of its record are unchanged. */
 const ESSENTIALS = ["key", "ops", "opKinds", "compile"] as const;
@@ -115,7 +115,7 @@ export class FailureFolder {
     });
     // A failure found in a small excerpt of the model is still reduced starting from the whole model. The first
     // programs of such a reduction are large, so none is saved until it is small.
-    const isLargePiece = this.dir.startsWith(SIDE_FOLDER) && countOps(best.program) > SMALL_PROGRAM;
+    const isLargePiece = isAside(this) && countOps(best.program) > SMALL_PROGRAM;
     if (!improved || isLargePiece || this.holdsSmallerThan(state)) return;
     // An error is ignored here. If its cause persists, the final save fails too and reports it.
     const save = (): void => void this.save(state).catch(() => undefined);

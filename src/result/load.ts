@@ -123,21 +123,26 @@ const mapCommands = (
 });
 
 /**
- * Fills in the values of variables that the RUN line withholds, from `known` or else from this process's environment.
+ * Fills in the values of variables that the RUN line withholds, from the first of the `known` tools or commands that
+ * sets each, or else from this process's environment.
  */
-export const withWithheldValues = (commands: StoredCommands, known: Variables = {}): StoredCommands =>
+export const withWithheldValues = (
+  commands: StoredCommands,
+  known: readonly { readonly env?: Variables }[] = [],
+): StoredCommands =>
   mapCommands(commands, (command) => {
     const entries = Object.entries(command.env).map(([name, value]): [string, string | undefined] => [
       name,
-      value === withheldValueOf(name) ? (known[name] ?? process.env[name] ?? value) : value,
+      value === withheldValueOf(name)
+        ? (known.find(({ env = {} }) => name in env)?.env?.[name] ?? process.env[name] ?? value)
+        : value,
     ]);
     return { ...command, env: Object.fromEntries(entries) };
   });
 
 /** Puts the user's own programs, files and secret values in place of those that the stored commands name. */
 export function withOwnFiles(stored: StoredCommands, own: readonly Command[]): StoredCommands {
-  const values = own.reduceRight<Variables>((all, { env }) => ({ ...all, ...env }), {});
-  return mapCommands(withWithheldValues(stored, values), (command) => {
+  return mapCommands(withWithheldValues(stored, own), (command) => {
     const alike = own.filter(({ program }) => basename(program) === basename(command.program));
     const flags = withLocalPaths(
       command.flags,

@@ -15,7 +15,7 @@ import { issueWithExplanation } from "./render/explanation.ts";
 import { resultPage } from "./render/html/result-page.ts";
 import { issueWithReleases } from "./render/releases.ts";
 import { writeZip } from "./render/zip.ts";
-import { readSummary, type FailureSummary, type Summary } from "./summary.ts";
+import { readSummary, toTenths, type FailureSummary, type Summary } from "./summary.ts";
 
 /** The contents of files, by their names. A file whose content is undefined is removed. */
 export type Files = ReadonlyMap<string, string | Buffer | Document | undefined>;
@@ -94,7 +94,7 @@ export async function addToReproducer(root: string, dir: string, addition: Addit
     return findings.releases ? issueWithReleases(explained, findings.releases) : explained;
   });
   await keepUnrenderablePage(root, summary);
-  const seconds = Math.round(10 * (summary.seconds + (findings.explanation?.seconds ?? 0))) / 10;
+  const seconds = toTenths(summary.seconds + (findings.explanation?.seconds ?? 0));
   await saveReports(root, { ...summary, failures, calls: summary.calls + calls, seconds });
   await keepAsEdited(
     root,

@@ -19,12 +19,12 @@ import { recipeFor, REPRO_FILE, withRunLine } from "../verify/recipe.ts";
 import { topicOf } from "./names.ts";
 import type { Redact } from "./render/failure-files.ts";
 import { saveFiles, saveReports, saveSummary } from "./save.ts";
-import { SUMMARY_FORMAT, summaryIn, type FailureSummary, type Summary } from "./summary.ts";
+import { SUMMARY_FORMAT, summaryIn, toTenths, type FailureSummary, type Summary } from "./summary.ts";
 
 /** This subfolder holds the failures that the whole input has not shown. */
 export const SIDE_FOLDER = "side-findings";
 
-const isAside = ({ dir }: FailureSummary): boolean => dir.startsWith(`${SIDE_FOLDER}/`);
+export const isAside = ({ dir }: Pick<FailureSummary, "dir">): boolean => dir.startsWith(`${SIDE_FOLDER}/`);
 
 /** The store holds the records of one run's reproducers, and keeps `summary.json` up to date with them. */
 export class ResultStore {
@@ -207,7 +207,7 @@ export class ResultStore {
       format: SUMMARY_FORMAT,
       complete,
       calls: runner.calls,
-      seconds: Math.round(10 * scope.seconds()) / 10,
+      seconds: toTenths(scope.seconds()),
       targets: this.targets.map(({ name, failures }) => ({ name, failures: failures.map(this.redact) })),
       failures,
       sideFindings: [...ofPieces, ...sideFindings],

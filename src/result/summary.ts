@@ -10,6 +10,9 @@ import type { Tolerance } from "../tensors/compare.ts";
 
 export const SUMMARY_FORMAT = 1;
 
+/** A summary gives every duration to a tenth of a second. */
+export const toTenths = (seconds: number): number => Math.round(10 * seconds) / 10;
+
 const listOf = <T extends z.ZodType>(item: T): z.ZodReadonly<z.ZodArray<T>> => z.array(item).readonly();
 const words = listOf(z.string());
 /** A later release may add kinds, so any name is accepted. */

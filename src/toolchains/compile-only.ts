@@ -46,7 +46,7 @@ const TAKES_A_NAME = new RegExp(
 const NAME_LIST = /^[\w.,+=:[\]-]*$/;
 const PIPELINE_TEXT = /^[\w.,+=:(){} -]*$/;
 
-/** These flags load a library, start a program or take their passes from the input, so no value makes them safe. */
+/** No value makes a flag safe that loads a library, starts a program or takes its passes from the input. */
 const NEVER_ALLOWED =
   /^(load|shared-libs|run-reproducer|mlir-enable-debugger-hook|command)$|-(plugin|linker-path|executables-with)$|(^|-)view-(?!op-graph)/;
 
