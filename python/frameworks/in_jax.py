@@ -7,11 +7,12 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
+from elements import Array, to_bytes
 from errors import UnsupportedError, framework_judges
 from jax._src.interpreters import mlir
 from jax.extend import backend
 from jax.extend.mlir import ir
-from program import Array, Program, Type, to_bytes
+from program import Program, Type
 
 VERSION: str = jax.__version__
 CHECK_NEEDS_INPUTS = True

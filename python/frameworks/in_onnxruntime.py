@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import onnx
 import onnxruntime
+from elements import Array, dtype_of
 from errors import UnsupportedError, framework_judges
 from onnx import helper, numpy_helper
-from program import Array, Block, Op, Program, Value, check_shape, dtype_of
+from program import Block, Op, Program, Value, check_shape
 
 VERSION: str = onnxruntime.__version__
 CHECK_NEEDS_INPUTS = False

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 import torch
+from elements import Array
 from errors import UnsupportedError, framework_judges
 from literals import array_source, number_source
-from program import Array, Block, Op, Program, Value, check_shape
+from program import Block, Op, Program, Value, check_shape
 
 VERSION: str = torch.__version__.split("+")[0]
 CHECK_NEEDS_INPUTS = True

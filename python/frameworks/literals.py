@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from program import Array
+from elements import Array
 
 MAX_INLINE = 32
 

@@ -1,16 +1,15 @@
 """The JSON form in which mlir-shrink sends a program, and the decoding of its attributes into Python values."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, TypedDict
 
 import numpy as np
+from elements import Array, dtype_of, from_bytes
 from errors import ObjectionError, UnsupportedError
-from numpy.typing import NDArray
-
-Array = NDArray[Any]
 
 
 class Type(TypedDict):
@@ -56,33 +55,6 @@ DENSE = re.compile(r"(dense|dense_resource)<(.*)> : tensor<((?:\d+x)*)(.+)>", re
 PARAMETER = re.compile(r'#\w+\.parameter\.named<(?:"(.*?)"::)?"(.*?)".*> : tensor<((?:\d+x)*)(.+)>')
 STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 
-DTYPES = {"i1": "bool", "f16": "float16", "f32": "float32", "f64": "float64", "index": "int64"}
-DTYPES |= {"complex<f32>": "complex64", "complex<f64>": "complex128", "cf64": "complex64", "cf128": "complex128"}
-DTYPES |= {f"{sign}i{bits}": f"{sign.strip('s')}int{bits}" for sign in ("", "s", "u") for bits in (8, 16, 32, 64)}
-# NumPy has no bfloat16. A float32 holds every bfloat16 value exactly.
-DTYPES["bf16"] = "float32"
-
-
-def dtype_of(element: str | None) -> np.dtype[Any]:
-    if element not in DTYPES:
-        raise UnsupportedError(f"values of type {element} cannot be passed to it")
-    return np.dtype(DTYPES[element])
-
-
-def from_bytes(data: bytes, element: str) -> Array:
-    if element == "bf16":
-        return (np.frombuffer(data, np.uint16).astype(np.uint32) << 16).view(np.float32)
-    return np.frombuffer(data, np.uint8) != 0 if element == "i1" else np.frombuffer(data, dtype_of(element))
-
-
-def to_bytes(array: Array, element: str) -> bytes:
-    typed = np.ascontiguousarray(array, dtype_of(element))
-    if element != "bf16":
-        return typed.tobytes()
-    bits = typed.view(np.uint32)
-    rounded = np.where(np.isnan(typed), 0x7FC0, (bits + 0x7FFF + ((bits >> 16) & 1)) >> 16)
-    return rounded.astype(np.uint16).tobytes()
-
 
 def check_shape(op: str, shape: tuple[int, ...], declared: list[int | None] | None) -> None:
     """No MLIR verifier checks the result shapes of Torch and ONNX ops, so an edit can leave a wrong shape behind."""
@@ -91,6 +63,12 @@ def check_shape(op: str, shape: tuple[int, ...], declared: list[int | None] | No
     if len(shape) != len(declared) or any(want not in (None, size) for size, want in zip(shape, declared, strict=True)):
         message = f"{op} gives the shape {list(shape)}, and the program says {declared}"
         raise ObjectionError(message.replace("None", "?"))
+
+
+def check_element(position: int, given: str, declared: str | None) -> None:
+    """Compares a result's element type with the program's. `given` is spelled as in MLIR, and signedness is ignored."""
+    if declared is not None and given.lstrip("su") != declared.replace("index", "i64").lstrip("su"):
+        raise ObjectionError(f"result {position} has the element type {given}, and the program says {declared}")
 
 
 def all_ops(ops: list[Op]) -> Iterator[Op]:
@@ -129,7 +107,7 @@ class Program:
         if match := PARAMETER.fullmatch(text):
             scope, key, sizes, element = match.groups()
             data = read_parameter(tuple(self.data["parameters"]), scope or "", key)
-            return from_bytes(data, element).reshape(shape_of(sizes))
+            return from_bytes(data, element, math.prod(shape_of(sizes))).reshape(shape_of(sizes))
         if text.startswith("["):
             return [self.attribute(item.strip()) for item in re.findall(rf"(?:{STRING.pattern}|[^,])+", text[1:-1])]
         if text.startswith('"'):
@@ -185,7 +163,7 @@ def decode_dense(literal: str, sizes: str, element: str, path: str | None, skipp
         data = bytes.fromhex(literal[3:-1])[skipped:]
         if element == "i1" and len(data) < count:
             data = np.resize(np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little"), count).tobytes()
-        flat = from_bytes(data, element)
+        flat = from_bytes(data, element, count if len(data) == (count + 1) // 2 else 0)
     else:
         part = element.removeprefix("complex<").removesuffix(">")
         numbers = [number(word, part) for word in re.findall(r"[^\s,()\[\]]+", literal)]

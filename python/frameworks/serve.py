@@ -1,9 +1,9 @@
 """serve.py FRAMEWORK: answers mlir-shrink's requests, one line of JSON each, until its input closes.
 
-Each framework is a module named `in_NAME`. It defines `VERSION`, `CHECK_NEEDS_INPUTS`, and three functions that take a
-program and its inputs:
+Each framework is a module named `in_NAME`. It defines `VERSION`, `CHECK_NEEDS_INPUTS`, and four functions:
 
-- `evaluate` returns the program's results.
+- `evaluate` returns the program's results. It raises an `UnsupportedError` if an op gives random values.
+- `widened` returns a function for the exact and the noisy runs of the program (see rounding.py).
 - `check` raises an `ObjectionError` if the program is not legal.
 - `export` returns the source of a function `reference` for repro.py, and writes the files that this function reads.
 
@@ -12,41 +12,55 @@ The module must wrap each call that lets the framework judge the program in `fra
 
 import importlib
 import json
+import math
 import os
-import re
 import sys
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
+from elements import Array, dtype_of, from_bytes, to_bytes
 from errors import ObjectionError, UnsupportedError
 from literals import array_source
-from program import Array, Program, dtype_of, from_bytes, to_bytes
+from program import Program, Type
+from rounding import as_reals, spreads_of
 
 Json = dict[str, Any]
-MAY_BE_RANDOM = re.compile(r"rand|bernoulli|dropout|multinomial|normal\b|uniform|rng\b", re.IGNORECASE)
 
 
-def read_input(folder: Path, position: int, tensor: Json, element: str | None) -> Array:
-    """Reads an input and converts it to `element`, the type that the program declares.
+def read_input(path: Path, tensor: Json, declared: Type) -> Array:
+    """Reads an input and converts it to the type that the program declares.
 
     The stored type can differ: the compiler may narrow an argument, and IREE's runner ignores signedness.
     """
-    own = element if tensor["element"] == "bytes" and element else tensor["element"]
-    array = from_bytes((folder / f"input-{position}").read_bytes(), own).reshape(tensor["shape"])
-    return array.astype(dtype_of(element or own))
+    element, shape = tensor["element"], tensor["shape"]
+    if element == "bytes":
+        element, shape = declared["element"], [size or -1 for size in declared["shape"] or []]
+    array = from_bytes(path.read_bytes(), element, math.prod(shape)).reshape(shape)
+    return array.astype(dtype_of(declared["element"] or element))
 
 
-def evaluate(framework: ModuleType, program: Program, inputs: list[Array]) -> list[Array]:
-    results: list[Array] = framework.evaluate(program, inputs)
-    for op in program.ops:
-        if MAY_BE_RANDOM.search(op["name"]):
-            pairs = zip(results, framework.evaluate(program, inputs), strict=True)
-            if any(first.tobytes() != second.tobytes() for first, second in pairs):
-                raise UnsupportedError(f"{op['name']} gives random values")
-            break
-    return results
+def save_reals(arrays: list[Array], folder: Path, stem: str) -> list[tuple[int, ...]]:
+    """Saves each array as f64, and returns the shapes. A complex number is saved as a pair."""
+    reals = [as_reals(np.asarray(array)) for array in arrays]
+    for i, array in enumerate(reals):
+        (folder / f"{stem}-{i}").write_bytes(array.tobytes())
+    return [array.shape for array in reals]
+
+
+def evaluate(framework: ModuleType, program: Program, inputs: list[Array], request: Json) -> Json:
+    folder, results = Path(request["folder"]), framework.evaluate(program, inputs)
+    for i, (result, element) in enumerate(zip(results, request["results"], strict=True)):
+        (folder / f"result-{i}").write_bytes(to_bytes(result, element))
+    reply = {"shapes": [np.shape(result) for result in results]}
+    if not request["wantsExact"]:
+        return reply
+    try:
+        return {**reply, "exactShapes": save_reals(framework.widened(program)(inputs, None), folder, "exact")}
+    except (ObjectionError, UnsupportedError):
+        # The program is legal as it is written. Its results are then judged by their type and scale alone.
+        return reply
 
 
 def check(framework: ModuleType, program: Program, inputs: list[Array], are_inputs_made_up: bool) -> Json:
@@ -63,7 +77,7 @@ def check(framework: ModuleType, program: Program, inputs: list[Array], are_inpu
 def answer(framework: ModuleType, request: Json) -> Json:
     program, folder = Program(request["program"]), Path(request["folder"])
     args = program.entry["blocks"][0]["args"]
-    inputs = [read_input(folder, i, tensor, args[i]["type"]["element"]) for i, tensor in enumerate(request["inputs"])]
+    inputs = [read_input(folder / f"input-{i}", tensor, args[i]["type"]) for i, tensor in enumerate(request["inputs"])]
     if request["action"] == "check":
         return check(framework, program, inputs, request["areInputsMadeUp"])
     if request["action"] == "export":
@@ -71,10 +85,10 @@ def answer(framework: ModuleType, request: Json) -> Json:
         given = [] if request["areInputsMadeUp"] and not framework.CHECK_NEEDS_INPUTS else inputs
         sources = [array_source(array, files, f"argument-{i}.npy") for i, array in enumerate(given)]
         return {"source": framework.export(program, inputs, files, request["areInputsMadeUp"]), "inputs": sources}
-    results = evaluate(framework, program, inputs)
-    for i, (result, element) in enumerate(zip(results, request["results"], strict=True)):
-        (folder / f"result-{i}").write_bytes(to_bytes(result, element))
-    return {"shapes": [np.shape(result) for result in results]}
+    if request["action"] == "spread":
+        spreads = spreads_of(framework.widened(program), inputs, request["narrowed"])
+        return {"shapes": save_reals(spreads, folder, "spread")}
+    return evaluate(framework, program, inputs, request)
 
 
 def error_reply(error: Exception) -> Json:

@@ -36,6 +36,17 @@ export interface Rejection {
   readonly isInconclusive?: boolean;
 }
 
+type Shapes = readonly (readonly number[])[];
+
+const readTensors = (stem: string, shapes: Shapes, elements: readonly string[] = []): Promise<Tensor[]> =>
+  Promise.all(
+    shapes.map(async (shape, i) => ({
+      shape,
+      element: elements[i] ?? "f64",
+      data: await readFile(`${stem}-${i}`),
+    })),
+  );
+
 /** A Python process that stays alive between requests, because importing a framework can take longer than a compile. */
 export class FrameworkProcess {
   private readonly server: FrameworkServer;
@@ -54,24 +65,41 @@ export class FrameworkProcess {
     return this.server.version();
   }
 
-  /** Runs the program. Each result is converted to the element type at its position in `elements`. */
+  /**
+   * Runs the program. Each result is converted to the element type at its position in `elements`. With `wantsExact`,
+   * the program is also run with its floats widened to f64, and `exact` has those results if that run succeeds.
+   */
   evaluate(
     call: FrameworkCall,
     elements: readonly string[],
     limits: RequestLimits,
-  ): Promise<{ outputs: Tensor[] } | Rejection> {
+    wantsExact = false,
+  ): Promise<{ outputs: Tensor[]; exact?: Tensor[] } | Rejection> {
     return this.request(
-      { action: "evaluate", results: elements },
+      { action: "evaluate", results: elements, wantsExact },
       call,
       limits,
-      async ({ shapes }: { shapes: number[][] }, folder) => {
-        const outputs = shapes.map(async (shape, i) => ({
-          shape,
-          element: elements[i] ?? "",
-          data: await readFile(join(folder, `result-${i}`)),
-        }));
-        return { outputs: await Promise.all(outputs) };
-      },
+      async ({ shapes, exactShapes }: { shapes: Shapes; exactShapes?: Shapes }, folder) => ({
+        outputs: await readTensors(join(folder, "result"), shapes, elements),
+        exact: exactShapes && (await readTensors(join(folder, "exact"), exactShapes)),
+      }),
+    );
+  }
+
+  /**
+   * Measures how far rounding can move each element of each result. `narrowed` maps each type that the compiler demotes
+   * to its replacement.
+   */
+  spreads(
+    call: FrameworkCall,
+    narrowed: ReadonlyMap<string, string>,
+    limits: RequestLimits,
+  ): Promise<Tensor[] | Rejection> {
+    return this.request(
+      { action: "spread", narrowed: Object.fromEntries(narrowed) },
+      call,
+      limits,
+      ({ shapes }: { shapes: Shapes }, folder) => readTensors(join(folder, "spread"), shapes),
     );
   }
 
