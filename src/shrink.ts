@@ -5,8 +5,7 @@ import { explainFailures } from "./explain/explain.ts";
 import { gatherFacts } from "./explain/facts.ts";
 import { findFailures } from "./find/find.ts";
 import { nothingMatches } from "./find/whole-input.ts";
-import { prepare } from "./input/job.ts";
-import type { ShrinkOptions } from "./options.ts";
+import { prepare, type JobOptions } from "./input/job.ts";
 import { reduceFailure } from "./reduce/reduce.ts";
 import { ResultStore } from "./result/store.ts";
 import type { Summary } from "./result/summary.ts";
@@ -18,7 +17,7 @@ import { verify } from "./verify/verify.ts";
 
 /** Reduces the failures of one program. The options must be valid. */
 export async function shrinkProgram(
-  options: ShrinkOptions,
+  options: JobOptions,
   scope: Scope,
 ): Promise<{ folder: string; summary: Summary }> {
   const job = await prepare(options, scope);

@@ -1,10 +1,10 @@
-import type { ShrinkOptions } from "../options.ts";
+import type { JobOptions } from "../input/job.ts";
 
 /**
  * A batch job is one model of a batch. It is plain data, because it may travel through a queue. Its paths are absolute.
  */
 export interface BatchJob extends Omit<
-  ShrinkOptions,
+  JobOptions,
   "output" | "test" | "match" | "jobs" | "signal" | "onEvent" | "confirm" | "trust"
 > {
   readonly name: string;

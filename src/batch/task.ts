@@ -112,7 +112,7 @@ export async function perform(
     });
     const result = await withScope(options, async (scope) => {
       scope.defer(() => void (stamps = stampsOfFiles(scope.mirror.filesRead())));
-      const prepared = await prepare(options, scope);
+      const prepared = await prepare({ ...options, provenance: job.provenance }, scope);
       const session = await openSession(prepared, scope, { ...options, pool, journals });
       calls = () => session.runner.calls;
       const found = await findFailures(prepared, session);

@@ -20,6 +20,7 @@ import { inputFile, type InputFile } from "./file.ts";
 import { filesNamedIn } from "./named-files.ts";
 import { importOnnx } from "./onnx.ts";
 import { runRequestOf, type RunRequest } from "./run.ts";
+import type { Compile } from "./script/compile.ts";
 
 export interface Target {
   /** The name of the backend that the commands compile for, or the first tool's name if they select no backend. */
@@ -30,9 +31,14 @@ export interface Target {
   readonly check?: Command;
 }
 
+/** The user's options, with what is known about an input that the user did not name. */
+export type JobOptions = ShrinkOptions & Pick<Compile, "provenance">;
+
 /** The user's options, resolved to files and tools. */
 export interface Job {
   readonly input: InputFile;
+  /** How a message names the input to the user, such as `model.mlir` or "the compile at export.py:12". */
+  readonly label: string;
   /** A hash of the input, which tells whether a result folder was made for this input. */
   readonly inputKey: string;
   /** The files that the input refers to, such as objects to link. */
@@ -69,7 +75,7 @@ export const allStages = ({ targets }: Job): Stage[] =>
     ...(reference?.pipeline ?? lastStageOf(pipeline).comparedWith ?? []),
   ]);
 
-export async function prepare(options: ShrinkOptions, scope: Scope): Promise<Job> {
+export async function prepare(options: JobOptions, scope: Scope): Promise<Job> {
   const { scratch } = scope;
   const { test, iree, match, log, keep, only, skip } = options;
   const cwd = resolve(options.cwd ?? ".");
@@ -122,6 +128,7 @@ export async function prepare(options: ShrinkOptions, scope: Scope): Promise<Job
   const limits = { seconds: options.timeoutSeconds, maxBytes: options.maxMemoryBytes };
   return {
     input,
+    label: options.provenance?.label ?? (name === "-" ? "standard input" : name),
     inputKey,
     namedFiles,
     compiler,

@@ -4,7 +4,7 @@ import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import type { Op, Program, Value } from "../mlir-edit/ir/ir.ts";
 import { tensorType } from "../mlir-edit/ir/types.ts";
 import type { ShrinkOptions } from "../options.ts";
-import type { Finding } from "../oracle/config.ts";
+import type { Finding, RunPlan } from "../oracle/config.ts";
 import { callOf, functionName, publicFunctions } from "../oracle/data/entry.ts";
 import type { ValueReference } from "../oracle/references/values.ts";
 import { storedOutputs } from "../oracle/references/stored-outputs.ts";
@@ -55,7 +55,7 @@ export function planRun(
   const entry = program && entryFor(command, program);
   if (!program || !entry) {
     if (!reference && command.expected.length === 0)
-      return { plan: { call: { ...command, results: [] }, tolerance } };
+      return { plan: { call: { ...command, results: [] }, tolerance, inputsFrom: "flags" } };
     throw new UsageError(
       "Results can be compared only for a func.func or util.func that an iree-opt beside the compiler can print.",
     );
@@ -65,7 +65,9 @@ export function planRun(
     command.inputs.length > 0 ? command.inputs : args.map((arg, position) => seeded(arg, position, flags));
   validateInputs(entry, given);
   const inputs = new Map(args.map(({ id }, i) => [id, given[i] as Tensor]));
-  const plan = { call: callOf(program, entry.id, inputs), entry: entry.id, reference, tolerance };
+  const inputsFrom = command.inputs.length > 0 ? "flags" : "made-up";
+  const call = callOf(program, entry.id, inputs);
+  const plan: RunPlan = { call, entry: entry.id, reference, tolerance, inputsFrom };
   if (reference || command.expected.length === 0) return { plan, inputs };
 
   const { returned = [] } = plan.call;

@@ -25,6 +25,11 @@ export interface RunPlan {
   readonly entry?: Id;
   readonly reference?: ValueReference;
   readonly tolerance: Tolerance;
+  /**
+   * Where the inputs of `call` come from: the `--input` flags, the script's own run of the compiled module, the example
+   * inputs of the script's export, or mlir-shrink's generator.
+   */
+  readonly inputsFrom: "flags" | "script-call" | "script-example" | "made-up";
 }
 
 /** Returns the fields of a test that say how to run the program, for the input or for any candidate. */

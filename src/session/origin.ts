@@ -1,8 +1,7 @@
 /** A result folder remembers the job that it was made from, so that `explain` can go back to the whole input. */
 import { readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { prepare, type Job } from "../input/job.ts";
-import type { ShrinkOptions } from "../options.ts";
+import { prepare, type Job, type JobOptions } from "../input/job.ts";
 import { UsageError } from "../system/errors.ts";
 import { isFile, writeAtomically } from "../system/files.ts";
 import type { Scope } from "../system/scope.ts";
@@ -17,7 +16,7 @@ import { isOwn, markAsOwn } from "./ownership.ts";
 
 const ORIGIN_FORMAT = 1;
 
-type Origin = Omit<ShrinkOptions, "match" | "signal" | "onEvent" | "confirm">;
+type Origin = Omit<JobOptions, "match" | "signal" | "onEvent" | "confirm">;
 
 const originIn = (folder: string): string => join(folder, STATE_FOLDER, "job.json");
 
@@ -25,7 +24,7 @@ const originIn = (folder: string): string => join(folder, STATE_FOLDER, "job.jso
 export async function saveOrigin(
   folder: string,
   { lookup, input, inputKey, compiler }: Job,
-  options: ShrinkOptions,
+  options: JobOptions,
 ): Promise<void> {
   const { targets, iree, rtol, atol, timeoutSeconds, maxMemoryBytes, opset, python, command } = options;
   const [run, against, againstRun] = [options.run, options.against, options.againstRun].map(
@@ -41,7 +40,7 @@ export async function saveOrigin(
       against,
       againstRun,
     },
-    ...{ rtol, atol, timeoutSeconds, maxMemoryBytes, opset, python },
+    ...{ rtol, atol, timeoutSeconds, maxMemoryBytes, opset, python, provenance: options.provenance },
     command: command && [withoutVariables(shellTextOf(command, lookup.cwd) ?? quoteWords(command))],
   };
   const text = JSON.stringify({ format: ORIGIN_FORMAT, inputKey, origin });

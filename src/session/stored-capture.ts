@@ -3,7 +3,7 @@ import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { z } from "zod";
 import { checksResults, type Capture } from "../input/script/capture.ts";
-import type { Compile } from "../input/script/compile.ts";
+import { labelOf, type Compile } from "../input/script/compile.ts";
 import type { ShrinkOptions } from "../options.ts";
 import { areUnchanged, isFile, writeAtomically } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
@@ -23,6 +23,7 @@ const captureFile = z.object({
       command: z.array(z.string()),
       cwd: z.string(),
       hasFailed: z.boolean().optional(),
+      provenance: z.object({ label: z.string() }).optional(),
     }),
   ),
 });
@@ -39,7 +40,8 @@ export async function storedCompiles(folder: string, options: ShrinkOptions): Pr
       JSON.parse(await readFile(captureIn(folder), "utf8")),
     );
     const isCurrent = key === keyOf(folder, options) && areUnchanged(stamps);
-    return isCurrent && compiles.every(({ input }) => isFile(input)) ? compiles : undefined;
+    if (!isCurrent || !compiles.every(({ input }) => isFile(input))) return undefined;
+    return compiles.map((compile) => ({ provenance: { label: labelOf(compile.name) }, ...compile }));
   } catch {
     return undefined;
   }

@@ -14,7 +14,16 @@ export interface Compile {
    * it, the user is told of the difference.
    */
   readonly hasFailed?: boolean;
+  readonly provenance?: Provenance;
 }
+
+/** What a job needs to know about a compile, beyond its input and its command. */
+export interface Provenance {
+  /** How a message names the compile. The input's own name may be that of a temporary file. */
+  readonly label: string;
+}
+
+export const labelOf = (name: string): string => `the compile at ${name}`;
 
 export const passesWhenRepeated = (name: string): string =>
   `The compile at ${name} did not succeed in the script, but it passes when it is repeated with the same program, flags and variables. ` +

@@ -10,7 +10,7 @@ import type { Variables } from "../../system/process.ts";
 import { commandOf, variableWords } from "../../toolchains/command.ts";
 import { mapPaths, namesExisting, pathsIn } from "../../toolchains/paths.ts";
 import { isBytecode } from "../file.ts";
-import type { Compile } from "./compile.ts";
+import { labelOf, type Compile } from "./compile.ts";
 
 export interface CompileRecord {
   readonly folder: string;
@@ -63,7 +63,8 @@ export async function compileOf(record: CompileRecord, store: string): Promise<C
   const input = isPiped ? await keep(module, store, name) : resolve(cwd, named);
   if (!isFile(input) || statSync(input).size === 0) return undefined;
   const command = [...variableWords(changesIn(record.env)), program, "{}", ...wordsOf(flags)];
-  return { name: record.name, input, command, cwd, hasFailed: record.state !== "passed" };
+  const provenance = { label: labelOf(record.name) };
+  return { name: record.name, input, command, cwd, hasFailed: record.state !== "passed", provenance };
 }
 
 const savedPlaceOf = ({ folder, cwd }: CompileRecord, path: string): string =>

@@ -25,7 +25,7 @@ export async function savedCompiles(
       consent,
       lookup,
     );
-    compiles.push(compile);
+    compiles.push({ ...compile, provenance: { label: `the compile in ${compile.name}` } });
   }
   return compiles;
 }
