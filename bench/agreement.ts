@@ -42,7 +42,9 @@ await withScope({}, async (scope) => {
     const stored = job.run!.command.expected;
     return (
       error ??
-      outputs.map((output, i) => compare(output!, typedLike(stored[i]!, output!), {})?.headline).find(Boolean)
+      outputs
+        .map((output, i) => compare(output!, { own: typedLike(stored[i]!, output!) }, {}).mismatch?.headline)
+        .find(Boolean)
     );
   }
 

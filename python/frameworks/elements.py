@@ -44,7 +44,7 @@ def from_bytes(data: bytes, element: str, count: int = 0) -> Array:
     """Decodes a flat array. Elements of 4 bits are taken as packed if there are fewer than `count` bytes."""
     if element == "bf16":
         return (np.frombuffer(data, np.uint16).astype(np.uint32) << 16).view(np.float32)
-    codes = np.frombuffer(data, np.uint8)
+    codes: Array = np.frombuffer(data, np.uint8)
     if element in HALF_BYTES:
         codes = (np.stack([codes, codes >> 4], axis=1).ravel()[:count] if len(data) < count else codes) & 15
     if element in SMALL_FLOATS:
@@ -55,7 +55,7 @@ def from_bytes(data: bytes, element: str, count: int = 0) -> Array:
 
 
 def to_bytes(array: Array, element: str, packs: bool = True) -> bytes:
-    """Encodes an array. MLIR's own literals give a whole byte to each element of 4 bits, so they set `packs` to False."""
+    """Encodes an array. Without `packs`, an element of 4 bits gets a whole byte, as in MLIR's own literals."""
     typed = np.ascontiguousarray(array, dtype_of(element)).ravel()
     if element in SMALL_FLOATS:
         typed = typed.astype(small_float_dtype(element))

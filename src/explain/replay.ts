@@ -75,7 +75,10 @@ async function unparsedTest(
     // Expected outputs are normally matched to results by the id of the SSA value that the function returns. This
     // program is not parsed and so has no such ids, and each result's position serves as its id.
     call: { ...run, results, returned: [...results.keys()] },
-    reference: results.length > 0 ? storedOutputs(new Map(run.expected.entries())) : undefined,
+    reference:
+      results.length > 0
+        ? storedOutputs(new Map(run.expected.entries()), new Map(summary.thresholds?.entries()))
+        : undefined,
     tolerance: summary.limits?.tolerance,
   };
 }

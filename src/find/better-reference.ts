@@ -41,7 +41,7 @@ export async function referenceInPlaceOfStored(
     const reference = await frameworkReference(process, test.pipeline, lookup.cwd);
     const { outputs, error } = await reference.evaluate(runner, source, call, options);
     const agrees = (own: Tensor | undefined, i: number): boolean =>
-      !stored[i] || (!!own && !compare(own, typedLike(stored[i], own), tolerance));
+      !stored[i] || (!!own && !compare(own, { own: typedLike(stored[i], own) }, tolerance).mismatch);
     const { title } = process.framework;
     const isRight = error === undefined && outputs.every(agrees);
     notify(

@@ -11,7 +11,7 @@ import { storedOutputs } from "../oracle/references/stored-outputs.ts";
 import { UsageError } from "../system/errors.ts";
 import type { Flag } from "../system/flags.ts";
 import { plural } from "../system/text.ts";
-import type { Tolerance } from "../tensors/compare.ts";
+import type { Tolerance } from "../tensors/tolerance.ts";
 import { seededTensor } from "../tensors/seeded.ts";
 import type { Tensor } from "../tensors/tensor.ts";
 import { typeText } from "../tensors/text.ts";

@@ -2,10 +2,10 @@ import type { Id, Program } from "../mlir-edit/ir/ir.ts";
 import { isText, printModule, type Module } from "../mlir-edit/module.ts";
 import type { Style } from "../mlir-edit/syntax/print.ts";
 import type { Blame, Case } from "../reduce/search/case.ts";
-import type { Tolerance } from "../tensors/compare.ts";
+import type { Tolerance } from "../tensors/tolerance.ts";
 import type { Pipeline } from "../toolchains/pipeline.ts";
 import { callOf } from "./data/entry.ts";
-import type { Recorder } from "./data/recorder.ts";
+import type { OpError, Recorder } from "./data/recorder.ts";
 import type { Call } from "./execute.ts";
 import type { Failure } from "./failure.ts";
 import type { Printer } from "./printer.ts";
@@ -88,6 +88,8 @@ export interface OracleConfig {
   /** How the program is run. The field is present only for a failure at run time. */
   readonly plan?: RunPlan;
   readonly recorder?: Recorder;
+  /** For wrong values, this has the error after each op of the starting case. */
+  readonly errors?: readonly OpError[];
 }
 
 /** The pipeline with the case's flags, and without the stages that the case has dropped. */

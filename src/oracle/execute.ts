@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { readFile, writeFile } from "node:fs/promises";
+import { readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Id, Op, Program } from "../mlir-edit/ir/ir.ts";
 import { elementCount, tensorType } from "../mlir-edit/ir/types.ts";
@@ -16,6 +16,7 @@ import {
   withoutRunStage,
   withRunFlags,
   type Pipeline,
+  type Stage,
 } from "../toolchains/pipeline.ts";
 import { tensorFlags } from "../toolchains/running.ts";
 import { combinedCost, type Outcome } from "./outcome.ts";
@@ -39,12 +40,16 @@ export interface ExecuteOptions extends RunOptions {
   readonly readsOutputs?: boolean;
   /** Whether to run the program a second time, to see whether its outputs are repeatable. */
   readonly runsTwice?: boolean;
+  /** A folder in which to keep the compiled program, so that the execution can offer `runWith`. */
+  readonly keepsModuleIn?: string;
 }
 
 export interface Execution extends Outcome {
   readonly outputs: readonly Tensor[];
   /** Whether a second run gave the same outputs. The field is absent if there was no second run. */
   readonly isRepeatable?: boolean;
+  /** Runs the same compiled program on other inputs, and returns its outputs. The list is empty if that run fails. */
+  readonly runWith?: (inputs: readonly Tensor[]) => Promise<readonly Tensor[]>;
 }
 
 /** The part of an execution that the journal stores, which leaves out the tensors. */
@@ -88,34 +93,49 @@ export function execute(
     if (!statSync(outputIn(folder), { throwIfNoEntry: false })?.size)
       throw noOutputError(lastStageOf(withoutRunStage(pipeline)), stage);
 
-    const { values, files } = tensorFlags(call.inputs, "input", `${folder}/`);
-    for (const [path, bytes] of files) await writeFile(path, bytes);
-    const results = options.readsOutputs ? call.results : [];
-    const paths = results.map((type, i) => join(folder, `result-${i}.${isRaw(type) ? "bin" : "npy"}`));
-    const flags = [...callFlags(call, values), ...paths.map((path) => flag("output", `@${path}`))];
-
-    const run = async (): Promise<Outcome & { outputs: Tensor[] }> => {
-      const outcome = await runner.runPipeline(
-        withRunFlags([stage], flags),
-        outputIn(folder),
-        folder,
-        options,
-      );
-      if (outcome.failures.length > 0) return { ...outcome, outputs: [] };
-      if (!paths.every(isFile))
-        throw new EnvironmentError(
-          `${stage.tool.name} succeeded but did not write its --output files. Check that it is IREE's runner.`,
-        );
-      const outputs = paths.map(async (path, i) => decode(await readFile(path), results[i] ?? ""));
-      return { ...outcome, outputs: (await Promise.all(outputs)).flat() };
-    };
+    const run = (): Promise<Execution> => runModule(runner, stage, outputIn(folder), call, folder, options);
     const first = await run();
     const isRepeated = options.runsTwice && first.failures.length === 0 && first.seconds < QUICK_SECONDS;
     const second = isRepeated ? await run() : undefined;
     const isRepeatable =
       second && first.outputs.every(({ data }, i) => second.outputs[i]?.data.equals(data) === true);
-    return { ...first, isRepeatable, ...combinedCost(compiled, first), runSeconds: first.seconds };
+    const execution = { ...first, isRepeatable, ...combinedCost(compiled, first), runSeconds: first.seconds };
+    if (options.keepsModuleIn === undefined) return execution;
+
+    const module = outputIn(options.keepsModuleIn);
+    await rename(outputIn(folder), module);
+    const kept = { ...source, pathIn: () => Promise.resolve(module) };
+    const runWith = (inputs: readonly Tensor[]): Promise<readonly Tensor[]> =>
+      runner.withProgram(kept, options.signal, async (_, own) => {
+        const again = runStageIn(given) ?? stage;
+        return (await runModule(runner, again, module, { ...call, inputs }, own, options)).outputs;
+      });
+    return { ...execution, runWith };
   });
+}
+
+async function runModule(
+  runner: Runner,
+  stage: Stage,
+  module: string,
+  call: Call,
+  folder: string,
+  options: ExecuteOptions,
+): Promise<Execution> {
+  const { values, files } = tensorFlags(call.inputs, "input", `${folder}/`);
+  for (const [path, bytes] of files) await writeFile(path, bytes);
+  const results = options.readsOutputs ? call.results : [];
+  const paths = results.map((type, i) => join(folder, `result-${i}.${isRaw(type) ? "bin" : "npy"}`));
+  const flags = [...callFlags(call, values), ...paths.map((path) => flag("output", `@${path}`))];
+
+  const outcome = await runner.runPipeline(withRunFlags([stage], flags), module, folder, options);
+  if (outcome.failures.length > 0) return { ...outcome, outputs: [] };
+  if (!paths.every(isFile))
+    throw new EnvironmentError(
+      `${stage.tool.name} succeeded but did not write its --output files. Check that it is IREE's runner.`,
+    );
+  const outputs = paths.map(async (path, i) => decode(await readFile(path), results[i] ?? ""));
+  return { ...outcome, outputs: (await Promise.all(outputs)).flat() };
 }
 
 const elementOf = (type: string): string => runtimeElement(tensorType(type)?.element ?? "f32");

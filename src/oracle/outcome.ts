@@ -1,4 +1,5 @@
-import type { Tensor } from "../tensors/tensor.ts";
+import type { Accuracy } from "../tensors/compare.ts";
+import type { Expectation } from "../tensors/expectation.ts";
 import type { StageKind } from "../toolchains/toolchain.ts";
 import { isHang, type Failure } from "./failure.ts";
 import { rulesOf } from "./kinds/index.ts";
@@ -19,8 +20,10 @@ export interface Outcome {
   readonly output: string;
   /** Why the reference gave no results to compare with. */
   readonly referenceError?: string;
+  /** How near each result is to the reference's. A result that was not compared has null. */
+  readonly accuracy?: readonly (Accuracy | null)[];
   /** The results that the program should have given. The field is set only for wrong values, and with `forReport`. */
-  readonly expectedOutputs?: readonly (Tensor | undefined)[];
+  readonly expectations?: readonly (Expectation | undefined)[];
 }
 
 /** A tool that exceeds one of these limits is stopped, and that counts as a failure. */

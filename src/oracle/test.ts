@@ -1,4 +1,4 @@
-import type { Tolerance } from "../tensors/compare.ts";
+import type { Tolerance } from "../tensors/tolerance.ts";
 import type { Pipeline } from "../toolchains/pipeline.ts";
 import type { Call } from "./execute.ts";
 import type { Outcome } from "./outcome.ts";

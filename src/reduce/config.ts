@@ -4,6 +4,7 @@
  */
 
 import { passes } from "../oracle/check.ts";
+import { CLEARLY_WRONG } from "../oracle/kinds/numerics.ts";
 import { FrameworkFinder } from "../toolchains/frameworks/finder.ts";
 import { isBytecode, type InputFile } from "../input/file.ts";
 import type { Job } from "../input/job.ts";
@@ -11,7 +12,7 @@ import { loadWith, type ParsedInput } from "../input/load.ts";
 import { cut } from "../mlir-edit/edits/cut.ts";
 import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import { graphOf } from "../mlir-edit/ir/graph.ts";
-import type { Op, Program } from "../mlir-edit/ir/ir.ts";
+import type { Id, Op, Program } from "../mlir-edit/ir/ir.ts";
 import { hasSignature } from "../mlir-edit/ir/traits.ts";
 import type { Module } from "../mlir-edit/module.ts";
 import { readDocument } from "../mlir-edit/syntax/blobs.ts";
@@ -21,7 +22,7 @@ import { blameIn } from "../oracle/blame.ts";
 import { limitsToShow } from "../oracle/candidate-limits.ts";
 import { referenceForAnyProgram, type Finding, type OracleConfig } from "../oracle/config.ts";
 import { isFeedable } from "../oracle/data/feed.ts";
-import { Recorder } from "../oracle/data/recorder.ts";
+import { Recorder, type OpError } from "../oracle/data/recorder.ts";
 import { isHang } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Limits } from "../oracle/outcome.ts";
@@ -99,7 +100,7 @@ export async function genericConfig(
 
   const located = part?.blame ?? blameIn(failure, program, "as-written");
   const hasWrongValues = rulesOf(failure).comparesResults && plan && reference;
-  const wrong = hasWrongValues ? await recorder?.firstWrong(start, failing, plan.tolerance) : undefined;
+  const errors = hasWrongValues ? await recorder?.errorsAlong(start, failing, plan.tolerance) : undefined;
   const mustKeepResults = plan?.reference !== undefined && !reference;
   const only = mustKeepResults
     ? RESULT_PRESERVING.filter((name) => selection.only?.includes(name) ?? true)
@@ -112,7 +113,8 @@ export async function genericConfig(
     recorder,
     healthy: await healthyProgram(runner, finding, program, options),
     frameworks,
-    blame: { ...located, ops: wrong ?? located.ops },
+    blame: { ...located, ops: errors ? firstWrong(errors) : located.ops },
+    errors,
     schedule: selectPasses(PASSES, { ...selection, only }),
     context: {
       ...common.context,
@@ -121,6 +123,13 @@ export async function genericConfig(
     },
     notes: [mustKeepResults ? NO_REFERENCE : [], plan?.reference?.note ?? []].flat(),
   };
+}
+
+/** A slight error may be a flip that rounding has caused, so the first clear one is preferred. */
+function firstWrong(errors: readonly OpError[]): Id[] {
+  const first =
+    errors.find(({ severity }) => severity >= CLEARLY_WRONG) ?? errors.find(({ severity }) => severity > 0);
+  return first ? [first.op.id] : [];
 }
 
 export async function textConfig(

@@ -21,8 +21,6 @@ import type { ReductionState } from "../reduce/reduction.ts";
 import { sharedFlags } from "../oracle/references/printed-output.ts";
 import { wordsOf } from "../system/flags.ts";
 import { clip } from "../system/text.ts";
-import { largestTolerance, type Tolerance } from "../tensors/compare.ts";
-import type { Tensor } from "../tensors/tensor.ts";
 import {
   lastStageOf,
   runStageIn,
@@ -72,8 +70,13 @@ export function reproducerOf(
   const { wanted, style, plan } = config;
   const { maxBytes } = config.options;
   const failure = verified?.failure ?? wanted;
-  const outputs = verified?.outcome.expectedOutputs ?? [];
+  const expectations = verified?.outcome.expectations ?? [];
+  const outputs = expectations.map((each) => each?.tensor);
   const expected = outputs.some(Boolean) ? tensorFlags(outputs, "expected") : undefined;
+  const results = expected?.values.map((value, i) => {
+    const { threshold = 0, excused = 0 } = expectations[i] ?? {};
+    return { value, threshold, excused };
+  });
   const inputsOnly = recipeFor(testOf(config, best), best.program, lookup.cwd);
   const recipe = {
     ...inputsOnly,
@@ -118,6 +121,7 @@ export function reproducerOf(
       : framework && { ...framework, compiler: frameworkTitle(framework), compile: [], run: [] },
     acceptedBy: opinion?.objection === undefined ? opinion : undefined,
     expected: expected?.values,
+    thresholds: results?.map(({ threshold }) => threshold),
     match: match && { source: match.source, flags: match.flags },
     limits: { timeoutSeconds: limits.seconds, maxMemoryBytes: maxBytes, tolerance: plan?.tolerance },
     neededFlags: areFlagsReduced
@@ -151,10 +155,7 @@ export function reproducerOf(
     timeoutSeconds: limits.seconds,
     maxBytes,
     tries: triesFor({ rate }),
-    expected: expected && {
-      values: expected.values,
-      threshold: thresholdFor(failure, outputs, plan?.tolerance),
-    },
+    expected: results,
   };
   return {
     summary,
@@ -176,16 +177,3 @@ function holdsData(text: string, { attachments, call }: Recipe): boolean {
 
 const holdsNames = (text: string, module: Module): boolean =>
   text.includes('loc("') || isText(module) || privateNames(module).length > 0;
-
-/**
- * Chooses the one absolute threshold that the runner accepts for comparing results. The tolerance of the largest value
- * could hide an error in a small value, so the threshold is capped at half the error that was seen.
- */
-function thresholdFor(
-  { mismatch }: Failure,
-  outputs: readonly (Tensor | undefined)[],
-  tolerance: Tolerance = {},
-): number {
-  const rounding = outputs.map((tensor) => (tensor ? largestTolerance(tensor, tolerance) : Infinity));
-  return Number(Math.min(...rounding, (mismatch?.largestError ?? 0) / 2).toPrecision(2));
-}

@@ -6,7 +6,7 @@ import { z } from "zod";
 import type { FailureKind } from "../oracle/kinds/index.ts";
 import { messageOf, UsageError } from "../system/errors.ts";
 import { clip, decodeText } from "../system/text.ts";
-import type { Tolerance } from "../tensors/compare.ts";
+import type { Tolerance } from "../tensors/tolerance.ts";
 
 export const SUMMARY_FORMAT = 1;
 
@@ -77,6 +77,13 @@ const site = z.object({
 
 const frameworkVersion = z.object({ framework: z.string(), version: z.string() });
 
+const precisionLoss = z.object({
+  element: z.string(),
+  wider: z.string(),
+  /** The error, as a share of the result's scale, for each length of the sum that was tried. */
+  errors: listOf(z.object({ length: z.number(), error: z.number() })),
+});
+
 const failure = z.object({
   /**
    * The failure's folder within the result folder. The path must not lead outside the result folder, because a summary
@@ -133,6 +140,10 @@ const failure = z.object({
   frameworkFiles: words.optional(),
   /** For a failure with wrong values, these are the right results, as values of `--expected_output`. */
   expected: words.optional(),
+  /** The absolute error that each result may have, when it is compared with `expected`. */
+  thresholds: listOf(z.number()).optional(),
+  /** The wrong values are a loss of precision: the reproducer is right in `wider`, and its error grows with a sum. */
+  precisionLoss: precisionLoss.optional(),
   /** The pattern of `--match`, which the tool's output must have for the failure to count. */
   match: z.object({ source: z.string(), flags: z.string() }).refine(isPattern).optional(),
   /** The options that define the failure. */
@@ -164,6 +175,7 @@ const failure = z.object({
 export type Workaround = z.infer<typeof workaround>;
 export type Explanation = z.infer<typeof explanation>;
 export type ReleaseFindings = z.infer<typeof releases>;
+export type PrecisionLoss = z.infer<typeof precisionLoss>;
 export type Site = z.infer<typeof site>;
 export type FailureSummary = Readonly<z.infer<typeof failure>>;
 

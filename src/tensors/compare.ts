@@ -1,118 +1,180 @@
-import { countOf, elementReader, isFloating, isPlain, positionOf, type Tensor } from "./tensor.ts";
+import { countOf, elementReader, isFloating, isPlain, numbersOf, positionOf, type Tensor } from "./tensor.ts";
 import { numberText, typeText } from "./text.ts";
+import { allowanceFor, isGiven, narrowerOf, scaleOf, type Allowance, type Tolerance } from "./tolerance.ts";
 
-export interface Tolerance {
-  readonly rtol?: number;
-  readonly atol?: number;
+/** What a reference says of one result. */
+export interface Expected {
+  readonly own: Tensor;
+  /** The result of the same program with every float widened, as f64. */
+  readonly exact?: Tensor;
   /**
-   * The absolute tolerance that the tool which runs the program, such as `iree-run-module`, applies to each element
-   * type. The field is set when outputs must be compared exactly as that tool compares them.
+   * How far rounding can move each element, as f64. A spread of another shape than the result's means that rounding
+   * can change the shape.
    */
-  readonly thresholds?: Readonly<Record<string, number>>;
-  /**
-   * True if `thresholds` holds relative rather than absolute tolerances, as with `iree-run-module`'s
-   * `--equality_mode=relative`.
-   */
-  readonly areThresholdsRelative?: boolean;
+  readonly spread?: Tensor;
+  /** The narrowest float type in which any part of the result is computed. Default: the result's own type. */
+  readonly narrowest?: string;
+}
+
+/** How near a result is to the right one. All numbers are finite, so that JSON can store them. */
+export interface Accuracy {
+  readonly type: string;
+  /** The largest magnitude among the right values. */
+  readonly scale: number;
+  readonly error: number;
+  /** The largest distance between the reference and the exact run. The field is absent if there was no such run. */
+  readonly ownError?: number;
+  readonly allowed: number;
+  /** How many elements differ where several answers are right. Their errors are not part of `error`. */
+  readonly excused: number;
 }
 
 export interface Mismatch {
   /** The largest error as a multiple of the tolerance. The severity is always greater than 1. */
   readonly severity: number;
-  readonly largestError: number;
   readonly headline: string;
   /** The first elements that differ. */
   readonly examples: readonly string[];
 }
 
-/**
- * Each default is used as both rtol and atol. The defaults allow for a long sum that is added in a different order, and
- * for f64 that is computed as f32.
- */
-const DEFAULT_TOLERANCE: Readonly<Record<string, number>> = { f16: 1e-2, bf16: 5e-2 };
-const WIDE_TOLERANCE = 1e-3;
-const RUNNER_RTOL = 1e-5;
-/**
- * The severity of a tensor mismatch is its largest error as a multiple of the tolerance. This is the highest severity,
- * which is given to a wrong shape or a wrong integer.
- */
+export interface Comparison {
+  readonly accuracy: Accuracy;
+  readonly mismatch?: Mismatch;
+  /** What each element was held to. The field is absent if the shapes or the kinds of type differ. */
+  readonly elements?: Elements;
+}
+
+export interface Elements extends Pick<Allowance, "centre" | "largest"> {
+  readonly actual: Tensor;
+  readonly own: Tensor;
+  /** The indices of the wrong elements. */
+  readonly wrong: readonly number[];
+}
+
+/** The highest severity, which is given to a wrong shape or a wrong integer. */
 const MAX_SEVERITY = 1e6;
 /**
- * The severity given to a tensor mismatch that rounding alone can cause, where 1 means an error equal to the tolerance.
- * The value is so low that the reduction of a worse error never accepts such a mismatch as the same failure.
+ * The severity of a mismatch that rounding alone can cause. The value is so low that the reduction of a worse error
+ * never accepts such a mismatch as the same failure.
  */
 const MIN_SEVERITY = 1.001;
 const MAX_EXAMPLES = 5;
 
-function toleranceFor(
-  element: string,
-  { rtol, atol, thresholds, areThresholdsRelative }: Tolerance,
-): { rtol: number; atol: number } {
-  const threshold = thresholds?.[element] ?? WIDE_TOLERANCE;
-  if (areThresholdsRelative) return { rtol: rtol ?? threshold, atol: atol ?? 0 };
-  if (thresholds) return { rtol: rtol ?? RUNNER_RTOL, atol: atol ?? threshold };
-  const fallback = DEFAULT_TOLERANCE[element] ?? WIDE_TOLERANCE;
-  return { rtol: rtol ?? fallback, atol: atol ?? fallback };
+const finite = (value: number): number => Math.min(value, Number.MAX_VALUE);
+
+export function compare(given: Tensor, expected: Expected, tolerance: Tolerance): Comparison {
+  const [actual, own] = comparable(given, expected.own);
+  const isFloat = isFloating(actual.element);
+  const fitting = (tensor?: Tensor): Float64Array | undefined =>
+    tensor?.shape.join() === own.shape.join() ? numbersOf(tensor) : undefined;
+  const [exact, spread] = [fitting(expected.exact), fitting(expected.spread)];
+  const isShapeOpen = expected.spread !== undefined && !spread;
+  if (actual.shape.join() !== own.shape.join() || isFloat !== isFloating(own.element))
+    return otherType(actual, own, isShapeOpen);
+
+  const ownNumbers = numbersOf(own);
+  const narrowest = narrowerOf(narrowerOf(actual.element, own.element), expected.narrowest ?? "");
+  const allowance: Allowance = isFloat
+    ? allowanceFor({ own: ownNumbers, exact, element: actual.element, narrowest }, tolerance)
+    : { centre: ownNumbers, scale: scaleOf(ownNumbers), largest: 0, at: () => 0 };
+  // A tolerance that the user gives is the whole rule for floats, so nothing else may excuse one.
+  const mayExcuse = !isFloat || !isGiven(tolerance);
+  const errorAt = errorReader(actual, own, allowance.centre);
+  const [actualAt, beyond] = [elementReader(actual), [] as number[]];
+  let [error, ownError] = [0, 0];
+  for (let i = 0; i < ownNumbers.length; i++) {
+    const [got, wanted, exactly] = [Number(actualAt(i)), ownNumbers[i] ?? 0, exact?.[i] ?? NaN];
+    if (Number.isFinite(wanted - exactly)) ownError = Math.max(ownError, Math.abs(wanted - exactly));
+    // Where the reference overflows or flips and the exact run does not, neither says what the narrow type must give.
+    const hasOverflowed = Number.isFinite(exactly) && !Number.isFinite(wanted);
+    const isEitherAnswer = hasOverflowed || (!isFloat && got === exactly && got !== wanted);
+    const distance = mayExcuse && isEitherAnswer ? 0 : errorAt(i);
+    if (distance > 0 && !(distance <= allowance.at(i) && distance < Infinity)) beyond.push(i);
+    else error = Math.max(error, distance);
+  }
+
+  const unexcused = spread ? withoutUnstable(beyond, spread, errorAt, allowance) : isShapeOpen ? [] : beyond;
+  const wrong = mayExcuse ? unexcused : beyond;
+  const accuracy = {
+    type: typeText(given),
+    scale: allowance.scale,
+    error: finite(wrong.reduce((largest, i) => Math.max(largest, errorAt(i)), error)),
+    ownError: exact && ownError,
+    allowed: finite(allowance.largest),
+    excused: beyond.length - wrong.length,
+  };
+  const elements = { ...allowance, actual, own, wrong };
+  return { accuracy, elements, mismatch: mismatchOf(elements, errorAt, exact) };
+}
+
+function otherType(actual: Tensor, own: Tensor, isShapeOpen: boolean): Comparison {
+  const accuracy = { type: typeText(actual), scale: 0, error: 0, allowed: 0, excused: 0 };
+  if (isShapeOpen) return { accuracy: { ...accuracy, excused: countOf(actual.shape) } };
+  return {
+    accuracy: { ...accuracy, error: Number.MAX_VALUE },
+    mismatch: {
+      severity: MAX_SEVERITY,
+      headline: `is ${typeText(actual)}, not ${typeText(own)}`,
+      examples: [],
+    },
+  };
+}
+
+/** Returns a function that gives an element's distance from its right value. NaN is right only where NaN is expected. */
+function errorReader(actual: Tensor, own: Tensor, centre: Float64Array): (index: number) => number {
+  const [actualAt, ownAt] = [elementReader(actual), elementReader(own)];
+  if (!isFloating(actual.element))
+    return (i) => (actualAt(i) == ownAt(i) ? 0 : Math.abs(Number(BigInt(actualAt(i)) - BigInt(ownAt(i)))));
+  return (i) => {
+    const [got, wanted] = [Number(actualAt(i)), centre[i] ?? 0];
+    return got === wanted || Object.is(got, wanted) ? 0 : Math.abs(got - wanted) || Infinity;
+  };
 }
 
 /**
- * Returns the mismatch between two tensors, if any. Integers must be equal, floats must be within `atol + rtol *
- * |expected|`, and NaN matches only NaN.
+ * Removes the elements that have several right answers. An element has several if rounding can move it by more than
+ * its tolerance. The spreads come from a few random runs, so such an element may be off by twice the largest move seen.
  */
-export function compare(
-  actualTensor: Tensor,
-  expectedTensor: Tensor,
-  tolerance: Tolerance,
+function withoutUnstable(
+  beyond: readonly number[],
+  spread: Float64Array,
+  errorAt: (index: number) => number,
+  allowance: Allowance,
+): readonly number[] {
+  const reach =
+    2 * spread.reduce((largest, move) => (move < Infinity ? Math.max(largest, move) : largest), 0);
+  const isExcused = (i: number): boolean =>
+    spread[i] === Infinity || ((spread[i] ?? 0) > allowance.at(i) && errorAt(i) <= reach);
+  const left = beyond.filter((i) => !isExcused(i));
+  // Among hundreds of flips, the random runs are bound to miss a few.
+  return 100 * left.length <= beyond.length && left.every((i) => errorAt(i) <= reach) ? [] : left;
+}
+
+function mismatchOf(
+  { actual, own, wrong, centre, at }: Elements & Allowance,
+  errorAt: (index: number) => number,
+  exact?: Float64Array,
 ): Mismatch | undefined {
-  const [actual, expected] = comparable(actualTensor, expectedTensor);
-  if (
-    actual.shape.join() !== expected.shape.join() ||
-    isFloating(actual.element) !== isFloating(expected.element)
-  ) {
-    return {
-      severity: MAX_SEVERITY,
-      largestError: Infinity,
-      headline: `is ${typeText(actual)}, not ${typeText(expected)}`,
-      examples: [],
-    };
-  }
-  if (actual.data.equals(expected.data)) return undefined;
-  const { rtol, atol } = toleranceFor(actual.element, tolerance);
-  const isExact = !isFloating(actual.element);
-  const total = countOf(actual.shape);
-  const [actualAt, expectedAt] = [elementReader(actual), elementReader(expected)];
-  const examples: string[] = [];
-  let [wrong, severity, largestError] = [0, 0, 0];
-  for (let i = 0; i < total; i++) {
-    const [got, wanted] = [actualAt(i), expectedAt(i)];
-    if (got == wanted || Object.is(got, wanted)) continue;
-    const error = isExact
-      ? Math.abs(Number(BigInt(got) - BigInt(wanted)))
-      : Math.abs(Number(got) - Number(wanted)) || Infinity;
-    const excess = isExact
-      ? MAX_SEVERITY
-      : Number.isFinite(wanted)
-        ? error / (atol + rtol * Math.abs(Number(wanted)))
-        : MIN_SEVERITY;
-    if (excess <= 1) continue;
-    wrong++;
-    severity = Math.max(severity, Math.min(excess, MAX_SEVERITY));
-    largestError = Math.max(largestError, error);
-    if (examples.length < MAX_EXAMPLES) {
-      examples.push(
-        `[${positionOf(i, actual.shape).join(", ")}] is ${numberText(got, actual.element)}, not ${numberText(wanted, expected.element)}`,
-      );
-    }
-  }
-  if (wrong === 0) return undefined;
+  if (wrong.length === 0) return undefined;
+  const isFloat = isFloating(actual.element);
+  const largestError = wrong.reduce((largest, i) => Math.max(largest, errorAt(i)), 0);
+  const excessAt = (i: number): number => (Number.isFinite(centre[i]) ? errorAt(i) / at(i) : MIN_SEVERITY);
   // If under 1% of the integers are wrong and each is off by one, they may come from floats that were rounded the other
   // way, so the mismatch gets the lowest severity.
-  if (isExact && largestError === 1 && wrong < total / 100) severity = MIN_SEVERITY;
+  const isMild = !isFloat && largestError === 1 && wrong.length < centre.length / 100;
+  const [actualAt, ownAt] = [elementReader(actual), elementReader(own)];
+  const exampleAt = (i: number): string =>
+    `[${positionOf(i, actual.shape).join(", ")}] is ${numberText(actualAt(i), actual.element)}, not ${numberText(ownAt(i), own.element)}` +
+    (exact && isFloat ? ` (exact: ${numberText(Number(exact[i]?.toPrecision(9)), "f64")})` : "");
   return {
-    severity,
-    largestError,
-    headline: `has ${wrong} of ${total} elements wrong, by up to ${Number(largestError.toPrecision(6))}`,
-    examples,
+    severity: isMild
+      ? MIN_SEVERITY
+      : Math.min(
+          MAX_SEVERITY,
+          wrong.reduce((largest, i) => Math.max(largest, excessAt(i)), 0),
+        ),
+    headline: `has ${wrong.length} of ${centre.length} elements wrong, by up to ${Number(largestError.toPrecision(6))}`,
+    examples: wrong.slice(0, MAX_EXAMPLES).map(exampleAt),
   };
 }
 
@@ -124,26 +186,10 @@ function comparable(actual: Tensor, expected: Tensor): [Tensor, Tensor] {
   const plain = (tensor: Tensor): Tensor => {
     if (tensor.element.startsWith("cf"))
       return { ...tensor, shape: [...tensor.shape, 2], element: tensor.element === "cf64" ? "f32" : "f64" };
-    return isPlain(tensor.element) ? tensor : { ...tensor, element: "ui8" };
+    return isPlain(tensor.element) ? tensor : { ...tensor, shape: [tensor.data.length], element: "ui8" };
   };
+  const [first, second] = [plain(actual), plain(expected)];
   const isSameInteger =
-    !isFloating(actual.element) &&
-    !isFloating(expected.element) &&
-    actual.data.length === expected.data.length;
-  return [plain(actual), plain(isSameInteger ? { ...expected, element: actual.element } : expected)];
-}
-
-/**
- * Returns the error that is allowed in the tensor's largest element, or Infinity for types that are compared exactly.
- */
-export function largestTolerance(tensor: Tensor, tolerance: Tolerance): number {
-  if (!isFloating(tensor.element) || !isPlain(tensor.element)) return Infinity;
-  const { rtol, atol } = toleranceFor(tensor.element, tolerance);
-  const elementAt = elementReader(tensor);
-  let largest = 0;
-  for (let i = countOf(tensor.shape) - 1; i >= 0; i--) {
-    const size = Math.abs(Number(elementAt(i)));
-    if (Number.isFinite(size)) largest = Math.max(largest, size);
-  }
-  return atol + rtol * largest;
+    !isFloating(first.element) && !isFloating(second.element) && first.data.length === second.data.length;
+  return [isSameInteger ? { ...first, element: second.element } : first, second];
 }

@@ -1,4 +1,5 @@
 import { getFloat16, setFloat16 } from "@petamoriken/float16";
+import { smallFloatEncoder, smallFloatValues } from "./small-floats.ts";
 
 /** A tensor as the runtime holds it. The data is raw little-endian bytes, so passing it along never rounds a value. */
 export interface Tensor {
@@ -41,7 +42,7 @@ export const isFloating = (element: string): boolean => /^(f|bf|cf)\d/.test(elem
 
 /** Returns true if elements of this type can be read and written individually as numbers. */
 export const isPlain = (element: string): boolean =>
-  widthOf(element) !== undefined && !/^(cf|f8)/.test(element);
+  widthOf(element) !== undefined && !element.startsWith("cf");
 
 /** Returns a function that reads the element at an index. The element type is checked once, not on every read. */
 export function elementReader({ element, data }: Tensor): (index: number) => number | bigint {
@@ -51,11 +52,23 @@ export function elementReader({ element, data }: Tensor): (index: number) => num
   if (element === "f64") return (i) => view.getFloat64(8 * i, true);
   if (element === "f16") return (i) => getFloat16(view, 2 * i, true);
   if (element === "bf16") return (i) => fromBfloat16(view.getUint16(2 * i, true));
+  if (element.startsWith("f8")) {
+    const values = smallFloatValues(element);
+    return (i) => values[data[i] ?? 0] ?? NaN;
+  }
   if (element === "ui64") return (i) => view.getBigUint64(8 * i, true);
   if (width === 8) return (i) => view.getBigInt64(8 * i, true);
   return element.startsWith("u")
     ? (i) => data.readUIntLE(width * i, width)
     : (i) => data.readIntLE(width * i, width);
+}
+
+/** Returns all elements as numbers. A complex number is given as a pair, and a type that cannot be read as bytes. */
+export function numbersOf(tensor: Tensor): Float64Array {
+  const { element, data } = tensor;
+  const part = { cf64: "f32", cf128: "f64" }[element] ?? (isPlain(element) ? element : "ui8");
+  const elementAt = elementReader({ ...tensor, element: part });
+  return new Float64Array(data.length / (widthOf(part) ?? 1)).map((_, i) => Number(elementAt(i)));
 }
 
 export function tensorOf(
@@ -67,12 +80,14 @@ export function tensorOf(
   const data = Buffer.alloc(countOf(shape) * width);
   const word = Buffer.alloc(8);
   const view = new DataView(word.buffer, word.byteOffset);
+  const encodeSmall = element.startsWith("f8") ? smallFloatEncoder(element) : undefined;
   for (let offset = 0; offset < data.length; offset += width) {
     const value = valueAt(offset / width);
     if (element === "f64") word.writeDoubleLE(Number(value));
     else if (element === "f32") word.writeFloatLE(Number(value));
     else if (element === "f16") setFloat16(view, 0, Number(value), true);
     else if (element === "bf16") word.writeUInt16LE(toBfloat16(Number(value)));
+    else if (encodeSmall) word[0] = encodeSmall(Number(value));
     else
       word.writeBigUInt64LE(
         BigInt.asUintN(64, typeof value === "bigint" ? value : BigInt(Math.trunc(value))),

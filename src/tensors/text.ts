@@ -57,7 +57,8 @@ function parseNumber(word: string, element: string): number | bigint {
  */
 export function inlineText(tensor: Tensor): string | undefined {
   const count = isSplat(tensor) ? Math.min(1, countOf(tensor.shape)) : countOf(tensor.shape);
-  if (count > MAX_INLINE || !isPlain(tensor.element)) return undefined;
+  // Older runners read floats of 8 bits only as bytes.
+  if (count > MAX_INLINE || !isPlain(tensor.element) || tensor.element.startsWith("f8")) return undefined;
   const elementAt = elementReader(tensor);
   const values = Array.from({ length: count }, (_, i) => numberText(elementAt(i), tensor.element));
   if (tensor.isScalar) return values.join();

@@ -3,6 +3,7 @@
  * runner is the only one so far. Code outside `toolchains/` uses it through this file alone.
  */
 export {
+  computedTypes,
   narrowedTypes,
   parseRunCommand,
   readFlagfile,

@@ -22,7 +22,7 @@ export const torch: Dialect = {
   },
   types: {
     tensor: /^!torch\.v?tensor\b/,
-    rankedTensor: /^!torch\.vtensor<\[([\d?,]*)\],(.+)>$/,
+    rankedTensor: /^!torch\.v?tensor<\[([\d?,]*)\],(.+)>$/,
     dimensions: /(?<=\bv?tensor<\[)[\d?,]+/,
     setting: /^!torch\.(list|none|optional|str|tuple|Device|int|bool|float|number)/,
   },

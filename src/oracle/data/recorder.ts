@@ -10,9 +10,11 @@ import { allOps, inputsOf, replaceOps } from "../../mlir-edit/ir/walk.ts";
 import { print } from "../../mlir-edit/syntax/print.ts";
 import type { Case } from "../../reduce/search/case.ts";
 import { hashOf } from "../../system/hash.ts";
-import { compare, type Tolerance } from "../../tensors/compare.ts";
+import { compare, type Accuracy } from "../../tensors/compare.ts";
+import type { Tolerance } from "../../tensors/tolerance.ts";
 import type { Tensor } from "../../tensors/tensor.ts";
-import { keyOfCall } from "../execute.ts";
+import { keyOfCall, type Call } from "../execute.ts";
+import { narrowestTypes } from "../references/narrowest.ts";
 import type { ValueReference } from "../references/values.ts";
 import type { Runner, RunOptions } from "../runner.ts";
 import { fromDocument } from "../source.ts";
@@ -28,6 +30,27 @@ const MAX_ELEMENTS = 32 << 20;
 const DYNAMIC_ELEMENTS = 64 << 10;
 
 type Data = ReadonlyMap<Id, Tensor>;
+
+interface Wanted {
+  readonly targets: readonly Value[];
+  readonly required?: readonly Value[];
+  readonly wantsExact?: boolean;
+}
+
+interface Recording {
+  readonly call: Call;
+  readonly returned: readonly Value[];
+  readonly data: Data;
+  /** The results of the exact run, in the order of `returned`. The list is empty if there was no such run. */
+  readonly exact: readonly Tensor[];
+}
+
+/** How wrong one result of an op is. The severity is 0 if the result is right. */
+export interface OpError {
+  readonly op: Op;
+  readonly accuracy: Accuracy;
+  readonly severity: number;
+}
 
 export interface RecorderConfig {
   readonly runner: Runner;
@@ -81,26 +104,31 @@ export class Recorder {
   }
 
   /**
-   * Finds the first op for which `failing` computes a wrong result. The answer is only a hint, because returning
-   * intermediate values changes which ops the compiler fuses.
+   * Measures the error of `failing` after each op. The answer is only a hint, because returning intermediate values
+   * changes which ops the compiler fuses.
    */
-  async firstWrong(testCase: Case, failing: ValueReference, tolerance: Tolerance): Promise<Id[]> {
-    const values = this.recordable(testCase.program).filter(
-      (value) => !isConstant(graphOf(testCase.program).producer(value) as Op),
+  async errorsAlong(testCase: Case, failing: ValueReference, tolerance: Tolerance): Promise<OpError[]> {
+    const { reference } = this.config;
+    const graph = graphOf(testCase.program);
+    const targets = this.recordable(testCase.program).filter(
+      (value) => !isConstant(graph.producer(value) as Op),
     );
     const [right, seen] = await Promise.all(
-      [this.config.reference, failing].map((each) => this.runReturning(testCase, each, { targets: values })),
+      [reference, failing].map((each) => this.runReturning(testCase, each, { targets, wantsExact: true })),
     );
     if (!right || !seen) return [];
-    this.recorded.set(testCase, new Map(right));
-    const isWrong = ({ id }: Value): boolean => {
-      const [actual, expected] = [seen.get(id), right.get(id)];
-      return !!actual && !!expected && compare(actual, expected, tolerance) !== undefined;
-    };
-    return values
-      .filter(isWrong)
-      .slice(0, 1)
-      .flatMap((value) => graphOf(testCase.program).producer(value)?.id ?? []);
+    this.recorded.set(testCase, new Map(right.data));
+    const narrowest = narrowestTypes(
+      right.call,
+      [failing, reference].flatMap(({ pipeline }) => (pipeline ? [pipeline] : [])),
+    );
+    return [...right.data]
+      .flatMap(([id, own], i) => {
+        const [actual, op] = [seen.data.get(id), graph.producer({ id, type: "" })];
+        if (!actual || !op || isConstant(op)) return [];
+        return { op, ...compare(actual, { own, exact: right.exact[i], narrowest: narrowest[i] }, tolerance) };
+      })
+      .map(({ op, accuracy, mismatch }) => ({ op, accuracy, severity: mismatch?.severity ?? 0 }));
   }
 
   private async record(testCase: Case, values: readonly Value[]): Promise<Data | undefined> {
@@ -114,11 +142,11 @@ export class Recorder {
       const dependencies = new Set(
         dependenciesOf(testCase.program, needed).flatMap((op) => op.results.map(({ id }) => id)),
       );
-      const data = failed.some((ids) => ids.every((id) => dependencies.has(id)))
+      const run = failed.some((ids) => ids.every((id) => dependencies.has(id)))
         ? undefined
         : await this.runReturning(testCase, this.config.reference, { targets: needed, required: needed });
-      if (!data) return void failed.push(needed.map(({ id }) => id));
-      for (const [id, tensor] of data) if (!recorded.has(id)) recorded.set(id, tensor);
+      if (!run) return void failed.push(needed.map(({ id }) => id));
+      for (const [id, tensor] of run.data) if (!recorded.has(id)) recorded.set(id, tensor);
     }
     return new Map(
       values.flatMap(({ id }) =>
@@ -142,8 +170,8 @@ export class Recorder {
   private async runReturning(
     { program, inputs }: Case,
     reference: ValueReference,
-    { targets, required = [] }: { targets: readonly Value[]; required?: readonly Value[] },
-  ): Promise<Data | undefined> {
+    { targets, required = [], wantsExact }: Wanted,
+  ): Promise<Recording | undefined> {
     const graph = graphOf(program);
     const entry = entryIn(program, this.config.entry);
     const exit = entry && graph.soleReturn(entry);
@@ -168,15 +196,19 @@ export class Recorder {
     const { runner, recordings, options } = this.config;
     const call = callOf(returning, this.config.entry, inputs);
     const source = fromDocument(print(returning, "plain"));
-    const run = async (): Promise<readonly Tensor[]> =>
-      (await reference.evaluate(runner, source, call, options)).outputs.filter(
-        (tensor) => tensor !== undefined,
-      );
-    const key = hashOf(source.key, ...reference.keyFor(call), ...keyOfCall(call));
-    const outputs = await (recordings?.remember(key, run) ?? run());
-    return outputs.length < returned.length
-      ? undefined
-      : new Map(returned.map(({ id }, i) => [id, outputs[i] as Tensor]));
+    // One list is stored: the outputs, and then those of the exact run if there was one.
+    const run = async (): Promise<readonly Tensor[]> => {
+      const { outputs, exact = [] } = await reference.evaluate(runner, source, call, {
+        ...options,
+        wantsExact,
+      });
+      return [...outputs.filter((tensor) => tensor !== undefined), ...exact];
+    };
+    const key = hashOf(source.key, ...reference.keyFor(call), ...keyOfCall(call), `${wantsExact}`);
+    const tensors = await (recordings?.remember(key, run) ?? run());
+    if (tensors.length < returned.length) return undefined;
+    const data = new Map(returned.map(({ id }, i) => [id, tensors[i] as Tensor]));
+    return { call, returned, data, exact: tensors.slice(returned.length) };
   }
 }
 

@@ -2,6 +2,7 @@ import type { Program } from "../../mlir-edit/ir/ir.ts";
 import type { Location } from "../../mlir-edit/ir/locations.ts";
 import type { Flag } from "../../system/flags.ts";
 import type { ProcessResult } from "../../system/process.ts";
+import type { Expectation } from "../../tensors/expectation.ts";
 import type { StageKind } from "../../toolchains/toolchain.ts";
 import { countsIn } from "../parse/normalize.ts";
 
@@ -31,7 +32,6 @@ export interface FailureData {
   /** How wrong the values are, if any are. `severity` is the largest error as a multiple of the tolerance. */
   readonly mismatch?: {
     readonly severity: number;
-    readonly largestError: number;
     /** The positions of the results that are wrong. */
     readonly results?: readonly number[];
     /** Whether a second run gave the same values. The field is absent if there was no second run. */
@@ -88,12 +88,17 @@ export type Match = (typeof MATCHES)[number];
 
 type Evidence = Pick<FailureData, "frames" | "mismatch">;
 
+/** `value` is the value of `--expected_output`. */
+export interface ExpectedResult extends Omit<Expectation, "tensor"> {
+  readonly value: string;
+}
+
 /** What the lines of `repro.sh` may need to know. */
 export interface CheckFacts {
   readonly timeoutSeconds?: number;
   readonly maxBytes?: number;
-  /** For wrong values, this holds the values of `--expected_output` and the largest error that counts as rounding. */
-  readonly expected?: { readonly values: readonly string[]; readonly threshold: number };
+  /** For wrong values, this says what each result should be. */
+  readonly expected?: readonly ExpectedResult[];
 }
 
 /** All behaviour that depends on the kind of a failure. Most kinds need only `detect` and `grouping`. */

@@ -1,13 +1,13 @@
 import { readsUndefined } from "../../mlir-edit/ir/semantics.ts";
 import { flag, type Flag } from "../../system/flags.ts";
 import type { Mismatch } from "../../tensors/compare.ts";
-import { plainFailure, type CheckFacts, type FailureData, type KindRules } from "./kind.ts";
+import { plainFailure, type FailureData, type KindRules } from "./kind.ts";
 
 /**
  * A reduced program whose numerical error is this many times the tolerance still counts as giving wrong results, even
  * if the original program's error was far larger.
  */
-const CLEARLY_WRONG = 5;
+export const CLEARLY_WRONG = 5;
 const MAX_RESULTS_SHOWN = 8;
 
 /** The program runs, and its results differ from the reference's. No tool fails, so `wrongValues` detects it. */
@@ -30,22 +30,29 @@ export const numerics: KindRules = {
   title: "wrong values",
   check(command, { expected }, { details }) {
     if (!expected) return [command()];
-    const { values, threshold } = expected;
+    const tensors = expected.filter(({ value }) => value.includes("@"));
     // NaN needs its own check, because some releases of the runner treat NaN as equal to any number.
     const nanCheck = `if ${command([flag("output_max_element_count", "100000000")])} | grep -iw nan; then exit 1; fi`;
     return [
       ...(/\] is nan, not/.test(details) ? [nanCheck] : []),
-      ...values.flatMap((value, i) =>
+      ...expected.flatMap(({ value, threshold }, i) =>
         isScalar(value) ? `${command()} | ${scalarCheck(i, value, threshold)}` : [],
       ),
-      ...(values.every(isScalar) ? [] : [tensorCheck(command, expected)]),
+      // The runner takes one threshold for all results, so it is run once for each threshold.
+      ...[...new Set(tensors.map(({ threshold }) => threshold))].map((threshold) => {
+        const values = expected.map((each) => (each.threshold === threshold ? each.value : IGNORED));
+        return tensorCheck(command, values, threshold);
+      }),
     ];
   },
 };
 
+const IGNORED = "(ignored)";
+
 function tensorCheck(
   command: (flags: readonly Flag[]) => string,
-  { values, threshold }: NonNullable<CheckFacts["expected"]>,
+  values: readonly string[],
+  threshold: number,
 ): string {
   const flags = [
     ...values.map((value) => flag("expected_output", value)),
@@ -61,7 +68,7 @@ function tensorCheck(
 }
 
 /** An expected value that names no file is a scalar, because expected tensors are always stored in files. */
-const isScalar = (value: string): boolean => value !== "(ignored)" && !value.includes("@");
+const isScalar = (value: string): boolean => value !== IGNORED && !value.includes("@");
 
 /** The runner's own comparison fails on every scalar, so the printed value is checked. */
 function scalarCheck(result: number, value: string, threshold: number): string {
@@ -83,15 +90,12 @@ export function wrongValues(
   const lines = wrong
     .slice(0, MAX_RESULTS_SHOWN)
     .flatMap(({ headline, examples }) => [headline, ...examples.map((example) => `  ${example}`)]);
-  // The error is capped at the largest finite number, because JSON cannot store infinity.
-  const largestError = Math.min(worst.largestError, Number.MAX_VALUE);
   return {
     ...plainFailure("run", "wrong values"),
     message: worst.headline,
     details: lines.join("\n"),
     mismatch: {
       severity: worst.severity,
-      largestError,
       isRepeatable,
       results: wrong.map(({ result }) => result),
     },

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { widthOf, type Tensor } from "../../tensors/tensor.ts";
 import { FrameworkProcess } from "../../toolchains/frameworks/framework-process.ts";
 import { isTensor } from "../../mlir-edit/ir/types.ts";
 import { narrowedTypes } from "../../toolchains/running.ts";
@@ -25,11 +26,13 @@ export async function frameworkReference(
     handlesAnyProgram: true,
     framework: { framework: name, version },
     keyFor: () => [name, version, ...parameters],
-    async evaluate(_runner, _source, { parsed, inputs, results }, limits) {
+    async evaluate(_runner, _source, { parsed, inputs, results }, options) {
       if (!parsed) return { outputs: [], error: `${title} needs a program that has a generic form.` };
       const started = performance.now();
       const elements = results.map((type) => passedElement(type, narrowed));
-      const answer = await process.evaluate({ ...parsed, inputs, parameters }, elements, limits);
+      const isPacked = (result: number): boolean => widthOf(elements[result] ?? "") === undefined;
+      const call = { ...parsed, inputs, parameters };
+      const answer = await process.evaluate(call, elements, options, options.wantsExact);
       const seconds = (performance.now() - started) / 1000;
       if ("error" in answer)
         return { outputs: [], seconds, error: `${title} cannot run it: ${answer.error}` };
@@ -37,7 +40,12 @@ export async function frameworkReference(
         ...output,
         isScalar: !isTensor(results[i] ?? ""),
       }));
-      return { outputs, seconds };
+      const measureSpreads = async (): Promise<(Tensor | undefined)[] | undefined> => {
+        const spreads = await process.spreads(call, narrowed, options);
+        // The spreads of a packed type are left out, because its elements are compared as bytes.
+        return "error" in spreads ? undefined : spreads.map((each, i) => (isPacked(i) ? undefined : each));
+      };
+      return { outputs, exact: answer.exact, seconds, measureSpreads };
     },
   });
 }

@@ -1,4 +1,7 @@
+import { narrowerOf } from "../../tensors/tolerance.ts";
 import { execute } from "../execute.ts";
+import { narrowestTypes } from "./narrowest.ts";
+import { spreadsByNudging } from "./nudged-inputs.ts";
 import { valueReference, type ValueReference } from "./values.ts";
 import { keyOfPipeline, type Pipeline } from "../../toolchains/pipeline.ts";
 
@@ -13,7 +16,14 @@ export function pipelineReference(pipeline: Pipeline, release?: string): ValueRe
       const execution = await execute(runner, pipeline, source, call, { ...options, readsOutputs: true });
       const variation = execution.isRepeatable === false ? "its results differ from run to run" : undefined;
       const [failure] = execution.failures;
-      return { ...execution, error: failure ? failure.details || failure.message : variation };
+      const { outputs, runWith: run } = execution;
+      const narrowest = (): string => narrowestTypes(call, [pipeline]).reduce(narrowerOf, "");
+      return {
+        ...execution,
+        error: failure ? failure.details || failure.message : variation,
+        measureSpreads:
+          run && ((excuseAny) => spreadsByNudging({ call, outputs, narrowest: narrowest(), run, excuseAny })),
+      };
     },
   });
 }

@@ -1,4 +1,5 @@
 /** This module renders `repro.py`, the reproducer for someone who knows their framework better than IREE's tools. */
+import type { ExpectedResult } from "../../oracle/kinds/kind.ts";
 import { frameworkTitle } from "../../toolchains/frameworks/frameworks.ts";
 import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
 import { functionName } from "../../oracle/data/entry.ts";
@@ -60,7 +61,7 @@ function pythonScript(reproducer: Reproducer, python: PythonReproducer, isCompar
     ...(usesNumpy ? ["import numpy as np"] : []),
     imports,
   ];
-  return `${[head.join("\n"), ...functions, steps.join("\n")].join("\n\n\n")}\n`;
+  return `${[head.join("\n"), ...functions, ...(isCompared ? [NUMBERS] : []), steps.join("\n")].join("\n\n\n")}\n`;
 }
 
 function comparison({ recipe, facts }: Reproducer, { call: { entry, inputs } }: PythonReproducer): string[] {
@@ -69,22 +70,37 @@ function comparison({ recipe, facts }: Reproducer, { call: { entry, inputs } }: 
   const declared = argumentsOf(entry).map(({ type }) => passedElement(type, new Map()));
   const passed = inputs.map(
     ({ element }, i) =>
-      `inputs[${i}]${element === declared[i] && element !== "bf16" ? "" : `.astype(${literal(numpyName(element))})`}`,
+      `inputs[${i}]${element === declared[i] && !/^(bf16|f8)/.test(element) ? "" : `.astype(${literal(numpyName(element))})`}`,
   );
   const args = passed.some((each) => each.includes("astype")) ? passed.join(", ") : "*inputs";
-  const threshold = facts.expected?.threshold ?? 0;
   return [
     `module = iree.runtime.load_vm_flatbuffer(compiled, driver=${literal(device.replace(/:.*/, ""))})`,
     `results = module[${literal(functionName(entry))}](${args})`,
-    "for actual, wanted in zip(results if isinstance(results, (list, tuple)) else [results], expected):",
-    `    np.testing.assert_allclose(np.float64(actual), np.float64(wanted), rtol=0, atol=${threshold}, err_msg="Mismatch")`,
+    "results = results if isinstance(results, (list, tuple)) else [results]",
+    ...(facts.expected ?? []).flatMap(resultCheck),
   ];
 }
+
+function resultCheck({ threshold, excused }: ExpectedResult, result: number): string[] {
+  const both = `numbers(results[${result}]), numbers(expected[${result}]), rtol=0, atol=${threshold}`;
+  if (excused === 0) return [`np.testing.assert_allclose(${both}, err_msg="Mismatch")`];
+  return [
+    `# Rounding alone can change ${excused} of these elements, as at a tie.`,
+    `wrong = np.count_nonzero(~np.isclose(${both}, equal_nan=True))`,
+    `assert wrong <= ${excused}, f"Mismatch in {wrong} elements"`,
+  ];
+}
+
+const NUMBERS = `def numbers(array):
+    array = np.asarray(array)
+    return array if array.dtype.kind == "c" else array.astype(np.float64)`;
 
 const numpyName = (element: string): string =>
   element === "i1"
     ? "bool"
     : element
+        .toLowerCase()
+        .replace(/^f8/, "f8_")
         .replace(/^(b?)f/, "$1float")
         .replace(/^(u?)i/, "$1int")
         .replace(/^cf/, "complex");

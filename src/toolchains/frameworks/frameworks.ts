@@ -29,7 +29,7 @@ export const FRAMEWORKS: readonly Framework[] = [
   {
     name: "torch",
     title: "PyTorch",
-    ops: /^torch\.(aten|prims)\./,
+    ops: /^torch\.(aten|prims|quantized_decomposed)\./,
     packages: ["torch", "numpy"],
     megabytes: 6000,
     keepingLocations: "save it with save_mlir() under a name that ends in .mlirbc",

@@ -6,7 +6,7 @@ import { flag, parseFlags, valueOf, valuesOf, withoutFlags, type Flag } from "..
 import type { Variables } from "../../system/process.ts";
 import { splitWords, validateNoShellSyntax } from "../../system/shell.ts";
 import { clip, decodeText } from "../../system/text.ts";
-import type { Tolerance } from "../../tensors/compare.ts";
+import type { Tolerance } from "../../tensors/tolerance.ts";
 import { fitsNpy, readNpy, writeNpy } from "../../tensors/npy.ts";
 import { countOf, isFloating, TensorError, UNTYPED, widthOf, type Tensor } from "../../tensors/tensor.ts";
 import { inlineText, parseType, parseValues, typeText } from "../../tensors/text.ts";
@@ -193,4 +193,16 @@ export function narrowedTypes(flags: readonly Flag[]): Map<string, string> {
     else if (from && to) narrowed.set(from, to);
   }
   return narrowed;
+}
+
+/** Returns a function that lists the narrower types in which the compiler may compute a float type under these flags. */
+export function computedTypes(flags: readonly Flag[]): (element: string) => string[] {
+  const narrowed = narrowedTypes(flags);
+  const demotesProducts = flags.some(
+    ({ name, value = "" }) => name.includes("demote-contraction-inputs") && !/^(none|false|0)$/.test(value),
+  );
+  return (element) => {
+    const once = narrowed.get(element) ?? element;
+    return [once, narrowed.get(once) ?? once, ...(demotesProducts ? ["bf16"] : [])];
+  };
 }
