@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import os
 import shlex
@@ -13,6 +14,7 @@ from pathlib import Path
 
 sys.path.insert(0, os.path.dirname(__file__))
 
+from mlir_shrink_capture.home import CHECKS_RESULTS  # noqa: E402
 from mlir_shrink_capture.record import Record, without_hook  # noqa: E402
 
 PR_SET_PDEATHSIG = 1
@@ -48,6 +50,12 @@ def die_with_parent() -> None:
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
+def output_in(args: list[str]) -> str:
+    named = [word for before, word in zip(["", *args], args) if before in ("-o", "--o")]  # noqa: B905
+    joined = [word.partition("=")[2] for word in args if word.startswith(("-o=", "--o="))]
+    return [*named, *joined, "-"][0]
+
+
 def run(name: str, command: list[str]) -> int:
     program = shutil.which(command[0])
     # Without the hook, a wheel's Python launcher does not record the same compile again.
@@ -64,9 +72,23 @@ def run(name: str, command: list[str]) -> int:
         with open(record.module, "wb") as copy:
             shutil.copyfileobj(sys.stdin.buffer, copy)
     record.begin([os.path.abspath(program), *args], name, environment)
-    with open(record.module, "rb") if reads_stdin else sys.stdin.buffer as stdin:
-        status = subprocess.call(command, stdin=stdin, env=environment, close_fds=False, preexec_fn=die_with_parent)
+    # A run of the compiled module is recognized by the module's contents, so printed output goes through a file.
+    links_output = CHECKS_RESULTS and os.path.basename(program) == "iree-compile"
+    is_diverted = links_output and output_in(args) == "-"
+    output = record.folder / "output" if is_diverted else Path(output_in(args))
+    with contextlib.ExitStack() as files:
+        stdin = files.enter_context(open(record.module, "rb")) if reads_stdin else None
+        stdout = files.enter_context(open(output, "wb")) if is_diverted else None
+        status = subprocess.call(
+            command, stdin=stdin, stdout=stdout, env=environment, close_fds=False, preexec_fn=die_with_parent
+        )
     record.end(has_passed=status == 0)
+    if links_output and status == 0 and output.is_file():
+        record.link_output(output)
+    if is_diverted:
+        with contextlib.suppress(BrokenPipeError), open(output, "rb") as printed, open(1, "wb", closefd=False) as own:
+            shutil.copyfileobj(printed, own)
+        output.unlink()
 
     if status < 0:
         if -status != signal.SIGKILL:

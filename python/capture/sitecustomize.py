@@ -1,4 +1,4 @@
-"""Python imports this at start-up, from PYTHONPATH. It makes the process record its compiles."""
+"""Python imports this at start-up, from PYTHONPATH. It makes the process record its compiles and their inputs."""
 
 import importlib.machinery
 import importlib.util
@@ -7,10 +7,12 @@ import sys
 
 # The script may start an older Python for some other purpose.
 if sys.version_info >= (3, 9):  # noqa: UP036
-    from mlir_shrink_capture import bindings, files, processes
+    from mlir_shrink_capture import bindings, files, home, imports, jax_exports, processes, runs, torch_exports
 
     processes.watch_processes()
-    bindings.watch_bindings()
+    imports.watch_imports(bindings.WATCHERS)
+    if home.CHECKS_RESULTS:
+        imports.watch_imports({**torch_exports.WATCHERS, **jax_exports.WATCHERS, **runs.WATCHERS})
     files.watch_files()
 
 # This file hides any other of its name, so that one is run too.

@@ -54,7 +54,8 @@ export async function triageTaskOf(
     const { version, stamp } = await findCompiler(job);
     const named = isFile(job.input) ? await filesNamedIn(job.input, job.cwd) : [];
     const files = await pLimit(4).map([...filesOf(job), ...named.filter(isFile)], (path) => hashFile(path));
-    const settings = { ...job, budgetSeconds: undefined };
+    // The calls are hashed as one string, because the list of sorted keys below would leave out their nested fields.
+    const settings = { ...job, budgetSeconds: undefined, provenance: JSON.stringify(job.provenance?.calls) };
     const idFor = (order?: string[]): string =>
       taskId(JSON.stringify(settings, order), version, stamp, ...files);
     // A task's id is a hash of the job's options, and names the task's folder. Earlier releases did not sort the

@@ -6,16 +6,18 @@ import { tensorType } from "../mlir-edit/ir/types.ts";
 import type { ShrinkOptions } from "../options.ts";
 import type { Finding, RunPlan } from "../oracle/config.ts";
 import { callOf, functionName, publicFunctions } from "../oracle/data/entry.ts";
+import { madeUpInput } from "../oracle/data/feed.ts";
 import type { ValueReference } from "../oracle/references/values.ts";
 import { storedOutputs } from "../oracle/references/stored-outputs.ts";
 import { UsageError } from "../system/errors.ts";
 import type { Flag } from "../system/flags.ts";
 import { plural } from "../system/text.ts";
 import type { Tolerance } from "../tensors/tolerance.ts";
-import { seededTensor } from "../tensors/seeded.ts";
 import type { Tensor } from "../tensors/tensor.ts";
 import { typeText } from "../tensors/text.ts";
 import { narrowedTypes, parseRunCommand, type RunCommand } from "../toolchains/running.ts";
+import type { Compile, ScriptCall } from "./script/compile.ts";
+import { calledFunction, ownInputs } from "./script/own-inputs.ts";
 
 /** What the user asked to have run and compared. */
 export interface RunRequest {
@@ -25,10 +27,12 @@ export interface RunRequest {
   readonly against?: string;
   readonly againstRun?: RunCommand;
   readonly tolerance: Tolerance;
+  /** The calls that the user's script has for the program. */
+  readonly scriptCalls?: readonly ScriptCall[];
 }
 
 export function runRequestOf(
-  { run, against, againstRun, rtol, atol }: ShrinkOptions,
+  { run, against, againstRun, rtol, atol, provenance }: ShrinkOptions & Pick<Compile, "provenance">,
   cwd: string,
 ): RunRequest | undefined {
   if (run === undefined && against === undefined) return undefined;
@@ -39,20 +43,22 @@ export function runRequestOf(
     against,
     againstRun: againstRun === undefined ? undefined : parseRunCommand(againstRun, "--against-run", cwd),
     tolerance: { rtol, atol },
+    scriptCalls: provenance?.calls,
   };
 }
 
 /**
- * Checks the run command against the program, and makes up the inputs if it gives none. Without a `reference`, the
- * command's `--expected_output` flags serve as the reference.
+ * Checks the run command against the program. If the command gives no inputs, the script's own are taken, and failing
+ * those they are made up. Without a `reference`, the command's `--expected_output` flags serve as the reference.
  */
 export function planRun(
-  { command, tolerance }: Pick<RunRequest, "command" | "tolerance">,
+  { command, tolerance, scriptCalls = [] }: Pick<RunRequest, "command" | "tolerance" | "scriptCalls">,
   program: Program | undefined,
   flags: readonly Flag[],
   reference?: ValueReference,
 ): Pick<Finding, "plan" | "inputs"> {
-  const entry = program && entryFor(command, program);
+  const hasFlags = command.inputs.length > 0;
+  const entry = program && entryFor(command.function, hasFlags ? [] : scriptCalls, program);
   if (!program || !entry) {
     if (!reference && command.expected.length === 0)
       return { plan: { call: { ...command, results: [] }, tolerance, inputsFrom: "flags" } };
@@ -61,11 +67,14 @@ export function planRun(
     );
   }
   const args = argumentsOf(entry);
-  const given =
-    command.inputs.length > 0 ? command.inputs : args.map((arg, position) => seeded(arg, position, flags));
+  const narrowed = narrowedTypes(flags);
+  const own = hasFlags ? undefined : ownInputs(scriptCalls, entry, narrowed);
+  const given = hasFlags
+    ? command.inputs
+    : (own?.inputs ?? args.map((arg, i) => madeUp(program, arg, i, narrowed)));
   validateInputs(entry, given);
   const inputs = new Map(args.map(({ id }, i) => [id, given[i] as Tensor]));
-  const inputsFrom = command.inputs.length > 0 ? "flags" : "made-up";
+  const inputsFrom = hasFlags ? "flags" : (own?.from ?? "made-up");
   const call = callOf(program, entry.id, inputs);
   const plan: RunPlan = { call, entry: entry.id, reference, tolerance, inputsFrom };
   if (reference || command.expected.length === 0) return { plan, inputs };
@@ -81,26 +90,28 @@ export function planRun(
   return { plan: { ...plan, reference: storedOutputs(new Map(expected)), tolerance: asRunner }, inputs };
 }
 
-function entryFor(command: RunCommand, program: Program): Op | undefined {
+function entryFor(asked: string | undefined, calls: readonly ScriptCall[], program: Program): Op | undefined {
   const functions = publicFunctions(program);
-  const isOnlyChoice = command.function === undefined && functions.length === 1;
-  const entry = isOnlyChoice
-    ? functions[0]
-    : functions.find((op) => functionName(op) === (command.function ?? "main"));
+  const name = asked ?? calledFunction(calls, functions);
+  const isOnlyChoice = name === undefined && functions.length === 1;
+  const entry = isOnlyChoice ? functions[0] : functions.find((op) => functionName(op) === (name ?? "main"));
   if (entry || functions.length === 0) return entry;
   const problem =
-    command.function === undefined
-      ? "The program has several functions"
-      : `The function '${command.function}' does not exist`;
+    name === undefined ? "The program has several functions" : `The function '${name}' does not exist`;
   throw new UsageError(
     `${problem}. Give --function in --run as one of: ${functions.map(functionName).join(", ")}.`,
   );
 }
 
-function seeded({ type }: Value, position: number, flags: readonly Flag[]): Tensor {
-  const tensor = seededTensor(type, position, narrowedTypes(flags));
+function madeUp(
+  program: Program,
+  arg: Value,
+  position: number,
+  narrowed: ReadonlyMap<string, string>,
+): Tensor {
+  const tensor = madeUpInput(program, arg, position, narrowed);
   if (!tensor)
-    throw new UsageError(`Cannot make up an input of type ${type}. Give the --input flags in --run.`);
+    throw new UsageError(`Cannot make up an input of type ${arg.type}. Give the --input flags in --run.`);
   return tensor;
 }
 

@@ -5,12 +5,18 @@ import { z } from "zod";
 import { checksResults, type Capture } from "../input/script/capture.ts";
 import { labelOf, type Compile } from "../input/script/compile.ts";
 import type { ShrinkOptions } from "../options.ts";
-import { areUnchanged, isFile, writeAtomically } from "../system/files.ts";
+import { areUnchanged, isDirectory, isFile, writeAtomically } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
 import { takeVariables } from "../toolchains/command.ts";
 import { mayBeSecret } from "../toolchains/shell-text.ts";
 import { STATE_FOLDER } from "./folder.ts";
 import { identityOf } from "./ownership.ts";
+
+const scriptCall = z.object({
+  from: z.enum(["script-call", "script-example"]),
+  function: z.string().optional(),
+  data: z.object({ inputs: z.array(z.string()), folder: z.string() }).optional(),
+});
 
 const captureFile = z.object({
   format: z.literal(1),
@@ -23,7 +29,7 @@ const captureFile = z.object({
       command: z.array(z.string()),
       cwd: z.string(),
       hasFailed: z.boolean().optional(),
-      provenance: z.object({ label: z.string() }).optional(),
+      provenance: z.object({ label: z.string(), calls: z.array(scriptCall).optional() }).optional(),
     }),
   ),
 });
@@ -40,12 +46,15 @@ export async function storedCompiles(folder: string, options: ShrinkOptions): Pr
       JSON.parse(await readFile(captureIn(folder), "utf8")),
     );
     const isCurrent = key === keyOf(folder, options) && areUnchanged(stamps);
-    if (!isCurrent || !compiles.every(({ input }) => isFile(input))) return undefined;
+    if (!isCurrent || !compiles.every(hasItsFiles)) return undefined;
     return compiles.map((compile) => ({ provenance: { label: labelOf(compile.name) }, ...compile }));
   } catch {
     return undefined;
   }
 }
+
+const hasItsFiles = ({ input, provenance }: Compile): boolean =>
+  isFile(input) && (provenance?.calls ?? []).every(({ data }) => !data || isDirectory(data.folder));
 
 /**
  * Saves the compile commands that the user's script was seen to run, so that a resumed run can skip the script. The

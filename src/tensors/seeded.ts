@@ -1,4 +1,5 @@
 import { isTensor, tensorType } from "../mlir-edit/ir/types.ts";
+import { isPacked, packed } from "./packed.ts";
 import { isFloating, isPlain, tensorOf, type Tensor } from "./tensor.ts";
 
 /** The size given to each dynamic dimension. A size of 1 would hide broadcasting bugs. */
@@ -29,23 +30,50 @@ export function passedElement(type: string, narrowed: ReadonlyMap<string, string
   return (type.startsWith("!") && isTensor(type) ? undefined : narrowed.get(declared)) ?? declared;
 }
 
+/** The least and the greatest value of made-up integers. */
+export type IntegerRange = readonly [number, number];
+
+const MANTISSA_BITS: Readonly<Record<string, number>> = { bf16: 7, f16: 10, f32: 23, f64: 52 };
+const COMPLEX_PARTS: Readonly<Record<string, string>> = { cf64: "f32", cf128: "f64" };
+
 /**
  * Generates reproducible data for an argument of this MLIR type, or returns undefined if the type is unsupported.
- * Floats are in [0.5, 1.5) and integers are 0 or 1, because those values are valid for most ops and as indices.
+ * Floats are in [0.5, 1.5) and integers are 0 or 1 by default, because those values are valid for most ops and as indices.
  */
 export function seededTensor(
   type: string,
   seed: number,
   narrowed: ReadonlyMap<string, string>,
+  [least, greatest]: IntegerRange = [0, 1],
 ): Tensor | undefined {
   const tensor = tensorType(type);
+  const shape = tensor?.shape.map((size) => size ?? DYNAMIC_SIZE) ?? [];
   const element = passedElement(type, narrowed);
-  if (!isPlain(element)) return undefined;
   let state = Math.imul(seed + 1, 0x9e3779b1);
-  const random = (): number => (state = (Math.imul(state, 1664525) + 1013904223) | 0) >>> 24;
-  const value = (): number => (isFloating(element) ? 0.5 + (random() >> 2) / 64 : tensor ? random() >> 7 : 1);
+  // The low bits of this generator repeat quickly, so each draw gives only its upper 26 bits.
+  const random = (): number => ((state = (Math.imul(state, 1664525) + 1013904223) | 0) >>> 6) / 2 ** 26;
+  const count = element === "i1" ? 2 - least : greatest - least + 1;
+  const integer = (): number => (tensor ? least + Math.floor(random() * count) : 1);
+  const floats = (sizes: readonly number[], name: string): Tensor => {
+    const steps = 2 ** (MANTISSA_BITS[name] ?? Number(/M(\d)/.exec(name)?.[1]));
+    return tensorOf(sizes, name, () => truncated(0.5 + random() + random() / 2 ** 26, steps));
+  };
+
+  const part = COMPLEX_PARTS[element];
+  if (tensor && part) return { ...floats([...shape, 2], part), shape, element };
+  if (tensor && isPacked(element)) return packed(tensorOf(shape, "ui8", integer), element);
+  if (!isPlain(element)) return undefined;
   return {
-    ...tensorOf(tensor?.shape.map((size) => size ?? DYNAMIC_SIZE) ?? [], element, value),
+    ...(isFloating(element) ? floats(shape, element) : tensorOf(shape, element, integer)),
     isScalar: !tensor,
   };
+}
+
+/**
+ * Truncates a number in [0.5, 1.5) to a float type that has `steps` values for each power of two. Rounding to the nearest
+ * value could give 1.5.
+ */
+function truncated(value: number, steps: number): number {
+  const scale = value < 1 ? 2 * steps : steps;
+  return Math.floor(value * scale) / scale;
 }

@@ -5,15 +5,16 @@ from __future__ import annotations
 import contextlib
 import functools
 import importlib
-import importlib.machinery
 import os
 import shutil
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from .home import CHECKS_RESULTS
+from .imports import Watchers, after
+from .links import sources_of
 from .record import Record, caller
 
 COMPILE_MODES = {1: "--compile-mode=hal-executable", 2: "--compile-mode=precompile"}
@@ -24,12 +25,14 @@ def iree_tool(name: str) -> str:
     return str(Path(compiler).with_name(name))
 
 
-def begin(command: Callable[[], list[str]], save_module: Callable[[Path], None]) -> Record | None:
+def begin(
+    command: Callable[[], list[str]], save_module: Callable[[Path], None], examples: Sequence[str] = ()
+) -> Record | None:
     """A compile that cannot be recorded, as with an API that has changed, still runs."""
     with contextlib.suppress(Exception):
         record = Record()
         save_module(record.module)
-        record.begin(command(), caller(), os.environ)
+        record.begin(command(), caller(), os.environ, examples)
         return record
     return None
 
@@ -71,7 +74,9 @@ def watch_api(api: Any) -> None:
     def execute_watched(self: Any, pipeline: int = 0) -> Any:
         mode = [COMPILE_MODES[pipeline]] if pipeline in COMPILE_MODES else []
         record = begin(
-            lambda: [iree_tool("iree-compile"), "-", *mode, *flags_of(self)], functools.partial(save_module, self)
+            lambda: [iree_tool("iree-compile"), "-", *mode, *flags_of(self)],
+            functools.partial(save_module, self),
+            vars(self).get("_recorded_examples", ()),
         )
         has_passed = recorded(record, lambda: execute(self, pipeline), is_last_step=False)
         self._record = record if has_passed else None
@@ -82,6 +87,9 @@ def watch_api(api: Any) -> None:
         if record:
             record.resume()
         recorded(record, lambda: serialize(self, output))
+        if record and CHECKS_RESULTS:
+            with contextlib.suppress(Exception):
+                record.link_output(vars(output).get("_recorded_path") or output.map_memory())
 
     def run_pipeline_watched(self: Any, text_pipeline_spec: str) -> Any:
         # The API takes the passes to run on the module, and iree-opt wants them inside its name.
@@ -101,6 +109,30 @@ def watch_api(api: Any) -> None:
             global_flags.extend(words[1:])
 
         api._initializeGlobalCL = set_global_flags_watched
+
+    if CHECKS_RESULTS:
+        watch_sources_and_outputs(api)
+
+
+def watch_sources_and_outputs(api: Any) -> None:
+    """Notes which examples an invocation's program has, and which file an output is."""
+
+    def note_buffer(source: Any, session: Any, buffer: Any, *positional: Any, **named: Any) -> None:
+        source._recorded_examples = sources_of(buffer)
+
+    def note_file(source: Any, session: Any, file_path: str) -> None:
+        source._recorded_examples = sources_of(Path(file_path))
+
+    def note_parse(result: Any, invocation: Any, source: Any) -> None:
+        invocation._recorded_examples = source._recorded_examples
+
+    def note_output(output: Any, file_path: str) -> None:
+        output._recorded_path = Path(file_path).absolute()
+
+    after(api.Source, "wrap_buffer", note_buffer)
+    after(api.Source, "open_file", note_file)
+    after(api.Invocation, "parse_source", note_parse)
+    after(api.Output, "open_file", note_output)
 
 
 def watch_pass_manager(find_tool: Callable[[ModuleType], str], module: ModuleType) -> None:
@@ -153,7 +185,7 @@ def tool_in_package(name: str, module: ModuleType) -> str:
 
 
 # What to do when each of these modules has been imported.
-WATCHERS: dict[str, Callable[[ModuleType], None]] = {
+WATCHERS: Watchers = {
     "iree.compiler.api.ctypes_dl": watch_api,
     "iree.compiler.passmanager": functools.partial(watch_pass_manager, lambda _: iree_tool("iree-opt")),
     **{
@@ -161,25 +193,3 @@ WATCHERS: dict[str, Callable[[ModuleType], None]] = {
         for package, tool in {"torch_mlir": "torch-mlir-opt", "mlir": "mlir-opt"}.items()
     },
 }
-
-
-class WatchingFinder:
-    """An import hook that calls a module's watcher once that module has been loaded."""
-
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> Any:
-        spec: Any = importlib.machinery.PathFinder.find_spec(name, path) if name in WATCHERS else None
-        if spec and spec.loader:
-            load = spec.loader.exec_module
-
-            def load_watched(module: ModuleType) -> None:
-                load(module)
-                # A release with another API is left unwatched.
-                with contextlib.suppress(AttributeError, TypeError):
-                    WATCHERS[name](module)
-
-            spec.loader.exec_module = load_watched
-        return spec
-
-
-def watch_bindings() -> None:
-    sys.meta_path.insert(0, WatchingFinder())

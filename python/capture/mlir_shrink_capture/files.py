@@ -7,7 +7,8 @@ import os
 import sys
 from typing import Any
 
-from .record import HOME, MADE_FOLDERS
+from .home import HOME
+from .record import MADE_FOLDERS
 
 FILES_READ = str(HOME / "files-read")
 

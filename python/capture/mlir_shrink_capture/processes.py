@@ -13,7 +13,9 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from .record import HOME, caller
+from .home import HOME
+from .record import caller
+from .runs import note_command
 
 COMPILER = r"(?:iree-compile|(?:iree|mlir|torch-mlir|stablehlo)-opt)"
 # A compiler where a shell expects a command. No quote may come before it, or it could be part of a string.
@@ -70,10 +72,12 @@ def watch_processes() -> None:
         except (TypeError, AttributeError):
             # Popen itself says what is wrong with its arguments.
             return start(self, *positional, **named)
+        note_command(args, call.arguments.get("cwd"))
         start(*call.args, **call.kwargs)
         self.args = args
 
     def system_watched(command: Any) -> int:
+        note_command(command, None)
         return system(watched_line(command) if isinstance(command, str) else command)
 
     subprocess.Popen.__init__ = start_watched  # type: ignore[method-assign]

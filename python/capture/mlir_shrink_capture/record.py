@@ -13,13 +13,14 @@ import re
 import shutil
 import sys
 import tempfile
-import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
-# mlir-shrink copies this package into a temporary folder for each run, so no variable has to say where records go.
-HOME = Path(__file__).parent.parent
+from .home import CHECKS_RESULTS, HOME, new_folder, write_whole
+from .links import link, sources_of
+
 MADE_FOLDERS = HOME / "made-folders"
 # Files of parameters are large, and scripts do not change them in place, so a second link is as good as a copy.
 PARAMETERS = (".irpa", ".gguf", ".safetensors")
@@ -75,32 +76,40 @@ def link_or_copy(source: str, target: str) -> None:
 
 class Record:
     def __init__(self) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix=f"{time.time_ns()}-", dir=HOME / "records"))
+        self.folder = new_folder(HOME / "records")
         # Where the program is saved if the command has `-` for it.
         self.module = self.folder / "module"
         self.cwd = os.getcwd()
         self.paths: set[str] = set()
 
-    def begin(self, command: Sequence[str], name: str, environment: Mapping[str, str]) -> None:
+    def begin(
+        self, command: Sequence[str], name: str, environment: Mapping[str, str], examples: Sequence[str] = ()
+    ) -> None:
         self.paths = {path for path in paths_in(command) if not (os.path.isfile(path) and is_program(path))}
         # A link costs nothing, and keeps the file if the script gives up on the compile and removes it.
         for path in filter(os.path.isfile, self.paths):
             with contextlib.suppress(OSError):
                 os.link(path, self.place_of(path))
-        facts = {"command": command, "cwd": self.cwd, "name": name, "pid": os.getpid()}
-        self.write("compile.json", json.dumps({**facts, "env": without_hook(environment)}))
+        programs = [self.module, *(Path(path) for path in self.paths if not path.endswith((*PARAMETERS, ".vmfb")))]
+        examples = examples or [example for program in programs for example in sources_of(program)]
+        facts = {"examples": examples, "command": command, "cwd": self.cwd, "name": name, "pid": os.getpid()}
+        write_whole(self.folder / "compile.json", json.dumps({**facts, "env": without_hook(environment)}))
         self.resume()
 
     def resume(self) -> None:
-        self.write("state", "running")
+        write_whole(self.folder / "state", "running")
 
     def end(self, has_passed: bool, is_last_step: bool = True) -> None:
-        self.write("state", "passed" if has_passed else "failed")
-        if not has_passed or (HOME / "keep-passing").exists():
+        write_whole(self.folder / "state", "passed" if has_passed else "failed")
+        if not has_passed or CHECKS_RESULTS:
             self.copy_files()
         elif is_last_step:
             shutil.rmtree(self.folder / "files", ignore_errors=True)
             self.module.unlink(missing_ok=True)
+
+    def link_output(self, contents: Any) -> None:
+        """Lets a later run of the compiled module find this record."""
+        link(contents, [self.folder.name])
 
     def copy_files(self) -> None:
         """The script may overwrite a file for its next compile, or remove the whole folder that this one ran in."""
@@ -119,11 +128,6 @@ class Record:
         place = self.folder / "files" / path.lstrip("/")
         place.parent.mkdir(parents=True, exist_ok=True)
         return place
-
-    def write(self, name: str, text: str) -> None:
-        """mlir-shrink reads these files while the script runs, so each appears whole."""
-        (self.folder / "partial").write_text(text)
-        (self.folder / "partial").replace(self.folder / name)
 
 
 def is_program(path: str) -> bool:

@@ -12,6 +12,7 @@ import type { Scope } from "../../system/scope.ts";
 import { plural } from "../../system/text.ts";
 import { shellTextOf } from "../../toolchains/command-line.ts";
 import { takeVariables } from "../../toolchains/command.ts";
+import { withCalls, type Captured } from "./calls.ts";
 import type { Compile } from "./compile.ts";
 import { compileOf, makesModule, recordsIn, type CompileRecord } from "./records.ts";
 import { stopSlowCompiles } from "./slow-compiles.ts";
@@ -44,12 +45,13 @@ export async function captureCompiles(options: ShrinkOptions, store: string, sco
 
   const result = await runScript(options, cwd, hook, scope);
   const records = recordsIn(join(hook, "records"));
-  const compiles: Compile[] = [];
+  const captured: Captured[] = [];
   for (const record of records) {
     const isWanted = record.state !== "passed" || (checksResults(options) && makesModule(record));
     const compile = isWanted ? await compileOf(record, store) : undefined;
-    if (compile) compiles.push(compile);
+    if (compile) captured.push({ record, compile });
   }
+  const compiles = await withCalls(captured, hook, store);
   if (compiles.length === 0) throw nothingCaught(result, records, scope);
   if (result.exceeded)
     options.onEvent?.({

@@ -21,6 +21,20 @@ export interface Compile {
 export interface Provenance {
   /** How a message names the compile. The input's own name may be that of a temporary file. */
   readonly label: string;
+  /**
+   * The calls that the script has for the compiled module, if results are to be checked. Its runs come first, and among
+   * them those that failed.
+   */
+  readonly calls?: readonly ScriptCall[];
+}
+
+/** A run of a compiled module by the script, or the example that the script has exported a function with. */
+export interface ScriptCall {
+  readonly from: "script-call" | "script-example";
+  /** The field is absent if the script did not name the function. */
+  readonly function?: string;
+  /** The values of `--input` flags, and the folder of the files that they name. Absent if some input has no data. */
+  readonly data?: { readonly inputs: readonly string[]; readonly folder: string };
 }
 
 export const labelOf = (name: string): string => `the compile at ${name}`;

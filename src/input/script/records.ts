@@ -23,6 +23,8 @@ export interface CompileRecord {
   readonly env: Variables;
   /** The process that runs the compile. */
   readonly pid: number;
+  /** The ids of the example inputs that the compile's program is known to have been exported with. */
+  readonly examples: readonly string[];
 }
 
 /** Reads the records in a folder, oldest first. A record whose own folder is in `skipped` is not read. */
@@ -97,7 +99,7 @@ function isUnchanged(original: string, copy: string): boolean {
 }
 
 /** Copies a file or folder into the store. A folder that was not saved becomes an empty one. */
-async function keep(
+export async function keep(
   path: string,
   store: string,
   name = isFile(path) ? basename(path) : "folder",

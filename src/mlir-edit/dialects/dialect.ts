@@ -116,6 +116,13 @@ export type Trait =
   | "takesSizes"
   /** The op uses integer data as indices or sizes, so integer inputs are never generated for a program that has it. */
   | "indexing"
+  /**
+   * The op is a division or a remainder, and its second operand is the divisor. If this trait is missing, made-up
+   * integers may divide by zero.
+   */
+  | "divides"
+  /** The op's result has the values of its first operand, in another element type or repeated to a larger shape. */
+  | "converts"
   /** The op is in low-level code, where `arith.constant` cannot be used. */
   | "lowLevel"
   /** The op defines, loads or stores a global. */

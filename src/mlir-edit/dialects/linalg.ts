@@ -8,6 +8,7 @@ export const linalg: Dialect = {
     pure: [/^(linalg|tensor)\./],
     uninitialized: ["tensor.empty"],
     trivial: ["tensor.empty"],
+    divides: [/^linalg\.div(_unsigned)?$/],
     needsParent: ["linalg.index", "tensor.parallel_insert_slice"],
   },
   attributes: { sizes: /^static_(sizes|output_shape)$/ },

@@ -8,6 +8,8 @@ export const stablehlo: Dialect = {
   ops: /^(stablehlo|chlo|mhlo|vhlo)\./,
   traits: {
     pure: [OWN_OP],
+    divides: [/^(stablehlo\.|mhlo\.|chlo\.broadcast_)(divide|remainder)$/],
+    converts: [/^(stablehlo|mhlo)\.(convert|(dynamic_)?broadcast_in_dim)$/],
     seesOuterValues: [/^stablehlo\.(while|if|case)$/],
     hoistable: [/^stablehlo\.(while|if|case|reduce)$/],
     takesSettings: [/^stablehlo\.(dynamic_(pad|conv)|real_dynamic_slice)$/],

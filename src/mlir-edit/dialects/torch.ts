@@ -17,6 +17,17 @@ export const torch: Dialect = {
       "onnx.TopK",
     ],
     indexing: [/^onnx\.(Reshape|Slice|Expand|Tile|Pad|Resize|Range|Split|TopK)/],
+    divides: [
+      /^torch\.aten\.(div|floor_divide|floordiv|true_divide|remainder|fmod)_?(\.|$)/,
+      /^onnx\.(Div|Mod)$/,
+    ],
+    converts: [
+      /^torch\.aten\.(to\.|_to_copy|type_as|expand|broadcast_to)/,
+      /^torch_c\./,
+      "torch.copy.to_vtensor",
+      "torch.prims.convert_element_type",
+      /^onnx\.(Cast|CastLike|Expand)$/,
+    ],
     seesOuterValues: [/^torch\./],
     hoistable: ["torch.operator", "torch.prim.If", "torch.prim.Loop"],
   },

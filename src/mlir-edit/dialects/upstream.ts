@@ -14,6 +14,8 @@ export const upstream: Dialect = {
       /^(llvm|spirv)\.(?!.*(call|store|atomic|asm|invoke|loop|selection))/i,
     ],
     takesSettings: [/^tosa\.(transpose|pad|tile|mul|rescale|resize|(\w+_)?conv\dd|avg_pool2d)$/],
+    divides: [/^(arith|index)\.((ceil|floor)?div|rem)/, /^tosa\.(int_?)?div$/],
+    converts: [/^arith\.([su]itofp|ext[su]i|index_cast)/, "tosa.cast"],
     lowLevel: [/^(llvm|spirv)\./],
     accessesMemory: [/^memref\./],
     noTerminator: ["builtin.module", "gpu.module", "spirv.module"],

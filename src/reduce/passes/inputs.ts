@@ -2,6 +2,7 @@ import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Id } from "../../mlir-edit/ir/ir.ts";
 import { isUsedAsSetting } from "../../mlir-edit/ir/settings.ts";
+import { isPacked } from "../../tensors/packed.ts";
 import {
   countOf,
   elementReader,
@@ -46,12 +47,12 @@ export const inputs: Pass = {
 
 /**
  * Returns the inputs that may be simplified. Inputs that the model uses as settings, such as axes or pads, are left
- * out.
+ * out, and so are those whose elements share bytes.
  */
 function dataOf({ program, inputs = new Map<Id, Tensor>() }: Case): [Id, Tensor][] {
   const graph = graphOf(program);
   const settings = idsOf(graph.ops.flatMap(argumentsOf).filter((arg) => isUsedAsSetting(graph, arg)));
-  return [...inputs].filter(([id]) => !settings.includes(id));
+  return [...inputs].filter(([id, { element }]) => !settings.includes(id) && !isPacked(element));
 }
 
 function rounded(tensor: Tensor): Tensor | undefined {

@@ -8,7 +8,7 @@ import { print } from "../../mlir-edit/syntax/print.ts";
 import type { OracleConfig } from "../../oracle/config.ts";
 import { entryIn } from "../../oracle/data/entry.ts";
 import { parametersIn } from "../../oracle/references/framework.ts";
-import { seededTensor } from "../../tensors/seeded.ts";
+import { madeUpInput } from "../../oracle/data/feed.ts";
 import type { History } from "../history.ts";
 import { isGeneric, type Case, type TestRequest } from "../search/case.ts";
 import type { FrameworkOpinion, Refinement, Restart, ResultFacts } from "./refinement.ts";
@@ -29,7 +29,7 @@ export function frameworkCallOf(
   const entry = entryIn(program, plan?.entry ?? -1);
   const args = entry ? argumentsOf(entry) : [];
   if (!entry || args.some(({ type }) => (elementCount(type) ?? 0) > MAX_ELEMENTS)) return undefined;
-  const data = args.map(({ id, type }, i) => inputs?.get(id) ?? seededTensor(type, i, new Map()));
+  const data = args.map((arg, i) => inputs?.get(arg.id) ?? madeUpInput(program, arg, i, new Map()));
   if (!data.every((tensor) => tensor !== undefined)) return undefined;
   return { program, entry, inputs: data, areInputsMadeUp: !inputs, parameters: parametersIn(pipeline, cwd) };
 }
