@@ -1,8 +1,10 @@
 """import_onnx.py MODEL OUTPUT [OPSET]: IREE's importer, which leaves out the names of the nodes.
 
-This also writes OUTPUT.names: the same lines without the weights, each ending in its node's name.
+This also writes OUTPUT.names: the same lines without the weights, each ending in its node's name, and then
+a comment with the names of the graph's outputs.
 """
 
+import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -20,16 +22,18 @@ def main(model: str, output: str, opset: str | None = None) -> None:
         onnx.save(converted, model, save_as_external_data=True, convert_attribute=False, size_threshold=1 << 20)
 
     modules: list[Any] = []
+    outputs: list[str] = []
     create = onnx_importer.ModelInfo.create_module
 
-    def create_kept(*args: Any, **options: Any) -> Any:
-        modules.append(create(*args, **options))
+    def create_kept(info: Any, *args: Any, **options: Any) -> Any:
+        outputs[:] = [output.name for output in info.model_proto.graph.output]
+        modules.append(create(info, *args, **options))
         return modules[-1]
 
     onnx_importer.ModelInfo.create_module = create_kept
     importer.main(importer.parse_arguments([model, "-o", output]))
     located = modules[0].operation.get_asm(large_elements_limit=0, enable_debug_info=True, use_local_scope=True)
-    Path(f"{output}.names").write_text(located, encoding="utf-8")
+    Path(f"{output}.names").write_text(f"{located}\n// outputs: {json.dumps(outputs)}\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import { Driver, type Steps } from "./driver.ts";
 import { explainFailures } from "./explain/explain.ts";
 import { gatherFacts } from "./explain/facts.ts";
 import { findFailures } from "./find/find.ts";
-import { nothingMatches } from "./find/whole-input.ts";
+import { nothingMatches } from "./find/nothing-fails.ts";
 import { prepare } from "./input/job.ts";
 import type { ShrinkOptions } from "./options.ts";
 import { reduceFailure } from "./reduce/reduce.ts";

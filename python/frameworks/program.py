@@ -81,6 +81,7 @@ def all_ops(ops: list[Op]) -> Iterator[Op]:
 class Program:
     def __init__(self, data: ProgramData) -> None:
         self.data = data
+        forget_other_weights(data["blobFile"])
         self.entry = data["symbols"][data["entry"]]
 
     def symbol(self, reference: str) -> Op:
@@ -169,6 +170,13 @@ def decode_dense(literal: str, sizes: str, element: str, path: str | None, skipp
         numbers = [number(word, part) for word in re.findall(r"[^\s,()\[\]]+", literal)]
         flat = np.array(numbers).astype(dtype_of(part)).view(dtype_of(element))
     return np.full(shape, flat[0], flat.dtype) if flat.size == 1 else flat.reshape(shape)
+
+
+@lru_cache(maxsize=1)
+def forget_other_weights(path: str | None) -> None:
+    """Empties the cache of weights whenever the path changes, because one process serves many jobs of a batch."""
+    if path is not None:
+        decode_dense.cache_clear()
 
 
 def read_parameter(flags: tuple[str, ...], scope: str, key: str) -> bytes:

@@ -99,7 +99,7 @@ class Run:
 
 
 class WidenedRun(Run):
-    """Makes the exact run, or a noisy one. Each tensor has an attribute `element`, the type that the program declares."""
+    """Makes the exact run, or a noisy one. A tensor's attribute `element` has the type that the program declares."""
 
     def __init__(self, noise: Noise | None) -> None:
         super().__init__()

@@ -75,7 +75,7 @@ async function batchOf(
   const folder = await openBatchFolder(options.output ?? "batch.shrink", scope, notify);
   const taskRunner =
     queue === undefined
-      ? inThisProcess(options)
+      ? inThisProcess(options, scope)
       : await (await import("./queue.ts")).throughQueue(queue, notify, signal);
   const findCompiler = compilerFinder(lookup);
   const { summary, bugs } = await runBatch({
@@ -151,11 +151,11 @@ function inThisProcess({
   jobs = availableCores(),
   signal,
   confirm,
-}: Pick<BatchOptions, "jobs" | "signal" | "confirm">): TaskRunner {
+}: Pick<BatchOptions, "jobs" | "signal" | "confirm">, batch: Scope): TaskRunner {
   const pool = new Pool(jobs);
   return {
     slots: () => Promise.resolve(jobs),
-    perform: (task) => perform(task, { pool, signal, confirm }),
+    perform: (task) => perform(task, { pool, signal, confirm, batch }),
     close: () => Promise.resolve(),
   };
 }

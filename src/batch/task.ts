@@ -76,7 +76,7 @@ export interface TaskResult {
   };
 }
 
-export interface TaskResources extends Pick<Consent, "confirm"> {
+export interface TaskResources extends Pick<Consent, "confirm">, Pick<ScopeOptions, "batch"> {
   readonly pool?: Pool;
   readonly jobs?: number;
   readonly signal?: AbortSignal;
@@ -87,7 +87,7 @@ export interface TaskResources extends Pick<Consent, "confirm"> {
 /** Does one task. An error becomes part of the result, so the promise rejects only when `signal` aborts. */
 export async function perform(
   task: Task,
-  { pool, jobs, signal, confirm, attempt = 0 }: TaskResources,
+  { pool, jobs, signal, confirm, batch, attempt = 0 }: TaskResources,
 ): Promise<TaskResult> {
   const { job, folder, budgetSeconds, trust } = task;
   if (job.fault !== undefined) return { calls: 0, error: job.fault };
@@ -110,7 +110,7 @@ export async function perform(
       confirm,
       output: join(folder, `${task.id}-${attempt}`),
     });
-    const result = await withScope(options, async (scope) => {
+    const result = await withScope({ ...options, batch }, async (scope) => {
       scope.defer(() => void (stamps = stampsOfFiles(scope.mirror.filesRead())));
       const prepared = await prepare(options, scope);
       const session = await openSession(prepared, scope, { ...options, pool, journals });

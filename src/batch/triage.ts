@@ -55,8 +55,10 @@ export async function triageTaskOf(
     const named = isFile(job.input) ? await filesNamedIn(job.input, job.cwd) : [];
     const files = await pLimit(4).map([...filesOf(job), ...named.filter(isFile)], (path) => hashFile(path));
     const settings = { ...job, budgetSeconds: undefined };
+    // Earlier releases compared values with a fixed tolerance, so their verdicts on values must not be reused.
+    const method = job.against === undefined ? [] : ["tolerance from the program"];
     const idFor = (order?: string[]): string =>
-      taskId(JSON.stringify(settings, order), version, stamp, ...files);
+      taskId(JSON.stringify(settings, order), version, stamp, ...files, ...method);
     // A task's id is a hash of the job's options, and names the task's folder. Earlier releases did not sort the
     // options before hashing. If a folder with such an id exists, that id is kept so that its work is not lost.
     const id = isDirectory(join(workFolder, idFor())) ? idFor() : idFor(Object.keys(settings).sort());

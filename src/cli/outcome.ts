@@ -28,14 +28,7 @@ function whatElse(summary: Summary): string {
   if (summary.targets.length === 0) return NO_VERDICT;
   if (!summary.remainder)
     return "More failures may hide behind the first. To find them, add --all: no work is repeated.";
-  const rows = [OVERVIEW_COLUMNS, ...overviewOf(summary)];
-  const widths = OVERVIEW_COLUMNS.map((_, i) => Math.max(...rows.map((row) => row[i]?.length ?? 0)));
-  const lines = rows.map((row) =>
-    row
-      .map((cell, i) => cell.padEnd(widths[i] ?? 0))
-      .join("  ")
-      .trimEnd(),
-  );
+  const lines = aligned([OVERVIEW_COLUMNS, ...overviewOf(summary)]);
   return [...lines, REMAINDER_LINES[summary.remainder]].join("\n");
 }
 
@@ -54,6 +47,7 @@ async function describeFailure(folder: string, failure: FailureSummary): Promise
     ...siteLines(failure),
     ...(frameworkFiles ? [`Also as ${frameworkFiles.map(path).join(" and ")}`] : []),
     ...(neededFlags.length > 0 ? [`The failure needs: ${neededFlags.join(" ")}`] : []),
+    ...(failure.precisionLoss ? [precisionSentence(failure.precisionLoss)] : []),
     ...notes,
     ...(hostWarning ? [hostWarning] : []),
     "",

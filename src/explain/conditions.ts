@@ -102,7 +102,7 @@ async function tryVariant(stored: OpenReproducer, { label, programs }: Variant):
   const { config, session } = stored;
   const control = new FrameworkControl(config.frameworks, config, stored.folder);
   for (const program of programs.filter((each) => each !== undefined)) {
-    const testCase = withFittingInputs(config, program);
+    const testCase = withFittingInputs(config, config.start, program);
     const { source } = testOf(config, testCase ?? config.start);
     if (!testCase || source.key === testOf(config, config.start).source.key) continue;
     if ((await config.printer?.verifies(source, session.scope.deadline)) === false) continue;
@@ -111,26 +111,6 @@ async function tryVariant(stored: OpenReproducer, { label, programs }: Variant):
     if (result === "passes" || result === "same") return { label, result, testCase };
   }
   return undefined;
-}
-
-/**
- * Makes a case with inputs that fit the changed program. The reproducer's data is repeated to fill other shapes,
- * because the failure may need those values.
- */
-function withFittingInputs({ start, plan }: OracleConfig, program: Program): Case | undefined {
-  const testCase = { ...start, program };
-  const entry = plan?.entry !== undefined && entryIn(program, plan.entry);
-  if (!entry) return plan ? undefined : testCase;
-  const inputs = argumentsOf(entry).flatMap(({ id, type }, position) => {
-    const old = start.inputs?.get(id);
-    const blank = seededTensor(type, position, narrowedTypes(start.flags));
-    if (!old || !blank || !isPlain(old.element) || old.isScalar)
-      return [old ?? blank].flatMap((each) => (each ? [[id, each] as const] : []));
-    const shape = tensorType(type)?.shape.map((size, axis) => size ?? old.shape[axis] ?? 2) ?? [];
-    const valueAt = elementReader(old);
-    return [[id, tensorOf(shape, blank.element, (i) => valueAt(i % countOf(old.shape)))] as const];
-  });
-  return inputs.length === argumentsOf(entry).length ? { ...testCase, inputs: new Map(inputs) } : undefined;
 }
 
 function describeNeed({ variation: { kind, what, value }, tried, threshold }: Varied): string {

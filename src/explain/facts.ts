@@ -29,13 +29,15 @@ export async function gatherFacts(
   hooks: ReductionHooks,
 ): Promise<FilingFacts> {
   const { scope, runner } = session;
-  const [targets = [], phases, dispatch, python] = await Promise.all([
+  const [targets = [], phases, dispatch, python, precisionLoss, secondOpinion] = await Promise.all([
     beforeDeadline(scope, () => tryOtherTargets(runner, state)),
     beforeDeadline(scope, () => findPhase(runner, state)),
     beforeDeadline(scope, () => failingDispatch(settings, session, state, hooks)),
     beforeDeadline(scope, () => inFramework(settings, session, state)),
+    beforeDeadline(scope, () => findPrecisionLoss(runner, state)),
+    beforeDeadline(scope, () => askFramework(settings, runner, state)),
   ]);
-  return { targets, ...phases, dispatch, python };
+  return { targets, ...phases, dispatch, python, precisionLoss, secondOpinion };
 }
 
 const TARGET_RESULTS = {
@@ -76,6 +78,22 @@ async function findPhase(runner: Runner, state: ReductionState): Promise<PhaseFa
   const { folder, outcome } = await compileForDump(runner, state, phaseDump);
   const { phase, host } = await phaseDump.read(folder, best.flags);
   return { phase: judge(outcome, config.wanted).seen && phase, host };
+}
+
+async function askFramework(
+  { frameworks }: Settings,
+  runner: Runner,
+  { config, best }: ReductionState,
+): Promise<SecondOpinion | undefined> {
+  const hasOtherReference = rulesOf(config.wanted).comparesResults && !config.plan?.reference?.framework;
+  const process = hasOtherReference && isGeneric(best) && (await frameworks.of(best.program));
+  if (!process) return undefined;
+  const test = testOf(config, best);
+  const reference = await frameworkReference(process, test.pipeline, runner.config.cwd);
+  const options = { ...config.options, atLeast: "same-key" } as const;
+  const { verdict, seen } = await check(runner, { ...test, reference, tolerance: {} }, config.wanted, options);
+  const { framework } = reference;
+  return framework && (seen || verdict === "passes") ? { framework, details: seen?.details } : undefined;
 }
 
 async function inFramework(

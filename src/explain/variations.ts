@@ -134,7 +134,7 @@ const FAMILIES = [
   ["ui32", "ui8", "ui16"],
 ];
 
-function elementTypes(program: Program): Variation[] {
+export function elementTypes(program: Program): Variation[] {
   const elements = new Set(dataTypesOf(program).map(({ element }) => element));
   // Element types are not varied if a constant is stored as raw bytes, because those would not fit another type.
   const hasRawData =

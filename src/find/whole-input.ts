@@ -20,13 +20,6 @@ import { validateChecks, validateExpectations } from "./lit.ts";
 import { referenceInPlaceOfStored } from "./better-reference.ts";
 import { tryEmptyModule, validateCommand, validateRun } from "./validate.ts";
 
-interface TargetResult extends Pick<Finding, "plan" | "inputs"> {
-  readonly target: Target;
-  readonly outcome: Outcome;
-  /** The input compiles for the target, but there is no device to run it on. */
-  readonly isUnrun?: boolean;
-}
-
 /** An input that passes is tried again for about this long, in case its failure is flaky. */
 const RETRY_SECONDS = 1.5;
 const MAX_RETRIES = 15;
@@ -82,7 +75,7 @@ export async function tryEveryTarget(
   if (failures.length === 0) {
     session.runner.config.journal.discardStored();
     if (allPass()) await validateChecks(job, session);
-    throw nothingFails(job, results);
+    throw await nothingFails(job, results);
   }
   const targets = results.map(({ target, outcome }) => ({
     name: target.name,
@@ -104,15 +97,13 @@ function tryCommandsEarly({ targets, limits, run }: Job, { runner, scope }: Sess
       .catch(() => undefined);
 }
 
-const messagesOf = ({ failures }: Outcome): string[] => failures.map(({ message }) => message);
-
 /** Returns the pipeline without the stages after the one that fails, because they are never reached. */
 export const failingPart = (pipeline: Pipeline, { position = Infinity }: Failure): Pipeline =>
   upToStage(withoutRunStage(pipeline), position);
 
 function distinctFailures(results: readonly TargetResult[], job: Job): Finding[] {
   const distinct: (Finding & { targets: string[] })[] = [];
-  for (const { target, outcome, plan, inputs } of results) {
+  for (const { target, outcome, plan, inputs, part } of results) {
     for (const failure of failuresToReduce(outcome, job)) {
       const known = distinct.find((each) => isSameFailure(each.failure, failure));
       if (known && !rulesOf(failure).comparesResults) {
@@ -122,7 +113,7 @@ function distinctFailures(results: readonly TargetResult[], job: Job): Finding[]
       const { seconds, runSeconds } = outcome;
       const { name, pipeline } = target;
       const howToRun =
-        failure.stage === "run" ? { pipeline, plan, inputs } : { pipeline: failingPart(pipeline, failure) };
+        failure.stage === "run" ? { pipeline, plan, inputs, part } : { pipeline: failingPart(pipeline, failure) };
       distinct.push({ failure, targets: [name], seconds, runSeconds, origin: "input", ...howToRun });
     }
   }
@@ -153,7 +144,7 @@ async function tryTarget(
   program: Program | undefined,
   repeat: number,
 ): Promise<TargetResult> {
-  const { runner, scope, emit, warn } = session;
+  const { runner, scope, emit, notify, warn } = session;
   const { name, pipeline, reference } = target;
   const options = { ...job.limits, signal: scope.deadline };
   const { plan, inputs } = job.run ? planRun(job.run, program, pipeline[0].flags, reference) : {};
@@ -166,13 +157,22 @@ async function tryTarget(
     outcome = { ...outcome, failures: [] };
   }
   validateRun(outcome);
+  const hasPassed = outcome.failures.length === 0 && !isUnrun;
+  const state = hasPassed ? await tryState(runner, { pipeline, plan, inputs }, { ...options, repeat }) : undefined;
+  // Any other failure of the program that returns its state is not one that the model has.
+  const hasWrongState = state?.outcome.failures[0]?.mismatch !== undefined;
+  if (hasWrongState) {
+    notify(`The results are right on ${name}, but the stored state is not. Added as results: ${state.names.join(", ")}.`);
+    outcome = state.outcome;
+  }
   validateExpectations(outcome.failures);
   const [first] = outcome.failures;
   if (first?.stage === "compile") await validateCommand(runner, pipeline, outcome, options);
   if (repeat === 0 || first)
     emit({ type: "observed", target: name, failures: messagesOf(outcome), seconds: outcome.seconds });
 
-  if (!plan?.reference || plan.reference.handlesAnyProgram) return { target, outcome, plan, inputs, isUnrun };
+  const result = { target, outcome, plan, inputs, isUnrun, state, part: hasWrongState ? state.part : undefined };
+  if (!plan?.reference || plan.reference.handlesAnyProgram) return result;
   // Expected outputs that the user supplied hold only for the original program, which rules out most edits. Another
   // target or a framework that gives the same outputs is used in their place, as it can evaluate any edited program.
   const chosen =
@@ -184,7 +184,7 @@ async function tryTarget(
       first,
       options,
     ));
-  return { target, outcome, plan: { ...plan, reference: chosen }, inputs, isUnrun };
+  return { ...result, plan: { ...plan, reference: chosen } };
 }
 
 /** Runs a test, and once more if it crashes without printing a stack. */
@@ -195,46 +195,4 @@ async function runForStack(runner: Runner, test: Test, options: RunOptions): Pro
   if (!lacksStack || outcome.seconds >= STACK_RETRY_SECONDS) return outcome;
   const again = await runTest(runner, test, { ...options, repeat: (options.repeat ?? 0) + 1 });
   return again.failures[0]?.key === failure.key ? again : outcome;
-}
-
-export function nothingMatches({ match, all }: Job, messages: readonly string[]): Error {
-  const lines = [
-    `Nothing fails in a way that matches ${String(match)}. What does fail:`,
-    ...messages.map((message) => `  ${message}`),
-    ...(all ? [] : ["To look behind that, add --all."]),
-  ];
-  return new NoMatchError(lines.join("\n"));
-}
-
-function nothingFails(job: Job, results: readonly TargetResult[]): Error {
-  const outcomes = results.map(({ outcome }) => outcome);
-  const { input, compiler, targets, run } = job;
-  const unmatched = outcomes.flatMap(messagesOf);
-  if (unmatched.length > 0) return nothingMatches(job, unmatched);
-  if (compiler.toolchain.isTestScript) {
-    const said = outcomes[0]?.output.trim().split("\n").slice(-5).join("\n");
-    return new NothingFailsError(
-      `The test script rejects the input itself. It gets a file's path as its argument, and must exit 0 when that file still fails.${said ? ` It said:\n${quoted(said)}` : ""}`,
-    );
-  }
-  const isCompared = run && (run.against !== undefined || run.command.expected.length > 0);
-  const { toolchain, comparedWith } = lastStageOf(targets[0]?.pipeline ?? [compiler]);
-  const succeeds = comparedWith
-    ? "prints what the reference prints"
-    : isCompared
-      ? "gives the right results, within the tolerance (see --rtol and --atol)"
-      : `compiles${run || toolchain.executes ? " and runs" : ""}`;
-  const pipe =
-    toolchain.listPasses && fstatSync(1).isFIFO()
-      ? "\nThe output goes to a pipe. If the failing command has a '|', your shell took the rest of it: put the whole command in quotes."
-      : "";
-  const namesOf = (isUnrun: boolean): string =>
-    results.flatMap((each) => (!!each.isUnrun === isUnrun ? each.target.name : [])).join(", ");
-  const verdicts = [
-    namesOf(false) && `${succeeds} on ${namesOf(false)}`,
-    namesOf(true) && `compiles for ${namesOf(true)}, where there is no device to run it on`,
-  ];
-  return new NothingFailsError(
-    `Nothing fails: ${input.name} ${verdicts.filter(Boolean).join(", and ")}. Check that the flags and the compiler's version are those that failed.${pipe}`,
-  );
 }

@@ -26,7 +26,7 @@ function compileOnly({ pipeline: whole, source }: Test): Test {
 
 function keyOf({ pipeline, source, call, reference, tolerance = {} }: Test): string {
   const running = call
-    ? [...keyOfCall(call), JSON.stringify(tolerance), ...(reference?.keyFor(call) ?? [])]
+    ? [...keyOfCall(call), JSON.stringify([call.results, tolerance]), ...(reference?.keyFor(call) ?? [])]
     : [];
   return hashOf(source.key, ...keyOfPipeline(pipeline), ...running);
 }

@@ -37,16 +37,27 @@ const dataflow = z.object({
   edges: z.array(z.tuple([z.number(), z.number()]).readonly()),
 });
 
+/** The error after one op of the input, and the reference's own, each as a share of the result's scale. */
+const errorPoint = z.object({
+  op: z.string(),
+  position: z.number(),
+  error: z.number(),
+  ownError: z.number().optional(),
+  isWrong: z.boolean(),
+});
+
 const details = z.object({
   format: z.literal(DETAILS_FORMAT),
   error: z.string(),
   targets: z.array(targetRow).readonly(),
   dataflow: dataflow.optional(),
   progress: z.array(progressPoint).readonly(),
+  errors: z.array(errorPoint).readonly().optional(),
 });
 
 export type TargetRow = z.infer<typeof targetRow>;
 export type ProgressPoint = z.infer<typeof progressPoint>;
+export type ErrorPoint = z.infer<typeof errorPoint>;
 export type Dataflow = z.infer<typeof dataflow>;
 export type Details = z.infer<typeof details>;
 

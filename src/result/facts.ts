@@ -11,6 +11,15 @@ export interface FilingFacts extends PhaseFacts {
   readonly dispatch?: Document;
   /** The reproducer as a program of the framework that the model came from. */
   readonly python?: PythonReproducer;
+  readonly precisionLoss?: PrecisionLoss;
+  readonly secondOpinion?: SecondOpinion;
+}
+
+/** What the model's framework says of wrong values that another reference has shown. */
+export interface SecondOpinion {
+  readonly framework: FrameworkVersion;
+  /** The elements that the framework holds to be wrong. The field is absent if the framework agrees with IREE. */
+  readonly details?: string;
 }
 
 export interface PythonReproducer extends PythonSource {

@@ -148,12 +148,13 @@ export class FailureFolder {
     const { newest, written, progress } = this;
     if (!newest) throw new Error(`nothing has been saved in ${this.dir}`);
     if (written?.checkpoint === newest && !facts) return written.summary;
-    const { best, blame } = newest.state;
+    const { best, blame, config } = newest.state;
     const reproducer = await this.reproducerAt(newest);
     const finished = facts && {
       ...facts,
       progress,
       version: this.job.version,
+      errors: config.errors && errorPointsOf(config.errors),
       dataflow: dataflowOf(best.program, blame.ops),
     };
     const { summary, files } = renderFailure(reproducer, this.store.redact, finished);

@@ -8,6 +8,7 @@ export interface ScopeOptions {
   readonly budgetSeconds?: number;
   readonly timeoutSeconds?: number;
   readonly maxMemoryBytes?: number;
+  readonly batch?: Scope;
 }
 
 /** Owns the concurrent work and the temporary files of one run, so that none of them outlives it. */
@@ -24,6 +25,8 @@ export interface Scope {
   readonly scratch: Scratch;
   /** The copy of the user's files in which their tools run. */
   readonly mirror: Mirror;
+  /** The scope of the batch that this run is a job of, which can keep resources from one job to the next. */
+  readonly batch?: Scope;
   /** Returns the time since the scope began. */
   seconds(): number;
   /** Makes the scope wait for `work` before it ends. Returns `work`. */
@@ -40,7 +43,7 @@ const OUT_OF_BUDGET =
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export async function withScope<T>(
-  { signal: interrupt, budgetSeconds = Infinity, timeoutSeconds, maxMemoryBytes }: ScopeOptions,
+  { signal: interrupt, budgetSeconds = Infinity, timeoutSeconds, maxMemoryBytes, batch }: ScopeOptions,
   work: (scope: Scope) => Promise<T>,
 ): Promise<T> {
   const started = performance.now();
@@ -64,6 +67,7 @@ export async function withScope<T>(
       deadline,
       limits: { seconds: timeoutSeconds, maxBytes: maxMemoryBytes },
       scratch,
+      batch,
       mirror: new Mirror(scratch.root),
       seconds: () => (performance.now() - started) / 1000,
       defer: (cleanUp) => void cleanUps.unshift(cleanUp),

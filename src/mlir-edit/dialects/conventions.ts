@@ -19,6 +19,7 @@ export const conventions: Dialect = {
     indexing: [/gather|scatter|extract$|dynamic_|embedding|(?<!^linalg\.)index|onehot/i],
     global: [/global/],
     globalStore: [/global[._]store/],
+    storesState: [/global[._]store$/, "torch.overwrite.tensor.contents"],
     readsState: [/load|call$/],
     await: [/\.await$/],
     jump: [/\.(br|Branch)$/],

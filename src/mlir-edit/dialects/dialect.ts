@@ -121,6 +121,8 @@ export type Trait =
   /** The op defines, loads or stores a global. */
   | "global"
   | "globalStore"
+  /** The op stores its first operand in a global, or in the mutable tensor that is its second operand. */
+  | "storesState"
   /** The op's results can depend on the side effects of earlier ops that have no result. */
   | "readsState"
   /** Removing the op can change which memory is accessed. */

@@ -122,13 +122,13 @@ export class Recorder {
       right.call,
       [failing, reference].flatMap(({ pipeline }) => (pipeline ? [pipeline] : [])),
     );
-    return [...right.data]
-      .flatMap(([id, own], i) => {
-        const [actual, op] = [seen.data.get(id), graph.producer({ id, type: "" })];
-        if (!actual || !op || isConstant(op)) return [];
-        return { op, ...compare(actual, { own, exact: right.exact[i], narrowest: narrowest[i] }, tolerance) };
-      })
-      .map(({ op, accuracy, mismatch }) => ({ op, accuracy, severity: mismatch?.severity ?? 0 }));
+    return right.returned.flatMap((value, i) => {
+      const [own, actual, op] = [right.data.get(value.id), seen.data.get(value.id), graph.producer(value)];
+      if (!own || !actual || !op || isConstant(op)) return [];
+      const expected = { own, exact: right.exact[i], narrowest: narrowest[i] };
+      const { accuracy, mismatch } = compare(shapedLike(actual, own), expected, tolerance);
+      return { op, accuracy, severity: mismatch?.severity ?? 0 };
+    });
   }
 
   private async record(testCase: Case, values: readonly Value[]): Promise<Data | undefined> {

@@ -20,7 +20,7 @@ export interface Rendered {
 }
 
 /** What is known only once the reproducer is finished. */
-export interface Finished extends FilingFacts, Pick<Details, "dataflow" | "progress"> {
+export interface Finished extends FilingFacts, Pick<Details, "dataflow" | "progress" | "errors"> {
   /** What the compiler prints for `--version`. */
   readonly version: string;
 }
@@ -36,7 +36,7 @@ export function renderFailure(given: Reproducer, redact: Redact, finished?: Fini
   ]);
   if (!finished) return { summary: reproducer.summary, files };
 
-  const { dispatch, phase, python, dataflow, progress, version } = finished;
+  const { dispatch, phase, python, dataflow, progress, errors, version, precisionLoss } = finished;
   const targets = finished.targets.map((row) => ({ ...row, detail: row.detail && redact(row.detail) }));
   const frameworkFiles = python ? [...frameworkFilesOf(reproducer, python)] : [];
   const frameworkNames = frameworkFiles.map(([name]) => name).filter((name) => name.startsWith("repro."));
@@ -44,6 +44,7 @@ export function renderFailure(given: Reproducer, redact: Redact, finished?: Fini
     ...reproducer.summary,
     dispatch: dispatch && true,
     phase,
+    precisionLoss,
     frameworkFiles: frameworkNames.length > 0 ? frameworkNames : undefined,
     hostWarning: hostWarning(finished),
   };
@@ -53,7 +54,7 @@ export function renderFailure(given: Reproducer, redact: Redact, finished?: Fini
     shownProgram(document),
     redact(version),
   );
-  const details: Details = { format: DETAILS_FORMAT, error: failure.details, targets, dataflow, progress };
+  const details: Details = { format: DETAILS_FORMAT, error: failure.details, targets, dataflow, progress, errors };
 
   if (dispatch) files.set("dispatch.mlir", dispatch);
   for (const [name, bytes] of frameworkFiles) files.set(name, bytes);

@@ -43,7 +43,10 @@ export function titleOf(failure: FailureSummary): string {
   const passes = tracker === IREE_TRACKER ? [] : passesOf(failure);
   const named = op === undefined || message.includes(op) ? [] : [op];
   const subject = [...(passes.length <= 2 ? passes : []), ...named].join(" on ");
-  const title = `${tracker?.tag(failure) ?? ""}${subject && `${subject}: `}${rulesOf(failure).title ?? message}`;
+  const problem = failure.precisionLoss
+    ? `loses precision in a long ${failure.precisionLoss.element} sum`
+    : (rulesOf(failure).title ?? message);
+  const title = `${tracker?.tag(failure) ?? ""}${subject && `${subject}: `}${problem}`;
   return clip(title.replace(/\s+/g, " "), 200);
 }
 
@@ -92,9 +95,11 @@ export function issueText(
   return `${[
     `# ${code(titleOf(summary))}`,
     headings.error,
-    ...(rulesOf(failure).comparesResults ? [wrongValuesSentence(summary)] : []),
+    ...(rulesOf(failure).comparesResults ? [wrongValuesSentence(summary, failure)] : []),
     ...(failure.kind === "miscompile" ? [MISCOMPILE] : []),
     part(failure.details),
+    ...(summary.precisionLoss ? [precisionSentence(summary.precisionLoss)] : []),
+    ...(filing.secondOpinion ? secondOpinionParts(filing.secondOpinion) : []),
     headings.steps,
     ...(program !== undefined && program.length <= MAX_PROGRAM
       ? [`Save this as ${code(REPRO_FILE)}:`, fenced(program, "mlir")]
@@ -124,15 +129,6 @@ export function issueText(
 function componentsOf(failure: Failure, { phase }: FilingFacts): string {
   if (failure.stage === "run" && !rulesOf(failure).comparesResults) return "Compiler, Runtime";
   return phase === "input" ? "Frontends, Compiler" : "Compiler";
-}
-
-function wrongValuesSentence({ op, targets, reference }: FailureSummary): string {
-  const source = !reference
-    ? "the expected outputs"
-    : reference.framework
-      ? reference.compiler
-      : "the reference below";
-  return `${op ? code(op) : "The program"} gives wrong values on ${code(targets[0] ?? "")}. In each line the first value is IREE's, and the second is from ${source}.`;
 }
 
 export const fileCommand = (summary: FailureSummary, issuePath: string): string =>

@@ -18,12 +18,22 @@ type Answer =
   | { readonly line: string; readonly trouble?: undefined }
   | { readonly line?: undefined; readonly trouble: string; readonly wasKilled: boolean };
 
+interface Running {
+  readonly server: Server;
+  readonly greeting: Promise<Answer>;
+}
+
+/** Importing a framework takes longer than trying a small job, so the jobs of a batch pass their processes on. */
+const idleServers = new IdleServers<Running>();
+
 /** When the budget ends, a request gets this long to finish, so that the final check need not start Python again. */
 const GRACE_MS = 500;
 
 /** Keeps the Python process of one framework running within the run's limits, and starts it again when it has ended. */
 export class FrameworkServer {
-  private running?: { readonly server: Server; readonly greeting: Promise<Answer> };
+  private running?: Running;
+  /** Whether the process has answered every request, so that another job could use it. */
+  private isIdle = true;
   private knownVersion?: Promise<string>;
 
   constructor(
@@ -32,9 +42,14 @@ export class FrameworkServer {
     private readonly scope: Scope,
   ) {
     scope.defer(async () => {
-      this.running?.server.stop();
-      await this.running?.server.ended;
+      const { running, isIdle } = this;
+      if (running && isIdle && scope.batch) idleServers.keep(scope.batch, this.key, running);
+      else if (running) await stopped(running.server);
     });
+  }
+
+  private get key(): string {
+    return `${this.framework.name} ${this.python}`;
   }
 
   version(): Promise<string> {
@@ -61,9 +76,11 @@ export class FrameworkServer {
     return answer;
   }
 
-  private start({ signal }: RequestLimits): NonNullable<typeof this.running> {
+  private start({ signal }: RequestLimits): Running {
+    const { batch } = this.scope;
+    this.running ??= batch && idleServers.take(batch, this.key);
     if (this.running) return this.running;
-    const folder = this.scope.scratch.root;
+    const folder = (batch ?? this.scope).scratch.root;
     const args = ["-B", pythonFile("frameworks/serve.py"), this.framework.name];
     const server = startServer(this.python, args, { cwd: folder, env: { TMPDIR: folder } });
     return (this.running = { server, greeting: this.exchange(server, undefined, { signal }) });
@@ -92,7 +109,9 @@ export class FrameworkServer {
     if (end.aborted) onEnd();
     else end.addEventListener("abort", onEnd);
 
+    this.isIdle = false;
     const line = await server.exchange(request);
+    this.isIdle = stoppedFor === undefined;
     monitor.stop();
     clearTimeout(timer);
     end.removeEventListener("abort", onEnd);

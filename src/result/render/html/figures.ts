@@ -61,3 +61,33 @@ export function progressFigure(progress: readonly ProgressPoint[]): Markup {
   );
   return markup`<svg class="progress" role="img" aria-label="Ops left against time" width="${width}" viewBox="0 0 ${width} ${height}">${levels}${times}<path class="curve" d="M${x(0)} ${y(progress[0]?.ops ?? 1)}${steps}H${x(end)}"/></svg>`;
 }
+
+/** An error under this share of the scale is drawn at the foot of the figure. */
+const LEAST_SHARE = 1e-8;
+
+/** Plots the error after each op on a logarithmic scale, so that a jump can be told from a slow drift. */
+export function errorFigure(points: readonly ErrorPoint[]): Markup {
+  const { height, left, right, top, bottom } = PLOT;
+  const width = 2 * PLOT.width;
+  const last = Math.max(1, points.at(-1)?.position ?? 0);
+  const x = (position: number): number => Math.round(left + (position / last) * (width - left - right));
+  const y = (share: number): number => {
+    const level = Math.log(Math.max(share, LEAST_SHARE) / LEAST_SHARE) / Math.log(MAX_SHARE / LEAST_SHARE);
+    return Math.round(height - bottom - level * (height - top - bottom));
+  };
+  const line = (shareOf: (point: ErrorPoint) => number | undefined): string =>
+    points.flatMap((point) => [shareOf(point) ?? []].flat().map((share) => `${x(point.position)},${y(share)}`)).join(" ");
+  const levels = [1, 1e-2, 1e-4, 1e-6, LEAST_SHARE].map(
+    (share) =>
+      markup`<path class="grid" d="M${left} ${y(share)}H${width - right}"/><text class="faint" x="${left - 6}" y="${y(share)}" dy="4" text-anchor="end">${rough(share)}</text>`,
+  );
+  const dots = points.map(
+    ({ op, position, error, isWrong }) =>
+      markup`<circle class="${isWrong ? "wrong" : "right"}" cx="${x(position)}" cy="${y(error)}" r="2.5"><title>${op}: ${rough(error)}</title></circle>`,
+  );
+  const first = points.find(({ isWrong }) => isWrong);
+  const label =
+    first &&
+    markup`<path class="edge" d="M${x(first.position)} ${y(first.error)}V${height - bottom + 6}"/><text x="${x(first.position)}" y="${height - 6}" text-anchor="${first.position > last / 2 ? "end" : "start"}">first wrong: ${first.op}</text>`;
+  return markup`<svg role="img" aria-label="Error after each op" width="${width}" viewBox="0 0 ${width} ${height}">${levels}<polyline class="edge own" points="${line(({ ownError }) => ownError)}"/><polyline class="curve" points="${line(({ error }) => error)}"/>${dots}${label}</svg>`;
+}

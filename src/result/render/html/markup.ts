@@ -44,7 +44,8 @@ th, td { text-align: left; vertical-align: top; padding: .25rem .8rem .25rem 0; 
 svg { max-width: 100%; height: auto; } svg text { fill: var(--ink); font-size: 12px; } svg .faint { fill: var(--faint); font-size: 10.5px; }
 .node rect { fill: var(--panel); stroke: var(--faint); } .node.input rect, .node.output rect { fill: none; stroke: var(--rule); }
 .node.blamed rect { fill: var(--bad-fill); stroke: var(--bad); stroke-width: 2; }
-.edge { fill: none; stroke: var(--faint); } .grid { stroke: var(--rule); } .curve { fill: none; stroke: var(--accent); stroke-width: 2; }`;
+.edge { fill: none; stroke: var(--faint); } .grid { stroke: var(--rule); } .curve { fill: none; stroke: var(--accent); stroke-width: 2; }
+.own { stroke-dasharray: 4 3; } circle.right { fill: var(--accent); } circle.wrong { fill: var(--bad); }`;
 
 /** Renders a self-contained HTML page, which has no script and loads no other file. */
 export function page(title: string, body: Markup): string {

@@ -37,6 +37,7 @@ function section(failure: FailureSummary, stored: FailureSection | undefined): M
   const remarks = [
     ...siteLines(failure),
     neededFlags.length > 0 && `The failure needs: ${neededFlags.join(" ")}`,
+    failure.precisionLoss && precisionSentence(failure.precisionLoss),
     ...notes,
     failure.hostWarning,
     failure.releases?.conclusion,
@@ -47,7 +48,7 @@ ${explanationMarkup(failure)}${remarks.map((remark) => markup`<p>${remark}</p>`)
 <h3>Reproducer</h3>${program === undefined ? markup`<p>It is too large to show.</p>` : highlighted(program)}`;
   if (!details) return markup`<section>${heading}</section>`;
 
-  const { error, dataflow, progress } = details;
+  const { error, dataflow, progress, errors = [] } = details;
   const targets = details.targets.map(({ target, result, detail }) => [
     target,
     markup`<span class="${result.split(" ")[0]}">${result}</span> <span class="faint">${clip(detail ?? "", 160)}</span>`,
@@ -57,7 +58,15 @@ ${explanationMarkup(failure)}${remarks.map((remark) => markup`<p>${remark}</p>`)
 <div>${dataflow && markup`<h3>Dataflow, with the blamed op in red</h3>${dataflowFigure(dataflow)}`}${targets.length > 0 && markup`<h3>Targets</h3>${table(["Target", "The reproducer"], targets)}`}</div>
 <div><h3>Ops against time</h3>${progressFigure(progress)}<h3>Passes</h3>${table(["Pass", "Candidates", "Accepted", "Ops removed"], gainsOf(progress))}</div>
 </div>
-<h3>Error</h3><pre>${error}</pre></section>`;
+${errors.length > 0 && errorsAlongOps(errors)}<h3>Error</h3><pre>${error}</pre></section>`;
+}
+
+function errorsAlongOps(points: readonly ErrorPoint[]): Markup {
+  const hasOwn = points.some(({ ownError }) => ownError !== undefined);
+  const isAllRight = points.every(({ isWrong }) => !isWrong);
+  return markup`<h3>Error along the model's ops</h3>${errorFigure(points)}
+<p class="faint">The solid line is IREE's error after each op, as a share of that result's scale, and red marks a wrong result.${hasOwn && " The dashed line is the framework's own error."}${isAllRight && " No op shown is wrong when every result is returned. Returning them keeps the compiler from fusing ops."}</p>
+`;
 }
 
 function gainsOf(progress: readonly ProgressPoint[]): [string, number, number, number][] {

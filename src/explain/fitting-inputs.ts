@@ -1,0 +1,20 @@
+/**
+ * Makes a case with inputs that fit the changed program. The reproducer's data is repeated to fill other shapes,
+ * because the failure may need those values.
+ */
+export function withFittingInputs({ plan }: OracleConfig, start: Case<Module>, program: Program): Case | undefined {
+  const testCase = { ...start, program };
+  const entry = plan?.entry !== undefined && entryIn(program, plan.entry);
+  if (!entry) return plan ? undefined : testCase;
+  const inputs = argumentsOf(entry).flatMap(({ id, type }, position) => {
+    const old = start.inputs?.get(id);
+    const blank = seededTensor(type, position, narrowedTypes(start.flags));
+    if (!old || !blank || !isPlain(old.element) || old.isScalar)
+      return [old ?? blank].flatMap((each) => (each ? [[id, each] as const] : []));
+    const shape = tensorType(type)?.shape.map((size, axis) => size ?? old.shape[axis] ?? 2) ?? [];
+    const valueAt = elementReader(old);
+    return [[id, tensorOf(shape, blank.element, (i) => valueAt(i % countOf(old.shape)))] as const];
+  });
+  return inputs.length === argumentsOf(entry).length ? { ...testCase, inputs: new Map(inputs) } : undefined;
+}
+
