@@ -147,11 +147,10 @@ function defaultsOf(options: Omit<BatchOptions, "sources">): Defaults {
 }
 
 /** Runs tasks in this process. The tasks share one pool, so that together they stay within the cores and the memory. */
-function inThisProcess({
-  jobs = availableCores(),
-  signal,
-  confirm,
-}: Pick<BatchOptions, "jobs" | "signal" | "confirm">, batch: Scope): TaskRunner {
+function inThisProcess(
+  { jobs = availableCores(), signal, confirm }: Pick<BatchOptions, "jobs" | "signal" | "confirm">,
+  batch: Scope,
+): TaskRunner {
   const pool = new Pool(jobs);
   return {
     slots: () => Promise.resolve(jobs),

@@ -25,7 +25,7 @@ import { shrinkFinding } from "../shrink.ts";
 import { messageOf, NoMatchError, NothingFailsError } from "../system/errors.ts";
 import { isFile, stampsOfFiles, type Stamps } from "../system/files.ts";
 import type { Pool } from "../system/pool.ts";
-import { withScope } from "../system/scope.ts";
+import { withScope, type ScopeOptions } from "../system/scope.ts";
 import type { BatchJob } from "./job.ts";
 
 export interface Task {

@@ -3,10 +3,11 @@ import type { ShrinkResult } from "../library.ts";
 import { explanationText } from "../result/render/explanation.ts";
 import { duplicatesLink, fileCommand } from "../result/render/issue.ts";
 import { previewOf } from "../result/render/preview.ts";
+import { precisionSentence } from "../result/render/values.ts";
 import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../result/sites.ts";
 import type { FailureSummary, Summary } from "../result/summary.ts";
 import { trackerOf } from "../result/render/trackers.ts";
-import { clip, plural } from "../system/text.ts";
+import { aligned, clip, plural } from "../system/text.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 
 /** A result is too large to help a maintainer if it has more ops than this and more than half of the input's ops. */

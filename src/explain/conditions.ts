@@ -1,16 +1,10 @@
 /** This module changes one property of a reproducer at a time, and reports which properties the failure needs. */
-import { argumentsOf } from "../mlir-edit/edits/signature.ts";
-import type { Program } from "../mlir-edit/ir/ir.ts";
-import { tensorType } from "../mlir-edit/ir/types.ts";
-import { testOf, type OracleConfig } from "../oracle/config.ts";
-import { entryIn } from "../oracle/data/entry.ts";
+import { testOf } from "../oracle/config.ts";
 import { FrameworkControl } from "../reduce/refinements/framework.ts";
 import { isGeneric, type Case } from "../reduce/search/case.ts";
 import { SMALL_DIMENSION } from "../reduce/search/size.ts";
-import { seededTensor } from "../tensors/seeded.ts";
-import { countOf, elementReader, isPlain, tensorOf } from "../tensors/tensor.ts";
 import { onOtherTargets, targetIn, withFirstFlags } from "../toolchains/pipeline.ts";
-import { narrowedTypes } from "../toolchains/running.ts";
+import { withFittingInputs } from "./fitting-inputs.ts";
 import { verdictOn, mapWithinTime, type OpenReproducer } from "./open-reproducer.ts";
 import { variationsOf, type Variant, type Variation } from "./variations.ts";
 

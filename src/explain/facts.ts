@@ -6,13 +6,16 @@
 import { countOps } from "../mlir-edit/module.ts";
 import { check, judge, triesFor } from "../oracle/check.ts";
 import { testOf } from "../oracle/config.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
+import { frameworkReference } from "../oracle/references/framework.ts";
 import type { Runner } from "../oracle/runner.ts";
 import { FRAMEWORK_SECONDS, frameworkCallOf } from "../reduce/refinements/framework.ts";
 import type { Settings } from "../reduce/config.ts";
 import type { ReductionHooks, ReductionState } from "../reduce/reduction.ts";
+import { isGeneric } from "../reduce/search/case.ts";
 import { SMALL_PROGRAM } from "../reduce/search/size.ts";
 import type { TargetRow } from "../result/details.ts";
-import type { FilingFacts, PythonReproducer } from "../result/facts.ts";
+import type { FilingFacts, PythonReproducer, SecondOpinion } from "../result/facts.ts";
 import type { Session } from "../session/session.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { DEFAULT_TARGETS } from "../toolchains/index.ts";
@@ -20,6 +23,7 @@ import { onOtherTargets, targetIn, type Pipeline } from "../toolchains/pipeline.
 import type { PhaseFacts } from "../toolchains/toolchain.ts";
 import { failingDispatch } from "./dispatch.ts";
 import { compileForDump } from "./dump.ts";
+import { findPrecisionLoss } from "./precision.ts";
 
 /** Gathers the facts for an issue. A fact that is not found before the deadline is left out. */
 export async function gatherFacts(
@@ -91,7 +95,12 @@ async function askFramework(
   const test = testOf(config, best);
   const reference = await frameworkReference(process, test.pipeline, runner.config.cwd);
   const options = { ...config.options, atLeast: "same-key" } as const;
-  const { verdict, seen } = await check(runner, { ...test, reference, tolerance: {} }, config.wanted, options);
+  const { verdict, seen } = await check(
+    runner,
+    { ...test, reference, tolerance: {} },
+    config.wanted,
+    options,
+  );
   const { framework } = reference;
   return framework && (seen || verdict === "passes") ? { framework, details: seen?.details } : undefined;
 }

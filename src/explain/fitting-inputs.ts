@@ -1,8 +1,23 @@
+import { argumentsOf } from "../mlir-edit/edits/signature.ts";
+import type { Program } from "../mlir-edit/ir/ir.ts";
+import { tensorType } from "../mlir-edit/ir/types.ts";
+import type { Module } from "../mlir-edit/module.ts";
+import type { OracleConfig } from "../oracle/config.ts";
+import { entryIn } from "../oracle/data/entry.ts";
+import type { Case } from "../reduce/search/case.ts";
+import { seededTensor } from "../tensors/seeded.ts";
+import { countOf, elementReader, isPlain, tensorOf } from "../tensors/tensor.ts";
+import { narrowedTypes } from "../toolchains/running.ts";
+
 /**
  * Makes a case with inputs that fit the changed program. The reproducer's data is repeated to fill other shapes,
  * because the failure may need those values.
  */
-export function withFittingInputs({ plan }: OracleConfig, start: Case<Module>, program: Program): Case | undefined {
+export function withFittingInputs(
+  { plan }: OracleConfig,
+  start: Case<Module>,
+  program: Program,
+): Case | undefined {
   const testCase = { ...start, program };
   const entry = plan?.entry !== undefined && entryIn(program, plan.entry);
   if (!entry) return plan ? undefined : testCase;
@@ -17,4 +32,3 @@ export function withFittingInputs({ plan }: OracleConfig, start: Case<Module>, p
   });
   return inputs.length === argumentsOf(entry).length ? { ...testCase, inputs: new Map(inputs) } : undefined;
 }
-

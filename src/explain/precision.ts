@@ -14,10 +14,11 @@ import { entryIn } from "../oracle/data/entry.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Runner } from "../oracle/runner.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
-import { isGeneric, type Case } from "../reduce/search/case.ts";
+import { isGeneric } from "../reduce/search/case.ts";
 import { SMALL_PROGRAM } from "../reduce/search/size.ts";
 import type { PrecisionLoss } from "../result/summary.ts";
 import { withFittingInputs } from "./fitting-inputs.ts";
+import { elementTypes } from "./variations.ts";
 
 const WIDER = "f32";
 /** A sum that is shorter than this cannot lose enough precision to be reported. */
@@ -61,7 +62,8 @@ export async function findPrecisionLoss(
 function summedLength({ plan }: OracleConfig, program: Program): number {
   const graph = graphOf(program);
   const entry = entryIn(program, plan?.entry ?? -1);
-  const sizesOf = ({ type }: { type: string }): number[] => (tensorType(type)?.shape ?? []).map((size) => size ?? 0);
+  const sizesOf = ({ type }: { type: string }): number[] =>
+    (tensorType(type)?.shape ?? []).map((size) => size ?? 0);
   const kept = (entry && graph.soleReturn(entry)?.operands.flatMap(sizesOf)) ?? [];
   const data = [...(entry ? argumentsOf(entry) : []), ...graph.ops.flatMap(({ results }) => results)];
   return Math.max(0, ...data.flatMap(sizesOf).filter((size) => !kept.includes(size)));

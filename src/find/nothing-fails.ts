@@ -27,7 +27,8 @@ const INPUTS: Readonly<Record<RunPlan["inputsFrom"], string>> = {
   flags: "The inputs were those of --run.",
   "script-call": "The inputs were those that the script ran the module with.",
   "script-example": "The inputs were the examples that the script exported with.",
-  "made-up": "The inputs were made up, and a bug may need other values. Give your own with --run '--input=@x.npy'.",
+  "made-up":
+    "The inputs were made up, and a bug may need other values. Give your own with --run '--input=@x.npy'.",
 };
 
 export const messagesOf = ({ failures }: Outcome): string[] => failures.map(({ message }) => message);
@@ -120,7 +121,9 @@ function tableOf(all: readonly Row[], framework: string | undefined): string[] {
   const header = ["Result", "Type", "Scale", "IREE's error", ...own(`Error of ${framework}`), "Allowed", ""];
   return [
     ...aligned([header, ...rows]).map((line) => `  ${line}`),
-    ...(all.length > rows.length ? [`  and ${all.length - rows.length} more, which are further within their limits`] : []),
+    ...(all.length > rows.length
+      ? [`  and ${all.length - rows.length} more, which are further within their limits`]
+      : []),
     `An error is the largest distance from ${hasExact ? "a run in f64" : `the values of ${framework ?? "the reference"}`}.`,
   ];
 }

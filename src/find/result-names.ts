@@ -13,5 +13,7 @@ export async function resultNames({ parsed, results }: Call, { nodeNames }: Inpu
   const lines = nodeNames === undefined ? "" : await readFile(nodeNames, "utf8");
   const inOnnx = JSON.parse(/^\/\/ outputs: (.*)$/m.exec(lines)?.[1] ?? "[]") as string[];
   const attributes = splitList((parsed && attribute(parsed.entry, "res_attrs"))?.slice(1, -1) ?? "");
-  return results.map((_, i) => inOnnx[i] ?? decodeString(NAME.exec(attributes[i] ?? "")?.[1] ?? `result ${i}`));
+  return results.map(
+    (_, i) => inOnnx[i] ?? decodeString(NAME.exec(attributes[i] ?? "")?.[1] ?? `result ${i}`),
+  );
 }

@@ -1,4 +1,3 @@
-import { fstatSync } from "node:fs";
 import type { Job, Target } from "../input/job.ts";
 import type { LoadedInput } from "../input/load.ts";
 import { planRun } from "../input/run.ts";
@@ -11,13 +10,13 @@ import type { Runner, RunOptions } from "../oracle/runner.ts";
 import { runTest } from "../oracle/run-test.ts";
 import type { Test } from "../oracle/test.ts";
 import type { Session } from "../session/session.ts";
-import { NoMatchError, NothingFailsError } from "../system/errors.ts";
-import { quoted } from "../system/text.ts";
 import { lacksDevice } from "../toolchains/messages.ts";
-import { lastStageOf, upToStage, withoutRunStage, type Pipeline } from "../toolchains/pipeline.ts";
+import { upToStage, withoutRunStage, type Pipeline } from "../toolchains/pipeline.ts";
 import type { InputFailures } from "./finder.ts";
 import { validateChecks, validateExpectations } from "./lit.ts";
 import { referenceInPlaceOfStored } from "./better-reference.ts";
+import { messagesOf, nothingFails, type TargetResult } from "./nothing-fails.ts";
+import { tryState } from "./state.ts";
 import { tryEmptyModule, validateCommand, validateRun } from "./validate.ts";
 
 /** An input that passes is tried again for about this long, in case its failure is flaky. */
@@ -113,7 +112,9 @@ function distinctFailures(results: readonly TargetResult[], job: Job): Finding[]
       const { seconds, runSeconds } = outcome;
       const { name, pipeline } = target;
       const howToRun =
-        failure.stage === "run" ? { pipeline, plan, inputs, part } : { pipeline: failingPart(pipeline, failure) };
+        failure.stage === "run"
+          ? { pipeline, plan, inputs, part }
+          : { pipeline: failingPart(pipeline, failure) };
       distinct.push({ failure, targets: [name], seconds, runSeconds, origin: "input", ...howToRun });
     }
   }
@@ -158,11 +159,15 @@ async function tryTarget(
   }
   validateRun(outcome);
   const hasPassed = outcome.failures.length === 0 && !isUnrun;
-  const state = hasPassed ? await tryState(runner, { pipeline, plan, inputs }, { ...options, repeat }) : undefined;
+  const state = hasPassed
+    ? await tryState(runner, { pipeline, plan, inputs }, { ...options, repeat })
+    : undefined;
   // Any other failure of the program that returns its state is not one that the model has.
   const hasWrongState = state?.outcome.failures[0]?.mismatch !== undefined;
   if (hasWrongState) {
-    notify(`The results are right on ${name}, but the stored state is not. Added as results: ${state.names.join(", ")}.`);
+    notify(
+      `The results are right on ${name}, but the stored state is not. Added as results: ${state.names.join(", ")}.`,
+    );
     outcome = state.outcome;
   }
   validateExpectations(outcome.failures);
@@ -171,7 +176,15 @@ async function tryTarget(
   if (repeat === 0 || first)
     emit({ type: "observed", target: name, failures: messagesOf(outcome), seconds: outcome.seconds });
 
-  const result = { target, outcome, plan, inputs, isUnrun, state, part: hasWrongState ? state.part : undefined };
+  const result = {
+    target,
+    outcome,
+    plan,
+    inputs,
+    isUnrun,
+    state,
+    part: hasWrongState ? state.part : undefined,
+  };
   if (!plan?.reference || plan.reference.handlesAnyProgram) return result;
   // Expected outputs that the user supplied hold only for the original program, which rules out most edits. Another
   // target or a framework that gives the same outputs is used in their place, as it can evaluate any edited program.

@@ -4,6 +4,7 @@ import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import type { FrameworkVersion } from "../oracle/references/values.ts";
 import type { PhaseFacts } from "../toolchains/toolchain.ts";
 import type { TargetRow } from "./details.ts";
+import type { PrecisionLoss } from "./summary.ts";
 
 export interface FilingFacts extends PhaseFacts {
   readonly targets: readonly TargetRow[];

@@ -15,6 +15,7 @@ import { attachedFiles, copyAttachments, type Recipe } from "../verify/recipe.ts
 import type { Verified } from "../verify/verify.ts";
 import { dataflowOf } from "./dataflow.ts";
 import type { ProgressPoint } from "./details.ts";
+import { errorPointsOf } from "./error-points.ts";
 import type { FilingFacts } from "./facts.ts";
 import { renderFailure } from "./render/failure-files.ts";
 import { reproducerOf, type Reproducer } from "./reproducer.ts";

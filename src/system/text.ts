@@ -12,13 +12,20 @@ export const clip = (text: string, length: number): string =>
 /** Prints a number to two significant digits. The largest number stands for infinity, which JSON cannot store. */
 export function rough(value: number): string {
   if (value >= Number.MAX_VALUE) return "inf";
-  return value === 0 || (value >= 0.001 && value < 1e5) ? `${Number(value.toPrecision(2))}` : value.toExponential(1);
+  return value === 0 || (value >= 0.001 && value < 1e5)
+    ? `${Number(value.toPrecision(2))}`
+    : value.toExponential(1);
 }
 
 /** Lays out a table as lines of text, with each column as wide as its widest cell. */
 export function aligned(rows: readonly (readonly string[])[]): string[] {
   const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  return rows.map((row) => row.map((cell, i) => cell.padEnd(widthOf(i))).join("  ").trimEnd());
+  return rows.map((row) =>
+    row
+      .map((cell, i) => cell.padEnd(widthOf(i)))
+      .join("  ")
+      .trimEnd(),
+  );
 }
 
 /** Clips and indents a tool's output, so that it stands out as a quotation within an mlir-shrink message. */

@@ -15,7 +15,7 @@ import type { Tolerance } from "../../tensors/tolerance.ts";
 import type { Tensor } from "../../tensors/tensor.ts";
 import { keyOfCall, type Call } from "../execute.ts";
 import { narrowestTypes } from "../references/narrowest.ts";
-import type { ValueReference } from "../references/values.ts";
+import { shapedLike, type ValueReference } from "../references/values.ts";
 import type { Runner, RunOptions } from "../runner.ts";
 import { fromDocument } from "../source.ts";
 import { callOf, entryIn } from "./entry.ts";

@@ -54,7 +54,14 @@ export function renderFailure(given: Reproducer, redact: Redact, finished?: Fini
     shownProgram(document),
     redact(version),
   );
-  const details: Details = { format: DETAILS_FORMAT, error: failure.details, targets, dataflow, progress, errors };
+  const details: Details = {
+    format: DETAILS_FORMAT,
+    error: failure.details,
+    targets,
+    dataflow,
+    progress,
+    errors,
+  };
 
   if (dispatch) files.set("dispatch.mlir", dispatch);
   for (const [name, bytes] of frameworkFiles) files.set(name, bytes);

@@ -14,6 +14,7 @@ import type { Reproducer } from "../reproducer.ts";
 import { stepsOf } from "./script.ts";
 import type { FailureSummary } from "../summary.ts";
 import { IREE_TRACKER, trackerOf } from "./trackers.ts";
+import { precisionSentence, secondOpinionParts, wrongValuesSentence } from "./values.ts";
 
 /** The two limits keep an issue under GitHub's 65,536 characters, with room for what `mlir-shrink releases` adds. */
 const MAX_PROGRAM = 40_000;

@@ -8,11 +8,16 @@ import type { FailureSummary, PrecisionLoss } from "../summary.ts";
 import { code, fenced } from "./markdown.ts";
 
 function legendOf(source: string, details: string): string {
-  const exact = details.includes("(exact: ") ? " The exact one is from the same program with its floats widened to f64." : "";
+  const exact = details.includes("(exact: ")
+    ? " The exact one is from the same program with its floats widened to f64."
+    : "";
   return `In each line the first value is IREE's, and the second is from ${source}.${exact}`;
 }
 
-export function wrongValuesSentence({ op, targets, reference, precisionLoss }: FailureSummary, { details }: Failure): string {
+export function wrongValuesSentence(
+  { op, targets, reference, precisionLoss }: FailureSummary,
+  { details }: Failure,
+): string {
   const source = !reference
     ? "the expected outputs"
     : reference.framework
@@ -30,6 +35,8 @@ export function precisionSentence({ element, wider, errors }: PrecisionLoss): st
 export function secondOpinionParts({ framework, details }: SecondOpinion): string[] {
   const title = frameworkTitle(framework);
   return details === undefined
-    ? [`By the measure of ${title}, these values are within rounding. The reference may be the side that is wrong.`]
+    ? [
+        `By the measure of ${title}, these values are within rounding. The reference may be the side that is wrong.`,
+      ]
     : [`${title} disagrees with IREE too. ${legendOf(title, details)}`, fenced(details)];
 }

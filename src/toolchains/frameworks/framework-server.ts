@@ -6,6 +6,7 @@ import { pythonFile } from "../../system/python.ts";
 import type { Scope } from "../../system/scope.ts";
 import { quoted } from "../../system/text.ts";
 import type { Framework } from "./frameworks.ts";
+import { IdleServers, stopped } from "./idle-servers.ts";
 
 export interface RequestLimits {
   readonly seconds?: number;

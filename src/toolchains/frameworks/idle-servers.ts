@@ -13,7 +13,9 @@ export class IdleServers<T extends { readonly server: Server }> {
   keep(batch: Scope, key: string, idle: T): void {
     const kept = this.byBatch.get(batch) ?? new Map<string, T[]>();
     if (!this.byBatch.has(batch))
-      batch.defer(async () => void (await Promise.all([...kept.values()].flat().map(({ server }) => stopped(server)))));
+      batch.defer(
+        async () => void (await Promise.all([...kept.values()].flat().map(({ server }) => stopped(server)))),
+      );
     this.byBatch.set(batch, kept.set(key, [...(kept.get(key) ?? []), idle]));
   }
 }

@@ -1,5 +1,6 @@
-import { clip } from "../../../system/text.ts";
-import type { Dataflow, ProgressPoint } from "../../details.ts";
+import { clip, rough } from "../../../system/text.ts";
+import type { Dataflow, ErrorPoint, ProgressPoint } from "../../details.ts";
+import { MAX_SHARE } from "../../error-points.ts";
 import { markup, type Markup } from "./markup.ts";
 
 const NODE = { width: 168, height: 40, gapX: 14, gapY: 30 };
@@ -76,7 +77,9 @@ export function errorFigure(points: readonly ErrorPoint[]): Markup {
     return Math.round(height - bottom - level * (height - top - bottom));
   };
   const line = (shareOf: (point: ErrorPoint) => number | undefined): string =>
-    points.flatMap((point) => [shareOf(point) ?? []].flat().map((share) => `${x(point.position)},${y(share)}`)).join(" ");
+    points
+      .flatMap((point) => [shareOf(point) ?? []].flat().map((share) => `${x(point.position)},${y(share)}`))
+      .join(" ");
   const levels = [1, 1e-2, 1e-4, 1e-6, LEAST_SHARE].map(
     (share) =>
       markup`<path class="grid" d="M${left} ${y(share)}H${width - right}"/><text class="faint" x="${left - 6}" y="${y(share)}" dy="4" text-anchor="end">${rough(share)}</text>`,

@@ -1,10 +1,11 @@
 import { clip, plural } from "../../../system/text.ts";
-import type { FailureSection, ProgressPoint } from "../../details.ts";
+import type { ErrorPoint, FailureSection, ProgressPoint } from "../../details.ts";
 import { explanationMarkup } from "../explanation.ts";
 import { titleOf } from "../issue.ts";
 import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../../sites.ts";
 import type { FailureSummary, Summary } from "../../summary.ts";
-import { dataflowFigure, progressFigure } from "./figures.ts";
+import { precisionSentence } from "../values.ts";
+import { dataflowFigure, errorFigure, progressFigure } from "./figures.ts";
 import { highlighted } from "./highlight.ts";
 import { markup, page, table, type Markup } from "./markup.ts";
 
