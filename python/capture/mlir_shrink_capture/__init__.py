@@ -1,1 +1,4 @@
-"""Records the compiles of a script. This package uses only the standard library, and never changes a result."""
+"""Records the compiles of a script, and the inputs that the script has for them.
+
+This package imports only the standard library, and never changes a result.
+"""
