@@ -5,7 +5,6 @@ import { explainFailures } from "./explain/explain.ts";
 import { gatherFacts } from "./explain/facts.ts";
 import { findFailures } from "./find/find.ts";
 import { nothingMatches } from "./find/nothing-fails.ts";
-import type { ShrinkOptions } from "./options.ts";
 import { prepare, type JobOptions } from "./input/job.ts";
 import { reduceFailure } from "./reduce/reduce.ts";
 import { ResultStore } from "./result/store.ts";

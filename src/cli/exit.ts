@@ -30,7 +30,8 @@ export function reportError(error: unknown): number {
   // Commander has printed its own message.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badUsage;
   const [status, message] = classify(error);
-  process.stderr.write(`mlir-shrink: ${message}\n`);
+  // A pass is an answer, so it lacks the prefix that marks an error.
+  process.stderr.write(`${status === EXIT.nothingFails ? "" : "mlir-shrink: "}${message}\n`);
   return status;
 }
 

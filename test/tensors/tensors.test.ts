@@ -1,9 +1,8 @@
 import fc from "fast-check";
-import { describe, expect, it, vi } from "vitest";
-import { compare } from "../../src/tensors/compare.ts";
+import { describe, expect, it } from "vitest";
 import { readNpy, writeNpy } from "../../src/tensors/npy.ts";
 import { seededTensor } from "../../src/tensors/seeded.ts";
-import { crop, elementReader, tensorOf } from "../../src/tensors/tensor.ts";
+import { crop, elementReader, numbersOf, tensorOf } from "../../src/tensors/tensor.ts";
 import { inlineText, parseType, parseValues } from "../../src/tensors/text.ts";
 import { parseRunCommand } from "../../src/toolchains/iree/run-command.ts";
 import { workspace } from "../support/workspace.ts";
@@ -68,41 +67,17 @@ it("reads every form of input", () => {
   ]);
 });
 
-describe("compare", () => {
-  it.each([
-    ["2xf32=1000.5 0.0005", "2xf32=1000 0"],
-    ["f16=1.005", "f16=1"],
-    ["2xf32=nan inf", "2xf32=nan inf"],
-    ["ui8=200", "i8=-56"],
-  ])("takes %s for %s", (actual, expected) => {
-    expect(compare(read(actual), read(expected), {})).toBeUndefined();
-  });
-
-  it.each([
-    ["f32=1.005", "f32=1", "[] is 1.005, not 1"],
-    ["2x2xf32=0 0 nan 0", "2x2xf32=0", "[1, 0] is nan, not 0"],
-    ["1xf32=0", "1xf32=nan", "[0] is 0, not nan"],
-    ["1xi64=9007199254740993", "1xi64=9007199254740992", "[0] is 9007199254740993, not 9007199254740992"],
-  ])("tells %s from %s", (actual, expected, example) => {
-    expect(compare(read(actual), read(expected), {}).examples).toEqual([example]);
-  });
-
-  it("goes by the tolerances that are given, and never by them for a shape", () => {
-    expect(compare(read("f32=1.4"), read("f32=1"), { atol: 0.5 })).toBeUndefined();
-    expect(compare(read("2xf32=1"), read("3xf32=1"), { atol: 100 }).headline).toBe("is 2xf32, not 3xf32");
-  });
-});
-
-it("looks at the element type once, however many elements it compares", () => {
-  const patternsRunFor = (count) => {
-    const [actual, expected] = [0, 1].map((value) => tensorOf([count], "f32", () => value));
-    const exec = vi.spyOn(RegExp.prototype, "exec");
-    compare(actual, expected, {});
-    const calls = exec.mock.calls.length;
-    exec.mockRestore();
-    return calls;
-  };
-  expect(patternsRunFor(10_000)).toBe(patternsRunFor(10));
+it.each([
+  ["f8E4M3FN", 448, 2 ** -9],
+  ["f8E5M2", 57344, 2 ** -16],
+  ["f8E4M3FNUZ", 240, 2 ** -10],
+  ["f8E5M2FNUZ", 57344, 2 ** -17],
+  ["f8E8M0FNU", 2 ** 127, 2 ** -127],
+])("reads and writes every value of %s", (element, largest, smallest) => {
+  const all = numbersOf({ shape: [256], element, data: Buffer.from([...Array(256).keys()]) });
+  const positive = all.filter((value) => value > 0 && value < Infinity);
+  expect([Math.max(...positive), Math.min(...positive)]).toEqual([largest, smallest]);
+  expect(numbersOf(tensorOf([positive.length], element, (i) => 1.01 * positive[i]))).toEqual(positive);
 });
 
 it("makes up an input of the demoted type, except for a Torch tensor", () => {

@@ -28,9 +28,7 @@ it.each([
 
 it("takes wrong values for the same only while they are clearly wrong, and repeatable", () => {
   const wrongBy = (severity, isRepeatable = true) =>
-    withKind("numerics", [
-      wrongValues([{ severity, largestError: 1, headline: "", examples: [] }], isRepeatable),
-    ])[0];
+    withKind("numerics", [wrongValues([{ severity, headline: "", examples: [] }], isRepeatable)])[0];
   const matches = [wrongBy(6), wrongBy(2), wrongBy(100, false)].map((seen) =>
     compareFailures(wrongBy(100), seen),
   );

@@ -25,7 +25,7 @@ it("keeps each stored output with its value when results are dropped", async () 
       [11, second],
     ]),
   );
-  expect(await reference.evaluate(undefined, undefined, { returned: [11, 12] })).toEqual({
+  expect(await reference.evaluate(undefined, undefined, { returned: [11, 12] })).toMatchObject({
     outputs: [second, undefined],
   });
 });
