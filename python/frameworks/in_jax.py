@@ -1,143 +1,118 @@
 """Runs StableHLO on XLA's CPU back end, through JAX."""
 
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from elements import Array, to_bytes
+from elements import SMALL_FLOATS, Array, dtype_of
 from errors import UnsupportedError, framework_judges
 from jax._src.interpreters import mlir
 from jax.extend import backend
 from jax.extend.mlir import ir
-from program import Program, Type
+from program import Program
+from rounding import Noise, Widened, is_widened, widen
+from stablehlo_module import GLOBALS, main_of, module_of
+from stablehlo_noise import Feed, add_noise
+from stablehlo_ops import ops_under
+from stablehlo_widen import widen_function
 
 VERSION: str = jax.__version__
 CHECK_NEEDS_INPUTS = True
-KNOWN = re.compile(r"(stablehlo|chlo|sdy|func)\.|util\.global(\.load)?$")
+
+# The names in `jax.numpy` of the types that elements.py holds in a wider type.
+JAX_TYPES = {"bf16": "bfloat16", "i4": "int4", "ui4": "uint4", **SMALL_FLOATS}
+# By default, XLA computes bf16 in f32 and skips the rounding between one op and the next.
+AS_WRITTEN = {"xla_allow_excess_precision": False}
+# An op that draws random values names a distribution or a generator. StableHLO leaves the values to each compiler, even
+# those of a generator with a given state, so running the op twice would not find it.
+RANDOM_ATTRIBUTES = ("rng_distribution", "rng_algorithm")
 
 jax.config.update("jax_platforms", "cpu")
 jax.config.update("jax_enable_x64", True)
 
 
-def module_of(program: Program, inputs: list[Array]) -> Any:
-    """Rewrites the program into the form that XLA needs: a `main` function, static shapes, no globals or resources."""
-    if foreign := next((op["name"] for op in program.ops if not KNOWN.match(op["name"])), None):
-        raise UnsupportedError(f"{foreign} is not a StableHLO op")
-    text = program.text
-    with framework_judges():
-        module = ir.Module.parse(text)
-    inline_data(program, module)
-    symbols = ir.SymbolTable(module.operation)
-    entry = symbols[program.data["entry"]]
-    # The entry function is called from a new `main`, whose arguments have the shapes of the inputs.
-    for op in (op for op in module.body.operations if op.operation.name == "func.func"):
-        op.attributes["sym_visibility"] = ir.StringAttr.get("private")
-    if "main" in symbols:
-        main = symbols["main"]
-        ir.SymbolTable.replace_all_symbol_uses("main", "old_main", module.operation)
-        ir.SymbolTable.set_symbol_name(main, "old_main")
-    wrapper = ir.Module.parse(wrapper_of(program, entry, inputs))
-    wrapper.body.operations[1].clone(ir.InsertionPoint(module.body))
-    if "?" not in str(entry.type):
-        return module
-    with framework_judges():
-        return mlir.refine_polymorphic_shapes(module)
-
-
-def wrapper_of(program: Program, entry: Any, inputs: list[Array]) -> str:
-    def static(kind: Type, array: Array) -> str:
-        return f"tensor<{''.join(f'{size}x' for size in array.shape)}{kind['element']}>"
-
-    declared = [arg["type"] for arg in program.entry["blocks"][0]["args"]]
-    given = [static(kind, array) for kind, array in zip(declared, inputs, strict=True)]
-    results = ", ".join(map(str, entry.type.results))
-    count = len(entry.type.results)
-    casts = (f"%y{i} = stablehlo.convert %x{i} : ({given[i]}) -> {kind['text']}" for i, kind in enumerate(declared))
-    name = entry.attributes["sym_name"]
-    lines = [
-        f"func.func private @{name}{entry.type}",
-        f"func.func @main({', '.join(f'%x{i}: {kind}' for i, kind in enumerate(given))}) -> ({results}) {{",
-        *casts,
-        f"%r:{count} = " * (count > 0)
-        + f"call @{name}({', '.join(f'%y{i}' for i in range(len(given)))}) : {entry.type}",
-        f'"func.return"({", ".join(f"%r#{i}" for i in range(count))}) : ({results}) -> ()',
-        "}",
-    ]
-    return "\n".join(lines)
-
-
-def inline_data(program: Program, module: Any) -> None:
-    ops: list[Any] = []
-
-    def collect(op: Any) -> Any:
-        ops.append(op)
-        return ir.WalkResult.ADVANCE
-
-    module.operation.walk(collect)
-    for op in ops:
-        if op.name == "util.global.load":
-            array = program.attribute(program.symbol(str(op.attributes["global"]))["attributes"]["initial_value"])
-            value = {"value": dense(array, op.result.type)}
-            constant = ir.Operation.create("stablehlo.constant", [op.result.type], [], value, ip=ir.InsertionPoint(op))
-            op.result.replace_all_uses_with(constant.result)
-        elif op.name == "stablehlo.constant" and program.data["resources"]:
-            if (text := str(op.attributes["value"])).startswith("dense_resource"):
-                op.attributes["value"] = dense(program.attribute(text), op.result.type)
-        if op.name.startswith("util.global"):
-            op.erase()
-
-
-def dense(array: Array, kind: Any) -> Any:
-    if array.dtype == bool:
-        return ir.DenseElementsAttr.get(array)
-    return ir.Attribute.parse(f'dense<"0x{to_bytes(array, str(kind.element_type)).hex()}"> : {kind}')
-
-
-def compiled(program: Program, inputs: list[Array]) -> Any:
-    cpu = backend.get_backend("cpu")
+@contextmanager
+def rewritten(program: Program, inputs: list[Array]) -> Iterator[Any]:
+    """Yields the module for XLA. Ops can be built inside the block."""
     with mlir.make_ir_context() as context, ir.Location.unknown():
         context.allow_unregistered_dialects = True
-        text, devices = str(module_of(program, inputs)), cpu.devices()[:1]
-        with framework_judges():
-            return cpu.compile_and_load(text, executable_devices=devices)
+        yield module_of(program, inputs)
 
 
-def evaluate(program: Program, inputs: list[Array]) -> list[Array]:
-    elements = (arg["type"]["element"] for arg in program.entry["blocks"][0]["args"])
-    typed = [
-        array.astype(jnp.bfloat16) if element == "bf16" else array
-        for array, element in zip(inputs, elements, strict=True)
-    ]
-    executable, arguments = compiled(program, inputs), [jax.device_put(x) for x in typed]
+def compiled(module: Any) -> Any:
+    cpu, code = backend.get_backend("cpu"), mlir.module_to_bytecode(module)
+    options = backend.get_compile_options(1, 1, env_options_overrides=AS_WRITTEN)
+    with framework_judges():
+        return cpu.compile_and_load(code, cpu.devices()[:1], options)
+
+
+def execute(executable: Any, arrays: list[Array]) -> list[Array]:
+    arguments = [jax.device_put(array) for array in arrays]
     with framework_judges():
         # XLA runs asynchronously, so an error may only be raised when a result is read.
         results = [np.asarray(result) for result in executable.execute(arguments)]
-    return [result.astype(np.float32) if result.dtype == jnp.bfloat16 else result for result in results]
+    held_in = {name: dtype_of(element) for element, name in JAX_TYPES.items()}
+    return [result.astype(held_in.get(result.dtype.name, result.dtype), copy=False) for result in results]
+
+
+def argument_elements(program: Program) -> list[str]:
+    return [arg["type"]["element"] or "" for arg in program.entry["blocks"][0]["args"]]
+
+
+def typed(array: Array, element: str) -> Array:
+    return array.astype(getattr(jnp, JAX_TYPES[element])) if element in JAX_TYPES else array
+
+
+def evaluate(program: Program, inputs: list[Array]) -> list[Array]:
+    with rewritten(program, inputs) as module:
+        for op in ops_under(module.operation):
+            if any(name in op.attributes for name in RANDOM_ATTRIBUTES):
+                raise UnsupportedError(f"{op.name} gives random values")
+        executable = compiled(module)
+    return execute(executable, list(map(typed, inputs, argument_elements(program))))
+
+
+def widened(program: Program) -> Widened:
+    """The function compiles the program at most twice, so all its calls must have the same shapes and steps."""
+    versions: dict[bool, tuple[Any, list[Feed]]] = {}
+
+    def run(inputs: list[Array], noise: Noise | None) -> list[Array]:
+        is_noisy = noise is not None
+        if is_noisy not in versions:
+            with rewritten(program, inputs) as module:
+                feeds = add_noise(main_of(module), noise) if noise else []
+                widen_function(main_of(module))
+                versions[is_noisy] = compiled(module), feeds
+        executable, feeds = versions[is_noisy]
+        pairs = zip(inputs, argument_elements(program), strict=True)
+        arguments = [widen(array) if is_widened(element) else typed(array, element) for array, element in pairs]
+        return execute(executable, arguments + [feed(noise) for feed in feeds if noise])
+
+    return run
 
 
 def check(program: Program, inputs: list[Array]) -> None:
     """Compiles the program without running it, because made-up inputs could make a loop endless."""
-    compiled(program, inputs)
+    with rewritten(program, inputs) as module:
+        compiled(module)
 
 
 def export(program: Program, inputs: list[Array], folder: Path, only_checks: bool) -> str:
-    args = program.entry["blocks"][0]["args"]
     path = "repro.mlir"
     # If XLA cannot load repro.mlir as it is, repro.py loads the rewritten module from a file of its own.
-    holds_data = program.data["resources"] or any(op["name"] == "util.global" for op in program.ops)
+    holds_data = program.data["resources"] or any(op["name"] in GLOBALS for op in program.ops)
     if holds_data or program.data["entry"] != "main" or "?" in program.entry["attributes"]["function_type"]:
         path = "reference.mlir"
-        with mlir.make_ir_context() as context, ir.Location.unknown():
-            context.allow_unregistered_dialects = True
-            (folder / path).write_text(str(module_of(program, inputs)))
-    typed = [
-        f"inputs[{i}]" + ".astype(jax.numpy.bfloat16)" * (arg["type"]["element"] == "bf16")
-        for i, arg in enumerate(args)
+        with rewritten(program, inputs) as module:
+            (folder / path).write_text(str(module))
+    casts = [
+        f".astype(jax.numpy.{JAX_TYPES[each]})" if each in JAX_TYPES else "" for each in argument_elements(program)
     ]
-    given = f"[{', '.join(typed)}]" if any(arg["type"]["element"] == "bf16" for arg in args) else "inputs"
+    given = f"[{', '.join(f'inputs[{i}]{cast}' for i, cast in enumerate(casts))}]" if any(casts) else "inputs"
     return f"""import jax
 from jax.extend import backend
 
@@ -145,7 +120,8 @@ from jax.extend import backend
 def reference(*inputs):
     jax.config.update("jax_enable_x64", True)
     cpu = backend.get_backend("cpu")
+    options = backend.get_compile_options(1, 1, env_options_overrides={AS_WRITTEN})
     with open("{path}") as file:
-        executable = cpu.compile_and_load(file.read(), executable_devices=cpu.devices()[:1])
+        executable = cpu.compile_and_load(file.read(), cpu.devices()[:1], options)
     return executable.execute([jax.device_put(x, cpu.devices()[0]) for x in {given}])
 """
