@@ -3,10 +3,11 @@ import type { ShrinkResult } from "../library.ts";
 import { explanationText } from "../result/render/explanation.ts";
 import { duplicatesLink, fileCommand } from "../result/render/issue.ts";
 import { previewOf } from "../result/render/preview.ts";
+import { precisionSentence } from "../result/render/values.ts";
 import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../result/sites.ts";
 import type { FailureSummary, Summary } from "../result/summary.ts";
 import { trackerOf } from "../result/render/trackers.ts";
-import { clip, plural } from "../system/text.ts";
+import { aligned, clip, plural } from "../system/text.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 
 /** A result is too large to help a maintainer if it has more ops than this and more than half of the input's ops. */
@@ -28,14 +29,7 @@ function whatElse(summary: Summary): string {
   if (summary.targets.length === 0) return NO_VERDICT;
   if (!summary.remainder)
     return "More failures may hide behind the first. To find them, add --all: no work is repeated.";
-  const rows = [OVERVIEW_COLUMNS, ...overviewOf(summary)];
-  const widths = OVERVIEW_COLUMNS.map((_, i) => Math.max(...rows.map((row) => row[i]?.length ?? 0)));
-  const lines = rows.map((row) =>
-    row
-      .map((cell, i) => cell.padEnd(widths[i] ?? 0))
-      .join("  ")
-      .trimEnd(),
-  );
+  const lines = aligned([OVERVIEW_COLUMNS, ...overviewOf(summary)]);
   return [...lines, REMAINDER_LINES[summary.remainder]].join("\n");
 }
 
@@ -54,6 +48,7 @@ async function describeFailure(folder: string, failure: FailureSummary): Promise
     ...siteLines(failure),
     ...(frameworkFiles ? [`Also as ${frameworkFiles.map(path).join(" and ")}`] : []),
     ...(neededFlags.length > 0 ? [`The failure needs: ${neededFlags.join(" ")}`] : []),
+    ...(failure.precisionLoss ? [precisionSentence(failure.precisionLoss)] : []),
     ...notes,
     ...(hostWarning ? [hostWarning] : []),
     "",

@@ -4,6 +4,7 @@ import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import type { FrameworkVersion } from "../oracle/references/values.ts";
 import type { PhaseFacts } from "../toolchains/toolchain.ts";
 import type { TargetRow } from "./details.ts";
+import type { PrecisionLoss } from "./summary.ts";
 
 export interface FilingFacts extends PhaseFacts {
   readonly targets: readonly TargetRow[];
@@ -11,6 +12,15 @@ export interface FilingFacts extends PhaseFacts {
   readonly dispatch?: Document;
   /** The reproducer as a program of the framework that the model came from. */
   readonly python?: PythonReproducer;
+  readonly precisionLoss?: PrecisionLoss;
+  readonly secondOpinion?: SecondOpinion;
+}
+
+/** What the model's framework says of wrong values that another reference has shown. */
+export interface SecondOpinion {
+  readonly framework: FrameworkVersion;
+  /** The elements that the framework holds to be wrong. The field is absent if the framework agrees with IREE. */
+  readonly details?: string;
 }
 
 export interface PythonReproducer extends PythonSource {
