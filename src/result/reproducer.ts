@@ -55,14 +55,15 @@ export interface FailureFacts extends Pick<FailureSummary, "dir" | "targets" | "
   readonly isCutShort: boolean;
 }
 
-const DATA_REMAINS = "Data from the model remains (weights or recorded values). Check that it may be shared.";
+const DATA_REMAINS =
+  "Data from the model remains (weights, inputs or recorded values). Check that it may be shared.";
 const NAMES_REMAIN = "Names or source locations from the model remain. Check that they may be shared.";
 const PATH_REMAINS = "The program names a file by its full path. Check that the path may be shared.";
 /** Matches a literal that is data: any list of floats, or more integers than a shape or a permutation has. */
 const DATA_LITERAL = /dialect_resources|dense<(\[[^>]*\.|\[([^,>]*,){8}|"0x)/;
 
 export function reproducerOf(
-  { release, version, limits, passes, lookup, match }: Job,
+  { release, version, limits, passes, lookup, match, run }: Job,
   { dir, targets, opsBefore, sites, seenInInput, isCutShort }: FailureFacts,
   { config, best, blame, notes, opinion, rate }: ReductionState,
   verified?: Verified,
@@ -91,7 +92,12 @@ export function reproducerOf(
   const shared = sharedFlags(pipeline);
   const framework = plan?.reference?.framework;
   const kinds = significantKinds(best.program);
-  const keepsData = holdsData(document.text, inputsOnly);
+  // The user has never typed a script's inputs, so even one value of them in the command counts as data.
+  const isFromScript =
+    plan?.inputsFrom !== "made-up" && !!run?.scriptCalls && run.command.inputs.length === 0;
+  const keepsData =
+    holdsData(document.text, inputsOnly) ||
+    (isFromScript && inputsOnly.call.some(({ name }) => name === "input"));
   const areFlagsReduced =
     verified && !isCutShort && selectPasses(PASSES, passes).polish.some(({ name }) => name === "flags");
   const summary = {
