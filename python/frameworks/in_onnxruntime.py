@@ -1,5 +1,6 @@
 """Runs a program of ONNX ops with onnxruntime."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +9,14 @@ import onnxruntime
 from elements import Array
 from errors import framework_judges
 from onnx import helper
+from onnx_by_node import NodeByNode
 from onnx_checks import check_types, may_be_random
 from onnx_graph import GraphBuilder, nodes_in
-from onnx_kernels import session_of
+from onnx_kernels import Kernel, WideKernel
 from onnx_lowering import lowered_graph
-from onnx_types import ELEMENTS, HALF_FLOATS, converted, element_held_in, held_type, is_quantized, tensor_of
-from onnx_widened import WidenedGraph
+from onnx_script import CHECKING, running_source
+from onnx_sessions import NoKernelError, session_of
+from onnx_types import ELEMENTS, converted, element_held_in, held_type, tensor_of
 from program import Program, check_element, check_shape
 from rounding import Widened
 
@@ -31,11 +34,30 @@ def evaluate(program: Program, inputs: list[Array]) -> list[Array]:
     main, nodes = builder.main, list(nodes_in(builder.main))
     for node in nodes:
         check_types(builder, node)
-    if any(may_be_random(builder, node) for node in nodes):
-        # Whether a Dropout is in training depends on values. A run node by node refuses a random op that it reaches.
-        WidenedGraph(builder)(inputs, None)
+    checked = [*main.output, *(main.value_info if len(main.node) <= FEW_NODES else ())]
+    results = None
+    # Whether a Dropout is in training depends on values, which only a run node by node can look at.
+    if not any(may_be_random(builder, node) for node in nodes):
+        with suppress(NoKernelError):
+            results = run_whole(builder, inputs, [info.name for info in checked])
+    if results is None:
+        results = NodeByNode(builder, Kernel)(inputs, None)
 
-    graph = lowered_graph(main, builder.elements)
+    kinds = {name: f"onnx.{node.op_type}" for node in main.node for name in node.output}
+    values = dict(zip((info.name for info in checked), results, strict=False))
+    # The inner values come first, so that the op that starts a wrong shape is the one that is named.
+    for info in (*main.value_info, *main.output):
+        if info.name in values:
+            check_shape(kinds[info.name], np.shape(values[info.name]), shape_in(info))
+    for i, info in enumerate(main.output):
+        declared = ELEMENTS.get(info.type.tensor_type.elem_type)
+        if declared and element_held_in(results[i]) != ELEMENTS[held_type(declared)]:
+            check_element(i, element_held_in(results[i]), declared)
+    return results[: len(main.output)]
+
+
+def run_whole(builder: GraphBuilder, inputs: list[Array], wanted: list[str]) -> list[Array]:
+    graph = lowered_graph(builder.main, builder.elements)
     feed = {
         info.name: converted(array, info.type.tensor_type.elem_type)
         for info, array in zip(graph.input, inputs, strict=True)
@@ -48,21 +70,11 @@ def evaluate(program: Program, inputs: list[Array]) -> list[Array]:
         else:
             graph.initializer.append(tensor_of(array, number, name))
     # onnxruntime is not told the declared types, so that a difference can be reported in the program's terms.
-    checked = [*main.output, *(main.value_info if len(main.node) <= FEW_NODES else ())]
     del graph.value_info[:], graph.output[:]
-    graph.output.extend(helper.make_empty_tensor_value_info(info.name) for info in checked)
-
-    serialized = builder.model_of(graph).SerializeToString()
+    graph.output.extend(map(helper.make_empty_tensor_value_info, wanted))
+    session = session_of(builder.model_of(graph).SerializeToString())
     with framework_judges():
-        results = session_of(serialized).run(None, feed)
-    kinds = {name: f"onnx.{node.op_type}" for node in main.node for name in node.output}
-    for info, result in zip(checked, results, strict=True):
-        check_shape(kinds[info.name], np.shape(result), shape_in(info))
-    for i, (info, result) in enumerate(zip(main.output, results, strict=False)):
-        declared = ELEMENTS.get(info.type.tensor_type.elem_type)
-        if declared and element_held_in(result) != ELEMENTS[held_type(declared)]:
-            check_element(i, element_held_in(result), declared)
-    return list(results[: len(main.output)])
+        return list(session.run(None, feed))
 
 
 def shape_in(info: onnx.ValueInfoProto) -> list[int | None] | None:
@@ -72,7 +84,7 @@ def shape_in(info: onnx.ValueInfoProto) -> list[int | None] | None:
 
 
 def widened(program: Program) -> Widened:
-    return WidenedGraph(GraphBuilder(program))
+    return NodeByNode(GraphBuilder(program), WideKernel)
 
 
 def check(program: Program, inputs: list[Array]) -> None:
@@ -91,31 +103,4 @@ def export(program: Program, inputs: list[Array], folder: Path, only_checks: boo
     with framework_judges():
         onnx.checker.check_model(model)
     onnx.save(model, folder / "repro.onnx")
-    if only_checks:
-        return 'import onnx\n\n\ndef reference():\n    onnx.checker.check_model("repro.onnx", full_check=True)\n'
-    if not any(element in HALF_FLOATS or is_quantized(element) for element in builder.elements.values()):
-        return SOURCE.format(comment="", file="repro.onnx", value="value")
-    graph = lowered_graph(builder.main, builder.elements)
-    graph.initializer.extend(
-        tensor_of(array, held_type(builder.elements[name]), name) for name, array in builder.constants.items()
-    )
-    onnx.save(builder.model_of(graph), folder / "reference.onnx")
-    takes_f16 = any(builder.elements[info.name] == "f16" for info in graph.input)
-    value = 'value.astype("float32") if value.dtype == "float16" else value' if takes_f16 else "value"
-    return SOURCE.format(comment=WHY_LOWERED, file="reference.onnx", value=value)
-
-
-WHY_LOWERED = """\
-    # onnxruntime has few CPU kernels for narrow types. reference.onnx is repro.onnx with such values held in a wider
-    # type, and rounded to their own type after each op.
-"""
-
-SOURCE = """import onnxruntime
-
-
-def reference(*inputs):
-{comment}    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    session = onnxruntime.InferenceSession("{file}", options)
-    return session.run(None, {{x.name: {value} for x, value in zip(session.get_inputs(), inputs)}})
-"""
+    return CHECKING if only_checks else running_source(builder, folder)

@@ -1,42 +1,21 @@
-"""Runs a model, or one node of a model, with onnxruntime."""
+"""Runs one node of a graph: with onnxruntime if that has a kernel for the node, and otherwise with onnx.reference."""
 
-from functools import lru_cache
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import onnx
-import onnxruntime
-from elements import Array
-from errors import ObjectionError, framework_judges
+from errors import ObjectionError, UnsupportedError, framework_judges
 from onnx import helper
 from onnx_graph import GraphBuilder, attribute_of
 from onnx_lowering import lowered_node
 from onnx_ops import MOVING
+from onnx_sessions import NoKernelError, cached_session
 from onnx_types import ELEMENTS
 from rounding import is_widened
 
 # An operand or a result is an array, a list of arrays if it is a sequence, or None if it is left out.
 Operand = Any
-
-
-def session_of(serialized: bytes) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    # An arena keeps the most memory that its session has ever used, and hundreds of sessions are cached.
-    options.enable_cpu_mem_arena = False
-    return onnxruntime.InferenceSession(serialized, options, ["CPUExecutionProvider"])
-
-
-@lru_cache(maxsize=1024)
-def cached_session(serialized: bytes) -> onnxruntime.InferenceSession | str:
-    """Returns the reason if there can be no session, so that a missing kernel is looked for only once."""
-    try:
-        with framework_judges():
-            return session_of(serialized)
-    except ObjectionError as error:
-        return str(error)
 
 
 def is_float(operand: Operand) -> bool:
@@ -56,11 +35,13 @@ def info_of(name: str, operand: Operand) -> onnx.ValueInfoProto:
     if isinstance(operand, list):
         dtype = operand[0].dtype if operand else np.dtype(np.float64)
         return helper.make_tensor_sequence_value_info(name, helper.np_dtype_to_tensor_dtype(dtype), None)
-    return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(operand.dtype), [None] * operand.ndim)
+    return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(operand.dtype), operand.shape)
 
 
-class WideKernel:
-    """Runs one node in f64, or in f32 if onnxruntime cannot run it in f64."""
+class Kernel:
+    """Runs a node as it is written."""
+
+    rounds_results = True
 
     def __init__(self, builder: GraphBuilder, original: onnx.NodeProto) -> None:
         self.builder = builder
@@ -68,38 +49,71 @@ class WideKernel:
         # Names that depend only on positions let all nodes that do the same thing share one session.
         self.inputs = [name and f"x{i}" for i, name in enumerate(original.input)]
         self.outputs = [name and f"y{i}" for i, name in enumerate(original.output)]
-        node = helper.make_node(self.kind, self.inputs, self.outputs, domain=original.domain)
-        # MatMulNBits takes `accuracy_level` as leave to quantize its other operand too.
-        node.attribute.extend(each for each in original.attribute if each.name != "accuracy_level")
-        if self.kind == "Cast" and is_widened(ELEMENTS.get(attribute_of(node, "to"))):
-            next(each for each in node.attribute if each.name == "to").i = onnx.TensorProto.DOUBLE
         declared = (builder.elements[name] for name in (*original.input, *original.output))
-        elements = dict(zip((*self.inputs, *self.outputs), declared, strict=True))
-        self.nodes = lowered_node(node, elements, rounds_results=False)
-        self.has_f64 = self.kind != "BitCast" or "f64" in elements.values()
+        self.elements = dict(zip((*self.inputs, *self.outputs), declared, strict=True))
+        node = helper.make_node(self.kind, self.inputs, self.outputs, domain=original.domain)
+        node.attribute.extend(self.attributes_of(original))
+        self.nodes = lowered_node(node, self.elements, self.rounds_results)
+
+    def attributes_of(self, node: onnx.NodeProto) -> list[onnx.AttributeProto]:
+        return list(node.attribute)
 
     def __call__(self, operands: list[Operand]) -> list[Operand]:
-        floats = sum(map(is_float, operands))
-        # Moving the elements of one operand loses nothing, and widening a table of embeddings would be costly.
-        if floats == 0 or (floats == 1 and self.kind in MOVING and self.kind != "SequenceInsert"):
-            return self.run(operands)
-        if self.has_f64:
-            try:
-                return self.run([with_floats_as(each, np.float64) for each in operands])
-            except ObjectionError:
-                pass
-        results = self.run([with_floats_as(each, np.float32) for each in operands])
-        self.has_f64 = False
-        return results
+        with suppress(NoKernelError):
+            return self.in_onnxruntime(operands)
+        return self.in_reference(operands)
 
-    def run(self, operands: list[Operand]) -> list[Operand]:
-        feed: dict[str, Array] = {name: each for name, each in zip(self.inputs, operands, strict=True) if name}
+    def in_onnxruntime(self, operands: list[Operand]) -> list[Operand]:
+        model, feed = self.model_for(operands)
+        session = cached_session(model.SerializeToString())
+        if session is None:
+            raise NoKernelError(f"there is no kernel for onnx.{self.kind}")
+        with framework_judges(f"onnx.{self.kind}"):
+            return self.in_place(session.run(None, feed))
+
+    def in_reference(self, operands: list[Operand]) -> list[Operand]:
+        # Most programs never need this module, and importing it takes a noticeable time.
+        from onnx.reference import ReferenceEvaluator
+
+        model, feed = self.model_for(operands)
+        try:
+            with np.errstate(all="ignore"):
+                results = ReferenceEvaluator(model).run(None, feed)
+        except Exception as error:
+            raise UnsupportedError(f"neither it nor onnx.reference can run onnx.{self.kind}: {error}") from error
+        return self.in_place([each if isinstance(each, list) else np.asarray(each) for each in results])
+
+    def model_for(self, operands: list[Operand]) -> tuple[onnx.ModelProto, dict[str, Operand]]:
+        feed = {name: each for name, each in zip(self.inputs, operands, strict=True) if name}
+        if any(each is None for each in feed.values()):
+            raise UnsupportedError(f"an empty optional cannot be passed to onnx.{self.kind}")
         inputs = [info_of(name, operand) for name, operand in feed.items()]
         outputs = [helper.make_empty_tensor_value_info(name) for name in self.outputs if name]
-        model = self.builder.model_of(helper.make_graph(self.nodes, "node", inputs, outputs))
-        session = cached_session(model.SerializeToString())
-        if isinstance(session, str):
-            raise ObjectionError(session)
-        with framework_judges(f"onnx.{self.kind}"):
-            results = iter(session.run(None, feed))
-        return [next(results) if name else None for name in self.outputs]
+        return self.builder.model_of(helper.make_graph(self.nodes, "node", inputs, outputs)), feed
+
+    def in_place(self, results: list[Operand]) -> list[Operand]:
+        remaining = iter(results)
+        return [next(remaining) if name else None for name in self.outputs]
+
+
+class WideKernel(Kernel):
+    """Runs a node in f64. If onnxruntime has only f32 for it, that is preferred to onnx.reference, which is slow."""
+
+    rounds_results = False
+
+    def attributes_of(self, node: onnx.NodeProto) -> list[onnx.AttributeProto]:
+        if self.kind == "Cast" and is_widened(ELEMENTS.get(attribute_of(node, "to"))):
+            return [helper.make_attribute("to", onnx.TensorProto.DOUBLE)]
+        # With `accuracy_level`, MatMulNBits may quantize its other operand too.
+        return [each for each in node.attribute if each.name != "accuracy_level"]
+
+    def __call__(self, operands: list[Operand]) -> list[Operand]:
+        # Moving the elements of one operand loses nothing, and widening a table of embeddings would be costly.
+        only_moves = self.kind in MOVING and self.kind != "SequenceInsert" and sum(map(is_float, operands)) == 1
+        # Many ops do not allow f64, or allow it for only some operands, so an objection is no fault of the program.
+        with suppress(NoKernelError, ObjectionError):
+            return self.in_onnxruntime(operands if only_moves else with_floats_as(operands, np.float64))
+        if "f64" not in self.elements.values():
+            with suppress(NoKernelError):
+                return self.in_onnxruntime(with_floats_as(operands, np.float32))
+        return self.in_reference(with_floats_as(operands, np.float64))

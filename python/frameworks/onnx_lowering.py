@@ -62,7 +62,7 @@ def lowered_node(original: onnx.NodeProto, elements: Elements, rounds_results: b
 def needs_declared_type(node: onnx.NodeProto, element: str | None) -> bool:
     """A quantization clamps to the range of its type, and a BitCast depends on the layout of its types."""
     if node.op_type == "BitCast":
-        return is_quantized(element) or element in HALF_FLOATS
+        return element is not None
     return is_quantized(element) and node.op_type not in MOVING
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import onnx
 from elements import Array, rounded_to
 from onnx_graph import attribute_of
-from onnx_kernels import Operand, WideKernel, is_float
+from onnx_kernels import Kernel, Operand, is_float
 from onnx_lowering import Elements
 from onnx_ops import CASTING, PICKED_PLACES, SCATTERS, SETTINGS, reduction_of, rounds
 from rounding import Noise, is_widened, widen
@@ -14,14 +14,14 @@ MAX_RANK = 8
 
 
 def noisy_results(
-    node: onnx.NodeProto, kernel: WideKernel, operands: list[Operand], elements: Elements, noise: Noise
+    node: onnx.NodeProto, kernel: Kernel, operands: list[Operand], elements: Elements, noise: Noise
 ) -> list[Operand]:
     def moved(value: Operand, name: str) -> Operand:
         is_movable = isinstance(value, np.ndarray) and is_float(value)
         return noise.around(widen(value), elements[name]) if is_movable else value
 
     if node.op_type in CASTING:
-        return [noise.after_cast(kernel(operands)[0], elements[node.output[0]])]
+        return [noise.after_cast(widen(kernel(operands)[0]), elements[node.output[0]])]
     if rounds(node) and not computes_sizes(node, kernel, operands, elements):
         settings = SETTINGS.get(node.op_type, ())
         results = kernel([each if i in settings else moved(each, node.input[i]) for i, each in enumerate(operands)])
@@ -37,7 +37,7 @@ def noisy_results(
     return results
 
 
-def computes_sizes(node: onnx.NodeProto, kernel: WideKernel, operands: list[Operand], elements: Elements) -> bool:
+def computes_sizes(node: onnx.NodeProto, kernel: Kernel, operands: list[Operand], elements: Elements) -> bool:
     """Exporters compute sizes in floats, as in `floor(height * 2.0)`.
 
     Such arithmetic is exact. Noise would change the shapes of the model's results, and so excuse any values in them.

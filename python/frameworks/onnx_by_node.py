@@ -1,7 +1,7 @@
-"""Runs a graph node by node, for the exact and the noisy runs (see rounding.py).
+"""Runs a graph node by node, so that a node for which onnxruntime lacks a kernel can fall back by itself.
 
-onnxruntime lacks f64 kernels for many ops, and each node can fall back to f32 by itself here. Control flow is followed
-in Python, so that the nodes of its subgraphs get noise too.
+The exact and the noisy runs (see rounding.py) are always made this way, because many ops have no kernel for f64.
+Control flow is followed in Python, so that the nodes of its subgraphs get noise too.
 """
 
 import itertools
@@ -14,7 +14,7 @@ from elements import Array
 from errors import UnsupportedError
 from onnx_checks import refuse_random
 from onnx_graph import GraphBuilder, attribute_of, nodes_in, subgraphs_of
-from onnx_kernels import Operand, WideKernel
+from onnx_kernels import Kernel, Operand
 from onnx_noise import noisy_results
 from rounding import Noise, widen
 
@@ -22,23 +22,25 @@ Values = MutableMapping[str, Operand]
 Body = Callable[[list[Operand]], list[Operand]]
 
 
-class WidenedGraph:
-    def __init__(self, builder: GraphBuilder) -> None:
+class NodeByNode:
+    def __init__(self, builder: GraphBuilder, kernel: type[Kernel]) -> None:
         self.builder = builder
         self.kernels = {
-            tuple(node.output): WideKernel(builder, node) for node in nodes_in(builder.main) if not subgraphs_of(node)
+            tuple(node.output): kernel(builder, node) for node in nodes_in(builder.main) if not subgraphs_of(node)
         }
 
     def __call__(self, inputs: list[Array], noise: Noise | None) -> list[Array]:
         def given(name: str, array: Array) -> Array:
             # A compiler that demotes a type rounds the arguments and constants of that type.
             element = self.builder.elements[name]
-            return noise.after_cast(widen(array), element) if noise and element in noise.narrowed else array
+            if noise and element in noise.narrowed:
+                return noise.after_cast(widen(array), element)
+            return array.astype(np.float32) if array.dtype == np.float16 else array
 
         main = self.builder.main
         arguments = [given(info.name, array) for info, array in zip(main.input, inputs, strict=True)]
         constants: Values = {name: given(name, array) for name, array in self.builder.constants.items()}
-        return [widen(result) for result in self.run_graph(main, arguments, ChainMap({"": None}, constants), noise)]
+        return self.run_graph(main, arguments, ChainMap({"": None}, constants), noise)
 
     def run_graph(
         self, graph: onnx.GraphProto, arguments: list[Operand], outer: Values, noise: Noise | None
@@ -65,10 +67,11 @@ class WidenedGraph:
             return body("then_branch" if operands[0].item() else "else_branch")([])
         if node.op_type == "Loop":
             return run_loop(node, operands, body("body"))
-        if node.op_type == "Scan":
+        # In opset 8, Scan had a batch dimension and other operands.
+        if node.op_type == "Scan" and self.builder.opsets[""] > 8:
             return run_scan(node, operands, body("body"))
         if subgraphs_of(node):
-            raise UnsupportedError(f"onnx.{node.op_type} cannot be run in f64")
+            raise UnsupportedError(f"onnx.{node.op_type} cannot be run node by node")
         refuse_random(self.builder, node, operands)
         kernel = self.kernels[tuple(node.output)]
         return noisy_results(node, kernel, operands, self.builder.elements, noise) if noise else kernel(operands)
