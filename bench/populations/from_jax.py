@@ -55,7 +55,7 @@ SPECIAL: dict[str, Call] = {
     "lax_top_k": (lambda x: lax.top_k(x, 3), "mn"),
     "lax_approx_max_k": (lambda x: lax.approx_max_k(x, 3), "mn"),
     "lax_argmax": (lambda x: lax.argmax(x, 1, jnp.int32), "mn"),
-    "lax_sort_unstable": (lambda x, y: lax.sort((x, y), is_stable=False), "mn mn"),
+    "lax_sort_unstable": (lambda x: lax.sort((x, lax.iota(jnp.int32, len(x))), is_stable=False), "n"),
     "lax_conv": (lambda x, w: lax.conv(x, w[:, :, :3, :3], (1, 2), "SAME"), "kkmn kkkk"),
     "lax_conv_transpose": (lambda x, w: lax.conv_transpose(x, w[:3], (2,), "SAME"), "mnk kkk"),
     "lax_conv_dilated": (lambda x, w: lax.conv_general_dilated(x, w, (1,), "SAME", rhs_dilation=(2,)), "mkn kkk"),
@@ -63,7 +63,8 @@ SPECIAL: dict[str, Call] = {
     "lax_reduce_window_add": (lambda x: pool(x, 0.0, lax.add), "mn"),
     "lax_reduce_window_max": (lambda x: pool(x, -np.inf, lax.max), "mn"),
     "lax_select_and_scatter": (jax.grad(lambda x: pool(x, -np.inf, lax.max).sum()), "mn"),
-    "lax_scatter": (lambda x, i, y: x.at[i].set(y), "mn #k kn"),
+    # A repeated index repeats its update too, because the job must have one answer.
+    "lax_scatter": (lambda x, i, y: x.at[i].set(y[i]), "mn #k mn"),
     "lax_scatter_add": (lambda x, i, y: x.at[i].add(y), "mn #k kn"),
     "lax_scatter_mul": (lambda x, i, y: x.at[i].multiply(y), "mn #k kn"),
     "lax_scatter_max": (lambda x, i, y: x.at[i].max(y), "mn #k kn"),

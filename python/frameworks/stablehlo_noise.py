@@ -42,6 +42,9 @@ EXACT = {
     bitcast_convert reduce_precision next_after""".split()
 }
 CASTS = ("convert", "iota")
+# IEEE 754 makes these ops round like a cast of the exact result. Arithmetic on small whole numbers, which may become an
+# exponent or an index, therefore gets no noise.
+CORRECTLY_ROUNDED = ("add", "subtract", "multiply")
 # The position of an operand that must stay a whole number. A negative base has no power of 2.001, for example.
 WHOLE_OPERANDS = {"power": 1, "broadcast_power": 1, "polygamma": 0}
 # The bits of each type's exponent and mantissa.
@@ -104,11 +107,12 @@ class NoisyFunction:
         if name in CASTS:
             change_result(op.result, self.after_cast)
         elif any(short_name(each) not in EXACT for each in (op, *ops_under(op))):
+            move = self.after_cast if name in CORRECTLY_ROUNDED else self.around
             for position in range(len(op.operands)):
                 if position != WHOLE_OPERANDS.get(name):
-                    change_operand(op, position, self.around)
+                    change_operand(op, position, move)
             for result in op.results:
-                change_result(result, self.around)
+                change_result(result, move)
         self.reorder(op, name)
 
     def reorder(self, op: Any, name: str) -> None:
