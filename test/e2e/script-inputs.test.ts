@@ -249,6 +249,7 @@ it("finds a bug that only the script's inputs show, and keeps them for a later r
   const [failure] = result("export.shrink").failures;
   expect([exitCode, read("runs"), !!failure.explanation]).toEqual([0, "x", true]);
   expect(failure.text).toContain("log_sigmoid");
+  expect(failure.keepsData).toBe(true);
 
   const reopened = await withScope({}, async (scope) => {
     const job = await reopenOrigin(path("export.shrink"), scope, true);
