@@ -110,7 +110,7 @@ function tableOf(all: readonly Row[], framework: string | undefined): string[] {
   const rows = all
     .filter((row) => worst.has(row))
     .map(({ name, type, scale, error, ownError, allowed, excused }) => [
-      clip(name, 48),
+      clip(name, 80),
       type,
       rough(scale),
       rough(error),

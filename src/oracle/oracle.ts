@@ -1,4 +1,4 @@
-import type { Module } from "../mlir-edit/module.ts";
+import { countOps, type Module } from "../mlir-edit/module.ts";
 import { isGeneric, type Case, type TestRequest, type Verdict } from "../reduce/search/case.ts";
 import type { StopPhase } from "../toolchains/toolchain.ts";
 import { blameIn } from "./blame.ts";
@@ -217,11 +217,13 @@ export class FailureOracle {
   }
 
   /**
-   * Whether the message is still that of the input's bug, as the kind's `canShareCause` and `needsExactMessage` judge
-   * it.
+   * Whether the message is still that of the input's bug, as the kind's `survivesOtherData`, `canShareCause` and
+   * `needsExactMessage` judge it.
    */
   private keepsMessage(seen: Failure, candidate: Case<Module>, parent: Case<Module>): boolean {
     const { wanted } = this.config;
+    const keepsOps = countOps(candidate.program) === countOps(parent.program);
+    if (keepsOps && rulesOf(wanted).survivesOtherData?.(this.failureOf(parent), seen) === false) return false;
     if ([wanted, this.failureOf(parent)].some(({ message }) => message === seen.message)) return true;
     if (rulesOf(wanted).canShareCause?.(wanted, seen) === false) return false;
     if (!isGeneric(parent) || !isGeneric(candidate)) return true;

@@ -29,7 +29,7 @@ export interface Accuracy {
   readonly excused: number;
 }
 
-export interface Mismatch {
+export interface Mismatch extends Pick<Accuracy, "error" | "allowed"> {
   /** The largest error as a multiple of the tolerance. The severity is always greater than 1. */
   readonly severity: number;
   readonly headline: string;
@@ -104,7 +104,12 @@ export function compare(given: Tensor, expected: Expected, tolerance: Tolerance)
     excused: beyond.length - wrong.length,
   };
   const elements = { ...allowance, actual, own, wrong };
-  return { accuracy, elements, mismatch: mismatchOf(elements, errorAt, exact) };
+  const mismatch = mismatchOf(elements, errorAt, exact);
+  return {
+    accuracy,
+    elements,
+    mismatch: mismatch && { ...mismatch, error: accuracy.error, allowed: accuracy.allowed },
+  };
 }
 
 function otherType(actual: Tensor, own: Tensor, isShapeOpen: boolean): Comparison {
@@ -114,6 +119,8 @@ function otherType(actual: Tensor, own: Tensor, isShapeOpen: boolean): Compariso
     accuracy: { ...accuracy, error: Number.MAX_VALUE },
     mismatch: {
       severity: MAX_SEVERITY,
+      error: Number.MAX_VALUE,
+      allowed: 0,
       headline: `is ${typeText(actual)}, not ${typeText(own)}`,
       examples: [],
     },
@@ -154,7 +161,7 @@ function mismatchOf(
   { actual, own, wrong, centre, at }: Elements & Allowance,
   errorAt: (index: number) => number,
   exact?: Float64Array,
-): Mismatch | undefined {
+): Omit<Mismatch, "error" | "allowed"> | undefined {
   if (wrong.length === 0) return undefined;
   const isFloat = isFloating(actual.element);
   const largestError = wrong.reduce((largest, i) => Math.max(largest, errorAt(i)), 0);

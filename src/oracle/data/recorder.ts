@@ -122,9 +122,14 @@ export class Recorder {
       right.call,
       [failing, reference].flatMap(({ pipeline }) => (pipeline ? [pipeline] : [])),
     );
+    // If the old value of an argument that is updated in place is returned, IREE gives the new value instead.
+    const updated = graph.ops.flatMap((op) =>
+      hasTrait(op, "storesState") ? (op.operands[1]?.id ?? []) : [],
+    );
     return right.returned.flatMap((value, i) => {
       const [own, actual, op] = [right.data.get(value.id), seen.data.get(value.id), graph.producer(value)];
-      if (!own || !actual || !op || isConstant(op)) return [];
+      if (!own || !actual || !op || isConstant(op) || op.operands.some(({ id }) => updated.includes(id)))
+        return [];
       const expected = { own, exact: right.exact[i], narrowest: narrowest[i] };
       const { accuracy, mismatch } = compare(shapedLike(actual, own), expected, tolerance);
       return { op, accuracy, severity: mismatch?.severity ?? 0 };
@@ -177,10 +182,17 @@ export class Recorder {
     const exit = entry && graph.soleReturn(entry);
     if (!entry || !exit) return undefined;
     const dependencies = new Set(dependenciesOf(program, targets));
+    const fromInputs = valuesFromInputs(entry);
     let elements = 0;
-    const fits = ({ type }: Value): boolean =>
-      isTensor(type) && (elements += elementCount(type) ?? DYNAMIC_ELEMENTS) <= MAX_ELEMENTS;
-    const isExtra = (value: Value): boolean => dependencies.has(graph.producer(value) as Op) && fits(value);
+    const isExtra = (value: Value): boolean => {
+      const count = elementCount(value.type) ?? DYNAMIC_ELEMENTS;
+      // Weights, and copies of them in another layout, would use up the limit before the first activation.
+      const isWeight = count > DYNAMIC_ELEMENTS && !fromInputs.has(value.id);
+      const isUseful = isTensor(value.type) && !isWeight && dependencies.has(graph.producer(value) as Op);
+      if (!isUseful || elements + count > MAX_ELEMENTS) return false;
+      elements += count;
+      return true;
+    };
     const returned = this.recordable(program).filter((value) => required.includes(value) || isExtra(value));
 
     const widened = changeSignature(entry, {
@@ -210,6 +222,14 @@ export class Recorder {
     const data = new Map(returned.map(({ id }, i) => [id, tensors[i] as Tensor]));
     return { call, returned, data, exact: tensors.slice(returned.length) };
   }
+}
+
+/** Returns the ids of a function's arguments, and of the values that are computed from any of them. */
+function valuesFromInputs(entry: Op): Set<Id> {
+  const ids = new Set(argumentsOf(entry).map(({ id }) => id));
+  for (const op of entry.regions[0]?.[0]?.ops ?? [])
+    if (inputsOf(op).some(({ id }) => ids.has(id))) for (const { id } of op.results) ids.add(id);
+  return ids;
 }
 
 /** The ops that compute `values`. An op that reads state also depends on every earlier op that has no result. */

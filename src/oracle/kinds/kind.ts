@@ -32,6 +32,9 @@ export interface FailureData {
   /** How wrong the values are, if any are. `severity` is the largest error as a multiple of the tolerance. */
   readonly mismatch?: {
     readonly severity: number;
+    /** The largest error of the worst result, and the error that it may have. NaN counts as the largest number. */
+    readonly error: number;
+    readonly allowed: number;
     /** The positions of the results that are wrong. */
     readonly results?: readonly number[];
     /** Whether a second run gave the same values. The field is absent if there was no second run. */
@@ -116,6 +119,11 @@ export interface KindRules {
    * Whether a candidate's failure could have the same cause as the input's, given their details. The default is yes.
    */
   canShareCause?(wanted: FailureData, seen: FailureData): boolean;
+  /**
+   * Whether a failure is still the same after an edit that has kept every op, and has changed only shapes or data. The
+   * default is yes.
+   */
+  survivesOtherData?(before: FailureData, after: FailureData): boolean;
   /** Returns a warning for the reader if the reproducer's failure differs from the input's in a way that matters. */
   doubt?(wanted: FailureData, seen: FailureData): string | undefined;
 

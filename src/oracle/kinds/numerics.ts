@@ -20,6 +20,12 @@ export const numerics: KindRules = {
     if (seen.isRepeatable !== false) return isAsLarge ? "same" : "same-key";
     return wanted.isRepeatable === false ? "same" : "unlike";
   },
+  // The tolerance follows the scale, so other data can bring out a slight inaccuracy of the same op near zero. The error
+  // must therefore be one that would have been wrong before the edit too, and a NaN or an infinity must stay one.
+  survivesOtherData: ({ mismatch: before }, { mismatch: after }) =>
+    !before ||
+    !after ||
+    (before.error < Number.MAX_VALUE ? after.error > before.allowed : after.error === before.error),
   doubt: (_, { mismatch }) =>
     mismatch?.isRepeatable === false
       ? "The wrong values differ from run to run, as they do when memory is read that was never written."
@@ -96,6 +102,8 @@ export function wrongValues(
     details: lines.join("\n"),
     mismatch: {
       severity: worst.severity,
+      error: worst.error,
+      allowed: worst.allowed,
       isRepeatable,
       results: wrong.map(({ result }) => result),
     },

@@ -24,6 +24,12 @@ for name, body in zip(sys.argv[1::2], sys.argv[2::2]):
     net = type("Net", (torch.nn.Module,), {"forward": eval("lambda self, x, y: " + body)})()
     aot.export(net, x, y).save_mlir(name + ".mlir")`;
 
+const LOG_SIGMOID = `!v = !torch.vtensor<[4],f32>
+func.func @main(%x: !v) -> !v {
+  %y = torch.aten.log_sigmoid %x : !v -> !v
+  return %y : !v
+}`;
+
 describe("against PyTorch", () => {
   beforeEach(needsTorch);
 
@@ -92,13 +98,18 @@ func.func @main(%cache: !torch.tensor<[4],f32>, %x: !v) -> !v {
     expect(read("out/report.html")).toContain("first wrong: torch.aten.log_sigmoid");
   });
 
+  it("does not trade an infinity for a slight inaccuracy of the same op at another input", async () => {
+    const input = '"--input=4xf32=21 21 -200 21"';
+    const { result, read } = await run(LOG_SIGMOID, "--against", "torch", "--run", input);
+    expect(read("out", result().failures[0].dir, "output.txt")).toContain("is -inf, not -200");
+  });
+
   it("shows the framework's and the exact values when the reference is something else", async () => {
-    const model = `!v = !torch.vtensor<[4],f32>
-func.func @main(%x: !v) -> !v {
-  %y = torch.aten.log_sigmoid %x : !v -> !v
-  return %y : !v
-}`;
-    const { result, read } = await run(model, "--run", "--input=4xf32=-200 --expected_output=4xf32=-100");
+    const { result, read } = await run(
+      LOG_SIGMOID,
+      "--run",
+      "--input=4xf32=-200 --expected_output=4xf32=-100",
+    );
     expect(read("out", result().failures[0].dir, "issue.md")).toMatch(
       /PyTorch .* disagrees[^]*\(exact: -200\)/,
     );
