@@ -108,8 +108,10 @@ class NoisyFunction:
             change_result(op.result, self.after_cast)
         elif any(short_name(each) not in EXACT for each in (op, *ops_under(op))):
             move = self.after_cast if name in CORRECTLY_ROUNDED else self.around
-            for position in range(len(op.operands)):
-                if position != WHOLE_OPERANDS.get(name):
+            for position, operand in enumerate(op.operands):
+                # A correctly rounded op takes its operands as they are, unless the compiler demotes their type.
+                may_round = name not in CORRECTLY_ROUNDED or element_of(operand) in self.noise.narrowed
+                if may_round and position != WHOLE_OPERANDS.get(name):
                     change_operand(op, position, move)
             for result in op.results:
                 change_result(result, move)
