@@ -2,15 +2,12 @@
 
 import numpy as np
 import onnx
-from elements import Array, rounded_to
+from elements import Array
 from onnx_graph import attribute_of
 from onnx_kernels import Kernel, Operand, is_float
 from onnx_lowering import Elements
-from onnx_ops import CASTING, PICKED_PLACES, SCATTERS, SETTINGS, reduction_of, rounds
-from rounding import Noise, is_widened, widen
-
-# A vector of up to this many whole numbers may be a shape.
-MAX_RANK = 8
+from onnx_ops import CASTING, PICKED_PLACES, ROUNDING_ONCE, SCATTERS, SETTINGS, SUMS, reduction_of, rounds
+from rounding import Noise, widen
 
 
 def noisy_results(
@@ -22,7 +19,9 @@ def noisy_results(
 
     if node.op_type in CASTING:
         return [noise.after_cast(widen(kernel(operands)[0]), elements[node.output[0]])]
-    if rounds(node) and not computes_sizes(node, kernel, operands, elements):
+    if node.op_type in ROUNDING_ONCE or (node.op_type in SUMS and all(map(holds_whole_numbers, operands))):
+        return [after_arithmetic(kernel(operands)[0], elements[node.output[0]], noise)]
+    if rounds(node):
         settings = SETTINGS.get(node.op_type, ())
         results = kernel([each if i in settings else moved(each, node.input[i]) for i, each in enumerate(operands)])
         return [moved(result, name) for result, name in zip(results, node.output, strict=True)]
@@ -37,18 +36,20 @@ def noisy_results(
     return results
 
 
-def computes_sizes(node: onnx.NodeProto, kernel: Kernel, operands: list[Operand], elements: Elements) -> bool:
-    """Exporters compute sizes in floats, as in `floor(height * 2.0)`.
+def holds_whole_numbers(operand: Operand) -> bool:
+    return operand is None or bool((np.round(operand) == operand).all())
 
-    Such arithmetic is exact. Noise would change the shapes of the model's results, and so excuse any values in them.
+
+def after_arithmetic(result: Array, element: str | None, noise: Noise) -> Array:
+    """Leaves a whole number that the type holds as it is, because every implementation computes that exactly.
+
+    Models rely on this for masks, as in `(1 - mask) * -3e38`, and for sizes, as in `floor(height * 2.0)`. Noise in
+    either would move all of a model's results so far that any values in them would be excused.
     """
-    element = elements[node.output[0]]
-    if node.op_type not in ("Add", "Sub", "Mul", "Div") or element is None or not is_widened(element):
-        return False
-    if any(each.ndim > 1 or each.size > MAX_RANK for each in operands):
-        return False
-    [result] = kernel(operands)
-    return bool((rounded_to(np.asarray(np.round(result)), element) == result).all())
+    if not is_float(result):
+        return result
+    wide = widen(result)
+    return np.where(np.round(wide) == wide, noise.after_cast(wide, element), noise.around(wide, element))
 
 
 def ranks_of(array: Array) -> Array:

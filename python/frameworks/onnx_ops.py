@@ -20,6 +20,9 @@ EXACT = frozenset(
     LessOrEqual Max MaxPool Min Neg NonZero ReduceMax ReduceMin Relu Round Sign ThresholdedRelu TopK Unique
     """.split()
 )
+# These ops round nothing but their result.
+ROUNDING_ONCE = ("Add", "Sub", "Mul", "Div")
+SUMS = ("Sum", "ReduceSum", "CumSum")
 CASTING = ("Cast", "CastLike")
 SCATTERS = ("Scatter", "ScatterElements", "ScatterND")
 

@@ -192,6 +192,14 @@ describe("a noisy run", () => {
     expect(await spreads(text, [0], [1, 3, 2])).toEqual([[2, 0, 0]]);
   });
 
+  it("moves a product, and leaves masks and counts as they are", async () => {
+    const ending = (line) => model(`x: [2]f32 \n one: []f32 = 1.0 \n axis: []si64 = 0 \n ${line}`);
+    expect(await spreads(ending("y: [2]f32 = Sub(one, x)"), [1, 0])).toEqual([[0, 0]]);
+    expect(await spreads(ending("y: [2]f32 = CumSum(x, axis)"), [1, 1])).toEqual([[0, 0]]);
+    const [[product]] = await spreads(ending("y: [2]f32 = Mul(x, x)"), [0.3]);
+    expect(product).toBeGreaterThan(0);
+  });
+
   it("leaves exponents, scales and computed sizes as they are", async () => {
     const text = model(`
       x: [2]f32
