@@ -88,6 +88,8 @@ def spreads_of(run: Widened, inputs: list[Array], narrowed: Mapping[str, str]) -
     spreads: list[Array] = [np.zeros(result.shape) for result in exact]
     started = time.monotonic()
     for seed in range(MAX_PAIRS):
+        # The first pair is not timed, because a framework may compile the program for it.
+        started = time.monotonic() if seed == 1 else started
         if seed >= MIN_PAIRS and time.monotonic() - started > ENOUGH_SECONDS:
             break
         for sign in (1, -1):

@@ -21,6 +21,8 @@ DTYPES = {"bf16": torch.bfloat16, "f16": torch.float16, "f32": torch.float32, "c
 # The results of these ops depend on the bits of a type, so they always run in the declared types.
 TYPE_BOUND = re.compile(r"view\.dtype|view_copy\.dtype|nextafter|nan_to_num")
 CASTS = re.compile(r"(to|_to_copy|type_as|copy|convert_element_type)(\.|$)")
+ARITHMETIC = re.compile(r"(add|sub|rsub|mul|arange|full|full_like|new_full|scalar_tensor)(\.|$)")
+SUMS = re.compile(r"(sum|cumsum)(\.|$)")
 # These ops only move, choose or compare values, so they add no rounding of their own.
 EXACT = re.compile(
     r"(_unsafe_|new_)?("
@@ -124,15 +126,20 @@ class WidenedRun(Run):
         written = [value["type"]["element"] for value in op["results"]]
         elements = [*written, *map(declared_element, tree_leaves((args, named)))]
         narrowest = max(elements, key=lambda element: STEPS.get(element or "", 0), default=None)
-        rounds = not (EXACT.match(name) or CASTS.match(name) or CHOOSING.match(name) or name in WRITES)
+        is_cast = CASTS.match(name) or rounds_once(name, args, named)
+        rounds = not (EXACT.match(name) or is_cast or CHOOSING.match(name) or name in WRITES)
         # An op that works in place must get the tensor itself, and not a moved copy.
         if noise and rounds and not name.split(".")[0].endswith("_"):
-            args, named = tree_map(lambda each: moved(each, noise.around, narrowest), (args, named))
+            # A moved exponent would make every power of a negative number NaN, and so excuse any value there.
+            fixed = args[1] if "pow" in name and len(args) > 1 else None
+            args, named = tree_map(
+                lambda each: each if each is fixed else moved(each, noise.around, narrowest), (args, named)
+            )
 
         result = self.in_widest_type(name, number, function, args, named)
         results = list(result) if len(written) > 1 else [result]
         results = [widened(each, element or narrowest) for each, element in zip(results, written, strict=False)]
-        if noise and (rounds or CASTS.match(name)):
+        if noise and (rounds or is_cast):
             move, element = (noise.around, narrowest) if rounds else (noise.after_cast, written[0])
             results = tree_map(lambda each: moved(each, move, element), results)
         elif noise and CHOOSING.match(name) and not named.get("stable"):
@@ -158,6 +165,18 @@ class WidenedRun(Run):
             args = (widened(args[0], self.calls[number]["operands"][0]["type"]["element"]), *args[1:])
         args, named = tree_map_only(torch.Tensor, as_declared, (args, named))
         return super().call(number, function, *args, **named)
+
+
+def rounds_once(name: str, args: Any, named: Any) -> bool:
+    """Whether an op rounds only its result, as a cast does, and so is exact wherever its type holds that result.
+
+    Models rely on this for masks, as in `(1 - mask) * -3e38`. Noise there would excuse any values in their results.
+    """
+    if SUMS.match(name):
+        return not args[0].is_floating_point() or bool((args[0].round() == args[0]).all())
+    # A Python float that is not a whole number may be rounded to the op's type first.
+    has_fraction = any(isinstance(each, float) and each % 1 > 0 for each in tree_leaves((args, named)))
+    return bool(ARITHMETIC.match(name)) and not has_fraction and "alpha" not in named
 
 
 def declared_element(value: Any) -> str | None:

@@ -1,4 +1,5 @@
 /** This module renders `repro.py`, the reproducer for someone who knows their framework better than IREE's tools. */
+import { attribute } from "../../mlir-edit/ir/attributes.ts";
 import type { ExpectedResult } from "../../oracle/kinds/kind.ts";
 import { frameworkTitle } from "../../toolchains/frameworks/frameworks.ts";
 import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
@@ -22,7 +23,11 @@ export function frameworkFilesOf(reproducer: Reproducer, python: PythonReproduce
   const { summary, failure, recipe } = reproducer;
   const isCompared = !!summary.reference?.framework && !!rulesOf(failure).comparesResults;
   const [{ tool }] = recipe.pipeline;
+  // IREE's Python runtime takes and gives NumPy arrays, which cannot hold two elements in a byte.
+  const isPacked =
+    isCompared && /[<,x]([su]?i4|f4E\w+)>/.test(attribute(python.call.entry, "function_type") ?? "");
   const needsMore =
+    isPacked ||
     Object.keys(tool.env ?? {}).length > 0 ||
     summary.run?.some((word) => /^--(parameters|module)/.test(word));
   if (tool.name !== "iree-compile" || needsMore || !(isCompared || failure.stage === "compile"))

@@ -48,6 +48,8 @@ describe("against PyTorch", () => {
     };
     const wrong = {
       small: "F.logsigmoid(x * -200) * 1e-9",
+      "behind-mask":
+        "((1 - (y > 1).float()) * -3e38 + F.logsigmoid(x * -200).clamp(min=-1e3) / 500).softmax(1)",
       "beside-ties": "torch.where(x.bfloat16() * 0.7 > y.bfloat16(), F.logsigmoid(x * -200), y)",
     };
     const { dir, shrink, read, write } = workspace({ "export.py": EXPORT });

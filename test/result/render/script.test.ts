@@ -17,7 +17,7 @@ it.each([
     tries: 1,
     timeoutSeconds: 9,
     maxBytes: 1 << 20,
-    expected: { values: ["@e.npy"], threshold: 0.5 },
+    expected: [{ value: "@e.npy", threshold: 0.5 }],
   };
   const script = reproScript(recipe, { kind, message: "", details: "" }, facts);
   expect([script.includes(line), script.includes("within_memory() {")]).toEqual([true, kind === "memory"]);
