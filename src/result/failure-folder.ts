@@ -36,7 +36,7 @@ const MAX_OPS_FOR_SITES = 100;
 
 /** Matches the files that only some reproducers have. A save removes those that the new reproducer lacks. */
 const OPTIONAL_FILE =
-  /^((input|expected|argument|constant)-\d+\.\w+|(dispatch|reference|pass|twin)\.mlir|repro\.(py|onnx)|details\.json)$/;
+  /^((input|expected|argument|constant)-\d+\.\w+|(dispatch|reference|pass|twin)\.mlir|reference\.onnx|repro\.(py|onnx)|details\.json)$/;
 /** The issue and the zip describe one particular reproducer, so they must not stay beside another. */
 const FILED_FILE = /^(issue\.md|repro\.zip)$/;
 /** A reproducer that is written again counts as the same one if these fields of its record are unchanged. */

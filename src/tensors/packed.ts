@@ -1,8 +1,8 @@
-/** IREE packs two integers of 4 bits into a byte, with the first in the low bits. The runner takes them only as a file. */
+/** IREE packs two elements of 4 bits into a byte, with the first in the low bits. The runner takes them only as a file. */
 import { countOf, tensorOf, type Tensor } from "./tensor.ts";
 import { typeText } from "./text.ts";
 
-export const isPacked = (element: string): boolean => /^u?i4$/.test(element);
+export const isPacked = (element: string): boolean => /^(u?i4|f4E2M1FN)$/.test(element);
 
 /** Packs a tensor that has one byte for each element. */
 export function packed({ shape, data }: Tensor, element: string): Tensor {

@@ -61,7 +61,9 @@ export function seededTensor(
 
   const part = COMPLEX_PARTS[element];
   if (tensor && part) return { ...floats([...shape, 2], part), shape, element };
-  if (tensor && isPacked(element)) return packed(tensorOf(shape, "ui8", integer), element);
+  // The bit patterns 1 and 2 are the only floats of 4 bits in the range, 0.5 and 1.
+  const code = isFloating(element) ? (): number => 1 + Math.floor(2 * random()) : integer;
+  if (tensor && isPacked(element)) return packed(tensorOf(shape, "ui8", code), element);
   if (!isPlain(element)) return undefined;
   return {
     ...(isFloating(element) ? floats(shape, element) : tensorOf(shape, element, integer)),

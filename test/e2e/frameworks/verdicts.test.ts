@@ -167,3 +167,32 @@ it("does not report that another target rounds to the other side of a boundary",
   const { exitCode, stderr } = await run(model, "--against", "vmvx", "--run", input);
   expect([exitCode, stderr]).toEqual([3, expect.stringContaining("with several right answers")]);
 });
+
+it("puts all that repro.py needs for a bf16 ONNX program into the zip", async () => {
+  const { result, path } = await run(
+    `!b = !torch.vtensor<[1024],bf16>
+func.func @main(%x: !b) -> !b attributes {torch.onnx_meta.opset_version = 17 : si64} {
+  %axis = torch.operator "onnx.Constant"() {torch.onnx.value = dense<0> : tensor<si64>} : () -> !torch.vtensor<[],si64>
+  %y = torch.operator "onnx.CumSum"(%x, %axis) : (!b, !torch.vtensor<[],si64>) -> !b
+  return %y : !b
+}`,
+    ...["--against", "onnxruntime", "--only", "names"],
+  );
+  await execa(PYTHON, [
+    "-m",
+    "zipfile",
+    "-e",
+    path("out", result().failures[0].dir, "repro.zip"),
+    path("zip"),
+  ]);
+  expect((await execa(PYTHON, [path("zip/repro.py")], { reject: false })).stderr).toMatch(/^Mismatch/m);
+});
+
+it.each(["i4", "f4E2M1FN", "f8E4M3FN"])("makes up an input of %s", async (element) => {
+  const model = `func.func @main(%x: tensor<8x${element}>) -> tensor<8xf32> {
+  %y = stablehlo.convert %x : (tensor<8x${element}>) -> tensor<8xf32>
+  return %y : tensor<8xf32>
+}`;
+  const { exitCode, stderr } = await run(model, "--against", "jax");
+  expect([exitCode, stderr]).toEqual([3, expect.stringMatching(/result 0 +8xf32 +1(\.\d)? +0 /)]);
+});
