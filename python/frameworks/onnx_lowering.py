@@ -12,6 +12,7 @@ from onnx import helper, numpy_helper
 from onnx_graph import graphs_in
 from onnx_ops import MOVING, rounds
 from onnx_types import ELEMENTS, HALF_FLOATS, held_type, is_quantized, onnx_type, tensor_of
+from onnx_unsigned import make_unsigned
 
 Elements = Mapping[str, str | None]
 
@@ -38,7 +39,7 @@ def lowered_node(original: onnx.NodeProto, elements: Elements, rounds_results: b
     """Returns nodes that read and write the same names as the original does, in the types that hold their values."""
     node = onnx.NodeProto()
     node.CopyFrom(original)
-    before, after = [], []
+    before, after = make_unsigned(node, elements)
     for i, name in enumerate(original.input):
         # The source of a cast has the same value in any type that holds it.
         if needs_declared_type(node, elements[name]) and not (i == 0 and node.op_type in ("Cast", "CastLike")):

@@ -66,5 +66,8 @@ function summedLength({ plan }: OracleConfig, program: Program): number {
     (tensorType(type)?.shape ?? []).map((size) => size ?? 0);
   const kept = (entry && graph.soleReturn(entry)?.operands.flatMap(sizesOf)) ?? [];
   const data = [...(entry ? argumentsOf(entry) : []), ...graph.ops.flatMap(({ results }) => results)];
-  return Math.max(0, ...data.flatMap(sizesOf).filter((size) => !kept.includes(size)));
+  const sizes = data.flatMap(sizesOf);
+  const summed = sizes.filter((size) => !kept.includes(size));
+  // A cumulative sum keeps every size.
+  return Math.max(0, ...(summed.length > 0 ? summed : sizes));
 }

@@ -31,6 +31,9 @@ const INPUTS: Readonly<Record<RunPlan["inputsFrom"], string>> = {
     "The inputs were made up, and a bug may need other values. Give your own with --run '--input=@x.npy'.",
 };
 
+const WIDE_OPEN =
+  "Rounding alone can move much of a result, as it does in a quantized model, so a bug of that size would not show. To check more closely, return the values before the first quantization or comparison.";
+
 export const messagesOf = ({ failures }: Outcome): string[] => failures.map(({ message }) => message);
 
 export function nothingMatches({ match, all }: Job, messages: readonly string[]): Error {
@@ -109,14 +112,16 @@ function tableOf(all: readonly Row[], framework: string | undefined): string[] {
   const own = (cell: string): string[] => (hasExact ? [cell] : []);
   const rows = all
     .filter((row) => worst.has(row))
-    .map(({ name, type, scale, error, ownError, allowed, excused }) => [
+    .map(({ name, type, scale, error, ownError, allowed, excused, excusedError, count }) => [
       clip(name, 80),
       type,
       rough(scale),
       rough(error),
       ...own(ownError === undefined ? "" : rough(ownError)),
       rough(allowed),
-      excused > 0 ? `${plural(excused, "element")} with several right answers left out` : "",
+      excused > 0
+        ? `without ${excused.toLocaleString("en-US")} of ${plural(count, "element")} with several right answers, which differ by up to ${rough(excusedError)}`
+        : "",
     ]);
   const header = ["Result", "Type", "Scale", "IREE's error", ...own(`Error of ${framework}`), "Allowed", ""];
   return [
@@ -125,5 +130,6 @@ function tableOf(all: readonly Row[], framework: string | undefined): string[] {
       ? [`  and ${all.length - rows.length} more, which are further within their limits`]
       : []),
     `An error is the largest distance from ${hasExact ? "a run in f64" : `the values of ${framework ?? "the reference"}`}.`,
+    ...(all.some(({ excused, count, type }) => excused > count / 10 && /f\d/.test(type)) ? [WIDE_OPEN] : []),
   ];
 }

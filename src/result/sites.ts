@@ -35,6 +35,8 @@ export async function sitesOf(
     const own = placeOf(op, program);
     const node =
       own?.file === path ? NAME_AT_END.exec(lines[own.line - 1] ?? "")?.[1] : nodeNameOf(op, program);
+    // A line of the MLIR that an ONNX model was imported to means nothing to the user.
+    if (node === undefined && nodeNames !== undefined) return [];
     const at = node ?? (own && `${own.file.split(/[\\/]/).at(-1)}:${own.line}`);
     return at === undefined ? [] : { at: decodeString(at), op: kindOf(op) };
   });

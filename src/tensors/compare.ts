@@ -27,6 +27,8 @@ export interface Accuracy {
   readonly allowed: number;
   /** How many elements differ where several answers are right. Their errors are not part of `error`. */
   readonly excused: number;
+  readonly excusedError: number;
+  readonly count: number;
 }
 
 export interface Mismatch extends Pick<Accuracy, "error" | "allowed"> {
@@ -81,7 +83,7 @@ export function compare(given: Tensor, expected: Expected, tolerance: Tolerance)
   const mayExcuse = !isFloat || !isGiven(tolerance);
   const errorAt = errorReader(actual, own, allowance.centre);
   const [actualAt, beyond] = [elementReader(actual), [] as number[]];
-  let [error, ownError] = [0, 0];
+  let [error, ownError, allowed] = [0, 0, allowance.largest];
   for (let i = 0; i < ownNumbers.length; i++) {
     const [got, wanted, exactly] = [Number(actualAt(i)), ownNumbers[i] ?? 0, exact?.[i] ?? NaN];
     if (Number.isFinite(wanted - exactly)) ownError = Math.max(ownError, Math.abs(wanted - exactly));
@@ -90,18 +92,24 @@ export function compare(given: Tensor, expected: Expected, tolerance: Tolerance)
     const isEitherAnswer = hasOverflowed || (!isFloat && got === exactly && got !== wanted);
     const distance = mayExcuse && isEitherAnswer ? 0 : errorAt(i);
     if (distance > 0 && !(distance <= allowance.at(i) && distance < Infinity)) beyond.push(i);
-    else error = Math.max(error, distance);
+    else if (distance > error) [error, allowed] = [distance, Math.max(allowance.largest, allowance.at(i))];
   }
 
-  const unexcused = spread ? withoutUnstable(beyond, spread, errorAt, allowance) : isShapeOpen ? [] : beyond;
+  const unexcused = spread
+    ? withoutUnstable(beyond, spread, errorAt, allowance, !!exact)
+    : isShapeOpen
+      ? []
+      : beyond;
   const wrong = mayExcuse ? unexcused : beyond;
   const accuracy = {
     type: typeText(given),
     scale: allowance.scale,
     error: finite(wrong.reduce((largest, i) => Math.max(largest, errorAt(i)), error)),
-    ownError: exact && ownError,
-    allowed: finite(allowance.largest),
+    ownError: exact && !isGiven(tolerance) ? ownError : undefined,
+    allowed: finite(wrong.length > 0 ? allowance.largest : allowed),
     excused: beyond.length - wrong.length,
+    excusedError: finite(beyond.reduce((largest, i) => Math.max(largest, errorAt(i)), 0)),
+    count: ownNumbers.length,
   };
   const elements = { ...allowance, actual, own, wrong };
   const mismatch = mismatchOf(elements, errorAt, exact);
@@ -113,8 +121,17 @@ export function compare(given: Tensor, expected: Expected, tolerance: Tolerance)
 }
 
 function otherType(actual: Tensor, own: Tensor, isShapeOpen: boolean): Comparison {
-  const accuracy = { type: typeText(actual), scale: 0, error: 0, allowed: 0, excused: 0 };
-  if (isShapeOpen) return { accuracy: { ...accuracy, excused: countOf(actual.shape) } };
+  const count = countOf(actual.shape);
+  const accuracy = {
+    type: typeText(actual),
+    scale: 0,
+    error: 0,
+    allowed: 0,
+    excused: 0,
+    excusedError: 0,
+    count,
+  };
+  if (isShapeOpen) return { accuracy: { ...accuracy, excused: count } };
   return {
     accuracy: { ...accuracy, error: Number.MAX_VALUE },
     mismatch: {
@@ -147,14 +164,18 @@ function withoutUnstable(
   spread: Float64Array,
   errorAt: (index: number) => number,
   allowance: Allowance,
+  hasExact: boolean,
 ): readonly number[] {
   const reach =
     2 * spread.reduce((largest, move) => (move < Infinity ? Math.max(largest, move) : largest), 0);
   const isExcused = (i: number): boolean =>
     spread[i] === Infinity || ((spread[i] ?? 0) > allowance.at(i) && errorAt(i) <= reach);
   const left = beyond.filter((i) => !isExcused(i));
-  // Among hundreds of flips, the random runs are bound to miss a few.
-  return 100 * left.length <= beyond.length && left.every((i) => errorAt(i) <= reach) ? [] : left;
+  // Among hundreds of flips, the random runs are bound to miss a few. Without an exact run only the inputs are moved,
+  // which causes other flips than rounding does, so as many are excused as a part of those runs has shown.
+  const unstable = (): number => spread.filter((move, i) => move > allowance.at(i)).length;
+  const areFew = 100 * left.length <= beyond.length || (!hasExact && 4 * left.length <= unstable());
+  return areFew && left.every((i) => errorAt(i) <= reach) ? [] : left;
 }
 
 function mismatchOf(

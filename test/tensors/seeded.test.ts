@@ -21,3 +21,11 @@ it("makes up both parts of a complex number", () => {
   expect([tensor.shape, tensor.element, tensor.data.length]).toEqual([[3], "cf64", 24]);
   expect(Math.min(...valuesIn({ ...tensor, shape: [6], element: "f32" }))).toBeGreaterThanOrEqual(0.5);
 });
+
+it("makes up floats of 4 bits that are 0.5 or 1", () => {
+  const { data, verbatim } = seededTensor("tensor<64xf4E2M1FN>", 0, new Map());
+  expect([verbatim, new Set([...data].flatMap((byte) => [byte & 15, byte >> 4]))]).toEqual([
+    "64xf4E2M1FN=@",
+    new Set([1, 2]),
+  ]);
+});

@@ -106,6 +106,11 @@ export type Trait =
    * has the traits of the wrapped op.
    */
   | "opaque"
+  /**
+   * The op applies its region to elements in an order that is left open, starting from its operands of rank 0. With
+   * another region or another start, the results of two compilers could differ without a bug.
+   */
+  | "combines"
   /** No verifier checks the op's shapes. If this trait is missing, a reduction may end with inconsistent shapes. */
   | "unverified"
   /** The op's first result has the same elements as its first operand. */

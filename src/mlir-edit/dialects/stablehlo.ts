@@ -10,6 +10,7 @@ export const stablehlo: Dialect = {
     pure: [OWN_OP],
     divides: [/^(stablehlo\.|mhlo\.|chlo\.broadcast_)(divide|remainder)$/],
     converts: [/^(stablehlo|mhlo)\.(convert|(dynamic_)?broadcast_in_dim)$/],
+    combines: [/^(stablehlo|mhlo)\.(reduce|reduce_window|scatter|select_and_scatter|sort)$/],
     seesOuterValues: [/^stablehlo\.(while|if|case)$/],
     hoistable: [/^stablehlo\.(while|if|case|reduce)$/],
     takesSettings: [/^stablehlo\.(dynamic_(pad|conv)|real_dynamic_slice)$/],

@@ -3,6 +3,7 @@ import { DIALECTS } from "../dialects/index.ts";
 import { attribute } from "./attributes.ts";
 import { graphOf, type Graph } from "./graph.ts";
 import type { Id, Op, Program, Value } from "./ir.ts";
+import { attributeText } from "./mentions.ts";
 import { hasTrait, isConstant, isPure, isReturn } from "./traits.ts";
 import { isFence, isFloat, tensorType } from "./types.ts";
 import { allOps, definitionsOf } from "./walk.ts";
@@ -57,6 +58,28 @@ export function keepsUncheckedAccesses(original: Program, edited: Program): bool
     .every(({ id, operands }) =>
       operands.every((value, i) => isAsSafe(value, graphOf(original).op(id)?.operands[i])),
     );
+}
+
+/** Returns true if every remaining reduction, scatter or sort still has its original region and starting values. */
+export function keepsCombiners(original: Program, edited: Program): boolean {
+  const describe = (graph: Graph, op: Op): string => {
+    const sourceOf = (value: Value): string => {
+      const producer = graph.producer(value);
+      // A start that is computed from data, such as the index of a scatter, may become an argument.
+      const isFixed = producer?.operands.every(({ type }) => tensorType(type)?.shape.length === 0);
+      if (!producer || !isFixed) return "data";
+      return [producer.name, attributeText(producer), ...producer.operands.map(sourceOf)].join();
+    };
+    const starts = op.operands.filter(({ type }) => tensorType(type)?.shape.length === 0);
+    const body = allOps([op])
+      .slice(1)
+      .map(({ name, operands }) => [name, ...operands.map(({ id }) => id)]);
+    return JSON.stringify([body, starts.map(sourceOf)]);
+  };
+  const [before, after] = [graphOf(original), graphOf(edited)];
+  return after.ops
+    .filter((op) => hasTrait(op, "combines"))
+    .every((op) => describe(after, op) === describe(before, before.op(op.id) ?? op));
 }
 
 /** Returns true if every remaining loop still has its original exit condition. */

@@ -1,4 +1,4 @@
-import { readsUndefined } from "../../mlir-edit/ir/semantics.ts";
+import { keepsCombiners, readsUndefined } from "../../mlir-edit/ir/semantics.ts";
 import { flag, type Flag } from "../../system/flags.ts";
 import type { Mismatch } from "../../tensors/compare.ts";
 import { plainFailure, type FailureData, type KindRules } from "./kind.ts";
@@ -31,7 +31,7 @@ export const numerics: KindRules = {
       ? "The wrong values differ from run to run, as they do when memory is read that was never written."
       : undefined,
   comparesResults: true,
-  allows: (input, candidate) => !readsUndefined(input, candidate),
+  allows: (input, candidate) => !readsUndefined(input, candidate) && keepsCombiners(input, candidate),
   grouping: "reproducer-and-target",
   title: "wrong values",
   check(command, { expected }, { details }) {

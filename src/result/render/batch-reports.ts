@@ -70,9 +70,10 @@ export function batchPage(summary: BatchSummary, stored: ReadonlyMap<string, Fai
     bug.ops.after,
   ]);
   const sections = summary.failures.map((bug) => {
-    const { program } = stored.get(bug.dir) ?? {};
+    const { program, isFinished } = stored.get(bug.dir) ?? {};
+    const files = ["repro.mlir", ...(isFinished ? ["issue.md", "repro.zip"] : [])];
     return markup`<section id="${bug.id}"><h2>${titleOf(bug)}</h2>
-<p>${status(bug)} · ${plural(bug.ops.after, "op")}${["repro.mlir", "issue.md", "repro.zip"].map((file) => markup` · <a href="${bug.dir}/${file}">${file}</a>`)}</p>
+<p>${status(bug)} · ${plural(bug.ops.after, "op")}${files.map((file) => markup` · <a href="${bug.dir}/${file}">${file}</a>`)}</p>
 <p class="faint">Blocks: ${bug.jobs.join(", ") || "no job of this run"}</p>${explanationMarkup(bug)}${program !== undefined && program.length < MAX_SHOWN && highlighted(program)}</section>`;
   });
   const loose = unexplainedJobs(summary);

@@ -292,3 +292,19 @@ it.each([
   const { dir } = workspace({ ...Object.fromEntries(files), "repro.py": script });
   expect((await execa(PYTHON, ["repro.py"], { cwd: dir })).stdout).toBe(printed);
 });
+
+it("multiplies bytes exactly, also on a CPU whose instruction for signed bytes saturates", async () => {
+  const product = model(`
+    x: [1,4]ui8
+    w: [4,1]si8 = 127
+    y: [1,1]si32 = MatMulInteger(x, w)`);
+  expect(await evaluate(product, [255, 255, 255, 255])).toEqual(both([4 * 255 * 127]));
+  const scaled = model(`
+    x: [1,4]si8
+    w: [4,1]si8 = -127
+    one: []f32 = 1.0
+    step: []f32 = 1016.0
+    zero: []si8 = 0
+    y: [1,1]si8 = QLinearMatMul(x, one, zero, w, one, zero, step, zero)`);
+  expect(await evaluate(scaled, [126, 126, 126, 126])).toEqual(both([-63]));
+});

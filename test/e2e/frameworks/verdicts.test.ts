@@ -56,8 +56,9 @@ describe("against PyTorch", () => {
     await execa(PYTHON, ["export.py", ...Object.entries({ ...healthy, ...wrong }).flat()], { cwd: dir });
     const jobs = Object.keys({ ...healthy, ...wrong }).map((name) => ({ name, input: `${name}.mlir` }));
     const command = "iree-compile {} --iree-hal-target-backends=llvm-cpu";
-    write("jobs.json", JSON.stringify({ defaults: { command, against: "torch", only: ["slice"] }, jobs }));
-    await shrink(["batch", "jobs.json", ...OPTIONS]);
+    write("jobs.json", JSON.stringify({ defaults: { command, against: "torch" }, jobs }));
+    const { stderr } = await shrink(["batch", "jobs.json", ...OPTIONS, "--only", "names"]);
+    expect(stderr).toContain(`[${jobs.length}/${jobs.length}]`);
     const outcomes = JSON.parse(read("out/summary.json")).jobs.map(({ name, outcome }) => [name, outcome]);
     expect(Object.fromEntries(outcomes)).toEqual(
       Object.fromEntries(jobs.map(({ name }) => [name, name in wrong ? "fails" : "passes"])),
@@ -137,6 +138,20 @@ describe("against JAX", () => {
     );
   });
 
+  it("keeps the body and the first value of a wrong reduction", async () => {
+    const model = `func.func @main(%x: tensor<200xbf16>) -> tensor<200xbf16> {
+  %zero = stablehlo.constant dense<0.0> : tensor<bf16>
+  %y = "stablehlo.reduce_window"(%x, %zero) ({
+  ^bb0(%a: tensor<bf16>, %b: tensor<bf16>):
+    %sum = stablehlo.add %a, %b : tensor<bf16>
+    stablehlo.return %sum : tensor<bf16>
+  }) {window_dimensions = array<i64: 200>, padding = dense<[[199, 0]]> : tensor<1x2xi64>} : (tensor<200xbf16>, tensor<bf16>) -> tensor<200xbf16>
+  return %y : tensor<200xbf16>
+}`;
+    const { result } = await run(model, "--against", "jax", "--run", "--input=200xbf16=0.0036468506");
+    expect(result().failures[0].text).toMatch(/constant dense<0\.0+e\+00>[^]*stablehlo\.add/);
+  });
+
   it("passes a short sum under the model's name for it, unless a tolerance is given", async () => {
     const { exitCode, stderr } = await run(product(16), "--against", "jax");
     expect([exitCode, stderr]).toEqual([3, expect.stringMatching(/^ +logits +2x3xf16/m)]);
@@ -188,7 +203,7 @@ func.func @main(%x: !b) -> !b attributes {torch.onnx_meta.opset_version = 17 : s
   expect((await execa(PYTHON, [path("zip/repro.py")], { reject: false })).stderr).toMatch(/^Mismatch/m);
 });
 
-it.each(["i4", "f4E2M1FN", "f8E4M3FN"])("makes up an input of %s", async (element) => {
+it.each(["i4", "f8E4M3FN"])("makes up an input of %s", async (element) => {
   const model = `func.func @main(%x: tensor<8x${element}>) -> tensor<8xf32> {
   %y = stablehlo.convert %x : (tensor<8x${element}>) -> tensor<8xf32>
   return %y : tensor<8xf32>

@@ -86,7 +86,7 @@ export function errorFigure(points: readonly ErrorPoint[]): Markup {
   );
   const dots = points.map(
     ({ op, position, error, isWrong }) =>
-      markup`<circle class="${isWrong ? "wrong" : "right"}" cx="${x(position)}" cy="${y(error)}" r="2.5"><title>${op}: ${rough(error)}</title></circle>`,
+      markup`<circle class="${isWrong ? "wrong" : "right"}" cx="${x(position)}" cy="${y(error)}" r="2.5"><title>${op}: ${rough(error)}${error >= MAX_SHARE && " or more"}</title></circle>`,
   );
   const first = points.find(({ isWrong }) => isWrong);
   const label =
