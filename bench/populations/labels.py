@@ -1,15 +1,20 @@
 """Saves a job, runs it with IREE, and says whether IREE's results are right. mlir-shrink has no part in this."""
 
 import subprocess
-import sys
 from pathlib import Path
 
+import iree.compiler
 import numpy as np
 from job import Array, Job
 
-TOOLS = Path(sys.executable).parent
-COMPILE = [str(TOOLS / "iree-compile"), "--iree-hal-target-backends=llvm-cpu", "--iree-llvmcpu-target-cpu=generic"]
-RUN = [str(TOOLS / "iree-run-module"), "--device=local-sync", "--function=main"]
+# The programs in the wheels start much sooner than their Python launchers do.
+PACKAGE = Path(iree.compiler.__file__).parent.parent
+COMPILE = [
+    str(PACKAGE / "compiler/_mlir_libs/iree-compile"),
+    "--iree-hal-target-backends=llvm-cpu",
+    "--iree-llvmcpu-target-cpu=generic",
+]
+RUN = [str(PACKAGE / "_runtime_libs/iree-run-module"), "--device=local-sync", "--function=main"]
 TOOL_SECONDS = 120
 
 # A job gets the first of these labels that any of its results has.

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import onnx
 from errors import ObjectionError
-from onnx_graph import GraphBuilder
+from onnx_graph import GraphBuilder, nodes_in
 from onnx_lowering import lowered_graph
 from onnx_sessions import NoKernelError, session_of
 from onnx_types import HALF_FLOATS, held_type, is_quantized, tensor_of
+from onnx_unsigned import ZERO_POINTS
 
 CHECKING = """import onnx
 
@@ -36,8 +37,8 @@ def reference(*inputs):
 """
 
 WHY_LOWERED = """\
-    # onnxruntime has few CPU kernels for narrow types. reference.onnx is repro.onnx with such values held in a wider
-    # type, and rounded to their own type after each op.
+    # onnxruntime has few exact CPU kernels for narrow types. reference.onnx is repro.onnx with such floats held in a
+    # wider type and rounded after each op, and with products of signed bytes made unsigned.
 """
 
 WIDENING_F16 = """\
@@ -53,7 +54,8 @@ def running_source(builder: GraphBuilder, folder: Path) -> str:
     )
     model = builder.model_of(graph)
     template = IN_REFERENCE if lacks_kernel(model) else IN_ONNXRUNTIME
-    if not any(element in HALF_FLOATS or is_quantized(element) for element in builder.elements.values()):
+    is_narrow = any(element in HALF_FLOATS or is_quantized(element) for element in builder.elements.values())
+    if not is_narrow and not any(node.op_type in ZERO_POINTS for node in nodes_in(builder.main)):
         return template.format(preamble="", file="repro.onnx")
     onnx.save(model, folder / "reference.onnx")
     takes_f16 = any(builder.elements[info.name] == "f16" for info in graph.input)

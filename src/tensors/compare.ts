@@ -102,7 +102,7 @@ export function compare(given: Tensor, expected: Expected, tolerance: Tolerance)
       : beyond;
   const wrong = mayExcuse ? unexcused : beyond;
   const accuracy = {
-    type: typeText(given),
+    type: typeText(isFloat ? given : own),
     scale: allowance.scale,
     error: finite(wrong.reduce((largest, i) => Math.max(largest, errorAt(i)), error)),
     ownError: exact && !isGiven(tolerance) ? ownError : undefined,
