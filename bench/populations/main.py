@@ -33,7 +33,8 @@ def make(framework: str, folder: Path, dtype: str, scale: float, seed: int, coun
     source = importlib.import_module(f"from_{framework}")
     folder.mkdir(parents=True, exist_ok=True)
     labels = {}
-    for job in itertools.islice(source.jobs(dtype, scale, seed), count):
+    with_results = (job for job in source.jobs(dtype, scale, seed) if job.own)
+    for job in itertools.islice(with_results, count):
         save(job, folder / job.name)
         labels[job.name] = label_of(job, folder / job.name, dtype)
     population = {"against": source.AGAINST, "dtype": dtype, "scale": scale, "seed": seed, "labels": labels}
