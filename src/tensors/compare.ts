@@ -60,6 +60,7 @@ const MAX_SEVERITY = 1e6;
  * never accepts such a mismatch as the same failure.
  */
 const MIN_SEVERITY = 1.001;
+const LEAST_NORMAL_F16 = 2 ** -14;
 const MAX_EXAMPLES = 5;
 
 const finite = (value: number): number => Math.min(value, Number.MAX_VALUE);
@@ -81,6 +82,8 @@ export function compare(given: Tensor, expected: Expected, tolerance: Tolerance)
     : { centre: ownNumbers, scale: scaleOf(ownNumbers), largest: 0, at: () => 0 };
   // A tolerance that the user gives is the whole rule for floats, so nothing else may excuse one.
   const mayExcuse = !isFloat || !isGiven(tolerance);
+  // A target may flush subnormal values of f16 to zero. That is only reported if it loses the whole result.
+  const mayFlush = isFloat && narrowest === "f16" && allowance.scale >= LEAST_NORMAL_F16;
   const errorAt = errorReader(actual, own, allowance.centre);
   const [actualAt, beyond] = [elementReader(actual), [] as number[]];
   let [error, ownError, allowed] = [0, 0, allowance.largest];
@@ -89,7 +92,8 @@ export function compare(given: Tensor, expected: Expected, tolerance: Tolerance)
     if (Number.isFinite(wanted - exactly)) ownError = Math.max(ownError, Math.abs(wanted - exactly));
     // Where the reference overflows or flips and the exact run does not, neither says what the narrow type must give.
     const hasOverflowed = Number.isFinite(exactly) && !Number.isFinite(wanted);
-    const isEitherAnswer = hasOverflowed || (!isFloat && got === exactly && got !== wanted);
+    const isFlushed = mayFlush && got === 0 && Math.abs(wanted) < LEAST_NORMAL_F16;
+    const isEitherAnswer = hasOverflowed || isFlushed || (!isFloat && got === exactly && got !== wanted);
     const distance = mayExcuse && isEitherAnswer ? 0 : errorAt(i);
     if (distance > 0 && !(distance <= allowance.at(i) && distance < Infinity)) beyond.push(i);
     else if (distance > error) [error, allowed] = [distance, Math.max(allowance.largest, allowance.at(i))];

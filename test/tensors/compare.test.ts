@@ -84,6 +84,11 @@ describe("with an exact run", () => {
     expect(wrongIn([NaN, Infinity], [Infinity, 1], { exact: [1e5, 1], element: "f16" })).toEqual([1]);
   });
 
+  it("takes zero for a subnormal f16, unless the whole result is that small", () => {
+    const verdict = (actual, own) => wrongIn(actual, own, { exact: own, narrowest: "f16" });
+    expect([verdict([2e-3, 0, 0], [2e-3, 3e-5, 1e-4]), verdict([0], [3e-5])]).toEqual([[2], [0]]);
+  });
+
   it("takes either run's integer", () => {
     expect(wrongIn([3, 4, 9], [3, 3, 3], { exact: [4, 4, 4], element: "i32" })).toEqual([2]);
   });
