@@ -38,7 +38,7 @@ export interface Allowance {
   /** The error that an ordinary element may have at most. */
   readonly largest: number;
   /** Returns the error that the element at an index may have. */
-  at(index: number): number;
+  readonly at: (index: number) => number;
 }
 
 /**
