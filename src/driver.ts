@@ -95,6 +95,7 @@ export class Driver implements FindingSink {
   async finish({ input, remainder }: Pick<Found, "input" | "remainder">): Promise<Summary> {
     const { scope } = this.session;
     const complete = this.isComplete && !(remainder && scope.deadline.aborted);
+    if (complete) await this.store.mergeEqual();
     const summary = await this.store.finish({ complete, remainder }, this.sideFindings.all, input.style);
     scope.signal.throwIfAborted();
     return summary;

@@ -7,12 +7,13 @@ import { findFailures } from "./find/find.ts";
 import { nothingMatches } from "./find/nothing-fails.ts";
 import { prepare, type JobOptions } from "./input/job.ts";
 import { reduceFailure } from "./reduce/reduce.ts";
+import { factsAfterAudit } from "./result/audit.ts";
 import { ResultStore } from "./result/store.ts";
 import type { Summary } from "./result/summary.ts";
 import { saveOrigin } from "./session/origin.ts";
 import { openSession } from "./session/session.ts";
 import { NothingFailsError, UsageError } from "./system/errors.ts";
-import type { Scope } from "./system/scope.ts";
+import { beforeDeadline, type Scope } from "./system/scope.ts";
 import { verify } from "./verify/verify.ts";
 
 /** Reduces the failures of one program. The options must be valid. */
@@ -74,6 +75,10 @@ export const shrinkFinding: Steps = async (job, session, start, folder, hooks) =
   const { state } = reduction;
   await folder.save(state, verified);
   const onProgress = (): void => folder.showProgress("dispatch.mlir", state);
-  await folder.publish(await gatherFacts(job, session, state, { jobs: hooks.jobs, onProgress }));
+  const facts = await gatherFacts(job, session, state, { jobs: hooks.jobs, onProgress });
+  await folder.publish(facts);
+  const amended =
+    verified && (await beforeDeadline(scope, () => factsAfterAudit(session, folder.dir, state, facts)));
+  if (amended) await folder.publish(amended);
   return verified !== undefined && !scope.deadline.aborted;
 };

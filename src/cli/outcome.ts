@@ -51,17 +51,18 @@ async function describeFailure(folder: string, failure: FailureSummary): Promise
     ...(failure.precisionLoss ? [precisionSentence(failure.precisionLoss)] : []),
     ...notes,
     ...(hostWarning ? [hostWarning] : []),
-    "",
-    await previewOf(path(REPRO_FILE)),
+    ...(failure.modelSizes ? [`The model's own sizes: ${failure.modelSizes.types.join(", ")}`] : []),
+    ...(ops.after > READABLE_OPS ? [] : ["", await previewOf(path(REPRO_FILE))]),
     "",
     ...(failure.explanation ? [...explanationText(failure), ""] : []),
     ...(trackerOf(failure) ? [whyNotToFile(failure) ?? filing.join("\n"), ""] : []),
   ].join("\n");
 }
 
-function whyNotToFile({ verified, ops }: FailureSummary): string | undefined {
+function whyNotToFile({ verified, ops, isCutShort }: FailureSummary): string | undefined {
   if (!verified)
     return "Not ready to file: it has not been seen to fail as it is written. Run the same command again, with more time if it ran out.";
+  if (isCutShort) return "Not ready to file: the reduction is not finished. Run the same command to go on.";
   if (ops.after > Math.max(READABLE_OPS, ops.before / 2))
     return "Not ready to file: it is hardly smaller than the input. Give it more time, leave out --keep, --only and --skip, or for wrong values name a reference with --against.";
   return undefined;

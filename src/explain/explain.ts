@@ -132,12 +132,19 @@ async function explain(stored: OpenReproducer, input: WholeInput | undefined): P
     beforeDeadline(scope, () => findPassTest(stored)),
     beforeDeadline(scope, () => findConditions(stored)),
   ]);
+  const isCut = scope.deadline.aborted;
   const twin = await beforeDeadline(scope, () => writtenTwin(stored, varied?.twins ?? []));
+  const untried = [
+    ...(isCut && !pass.pass ? ["the failing pass"] : []),
+    ...(isCut ? ["some variants of the reproducer"] : []),
+  ];
+  const ways = await findWorkarounds(stored, pass.pass, input);
   const explanation = {
     ...pass,
     conditions: varied?.conditions ?? [],
     twin: twin && { change: twin.change, diff: twin.diff },
-    ...(await findWorkarounds(stored, pass.pass, input)),
+    ...ways,
+    untried: scope.deadline.aborted ? [...untried, "some workarounds"] : undefined,
     isCutShort: scope.deadline.aborted || undefined,
     seconds: toTenths(scope.seconds() - started),
   };

@@ -19,7 +19,7 @@ import type { FilingFacts, PythonReproducer, SecondOpinion } from "../result/fac
 import type { Session } from "../session/session.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { DEFAULT_TARGETS } from "../toolchains/index.ts";
-import { onOtherTargets, targetIn, type Pipeline } from "../toolchains/pipeline.ts";
+import { onOtherTargets, runStageIn, targetIn, type Pipeline } from "../toolchains/pipeline.ts";
 import type { PhaseFacts } from "../toolchains/toolchain.ts";
 import { failingDispatch } from "./dispatch.ts";
 import { compileForDump } from "./dump.ts";
@@ -33,15 +33,17 @@ export async function gatherFacts(
   hooks: ReductionHooks,
 ): Promise<FilingFacts> {
   const { scope, runner } = session;
-  const [targets = [], phases, dispatch, python, precisionLoss, secondOpinion] = await Promise.all([
+  const run = runStageIn(state.config.pipeline);
+  const [targets = [], phases, dispatch, python, precisionLoss, secondOpinion, device] = await Promise.all([
     beforeDeadline(scope, () => tryOtherTargets(runner, state)),
     beforeDeadline(scope, () => findPhase(runner, state)),
     beforeDeadline(scope, () => failingDispatch(settings, session, state, hooks)),
     beforeDeadline(scope, () => inFramework(settings, session, state)),
     beforeDeadline(scope, () => findPrecisionLoss(runner, state)),
     beforeDeadline(scope, () => askFramework(settings, runner, state)),
+    beforeDeadline(scope, async () => run?.toolchain.describeDevice?.(run.tool, run.flags, runner.config)),
   ]);
-  return { targets, ...phases, dispatch, python, precisionLoss, secondOpinion };
+  return { targets, ...phases, dispatch, python, precisionLoss, secondOpinion, device };
 }
 
 const TARGET_RESULTS = {
@@ -115,5 +117,5 @@ async function inFramework(
   if (!process) return undefined;
   const exported = await process.export(call, { signal: scope.deadline, seconds: FRAMEWORK_SECONDS });
   const framework = { framework: process.framework.name, version: await process.version() };
-  return "error" in exported ? undefined : { ...exported, framework, call };
+  return "error" in exported ? undefined : { ...exported, framework, call, path: process.python };
 }

@@ -6,17 +6,18 @@ import type { OracleConfig } from "../oracle/config.ts";
 import { entryIn } from "../oracle/data/entry.ts";
 import type { Case } from "../reduce/search/case.ts";
 import { seededTensor } from "../tensors/seeded.ts";
-import { countOf, elementReader, isPlain, tensorOf } from "../tensors/tensor.ts";
+import { countOf, elementReader, isPlain, numbersOf, tensorOf } from "../tensors/tensor.ts";
 import { narrowedTypes } from "../toolchains/running.ts";
 
 /**
  * Makes a case with inputs that fit the changed program. The reproducer's data is repeated to fill other shapes,
- * because the failure may need those values.
+ * because the failure may need those values. `startOf` chooses the element with which the repetition starts.
  */
 export function withFittingInputs(
   { plan }: OracleConfig,
   start: Case<Module>,
   program: Program,
+  startOf: (values: Float64Array) => number = () => 0,
 ): Case | undefined {
   const testCase = { ...start, program };
   const entry = plan?.entry !== undefined && entryIn(program, plan.entry);
@@ -27,8 +28,8 @@ export function withFittingInputs(
     if (!old || !blank || !isPlain(old.element) || old.isScalar)
       return [old ?? blank].flatMap((each) => (each ? [[id, each] as const] : []));
     const shape = tensorType(type)?.shape.map((size, axis) => size ?? old.shape[axis] ?? 2) ?? [];
-    const valueAt = elementReader(old);
-    return [[id, tensorOf(shape, blank.element, (i) => valueAt(i % countOf(old.shape)))] as const];
+    const [valueAt, first] = [elementReader(old), startOf(numbersOf(old))];
+    return [[id, tensorOf(shape, blank.element, (i) => valueAt((first + i) % countOf(old.shape)))] as const];
   });
   return inputs.length === argumentsOf(entry).length ? { ...testCase, inputs: new Map(inputs) } : undefined;
 }

@@ -161,19 +161,17 @@ export async function verdictOn(
     .verdict;
 }
 
-/** Works on the items in order, as many at once as there are jobs. Items that are not started in time are left out. */
-export async function mapWithinTime<T, R>(
-  { session }: OpenReproducer,
-  seconds: number | ((position: number) => number),
+/**
+ * Works on the items in order, as many at once as there are jobs. Only the user's budget can leave an item out, so the
+ * result does not depend on how fast the machine is.
+ */
+export async function mapInTurn<T, R>(
+  { session: { scope, runner } }: OpenReproducer,
   items: readonly T[],
-  work: (item: T) => Promise<R>,
+  work: (item: T) => Promise<R | undefined>,
 ): Promise<R[]> {
-  const { scope, runner } = session;
-  const start = scope.seconds();
-  const hasTime = (position: number): boolean =>
-    scope.seconds() - start < (typeof seconds === "number" ? seconds : seconds(position));
-  const results = await pLimit(runner.config.pool.jobs).map(items, (item, position) =>
-    hasTime(position) ? beforeDeadline(scope, () => work(item)) : undefined,
+  const results = await pLimit(runner.config.pool.jobs).map(items, (item) =>
+    beforeDeadline(scope, () => work(item)),
   );
   return results.filter((result) => result !== undefined);
 }

@@ -1,6 +1,7 @@
-/** A variant is one other value for a property of the reproducer. */
+/** This module lists the properties of a reproducer that its failure may need, each with other values to try. */
+import { DIALECTS } from "../mlir-edit/dialects/index.ts";
 import { cut, type CutOptions } from "../mlir-edit/edits/cut.ts";
-import { makeStatic, resize, retypeData } from "../mlir-edit/edits/resize.ts";
+import { makeStatic, retypeData, withSplats } from "../mlir-edit/edits/resize.ts";
 import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import { updateAttribute } from "../mlir-edit/ir/attributes.ts";
 import { graphOf, type Graph } from "../mlir-edit/ir/graph.ts";
@@ -11,7 +12,6 @@ import { hasTrait, isBoilerplate, isConstant, kindOf, symbolName } from "../mlir
 import { isTensor, mapDimensions, mapShapes, tensorType, type TensorType } from "../mlir-edit/ir/types.ts";
 import { definitionsOf, replaceOps } from "../mlir-edit/ir/walk.ts";
 import { countOps, significantKinds } from "../mlir-edit/module.ts";
-import { SMALL_DIMENSION } from "../reduce/search/size.ts";
 
 export interface Variant {
   /** The value that replaces an element type, a size or a setting of the reproducer, such as "f16" or "64". */
@@ -22,15 +22,13 @@ export interface Variant {
 
 /** A variation is one property of the reproducer that the failure may need, with the other values to try. */
 export interface Variation {
-  readonly kind: "dynamic" | "dimension" | "setting" | "element" | "rank" | "constant" | "op";
-  /** The name of the property, such as "dimension 2" or "element type". */
+  readonly kind: "dynamic" | "data" | "setting" | "element" | "rank" | "constant" | "op";
+  /** The name of the property, such as "rank" or "element type". */
   readonly what: string;
   /** The value that the property has in the reproducer. */
   readonly value: string;
   /** The variants to try, starting with the one most like the reproducer. */
   readonly variants: readonly Variant[];
-  /** If the property is a size, this makes the variant with any other size, so that a threshold can be searched for. */
-  readonly withSize?: (size: number) => Variant;
 }
 
 const MAX_OF_A_KIND = 8;
@@ -38,7 +36,8 @@ const MAX_OF_A_KIND = 8;
 /** Lists the variations of a program. The variations that keep every op come first. */
 export const variationsOf = (program: Program, context: CutOptions): Variation[] =>
   [
-    dimensions(program),
+    dynamicOrNot(program),
+    data(program),
     settings(program),
     elementTypes(program),
     ranks(program),
@@ -52,47 +51,70 @@ function dataTypesOf(program: Program): TensorType[] {
   return values.flatMap(({ type }) => tensorType(type) ?? []);
 }
 
-/** Many kernels are chosen by whether a size is a multiple of this. */
-const ROUND_SIZE = 64;
+export interface Dimension<Size = number> {
+  /** The name of the dimension, with that of the first tensor that has it. */
+  readonly what: string;
+  readonly axis: number;
+  readonly size: Size;
+}
 
-/**
- * Varies the dimensions. The program does not say which dimensions must be equal, so those of the same size are changed
- * on one axis first, and on all axes together if that is not legal.
- */
-function dimensions(program: Program): Variation[] {
-  const all = dataTypesOf(program).flatMap(({ shape }) => shape.map((size, axis) => ({ size, axis, shape })));
-  const distinct = all.filter(
-    ({ size, axis }, i) => all.findIndex((each) => each.size === size && each.axis === axis) === i,
+/** Lists the distinct pairs of an axis and a size, the largest size first. A dynamic size is undefined. */
+function dimensionsIn(program: Program): Dimension<number | undefined>[] {
+  const graph = graphOf(program);
+  const nameOf = (op: Op, value: Value): string => {
+    const position = argumentsOf(op).indexOf(value);
+    if (position >= 0) return isBoilerplate(op) ? `argument ${position}` : `an argument of ${kindOf(op)}`;
+    return isConstant(op) ? roleOf(graph, op) : `the result of ${kindOf(op)}`;
+  };
+  const all = graph.ops.flatMap((op) =>
+    definitionsOf(op).flatMap((value) =>
+      (isSetting(graph, value) ? [] : (tensorType(value.type)?.shape ?? [])).map((size, axis) => ({
+        what: `dimension ${axis} of ${nameOf(op, value)}`,
+        axis,
+        size,
+      })),
+    ),
   );
-  const variations = distinct.map(({ size, axis, shape }): Variation => {
-    const isAmbiguous = distinct.some((other) => other.axis === axis && other.size !== size);
-    const what = `dimension ${axis}${isAmbiguous ? ` of [${shape.map((each) => each ?? "?").join(",")}]` : ""}`;
-    if (size === undefined) {
-      const variants = [8, ROUND_SIZE].map((each) => ({
-        label: `${each}`,
-        programs: [makeStatic(program, axis, each)],
-      }));
-      return { kind: "dynamic", what, value: "dynamic", variants };
-    }
-    const onAxis = (to: string): Program | undefined =>
-      retypeData(program, (text) =>
-        mapDimensions(text, (old, at) => (at === axis && old === `${size}` ? to : old)),
-      );
-    const withSize = (to: number): Variant => ({
-      label: `${to}`,
-      programs: [onAxis(`${to}`), resize(program, new Map([[size, to]]))],
-    });
-    const others = new Set([
-      size > SMALL_DIMENSION ? 2 : 1,
-      size + 1,
-      size < ROUND_SIZE ? ROUND_SIZE : 2 * size,
-    ]);
-    others.delete(size);
-    const variants = [...[...others].map(withSize), { label: "dynamic", programs: [onAxis("?")] }];
-    return { kind: "dimension", what, value: `${size}`, variants, withSize };
+  return all
+    .filter(({ size, axis }, i) => all.findIndex((each) => each.size === size && each.axis === axis) === i)
+    .sort((a, b) => (b.size ?? Infinity) - (a.size ?? Infinity) || 0)
+    .slice(0, MAX_OF_A_KIND);
+}
+
+export const staticDimensionsIn = (program: Program): Dimension[] =>
+  dimensionsIn(program).flatMap(({ size, ...rest }) => (size === undefined ? [] : { ...rest, size }));
+
+/** Static sizes to try for a dynamic one. They are even, round and odd, because kernels are chosen by divisibility. */
+const STATIC_SIZES = [8, 64, 7, 129];
+
+function dynamicOrNot(program: Program): Variation[] {
+  return dimensionsIn(program).map(({ what, axis, size }): Variation => {
+    const fixed = STATIC_SIZES.map((each) => ({
+      label: `${each}`,
+      programs: [makeStatic(program, axis, each)],
+    }));
+    if (size === undefined) return { kind: "dynamic", what, value: "dynamic", variants: fixed };
+    // A constant cannot have a dynamic size, so the verifier rejects this variant if one has the dimension.
+    const open = retypeData(program, (text) =>
+      mapDimensions(text, (old, at) => (at === axis && old === `${size}` ? "?" : old)),
+    );
+    return { kind: "dynamic", what, value: "static", variants: [{ label: "dynamic", programs: [open] }] };
   });
-  const rank = ({ value }: Variation): number => (value === "dynamic" ? Infinity : Number(value));
-  return variations.sort((a, b) => rank(b) - rank(a) || 0);
+}
+
+function data(program: Program): Variation[] {
+  const splats = withSplats(program);
+  const value = program.resources.length > 0 ? "resources" : "several values";
+  return splats
+    ? [
+        {
+          kind: "data",
+          what: "the constants' data",
+          value,
+          variants: [{ label: "splats", programs: [splats] }],
+        },
+      ]
+    : [];
 }
 
 /** Matches an attribute value that is a boolean, an integer or a list of one of those. */
@@ -105,7 +127,8 @@ function settings(program: Program): Variation[] {
   return holders.flatMap((op) =>
     [...op.properties, ...op.attributes].flatMap(({ name, value = "" }): Variation[] => {
       const old = SCALAR.exec(value)?.[1];
-      if (old === undefined || /segment|^static|^raw/i.test(name)) return [];
+      if (old === undefined || /segment|^static|^raw/i.test(name) || isTypeCode(graph, op, name, old))
+        return [];
       const others = /^[tf]/.test(old) ? [`${old !== "true"}`] : [`${Number(old) + 1}`, `${Number(old) - 1}`];
       const variants = others.map((label) => {
         const changed = updateAttribute(op, name, () =>
@@ -116,6 +139,16 @@ function settings(program: Program): Variation[] {
       const what = isConstant(op) ? roleOf(graph, op) : `${name.replace(/.*\./, "")} of ${kindOf(op)}`;
       return [{ kind: "setting", what, value: old, variants }];
     }),
+  );
+}
+
+/** Another code for an element type would contradict the program's types, so such a number is never varied. */
+function isTypeCode(graph: Graph, op: Op, name: string, value: string): boolean {
+  const users = isConstant(op) ? op.results.flatMap((result) => graph.users(result)) : [op];
+  return users.some((user) =>
+    DIALECTS.some((dialect) =>
+      dialect.isTypeCode?.(name, Number(value), tensorType(user.results[0]?.type ?? "")?.element, user),
+    ),
   );
 }
 
@@ -173,6 +206,7 @@ function ranks(program: Program): Variation[] {
   const variants = [
     variant(rank - 1, (sizes) => sizes.slice(1)),
     variant(rank + 1, (sizes) => ["2", ...sizes]),
+    ...(rank > 2 ? [variant(1, (sizes) => sizes.slice(0, 1))] : []),
   ];
   return rank === 0 ? [] : [{ kind: "rank", what: "rank", value: `${rank}`, variants }];
 }

@@ -9,6 +9,7 @@ import { planRun } from "../input/run.ts";
 import { indexesByData } from "../mlir-edit/ir/semantics.ts";
 import { check, type Checked } from "../oracle/check.ts";
 import { testOf } from "../oracle/config.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Runner } from "../oracle/runner.ts";
 import type { Test } from "../oracle/test.ts";
 import { frameworkCallOf } from "../reduce/refinements/framework.ts";
@@ -23,13 +24,15 @@ import { compareReleases, listReleases } from "../toolchains/releases.ts";
 import { mapStages, onOtherTargets, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
 import { parseRunCommand, withRunStage } from "../toolchains/running.ts";
 import { findTool, isIreeTool, isRelease, siblingOf } from "../toolchains/tools.ts";
-import { verdictOn, mapWithinTime, type OpenReproducer } from "./open-reproducer.ts";
+import { verdictOn, mapInTurn, type OpenReproducer } from "./open-reproducer.ts";
 
-const MAX_FLAGS = 70;
-/** At least this many flags are tried before giving up, however long they take. */
-const MIN_FLAGS = 30;
-const SECONDS = 15;
-/** The search stops after this many flags have made the reproducer pass. */
+/** While no flag has helped, this many are tried. */
+const MAX_FLAGS = 72;
+/** This many flags are tried if one of them helps, or if each try takes the whole limit on time or memory. */
+const MIN_FLAGS = 24;
+/** Flags are tried in rounds of this many, so that the point at which the search stops does not depend on `--jobs`. */
+const ROUND = 6;
+/** The search stops after the round in which this many flags have made the reproducer pass. */
 const ENOUGH = 5;
 /** Trying a flag on the whole input is a full compile, so that stops once this many flags have passed. */
 const ENOUGH_ON_INPUT = 2;
@@ -51,36 +54,36 @@ export async function findWorkarounds(
   stored: OpenReproducer,
   pass: string | undefined,
   input: WholeInput | undefined,
-): Promise<Pick<Explanation, "workarounds" | "partialWorkarounds">> {
+): Promise<Pick<Explanation, "workarounds" | "partialWorkarounds" | "flagsTried">> {
   const { config, options, session } = stored;
   const { wanted, start, pipeline } = config;
   const flags =
     pipeline[0].toolchain.workarounds?.(start.flags, options, `${pass} ${wanted.kind} ${wanted.message}`) ??
     [];
-  const candidates = flags.slice(0, MAX_FLAGS).map(({ flag: added, silencesCheck }): Candidate => ({
-    description: { flags: added.words, silencesCheck: silencesCheck || undefined },
-    apply: (each) => withFirstFlags(each, withFlags(each[0].flags, [added])),
-  }));
+  const candidates = flags
+    .slice(0, rulesOf(wanted).limit ? MIN_FLAGS : MAX_FLAGS)
+    .map(({ flag: added, silencesCheck }): Candidate => ({
+      description: { flags: added.words, silencesCheck: silencesCheck || undefined },
+      apply: (each) => withFirstFlags(each, withFlags(each[0].flags, [added])),
+    }));
   const valueCheck = valueCheckOf(stored);
+  const newest = await beforeDeadline(session.scope, async () => {
+    const candidate = await newestRelease(stored);
+    return candidate && tryOnReproducer(stored, candidate, valueCheck);
+  });
+  const working: Found[] = [];
   let count = 0;
-  const tryCandidate = async (candidate: Candidate | undefined): Promise<Found | undefined> => {
-    const found =
-      candidate && count < ENOUGH ? await tryOnReproducer(stored, candidate, valueCheck) : undefined;
-    count += Number(!!found);
-    return found;
-  };
-  const newest = await beforeDeadline(session.scope, async () => tryCandidate(await newestRelease(stored)));
-  const before = count;
-  const seconds = (i: number): number => (count === before && i < MIN_FLAGS ? Infinity : SECONDS);
-  const working = (await mapWithinTime(stored, seconds, candidates, tryCandidate)).filter(
-    (each) => each !== undefined,
-  );
+  const isEnough = (): boolean => working.length >= (count < MIN_FLAGS ? ENOUGH : 1);
+  for (let start = 0; start < candidates.length && !isEnough(); start += ROUND) {
+    const round = await mapInTurn(stored, candidates.slice(start, start + ROUND), async (candidate) => ({
+      found: await tryOnReproducer(stored, candidate, valueCheck),
+    }));
+    count += round.length;
+    working.push(...round.flatMap(({ found }) => found ?? []));
+  }
   const silences = ({ description }: Found): number => Number(!!description.silencesCheck);
-  return confirmed(
-    stored,
-    [...working.sort((a, b) => silences(a) - silences(b)), ...(newest ? [newest] : [])],
-    input,
-  );
+  const best = [...working.sort((a, b) => silences(a) - silences(b)), ...(newest ? [newest] : [])];
+  return { ...(await confirmed(stored, best, input)), flagsTried: { count, of: flags.length } };
 }
 
 async function newestRelease({

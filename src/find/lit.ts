@@ -1,8 +1,9 @@
 /** This module handles what is special about lit tests: files that are split into chunks, and checks of the output. */
 
 import { chunksOf, type Chunk } from "../input/chunks.ts";
-import type { Job } from "../input/job.ts";
+import type { Job, Target } from "../input/job.ts";
 import type { Failure } from "../oracle/failure.ts";
+import type { Outcome } from "../oracle/outcome.ts";
 import { runTest } from "../oracle/run-test.ts";
 import type { Session } from "../session/session.ts";
 import { UsageError } from "../system/errors.ts";
@@ -22,7 +23,9 @@ export async function withFailingChunk(job: Job, { runner, scope, notify }: Sess
   const options = { ...job.limits, signal: scope.deadline };
   const fails = async ({ source }: Chunk): Promise<boolean> => {
     const outcomes = await Promise.all(
-      job.targets.map(({ pipeline }) => runTest(runner, { pipeline, source }, options)),
+      job.targets.map(async (target) =>
+        withoutExpected(await runTest(runner, { pipeline: target.pipeline, source }, options), target),
+      ),
     );
     return outcomes.some(({ failures, matched }) => matched && !failures.every(isUnmetExpectation));
   };
@@ -38,6 +41,12 @@ export async function withFailingChunk(job: Job, { runner, scope, notify }: Sess
     return { ...job, input: await first.save() };
   }
   return job;
+}
+
+/** Removes the failures that a RUN line asks for with `not`. A hang is never one of those, and nor is an unasked crash. */
+export function withoutExpected(outcome: Outcome, { expects }: Target): Outcome {
+  const expected = { error: "diagnostic", crash: "crash", nothing: "" }[expects ?? "nothing"];
+  return { ...outcome, failures: outcome.failures.filter(({ kind }) => kind !== expected) };
 }
 
 /** Whether this is `--verify-diagnostics` complaining that an expected message did not appear. */
@@ -57,8 +66,8 @@ export async function validateChecks(
   { targets, input, lookup, limits }: Job,
   { runner, scope }: Session,
 ): Promise<void> {
-  for (const { pipeline, check } of targets) {
-    if (!check) continue;
+  for (const { pipeline, check, expects } of targets) {
+    if (!check || expects) continue;
     const path = which(check.program, lookup.cwd);
     const words = [
       ...(check.input === undefined || check.input === "-" ? [] : [check.input]),

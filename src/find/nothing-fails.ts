@@ -56,6 +56,10 @@ export async function nothingFails(job: Job, results: readonly TargetResult[]): 
       `The test script rejects the input itself. It gets a file's path as its argument, and must exit 0 when that file still fails.${said ? ` It said:\n${quoted(said)}` : ""}`,
     );
   }
+  if (targets.some(({ expects }) => expects))
+    return new NothingFailsError(
+      `Nothing fails: ${label} shows no failure besides any that its RUN lines expect with 'not'. If the expected one is the bug, give the command after '--'.`,
+    );
   const isCompared = run && (run.against !== undefined || run.command.expected.length > 0);
   const { toolchain, comparedWith } = lastStageOf(targets[0]?.pipeline ?? [compiler]);
   const succeeds = comparedWith

@@ -2,6 +2,7 @@
  * Some failures are the fault of the command or the input. These checks report the cause before any reduction starts.
  */
 
+import { isBytecode } from "../input/file.ts";
 import type { LoadedInput } from "../input/load.ts";
 import { readDocument } from "../mlir-edit/syntax/blobs.ts";
 import { endsOpen } from "../mlir-edit/syntax/lexer.ts";
@@ -13,8 +14,16 @@ import { unlessNoOutput, type Runner, type RunOptions } from "../oracle/runner.t
 import { fromDocument } from "../oracle/source.ts";
 import { runTest } from "../oracle/run-test.ts";
 import { UsageError } from "../system/errors.ts";
-import { clip, quoted } from "../system/text.ts";
-import { BAD_RUN, NO_TARGET, PARSE_ERROR, rejectsFlag } from "../toolchains/messages.ts";
+import { readHead } from "../system/files.ts";
+import { clip, printable, quoted } from "../system/text.ts";
+import {
+  BAD_RUN,
+  BYTECODE_ENDS_EARLY,
+  BYTECODE_PRODUCER,
+  NO_TARGET,
+  PARSE_ERROR,
+  rejectsFlag,
+} from "../toolchains/messages.ts";
 import type { Pipeline } from "../toolchains/pipeline.ts";
 
 const EMPTY_MODULE = fromDocument({ text: '"builtin.module"() ({\n^bb0:\n}) : () -> ()\n' });
@@ -84,7 +93,14 @@ export async function validateInput(
   const rejection = printer ? undefined : finding.map(({ failure }) => failure).find(rejectsInput);
   if (!rejection) return;
   const said = `${rejection.locations[0] ? `line ${rejection.locations[0].line}: ` : ""}${clip(rejection.message, 200)}`;
-  if (endsOpen((await readDocument(path)).text))
+  const producer = BYTECODE_PRODUCER.exec(rejection.details)?.[1];
+  if (producer !== undefined && !BYTECODE_ENDS_EARLY.test(rejection.message))
+    throw new UsageError(
+      `${name} is bytecode that this release cannot read (${clip(rejection.message, 200)}). It was written by ${printable(producer)}, probably with another version of its dialects. Export the model again, or give the release that wrote it with --iree.`,
+    );
+  if (producer !== undefined)
+    throw new UsageError(`${name} is cut short (${clip(rejection.message, 200)}). Copy the whole file.`);
+  if (!isBytecode(await readHead(path, 4)) && endsOpen((await readDocument(path)).text))
     throw new UsageError(
       `${name} is cut short: it ends inside a bracket or a string (${said}). Copy the whole file.`,
     );

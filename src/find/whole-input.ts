@@ -13,10 +13,11 @@ import type { Session } from "../session/session.ts";
 import { lacksDevice } from "../toolchains/messages.ts";
 import { upToStage, withoutRunStage, type Pipeline } from "../toolchains/pipeline.ts";
 import type { InputFailures } from "./finder.ts";
-import { validateChecks, validateExpectations } from "./lit.ts";
+import { validateChecks, validateExpectations, withoutExpected } from "./lit.ts";
 import { referenceInPlaceOfStored } from "./better-reference.ts";
 import { messagesOf, nothingFails, type TargetResult } from "./nothing-fails.ts";
 import { tryState } from "./state.ts";
+import { validateTarget } from "./validate-target.ts";
 import { tryEmptyModule, validateCommand, validateRun } from "./validate.ts";
 
 /** An input that passes is tried again for about this long, in case its failure is flaky. */
@@ -150,7 +151,7 @@ async function tryTarget(
   const options = { ...job.limits, signal: scope.deadline };
   const { plan, inputs } = job.run ? planRun(job.run, program, pipeline[0].flags, reference) : {};
   const test = { pipeline, source: job.input.source, ...plan };
-  let outcome = await runForStack(runner, test, { ...options, repeat });
+  let outcome = withoutExpected(await runForStack(runner, test, { ...options, repeat }), target);
 
   const isUnrun = job.run?.isAuto && job.targets.length > 1 && lacksDevice(outcome.failures[0]);
   if (isUnrun) {
@@ -172,7 +173,10 @@ async function tryTarget(
   }
   validateExpectations(outcome.failures);
   const [first] = outcome.failures;
-  if (first?.stage === "compile") await validateCommand(runner, pipeline, outcome, options);
+  if (first?.stage === "compile") {
+    await validateCommand(runner, pipeline, outcome, options);
+    if (!job.match) await validateTarget(runner, withoutRunStage(pipeline), outcome, options);
+  }
   if (repeat === 0 || first)
     emit({ type: "observed", target: name, failures: messagesOf(outcome), seconds: outcome.seconds });
 

@@ -29,6 +29,8 @@ export interface CommandsAndInput {
   /** The commands to run. The field is absent if neither the user nor the file gives any. */
   readonly chains?: readonly [Chain, ...Chain[]];
   readonly splitMarker?: string;
+  /** Whether the commands come from the RUN lines of the input. */
+  readonly isLitTest?: boolean;
 }
 
 export async function commandsAndInput(
@@ -62,7 +64,7 @@ export async function commandsAndInput(
   const [first, ...rest] = embedded
     ? [{ commands: [embedded, ...(asked[0]?.commands.slice(1) ?? [])] } satisfies Chain]
     : asked;
-  return { name, file, chains: first && [first, ...rest], splitMarker };
+  return { name, file, chains: first && [first, ...rest], splitMarker, isLitTest: !typed };
 }
 
 function inputName({ input }: ShrinkOptions, chains: readonly Chain[], cwd: string): string {

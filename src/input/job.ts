@@ -29,6 +29,8 @@ export interface Target {
   readonly reference?: ValueReference;
   /** The `FileCheck` command that the pipeline's output was piped to. */
   readonly check?: Command;
+  /** How a lit test expects the tools to fail. Such a failure is no bug. */
+  readonly expects?: Command["expects"];
 }
 
 /** The user's options, with what is known about an input that the user did not name. */
@@ -82,11 +84,11 @@ export async function prepare(options: JobOptions, scope: Scope): Promise<Job> {
   const notify = (message: string): void => options.onEvent?.({ type: "notice", message });
   const lookup = { iree, cwd, notify, scope };
 
-  const { name, file, chains, splitMarker } = await commandsAndInput(options, lookup, scratch);
+  const { name, file, chains, splitMarker, isLitTest } = await commandsAndInput(options, lookup, scratch);
   const isOnnx = ONNX_FILE.test(name);
   const given: readonly [Target, ...Target[]] =
     test === undefined
-      ? await targetsOf(chains ?? [DEFAULT_CHAIN], lookup)
+      ? await targetsOf(chains ?? [DEFAULT_CHAIN], lookup, isLitTest)
       : [{ name: "script", pipeline: [await scriptStage(test, cwd)] } as const];
   const [compiler] = given[0].pipeline;
   const comparesOutput = options.run === undefined && printsResults(given[0].pipeline);
@@ -154,11 +156,17 @@ const DEFAULT_CHAIN: Chain = { commands: [{ program: "iree-compile", flags: [], 
 async function targetsOf(
   chains: readonly [Chain, ...Chain[]],
   lookup: ToolLookup,
+  isLitTest = false,
 ): Promise<[Target, ...Target[]]> {
   const targetOf = async ({ commands, check }: Chain, suffix: string): Promise<Target> => {
     const pipeline = await findPipeline(commands, lookup);
-
-    return { name: (targetIn([lastStageOf(pipeline)]) ?? pipeline[0].tool.name) + suffix, pipeline, check };
+    const expects = isLitTest ? commands.find((each) => each.expects)?.expects : undefined;
+    return {
+      name: (targetIn([lastStageOf(pipeline)]) ?? pipeline[0].tool.name) + suffix,
+      pipeline,
+      check,
+      expects,
+    };
   };
   const [first, ...rest] = chains;
   return [

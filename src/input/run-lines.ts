@@ -1,5 +1,5 @@
 /** Reads the commands of a lit test from its RUN lines. */
-import { dirname, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { globSync } from "tinyglobby";
 import { UsageError } from "../system/errors.ts";
 import { readHead, which } from "../system/files.ts";
@@ -19,13 +19,9 @@ export const TAKES_MLIR = /^(iree|mlir)-|-(opt|translate)(-\d+)?$|^firtool$/;
 
 /** Returns the commands in the RUN lines of the file at `path`, with `{}` standing for that file. */
 export async function chainsInRunLines(path: string, cwd: string): Promise<Chain[]> {
-  const text = decodeText(await readHead(path, HEAD_BYTES)).replace(
-    /\\\s*\n\s*\/\/ *(RUN|(RE)?DEFINE):/g,
-    " ",
-  );
   const defined: [string, string][] = [];
   const commands: ShellCommand[] = [];
-  for (const [, directive, body = ""] of text.matchAll(/^\s*\/\/ *(RUN|DEFINE|REDEFINE): *(.*)/gm)) {
+  for (const [directive, body] of directivesIn(decodeText(await readHead(path, HEAD_BYTES)))) {
     const [, name = "", value = ""] = /^(%\{[\w:-]+\})\s*=\s*(.*)/.exec(body) ?? [];
     if (directive !== "RUN") {
       const known = defined.find(([each]) => each === name);
@@ -33,7 +29,9 @@ export async function chainsInRunLines(path: string, cwd: string): Promise<Chain
       else defined.unshift([name, value]);
       continue;
     }
-    const line = defined.reduce((each, [from, to]) => each.replaceAll(from, () => to), body);
+    const line = withoutConditions(
+      defined.reduce((each, [from, to]) => each.replaceAll(from, () => to), body),
+    );
     if (line.split(/\s+/).some((word) => TAKES_MLIR.test(word)))
       commands.push(...parseShellLine(substituted(line, path), cwd));
   }
@@ -43,12 +41,49 @@ export async function chainsInRunLines(path: string, cwd: string): Promise<Chain
   );
 }
 
+/** Returns each directive with its text. A text that ends in a backslash goes on in the next directive. */
+function directivesIn(text: string): [directive: string, body: string][] {
+  const directives: [string, string][] = [];
+  for (const [, directive = "", body = ""] of text.matchAll(
+    /^\s*\/\/+ *(RUN:|DEFINE:|REDEFINE:|END\.) *(.*?) *$/gm,
+  )) {
+    if (directive === "END.") break;
+    const last = directives.at(-1);
+    if (last?.[1].endsWith("\\")) last[1] = `${last[1].slice(0, -1)} ${body}`;
+    else directives.push([directive.slice(0, -1), body]);
+  }
+  return directives;
+}
+
+const BRANCH = String.raw`%\{((?:(?!%if\b|%\}).)*)%\}`;
+/** Matches an innermost `%if CONDITION %{ ... %} %else %{ ... %}`. */
+const CONDITION = new RegExp(String.raw`%if\s+([^%]*?)\s*${BRANCH}(?:\s*%else\s*${BRANCH})?(?!\s*%else)`);
+
+/** Chooses each `%if`'s branch as lit does when no feature is available, because only lit's configuration has them. */
+function withoutConditions(line: string): string {
+  const chosen = line.replace(
+    CONDITION,
+    (_, condition: string, then: string, otherwise: string | undefined) =>
+      /^(true|!\s*[\w.+=-]+)$/.test(condition) ? then : (otherwise ?? ""),
+  );
+  return chosen === line ? line : withoutConditions(chosen);
+}
+
+/** lit replaces `%t` wherever it stands, so `%t_first` is a temporary file too. A longer name may be a library's. */
+const SUBSTITUTION = /%(%|basename_t|\/?[tT]|\/?[sSp](?![a-z])|\{[^}]*\}|[a-z_]+)/g;
+
 function substituted(line: string, path: string): string {
-  return line.replace(/%(%|[stSp](?![a-z_])|\{[^}]*\}|[a-z_]+)/g, (whole, name: string) => {
-    const plain = { "%": "%", s: "{}", t: "lit-output", S: dirname(path), p: dirname(path) }[name];
+  const folder = dirname(path);
+  const plain: Readonly<Record<string, string>> = {
+    ...{ "%": "%", s: "{}", S: folder, p: folder, "{pathsep}": delimiter },
+    ...{ t: "lit-output", basename_t: "lit-output", T: "." },
+  };
+  return line.replace(SUBSTITUTION, (whole, name: string) => {
     const runner = which("mlir-runner");
     const library = runner && join(libraryFolderOf({ path: runner }), `lib${name}`);
-    const value = plain ?? (library && globSync(`${library}.{so,dylib}*`, { absolute: true }).sort()[0]);
+    const value =
+      plain[name.replace("/", "")] ??
+      (library && globSync(`${library}.{so,dylib}*`, { absolute: true }).sort()[0]);
     if (!value)
       throw new UsageError(
         `The RUN line uses ${whole}, which only lit's configuration knows. Give the command after '--'.`,

@@ -31,12 +31,12 @@ export function detectFailures(output: ToolOutput): Failure[] {
  * kind and key.
  */
 export type Signature = Pick<Failure, "kind" | "key"> &
-  Partial<Pick<Failure, "stage" | "symbols" | "frames" | "mismatch" | "isUnmatched">>;
+  Partial<Pick<Failure, "stage" | "storedKey" | "symbols" | "frames" | "mismatch" | "isUnmatched">>;
 
 export function compareFailures(wanted: Signature, seen: Signature): Match {
   const rules = rulesOf(wanted);
   const isSameStage = !wanted.stage || !seen.stage || wanted.stage === seen.stage;
-  const keys = rules.keysOf?.(seen) ?? [seen.key];
+  const keys = [...(rules.keysOf?.(seen) ?? [seen.key]), seen.storedKey];
   if (wanted.kind !== seen.kind || !isSameStage || !keys.includes(wanted.key)) return "different";
   return rules.compare?.(wanted, seen) ?? "same";
 }

@@ -58,7 +58,11 @@ async function withFewerStages(
     const reduced = config && (await new Reduction(config, session, { jobs }).run());
     return reduced && withFewerStages(reduced, settings, session, { jobs });
   });
-  return shorter && countOps(shorter.state.best.program) <= countOps(state.best.program)
-    ? shorter
-    : reduction;
+  if (!shorter || countOps(shorter.state.best.program) > countOps(state.best.program)) return reduction;
+  return {
+    get state() {
+      return { ...shorter.state, beforeStages: state.best.program };
+    },
+    retry: () => shorter.retry(),
+  };
 }

@@ -22,6 +22,11 @@ export interface ReductionState extends ResultFacts {
   readonly config: OracleConfig;
   readonly best: Case<Module>;
   readonly blame: Blame;
+  /**
+   * If the first tools of a pipeline have been applied to the result, this is the result before that. Only that program
+   * has ops of the input.
+   */
+  readonly beforeStages?: Module;
 }
 
 export interface ReductionHooks {

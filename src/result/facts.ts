@@ -14,6 +14,10 @@ export interface FilingFacts extends PhaseFacts {
   readonly python?: PythonReproducer;
   readonly precisionLoss?: PrecisionLoss;
   readonly secondOpinion?: SecondOpinion;
+  readonly device?: string;
+  /** What went wrong when the scripts were run from a copy of the files that are filed. */
+  readonly auditNotes?: readonly string[];
+  readonly omitsPythonScript?: boolean;
 }
 
 /** What the model's framework says of wrong values that another reference has shown. */
@@ -26,6 +30,8 @@ export interface SecondOpinion {
 export interface PythonReproducer extends PythonSource {
   readonly framework: FrameworkVersion;
   readonly call: FrameworkCall;
+  /** The Python that has the framework. */
+  readonly path: string;
 }
 
 export function hostWarning({ host }: FilingFacts): string | undefined {

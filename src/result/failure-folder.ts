@@ -17,6 +17,7 @@ import { dataflowOf } from "./dataflow.ts";
 import type { ProgressPoint } from "./details.ts";
 import { errorPointsOf } from "./error-points.ts";
 import type { FilingFacts } from "./facts.ts";
+import { modelSizesOf } from "./model-sizes.ts";
 import { renderFailure } from "./render/failure-files.ts";
 import { reproducerOf, type Reproducer } from "./reproducer.ts";
 import { saveFiles, saveZip } from "./save.ts";
@@ -139,7 +140,8 @@ export class FailureFolder {
   /** Records more places and targets at which the model shows the failure. */
   async addSites(places: Iterable<Id>, targets: Iterable<string>): Promise<void> {
     [this.places, this.targets] = [places, [...targets]];
-    const [summary, result] = [this.store.summaryOf(this.dir), this.newest?.state.best.program];
+    const state = this.newest?.state;
+    const [summary, result] = [this.store.summaryOf(this.dir), state?.beforeStages ?? state?.best.program];
     if (!summary || !result) return;
     const sites = await sitesOf(this.input, result, places);
     await this.store.update(() => Promise.resolve({ ...summary, sites, targets: this.targets }));
@@ -181,12 +183,23 @@ export class FailureFolder {
     const { dir, targets, earlier, seenInInput, input } = this;
     const { program } = state.best;
     const opsBefore = earlier?.ops.before ?? countOps(input.program ?? state.config.start.program);
-    const found = countOps(program) > MAX_OPS_FOR_SITES ? [] : await sitesOf(input, program, this.places);
-    // A run that resumes from a stored case has no source locations, so it keeps the sites of the earlier run.
+    const isSmall = countOps(program) <= MAX_OPS_FOR_SITES;
+    const found = !isSmall ? [] : await sitesOf(input, state.beforeStages ?? program, this.places);
+    // A run that resumes from a stored case has no source locations, so it keeps the sites and sizes of the earlier run.
     const sites = found.length > 0 ? found : earlier && sitesLeftIn(program, earlier);
+    const resized = isSmall && input.program ? modelSizesOf(input.program, program) : undefined;
+    const modelSizes = resized ?? (found.length > 0 ? undefined : earlier?.modelSizes);
     const reproducer = reproducerOf(
       this.job,
-      { dir, targets, opsBefore, sites, seenInInput, isCutShort: this.session.scope.deadline.aborted },
+      {
+        dir,
+        targets,
+        opsBefore,
+        sites,
+        modelSizes,
+        seenInInput,
+        isCutShort: this.session.scope.deadline.aborted,
+      },
       state,
       verified,
     );

@@ -1,17 +1,12 @@
+import { culpritIn } from "../mlir-edit/culprit.ts";
+import { kindOf } from "../mlir-edit/ir/traits.ts";
 import { triesFor } from "../oracle/check.ts";
 import { PASSES } from "../reduce/passes/index.ts";
 import { selectPasses } from "../reduce/passes/selection.ts";
 import { frameworkTitle } from "../toolchains/frameworks/frameworks.ts";
 import type { Job } from "../input/job.ts";
 import { privateNames } from "../mlir-edit/edits/names.ts";
-import {
-  blamedKind,
-  countOps,
-  isText,
-  printModule,
-  significantKinds,
-  type Module,
-} from "../mlir-edit/module.ts";
+import { countOps, isText, printModule, significantKinds, type Module } from "../mlir-edit/module.ts";
 import { hasBlob, type Document } from "../mlir-edit/syntax/blobs.ts";
 import { testOf } from "../oracle/config.ts";
 import type { Failure } from "../oracle/failure.ts";
@@ -49,7 +44,10 @@ export interface Reproducer {
 }
 
 /** `FailureFacts` has what stays the same about a failure while it is reduced. */
-export interface FailureFacts extends Pick<FailureSummary, "dir" | "targets" | "sites" | "seenInInput"> {
+export interface FailureFacts extends Pick<
+  FailureSummary,
+  "dir" | "targets" | "sites" | "modelSizes" | "seenInInput"
+> {
   readonly opsBefore: number;
   /** The budget has run out, so the search may not have tried to drop the flags. */
   readonly isCutShort: boolean;
@@ -64,7 +62,7 @@ const DATA_LITERAL = /dialect_resources|dense<(\[[^>]*\.|\[([^,>]*,){8}|"0x)/;
 
 export function reproducerOf(
   { release, version, limits, passes, lookup, match, run }: Job,
-  { dir, targets, opsBefore, sites, seenInInput, isCutShort }: FailureFacts,
+  { dir, targets, opsBefore, sites, modelSizes, seenInInput, isCutShort }: FailureFacts,
   { config, best, blame, notes, opinion, rate }: ReductionState,
   verified?: Verified,
 ): Reproducer {
@@ -92,6 +90,7 @@ export function reproducerOf(
   const shared = sharedFlags(pipeline);
   const framework = plan?.reference?.framework;
   const kinds = significantKinds(best.program);
+  const culprit = isText(best.program) ? undefined : culpritIn(best.program, blame.ops, failure.op);
   // The user has never typed a script's inputs, so even one value of them in the command counts as data.
   const isFromScript =
     plan?.inputsFrom !== "made-up" && !!run?.scriptCalls && run.command.inputs.length === 0;
@@ -105,9 +104,10 @@ export function reproducerOf(
     kind: failure.kind,
     message: failure.message,
     key: wanted.key,
-    op: blamedKind(best.program, blame.ops) ?? (kinds.length <= 3 ? kinds.at(-1) : undefined),
+    op: culprit ? kindOf(culprit) : isText(best.program) && kinds.length <= 3 ? kinds.at(-1) : undefined,
     opKinds: kinds,
     sites,
+    modelSizes,
     seenInInput,
     targets,
     ops: { before: opsBefore, after: countOps(best.program) },
@@ -137,6 +137,7 @@ export function reproducerOf(
     frames: rulesOf(failure).hasStack ? failure.frames?.slice(0, NEAR_FRAMES) : undefined,
     keepsData,
     verified: verified !== undefined,
+    isCutShort: isCutShort || undefined,
     notes: [
       ...notes,
       ...(verified?.doubts ?? []),

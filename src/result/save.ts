@@ -36,14 +36,14 @@ export async function saveFiles(folder: string, files: Files): Promise<void> {
  * refer to.
  */
 export async function saveZip(folder: string, attached: readonly string[]): Promise<void> {
+  await writeZip(folder, await filedNames(folder, attached));
+}
+
+export async function filedNames(folder: string, attached: readonly string[]): Promise<string[]> {
   const own = (await readdir(folder)).filter(
     (name) => FAILURE_FILE.test(name) && !/\.(zip|vmfb|md|json)$/.test(name),
   );
-  const names = [...new Set([...own.sort(), ...attached])];
-  await writeZip(
-    folder,
-    names.filter((name) => isFile(join(folder, name))),
-  );
+  return [...new Set([...own.sort(), ...attached])].filter((name) => isFile(join(folder, name)));
 }
 
 /** The summary must be written after the folder's other files, because any newer file counts as edited by the user. */

@@ -32,19 +32,22 @@ export async function sitesOf(
   );
   const lines = nodeNames === undefined ? [] : (await readFile(nodeNames, "utf8")).split("\n");
   const sites = ops.flatMap((op) => {
-    const own = placeOf(op, program);
+    const { own, inLibrary } = placesOf(op, program);
     const node =
       own?.file === path ? NAME_AT_END.exec(lines[own.line - 1] ?? "")?.[1] : nodeNameOf(op, program);
     // A line of the MLIR that an ONNX model was imported to means nothing to the user.
     if (node === undefined && nodeNames !== undefined) return [];
     const at = node ?? (own && `${own.file.split(/[\\/]/).at(-1)}:${own.line}`);
-    return at === undefined ? [] : { at: decodeString(at), op: kindOf(op) };
+    return at === undefined ? [] : { at: decodeString(at), op: kindOf(op), inLibrary };
   });
-  return [...new Map(sites.map((site) => [`${site.at} ${site.op}`, site])).values()];
+  return [...new Map(sites.map((site) => [`${site.at} ${site.op} ${site.inLibrary}`, site])).values()];
 }
 
-/** Returns the op's innermost stack frame in the user's own code, or else in a library other than the framework. */
-function placeOf(op: Op, program: Program): Location | undefined {
+/**
+ * Returns the op's innermost stack frame in the user's own code, or else in a library other than the framework. If the
+ * user's code has called such a library, `inLibrary` is the innermost frame there.
+ */
+function placesOf(op: Op, program: Program): { own?: Location; inLibrary?: string } {
   const graph = graphOf(program);
   const callers = graph
     .ancestors(op)
@@ -52,7 +55,13 @@ function placeOf(op: Op, program: Program): Location | undefined {
     .flatMap((callee) => graph.referrers(callee));
   const frames = [op, ...callers, ...graph.ancestors(op)].flatMap((each) => framesOf(each, program));
   const outside = frames.filter(({ file }) => !FRAMEWORK_FILE.test(file));
-  return outside.find(({ file }) => !LIBRARY_FILE.test(file)) ?? outside[0];
+  const [innermost] = outside;
+  const own = outside.find(({ file }) => !LIBRARY_FILE.test(file)) ?? innermost;
+  if (!innermost || own === innermost) return { own };
+  return {
+    own,
+    inLibrary: `${decodeString(innermost.file.split(LIBRARY_FILE).at(-1) ?? "")}:${innermost.line}`,
+  };
 }
 
 const nodeNameOf = (op: Op, program: Program): string | undefined =>
@@ -79,7 +88,7 @@ const MAX_SHOWN = 8;
 /** Returns a table row for each failure, with the columns of `OVERVIEW_COLUMNS`. */
 export const overviewOf = ({ failures }: Summary): string[][] =>
   failures.map(({ dir, op = "", sites = [], targets }) => {
-    const places = [...new Set(sites.map(({ at }) => at))];
+    const places = [...new Set(sites.map(({ at, inLibrary }) => inLibrary ?? at))];
     const more = places.length > MAX_IN_ROW ? ` and ${places.length - MAX_IN_ROW} more` : "";
     return [dir, op, places.slice(0, MAX_IN_ROW).join(", ") + more, targets.join(", ")];
   });
@@ -98,7 +107,9 @@ export const REMAINDER_LINES = {
 /** Describes a failure's sites for the terminal and the report. */
 export function siteLines({ sites = [], opKinds }: FailureSummary): string[] {
   if (sites.length === 0) return [];
-  const shown = sites.slice(0, MAX_SHOWN).map(({ at, op }) => `${at} (${op})`);
+  const shown = sites
+    .slice(0, MAX_SHOWN)
+    .map(({ at, op, inLibrary }) => `${at} (${op}${inLibrary === undefined ? "" : `, in ${inLibrary}`})`);
   const more = sites.length > MAX_SHOWN ? ` and ${sites.length - MAX_SHOWN} more` : "";
   const framework = sites.every(({ at }) => /\.mlir(bc)?:\d+$/.test(at)) && frameworkWith(opKinds);
   return [

@@ -12,6 +12,7 @@ import type { SideFinding } from "../oracle/side-findings.ts";
 import { removeFailureFiles } from "../session/edits.ts";
 import { recordingsIn } from "../session/folder.ts";
 import type { Session } from "../session/session.ts";
+import { hashFile } from "../system/files.ts";
 import { withoutLocalPaths } from "../system/local-paths.ts";
 import { clip } from "../system/text.ts";
 import { withoutRunStage } from "../toolchains/pipeline.ts";
@@ -39,6 +40,8 @@ export class ResultStore {
    * failure's own folder is written, this maps that folder to the folder of the earlier reproducer.
    */
   private readonly standIns = new Map<string, string>();
+  /** This maps the folder of a failure that has been merged into another to the folder of that other failure. */
+  private readonly merged = new Map<string, string>();
   private targets: Summary["targets"];
   private readonly oneAtATime = pLimit(1);
 
@@ -71,7 +74,7 @@ export class ResultStore {
    * of a reproducer which a small excerpt of the model gave for the same failure, if there is one.
    */
   summaryOf(dir: string): FailureSummary | undefined {
-    return this.failures.get(dir) ?? this.failures.get(this.standIns.get(dir) ?? "");
+    return this.failures.get(dir) ?? this.failures.get(this.standIns.get(dir) ?? this.merged.get(dir) ?? "");
   }
 
   /**
@@ -108,6 +111,26 @@ export class ResultStore {
       if (this.failures.size + this.pieceFindings.length > 0)
         await saveSummary(this.session.folder, this.summary(false, []));
       else await rm(join(this.session.folder, "summary.json"));
+    });
+  }
+
+  /** Merges the finished failures whose reproducers are equal, commands included, into the first of them. */
+  mergeEqual(): Promise<void> {
+    return this.oneAtATime(async () => {
+      const firsts = new Map<string, string>();
+      for (const failure of this.summary(false, []).failures.filter(
+        (each) => each.verified && !isAside(each),
+      )) {
+        const hash = await hashFile(join(this.session.folder, failure.dir, REPRO_FILE));
+        const first = this.failures.get(firsts.get(hash) ?? "");
+        if (!first) firsts.set(hash, failure.dir);
+        if (!first) continue;
+        const note = `The same reproducer also shows the input's other error: ${clip(failure.message, 200)}`;
+        this.failures.set(first.dir, { ...first, notes: [...new Set([...first.notes, note])] });
+        this.failures.delete(failure.dir);
+        this.merged.set(failure.dir, first.dir);
+        await this.removeFolder(failure.dir);
+      }
     });
   }
 

@@ -47,6 +47,10 @@ const explanation = z.object({
   workarounds: listOf(workaround),
   /** A partial workaround makes the reproducer pass, but the whole input then fails in another way. */
   partialWorkarounds: listOf(workaround).optional(),
+  /** How many of the compiler's flag settings were tried as workarounds, and how many there are. */
+  flagsTried: z.object({ count: z.number(), of: z.number() }).optional(),
+  /** The searches that the budget has ended early. */
+  untried: words.optional(),
   /** The budget ran out first, so there may be more to find. */
   isCutShort: z.boolean().optional(),
   seconds: z.number(),
@@ -73,7 +77,12 @@ const site = z.object({
   /** A file's base name and a line, or the name of an ONNX node. */
   at: z.string(),
   op: z.string(),
+  /** If the op was made by an installed package that `at` calls, this is the file and line within that package. */
+  inLibrary: z.string().optional(),
 });
+
+/** A size that the reduction has changed. */
+const modelSize = z.object({ axis: z.number(), size: z.number(), inModel: z.number() });
 
 const frameworkVersion = z.object({ framework: z.string(), version: z.string() });
 
@@ -132,6 +141,14 @@ const failure = z.object({
    * The source locations of the reproducer's ops in the user's model. They are never put into the files for an issue.
    */
   sites: listOf(site).optional(),
+  /** The types that the reproducer's ops have in the model, and the sizes that differ, if the reduction changed any. */
+  modelSizes: z.object({ types: words, sizes: listOf(modelSize) }).optional(),
+  /** The reproducer fails the same way on every default target. */
+  failsOnAllTargets: z.boolean().optional(),
+  /** The device and the driver that a failure at run time was seen on, unless that is the CPU. */
+  device: z.string().optional(),
+  /** The budget ran out while this failure was being reduced. */
+  isCutShort: z.boolean().optional(),
   /** This is false if a part of the model shows the failure, and the whole model was not seen to show it. */
   seenInInput: z.boolean().optional(),
   explanation: explanation.optional(),
@@ -176,6 +193,7 @@ export type Workaround = z.infer<typeof workaround>;
 export type Explanation = z.infer<typeof explanation>;
 export type ReleaseFindings = z.infer<typeof releases>;
 export type PrecisionLoss = z.infer<typeof precisionLoss>;
+export type ModelSizes = NonNullable<z.infer<typeof failure>["modelSizes"]>;
 export type Site = z.infer<typeof site>;
 export type FailureSummary = Readonly<z.infer<typeof failure>>;
 

@@ -82,7 +82,10 @@ export function parseShellLine(line: string, cwd?: string): ShellCommand[] {
   };
   const flatten = (node: PipelineNode | AndOr, isPiped = false): ShellCommand[] => {
     if (node.type === "Command") return [simple(node, isPiped)];
-    if (node.type === "Pipeline") return node.commands.flatMap((each, i) => flatten(each, i > 0));
+    if (node.type === "Pipeline") return node.commands.flatMap((each, i) => flatten(each, isPiped || i > 0));
+    // A subshell changes nothing for a single pipeline. The output of several commands together cannot be followed.
+    if (node.type === "Subshell" && node.body.commands.length === 1)
+      return node.body.commands.flatMap(({ command }) => flatten(command, isPiped));
     if (node.type === "AndOr" && !node.operators.includes("||"))
       return node.commands.flatMap((each) => flatten(each));
     throw unsupported(node);

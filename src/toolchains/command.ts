@@ -21,6 +21,8 @@ export interface Command {
   readonly env: Variables;
   /** Whether the command reads its program from standard input, and writes its result to standard output. */
   readonly streams?: Streams;
+  /** How the command is expected to end, if it starts with lit's `not` or `not --crash`. */
+  readonly expects?: "error" | "crash";
 }
 
 export const PROGRAM_FILE = /\.(mlir|mlirbc|onnx|mlir\.txt)$/i;
@@ -42,6 +44,7 @@ export function commandOf(
 ): Command {
   const words = [...all];
   const env = takeVariables(words);
+  const prefix = all.slice(0, all.length - words.length);
   // The exceptions of `iree.compiler` give the tool's name before its path.
   if (words[0] === "iree-compile" && basename(words[1] ?? "") === words[0]) words.shift();
   const [program, ...rest] = words;
@@ -60,6 +63,7 @@ export function commandOf(
     output: output === undefined || output === "-" ? stdout : output,
     flags: withoutFlags(flags, "o"),
     env,
+    expects: prefix.includes("--crash") ? "crash" : prefix.includes("not") ? "error" : undefined,
     streams: { readsStdin: readsStdin && position < 0, writesStdout: output === undefined },
   };
 }

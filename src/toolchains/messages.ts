@@ -10,6 +10,7 @@ export {
   lacksDevice,
   lacksWeights,
   NO_TARGET,
+  UNDECLARED_DEVICE,
 } from "./iree/messages.ts";
 import { IREE_BAD_FLAG, IREE_FOLLOW_ON } from "./iree/messages.ts";
 
@@ -36,3 +37,7 @@ export const isNotLowered = (message: string): boolean =>
   /LLVM Translation failed for operation|LLVMTranslationDialectInterface/.test(message);
 
 export const CRASH_BANNER = /include the crash backtrace|^Stack dump\b/;
+
+export const BYTECODE_PRODUCER = /in bytecode version \d+ produced by: (.*)/;
+export const BYTECODE_ENDS_EARLY =
+  /^attempting to parse .*(remain|at the end of the bytecode)|^missing data for top-level section/;

@@ -58,6 +58,16 @@ export interface Toolchain extends Streams {
     options: readonly OptionHelp[],
     clues: string,
   ): { flag: Flag; silencesCheck: boolean }[];
+  /** Flags that each describe the same kind of target in another way, such as another GPU, the nearest first. */
+  otherTargetValues?(flags: readonly Flag[]): Flag[];
+  /** Returns a program that every working target can compile, or undefined if these flags take no such program. */
+  trivialKernel?(flags: readonly Flag[]): string | undefined;
+  /** For a tool that runs programs, this names the device and the driver that the flags choose, unless that is the CPU. */
+  describeDevice?(
+    tool: Tool,
+    flags: readonly Flag[],
+    lookup: Pick<ToolLookup, "scope" | "cwd">,
+  ): Promise<string | undefined>;
   /** Other flags for the same target, with which a program that fails may pass. */
   controls?(flags: readonly Flag[]): Flag[][];
 

@@ -20,8 +20,8 @@ function typesWith(what, label) {
 
 it("varies the dimensions, the element type and the rank before it removes an op", () => {
   expect(variations.map(({ what }) => what)).toEqual([
-    "dimension 0",
-    "dimension 1",
+    "dimension 0 of argument 0",
+    "dimension 1 of argument 0",
     "element type",
     "rank",
     "demo.a",
@@ -30,8 +30,8 @@ it("varies the dimensions, the element type and the rank before it removes an op
 });
 
 it.each([
-  ["dimension 0", "8", "tensor<8x100xf32>"],
-  ["dimension 1", "101", "tensor<?x101xf32>"],
+  ["dimension 0 of argument 0", "8", "tensor<8x100xf32>"],
+  ["dimension 1 of argument 0", "dynamic", "tensor<?x?xf32>"],
   ["element type", "bf16", "tensor<?x100xbf16>"],
   ["rank", "1", "tensor<100xf32>"],
 ])("changes only the %s to %s", (what, label, type) => {

@@ -38,3 +38,14 @@ it("takes no command that does not start with a tool of MLIR", async () => {
 it("names a substitution that it does not know", async () => {
   await expect(commandsIn("// RUN: mlir-opt %s %my_flags")).rejects.toThrow("%my_flags");
 });
+
+it.each([
+  ["// RUN: %if asserts %{ mlir-opt %s -a %} %else %{ %if !x %{ mlir-opt %s -b %} %}", "mlir-opt -b"],
+  ["// RUN: mlir-opt %s -b -o %t_first.mlir", "mlir-opt -b"],
+  ["// RUN: mlir-opt %s -b | FileCheck %s -DFILE=%basename_t", "mlir-opt -b"],
+  ["// RUN: ( mlir-opt %s -b ) | FileCheck %s", "mlir-opt -b"],
+  ["// RUN: mlir-opt %s \\\n// A comment.\n// RUN: -b", "mlir-opt -b"],
+  ["// RUN: mlir-opt %s -b\n// END.\n// RUN: mlir-opt %s -c", "mlir-opt -b"],
+])("reads %j as lit does", async (text, command) => {
+  expect(await commandsIn(text)).toEqual([[command]]);
+});

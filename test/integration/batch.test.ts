@@ -21,7 +21,7 @@ it("groups jobs by bug, reduces one of each group, and is not stopped by a bad j
   ]);
 
   expect(read("out/report.html")).not.toContain("<b>");
-  expect(read("out/report.md")).toContain("`` [vmvx] bug.a: cannot lower <b>this</b> \\| `op` ]]> ``");
+  expect(read("out/report.md")).toContain("`` bug.a: cannot lower <b>this</b> \\| `op` ]]> ``");
   const parseXml =
     "import sys, xml.etree.ElementTree as E; print(E.parse(sys.stdin).find('.//failure').get('message'))";
   expect((await execa("python3", ["-c", parseXml], { input: read("out/junit.xml") })).stdout).toContain(

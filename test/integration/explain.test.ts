@@ -23,8 +23,10 @@ it("finds the threshold, a twin and the flag that works on the whole input, in a
   const { conditions, workarounds } = result().failures[0].explanation;
   expect(conditions).toEqual(
     expect.arrayContaining([
-      expect.stringMatching(/^needs dimension 0 to be 24 or more: it passes with 23/),
-      "needs element type to be f32: it passes with f16, bf16",
+      expect.stringMatching(
+        /^needs dimension 0 of argument 0 to be 24 or more: it fails with 24, .*, 100, .* 23$/,
+      ),
+      "element type: it fails with f32; passes with f16, bf16",
       "passes on llvm-cpu, vulkan-spirv",
     ]),
   );

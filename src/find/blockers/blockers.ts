@@ -6,7 +6,7 @@ import type { Job, Target } from "../../input/job.ts";
 import { isParsed, type ParsedInput } from "../../input/load.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Op } from "../../mlir-edit/ir/ir.ts";
-import { kindOf } from "../../mlir-edit/ir/traits.ts";
+import { kindOf, namesConstant } from "../../mlir-edit/ir/traits.ts";
 import { countOps } from "../../mlir-edit/module.ts";
 import type { Blocker, FindingSink, Observation, RemainderVerdict } from "../finder.ts";
 import { failingPart } from "../whole-input.ts";
@@ -147,7 +147,9 @@ class BlockerSearch {
     }
 
     const known =
-      alike.find((each) => each.finding === finding) ?? alike.find((each) => isOneBug(each, pattern));
+      alike.find((each) => each.finding === finding) ??
+      alike.find((each) => isOneBug(each, pattern)) ??
+      this.blockers.find((each) => isSameUnlowered(each, finding, pattern));
     const blocker = known ?? blockerOf(finding);
     if (!known) this.blockers.push(blocker);
     blocker.pattern ??= pattern;
@@ -165,5 +167,22 @@ function isOneBug({ finding, pattern }: Blocker, { anchor }: Pattern): boolean {
   const { grouping } = rulesOf(finding.failure);
   return (
     grouping === "key" || grouping === "stack" || (!!pattern && kindOf(pattern.anchor) === kindOf(anchor))
+  );
+}
+
+/** An op that cannot be lowered is one bug, whether the error names that op or a constant that it uses. */
+function isSameUnlowered(
+  { finding: known, pattern }: Blocker,
+  { failure }: Finding,
+  { anchor }: Pattern,
+): boolean {
+  const failures = [known.failure, failure];
+  return (
+    !!pattern &&
+    kindOf(pattern.anchor) === kindOf(anchor) &&
+    known.failure.isUnmatched === failure.isUnmatched &&
+    failures.every(({ message }) => message.startsWith("failed to legalize operation")) &&
+    failures.some(({ op }) => namesConstant(op)) &&
+    failures.every(({ op }) => namesConstant(op) || op === kindOf(anchor))
   );
 }

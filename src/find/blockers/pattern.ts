@@ -1,11 +1,12 @@
 /** Finds every place in a model where a reproducer's failure occurs, by compiling those places alone. */
+import { culpritIn } from "../../mlir-edit/culprit.ts";
 import { cut, type CutOptions } from "../../mlir-edit/edits/cut.ts";
 import { graphOf, indexBy } from "../../mlir-edit/ir/graph.ts";
 import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { signaturesIn } from "../../mlir-edit/ir/repeats.ts";
-import { isBoilerplate, isConstant, kindOf } from "../../mlir-edit/ir/traits.ts";
+import { isBoilerplate, isConstant, kindOf, namesConstant } from "../../mlir-edit/ir/traits.ts";
 import { allOps } from "../../mlir-edit/ir/walk.ts";
-import { significantKinds, survivorsIn } from "../../mlir-edit/module.ts";
+import { isText, significantKinds, survivorsIn } from "../../mlir-edit/module.ts";
 import { anchorsFor, around } from "../../reduce/passes/slice.ts";
 import type { ReductionState } from "../../reduce/reduction.ts";
 import { idsOf } from "../../reduce/search/pass.ts";
@@ -22,11 +23,16 @@ export interface Pattern {
 const MAX_HOPS = 3;
 
 /** Derives the pattern of a reproducer. Returns undefined if the reproducer has none of the model's ops. */
-export function patternOf(model: Program, { best, blame }: ReductionState): Pattern | undefined {
+export function patternOf(model: Program, { config, best, blame }: ReductionState): Pattern | undefined {
   const graph = graphOf(model);
   const kept = survivorsIn(model, best.program);
   const ops = [...new Set(kept.flatMap((op) => anchorsFor(graph, [op]).slice(0, 1)))];
-  const blamed = graph.find(blame.ops).filter((op) => !isConstant(op) && !isBoilerplate(op));
+  // Removing an op whose constant result is named in the error would leave the op that cannot be lowered in the model.
+  const culprit = isText(best.program) ? undefined : culpritIn(best.program, blame.ops, config.wanted.op);
+  const isAboutConstant = culprit && namesConstant(config.wanted.op);
+  const blamed = graph
+    .find(isAboutConstant ? [culprit.id] : blame.ops)
+    .filter((op) => !isConstant(op) && !isBoilerplate(op));
   const anchor = ops.findLast((op) => blamed.some((each) => graph.contains(op, each))) ?? ops.at(-1);
   return anchor && { ops, anchor, kinds: significantKinds(best.program) };
 }

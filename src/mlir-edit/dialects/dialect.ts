@@ -55,6 +55,11 @@ export interface Dialect {
   tensorConstant?(type: string, neighbour: Op): string | undefined;
   /** Returns the name of the op that creates a scalar or vector constant next to a `lowLevel` op. */
   scalarConstant?(neighbour: Op): string | undefined;
+  /**
+   * Returns true if a number is the code of an element type. `attribute` holds the number, either in `user` itself or in
+   * a constant that `user` takes. `element` is that of the user's first result.
+   */
+  isTypeCode?(attribute: string, code: number, element: string | undefined, user: Op): boolean;
   /** Returns true if `op` never reads the contents of `operand`. `isUsed` says whether a value has any user. */
   ignoresContents?(op: Op, operand: Value, isUsed: (value: Value) => boolean): boolean;
 }
@@ -106,6 +111,8 @@ export type Trait =
    * has the traits of the wrapped op.
    */
   | "opaque"
+  /** The op's region is implied by its name, so the user has not written the ops in it. */
+  | "hasImplicitBody"
   /**
    * The op applies its region to elements in an order that is left open, starting from its operands of rank 0. With
    * another region or another start, the results of two compilers could differ without a bug.

@@ -8,6 +8,7 @@ export const linalg: Dialect = {
     pure: [/^(linalg|tensor)\./],
     uninitialized: ["tensor.empty"],
     trivial: ["tensor.empty"],
+    hasImplicitBody: [/^linalg\.(?!(generic|map|reduce)$)/],
     divides: [/^linalg\.div(_unsigned)?$/],
     needsParent: ["linalg.index", "tensor.parallel_insert_slice"],
   },

@@ -1,5 +1,9 @@
 import { branchResults, perResult, type Dialect } from "./dialect.ts";
 
+/** The element types that PyTorch's codes stand for. */
+const TYPE_CODES =
+  "ui8 si8 si16 si32 si64 f16 f32 f64 complex<f16> complex<f32> complex<f64> i1 - - - bf16".split(" ");
+
 /** torch-mlir, and the ONNX ops that it wraps in `torch.operator`. */
 export const torch: Dialect = {
   ops: /^(torch(_c)?|tm_tensor|onnx)\./,
@@ -55,5 +59,11 @@ export const torch: Dialect = {
     "torch.prim.If": branchResults,
     "onnx.If": branchResults,
   },
+  // The generic form does not name an op's operands, so a type's code is recognised by matching the result's type.
+  isTypeCode: (attribute, code, element, { name }) =>
+    /^torch\.onnx\.(to|\w*dtype|stash_type)$/.test(attribute) ||
+    (TYPE_CODES[code] === element &&
+      name.startsWith("torch.") &&
+      (code > 2 || /to_copy|\.to\.|convert|quantize/.test(name))),
   tensorConstant: (type) => (type.startsWith("!torch") ? "torch.vtensor.literal" : undefined),
 };

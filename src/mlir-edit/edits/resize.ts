@@ -69,10 +69,38 @@ export function resize(program: Program, sizes: ReadonlyMap<number, number>): Pr
     const element = tensorType(type)?.element ?? "";
     if (!isConstant(op) && isShort(type) && isInteger(element)) return value;
     if (retype(type) === type || isSplatLiteral(data)) return retype(value);
-    // A resized constant no longer fits its old data, so it is filled with one repeated value. Integers get zero,
-    // because they may be used as indices and zero is always in range.
-    return `dense<${isInteger(element) && element !== "i1" ? 0 : literalOne(element)}> : ${retype(type)}`;
+    return splatOf(retype(type));
   });
+}
+
+/**
+ * A resized constant no longer fits its old data, so it is filled with one repeated value. Integers get zero, because
+ * they may be used as indices and zero is always in range.
+ */
+function splatOf(type: string): string {
+  const element = tensorType(type)?.element ?? "";
+  return `dense<${isInteger(element) && element !== "i1" ? 0 : literalOne(element)}> : ${type}`;
+}
+
+/**
+ * Replaces the data of constants with splats, as resizing does, but keeps their shapes. With `size`, only constants
+ * that have a dimension of that size change. Returns undefined if none does.
+ */
+export function withSplats(program: Program, size?: number): Program | undefined {
+  const graph = graphOf(program);
+  const holdsData = (op: Op): boolean => op.results.every((value) => settingUses(graph, value).length === 0);
+  let hasChanged = false;
+  const changed = rewrite(program, (op) =>
+    mapAttributeValues(op, (value) => {
+      const [, data, type = ""] = DATA.exec(value) ?? [];
+      const hasSize = size === undefined || dimensionsIn(type).includes(`${size}`);
+      const isConstantData = (isConstant(op) || hasTrait(op, "global")) && holdsData(op);
+      if (data === undefined || isSplatLiteral(data) || !hasSize || !isConstantData) return value;
+      hasChanged = true;
+      return splatOf(type);
+    }),
+  );
+  return hasChanged ? dropUnusedResources(changed) : undefined;
 }
 
 interface Use {

@@ -66,6 +66,9 @@ export function isBoilerplate({ name }: Pick<Op, "name">): boolean {
   return traits.has("module") || traits.has("function") || traits.has("return");
 }
 
+/** Whether an op of this name is a constant. */
+export const namesConstant = (name = ""): boolean => traitsOf(name).has("constant");
+
 export const isConstant = (op: Op): boolean =>
   op.operands.length === 0 && op.results.length === 1 && hasTrait(op, "constant");
 

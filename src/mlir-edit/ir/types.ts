@@ -36,9 +36,11 @@ export function elementCount(type: string): number | undefined {
   return count === undefined || Number.isNaN(count) ? undefined : count;
 }
 
-export function builtinTensor({ shape, element }: TensorType): string {
-  return `tensor<${shape.map((size) => `${size ?? "?"}x`).join("")}${element}>`;
-}
+/** Prints a shape and an element type, such as `4x?xf32`. */
+export const shapeText = ({ shape, element }: TensorType): string =>
+  [...shape.map((size) => size ?? "?"), element].join("x");
+
+export const builtinTensor = (type: TensorType): string => `tensor<${shapeText(type)}>`;
 
 /** Applies `change` to the shape of every shaped type in `text`, except for types of rank 0. */
 export function mapShapes(text: string, change: (sizes: string[]) => string[]): string {

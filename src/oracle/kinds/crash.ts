@@ -20,6 +20,8 @@ export const crash: KindRules = {
     wanted.length > 0 && compareStacks(wanted, seen) !== "same"
       ? "The stack differs from the input's. One bug that corrupts memory does that, but this may also be a second bug."
       : undefined,
+  // A shell and Python each report the signal in their own words, so any crash counts.
+  scriptShows: /Stack dump|crash backtrace|^Error code: -\d|^crashed with |^SIG[A-Z]+: /m,
   hasStack: true,
   canStopEarly: true,
   isMemoryFault: ({ key }) => /^SIG(SEGV|BUS)/.test(key),

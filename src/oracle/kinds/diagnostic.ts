@@ -9,8 +9,10 @@ const FILLER_WORDS = new Set(
   ),
 );
 
-const CONSTANT_TYPES = ["bool", "device", "float", "int", "none", "number", "str"];
-const LEFTOVER_CONSTANT = /(?<=failed to legalize operation 'torch\.constant\.)\w+/;
+const CONSTANTS = ["bool", "device", "float", "int", "none", "number", "str"]
+  .map((type) => `constant.${type}`)
+  .concat("vtensor.literal");
+const LEFTOVER_CONSTANT = /(?<=failed to legalize operation 'torch\.)(constant\.\w+|vtensor\.literal)/;
 
 /** Encodes whether each number is below, equal to or above zero and each of the other numbers. */
 const orderOf = (numbers: readonly bigint[]): string =>
@@ -24,7 +26,7 @@ export const diagnostic: KindRules = {
   // the constant is therefore ignored.
   keysOf: ({ key }) =>
     LEFTOVER_CONSTANT.test(key)
-      ? [key, ...CONSTANT_TYPES.map((type) => key.replace(LEFTOVER_CONSTANT, type))]
+      ? [key, ...CONSTANTS.map((name) => key.replace(LEFTOVER_CONSTANT, name))]
       : [key],
   // The numbers in the two messages must be ordered alike. Finding none is a different fault from finding too many, and
   // being under a limit is a different fault from being over it.

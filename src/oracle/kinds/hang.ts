@@ -10,5 +10,6 @@ export const hang: KindRules = {
       : [],
   limit: "time",
   grouping: "reproducer-and-target",
+  scriptShows: /^exit status 124\b/m,
   check: (command, { timeoutSeconds }) => [`timeout ${timeoutSeconds} ${command()}`],
 };

@@ -11,6 +11,8 @@ export interface FailureData {
   readonly stage: StageKind;
   /** The message without the parts that vary between programs with the same bug. Baselines store this key. */
   readonly key: string;
+  /** The key under which a result of an earlier release has stored this failure, if that differs from `key`. */
+  readonly storedKey?: string;
   /** A one-line description of the failure, for people to read. */
   readonly message: string;
   /** The message with its notes, trimmed. */
@@ -174,6 +176,11 @@ export interface KindRules {
   topic?(failure: Pick<FailureData, "message" | "op">): string;
   /** The text that replaces the failure's message in an issue's title. */
   readonly title?: string;
+  /**
+   * Matches what `repro.sh` or `repro.py` prints, followed by a line with its exit status, when it fails for this
+   * reason. By default the output must hold the tool's own message.
+   */
+  readonly scriptShows?: RegExp;
   /**
    * The lines of `repro.sh` that exit non-zero while the bug is there. `command` gives the command that fails, with
    * any further flags. Default: that command alone.

@@ -8,6 +8,7 @@ export const memory: KindRules = {
       : [],
   limit: "memory",
   grouping: "reproducer-and-target",
+  scriptShows: /uses too much memory|out of memory|std::bad_alloc/,
   check: (command, { maxBytes }) => [maxBytes ? `within_memory ${command()}` : command()],
   shellFunctions: ({ maxBytes }) => (maxBytes ? withinMemory(maxBytes) : []),
 };

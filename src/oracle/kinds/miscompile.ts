@@ -6,6 +6,17 @@ const SHOWN_LINES = 8;
 /** The relative difference that counts as rounding. Printed floats have six digits, and a pass may reorder sums. */
 const ROUNDING = 1e-4;
 
+/** This awk program makes the comparison of `outputDiffers`, so that `repro.sh` passes when mlir-shrink would. */
+const SAME_OUTPUT = [
+  '{ sub(/base@ = [0-9a-zA-Z]+/, "") }',
+  "FILENAME == ARGV[1] { right[++lines] = $0; next }",
+  "{ bad = split(right[++seen], r) != NF;",
+  'for (i = 1; i <= NF; i++) if ($i "" != r[i] "" && !(($i r[i]) ~ /^[-+.0-9e]+$/ && ($i r[i]) ~ /[.e]/ &&',
+  `($i - r[i]) ^ 2 <= ${ROUNDING} ^ 2 * (r[i] ^ 2 + ${ROUNDING} ^ 2))) bad = 1;`,
+  'if (bad) { print "output line " seen " is " $0 ", not " right[seen]; wrong = 1 } }',
+  'END { if (seen < lines) print "output line " seen + 1 " is missing"; exit wrong || seen < lines }',
+].join(" ");
+
 /** The program prints different output than it does through the reference pipeline. `outputDiffers` detects this. */
 export const miscompile: KindRules = {
   allows: (input, candidate) =>
@@ -15,6 +26,8 @@ export const miscompile: KindRules = {
   isHiddenByChance: true,
   grouping: "reproducer",
   title: "miscompile",
+  check: (diff) => [diff().replace("diff -I base@", `awk -F '[][ \\t,()]+' '${SAME_OUTPUT}'`)],
+  scriptShows: /^output line \d+ is /m,
 };
 
 export function outputDiffers(actual: string, expected: string): FailureData | undefined {

@@ -34,6 +34,7 @@ export const numerics: KindRules = {
   allows: (input, candidate) => !readsUndefined(input, candidate) && keepsCombiners(input, candidate),
   grouping: "reproducer-and-target",
   title: "wrong values",
+  scriptShows: /\[FAILED]|\bnan\b|^result\[\d+]: \w+=|^(AssertionError: )?Mismatch/im,
   check(command, { expected }, { details }) {
     if (!expected) return [command()];
     const tensors = expected.filter(({ value }) => value.includes("@"));

@@ -31,6 +31,10 @@ interface Entry {
   awaitsOp?: boolean;
   /** True if the diagnostic prints its op on separate lines, which MLIR does for an op with regions. */
   hasRegions?: boolean;
+  /** The text of the op that the diagnostic is about, if that is printed on one line. */
+  printedOp?: string;
+  /** True if the op that the diagnostic prints has the op of the error before it inside. */
+  holdsCause?: boolean;
 }
 
 export class DiagnosticReader {
@@ -44,6 +48,7 @@ export class DiagnosticReader {
    * program.
    */
   private cause?: FailureData;
+  private printedCause?: string;
   /** An error that is only the consequence of another error. It is reported only if no root error was found. */
   private followOn?: FailureData;
 
@@ -67,6 +72,8 @@ export class DiagnosticReader {
     }
     if (entry.lines.length <= 2) entry.wrappedOp ??= wrappedOpIn(text);
     entry.hasRegions ||= message.trim() === "see current operation:";
+    entry.printedOp ??= /^see current operation: (\S.*)/.exec(message)?.[1];
+    entry.holdsCause ||= !!entry.hasRegions && text.trim() === this.printedCause;
     entry.awaitsOp ||= entry.currentOp === undefined && message.startsWith("see current operation");
     if (entry.awaitsOp && GENERIC_OP.test(text)) {
       entry.currentOp = GENERIC_OP.exec(text)?.[1];
@@ -105,7 +112,7 @@ export class DiagnosticReader {
       if (this.lastRoot !== undefined) this.add(this.lastRoot, { ...failure, ...phase });
       return;
     }
-    this.cause = failure;
+    [this.cause, this.printedCause] = [failure, entry.printedOp];
     this.lastRoot = entry.isLinker ? LINK : failure.key;
     this.add(this.lastRoot, failure);
     if (!repeat && this.repeats.size < MAX_FAILURES)
@@ -136,11 +143,11 @@ export class DiagnosticReader {
 function followsFrom(
   cause: FailureData,
   { key, op, locations: [here] }: FailureData,
-  { hasRegions }: Entry,
+  { hasRegions, holdsCause }: Entry,
 ): boolean {
   const [there] = cause.locations;
   if (!here || !there || key === cause.key) return false;
-  if (op?.startsWith("transform.")) return true;
+  if (holdsCause || op?.startsWith("transform.")) return true;
   if (here.file !== there.file) return false;
   return here.line === there.line
     ? (op !== undefined && op === cause.op) || !!hasRegions

@@ -38,14 +38,20 @@ export function runtimeStatus(output: string): FailureData | undefined {
   };
 }
 
+/** Matches a line that starts an error, such as `JIT session error: ...` or the `ValueError: ...` that ends a traceback. */
+const ERROR_LINE = /^(?!.*\bwarning\b)\S[^:]*(\b(error|fatal)|Error|Exception)\b[^:]*: *\S/i;
+
 /**
- * Describes the failure of a tool that printed no recognizable message. The last line of its output is the best guess
- * at the reason.
+ * Describes the failure of a tool that printed no recognizable message. The first line that reads as an error is taken
+ * for the reason, because later ones follow from it. If there is none, the last line is.
  */
 export function unexplainedExit({ stage, exitCode, output }: ToolOutput): FailureData {
-  const last = clip(output.trim().split("\n").at(-1) ?? "", 300);
+  const lines = output.trim().split("\n");
+  const last = clip(lines.at(-1) ?? "", 300);
+  const reason = clip(lines.find((line) => ERROR_LINE.test(line)) ?? last, 300);
   return {
-    ...plainFailure(stage, `exit status ${exitCode}${last && `: ${last}`}`),
-    key: `${exitCode} ${normalize(last)}`,
+    ...plainFailure(stage, `exit status ${exitCode}${reason && `: ${reason}`}`),
+    key: `${exitCode} ${normalize(reason)}`,
+    storedKey: reason === last ? undefined : `${exitCode} ${normalize(last)}`,
   };
 }

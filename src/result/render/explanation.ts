@@ -1,9 +1,9 @@
 /** This module puts the findings of `explain` into words, for the terminal, the issue and the report. */
 
-import { clip } from "../../system/text.ts";
+import { clip, plural } from "../../system/text.ts";
 import { Markup, markup, table as htmlTable } from "./html/markup.ts";
 import { code, fenced } from "./markdown.ts";
-import type { FailureSummary, Workaround } from "../summary.ts";
+import type { Explanation, FailureSummary, Workaround } from "../summary.ts";
 
 const MAX_DIFF = 3000;
 const MAX_LINE = 200;
@@ -56,12 +56,31 @@ function explanationLines(
         ? [`${mark("twin.mlir")} passes, ${twin.change.replace(/\S*[^\w\s,]\S*(?<!,)/g, mark)}`]
         : [],
     },
-    { lead: "Workarounds", items: ways.length > 0 || explanation.isCutShort ? ways : ["none found"] },
+    {
+      lead: "Workarounds",
+      items: ways.length > 0 || explanation.isCutShort ? ways : [noneFound(explanation)],
+    },
     {
       lead: "Not finished",
-      items: explanation.isCutShort ? ["the time ran out, so there may be more to find"] : [],
+      items: explanation.isCutShort ? [unfinished(explanation)] : [],
     },
   ].filter(({ items }) => items.length > 0);
+}
+
+function noneFound({ flagsTried }: Explanation): string {
+  if (!flagsTried) return "none found";
+  const { count, of } = flagsTried;
+  if (of === 0) return "none found, but no flags are tried for this tool";
+  return `none found among ${count < of ? `the ${count} likeliest of ` : "all "}${plural(of, "flag setting")}`;
+}
+
+function unfinished({ untried, flagsTried }: Explanation): string {
+  const flags = flagsTried?.of
+    ? ` ${flagsTried.count} of ${plural(flagsTried.of, "flag setting")} were tried.`
+    : "";
+  return untried
+    ? `the time ran out. Not tried: ${untried.join(", ")}.${flags}`
+    : "the time ran out, so there may be more to find";
 }
 
 const diffOf = ({ explanation }: FailureSummary): string | undefined =>

@@ -38,13 +38,17 @@ export function renderFailure(given: Reproducer, redact: Redact, finished?: Fini
 
   const { dispatch, phase, python, dataflow, progress, errors, version, precisionLoss } = finished;
   const targets = finished.targets.map((row) => ({ ...row, detail: row.detail && redact(row.detail) }));
-  const frameworkFiles = python ? [...frameworkFilesOf(reproducer, python)] : [];
+  const frameworkFiles = python ? [...frameworkFilesOf(reproducer, python, finished.omitsPythonScript)] : [];
   const frameworkNames = frameworkFiles.map(([name]) => name).filter((name) => name.startsWith("repro."));
   const summary = {
     ...reproducer.summary,
     dispatch: dispatch && true,
     phase,
     precisionLoss,
+    device: finished.device,
+    failsOnAllTargets:
+      (targets.length > 1 && targets.every(({ result }) => result === "fails the same way")) || undefined,
+    notes: [...reproducer.summary.notes, ...(finished.auditNotes ?? []).map(redact)],
     frameworkFiles: frameworkNames.length > 0 ? frameworkNames : undefined,
     hostWarning: hostWarning(finished),
   };

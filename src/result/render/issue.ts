@@ -38,6 +38,9 @@ const PLAIN_HEADINGS = {
 const MISCOMPILE =
   "The two pipelines below should print the same. The first one's output does not change when memory is poisoned, so it is taken as right.";
 
+/** Matches a heap address, and a source location that means nothing without the program. */
+const VARYING = /\b0x[\da-f]{6,}\b:? ?|, [^\s,]*:\d+:\d+$/gi;
+
 export function titleOf(failure: FailureSummary): string {
   const { message, op } = failure;
   const tracker = trackerOf(failure);
@@ -46,7 +49,7 @@ export function titleOf(failure: FailureSummary): string {
   const subject = [...(passes.length <= 2 ? passes : []), ...named].join(" on ");
   const problem = failure.precisionLoss
     ? `loses precision in a long ${failure.precisionLoss.element} sum`
-    : (rulesOf(failure).title ?? message);
+    : (rulesOf(failure).title ?? message.replace(VARYING, ""));
   const title = `${tracker?.tag(failure) ?? ""}${subject && `${subject}: `}${problem}`;
   return clip(title.replace(/\s+/g, " "), 200);
 }
@@ -82,6 +85,10 @@ export function issueText(
         : "No flag matters besides the target."),
     filing.phase && `Earliest failing phase: ${code(filing.phase)}`,
     failure.stage === "run" && "It compiles, and fails when it is run.",
+    summary.device && `Device and driver: ${code(summary.device)}`,
+    summary.seenInInput === false &&
+      "A part of the model shows this failure. The whole model was not seen to show it.",
+    summary.modelSizes && `The model's own sizes: ${summary.modelSizes.types.map(code).join(", ")}`,
     summary.dispatch && `${code("dispatch.mlir")} in the zip is the failing executable on its own.`,
     summary.hostWarning && code(summary.hostWarning),
     summary.acceptedBy && `Checked: ${frameworkTitle(summary.acceptedBy)} accepts the reproducer.`,
@@ -135,21 +142,27 @@ function componentsOf(failure: Failure, { phase }: FilingFacts): string {
 export const fileCommand = (summary: FailureSummary, issuePath: string): string =>
   `gh issue create --repo ${trackerOf(summary)?.repository} ${quoteWords(["--title", titleOf(summary), "--body-file", issuePath])}`;
 
+/** Nearly every report has these words, so they would not narrow a search. */
+const COMMON_WORDS =
+  /^(from|that|the|was|with|and|for|not|are|has|but|got|error|llvm|failed|expected|operation|exit|status|crashed|assertion)$/i;
+const MAX_SEARCH_WORDS = 4;
+
 export function duplicatesLink(failure: FailureSummary): string {
-  const { message, op } = failure;
+  const { message, op, kind } = failure;
   // A kind of failure has a fixed title if its message is only numbers. No other report would have those numbers, so
-  // the message is left out of the search.
-  const prose = rulesOf(failure).title ? "" : message.replace(/\(.*?\)|\S*\d\S*/g, " ");
-  const words = (prose.match(/[A-Za-z_][\w.]{2,}/g) ?? [])
-    .filter((word) => !/^(from|that|the|was|with|and)$/.test(word))
-    .slice(0, 4);
-  const query = [
-    "is:issue",
-    ...new Set([
-      ...(trackerOf(failure) === IREE_TRACKER ? [] : passesOf(failure).slice(0, 1)),
-      ...words,
-      ...(op ? [op] : []),
-    ]),
-  ].join(" ");
+  // the title is searched for instead.
+  const prose =
+    rulesOf(failure).title ??
+    message.replace(/^SIG[A-Z]+: |\(.*?\)|(?<!\S)(?![`']?[a-z_.]{4}[\w.]*'?(?!\S))\S*\d\S*/gi, " ");
+  const words = [...new Set(prose.match(/[A-Za-z_][\w.]+\w/g))].filter((word) => !COMMON_WORDS.test(word));
+  // A name from the compiler's source tells reports apart better than an ordinary word does.
+  const weight = (word: string): number => word.length + (/[_.\d]|[a-z][A-Z]/.test(word) ? 100 : 0);
+  const best = words.toSorted((a, b) => weight(b) - weight(a)).slice(0, MAX_SEARCH_WORDS);
+  const terms = new Set([
+    ...(trackerOf(failure) === IREE_TRACKER ? [] : passesOf(failure).slice(0, 1)),
+    ...words.filter((word) => best.includes(word) && !(op && rulesOf(failure).title)),
+    ...(op ? [op] : []),
+  ]);
+  const query = ["is:issue", ...(terms.size > 0 ? terms : [kind])].join(" ");
   return `https://github.com/${trackerOf(failure)?.repository}/issues?q=${encodeURIComponent(query)}`;
 }

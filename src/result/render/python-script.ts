@@ -19,7 +19,11 @@ const literal = (text: string): string => JSON.stringify(text);
  * Returns `repro.py` and the files that it reads. If that script could not show the failure, only `repro.onnx` is
  * returned, if there is one.
  */
-export function frameworkFilesOf(reproducer: Reproducer, python: PythonReproducer): Map<string, Buffer> {
+export function frameworkFilesOf(
+  reproducer: Reproducer,
+  python: PythonReproducer,
+  omitsScript = false,
+): Map<string, Buffer> {
   const { summary, failure, recipe } = reproducer;
   const isCompared = !!summary.reference?.framework && !!rulesOf(failure).comparesResults;
   const [{ tool }] = recipe.pipeline;
@@ -30,7 +34,9 @@ export function frameworkFilesOf(reproducer: Reproducer, python: PythonReproduce
     isPacked ||
     Object.keys(tool.env ?? {}).length > 0 ||
     summary.run?.some((word) => /^--(parameters|module)/.test(word));
-  if (tool.name !== "iree-compile" || needsMore || !(isCompared || failure.stage === "compile"))
+  // The script sets no limit on time or memory, so it could not show that one is exceeded.
+  const canShow = !omitsScript && !needsMore && !rulesOf(failure).limit;
+  if (tool.name !== "iree-compile" || !canShow || !(isCompared || failure.stage === "compile"))
     return new Map([...python.files].filter(([name]) => name === "repro.onnx"));
   return new Map([["repro.py", Buffer.from(pythonScript(reproducer, python, isCompared))], ...python.files]);
 }

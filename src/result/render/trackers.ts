@@ -13,7 +13,7 @@ const tagged = (repository: string, tag: string): Tracker => ({ repository, tag:
 
 export const IREE_TRACKER: Tracker = {
   repository: "iree-org/iree",
-  tag: ({ targets }) => `[${targets[0]}] `,
+  tag: ({ targets, failsOnAllTargets }) => (failsOnAllTargets ? "" : `[${targets[0]}] `),
 };
 
 /** Each pattern is matched against the name of the tool that fails, and the first match decides the tracker. */

@@ -54,7 +54,7 @@ export class FrameworkProcess {
 
   constructor(
     readonly framework: Framework,
-    python: string,
+    readonly python: string,
     private readonly scope: Scope,
   ) {
     this.server = new FrameworkServer(framework, python, scope);

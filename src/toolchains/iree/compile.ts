@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { flag, valueOf, withoutFlags, type Flag } from "../../system/flags.ts";
 import { generic } from "../generic.ts";
 import type { PhaseFacts, Toolchain } from "../toolchain.ts";
+import { otherTargetValues } from "./target-values.ts";
 import { DEFAULT_TARGETS, onOtherGpus, targetOf } from "./targets.ts";
 import { workaroundFlags } from "./workarounds.ts";
 
@@ -47,6 +48,13 @@ async function readPhaseDump(folder: string, flags: readonly Flag[]): Promise<Ph
   return { phase, host: { cpu, features } };
 }
 
+const TRIVIAL_KERNEL = `func.func @main(%a: tensor<8xf32>, %b: tensor<8xf32>) -> tensor<8xf32> {
+  %sum = arith.addf %a, %b : tensor<8xf32>
+  %product = arith.mulf %sum, %b : tensor<8xf32>
+  return %product : tensor<8xf32>
+}
+`;
+
 const ONE_EXECUTABLE = flag("compile-mode", "hal-executable");
 
 const hasAny = (flags: readonly Flag[], ...names: string[]): boolean =>
@@ -59,6 +67,8 @@ export const ireeCompile: Toolchain = {
   targetOf,
   relatedTargets: onOtherGpus,
   workarounds: workaroundFlags,
+  otherTargetValues,
+  trivialKernel: (flags) => (hasAny(flags, "compile-from", "compile-mode") ? undefined : TRIVIAL_KERNEL),
   otherTargets(flags) {
     // A partly compiled program already names its target, so it cannot be compiled for another.
     if (hasAny(flags, "compile-from", "compile-mode")) return [];

@@ -25,6 +25,8 @@ export const isFromTranslation = (message: string): boolean => message.includes(
 export const NO_TARGET =
   /no HAL devices (defined|specified)|no target (backends|devices) (are )?specified|does not contain a vm\.module/;
 
+export const UNDECLARED_DEVICE = /promised device that was not declared: #hal\.device\.promise<@([^>,\s]+)/;
+
 const NO_DEVICE = /creating (driver for )?device|no driver '|HAL device `\w+` not found or unavailable/;
 
 export const lacksDevice = (failure?: { stage: string; details: string }): boolean =>

@@ -1,7 +1,7 @@
 import { flag, valueOf, withoutFlags, wordsOf, type Flag } from "../../system/flags.ts";
 import { lastStageOf, type Pipeline, type Stage } from "../pipeline.ts";
 import type { Toolchain } from "../toolchain.ts";
-import { findTool, siblingOf, type Tool, type ToolLookup } from "../tools.ts";
+import { askTool, findTool, siblingOf, type Tool, type ToolLookup } from "../tools.ts";
 import type { RunCommand } from "./run-command.ts";
 import { deviceFor, targetOf } from "./targets.ts";
 
@@ -23,6 +23,16 @@ const ireeRunModule: Toolchain = {
     ]),
   onlyReads: ({ name }) => /^(parameters|module|input)$/.test(name),
   withTarget: (flags, target) => withDevice(flags, deviceFor(target)),
+  async describeDevice(tool, flags, lookup) {
+    const [driver = "local", place] = (valueOf(flags, "device") ?? "").split("://");
+    if (driver.startsWith("local") || driver === "") return undefined;
+    // The dump has a heading for each device, followed by a line with its name and its driver's.
+    const { output } = await askTool(tool, ["--dump_devices"], lookup, { seconds: 30 });
+    const devices = [...output.matchAll(/^# --device=(\w+):\/\/(\S*)\n# +(.+)/gm)].filter(
+      (each) => each[1] === driver,
+    );
+    return (devices.find((each) => each[2] === place) ?? devices[Number(place ?? 0)])?.[3];
+  },
   controls: (flags) =>
     (valueOf(flags, "device") ?? "local-task").startsWith("local-task")
       ? [withDevice(flags, "local-sync")]

@@ -14,6 +14,7 @@ const DEVICE_OF_BACKEND: Readonly<Record<string, string>> = {
   "webgpu-spirv": "webgpu",
   rocm: "hip",
   cuda: "cuda",
+  amdgpu: "amdgpu",
 };
 
 export const isTargetFlag = ({ name }: Flag): boolean => TARGET_FLAGS.includes(name);
@@ -21,19 +22,28 @@ export const isTargetFlag = ({ name }: Flag): boolean => TARGET_FLAGS.includes(n
 /** The backend that the flags ask for, in any of their spellings. */
 export function targetOf(flags: readonly Flag[]): string | undefined {
   const backends = [BACKENDS, LOCAL_BACKENDS].flatMap((name) => valuesOf(flags, name));
-  const devices = valuesOf(flags, DEVICE).map((value) => /(?:^\w+=)?([\w-]*)/.exec(value)?.[1] ?? value);
+  const devices = valuesOf(flags, DEVICE).flatMap(devicesIn);
   const implied = devices
     .filter((device) => device !== "local" || backends.length === 0)
     .map(
       (device) =>
         Object.keys(DEVICE_OF_BACKEND).find((backend) => DEVICE_OF_BACKEND[backend] === device) ?? device,
     );
-  return [...backends, ...implied].join(",") || undefined;
+  return [...new Set([...backends.flatMap((list) => list.split(",")), ...implied])].join(",") || undefined;
 }
 
-/** Replaces the target in the flags. `--iree-hal-target-backends` is used because it works in every release. */
+/** Returns the kinds of device in a value such as `a=hip[0],local` or `#hal.device.target<"hip", ...>`. */
+function devicesIn(value: string): string[] {
+  const inAttributes = [...value.matchAll(/#hal\.device\.\w+<"([\w-]+)"/g)].map(([, device = ""]) => device);
+  return inAttributes.length > 0
+    ? inAttributes
+    : value.split(",").map((each) => each.replace(/^\w+=|\[.*/g, ""));
+}
+
+/** Replaces the target in the flags. `--iree-hal-target-backends` is used because it works in every release.
+ * The device `amdgpu` shares its backend with `hip`, so only the device's own flag can choose it. */
 export const withTarget = (flags: readonly Flag[], target: string): Flag[] => [
-  flag(BACKENDS, target),
+  flag(target === "amdgpu" ? DEVICE : BACKENDS, target),
   ...withoutFlags(flags, ...TARGET_FLAGS),
 ];
 
@@ -52,6 +62,6 @@ export function onOtherGpus(flags: readonly Flag[], options: readonly OptionHelp
   const own = targetOf(flags) ?? "";
   const isKnown = ({ name }: Flag): boolean => options.some((option) => option.name === name);
   return Object.entries(own in DEVICE_OF_BACKEND ? GPUS : {})
-    .filter(([target, chips]) => target !== own && chips.some(isKnown))
+    .filter(([target, chips]) => target !== own.replace("amdgpu", "rocm") && chips.some(isKnown))
     .map(([target, chips]) => withFlags(withTarget(flags, target), chips.filter(isKnown).slice(0, 1)));
 }

@@ -2,6 +2,7 @@
 import { flag } from "../../system/flags.ts";
 import type { OptionHelp } from "../help.ts";
 import type { Toolchain } from "../toolchain.ts";
+import { otherTargetValues } from "./target-values.ts";
 import { targetOf } from "./targets.ts";
 
 /**
@@ -24,6 +25,7 @@ const BACKEND_FLAGS: Readonly<Record<string, RegExp>> = {
   "webgpu-spirv": /webgpu|spirv|codegen-gpu/,
   cuda: /cuda|llvmgpu|codegen-gpu/,
   rocm: /rocm|hip|llvmgpu|codegen-gpu/,
+  amdgpu: /rocm|hip|llvmgpu|codegen-gpu/,
 };
 
 /** Matches flags that change much of the later compilation, and so can help with a failure in any pass. */
@@ -31,7 +33,7 @@ const FAR_REACHING =
   /^iree-opt-(level|data-tiling|const-e\w+)|aggressive-fusion|input-demote|ukernels$|generalize/;
 /**
  * The search for a workaround first tries this many flags that are closely related to the failure. Flags that change
- * much of the compilation, such as the optimization level, come next.
+ * much of the compilation, such as the optimization level, come next, and then other values for the target.
  */
 const NEAREST = 5;
 
@@ -53,17 +55,24 @@ export const workaroundFlags: NonNullable<Toolchain["workarounds"]> = (flags, op
   const nearness = ({ name, description }: OptionHelp): number =>
     3 * weigh(name) + weigh(description) + (own?.test(name) ? 0.1 : 0);
   const ranked = usable.toSorted((a, b) => nearness(b) - nearness(a));
-  const order = new Set([
+  const first = new Set([
     ...ranked.slice(0, NEAREST),
     ...ranked.filter(({ name }) => FAR_REACHING.test(name)),
-    ...ranked,
   ]);
-  return [...order].flatMap((option) =>
-    settingsOf(option).map((value) => ({
-      flag: flag(option.name, value),
-      silencesCheck: SWITCHES_CHECK.test(option.name),
-    })),
-  );
+  const settings = (some: readonly OptionHelp[]): ReturnType<typeof workaroundFlags> =>
+    some.flatMap((option) =>
+      settingsOf(option).map((value) => ({
+        flag: flag(option.name, value),
+        silencesCheck: SWITCHES_CHECK.test(option.name),
+      })),
+    );
+  return [
+    ...settings([...first]),
+    ...otherTargetValues(flags)
+      .filter(({ name }) => options.some((option) => option.name === name))
+      .map((other) => ({ flag: other, silencesCheck: false })),
+    ...settings(ranked.filter((option) => !first.has(option))),
+  ];
 };
 
 /** Returns the values to try for an option. The help does not give the default, so no value can be skipped. */

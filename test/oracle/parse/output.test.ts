@@ -35,6 +35,28 @@ loc(callsite("m.py":40:0 at "n.py":5:0)): error: failed to run translation of so
     expect(failuresOf(output.join("\n")).map(({ op }) => op)).toEqual(["demo.cast", "demo.func"]);
   });
 
+  it("takes an error on a function that holds the failed op for a summary, wherever it is located", () => {
+    const store = '"demo.store"(%1) : (f32) -> ()';
+    const outputWith = (inner) => `a.mlir:4:1: error: cannot store
+a.mlir:4:1: note: see current operation: ${store}
+a.mlir:5:1: error: 'func.func' op failed its verification
+a.mlir:5:1: note: see current operation: 
+"func.func"() ({
+  ${inner}
+}) : () -> ()`;
+    expect([store, store.replace("%1", "%2")].map((inner) => failuresOf(outputWith(inner)).length)).toEqual([
+      1, 2,
+    ]);
+  });
+
+  it("takes an unknown tool's first error, and still knows the key of its last line", () => {
+    const [failure] = failuresOf(
+      "starting\nJIT session error: Symbols not found: [ f ]\nError: Failed on { a, b }",
+    );
+    expect(failure.message).toBe("exit status 1: JIT session error: Symbols not found: [ f ]");
+    expect(isSameFailure({ kind: "diagnostic", key: "1 Error: Failed on { a, b }" }, failure)).toBe(true);
+  });
+
   it("counts repeats of an error once, and different errors apart", () => {
     const limit = (n) =>
       error(`function 'f$async_dispatch_${n}_sort_${n}xf32' uses ${n}000 bytes of shared memory`);

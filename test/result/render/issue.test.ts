@@ -43,3 +43,15 @@ it("searches for duplicates by the first words and the op, without numbers", () 
   const link = duplicatesLink(failureSummary({ message: "uses 4096 bytes of the stack" }));
   expect(new URL(link).searchParams.get("q")).toBe("is:issue uses bytes stack demo.pack");
 });
+
+it.each([
+  [
+    { message: "SIGABRT: LLVM ERROR: Cannot select: 0x388d9670: i64 = vscale Constant:i64<8>, -:1:1" },
+    "vscale",
+  ],
+  [{ message: "the pass was about to call vectorizeNd in a certain function" }, "vectorizeNd"],
+  [{ message: "exit status 1" }, "diagnostic"],
+])("searches for the distinctive words of %j", (fields, word) => {
+  const link = duplicatesLink(failureSummary({ ...fields, op: undefined }));
+  expect(new URL(link).searchParams.get("q").split(" ")).toContain(word);
+});

@@ -1,0 +1,47 @@
+import type { Program } from "../mlir-edit/ir/ir.ts";
+import { testOf } from "../oracle/config.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
+import { FrameworkControl } from "../reduce/refinements/framework.ts";
+import type { Case } from "../reduce/search/case.ts";
+import { withFittingInputs } from "./fitting-inputs.ts";
+import { verdictOn, type OpenReproducer } from "./open-reproducer.ts";
+
+export interface Trial {
+  readonly fails: boolean;
+  readonly testCase: Case;
+}
+
+const positionOfMost = (values: Float64Array, measure: (value: number) => number): number =>
+  values.reduce((best, value, i) => (measure(value) > measure(values[best] ?? 0) ? i : best), 0);
+
+/**
+ * Wrong values depend on the data, and a smaller shape may have lost the elements that matter. A program therefore
+ * passes only if it also does with the data starting at its greatest, its least and its largest element.
+ */
+const OTHER_STARTS = [(value: number) => value, (value: number) => -value, Math.abs].map(
+  (measure) => (values: Float64Array) => positionOfMost(values, measure),
+);
+
+/**
+ * Tests whether a changed reproducer still fails. The result is undefined if the program is the reproducer itself, is
+ * not legal, or fails in another way.
+ */
+export async function tryProgram(
+  stored: OpenReproducer,
+  program: Program | undefined,
+): Promise<Trial | undefined> {
+  const { config, session } = stored;
+  const testCase = program && withFittingInputs(config, config.start, program);
+  if (!testCase) return undefined;
+  const { source } = testOf(config, testCase);
+  if (source.key === testOf(config, config.start).source.key) return undefined;
+  if ((await config.printer?.verifies(source, session.scope.deadline)) === false) return undefined;
+  const control = new FrameworkControl(config.frameworks, config, stored.folder);
+  if ((await control.opinionOn(testCase, session.scope.deadline))?.objection !== undefined) return undefined;
+  const verdict = await verdictOn(stored, testCase);
+  for (const startOf of verdict === "passes" && rulesOf(config.wanted).comparesResults ? OTHER_STARTS : []) {
+    const other = withFittingInputs(config, config.start, testCase.program, startOf);
+    if (other && (await verdictOn(stored, other)) === "same") return { fails: true, testCase: other };
+  }
+  return verdict === "passes" || verdict === "same" ? { fails: verdict === "same", testCase } : undefined;
+}

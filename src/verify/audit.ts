@@ -1,0 +1,80 @@
+/** The audit runs a result's scripts as a maintainer would: in an empty folder that has only the filed files. */
+
+import { copyFile, mkdir, rm, symlink, writeFile } from "node:fs/promises";
+import { delimiter, join } from "node:path";
+import { isSameFailure, type Failure } from "../oracle/failure.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
+import type { Outcome } from "../oracle/outcome.ts";
+import type { Runner, RunOptions } from "../oracle/runner.ts";
+import { hashFile, which } from "../system/files.ts";
+import { hashOf } from "../system/hash.ts";
+import { quoteWords } from "../system/shell.ts";
+import { generic } from "../toolchains/generic.ts";
+import { keyOfPipeline, lastStageOf, type Pipeline } from "../toolchains/pipeline.ts";
+import { pathToStart, toolAt } from "../toolchains/tools.ts";
+
+export interface Audit {
+  readonly folder: string;
+  /** The files of the folder that are in the zip. */
+  readonly names: readonly string[];
+  /** The tools, and the variables that the reader has to export. */
+  readonly pipeline: Pipeline;
+  readonly failure: Failure;
+}
+
+/** Runs a script. Returns undefined if it fails for the failure's own reason, and otherwise says what it does. */
+export async function auditScript(
+  runner: Runner,
+  audit: Audit,
+  [interpreter, script]: readonly [string, string],
+  options: RunOptions,
+): Promise<string | undefined> {
+  const { folder, names, pipeline, failure } = audit;
+  const hashes = await Promise.all(names.map((name) => hashFile(join(folder, name))));
+  const key = hashOf(interpreter, script, ...hashes, ...keyOfPipeline(pipeline));
+  const { failures, matched } = await runner.remember(key, options, async () => {
+    const outcome = await runInCopy(runner, audit, interpreter, script, options);
+    const said = [outcome.output, ...outcome.failures.map(({ message }) => message)].join("\n");
+    const isShown =
+      outcome.failures.some((each) => isSameFailure(failure, each, "same-key")) ||
+      !!rulesOf(failure).scriptShows?.test(said);
+    return { ...outcome, matched: isShown };
+  });
+  if (!failures[0]) return "it exits with 0";
+  return matched ? undefined : `it fails in another way: ${failures[0].message}`;
+}
+
+function runInCopy(
+  runner: Runner,
+  { folder, names, pipeline, failure }: Audit,
+  interpreter: string,
+  script: string,
+  options: RunOptions,
+): Promise<Outcome> {
+  const source = { key: "", bytes: 0, pathIn: () => Promise.resolve(script) };
+  return runner.withProgram(source, options.signal, async (_, scratch) => {
+    const [copy, tools] = [join(scratch, "unpacked"), join(scratch, "tools")];
+    for (const each of [copy, tools]) await mkdir(each);
+    for (const name of names) await copyFile(join(folder, name), join(copy, name));
+
+    const stages = [...pipeline, ...(lastStageOf(pipeline).comparedWith ?? [])];
+    for (const { tool } of stages) {
+      const path = pathToStart(tool, runner.config.scope);
+      // A runner finds its libraries through its own real path, so only a script needs a launcher instead of a link.
+      await rm(join(tools, tool.name), { force: true });
+      if (path === tool.path) await symlink(path, join(tools, tool.name));
+      else
+        await writeFile(join(tools, tool.name), `#!/bin/sh\nexec ${quoteWords([path])} "$@"\n`, {
+          mode: 0o755,
+        });
+    }
+    const exported = Object.fromEntries(stages.flatMap(({ tool }) => Object.entries(tool.env ?? {})));
+    const env = { ...exported, PATH: [tools, process.env.PATH].join(delimiter), IREE_TOOL_PATH: tools };
+    const toolchain = { ...generic, stageKind: failure.stage, argumentsFor: () => [interpreter, script] };
+    const tool = { ...(await toolAt(which("env") ?? "/usr/bin/env")), env };
+    return runner.runPipeline([{ toolchain, tool, flags: [] }], script, scratch, {
+      ...options,
+      cwd: copy,
+    });
+  });
+}
