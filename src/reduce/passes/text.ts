@@ -2,6 +2,7 @@ import { Lexer } from "../../mlir-edit/syntax/lexer.ts";
 import { splitList } from "../../mlir-edit/syntax/parse.ts";
 import {
   dropUnusedArguments,
+  erasing,
   isBlock,
   isTerminator,
   patched,
@@ -48,7 +49,7 @@ const isRemovable = (statement: Statement): boolean =>
 
 export const textBranches: Pass<TextModule> = {
   name: "text-branches",
-  description: "with no generic form: fold conditional branches and merge blocks",
+  description: "with no generic form: fold conditional branches, and remove or merge blocks",
   async run(search) {
     const edits = (
       change: (module: TextModule, branch: Statement, side: number) => TextModule | undefined,
@@ -63,6 +64,7 @@ export const textBranches: Pass<TextModule> = {
             }),
           ),
       );
+    await search.tryFirst([editing(withoutUnreachableBlocks)]);
     await search.tryEach(edits(fold));
     await search.tryEach(edits(merge).reverse());
   },
@@ -83,31 +85,38 @@ function fold(module: TextModule, branch: Statement, side: number): TextModule |
   const targets = targetsOf(module, branch);
   if (targets.length < 2 || module.text[branch.start] === '"') return undefined;
   const jump = `${branch.name.replace(/[^.]*$/, "br")} ${targets[side]}`;
-  const folded = patched(module, [{ ...branch, text: jump }]);
-  const blocks = folded.statements.filter(
-    (statement) => isBlock(statement) && statement.parent?.children[0] !== statement,
-  );
-  return removeStatements(folded, new Set(blocks.map(({ key }) => key)));
+  return withoutUnreachableBlocks(patched(module, [{ ...branch, text: jump }]));
 }
 
+/** `removeStatements` keeps every block whose label is still used, so it is given all but the entry blocks. */
+function withoutUnreachableBlocks(module: TextModule): TextModule {
+  const blocks = module.statements.filter(
+    (statement) => isBlock(statement) && statement.parent?.children[0] !== statement,
+  );
+  return removeStatements(module, new Set(blocks.map(({ key }) => key)));
+}
+
+/** Replaces a jump with the ops of its target, wherever that block is, if no other branch leads there. */
 function merge(module: TextModule, jump: Statement): TextModule | undefined {
   const { text, statements } = module;
   const [target, ...others] = targetsOf(module, jump);
-  const block = statements[statements.indexOf(jump) + 1];
-  const label = block?.defines[0] ?? "";
-  if (
-    !target ||
-    others.length > 0 ||
-    !block ||
-    !jump.uses.includes(label) ||
-    usersIn(module)(block, label).length > 1
-  )
-    return undefined;
+  const label = jump.uses.find((use) => use.startsWith("^")) ?? "";
+  const block = statements.find(
+    (each) => each.defines[0] === label && usersIn(module)(each, label).includes(jump),
+  );
+  if (!target || others.length > 0 || !block?.parent || block === jump.parent) return undefined;
+  if (usersIn(module)(block, label).length > 1) return undefined;
+
   const passed = splitList(/\(([^:]*)/.exec(target)?.[1] ?? "");
   const args = block.defines.slice(1);
-  const body = { start: block.children[0]?.start ?? block.end, end: block.parent?.end ?? block.end };
-  const renamed = text
-    .slice(body.start, body.end)
-    .replace(/%[\w$.-]+/g, (name) => passed[args.indexOf(name)] ?? name);
-  return patched(module, [{ start: jump.start, end: body.end, text: renamed }]);
+  const renamed = (part: string): string =>
+    part.replace(/%[\w$.-]+/g, (name) => passed[args.indexOf(name)] ?? name);
+  const body = text.slice(block.children[0]?.start ?? block.end, block.end);
+  // The block's arguments are visible in every block that it dominates, so they are renamed in the whole region.
+  const elsewhere = block.parent.children
+    .filter((each) => each !== block)
+    .flatMap((each) => (isBlock(each) ? each.children : each))
+    .filter((each) => each !== jump)
+    .map(({ start, end }) => ({ start, end, text: renamed(text.slice(start, end)) }));
+  return patched(module, [{ ...jump, text: renamed(body) }, erasing(text, block), ...elsewhere]);
 }
