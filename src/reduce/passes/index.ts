@@ -9,6 +9,7 @@ import { chunks } from "./chunks.ts";
 import { constants } from "./constants.ts";
 import { extract } from "./extract.ts";
 import { flags, pipeline } from "./flags.ts";
+import { fold } from "./fold.ts";
 import { forward } from "./forward.ts";
 import { hoist, inline } from "./hoist.ts";
 import { inputs } from "./inputs.ts";
@@ -41,6 +42,7 @@ export const PASSES: Schedule = {
     outputs,
     chunks,
     ops,
+    fold,
     results,
     symbols,
     weights,
