@@ -90,6 +90,8 @@ export interface OracleConfig {
   readonly candidateRunSeconds?: number;
   /** A healthy program, on which the pipeline must still pass after flags or stages have been removed. */
   readonly healthy?: Source;
+  /** Asks the program's framework whether it accepts a case. The answer is no if the framework cannot tell. */
+  readonly frameworkAccepts?: (testCase: Case<Module>, signal: AbortSignal) => Promise<boolean>;
   /** How the program is run. The field is present only for a failure at run time. */
   readonly plan?: RunPlan;
   readonly recorder?: Recorder;

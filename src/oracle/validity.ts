@@ -1,7 +1,7 @@
 import { graphOf } from "../mlir-edit/ir/graph.ts";
 import { indexesByData, keepsWaits } from "../mlir-edit/ir/semantics.ts";
 import { hasTrait } from "../mlir-edit/ir/traits.ts";
-import { isText, type Module } from "../mlir-edit/module.ts";
+import type { Module } from "../mlir-edit/module.ts";
 import { isGeneric, type Case, type TestRequest } from "../reduce/search/case.ts";
 import { isFloating } from "../tensors/tensor.ts";
 import { controlsFor, type Pipeline } from "../toolchains/pipeline.ts";
@@ -40,7 +40,9 @@ export class Validity {
     const hasIntegers = [...(candidate.inputs?.values() ?? [])].some(({ element }) => !isFloating(element));
     if (plan && hasIntegers && indexesByData(candidate.program)) return false;
     return (
-      hasReference || this.verifierIsEnough(candidate) || (await this.firstPassingIndex(parent, signal)) >= 0
+      hasReference ||
+      (await this.isKnownToBeLegal(candidate, signal)) ||
+      (await this.firstPassingIndex(parent, signal)) >= 0
     );
   }
 
@@ -63,13 +65,15 @@ export class Validity {
       if (await this.passes(control, candidate, signal)) return true;
       if (await this.passes(control, parent, signal)) return false;
     }
-    return this.verifierIsEnough(candidate);
+    return this.isKnownToBeLegal(candidate, signal);
   }
 
-  private verifierIsEnough({ program }: Case<Module>): boolean {
-    return (
-      !this.config.plan && !isText(program) && !graphOf(program).ops.some((op) => hasTrait(op, "unverified"))
-    );
+  /** Whether the verifiers of the ops, or else the framework, vouch for a program that no other target compiles. */
+  private async isKnownToBeLegal(candidate: Case<Module>, signal: AbortSignal): Promise<boolean> {
+    const { plan, frameworkAccepts } = this.config;
+    if (plan || !isGeneric(candidate)) return false;
+    const isVerified = !graphOf(candidate.program).ops.some((op) => hasTrait(op, "unverified"));
+    return isVerified || !!(await frameworkAccepts?.(candidate, signal));
   }
 
   /**

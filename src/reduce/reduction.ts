@@ -1,15 +1,15 @@
 import { countOps, type Module } from "../mlir-edit/module.ts";
 import { referenceForAnyProgram, type OracleConfig } from "../oracle/config.ts";
-import { History } from "./history.ts";
-import { FlakinessCheck } from "./refinements/flakiness.ts";
 import { FailureOracle, NO_RETRIES, type RetryPolicy } from "../oracle/oracle.ts";
 import type { SideFindings } from "../oracle/side-findings.ts";
 import type { Session } from "../session/session.ts";
 import { EnvironmentError, messageOf } from "../system/errors.ts";
 import { beforeDeadline } from "../system/scope.ts";
-import { CauseCheck } from "./refinements/cause.ts";
-import { FrameworkControl } from "./refinements/framework.ts";
 import type { ReductionConfig } from "./config.ts";
+import { History } from "./history.ts";
+import { CauseCheck } from "./refinements/cause.ts";
+import { FlakinessCheck } from "./refinements/flakiness.ts";
+import { FrameworkControl } from "./refinements/framework.ts";
 import type { Refinement, ResultFacts } from "./refinements/refinement.ts";
 import { otherStacks } from "./refinements/stacks.ts";
 import type { Blame, Case, Oracle, TestRequest, Verdict } from "./search/case.ts";
@@ -76,13 +76,15 @@ export class Reduction<P extends Module> {
     private readonly hooks: ReductionHooks = {},
   ) {
     const { runner, scope } = session;
-    this.oracle = new FailureOracle(runner, config, hooks.sideFindings);
+    const framework = new FrameworkControl<P>(config.frameworks, config, runner.config.cwd);
+    const frameworkAccepts = framework.accepts.bind(framework);
+    this.oracle = new FailureOracle(runner, { ...config, frameworkAccepts }, hooks.sideFindings);
     this.history = new History(config.start);
     this.flakiness = new FlakinessCheck(this.oracle, this.history);
     this.refinements = [
       otherStacks(config.wanted, config.schedule),
       new CauseCheck(this.oracle, config.context, scope.deadline),
-      new FrameworkControl(config.frameworks, config, runner.config.cwd),
+      framework,
       this.flakiness,
     ];
     const test: Oracle<P> = (candidate, request) => this.test(candidate, request);

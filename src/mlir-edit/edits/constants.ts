@@ -15,7 +15,8 @@ export function constantLike(type: string, neighbour: Op, literalFor = literalOn
   const name = DIALECTS.map((dialect) =>
     tensor ? dialect.tensorConstant?.(type, neighbour) : dialect.scalarConstant?.(neighbour),
   ).find(Boolean);
-  if (literal === undefined || (isLowLevel && !name)) return undefined;
+  const isComplexScalar = type.startsWith("complex<");
+  if (literal === undefined || isComplexScalar || (isLowLevel && !name)) return undefined;
   const scalar = literal === "true" ? literal : `${literal} : ${type}`;
   const value =
     tensor || vectorElement ? `dense<${literal}> : ${tensor ? builtinTensor(tensor) : type}` : scalar;
@@ -27,5 +28,6 @@ export function constantLike(type: string, neighbour: Op, literalFor = literalOn
 
 export function literalOne(element: string): string | undefined {
   if (element === "i1") return "true";
+  if (/^complex<b?f\d+>$/.test(element)) return "(1.0,0.0)";
   return isInteger(element) ? "1" : isFloat(element) ? "1.0" : undefined;
 }

@@ -1,5 +1,3 @@
-import { FrameworkFinder } from "../../toolchains/frameworks/finder.ts";
-import type { FrameworkCall } from "../../toolchains/frameworks/framework-process.ts";
 import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
 import { elementCount } from "../../mlir-edit/ir/types.ts";
 import type { Module } from "../../mlir-edit/module.ts";
@@ -7,8 +5,10 @@ import { byteLength } from "../../mlir-edit/syntax/blobs.ts";
 import { print } from "../../mlir-edit/syntax/print.ts";
 import type { OracleConfig } from "../../oracle/config.ts";
 import { entryIn } from "../../oracle/data/entry.ts";
-import { parametersIn } from "../../oracle/references/framework.ts";
 import { madeUpInput } from "../../oracle/data/feed.ts";
+import { parametersIn } from "../../oracle/references/framework.ts";
+import { FrameworkFinder } from "../../toolchains/frameworks/finder.ts";
+import type { FrameworkCall } from "../../toolchains/frameworks/framework-process.ts";
 import type { History } from "../history.ts";
 import { isGeneric, type Case, type TestRequest } from "../search/case.ts";
 import type { FrameworkOpinion, Refinement, Restart, ResultFacts } from "./refinement.ts";
@@ -57,9 +57,9 @@ export class FrameworkControl<P extends Module> implements Refinement<P> {
     candidate: Case<Module>,
     { parent, needsControl, signal }: TestRequest<Module>,
   ): Promise<boolean> {
-    if (this.isRequired) return isAccepting(await this.opinionOn(candidate, signal));
+    if (this.isRequired) return this.accepts(candidate, signal);
     const isRejected = needsControl && (await this.opinionOn(candidate, signal))?.objection !== undefined;
-    return !isRejected || !isAccepting(await this.opinionOn(parent, signal));
+    return !isRejected || !(await this.accepts(parent, signal));
   }
 
   /** If the framework rejects the result, the search starts again from the latest case that the framework accepts. */
@@ -67,7 +67,7 @@ export class FrameworkControl<P extends Module> implements Refinement<P> {
     const { signal } = this.config.options;
     let opinion = await this.opinionOn(history.last, signal);
     for (const from of opinion?.objection === undefined ? [] : history.newestFirst.slice(1)) {
-      this.isRequired = isAccepting(await this.opinionOn(from, signal));
+      this.isRequired = await this.accepts(from, signal);
       if (!this.isRequired) continue;
       yield { from };
       opinion = await this.opinionOn(history.last, signal);
@@ -78,6 +78,11 @@ export class FrameworkControl<P extends Module> implements Refinement<P> {
 
   factsAbout(best: Case<P>): Partial<ResultFacts> {
     return this.reviewed?.best === best ? { opinion: this.reviewed.opinion } : {};
+  }
+
+  async accepts(testCase: Case<Module>, signal?: AbortSignal): Promise<boolean> {
+    const opinion = await this.opinionOn(testCase, signal);
+    return !!opinion && opinion.objection === undefined;
   }
 
   /** Asks the framework about a case. Returns undefined if no framework is available, or if it cannot tell. */
@@ -96,6 +101,3 @@ export class FrameworkControl<P extends Module> implements Refinement<P> {
     return answer.isLegal ? framework : undefined;
   }
 }
-
-const isAccepting = (opinion: FrameworkOpinion | undefined): boolean =>
-  !!opinion && opinion.objection === undefined;
