@@ -33,3 +33,9 @@ it("says that an op is unknown to the verifier", async () => {
   await shrink(["model.mlir", "-o", "out", "--iree", NEW, "--test", "test.sh"]);
   expect(result().failures[0].notes.join()).toContain("no verifier here knows");
 });
+
+it("replaces the ops that compute a shape by the sizes that they give", async () => {
+  const { ops, message, notes } = await reduce("computed-shape", "--iree-hal-target-backends=llvm-cpu");
+  expect([message, notes]).toEqual([expect.stringContaining("expand_shape"), []]);
+  expect(ops.after).toBeLessThanOrEqual(4);
+});

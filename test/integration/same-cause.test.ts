@@ -79,6 +79,25 @@ it("keeps a result that another target compiles, where it compiled the input", a
   expect(opKinds).toEqual(["demo.fill", "bug.a"]);
 });
 
+it("keeps the sizes at which another float type cures the failure", async () => {
+  const { text, notes } = await reduce(
+    haystack(3, { 1: "bug.a" }).replaceAll("<4x", "<128x"),
+    `size=$(grep -om1 '<[0-9]*x' "$file" | head -n1 | tr -dc 0-9)
+    has bug.a && { [ $size -lt 16 ] || grep -q xf32 "$file"; } && fail bug.a "cannot distribute"`,
+  );
+  expect(Number(/<(\d+)xf32/.exec(text)[1])).toBeGreaterThanOrEqual(16);
+  expect(notes.join()).toContain("its sizes, at which it compiles in f16");
+});
+
+it("keeps the attribute that a hang of the input needs", async () => {
+  const { shrink, result } = workspace({
+    "model.mlir": model(1, TRADES[0][1]),
+    ...standIn('has bug.a && { grep -q demo.tiles "$file" || ! has demo.fill; } && exec sleep 30'),
+  });
+  await shrink(["-o", "out", "--timeout", "0.5", "--skip", "shapes", ...COMMAND]);
+  expect(result().failures[0]).toMatchObject({ kind: "hang", text: expect.stringContaining("demo.tiles") });
+});
+
 it("does not take back a chain that was only shortened", async () => {
   const { opKinds, notes } = await reduce(
     haystack(6, { 1: "bug.a", 4: "bug.b" }),

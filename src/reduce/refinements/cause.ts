@@ -3,24 +3,30 @@
  * refinement looks for a cure: a change that makes a failing case pass. If a change cures an earlier case and not the
  * result, then the result has another cause. The search is then repeated, and accepts only candidates with that cure.
  */
+import { changeableElementsOf, relativesOf, withElement } from "../../mlir-edit/edits/elements.ts";
+import { withKnownSizes } from "../../mlir-edit/edits/fold.ts";
 import { isolate } from "../../mlir-edit/edits/isolate.ts";
+import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
-import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
+import type { Op, Program, Value } from "../../mlir-edit/ir/ir.ts";
 import { canIsolate } from "../../mlir-edit/ir/repeats.ts";
-import { allOps } from "../../mlir-edit/ir/walk.ts";
+import { dimensionsIn, isFloat } from "../../mlir-edit/ir/types.ts";
+import { allOps, typesOf } from "../../mlir-edit/ir/walk.ts";
 import { countOps, type Module } from "../../mlir-edit/module.ts";
 import { rulesOf } from "../../oracle/kinds/index.ts";
 import { NO_RETRIES, type FailureOracle, type RetryPolicy } from "../../oracle/oracle.ts";
 import type { History } from "../history.ts";
 import { around } from "../passes/slice.ts";
 import { isGeneric, type Case, type TestRequest, type Verdict } from "../search/case.ts";
-import { idsOf, type Edit, type PassContext } from "../search/pass.ts";
+import { editing, idsOf, type Edit, type PassContext } from "../search/pass.ts";
 import { SMALL_PROGRAM } from "../search/size.ts";
-import { keptOps, lossesBetween, type Loss } from "./losses.ts";
+import { keptOps, lossesBetween, lossesThatKeepValues, lossOfPasses, passesOf, type Loss } from "./losses.ts";
 import type { Refinement, Restart, ResultFacts } from "./refinement.ts";
 
 /** At most this many changes are tried, because each costs a compile of the earlier case. */
 const MAX_TRIED = 16;
+/** Fewer changes are tried for a hang or too much memory, because each that does not help costs the whole limit. */
+const MAX_TRIED_AT_LIMIT = 3;
 /** The second search can slip to yet another cause, so its result is reviewed too, up to this many times. */
 const MAX_ROUNDS = 3;
 /**
@@ -81,23 +87,58 @@ export class CauseCheck<P extends Module> implements Refinement<P> {
   private async caseWithOriginalCause(accepted: readonly Case<Module>[]): Promise<Case | undefined> {
     const cases = accepted.filter(isGeneric);
     const [result] = cases;
-    const { limit, isHiddenByChance } = rulesOf(this.oracle.config.wanted);
-    // Skip the check for a changed cause if the failure is an exceeded time or memory limit, because each test would
-    // cost a whole timeout or all the memory.
-    if (!result || limit || isHiddenByChance) return undefined;
-    const earlier = (this.earlier ??= await this.earlierCase(result, cases));
-    if (!earlier || earlier === result) return undefined;
+    if (!result) return undefined;
+    this.earlier ??= await this.earlierCase(result, cases);
+    if (!this.earlier || this.earlier === result) return undefined;
+    const earlier = await this.withSizesKnownTo(result, this.earlier);
 
-    const losses = lossesBetween(earlier, result, this.context).slice(0, MAX_TRIED);
+    const losses = await this.lossesToTry(earlier, result);
+    const controls = [...this.otherTarget(result), ...this.otherFloatType(earlier, result)];
     const found = await Promise.all([
       ...losses.map(async (loss) => ((await this.isCuredBy(loss, earlier)) ? loss : [])),
-      ...this.controls(result).map(async (control) =>
+      ...controls.map(async (control) =>
         !(await this.isCuredBy(control, result)) && (await this.isCuredBy(control, earlier)) ? control : [],
       ),
     ]);
     const cures = await this.steadyAmong(found.flat(), earlier);
     this.cures.push(...cures);
     return cures.length > 0 ? earlier : undefined;
+  }
+
+  /**
+   * The result may have an argument with static sizes in place of the ops that computed those sizes. The earlier case
+   * gets the same sizes, or else removing one of those ops would cure it merely by hiding them.
+   */
+  private async withSizesKnownTo(result: Case, earlier: Case): Promise<Case> {
+    const openSizes = ({ type }: Value): number => dimensionsIn(type).filter((size) => size === "?").length;
+    const sized = graphOf(result.program)
+      .ops.flatMap(argumentsOf)
+      .flatMap((argument) => {
+        const op = graphOf(earlier.program).producer(argument);
+        return op?.results[0] && openSizes(op.results[0]) > openSizes(argument) ? op.id : [];
+      });
+    const program = sized.length > 0 && withKnownSizes(earlier.program, sized);
+    const changed = program && { ...earlier, program };
+    return changed && (await this.verdictOn(changed, earlier)) === "same" ? changed : earlier;
+  }
+
+  private async lossesToTry(earlier: Case, result: Case): Promise<Loss[]> {
+    const { context } = this;
+    const { limit, isHiddenByChance } = rulesOf(this.oracle.config.wanted);
+    // Removing any op saves time and memory, and changes the values, so for such failures it is no sign of a cause.
+    if (!limit && !isHiddenByChance) return lossesBetween(earlier, result, context).slice(0, MAX_TRIED);
+    const losses = lossesThatKeepValues(earlier, result, context);
+    if (limit) return losses.slice(0, MAX_TRIED_AT_LIMIT);
+
+    // A dropped pass may only have prepared the program for the faulty one. Dropped passes are therefore suspected only
+    // if the earlier case still fails without the passes that the result needs.
+    const needed = passesOf(result, context);
+    const dropped = passesOf(earlier, context).filter((name) => !needed.includes(name));
+    const isSamePass = dropped.length === 0 || (await this.isCuredBy(lossOfPasses(needed), earlier));
+    return [...losses, ...(isSamePass ? [] : dropped.map((name) => lossOfPasses([name])))].slice(
+      0,
+      MAX_TRIED,
+    );
   }
 
   /**
@@ -128,7 +169,7 @@ export class CauseCheck<P extends Module> implements Refinement<P> {
    * Returns an edit that switches to another compile target, to test whether the failure depends on the target. A
    * failure at run time gets no such edit, because it is already judged against a reference for correct behaviour.
    */
-  private controls({ flags }: Case): Loss[] {
+  private otherTarget({ flags }: Case): Loss[] {
     const {
       pipeline: [{ toolchain }],
       plan,
@@ -141,7 +182,25 @@ export class CauseCheck<P extends Module> implements Refinement<P> {
     return target ? [{ what: `the target, since it compiles for ${target}`, edit }] : [];
   }
 
+  /**
+   * Tiny shapes can take another path through the compiler, to another bug with the same message. A change of the float
+   * type tells the two apart if it cures the program at its own sizes, and not at the tiny ones.
+   */
+  private otherFloatType(earlier: Case, result: Case): Loss[] {
+    const { plan, wanted } = this.oracle.config;
+    const isResized = keptOps(earlier.program, result.program).some(
+      (op) => typesOf(op) !== typesOf(graphOf(result.program).op(op.id) ?? op),
+    );
+    const from = changeableElementsOf(result.program).find(isFloat);
+    const [to] = relativesOf(from ?? "");
+    if (!isResized || plan || rulesOf(wanted).isHiddenByChance || !from || !to) return [];
+    const edit = editing((program) => withElement(program, from, to).at(-1));
+    return [{ what: `its sizes, at which it compiles in ${to}`, edit }];
+  }
+
   private async steadyAmong(cures: readonly Loss[], earlier: Case): Promise<Loss[]> {
+    // Repeating a test of a limit would cost that limit each time, and such failures are hardly ever flaky.
+    if (rulesOf(this.oracle.config.wanted).limit) return [...cures];
     if (cures.length === 0 || (await this.verdictOn(earlier, earlier, this.signal, STEADY)) !== "same")
       return [];
     const policy = { ...STEADY, streak: 1 };

@@ -17,9 +17,12 @@ import {
   kindOf,
 } from "../../mlir-edit/ir/traits.ts";
 import { allOps, childrenOf, definitionsOf, inputsOf, replaceOps } from "../../mlir-edit/ir/walk.ts";
+import { valueOf } from "../../system/flags.ts";
 import { discardable, dropAttributes } from "../passes/attributes.ts";
+import { entriesOf, withEntries } from "../passes/flags.ts";
 import { hoisted } from "../passes/hoist.ts";
 import type { Case } from "../search/case.ts";
+import { parsePipeline, passName, PIPELINE_FLAG } from "../search/pass-pipeline.ts";
 import { editing, idsOf, type Edit, type PassContext } from "../search/pass.ts";
 
 export interface Loss {
@@ -53,6 +56,28 @@ export function lossesBetween(earlier: Case, result: Case, context: PassContext)
     const edited = loss.edit(earlier);
     return edited && sparesKept(edited);
   });
+}
+
+/** Lists the losses whose removal changes how a program is compiled, but not what it computes. */
+export const lossesThatKeepValues = (earlier: Case, result: Case, context: PassContext): Loss[] => [
+  ...lostAttributes(graphOf(earlier.program), graphOf(result.program)),
+  ...lostFlags(earlier, result, context),
+];
+
+/** The names of the compiler passes that a case's first command runs, apart from those that must stay. */
+export function passesOf({ flags }: Case, { opt, isEssential }: PassContext): string[] {
+  const named = flags.filter((flag) => opt?.isPass(flag) && !isEssential?.(flag)).map(({ name }) => name);
+  const listed = parsePipeline(valueOf(flags, PIPELINE_FLAG) ?? "").map(({ pass }) => passName(pass));
+  return [...new Set([...named, ...listed])];
+}
+
+export function lossOfPasses(names: readonly string[]): Loss {
+  const edit: Edit = (testCase) => {
+    const entries = entriesOf(testCase).filter(({ pass }) => !names.includes(passName(pass)));
+    const flags = testCase.flags.filter(({ name }) => !names.includes(name));
+    return withEntries({ ...testCase, flags }, entries);
+  };
+  return { what: `the pass ${names.map(plain).join(" and ")}`, edit };
 }
 
 /** The ops of `earlier` that compute something and are still in `result`. */
