@@ -95,10 +95,17 @@ export class Driver implements FindingSink {
   async finish({ input, remainder }: Pick<Found, "input" | "remainder">): Promise<Summary> {
     const { scope } = this.session;
     const complete = this.isComplete && !(remainder && scope.deadline.aborted);
-    if (complete) await this.store.mergeEqual();
+    if (complete) await this.store.mergeEqual((dir) => this.causeOf(dir));
     const summary = await this.store.finish({ complete, remainder }, this.sideFindings.all, input.style);
     scope.signal.throwIfAborted();
     return summary;
+  }
+
+  /** Errors of one compile of the input that come down to the same ops are cured together, by changing those ops. */
+  private causeOf(dir: string): string | undefined {
+    const [finding, folder] = [...this.folders].find(([, each]) => each.dir === dir) ?? [];
+    const ids = finding?.origin === "input" ? (folder?.keptOps.map(({ id }) => id) ?? []) : [];
+    return ids.length > 0 ? [finding?.targets[0], ...ids].join() : undefined;
   }
 
   /**

@@ -1,7 +1,9 @@
 /** This module changes one property of a reproducer at a time, and reports which properties the failure needs. */
 import { isGeneric, type Case } from "../reduce/search/case.ts";
+import { beforeDeadline } from "../system/scope.ts";
 import { onOtherTargets, targetIn, withFirstFlags } from "../toolchains/pipeline.ts";
-import { verdictOn, mapInTurn, type OpenReproducer } from "./open-reproducer.ts";
+import { withElementCount } from "./element-count.ts";
+import { mapInTurn, verdictOn, type OpenReproducer } from "./open-reproducer.ts";
 import { sizesThat } from "./size-rules.ts";
 import { varySize, type SizeFinding } from "./sizes.ts";
 import { tryProgram, type Trial } from "./trial.ts";
@@ -36,7 +38,11 @@ export async function findConditions(
     canVary ? varySize(stored, start.program, each) : undefined,
   );
   // Dimensions that can only change together give the same finding.
-  const sizes = [...new Map(resized.map((each) => [each.what, each])).values()];
+  const distinct = [...new Map(resized.map((each) => [each.what, each])).values()];
+  const counted =
+    canVary &&
+    (await beforeDeadline(stored.session.scope, () => withElementCount(stored, start.program, distinct)));
+  const sizes = counted || distinct;
   const findings = await mapInTurn(stored, variations, (each) => vary(stored, each));
   const needed = findings.filter(({ tried }) => tried.some(passes));
   const free = findings.filter((each) => !needed.includes(each) && each.tried.length > 0);

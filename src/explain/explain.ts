@@ -24,9 +24,10 @@ import { availableCores, Pool } from "../system/pool.ts";
 import { beforeDeadline, withScope, type Scope } from "../system/scope.ts";
 import type { Tool } from "../toolchains/tools.ts";
 import { attachedFiles, recipeFor } from "../verify/recipe.ts";
+import { auditCures } from "./audit-cures.ts";
 import { findConditions } from "./conditions.ts";
-import { findPassTest } from "./pass-test.ts";
 import { openReproducer, type OpenReproducer } from "./open-reproducer.ts";
+import { findPassTest } from "./pass-test.ts";
 import { requireTrustInResult, wasMadeHereUnmarked } from "./stored-trust.ts";
 import { writtenTwin } from "./twin.ts";
 import { findWorkarounds, type WholeInput } from "./workarounds.ts";
@@ -138,12 +139,14 @@ async function explain(stored: OpenReproducer, input: WholeInput | undefined): P
     ...(isCut && !pass.pass ? ["the failing pass"] : []),
     ...(isCut ? ["some variants of the reproducer"] : []),
   ];
-  const ways = await findWorkarounds(stored, pass.pass, input);
+  const { fixed, ...ways } = await findWorkarounds(stored, pass.pass, input);
+  const audits = await beforeDeadline(scope, () => auditCures(stored, twin?.document, fixed));
   const explanation = {
     ...pass,
     conditions: varied?.conditions ?? [],
     twin: twin && { change: twin.change, diff: twin.diff },
     ...ways,
+    audits,
     untried: scope.deadline.aborted ? [...untried, "some workarounds"] : undefined,
     isCutShort: scope.deadline.aborted || undefined,
     seconds: toTenths(scope.seconds() - started),

@@ -30,6 +30,8 @@ export interface SizeFinding {
   /** The sentence that says what the failure needs. The field is absent if every size that was tried fails. */
   readonly need?: string;
   readonly twin?: Twin;
+  /** If this dimension alone has a lower bound, this is the least size that fails while the others stay as they are. */
+  readonly threshold?: Dimension & { readonly least: number };
 }
 
 /** A way to give a dimension another size. */
@@ -38,7 +40,7 @@ interface Way {
   readonly resized: (program: Program, size: number) => Program | undefined;
 }
 
-const withSizes = (program: Program, sizes: ModelSizes["sizes"]): Program | undefined =>
+export const withSizes = (program: Program, sizes: ModelSizes["sizes"]): Program | undefined =>
   retypeData(program, (text) =>
     mapDimensions(
       text,
@@ -59,7 +61,7 @@ const waysFor = ({ what, axis, size }: Dimension): Way[] => [
 ];
 
 /** A constant's data fits only its own shape, so a constant with this size becomes a splat. */
-const withDataFor = (program: Program, size: number): Program => withSplats(program, size) ?? program;
+export const withDataFor = (program: Program, size: number): Program => withSplats(program, size) ?? program;
 
 export async function varySize(
   stored: OpenReproducer,
@@ -98,6 +100,10 @@ export async function varySize(
       seen,
       need: holds ? `needs ${way.what} to be ${ruleText(rule)}: it ${listed}` : `${way.what}: it ${listed}`,
       twin: testCase && { change, testCase },
+      threshold:
+        rule?.least !== undefined && rule.step === undefined && way.what === dimension.what
+          ? { ...dimension, least: rule.least }
+          : undefined,
     };
   }
   return undefined;

@@ -1,12 +1,12 @@
 /** This module lists the properties of a reproducer that its failure may need, each with other values to try. */
 import { DIALECTS } from "../mlir-edit/dialects/index.ts";
 import { cut, type CutOptions } from "../mlir-edit/edits/cut.ts";
+import { changeableElementsOf, dataTypesOf, relativesOf, withElement } from "../mlir-edit/edits/elements.ts";
 import { makeStatic, retypeData, withSplats } from "../mlir-edit/edits/resize.ts";
 import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import { updateAttribute } from "../mlir-edit/ir/attributes.ts";
 import { graphOf, type Graph } from "../mlir-edit/ir/graph.ts";
 import type { Op, Program, Value } from "../mlir-edit/ir/ir.ts";
-import { attributeText } from "../mlir-edit/ir/mentions.ts";
 import { isSetting } from "../mlir-edit/ir/settings.ts";
 import { hasTrait, isBoilerplate, isConstant, kindOf, symbolName } from "../mlir-edit/ir/traits.ts";
 import { isTensor, mapDimensions, mapShapes, tensorType, type TensorType } from "../mlir-edit/ir/types.ts";
@@ -45,15 +45,11 @@ export const variationsOf = (program: Program, context: CutOptions): Variation[]
     ops(program, context),
   ].flatMap((variations) => variations.slice(0, MAX_OF_A_KIND));
 
-function dataTypesOf(program: Program): TensorType[] {
-  const graph = graphOf(program);
-  const values = graph.ops.flatMap(definitionsOf).filter((value) => !isSetting(graph, value));
-  return values.flatMap(({ type }) => tensorType(type) ?? []);
-}
-
 export interface Dimension<Size = number> {
   /** The name of the dimension, with that of the first tensor that has it. */
   readonly what: string;
+  /** The name and the shape of that tensor. */
+  readonly tensor: { readonly name: string; readonly shape: TensorType["shape"] };
   readonly axis: number;
   readonly size: Size;
 }
@@ -68,7 +64,8 @@ function dimensionsIn(program: Program): Dimension<number | undefined>[] {
   };
   const all = graph.ops.flatMap((op) =>
     definitionsOf(op).flatMap((value) =>
-      (isSetting(graph, value) ? [] : (tensorType(value.type)?.shape ?? [])).map((size, axis) => ({
+      (isSetting(graph, value) ? [] : (tensorType(value.type)?.shape ?? [])).map((size, axis, shape) => ({
+        tensor: { name: nameOf(op, value), shape },
         what: `dimension ${axis} of ${nameOf(op, value)}`,
         axis,
         size,
@@ -160,38 +157,16 @@ function roleOf(graph: Graph, op: Op): string {
   return `operand ${user.operands.findIndex((value) => graph.producer(value) === op)} of ${kindOf(user)}`;
 }
 
-const FAMILIES = [
-  ["f32", "f16", "bf16"],
-  ["i32", "i64", "i16", "i8"],
-  ["si32", "si64", "si16", "si8"],
-  ["ui32", "ui8", "ui16"],
-];
-
-export function elementTypes(program: Program): Variation[] {
-  const elements = new Set(dataTypesOf(program).map(({ element }) => element));
-  // Element types are not varied if a constant is stored as raw bytes, because those would not fit another type.
-  const hasRawData =
-    program.resources.length > 0 || graphOf(program).ops.some((op) => /dense<["⟦]/.test(attributeText(op)));
-  return [...(hasRawData ? [] : elements)].map((element) => {
-    const family =
-      FAMILIES.find((each) => each.includes(element) || (element === "f64" && each[0] === "f32")) ?? [];
-    const changing = (pattern: string, to: string): Program | undefined =>
-      retypeData(program, (text) => text.replace(new RegExp(pattern, "g"), to));
-    const variants = family
-      .filter((each) => each !== element)
-      .map((label) => ({
-        label,
-        // An element type such as `i64` also appears in attributes such as `0 : i64`, which must change with it only if
-        // they are a constant's value. Two programs are therefore tried: one leaves such attributes alone, and the
-        // other changes them too.
-        programs: [
-          changing(`(?<=^|[x,<(]|[,>] )${element}\\b(?!:)`, label),
-          changing(`(?<=^|[x,<( ])${element}\\b(?!:)`, label),
-        ],
-      }));
-    return { kind: "element", what: "element type", value: element, variants };
-  });
-}
+export const elementTypes = (program: Program): Variation[] =>
+  changeableElementsOf(program).map((element) => ({
+    kind: "element",
+    what: "element type",
+    value: element,
+    variants: relativesOf(element).map((label) => ({
+      label,
+      programs: withElement(program, element, label),
+    })),
+  }));
 
 function ranks(program: Program): Variation[] {
   const rank = Math.max(0, ...dataTypesOf(program).map(({ shape }) => shape.length));

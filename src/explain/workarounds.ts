@@ -10,21 +10,22 @@ import { indexesByData } from "../mlir-edit/ir/semantics.ts";
 import { check, type Checked } from "../oracle/check.ts";
 import { testOf } from "../oracle/config.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
+import { frameworkReference } from "../oracle/references/framework.ts";
+import { pipelineReference } from "../oracle/references/pipeline.ts";
 import type { Runner } from "../oracle/runner.ts";
 import type { Test } from "../oracle/test.ts";
 import { frameworkCallOf } from "../reduce/refinements/framework.ts";
-import { frameworkReference } from "../oracle/references/framework.ts";
-import { pipelineReference } from "../oracle/references/pipeline.ts";
 import type { Explanation, FailureSummary, Workaround } from "../result/summary.ts";
 import { EnvironmentError, UsageError } from "../system/errors.ts";
 import { withFlags } from "../system/flags.ts";
 import { beforeDeadline } from "../system/scope.ts";
-import { lacksDevice, lacksWeights } from "../toolchains/messages.ts";
-import { compareReleases, listReleases } from "../toolchains/releases.ts";
+import { lacksDevice, lacksWeights } from "../toolchains/iree/messages.ts";
+import { parseRunCommand } from "../toolchains/iree/run-command.ts";
+import { withRunStage } from "../toolchains/iree/run-module.ts";
 import { mapStages, onOtherTargets, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
-import { parseRunCommand, withRunStage } from "../toolchains/running.ts";
+import { compareReleases, listReleases } from "../toolchains/releases.ts";
 import { findTool, isIreeTool, isRelease, siblingOf } from "../toolchains/tools.ts";
-import { verdictOn, mapInTurn, type OpenReproducer } from "./open-reproducer.ts";
+import { mapInTurn, verdictOn, type OpenReproducer } from "./open-reproducer.ts";
 
 /** While no flag has helped, this many are tried. */
 const MAX_FLAGS = 72;
@@ -50,11 +51,16 @@ interface Candidate {
 
 type Found = Candidate & Pick<Workaround, "valuesChecked">;
 
+interface Workarounds extends Pick<Explanation, "workarounds" | "partialWorkarounds" | "flagsTried"> {
+  /** The newest release and its commands, if the reproducer passes with them. */
+  readonly fixed?: { readonly release: string; readonly pipeline: Pipeline };
+}
+
 export async function findWorkarounds(
   stored: OpenReproducer,
   pass: string | undefined,
   input: WholeInput | undefined,
-): Promise<Pick<Explanation, "workarounds" | "partialWorkarounds" | "flagsTried">> {
+): Promise<Workarounds> {
   const { config, options, session } = stored;
   const { wanted, start, pipeline } = config;
   const flags =
@@ -83,7 +89,11 @@ export async function findWorkarounds(
   }
   const silences = ({ description }: Found): number => Number(!!description.silencesCheck);
   const best = [...working.sort((a, b) => silences(a) - silences(b)), ...(newest ? [newest] : [])];
-  return { ...(await confirmed(stored, best, input)), flagsTried: { count, of: flags.length } };
+  return {
+    ...(await confirmed(stored, best, input)),
+    flagsTried: { count, of: flags.length },
+    fixed: newest && { release: newest.description.release ?? "", pipeline: newest.apply(pipeline) },
+  };
 }
 
 async function newestRelease({

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Job } from "../input/job.ts";
 import type { LoadedInput } from "../input/load.ts";
-import type { Id } from "../mlir-edit/ir/ir.ts";
-import { countOps } from "../mlir-edit/module.ts";
+import type { Id, Op } from "../mlir-edit/ir/ir.ts";
+import { countOps, survivorsIn } from "../mlir-edit/module.ts";
 import { isSeenInInput } from "../oracle/config.ts";
 import type { StartingPoint } from "../reduce/reduce.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
@@ -17,13 +17,13 @@ import { dataflowOf } from "./dataflow.ts";
 import type { ProgressPoint } from "./details.ts";
 import { errorPointsOf } from "./error-points.ts";
 import type { FilingFacts } from "./facts.ts";
+import { markCommandsAsOwn } from "./load.ts";
 import { modelSizesOf } from "./model-sizes.ts";
 import { renderFailure } from "./render/failure-files.ts";
 import { reproducerOf, type Reproducer } from "./reproducer.ts";
 import { saveFiles, saveZip } from "./save.ts";
-import { isAside, type ResultStore } from "./store.ts";
 import { sitesLeftIn, sitesOf } from "./sites.ts";
-import { markCommandsAsOwn } from "./load.ts";
+import { isAside, type ResultStore } from "./store.ts";
 import type { FailureSummary } from "./summary.ts";
 
 /**
@@ -96,6 +96,12 @@ export class FailureFolder {
    */
   holdsSmallerThan({ best }: ReductionState): boolean {
     return (this.earlier?.ops.after ?? Infinity) < countOps(best.program);
+  }
+
+  /** The ops of the input that the reproducer has kept. */
+  get keptOps(): Op[] {
+    const { program } = this.input;
+    return program && this.newest ? survivorsIn(program, this.newest.state.best.program) : [];
   }
 
   showProgress(pass: string, { best }: ReductionState): void {

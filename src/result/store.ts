@@ -114,18 +114,22 @@ export class ResultStore {
     });
   }
 
-  /** Merges the finished failures whose reproducers are equal, commands included, into the first of them. */
-  mergeEqual(): Promise<void> {
+  /**
+   * Merges the finished failures that are one bug into the first of them. Two failures are one bug if their reproducers
+   * are equal, commands included, or if `causeOf` gives the same text for their folders.
+   */
+  mergeEqual(causeOf: (dir: string) => string | undefined): Promise<void> {
     return this.oneAtATime(async () => {
       const firsts = new Map<string, string>();
       for (const failure of this.summary(false, []).failures.filter(
         (each) => each.verified && !isAside(each),
       )) {
         const hash = await hashFile(join(this.session.folder, failure.dir, REPRO_FILE));
-        const first = this.failures.get(firsts.get(hash) ?? "");
-        if (!first) firsts.set(hash, failure.dir);
+        const cause = causeOf(failure.dir) ?? hash;
+        const first = this.failures.get(firsts.get(hash) ?? firsts.get(cause) ?? "");
+        if (!first) firsts.set(hash, failure.dir).set(cause, failure.dir);
         if (!first) continue;
-        const note = `The same reproducer also shows the input's other error: ${clip(failure.message, 200)}`;
+        const note = `The same ops also cause the input's other error: ${clip(failure.message, 200)}`;
         this.failures.set(first.dir, { ...first, notes: [...new Set([...first.notes, note])] });
         this.failures.delete(failure.dir);
         this.merged.set(failure.dir, first.dir);

@@ -30,6 +30,9 @@ const workaround = z.object({
   silencesCheck: z.boolean().optional(),
 });
 
+/** The outcome of running a reproducer's script with a change that ends the failure, such as a later release. */
+const cureAudit = z.object({ script: z.string(), cure: z.string(), passes: z.boolean() });
+
 /** An explanation holds what `explain` has found. Each finding is backed by a run of the tools. */
 const explanation = z.object({
   /** The compiler's pass that fails. */
@@ -47,6 +50,7 @@ const explanation = z.object({
   workarounds: listOf(workaround),
   /** A partial workaround makes the reproducer pass, but the whole input then fails in another way. */
   partialWorkarounds: listOf(workaround).optional(),
+  audits: listOf(cureAudit).optional(),
   /** How many of the compiler's flag settings were tried as workarounds, and how many there are. */
   flagsTried: z.object({ count: z.number(), of: z.number() }).optional(),
   /** The searches that the budget has ended early. */
@@ -189,6 +193,7 @@ const failure = z.object({
   verified: z.boolean(),
 });
 
+export type CureAudit = z.infer<typeof cureAudit>;
 export type Workaround = z.infer<typeof workaround>;
 export type Explanation = z.infer<typeof explanation>;
 export type ReleaseFindings = z.infer<typeof releases>;

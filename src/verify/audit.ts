@@ -2,6 +2,7 @@
 
 import { copyFile, mkdir, rm, symlink, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
+import { writeDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
 import { isSameFailure, type Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Outcome } from "../oracle/outcome.ts";
@@ -12,6 +13,7 @@ import { quoteWords } from "../system/shell.ts";
 import { generic } from "../toolchains/generic.ts";
 import { keyOfPipeline, lastStageOf, type Pipeline } from "../toolchains/pipeline.ts";
 import { pathToStart, toolAt } from "../toolchains/tools.ts";
+import { REPRO_FILE } from "./recipe.ts";
 
 export interface Audit {
   readonly folder: string;
@@ -20,18 +22,24 @@ export interface Audit {
   /** The tools, and the variables that the reader has to export. */
   readonly pipeline: Pipeline;
   readonly failure: Failure;
+  /** A program to put in the place of the reproducer. */
+  readonly program?: Document;
 }
 
-/** Runs a script. Returns undefined if it fails for the failure's own reason, and otherwise says what it does. */
+/** A script gets this long beyond the limit of a test, to import a framework and to try a flaky failure many times. */
+const EXTRA_SECONDS = 120;
+
+/** Runs a script. `isShown` says whether it fails for the failure's own reason, and `error` is absent if it exits 0. */
 export async function auditScript(
   runner: Runner,
   audit: Audit,
   [interpreter, script]: readonly [string, string],
-  options: RunOptions,
-): Promise<string | undefined> {
-  const { folder, names, pipeline, failure } = audit;
+  { seconds = Infinity, signal }: RunOptions,
+): Promise<{ isShown: boolean; error?: string }> {
+  const { folder, names, pipeline, failure, program } = audit;
+  const options = { signal, seconds: seconds + EXTRA_SECONDS, maxBytes: Infinity };
   const hashes = await Promise.all(names.map((name) => hashFile(join(folder, name))));
-  const key = hashOf(interpreter, script, ...hashes, ...keyOfPipeline(pipeline));
+  const key = hashOf(interpreter, script, program?.text ?? "", ...hashes, ...keyOfPipeline(pipeline));
   const { failures, matched } = await runner.remember(key, options, async () => {
     const outcome = await runInCopy(runner, audit, interpreter, script, options);
     const said = [outcome.output, ...outcome.failures.map(({ message }) => message)].join("\n");
@@ -40,13 +48,12 @@ export async function auditScript(
       !!rulesOf(failure).scriptShows?.test(said);
     return { ...outcome, matched: isShown };
   });
-  if (!failures[0]) return "it exits with 0";
-  return matched ? undefined : `it fails in another way: ${failures[0].message}`;
+  return { isShown: failures.length > 0 && matched, error: failures[0]?.message };
 }
 
 function runInCopy(
   runner: Runner,
-  { folder, names, pipeline, failure }: Audit,
+  { folder, names, pipeline, failure, program }: Audit,
   interpreter: string,
   script: string,
   options: RunOptions,
@@ -56,6 +63,7 @@ function runInCopy(
     const [copy, tools] = [join(scratch, "unpacked"), join(scratch, "tools")];
     for (const each of [copy, tools]) await mkdir(each);
     for (const name of names) await copyFile(join(folder, name), join(copy, name));
+    if (program) await writeDocument(join(copy, REPRO_FILE), program);
 
     const stages = [...pipeline, ...(lastStageOf(pipeline).comparedWith ?? [])];
     for (const { tool } of stages) {

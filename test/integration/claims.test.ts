@@ -88,3 +88,24 @@ it("takes a failure that a RUN line expects for no bug, but not a crash in its p
   };
   expect([await exitCodeFor("bug.a"), await exitCodeFor("bug.b")]).toEqual([3, 0]);
 });
+
+it("makes one issue of two errors that come down to the same op, with different reproducers", async () => {
+  const { result } = await run(
+    'has bug.a && { fail bug.a "first thing"; [[ $* = *--fuse* ]] && fail bug.a "second thing"; }',
+    { flags: ["--fuse"] },
+  );
+  expect(result().failures).toMatchObject([{ notes: [expect.stringContaining("second thing")] }]);
+});
+
+it("names a limit on the number of elements, and runs the script with the twin", async () => {
+  const { result } = await run(
+    `count=$(grep -om1 '<[0-9]*x[0-9]*x' "$file" | head -n1 | sed 's/<//; s/x$//; s/x/*/')
+    has bug.a && [ $((\${count:-0})) -gt 1000 ] && fail bug.a "too large"`,
+    { model: chain(["bug.a"], { type: "tensor<300x4xf32>" }), options: ["--explain"] },
+  );
+  const { conditions, audits } = result().failures[0].explanation;
+  expect(conditions[0]).toMatch(
+    /enough elements .* fails with 1004 or more in all; passes with 1000 or fewer/,
+  );
+  expect(audits).toEqual([{ script: "repro.sh", cure: "twin.mlir", passes: true }]);
+});

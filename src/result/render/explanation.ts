@@ -1,9 +1,9 @@
 /** This module puts the findings of `explain` into words, for the terminal, the issue and the report. */
 
 import { clip, plural } from "../../system/text.ts";
+import type { Explanation, FailureSummary, Workaround } from "../summary.ts";
 import { Markup, markup, table as htmlTable } from "./html/markup.ts";
 import { code, fenced } from "./markdown.ts";
-import type { Explanation, FailureSummary, Workaround } from "../summary.ts";
 
 const MAX_DIFF = 3000;
 const MAX_LINE = 200;
@@ -59,6 +59,13 @@ function explanationLines(
     {
       lead: "Workarounds",
       items: ways.length > 0 || explanation.isCutShort ? ways : [noneFound(explanation)],
+    },
+    {
+      lead: "Scripts",
+      items: (explanation.audits ?? []).map(
+        ({ script, cure, passes }) =>
+          `${mark(script)} ${passes ? "exits 0" : "cannot confirm a fix: it still exits with an error"} with ${mark(cure)}`,
+      ),
     },
     {
       lead: "Not finished",
