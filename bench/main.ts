@@ -10,6 +10,7 @@ import { parseArgs } from "node:util";
 import { chosenCases, readCase } from "./cases.ts";
 import { explain, explainTable, type Explained } from "./explain.ts";
 import { plot } from "./plot.ts";
+import { predictionsText, testPredictions, type Prediction } from "./predictions.ts";
 import { runCase, type Row } from "./run-case.ts";
 import { holds, ownTable } from "./tables.ts";
 
@@ -27,6 +28,7 @@ const names = chosenCases(positionals, options);
 const scratch = options.output ?? mkdtempSync(join(tmpdir(), "bench-"));
 const rows: Row[] = [];
 const explained: Explained[] = [];
+const predictions: Prediction[] = [];
 try {
   for (const name of names) {
     rows.push(await runCase(name, join(scratch, name)));
@@ -34,6 +36,8 @@ try {
     if (options.explain && !readCase(name).run) {
       const own = explain(name, join(scratch, name));
       explained.push(...own);
+      for (const { failure } of own)
+        predictions.push(...(await testPredictions(join(scratch, name), failure)));
       console.error(explainTable(own).split("\n").slice(2, -2).join("\n"));
     }
   }
@@ -41,6 +45,6 @@ try {
   if (!options.output) rmSync(scratch, { recursive: true });
 }
 console.log(ownTable(rows));
-if (options.explain) console.log(`\n${explainTable(explained)}`);
+if (options.explain) console.log(`\n${explainTable(explained)}\n\n${predictionsText(predictions)}`);
 if (options.plot) writeFileSync(options.plot, plot(rows));
 process.exitCode = rows.every(holds) ? 0 : 1;
