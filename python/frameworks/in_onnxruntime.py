@@ -88,13 +88,15 @@ def widened(program: Program) -> Widened:
 
 
 def check(program: Program, inputs: list[Array]) -> None:
-    """Asks onnx.checker, and does not run the program.
+    """Asks onnx.checker and loads the program, which checks attributes and computed shapes too, but does not run it.
 
     A legal program could fail to run: made-up inputs may be invalid as shapes or indices, and an op may have no kernel.
     """
     serialized = GraphBuilder(program).whole_model().SerializeToString()
     with framework_judges():
         onnx.checker.check_model(serialized, full_check=True)
+    with suppress(NoKernelError):
+        session_of(serialized, folds_constants=True)
 
 
 def export(program: Program, inputs: list[Array], folder: Path, only_checks: bool) -> str:

@@ -14,9 +14,10 @@ class NoKernelError(UnsupportedError):
     """onnxruntime cannot run a model that may well be legal."""
 
 
-def session_of(serialized: bytes) -> onnxruntime.InferenceSession:
+def session_of(serialized: bytes, folds_constants: bool = False) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    levels = onnxruntime.GraphOptimizationLevel
+    options.graph_optimization_level = levels.ORT_ENABLE_BASIC if folds_constants else levels.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
     # An arena keeps the most memory that its session has ever used, and hundreds of sessions are cached.

@@ -13,6 +13,8 @@ export interface Framework {
   readonly packages: readonly string[];
   /** The approximate size of those packages once installed. */
   readonly megabytes: number;
+  /** What has been seen if the framework accepts a reproducer, in words that follow its title. */
+  readonly acceptance: string;
   /** Advice on how to export a model so that its ops keep their source locations. */
   readonly keepingLocations: string;
 }
@@ -24,6 +26,7 @@ export const FRAMEWORKS: readonly Framework[] = [
     ops: /^onnx\./,
     packages: ["onnx", "onnxruntime"],
     megabytes: 250,
+    acceptance: "finds no fault when it loads the reproducer",
     keepingLocations: "give mlir-shrink the .onnx file",
   },
   {
@@ -32,6 +35,7 @@ export const FRAMEWORKS: readonly Framework[] = [
     ops: /^torch\.(aten|prims|quantized_decomposed)\./,
     packages: ["torch", "numpy"],
     megabytes: 6000,
+    acceptance: "runs the reproducer",
     keepingLocations: "save it with save_mlir() under a name that ends in .mlirbc",
   },
   {
@@ -40,6 +44,7 @@ export const FRAMEWORKS: readonly Framework[] = [
     ops: /^(stablehlo|chlo)\./,
     packages: ["jax"],
     megabytes: 600,
+    acceptance: "compiles the reproducer",
     keepingLocations: "save it with as_text(debug_info=True)",
   },
 ];

@@ -191,3 +191,19 @@ it.each([
   );
   expect(await outcome.catch(String)).toMatch(said);
 });
+
+it("objects to an ONNX program whose computed shape does not fit its data", async () => {
+  const [data, shape] = ["!torch.vtensor<[2,2],f32>", "!torch.vtensor<[2],si64>"];
+  const reshaping = (size) => `func.func @main(%x: ${data}) -> !torch.vtensor<[?,?],f32>
+    attributes {torch.onnx_meta.opset_version = 17 : si64} {
+    %a = torch.operator "onnx.Constant"() {torch.onnx.value = dense<[${size}, 1]> : tensor<2xsi64>} : () -> ${shape}
+    %b = torch.operator "onnx.Constant"() {torch.onnx.value = dense<[1, -1]> : tensor<2xsi64>} : () -> ${shape}
+    %c = torch.operator "onnx.Mul"(%a, %b) : (${shape}, ${shape}) -> ${shape}
+    %y = torch.operator "onnx.Reshape"(%x, %c) : (${data}, ${shape}) -> !torch.vtensor<[?,?],f32>
+    return %y : !torch.vtensor<[?,?],f32>
+  }`;
+  const [fitting, other] = await inFramework("onnxruntime", (process) =>
+    Promise.all([4, 3].map(async (size) => process.check((await callIn(reshaping(size))).call, {}))),
+  );
+  expect([fitting.isLegal, other.error]).toEqual([true, expect.stringContaining("Reshape")]);
+});

@@ -118,7 +118,7 @@ it("keeps a reproducer of any kind legal in its framework", async () => {
   const [{ dir, text, ops, frameworkFiles }] = result().failures;
   expect([ops.after, frameworkFiles]).toEqual([1, ["repro.py", "repro.onnx"]]);
   expect(text).toContain("torch.onnx.to");
-  expect(read("out", dir, "issue.md")).toMatch(/Checked: onnxruntime [\d.]+ accepts/);
+  expect(read("out", dir, "issue.md")).toMatch(/Checked: onnxruntime [\d.]+ finds no fault/);
 });
 
 it("searches again when only the framework rejects what a cut left", async () => {
