@@ -1,9 +1,9 @@
 import { basename, join } from "node:path";
-import { hasModules, pythonBeside } from "../toolchains/frameworks/environment.ts";
 import { UsageError } from "../system/errors.ts";
 import { readHead } from "../system/files.ts";
 import { runHelper } from "../system/helper.ts";
 import { pythonFile } from "../system/python.ts";
+import { hasModules, pythonBeside } from "../toolchains/frameworks/environment.ts";
 import { cachedVenv } from "../toolchains/pip.ts";
 import { DEFAULT_RELEASE, packageOf } from "../toolchains/releases.ts";
 import { isRelease, type Tool, type ToolLookup } from "../toolchains/tools.ts";
@@ -30,7 +30,12 @@ export async function importOnnx(
 ): Promise<{ path: string; asGiven: string }> {
   const { notify } = importer.lookup;
   notify("Importing the ONNX model");
-  const asGiven = await importAt(model, opset, importer);
+  const asGiven = await importAt(model, opset, importer).catch(async (error: unknown) => {
+    if (opset !== undefined || !(error instanceof UsageError)) throw error;
+    const upgraded = await importAt(model, ADVISED_OPSET, importer).catch(() => Promise.reject(error));
+    notify(`The importer rejects the model at its own opset, so it is converted to ${ADVISED_OPSET}.`);
+    return upgraded;
+  });
   const own = Number(/opset_version = (\d+)/.exec((await readHead(asGiven, HEAD_BYTES)).toString())?.[1]);
   if (opset !== undefined || !(own < ADVISED_OPSET)) return { path: asGiven, asGiven };
   notify(
@@ -51,7 +56,8 @@ async function importAt(model: string, opset: number | undefined, importer: Impo
   const args = ["-B", pythonFile("import_onnx.py"), model, output, ...(opset ? [`${opset}`] : [])];
   const result = await runHelper(scope, await importerPython(importer), args);
   if (result.exitCode === 0) return output;
-  const reason = result.output.trim().split("\n").at(-1);
+  const lines = result.output.trim().split("\n");
+  const reason = lines.findLast((line) => !line.trimStart().startsWith("note:"));
   throw new UsageError(
     `iree-import-onnx cannot import ${model}${opset ? ` at opset ${opset}` : ""}: ${reason}\nOnly failures after the import can be reduced.`,
   );
