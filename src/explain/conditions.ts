@@ -124,12 +124,15 @@ function describeFree(findings: readonly Varied[], sizes: readonly SizeFinding[]
       .map((each) => `${each.variation.what} (${valuesOf(each)})`),
   ];
   return [
-    ...ofKind("element").map((each) => `fails with each element type of ${valuesOf(each)}`),
+    ...ofKind("element").map(
+      ({ variation, tried }) =>
+        `also fails with ${tried.map(({ label }) => label).join(" or ")} in place of ${variation.value}`,
+    ),
     ...listed(
       "also fails without",
       ofKind("op").map(({ variation }) => variation.what),
     ),
-    ...listed("fails for every value tried of", others),
+    ...listed("fails for every value tried, one change at a time, of", others),
   ];
 }
 
@@ -148,9 +151,15 @@ async function otherTargets(stored: OpenReproducer): Promise<string[]> {
   const { config, options } = stored;
   const { pipeline, start, plan } = config;
   const related = plan ? [] : (pipeline[0].toolchain.relatedTargets?.(start.flags, options) ?? []);
-  const pipelines = [...onOtherTargets(pipeline), ...related.map((flags) => withFirstFlags(pipeline, flags))];
-  const tried = await mapInTurn(stored, pipelines, async (other) => ({
-    target: targetIn(other) ?? "",
+  const others = [
+    ...onOtherTargets(pipeline).map((other) => ({ other, chip: "" })),
+    ...related.map((flags) => ({
+      other: withFirstFlags(pipeline, flags),
+      chip: ` (${flags.at(-1)?.value})`,
+    })),
+  ];
+  const tried = await mapInTurn(stored, others, async ({ other, chip }) => ({
+    target: `${targetIn(other)}${chip}`,
     result: await verdictOn(stored, start, other),
   }));
   const targetsThat = (result: string): string[] =>

@@ -1,6 +1,6 @@
 /** This module finds out how a reproducer's failure depends on each of its static sizes. */
 
-import { resize, retypeData, withSplats } from "../mlir-edit/edits/resize.ts";
+import { dimensionsOf, resize, retypeData, withSplats } from "../mlir-edit/edits/resize.ts";
 import type { Program } from "../mlir-edit/ir/ir.ts";
 import { mapDimensions } from "../mlir-edit/ir/types.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
@@ -90,15 +90,20 @@ export async function varySize(
     const { rule, seen } = rulesOf(stored.config.wanted).limit
       ? { rule: undefined, seen: first }
       : await findRule(first, probe, ownSizes(stored, dimension));
-    const holds = rule && (await holdsInModel(stored, program, dimension, way, rule, seen));
+    const inModel = rule && (await testInModel(stored, program, dimension, way, rule, seen));
     const [nearest = size] = sizesThat(seen, false).sort((a, b) => Math.abs(a - size) - Math.abs(b - size));
     const testCase = trials.get(nearest)?.testCase;
     const change = `with ${nearest} for ${way.what}, in place of ${size}${splats ? ", and with splats for its constants" : ""}`;
+    const hasOthers = new Set(dimensionsOf(program)).size > 1;
+    const proviso = hasOthers && inModel === "untested" ? ", while the other sizes stay as they are" : "";
     const listed = `fails with ${sizesThat(seen, true).join(", ")}; passes with ${sizesThat(seen, false).join(", ")}`;
     return {
       what: way.what,
       seen,
-      need: holds ? `needs ${way.what} to be ${ruleText(rule)}: it ${listed}` : `${way.what}: it ${listed}`,
+      need:
+        rule && inModel !== "refuted"
+          ? `needs ${way.what} to be ${ruleText(rule)}${proviso}: it ${listed}`
+          : `${way.what}: it ${listed}`,
       twin: testCase && { change, testCase },
       threshold:
         rule?.least !== undefined && rule.step === undefined && way.what === dimension.what
@@ -118,27 +123,29 @@ const ownSizes = ({ summary }: OpenReproducer, { axis, size }: Dimension): numbe
  * Tests a rule while the other dimensions have the model's own sizes. A limit on the number of elements, for example,
  * looks like a threshold only as long as the others stay as they are.
  */
-async function holdsInModel(
+async function testInModel(
   stored: OpenReproducer,
   program: Program,
   dimension: Dimension,
   way: Way,
   rule: SizeRule,
   seen: Seen,
-): Promise<boolean> {
+): Promise<"holds" | "refuted" | "untested"> {
   const others = (stored.summary.modelSizes?.sizes ?? []).filter(({ size }) => size !== dimension.size);
   const large =
     others.length > 0
       ? withSizes(others.map(({ size }) => size).reduce(withDataFor, program), others)
       : undefined;
-  if (!large) return true;
+  if (!large) return "untested";
   const near = (fail: boolean): number[] =>
     sizesThat(seen, fail)
       .sort((a, b) => Math.abs(a - dimension.size) - Math.abs(b - dimension.size))
       .slice(0, 2);
   const agree = [...near(true), ...near(false)].map(async (size) => {
     const trial = await tryProgram(stored, way.resized(large, size));
-    return !trial || trial.fails === predictsFailure(rule, size);
+    return trial && trial.fails === predictsFailure(rule, size);
   });
-  return (await Promise.all(agree)).every(Boolean);
+  const answers = await Promise.all(agree);
+  if (answers.includes(false)) return "refuted";
+  return answers.includes(undefined) ? "untested" : "holds";
 }

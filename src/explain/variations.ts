@@ -81,8 +81,8 @@ function dimensionsIn(program: Program): Dimension<number | undefined>[] {
 export const staticDimensionsIn = (program: Program): Dimension[] =>
   dimensionsIn(program).flatMap(({ size, ...rest }) => (size === undefined ? [] : { ...rest, size }));
 
-/** Static sizes to try for a dynamic one. They are even, round and odd, because kernels are chosen by divisibility. */
-const STATIC_SIZES = [8, 64, 7, 129];
+/** Static sizes to try for a dynamic one. They are even, round and odd, because kernels are chosen by divisibility. A broadcast may allow only 1. */
+const STATIC_SIZES = [8, 64, 7, 129, 1];
 
 function dynamicOrNot(program: Program): Variation[] {
   return dimensionsIn(program).map(({ what, axis, size }): Variation => {
@@ -133,11 +133,18 @@ function settings(program: Program): Variation[] {
         );
         return { label, programs: [replaceOps(program, new Map([[op.id, changed]]))] };
       });
-      const what = isConstant(op) ? roleOf(graph, op) : `${name.replace(/.*\./, "")} of ${kindOf(op)}`;
+      const whole = isConstant(op) ? roleOf(graph, op) : `${name.replace(/.*\./, "")} of ${kindOf(op)}`;
+      const isOneOfMany = /^[^>\]]*,/.test(value) || (isConstant(op) && isInList(graph, op));
+      const what = isOneOfMany ? `one entry of ${whole}` : whole;
       return [{ kind: "setting", what, value: old, variants }];
     }),
   );
 }
+
+const isInList = (graph: Graph, { results }: Op): boolean =>
+  results.some((result) =>
+    graph.users(result).some((user) => hasTrait(user, "trivial") && user.operands.length > 1),
+  );
 
 /** Another code for an element type would contradict the program's types, so such a number is never varied. */
 function isTypeCode(graph: Graph, op: Op, name: string, value: string): boolean {
@@ -178,10 +185,18 @@ function ranks(program: Program): Variation[] {
       ),
     ],
   });
+  // Dropping a dynamic dimension would be a second change, so only static ones are dropped.
+  const shapes = dataTypesOf(program).flatMap(({ shape }) => (shape.length === rank ? [shape] : []));
+  const droppable = (shapes[0] ?? []).flatMap((_, axis) =>
+    shapes.every((each) => each[axis] !== undefined) ? axis : [],
+  );
+  const without = (axes: readonly number[]): Variant =>
+    variant(rank - axes.length, (sizes) => sizes.filter((_, axis) => !axes.includes(axis)));
+  const most = droppable.slice(1 - rank);
   const variants = [
-    variant(rank - 1, (sizes) => sizes.slice(1)),
+    ...(droppable.length > 0 ? [without(droppable.slice(0, 1))] : []),
     variant(rank + 1, (sizes) => ["2", ...sizes]),
-    ...(rank > 2 ? [variant(1, (sizes) => sizes.slice(0, 1))] : []),
+    ...(rank > 2 && most.length > 1 ? [without(most)] : []),
   ];
   return rank === 0 ? [] : [{ kind: "rank", what: "rank", value: `${rank}`, variants }];
 }
@@ -206,7 +221,7 @@ function constants(program: Program, context: CutOptions): Variation[] {
 function ops(program: Program, context: CutOptions): Variation[] {
   const graph = graphOf(program);
   const kinds = significantKinds(program);
-  const options = { ...context, cutSupport: true };
+  const options = { ...context, cutSupport: true, keepsArguments: true };
   const isOtherProgram = (smaller: Program): boolean =>
     countOps(smaller) > 0 && countOps(smaller) < graph.size;
   return graph.ops

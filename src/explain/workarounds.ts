@@ -6,7 +6,9 @@ import type { InputFile } from "../input/file.ts";
 import type { Job, Target } from "../input/job.ts";
 import { load } from "../input/load.ts";
 import { planRun } from "../input/run.ts";
+import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import { indexesByData } from "../mlir-edit/ir/semantics.ts";
+import { tensorType } from "../mlir-edit/ir/types.ts";
 import { check, type Checked } from "../oracle/check.ts";
 import { testOf } from "../oracle/config.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
@@ -173,9 +175,12 @@ function valueCheckOf({
       if (error === undefined) return { ...test, reference };
       failsElsewhere ||= failures.some((each) => each.stage === "run" && !lacksDevice(each));
     }
-    // A failed run cannot be blamed on a flag if the run fails on another target too, or if generated inputs may be
-    // used as indices that are out of range. No test is made then.
-    return failsElsewhere || indexesByData(call.program) ? undefined : test;
+    // A failed run cannot be blamed on a flag if the run fails on another target too, or if generated inputs may have
+    // indices that are out of range or sizes that do not fit. No test is made then.
+    const hasOpenSizes = argumentsOf(call.entry).some(({ type }) =>
+      tensorType(type)?.shape.includes(undefined),
+    );
+    return failsElsewhere || hasOpenSizes || indexesByData(call.program) ? undefined : test;
   };
   let found: Promise<Test | undefined> | undefined;
   return () => (found ??= find());

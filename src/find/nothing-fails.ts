@@ -11,9 +11,11 @@ import { frameworkTitle } from "../toolchains/frameworks/frameworks.ts";
 import { lastStageOf } from "../toolchains/pipeline.ts";
 import { resultNames } from "./result-names.ts";
 import type { StateTest } from "./state.ts";
+import type { FaultyFlag } from "./validate-target.ts";
 
 /** What the input does on one target. */
 export interface TargetResult extends Pick<Finding, "plan" | "inputs" | "part"> {
+  readonly faultyFlag?: FaultyFlag;
   readonly target: Target;
   readonly outcome: Outcome;
   readonly state?: StateTest;

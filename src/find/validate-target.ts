@@ -1,25 +1,26 @@
 /** These checks tell a target that the command describes wrongly from a bug that the model runs into. */
 
 import { check, passes } from "../oracle/check.ts";
-import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Failure } from "../oracle/failure.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Outcome } from "../oracle/outcome.ts";
 import type { Runner, RunOptions } from "../oracle/runner.ts";
 import { fromDocument } from "../oracle/source.ts";
 import { UsageError } from "../system/errors.ts";
 import { withFlags, type Flag } from "../system/flags.ts";
 import { quoted } from "../system/text.ts";
-import { UNDECLARED_DEVICE } from "../toolchains/messages.ts";
+import { UNDECLARED_DEVICE } from "../toolchains/iree/messages.ts";
 import { withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
 
 const OVERRIDE = "If that is itself the bug, ask for it with --match.";
 
+/** Rejects if the target is at fault. Returns the flag that is to blame instead, if another flag breaks every kernel. */
 export async function validateTarget(
   runner: Runner,
   pipeline: Pipeline,
   { failures }: Outcome,
   options: RunOptions,
-): Promise<void> {
+): Promise<FaultyFlag | undefined> {
   const devices = new Set(failures.flatMap(({ message }) => UNDECLARED_DEVICE.exec(message)?.[1] ?? []));
   if (devices.size > 0)
     throw new UsageError(
@@ -30,10 +31,10 @@ export async function validateTarget(
   const [{ toolchain, flags }] = pipeline;
   const failure = failures.find((each) => each.inCodegen || rulesOf(each).hasStack);
   const text = failure && pipeline.length === 1 && toolchain.trivialKernel?.(flags);
-  if (!failure || !text) return;
+  if (!failure || !text) return undefined;
   const source = fromDocument({ text });
   if (!(await check(runner, { pipeline, source }, failure, { ...options, atLeast: "similar-stack" })).seen)
-    return;
+    return undefined;
   const works = (changed: readonly Flag[]): Promise<boolean> =>
     passes(runner, { pipeline: withFirstFlags(pipeline, changed), source }, options);
   for (const other of toolchain.otherTargetValues?.(flags) ?? [])
@@ -42,8 +43,14 @@ export async function validateTarget(
   // Any other flag that breaks every kernel is a bug of the compiler, so the failure is still reduced.
   for (const suspect of flags.filter((each) => !toolchain.isEssential?.(each))) {
     if (!(await works(flags.filter((each) => each !== suspect)))) continue;
-    return runner.config.warn?.(`${NOT_THE_MODEL}, and compiles without ${suspect.words.join(" ")}.`);
+    return { failure, note: `${NOT_THE_MODEL}, and compiles without ${suspect.words.join(" ")}.` };
   }
+  return undefined;
+}
+
+export interface FaultyFlag {
+  readonly failure: Failure;
+  readonly note: string;
 }
 
 const NOT_THE_MODEL = "The model is not at fault. A kernel that only adds and multiplies fails the same way";

@@ -10,24 +10,20 @@ import type { Finding } from "../oracle/config.ts";
 import { isHang, isSameFailure, type Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Outcome } from "../oracle/outcome.ts";
+import { runTest } from "../oracle/run-test.ts";
 import { unlessNoOutput, type Runner, type RunOptions } from "../oracle/runner.ts";
 import { fromDocument } from "../oracle/source.ts";
-import { runTest } from "../oracle/run-test.ts";
 import { UsageError } from "../system/errors.ts";
 import { readHead } from "../system/files.ts";
 import { clip, printable, quoted } from "../system/text.ts";
-import {
-  BAD_RUN,
-  BYTECODE_ENDS_EARLY,
-  BYTECODE_PRODUCER,
-  NO_TARGET,
-  PARSE_ERROR,
-  rejectsFlag,
-} from "../toolchains/messages.ts";
+import { BAD_RUN, NO_TARGET } from "../toolchains/iree/messages.ts";
+import { BYTECODE_ENDS_EARLY, BYTECODE_PRODUCER, PARSE_ERROR, rejectsFlag } from "../toolchains/messages.ts";
 import type { Pipeline } from "../toolchains/pipeline.ts";
 
 const EMPTY_MODULE = fromDocument({ text: '"builtin.module"() ({\n^bb0:\n}) : () -> ()\n' });
 const EMPTY_MODULE_SECONDS = 60;
+const CRASH_BANNER = /^(?:Please report issues|PLEASE submit|Stack dump)/m;
+const MAX_LINES = 6;
 
 export function tryEmptyModule(runner: Runner, pipeline: Pipeline, options: RunOptions): Promise<Outcome> {
   const seconds = Math.min(EMPTY_MODULE_SECONDS, options.seconds ?? Infinity);
@@ -59,7 +55,14 @@ export async function validateCommand(
     );
   }
   if (shared) {
-    const lines = output.split("\n").filter((line) => rejectsFlag(line) || line.includes("Did you mean"));
+    const all = output.split("\n");
+    const aboutFlag = all.filter((line) => rejectsFlag(line) || line.includes("Did you mean"));
+    // A tool that crashes on a wrong value often explains that value first.
+    const beforeCrash = rulesOf(shared).hasStack ? output.split(CRASH_BANNER)[0]?.trim().split("\n") : [];
+    const lines =
+      aboutFlag.length > 0
+        ? aboutFlag
+        : (beforeCrash ?? []).slice(0, MAX_LINES).map((line) => clip(line, 300));
     throw new UsageError(
       `The command fails the same way on an empty module, so the fault is in the command, not the model:\n${quoted(lines.join("\n") || shared.details)}\nCorrect the command and try again.`,
     );

@@ -6,15 +6,15 @@ import type { Finding } from "../oracle/config.ts";
 import { identityOf, isSameFailure, type Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Outcome } from "../oracle/outcome.ts";
-import type { Runner, RunOptions } from "../oracle/runner.ts";
 import { runTest } from "../oracle/run-test.ts";
+import type { Runner, RunOptions } from "../oracle/runner.ts";
 import type { Test } from "../oracle/test.ts";
 import type { Session } from "../session/session.ts";
-import { lacksDevice } from "../toolchains/messages.ts";
+import { lacksDevice } from "../toolchains/iree/messages.ts";
 import { upToStage, withoutRunStage, type Pipeline } from "../toolchains/pipeline.ts";
+import { referenceInPlaceOfStored } from "./better-reference.ts";
 import type { InputFailures } from "./finder.ts";
 import { validateChecks, validateExpectations, withoutExpected } from "./lit.ts";
-import { referenceInPlaceOfStored } from "./better-reference.ts";
 import { messagesOf, nothingFails, type TargetResult } from "./nothing-fails.ts";
 import { tryState } from "./state.ts";
 import { validateTarget } from "./validate-target.ts";
@@ -103,7 +103,7 @@ export const failingPart = (pipeline: Pipeline, { position = Infinity }: Failure
 
 function distinctFailures(results: readonly TargetResult[], job: Job): Finding[] {
   const distinct: (Finding & { targets: string[] })[] = [];
-  for (const { target, outcome, plan, inputs, part } of results) {
+  for (const { target, outcome, plan, inputs, part, faultyFlag } of results) {
     for (const failure of failuresToReduce(outcome, job)) {
       const known = distinct.find((each) => isSameFailure(each.failure, failure));
       if (known && !rulesOf(failure).comparesResults) {
@@ -116,7 +116,16 @@ function distinctFailures(results: readonly TargetResult[], job: Job): Finding[]
         failure.stage === "run"
           ? { pipeline, plan, inputs, part }
           : { pipeline: failingPart(pipeline, failure) };
-      distinct.push({ failure, targets: [name], seconds, runSeconds, origin: "input", ...howToRun });
+      const flagNote = faultyFlag?.failure === failure ? faultyFlag.note : undefined;
+      distinct.push({
+        failure,
+        flagNote,
+        targets: [name],
+        seconds,
+        runSeconds,
+        origin: "input",
+        ...howToRun,
+      });
     }
   }
   return distinct;
@@ -173,10 +182,11 @@ async function tryTarget(
   }
   validateExpectations(outcome.failures);
   const [first] = outcome.failures;
-  if (first?.stage === "compile") {
-    await validateCommand(runner, pipeline, outcome, options);
-    if (!job.match) await validateTarget(runner, withoutRunStage(pipeline), outcome, options);
-  }
+  if (first?.stage === "compile") await validateCommand(runner, pipeline, outcome, options);
+  const faultyFlag =
+    first?.stage === "compile" && !job.match
+      ? await validateTarget(runner, withoutRunStage(pipeline), outcome, options)
+      : undefined;
   if (repeat === 0 || first)
     emit({ type: "observed", target: name, failures: messagesOf(outcome), seconds: outcome.seconds });
 
@@ -186,6 +196,7 @@ async function tryTarget(
     plan,
     inputs,
     isUnrun,
+    faultyFlag,
     state,
     part: hasWrongState ? state.part : undefined,
   };

@@ -51,6 +51,8 @@ export const referenceForAnyProgram = (plan: RunPlan | undefined): ValueReferenc
 /** A distinct failure of the input, and how to make it show. */
 export interface Finding {
   readonly failure: Failure;
+  /** If a flag makes every kernel fail this way, this sentence says so. No op of the model is to blame then. */
+  readonly flagNote?: string;
   /** The targets on which the failure shows. The failure is reduced on the first, and `pipeline` is for that target. */
   readonly targets: readonly string[];
   readonly pipeline: Pipeline;

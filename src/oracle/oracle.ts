@@ -8,6 +8,7 @@ import { testOf, type OracleConfig } from "./config.ts";
 import { crashInSamePass } from "./failing-pass.ts";
 import { compareFailures, isHang, isSameFailure, type Failure } from "./failure.ts";
 import { rulesOf } from "./kinds/index.ts";
+import type { Outcome } from "./outcome.ts";
 import { unlessNoOutput, type Runner } from "./runner.ts";
 import { isPartOfInput, type SideFindings } from "./side-findings.ts";
 import { Validity } from "./validity.ts";
@@ -87,6 +88,7 @@ export class FailureOracle {
     const isValid =
       (await this.verifies(candidate, seen, request.signal)) &&
       this.keepsMessage(seen, candidate, request.parent) &&
+      !(await this.lacksNeededFlag(candidate, outcome, request)) &&
       (await this.validity.passesControls(candidate, request));
     if (!isValid) return { kind: "invalid" };
     const verdict = {
@@ -228,6 +230,16 @@ export class FailureOracle {
     if (rulesOf(wanted).canShareCause?.(wanted, seen) === false) return false;
     if (!isGeneric(parent) || !isGeneric(candidate)) return true;
     return !rulesOf(wanted).needsExactMessage?.(parent.program, candidate.program);
+  }
+
+  /** A dropped flag can leave the failure as it is, and add an error that would still be there after the fix. */
+  private async lacksNeededFlag(
+    candidate: Case<Module>,
+    { failures }: Outcome,
+    { parent, signal }: TestRequest<Module>,
+  ): Promise<boolean> {
+    if (failures.length < 2 || candidate.flags.length >= parent.flags.length) return false;
+    return (await this.check(parent, { signal })).outcome.failures.length < failures.length;
   }
 
   private failureOf(accepted: Case<Module>): Failure {

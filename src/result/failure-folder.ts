@@ -24,7 +24,7 @@ import { reproducerOf, type Reproducer } from "./reproducer.ts";
 import { saveFiles, saveZip } from "./save.ts";
 import { sitesLeftIn, sitesOf } from "./sites.ts";
 import { isAside, type ResultStore } from "./store.ts";
-import type { FailureSummary } from "./summary.ts";
+import type { FailureSummary, Site } from "./summary.ts";
 
 /**
  * Saving an input of more bytes than this takes seconds, so the first save is delayed. A small slice usually replaces
@@ -32,9 +32,10 @@ import type { FailureSummary } from "./summary.ts";
  */
 const HEAVY_BYTES = 32 << 20;
 const HEAVY_DELAY_MS = 5000;
-/** Sites are not listed for a reproducer with more ops than this, because so long a list would not help anyone. */
+/** Of a larger reproducer, only the op that the failure points at is a site, because a long list would help nobody. */
 const MAX_OPS_FOR_SITES = 100;
-
+/** The limit is lower for an unfinished reduction, most of whose ops have nothing to do with the failure. */
+const MAX_OPS_IF_UNFINISHED = 12;
 /** Matches the files that only some reproducers have. A save removes those that the new reproducer lacks. */
 const OPTIONAL_FILE =
   /^((input|expected|argument|constant)-\d+\.\w+|(dispatch|reference|pass|twin)\.mlir|reference\.onnx|repro\.(py|onnx)|details\.json)$/;
@@ -53,6 +54,7 @@ export class FailureFolder {
   private readonly input: LoadedInput;
   private targets: readonly string[];
   private readonly seenInInput?: false;
+  private readonly flagNote?: string;
   /** Ops of the input at which the failure occurs, besides those of the reproducer. */
   private places: Iterable<Id> = [];
   /**
@@ -79,6 +81,7 @@ export class FailureFolder {
   ) {
     this.input = input;
     this.targets = finding.targets;
+    this.flagNote = finding.flagNote;
     this.seenInInput = isSeenInInput(finding) ? undefined : false;
     this.earlier = store.summaryOf(dir);
     session.scope.signal.addEventListener("abort", () => clearTimeout(this.delayedSave));
@@ -190,7 +193,7 @@ export class FailureFolder {
     const { program } = state.best;
     const opsBefore = earlier?.ops.before ?? countOps(input.program ?? state.config.start.program);
     const isSmall = countOps(program) <= MAX_OPS_FOR_SITES;
-    const found = !isSmall ? [] : await sitesOf(input, state.beforeStages ?? program, this.places);
+    const found = await this.sitesAt(state);
     // A run that resumes from a stored case has no source locations, so it keeps the sites and sizes of the earlier run.
     const sites = found.length > 0 ? found : earlier && sitesLeftIn(program, earlier);
     const resized = isSmall && input.program ? modelSizesOf(input.program, program) : undefined;
@@ -201,6 +204,7 @@ export class FailureFolder {
         dir,
         targets,
         opsBefore,
+        flagNote: this.flagNote,
         sites,
         modelSizes,
         seenInInput,
@@ -213,6 +217,13 @@ export class FailureFolder {
     return this.isAsEarlier(summary)
       ? { ...reproducer, summary: { ...summary, releases: earlier?.releases } }
       : reproducer;
+  }
+
+  private sitesAt({ best, beforeStages, blame }: ReductionState): Promise<Site[]> {
+    const limit = this.session.scope.deadline.aborted ? MAX_OPS_IF_UNFINISHED : MAX_OPS_FOR_SITES;
+    return countOps(best.program) <= limit
+      ? sitesOf(this.input, beforeStages ?? best.program, this.places)
+      : sitesOf(this.input, undefined, [...blame.ops.slice(0, 1), ...this.places]);
   }
 
   private isAsEarlier(summary: FailureSummary): boolean {

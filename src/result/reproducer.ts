@@ -1,21 +1,22 @@
-import { culpritIn } from "../mlir-edit/culprit.ts";
-import { kindOf } from "../mlir-edit/ir/traits.ts";
-import { triesFor } from "../oracle/check.ts";
-import { PASSES } from "../reduce/passes/index.ts";
-import { selectPasses } from "../reduce/passes/selection.ts";
-import { frameworkTitle } from "../toolchains/frameworks/frameworks.ts";
 import type { Job } from "../input/job.ts";
+import { culpritIn } from "../mlir-edit/culprit.ts";
 import { privateNames } from "../mlir-edit/edits/names.ts";
+import { kindOf } from "../mlir-edit/ir/traits.ts";
 import { countOps, isText, printModule, significantKinds, type Module } from "../mlir-edit/module.ts";
 import { hasBlob, type Document } from "../mlir-edit/syntax/blobs.ts";
+import { triesFor } from "../oracle/check.ts";
 import { testOf } from "../oracle/config.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { NEAR_FRAMES } from "../oracle/kinds/crash.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
-import type { ReductionState } from "../reduce/reduction.ts";
 import { sharedFlags } from "../oracle/references/printed-output.ts";
+import { PASSES } from "../reduce/passes/index.ts";
+import { selectPasses } from "../reduce/passes/selection.ts";
+import type { ReductionState } from "../reduce/reduction.ts";
 import { wordsOf } from "../system/flags.ts";
 import { clip } from "../system/text.ts";
+import { frameworkTitle } from "../toolchains/frameworks/frameworks.ts";
+import { tensorFlags } from "../toolchains/iree/run-command.ts";
 import {
   lastStageOf,
   runStageIn,
@@ -23,11 +24,10 @@ import {
   type Pipeline,
   type Stage,
 } from "../toolchains/pipeline.ts";
-import { tensorFlags } from "../toolchains/running.ts";
 import { buildIn } from "../toolchains/tools.ts";
 import { holdsLocalPath } from "../verify/program-paths.ts";
 import { linkedFolders, recipeFor, withRunLine, type Recipe } from "../verify/recipe.ts";
-import { type Verified } from "../verify/verify.ts";
+import type { Verified } from "../verify/verify.ts";
 import { code } from "./render/markdown.ts";
 import type { ScriptFacts } from "./render/script.ts";
 import type { FailureSummary } from "./summary.ts";
@@ -49,6 +49,7 @@ export interface FailureFacts extends Pick<
   "dir" | "targets" | "sites" | "modelSizes" | "seenInInput"
 > {
   readonly opsBefore: number;
+  readonly flagNote?: string;
   /** The budget has run out, so the search may not have tried to drop the flags. */
   readonly isCutShort: boolean;
 }
@@ -62,7 +63,7 @@ const DATA_LITERAL = /dialect_resources|dense<(\[[^>]*\.|\[([^,>]*,){8}|"0x)/;
 
 export function reproducerOf(
   { release, version, limits, passes, lookup, match, run }: Job,
-  { dir, targets, opsBefore, sites, modelSizes, seenInInput, isCutShort }: FailureFacts,
+  { dir, targets, opsBefore, flagNote, sites, modelSizes, seenInInput, isCutShort }: FailureFacts,
   { config, best, blame, notes, opinion, rate }: ReductionState,
   verified?: Verified,
 ): Reproducer {
@@ -91,6 +92,7 @@ export function reproducerOf(
   const framework = plan?.reference?.framework;
   const kinds = significantKinds(best.program);
   const culprit = isText(best.program) ? undefined : culpritIn(best.program, blame.ops, failure.op);
+  const op = culprit ? kindOf(culprit) : isText(best.program) && kinds.length <= 3 ? kinds.at(-1) : undefined;
   // The user has never typed a script's inputs, so even one value of them in the command counts as data.
   const isFromScript =
     plan?.inputsFrom !== "made-up" && !!run?.scriptCalls && run.command.inputs.length === 0;
@@ -104,7 +106,7 @@ export function reproducerOf(
     kind: failure.kind,
     message: failure.message,
     key: wanted.key,
-    op: culprit ? kindOf(culprit) : isText(best.program) && kinds.length <= 3 ? kinds.at(-1) : undefined,
+    op: flagNote ? undefined : op,
     opKinds: kinds,
     sites,
     modelSizes,
@@ -139,6 +141,7 @@ export function reproducerOf(
     verified: verified !== undefined,
     isCutShort: isCutShort || undefined,
     notes: [
+      ...(flagNote ? [flagNote] : []),
       ...notes,
       ...(verified?.doubts ?? []),
       ...(opinion?.objection === undefined

@@ -1,13 +1,13 @@
 /** This module finds the sites of a reproducer's ops, which are their source locations in the user's model. */
 import { readFile } from "node:fs/promises";
-import { frameworkWith } from "../toolchains/frameworks/frameworks.ts";
 import type { LoadedInput } from "../input/load.ts";
 import { graphOf } from "../mlir-edit/ir/graph.ts";
 import type { Id, Op, Program } from "../mlir-edit/ir/ir.ts";
 import { expandedLocation, framesOf, type Location } from "../mlir-edit/ir/locations.ts";
 import { decodeString } from "../mlir-edit/ir/mentions.ts";
-import { isFunction, kindOf } from "../mlir-edit/ir/traits.ts";
+import { isBoilerplate, isConstant, isFunction, kindOf } from "../mlir-edit/ir/traits.ts";
 import { countOps, isText, survivorsIn, type Module } from "../mlir-edit/module.ts";
+import { frameworkWith } from "../toolchains/frameworks/frameworks.ts";
 import type { FailureSummary, Site, Summary } from "./summary.ts";
 
 const FRAMEWORK_FILE = /^<|-packages[\\/](torch|jax|jaxlib|flax|iree)[\\/]/;
@@ -22,14 +22,15 @@ const NAME_AT_END = /loc\("((?:[^"\\]|\\.)+)"\)\s*$/;
  */
 export async function sitesOf(
   { program, path, nodeNames }: LoadedInput,
-  result: Module,
+  result: Module | undefined,
   others: Iterable<Id> = [],
 ): Promise<Site[]> {
   if (!program) return [];
   const graph = graphOf(program);
-  const ops = [...survivorsIn(program, result), ...graph.find(others)].sort(
-    (a, b) => graph.order(a) - graph.order(b),
-  );
+  const ops = [
+    ...(result ? survivorsIn(program, result) : []),
+    ...graph.find(others).filter((op) => !isBoilerplate(op) && !isConstant(op)),
+  ].sort((a, b) => graph.order(a) - graph.order(b));
   const lines = nodeNames === undefined ? [] : (await readFile(nodeNames, "utf8")).split("\n");
   const sites = ops.flatMap((op) => {
     const { own, inLibrary } = placesOf(op, program);

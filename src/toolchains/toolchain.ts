@@ -48,7 +48,10 @@ export interface Toolchain extends Streams {
   withTarget?(flags: readonly Flag[], target: string): Flag[];
   /** The other backends that the same program could be compiled for, the quickest first. */
   otherTargets?(flags: readonly Flag[]): string[];
-  /** The flags for more targets, which are tried only to explain a failure. `options` are those that the tool has. */
+  /**
+   * The flags for more targets, which are tried only to explain a failure. The last flag of each names the chip.
+   * `options` are those that the tool has.
+   */
   relatedTargets?(flags: readonly Flag[], options: readonly OptionHelp[]): Flag[][];
   /**
    * Returns flags that may work around a failure, the likeliest first. `clues` holds the failure's pass and message.

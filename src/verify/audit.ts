@@ -43,8 +43,10 @@ export async function auditScript(
   const { failures, matched } = await runner.remember(key, options, async () => {
     const outcome = await runInCopy(runner, audit, interpreter, script, options);
     const said = [outcome.output, ...outcome.failures.map(({ message }) => message)].join("\n");
+    // IREE's Python API tells the compiler not to print the op of an error, so the key may lack the op's name.
+    const seen = outcome.failures.flatMap((each) => [each, { ...each, key: `${each.key} (${failure.op})` }]);
     const isShown =
-      outcome.failures.some((each) => isSameFailure(failure, each, "same-key")) ||
+      seen.some((each) => isSameFailure(failure, each, "same-key")) ||
       !!rulesOf(failure).scriptShows?.test(said);
     return { ...outcome, matched: isShown };
   });

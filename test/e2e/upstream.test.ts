@@ -139,7 +139,7 @@ it("reduces a miscompile to its pass, and to a program that sets all that it rea
   expect(failure.text).not.toContain("/usr/");
   expect(await bash(`out/${failure.dir}/repro.sh`)).toMatchObject({
     exitCode: 1,
-    all: expect.stringContaining("> 42"),
+    all: expect.stringContaining("output line 1 is 42, not"),
   });
 });
 

@@ -33,7 +33,7 @@ it.each([
   ["dimension 0 of argument 0", "8", "tensor<8x100xf32>"],
   ["dimension 1 of argument 0", "dynamic", "tensor<?x?xf32>"],
   ["element type", "bf16", "tensor<?x100xbf16>"],
-  ["rank", "1", "tensor<100xf32>"],
+  ["rank", "1", "tensor<?xf32>"],
 ])("changes only the %s to %s", (what, label, type) => {
   expect(typesWith(what, label)).toEqual([type]);
 });

@@ -109,3 +109,37 @@ it("names a limit on the number of elements, and runs the script with the twin",
   );
   expect(audits).toEqual([{ script: "repro.sh", cure: "twin.mlir", passes: true }]);
 });
+
+it("keeps a flag without which the compiler reports a second error", async () => {
+  const { result } = await run(
+    '[[ $* = *--chip* ]] || { has bug.a && fail bug.a "no chip is set"; }; has bug.a && fail bug.a "bad op"',
+    { flags: ["--chip"] },
+  );
+  expect(result().failures[0].neededFlags).toEqual(["--chip"]);
+});
+
+const BREAKS_EVERY_KERNEL = (pattern) => UNKNOWN_GPU.replace("*sm_89*", pattern);
+
+it("offers the signs that CPU features lack", async () => {
+  const { stderr } = await run(BREAKS_EVERY_KERNEL("*=avx2*"), {
+    flags: ["--iree-hal-target-backends=llvm-cpu", "--iree-llvmcpu-target-cpu-features=avx2,-fma"],
+    options: ["--target", "llvm-cpu"],
+  });
+  expect(stderr).toContain("works is --iree-llvmcpu-target-cpu-features=+avx2,-fma");
+});
+
+it("names a flag that breaks every kernel in the issue, and no op", async () => {
+  const { result, read } = await run(BREAKS_EVERY_KERNEL("*--sanitize*"), { flags: ["--sanitize"] });
+  const [{ dir, op }] = result().failures;
+  expect([op, read("out", dir, "issue.md")]).toEqual([
+    undefined,
+    expect.stringContaining("compiles without --sanitize"),
+  ]);
+});
+
+it("quotes what a compiler says before it crashes on a wrong value", async () => {
+  const { stderr } = await run(
+    `printf 'Unknown chip\\nStack dump:\\n0 lib.so 0x7f00001\\n' >&2; kill -SEGV $$`,
+  );
+  expect(stderr).toMatch(/not the model:\n +Unknown chip\nCorrect/);
+});

@@ -79,6 +79,15 @@ it("keeps a result that another target compiles, where it compiled the input", a
   expect(opKinds).toEqual(["demo.fill", "bug.a"]);
 });
 
+it("does the same for a target that is not the quickest", async () => {
+  const { opKinds } = await reduce(
+    model(3, [FILL, op("%y", "bug.a", ["%f"])]),
+    `has bug.a && [[ $* != *vulkan* ]] && fail bug.a "cannot lower"
+    has bug.a && [[ $* = *vulkan* ]] && ! has demo.fill && fail bug.a "cannot bufferize"`,
+  );
+  expect(opKinds).toEqual(["demo.fill", "bug.a"]);
+});
+
 it("keeps the sizes at which another float type cures the failure", async () => {
   const { text, notes } = await reduce(
     haystack(3, { 1: "bug.a" }).replaceAll("<4x", "<128x"),
@@ -112,7 +121,7 @@ it("does not go from too many matches to none, and says that the count has chang
     'n=$(grep -c demo.match "$file"); has bug.a && [ $n != 1 ] && fail bug.a "requires one handle (got $n)"',
   );
   expect([opKinds, message]).toEqual([["demo.match", "bug.a"], "requires one handle (got 2)"]);
-  for (const each of said) expect(each).toContain("the input's were 3, and these are 2");
+  for (const each of said) expect(each).toContain("first such error has 3, and this one has 2");
 });
 
 it("reports no side finding that needs a dropped flag or attribute", async () => {

@@ -18,6 +18,8 @@ export interface CutOptions {
   readonly cutSupport?: boolean;
   /** Returns true if a value of this type may become an argument of the entry function. */
   readonly canBeArgument?: (type: string) => boolean;
+  /** If true, an argument stays when its last user goes. A failure may be about the signature, and not about the op. */
+  readonly keepsArguments?: boolean;
   /** Replacements that the caller has already chosen, keyed by the id of the value that they replace. */
   readonly forwarded?: ReadonlyMap<Id, Value>;
 }
@@ -210,7 +212,7 @@ class Cut {
     return changeSignature(entry, {
       dropArguments: positionsWhere(
         argumentsOf(original),
-        (arg) => graph.users(arg).length > 0 && !this.isUsed(arg),
+        (arg) => !this.options.keepsArguments && graph.users(arg).length > 0 && !this.isUsed(arg),
       ),
       addArguments: values.filter(becomesArgument),
       dropResults: positionsWhere(

@@ -4,7 +4,7 @@ import { graphOf } from "../ir/graph.ts";
 import type { Program } from "../ir/ir.ts";
 import { attributeText } from "../ir/mentions.ts";
 import { isSetting } from "../ir/settings.ts";
-import { tensorType, type TensorType } from "../ir/types.ts";
+import { isFloat, tensorType, type TensorType } from "../ir/types.ts";
 import { definitionsOf } from "../ir/walk.ts";
 import { retypeData } from "./resize.ts";
 
@@ -17,7 +17,8 @@ const FAMILIES = [
 
 /** The other types that most ops accept in place of this one, the commonest first. */
 export function relativesOf(element: string): string[] {
-  const family = FAMILIES.find((each) => each.includes(element === "f64" ? "f32" : element)) ?? [];
+  // A rare float type, such as f64 or one of 8 bits, is replaced by the common ones.
+  const family = FAMILIES.find((each) => each.includes(isFloat(element) ? "f32" : element)) ?? [];
   return family.filter((each) => each !== element);
 }
 

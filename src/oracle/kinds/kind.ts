@@ -57,7 +57,7 @@ export function changedCounts(wanted: FailureData, seen: FailureData): string | 
   const [before, after] = [wanted, seen].map(({ message }) => countsIn(message).join(", "));
   return before === after
     ? undefined
-    : `The numbers in the message have changed: the input's were ${before}, and these are ${after}.`;
+    : `The numbers in the message have changed: the input's first such error has ${before}, and this one has ${after}.`;
 }
 
 /**

@@ -18,7 +18,7 @@ import { NO_RETRIES, type FailureOracle, type RetryPolicy } from "../../oracle/o
 import type { History } from "../history.ts";
 import { around } from "../passes/slice.ts";
 import { isGeneric, type Case, type TestRequest, type Verdict } from "../search/case.ts";
-import { editing, idsOf, type Edit, type PassContext } from "../search/pass.ts";
+import { editing, idsOf, type PassContext } from "../search/pass.ts";
 import { SMALL_PROGRAM } from "../search/size.ts";
 import { keptOps, lossesBetween, lossesThatKeepValues, lossOfPasses, passesOf, type Loss } from "./losses.ts";
 import type { Refinement, Restart, ResultFacts } from "./refinement.ts";
@@ -93,7 +93,7 @@ export class CauseCheck<P extends Module> implements Refinement<P> {
     const earlier = await this.withSizesKnownTo(result, this.earlier);
 
     const losses = await this.lossesToTry(earlier, result);
-    const controls = [...this.otherTarget(result), ...this.otherFloatType(earlier, result)];
+    const controls = [...this.otherTargets(result), ...this.otherFloatType(earlier, result)];
     const found = await Promise.all([
       ...losses.map(async (loss) => ((await this.isCuredBy(loss, earlier)) ? loss : [])),
       ...controls.map(async (control) =>
@@ -166,20 +166,21 @@ export class CauseCheck<P extends Module> implements Refinement<P> {
   }
 
   /**
-   * Returns an edit that switches to another compile target, to test whether the failure depends on the target. A
-   * failure at run time gets no such edit, because it is already judged against a reference for correct behaviour.
+   * Returns an edit for each other compile target, to test whether the failure depends on the target. A failure at run
+   * time gets no such edit, because it is already judged against a reference for correct behaviour.
    */
-  private otherTarget({ flags }: Case): Loss[] {
+  private otherTargets({ flags }: Case): Loss[] {
     const {
       pipeline: [{ toolchain }],
       plan,
     } = this.oracle.config;
-    const [target] = plan ? [] : (toolchain.otherTargets?.(flags) ?? []);
-    const edit: Edit = (testCase) =>
-      toolchain.withTarget && target
-        ? { ...testCase, flags: toolchain.withTarget(testCase.flags, target) }
-        : undefined;
-    return target ? [{ what: `the target, since it compiles for ${target}`, edit }] : [];
+    return (plan ? [] : (toolchain.otherTargets?.(flags) ?? [])).map((target) => ({
+      what: `the target, since it compiles for ${target}`,
+      edit: (testCase) => ({
+        ...testCase,
+        flags: toolchain.withTarget?.(testCase.flags, target) ?? testCase.flags,
+      }),
+    }));
   }
 
   /**

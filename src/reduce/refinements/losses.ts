@@ -223,7 +223,7 @@ function lostOps(before: Graph, after: Graph, kept: readonly Op[], context: Pass
   const all = before.ops.filter((op) => isRemovable(op) && !isSupport(op));
   return [...new Set([...neighbours, ...(all.length <= FEW_OPS ? all : [])])].map((op) => ({
     what: `the ${nameOf(op)}`,
-    edit: editing((program) => cut(program, [op.id], { ...context, cutSupport: true })),
+    edit: editing((program) => cut(program, [op.id], { ...context, cutSupport: true, keepsArguments: true })),
   }));
 }
 

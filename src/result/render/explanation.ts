@@ -49,7 +49,7 @@ function explanationLines(
   return [
     { lead: "Op", items: op ? [mark(op)] : [] },
     { lead: "Pass", items: pass ? [`${mark(pass)}.${made} ${test}${others}`] : [] },
-    { lead: "Trigger", items: conditions.map((line) => line.replace(/\S*[^\w\s,():]\S*(?<![,:])/g, mark)) },
+    { lead: "Trigger", items: conditions.map((line) => line.replace(/\S*[^\w\s,():;]\S*(?<![,:;])/g, mark)) },
     {
       lead: "Twin",
       items: twin

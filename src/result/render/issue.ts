@@ -1,18 +1,18 @@
-import { frameworkTitle } from "../../toolchains/frameworks/frameworks.ts";
 import type { Failure } from "../../oracle/failure.ts";
 import { rulesOf } from "../../oracle/kinds/index.ts";
 import { parsePipeline, passName, PIPELINE_FLAG } from "../../reduce/search/pass-pipeline.ts";
 import { parseFlags } from "../../system/flags.ts";
 import { quoteWords } from "../../system/shell.ts";
 import { clip, plural } from "../../system/text.ts";
+import { frameworkNamed, frameworkTitle } from "../../toolchains/frameworks/frameworks.ts";
 import { withRunFlags } from "../../toolchains/pipeline.ts";
 import { commandLines } from "../../toolchains/shell-text.ts";
 import { attachedFiles, REPRO_FILE } from "../../verify/recipe.ts";
 import type { FilingFacts } from "../facts.ts";
-import { code, fenced, table } from "./markdown.ts";
 import type { Reproducer } from "../reproducer.ts";
-import { stepsOf } from "./script.ts";
 import type { FailureSummary } from "../summary.ts";
+import { code, fenced, table } from "./markdown.ts";
+import { stepsOf } from "./script.ts";
 import { IREE_TRACKER, trackerOf } from "./trackers.ts";
 import { precisionSentence, secondOpinionParts, wrongValuesSentence } from "./values.ts";
 
@@ -91,9 +91,11 @@ export function issueText(
     summary.modelSizes && `The model's own sizes: ${summary.modelSizes.types.map(code).join(", ")}`,
     summary.dispatch && `${code("dispatch.mlir")} in the zip is the failing executable on its own.`,
     summary.hostWarning && code(summary.hostWarning),
-    summary.acceptedBy && `Checked: ${frameworkTitle(summary.acceptedBy)} accepts the reproducer.`,
+    summary.acceptedBy &&
+      `Checked: ${frameworkTitle(summary.acceptedBy)} ${frameworkNamed(summary.acceptedBy.framework)?.acceptance}.`,
     summary.frameworkFiles && `The zip also has it as ${summary.frameworkFiles.map(code).join(" and ")}.`,
     ...summary.notes,
+    summary.isCutShort && "The reduction is not finished, so the reproducer can probably be smaller.",
     `Reduced from ${plural(summary.ops.before, "op")} to ${summary.ops.after} by mlir-shrink.`,
   ];
   const rows = filing.targets.map(({ target, result, detail }) => [

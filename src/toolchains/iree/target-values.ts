@@ -23,7 +23,7 @@ export function otherTargetValues(flags: readonly Flag[]): Flag[] {
       valueOf(flags, name) ?? (target === "vulkan-spirv" && name.includes("vulkan") ? "" : undefined);
     return own === undefined ? [] : nearest(own, known).map((value) => flag(name, value));
   });
-  const all = target === "llvm-cpu" ? otherCpus(flags) : gpus;
+  const all = target === "llvm-cpu" ? [...withSigns(flags), ...otherCpus(flags)] : gpus;
   return all.filter(({ name, value }) => valueOf(flags, name) !== value);
 }
 
@@ -44,6 +44,12 @@ function nearest(own: string, known: readonly string[]): string[] {
     .filter((name) => name !== own)
     .sort((a, b) => distance(a) - distance(b))
     .slice(0, MAX_GPUS);
+}
+
+/** LLVM needs a plus or a minus before each CPU feature, which is easy to forget. */
+function withSigns(flags: readonly Flag[]): Flag[] {
+  const own = valueOf(flags, FEATURES);
+  return own && own !== "host" ? [flag(FEATURES, own.replace(/(?<=^|,)(?=\w)/g, "+"))] : [];
 }
 
 function otherCpus(flags: readonly Flag[]): Flag[] {
