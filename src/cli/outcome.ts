@@ -3,10 +3,10 @@ import type { ShrinkResult } from "../library.ts";
 import { explanationText } from "../result/render/explanation.ts";
 import { duplicatesLink, fileCommand } from "../result/render/issue.ts";
 import { previewOf } from "../result/render/preview.ts";
+import { trackerOf } from "../result/render/trackers.ts";
 import { precisionSentence } from "../result/render/values.ts";
 import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../result/sites.ts";
 import type { FailureSummary, Summary } from "../result/summary.ts";
-import { trackerOf } from "../result/render/trackers.ts";
 import { aligned, clip, plural } from "../system/text.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
 
@@ -47,7 +47,7 @@ async function describeFailure(folder: string, failure: FailureSummary): Promise
     `${plural(ops.before, "op")} -> ${ops.after}, in ${path(REPRO_FILE)}`,
     ...siteLines(failure),
     ...(frameworkFiles ? [`Also as ${frameworkFiles.map(path).join(" and ")}`] : []),
-    ...(neededFlags.length > 0 ? [`The failure needs: ${neededFlags.join(" ")}`] : []),
+    ...(neededFlags.length > 0 ? [`Flags that cannot be dropped: ${neededFlags.join(" ")}`] : []),
     ...(failure.precisionLoss ? [precisionSentence(failure.precisionLoss)] : []),
     ...notes,
     ...(hostWarning ? [hostWarning] : []),

@@ -50,7 +50,7 @@ export async function findConditions(
     ...sizes.flatMap(({ need }) => need ?? []),
     ...needed.filter(({ variation }) => variation.kind !== "op").map(describeNeed),
     ...listed(
-      "needs",
+      "passes without any one of",
       needed.flatMap(({ variation: { kind, what } }) => (kind === "op" ? what : [])),
     ),
     ...listed("needs the flag", await neededFlags(stored)),

@@ -1,13 +1,13 @@
 import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import type { Program } from "../mlir-edit/ir/ir.ts";
-import { tensorType } from "../mlir-edit/ir/types.ts";
+import { builtinTensor, isFloat, tensorType } from "../mlir-edit/ir/types.ts";
 import type { Module } from "../mlir-edit/module.ts";
 import type { OracleConfig } from "../oracle/config.ts";
 import { entryIn } from "../oracle/data/entry.ts";
 import type { Case } from "../reduce/search/case.ts";
 import { seededTensor } from "../tensors/seeded.ts";
 import { countOf, elementReader, isPlain, numbersOf, tensorOf } from "../tensors/tensor.ts";
-import { narrowedTypes } from "../toolchains/running.ts";
+import { narrowedTypes } from "../toolchains/iree/run-command.ts";
 
 /**
  * Makes a case with inputs that fit the changed program. The reproducer's data is repeated to fill other shapes,
@@ -32,4 +32,13 @@ export function withFittingInputs(
     return [[id, tensorOf(shape, blank.element, (i) => valueAt((first + i) % countOf(old.shape)))] as const];
   });
   return inputs.length === argumentsOf(entry).length ? { ...testCase, inputs: new Map(inputs) } : undefined;
+}
+
+/** Replaces the floats of a case by made-up ones. Repeated data hides a read from the wrong place, and these do not. */
+export function withFreshFloats(testCase: Case): Case {
+  const inputs = [...(testCase.inputs ?? [])].map(([id, old], position) => {
+    const isFloatData = isFloat(old.element) && !old.isScalar;
+    return [id, (isFloatData && seededTensor(builtinTensor(old), position, new Map())) || old] as const;
+  });
+  return { ...testCase, inputs: new Map(inputs) };
 }

@@ -3,7 +3,7 @@ import { testOf } from "../oracle/config.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import { FrameworkControl } from "../reduce/refinements/framework.ts";
 import type { Case } from "../reduce/search/case.ts";
-import { withFittingInputs } from "./fitting-inputs.ts";
+import { withFittingInputs, withFreshFloats } from "./fitting-inputs.ts";
 import { verdictOn, type OpenReproducer } from "./open-reproducer.ts";
 
 export interface Trial {
@@ -39,9 +39,12 @@ export async function tryProgram(
   const control = new FrameworkControl(config.frameworks, config, stored.folder);
   if ((await control.opinionOn(testCase, session.scope.deadline))?.objection !== undefined) return undefined;
   const verdict = await verdictOn(stored, testCase);
-  for (const startOf of verdict === "passes" && rulesOf(config.wanted).comparesResults ? OTHER_STARTS : []) {
-    const other = withFittingInputs(config, config.start, testCase.program, startOf);
-    if (other && (await verdictOn(stored, other)) === "same") return { fails: true, testCase: other };
+  if (verdict === "passes" && rulesOf(config.wanted).comparesResults) {
+    const rotated = OTHER_STARTS.map((startOf) =>
+      withFittingInputs(config, config.start, testCase.program, startOf),
+    );
+    for (const other of [...rotated, withFreshFloats(testCase)])
+      if (other && (await verdictOn(stored, other)) === "same") return { fails: true, testCase: other };
   }
   return verdict === "passes" || verdict === "same" ? { fails: verdict === "same", testCase } : undefined;
 }

@@ -15,7 +15,11 @@ const FEW_KINDS = 3;
 export function culpritIn(program: Program, blamed: readonly Id[], named?: string): Op | undefined {
   const graph = graphOf(program);
   const written = (op: Op): Op =>
-    graph.ancestors(op).findLast((each) => hasTrait(each, "hasImplicitBody")) ?? op;
+    graph.ancestors(op).findLast((each) => hasTrait(each, "hasImplicitBody")) ??
+    (hasTrait(op, "plainArithmetic") && op.name !== named
+      ? graph.ancestors(op).find(appliesToElements)
+      : undefined) ??
+    op;
   const isOwn = (op: Op): boolean =>
     !isBoilerplate(op) &&
     !isConstant(op) &&
@@ -36,6 +40,8 @@ export function culpritIn(program: Program, blamed: readonly Id[], named?: strin
   const own = graph.ops.filter(isOwn);
   return pointedAt ?? (new Set(own.map(kindOf)).size <= FEW_KINDS ? own.at(-1) : undefined);
 }
+
+const appliesToElements = (op: Op): boolean => hasTrait(op, "combines") || op.name.startsWith("linalg.");
 
 /** Returns the op that uses a value, directly or through a list, provided that all such ops are of one kind. */
 function soleUserOf(graph: Graph, op: Op, isOwn: (op: Op) => boolean): Op | undefined {

@@ -5,7 +5,7 @@ import { kindOf } from "../mlir-edit/ir/traits.ts";
 import { countOps, isText, printModule, significantKinds, type Module } from "../mlir-edit/module.ts";
 import { hasBlob, type Document } from "../mlir-edit/syntax/blobs.ts";
 import { triesFor } from "../oracle/check.ts";
-import { testOf } from "../oracle/config.ts";
+import { testOf, type OracleConfig } from "../oracle/config.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { NEAR_FRAMES } from "../oracle/kinds/crash.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
@@ -13,11 +13,13 @@ import { sharedFlags } from "../oracle/references/printed-output.ts";
 import { PASSES } from "../reduce/passes/index.ts";
 import { selectPasses } from "../reduce/passes/selection.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
+import type { FrameworkOpinion } from "../reduce/refinements/refinement.ts";
 import { wordsOf } from "../system/flags.ts";
 import { clip } from "../system/text.ts";
-import { frameworkTitle } from "../toolchains/frameworks/frameworks.ts";
+import { frameworkNamed, frameworkTitle } from "../toolchains/frameworks/frameworks.ts";
 import { tensorFlags } from "../toolchains/iree/run-command.ts";
 import {
+  keyOfPipeline,
   lastStageOf,
   runStageIn,
   withoutRunStage,
@@ -97,7 +99,8 @@ export function reproducerOf(
   const isFromScript =
     plan?.inputsFrom !== "made-up" && !!run?.scriptCalls && run.command.inputs.length === 0;
   const keepsData =
-    holdsData(document.text, inputsOnly) ||
+    holdsData(document.text) ||
+    (passesData(inputsOnly) && !areAllMadeUp(config)) ||
     (isFromScript && inputsOnly.call.some(({ name }) => name === "input"));
   const areFlagsReduced =
     verified && !isCutShort && selectPasses(PASSES, passes).polish.some(({ name }) => name === "flags");
@@ -147,7 +150,7 @@ export function reproducerOf(
       ...(opinion?.objection === undefined
         ? []
         : [
-            `${frameworkTitle(opinion)} accepts neither this program nor a larger one that was tried: ${code(clip(opinion.objection, 300))}`,
+            `${judgeOf(opinion)} rejects this program, and the larger ones that were tried: ${code(clip(opinion.objection, 300))}`,
           ]),
       ...(rate
         ? [
@@ -177,12 +180,23 @@ export function reproducerOf(
   };
 }
 
+const judgeOf = (opinion: FrameworkOpinion): string =>
+  [frameworkTitle(opinion), frameworkNamed(opinion.framework)?.checker].filter(Boolean).join(" or ");
+
 const stageWords = ({ tool, flags }: Stage): string[] => [tool.name, ...wordsOf(flags)];
 
-function holdsData(text: string, { attachments, call }: Recipe): boolean {
+const holdsData = (text: string): boolean => hasBlob(text) || DATA_LITERAL.test(text);
+
+function passesData({ attachments, call }: Recipe): boolean {
   const hasDataFile = [...attachments.keys()].some((name) => /\.(npy|bin|irpa|gguf|safetensors)$/.test(name));
-  const listsValues = call.some(({ name, value }) => name === "input" && value?.includes(" "));
-  return hasBlob(text) || DATA_LITERAL.test(text) || hasDataFile || listsValues;
+  return hasDataFile || call.some(({ name, value }) => name === "input" && value?.includes(" "));
+}
+
+/** A value that is recorded in a model with no weights, on made-up inputs, is none of the user's data. */
+function areAllMadeUp({ plan, start, pipeline }: OracleConfig): boolean {
+  if (plan?.inputsFrom !== "made-up") return false;
+  const { text } = printModule(start.program, "plain");
+  return !holdsData(text) && !/parameter/.test(text + keyOfPipeline(pipeline).join());
 }
 
 const holdsNames = (text: string, module: Module): boolean =>

@@ -36,7 +36,7 @@ it("names the flag that is needed, and writes the failing dispatch on its own", 
   ]);
   const [failure] = result().failures;
   expect(failure).toMatchObject({ compile: [CPU, needed], neededFlags: [needed] });
-  expect(stdout).toContain(`The failure needs: ${needed}`);
+  expect(stdout).toContain(`Flags that cannot be dropped: ${needed}`);
 
   const dispatch = read("out", failure.dir, "dispatch.mlir");
   const [name, ...args] = /^\/\/ RUN: (.*)/.exec(dispatch)[1].split(" ");

@@ -118,6 +118,8 @@ export type Trait =
    * another region or another start, the results of two compilers could differ without a bug.
    */
   | "combines"
+  /** The op is so basic that, in the body of a reduction or a loop nest, a failure is blamed on the op around it. */
+  | "plainArithmetic"
   /** No verifier checks the op's shapes. If this trait is missing, a reduction may end with inconsistent shapes. */
   | "unverified"
   /** The op's first result has the same elements as its first operand. */

@@ -7,6 +7,7 @@ const SIGNED_ELEMENT = /[<x][su]i\d+[,>]/;
 export const stablehlo: Dialect = {
   ops: /^(stablehlo|chlo|mhlo|vhlo)\./,
   traits: {
+    plainArithmetic: [/^stablehlo\.(add|subtract|multiply|maximum|minimum|and|or)$/],
     pure: [OWN_OP],
     divides: [/^(stablehlo\.|mhlo\.|chlo\.broadcast_)(divide|remainder)$/],
     converts: [/^(stablehlo|mhlo)\.(convert|(dynamic_)?broadcast_in_dim)$/],

@@ -4,6 +4,7 @@ import type { Dialect } from "./dialect.ts";
 export const upstream: Dialect = {
   ops: /^(builtin|func|arith|math|index|complex|shape|vector|tosa|memref|cf|llvm|spirv|gpu)\./,
   traits: {
+    plainArithmetic: [/^arith\.(add|sub|mul|max|min)\w+$/],
     module: ["builtin.module"],
     function: ["func.func"],
     return: ["func.return"],

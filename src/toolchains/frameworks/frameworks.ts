@@ -15,6 +15,8 @@ export interface Framework {
   readonly megabytes: number;
   /** What has been seen if the framework accepts a reproducer, in words that follow its title. */
   readonly acceptance: string;
+  /** A tool that is asked about a program before the framework is. */
+  readonly checker?: string;
   /** Advice on how to export a model so that its ops keep their source locations. */
   readonly keepingLocations: string;
 }
@@ -26,6 +28,7 @@ export const FRAMEWORKS: readonly Framework[] = [
     ops: /^onnx\./,
     packages: ["onnx", "onnxruntime"],
     megabytes: 250,
+    checker: "onnx.checker",
     acceptance: "finds no fault when it loads the reproducer",
     keepingLocations: "give mlir-shrink the .onnx file",
   },

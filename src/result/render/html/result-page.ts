@@ -1,9 +1,9 @@
 import { clip, plural } from "../../../system/text.ts";
 import type { ErrorPoint, FailureSection, ProgressPoint } from "../../details.ts";
-import { explanationMarkup } from "../explanation.ts";
-import { titleOf } from "../issue.ts";
 import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../../sites.ts";
 import type { FailureSummary, Summary } from "../../summary.ts";
+import { explanationMarkup } from "../explanation.ts";
+import { titleOf } from "../issue.ts";
 import { precisionSentence } from "../values.ts";
 import { dataflowFigure, errorFigure, progressFigure } from "./figures.ts";
 import { highlighted } from "./highlight.ts";
@@ -37,7 +37,7 @@ function section(failure: FailureSummary, stored: FailureSection | undefined): M
   ];
   const remarks = [
     ...siteLines(failure),
-    neededFlags.length > 0 && `The failure needs: ${neededFlags.join(" ")}`,
+    neededFlags.length > 0 && `Flags that cannot be dropped: ${neededFlags.join(" ")}`,
     failure.precisionLoss && precisionSentence(failure.precisionLoss),
     ...notes,
     failure.hostWarning,
