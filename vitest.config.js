@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 /** These run the built command, or a real compiler. */
@@ -12,6 +13,8 @@ const shared = {
 
 export default defineConfig({
   test: {
+    // Most slow tests keep only one core busy, so a machine with two cores runs two files at once.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     reporters: ["default", "./test/support/tally.ts"],
     projects: [
       { test: { ...shared, name: "unit", include: ["test/**/*.test.ts"], exclude: SLOW } },

@@ -1,7 +1,7 @@
 /** A script that fails even once the bug is gone is of no use to a maintainer, so it is also run where the bug is gone. */
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import { isGeneric } from "../reduce/search/case.ts";
-import { auditOf, canRunReproPy } from "../result/audit.ts";
+import { auditInPython, auditOf } from "../result/audit.ts";
 import type { CureAudit, Explanation } from "../result/summary.ts";
 import type { Pipeline } from "../toolchains/pipeline.ts";
 import { auditScript, type Audit } from "../verify/audit.ts";
@@ -36,7 +36,7 @@ export async function auditCures(
   audits.push(await run(cure, changes, "bash", "repro.sh"));
   const framework =
     audit.names.includes("repro.py") && isGeneric(start) && (await frameworks.of(start.program));
-  if (framework && (await canRunReproPy(framework.python, scope)))
-    audits.push(await run(cure, changes, framework.python, "repro.py"));
+  const withPython = framework && (await auditInPython({ ...audit, ...changes }, framework.python, scope));
+  if (withPython) audits.push(await run(cure, withPython, framework.python, "repro.py"));
   return audits;
 }

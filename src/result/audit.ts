@@ -31,8 +31,16 @@ export async function auditOf(
   return { folder, names: await filedNames(folder, attachedFiles(recipe)), pipeline: test.pipeline, failure };
 }
 
-export const canRunReproPy = (python: string, scope: Scope): Promise<boolean> =>
-  hasModules(python, ["iree", "iree.compiler"], scope);
+/**
+ * Prepares the audit of `repro.py` with this Python. If that lacks IREE's compiler, the package is taken from the wheel
+ * that the tool is in. Returns undefined if there is none.
+ */
+export async function auditInPython(audit: Audit, python: string, scope: Scope): Promise<Audit | undefined> {
+  if (await hasModules(python, ["iree", "iree.compiler"], scope)) return audit;
+  const compilerPackage = /^.*\/iree\/compiler(?=\/_mlir_libs\/)/.exec(audit.pipeline[0].tool.path)?.[0];
+  // A failure at run time would need the runtime of the same release too.
+  return compilerPackage && audit.failure.stage === "compile" ? { ...audit, compilerPackage } : undefined;
+}
 
 /**
  * Audits the published files in `dir`. Returns the facts to publish instead if a script has failed the audit, or could
@@ -46,22 +54,22 @@ export async function factsAfterAudit(
 ): Promise<FilingFacts | undefined> {
   const audit = await auditOf(join(root, dir), state, runner.config.cwd);
   if (!audit) return undefined;
-  const faultOf = async (...command: [string, string]): Promise<string | undefined> => {
-    const { isShown, error } = await auditScript(runner, audit, command, state.config.options);
+  const faultOf = async (prepared: Audit, ...command: [string, string]): Promise<string | undefined> => {
+    const { isShown, error } = await auditScript(runner, prepared, command, state.config.options);
     if (error === undefined) return "it exits with 0";
     return isShown ? undefined : `it fails in another way: ${error}`;
   };
   const python = audit.names.includes("repro.py") ? facts.python?.path : undefined;
-  const canRunPython = python !== undefined && (await canRunReproPy(python, scope));
+  const withPython = python !== undefined && (await auditInPython(audit, python, scope));
   const [inShell, inPython] = await Promise.all([
-    faultOf("bash", "repro.sh"),
-    canRunPython ? faultOf(python, "repro.py") : undefined,
+    faultOf(audit, "bash", "repro.sh"),
+    withPython ? faultOf(withPython, python, "repro.py") : undefined,
   ]);
   const auditNotes = [
     inShell && `When repro.sh is run from the zip, it does not show the failure: ${code(clip(inShell, 200))}`,
     inPython && `repro.py is left out, because it does not show the failure: ${code(clip(inPython, 200))}`,
     python !== undefined &&
-      !canRunPython &&
+      !withPython &&
       "repro.py has not been run, because the framework's Python lacks IREE.",
   ].filter((note) => typeof note === "string");
   return auditNotes.length > 0 ? { ...facts, auditNotes, omitsPythonScript: !!inPython } : undefined;

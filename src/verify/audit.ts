@@ -22,6 +22,8 @@ export interface Audit {
   /** The tools, and the variables that the reader has to export. */
   readonly pipeline: Pipeline;
   readonly failure: Failure;
+  /** The folder of the package `iree.compiler`, for a Python that lacks it. */
+  readonly compilerPackage?: string;
   /** A program to put in the place of the reproducer. */
   readonly program?: Document;
 }
@@ -55,7 +57,7 @@ export async function auditScript(
 
 function runInCopy(
   runner: Runner,
-  { folder, names, pipeline, failure, program }: Audit,
+  { folder, names, pipeline, failure, program, compilerPackage }: Audit,
   interpreter: string,
   script: string,
   options: RunOptions,
@@ -78,8 +80,17 @@ function runInCopy(
           mode: 0o755,
         });
     }
+    if (compilerPackage !== undefined) {
+      await mkdir(join(tools, "iree"));
+      await symlink(compilerPackage, join(tools, "iree/compiler"));
+    }
     const exported = Object.fromEntries(stages.flatMap(({ tool }) => Object.entries(tool.env ?? {})));
-    const env = { ...exported, PATH: [tools, process.env.PATH].join(delimiter), IREE_TOOL_PATH: tools };
+    const env = {
+      ...exported,
+      PATH: [tools, process.env.PATH].join(delimiter),
+      IREE_TOOL_PATH: tools,
+      ...(compilerPackage && { PYTHONPATH: tools }),
+    };
     const toolchain = { ...generic, stageKind: failure.stage, argumentsFor: () => [interpreter, script] };
     const tool = { ...(await toolAt(which("env") ?? "/usr/bin/env")), env };
     return runner.runPipeline([{ toolchain, tool, flags: [] }], script, scratch, {

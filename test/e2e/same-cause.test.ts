@@ -36,6 +36,9 @@ it("says that an op is unknown to the verifier", async () => {
 
 it("replaces the ops that compute a shape by the sizes that they give", async () => {
   const { ops, message, notes } = await reduce("computed-shape", "--iree-hal-target-backends=llvm-cpu");
-  expect([message, notes]).toEqual([expect.stringContaining("expand_shape"), []]);
+  expect([message, notes]).toEqual([
+    expect.stringContaining("expand_shape"),
+    [expect.stringContaining("numbers")],
+  ]);
   expect(ops.after).toBeLessThanOrEqual(4);
 });

@@ -16,6 +16,7 @@ const [[firstA], [firstB, loneB, lastB]] = [named(model, "bug.a"), named(model, 
 /** The pattern of a reproducer that has kept these ops of the model, and whose error points at `blamed`. */
 const patternFor = (ops, blamed = []) =>
   patternOf(model, {
+    config: { wanted: {} },
     best: {
       program: isolate(
         model,

@@ -41,5 +41,5 @@ it("has rules for a kind from a later release's summary", () => {
 
 it("quotes a message's numbers exactly, however large they are", () => {
   const doubt = changedCounts({ message: "at offset 18446744073709551604" }, { message: "at offset 8" });
-  expect(doubt).toContain("were 18446744073709551604, and these are 8");
+  expect(doubt).toContain("has 18446744073709551604, and this one has 8");
 });
