@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { prepare, type Job, type JobOptions } from "../input/job.ts";
 import { UsageError } from "../system/errors.ts";
-import { isFile, writeAtomically } from "../system/files.ts";
+import { isDirectory, isFile, writeAtomically } from "../system/files.ts";
 import type { Scope } from "../system/scope.ts";
 import { withoutLeadingWords } from "../system/shell-line.ts";
 import { quoteWords, splitWords } from "../system/shell.ts";
@@ -62,7 +62,7 @@ async function readOrigin(
 
 /**
  * Rebuilds the job that a result folder was made from. Returns undefined if the folder is from a release that stored no
- * job, or if the input has moved or changed. Preparing a job starts the programs that it names, so a job that is not
+ * job, or if the input or the working folder has moved or changed. Preparing a job starts the programs that it names, so a job that is not
  * marked as the user's own is opened only if `isTrusted`.
  */
 export async function reopenOrigin(
@@ -73,7 +73,8 @@ export async function reopenOrigin(
   const stored = await readOrigin(folder);
   if (!stored || !(isTrusted || isOwn(folder, stored.text))) return undefined;
   const { origin, inputKey } = stored;
-  if (!isFile(resolve(origin.cwd ?? "", origin.input ?? ""))) return undefined;
+  const { cwd = ".", input = "" } = origin;
+  if (!isDirectory(cwd) || !isFile(resolve(cwd, input))) return undefined;
   try {
     const job = await prepare(origin, scope);
     return job.inputKey === inputKey ? job : undefined;

@@ -1,4 +1,4 @@
-import { cpSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { chain } from "../support/programs.ts";
@@ -80,4 +80,18 @@ it("finds that the failure needs a constant, and makes it an argument in the twi
   expect(explanation.conditions.join("\n")).toMatch(/to be a constant: it passes with an argument/);
   expect(read("out", dir, "twin.mlir")).toContain("bug.a");
   expect(read("out", dir, "twin.mlir")).not.toContain("arith.constant");
+});
+
+it("explains a result whose working folder is gone", async () => {
+  const { shrink, result, path } = workspace({
+    "model.mlir": chain(["bug.a"]),
+    "gone/file": "",
+    ...standIn('has bug.a && fail bug.a "no"'),
+  });
+  await shrink(["-o", path("out"), "--", path("bin/iree-compile"), path("model.mlir")], {
+    cwd: path("gone"),
+  });
+  rmSync(path("gone"), { recursive: true });
+  expect((await shrink(["explain", "out", "--iree", "bin"])).exitCode).toBe(0);
+  expect(result().failures[0].explanation.conditions).not.toEqual([]);
 });
