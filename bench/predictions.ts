@@ -73,7 +73,7 @@ function ruleIn(sentence: string, text: string): Rule | undefined {
       (size % (step ?? 1) === 0) !== claim.startsWith("no "),
     resized: (size) =>
       axis === undefined
-        ? text.replace(new RegExp(`(?<![%\\d.]|\\b[a-wyz]\\w*|\\b[fi])${own}(?![\\d.])`, "g"), `${size}`)
+        ? text.replace(new RegExp(`(?<![%\\d.a-wyz_])${own}(?![\\d.])`, "g"), `${size}`)
         : onAxis(text, axis, own, size),
   };
 }

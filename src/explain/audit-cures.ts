@@ -1,4 +1,6 @@
-/** A script that fails even once the bug is gone is of no use to a maintainer, so it is also run where the bug is gone. */
+/**
+ * A script that fails even once the bug is gone is of no use to a maintainer, so it is also run where the bug is gone.
+ */
 import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import { isGeneric } from "../reduce/search/case.ts";
 import { auditInPython, auditOf } from "../result/audit.ts";

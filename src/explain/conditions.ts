@@ -1,12 +1,12 @@
 /** This module changes one property of a reproducer at a time, and reports which properties the failure needs. */
-import { isGeneric, type Case } from "../reduce/search/case.ts";
+import { isGeneric } from "../reduce/search/case.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { onOtherTargets, targetIn, withFirstFlags } from "../toolchains/pipeline.ts";
 import { withElementCount } from "./element-count.ts";
 import { mapInTurn, verdictOn, type OpenReproducer } from "./open-reproducer.ts";
 import { sizesThat } from "./size-rules.ts";
 import { varySize, type SizeFinding } from "./sizes.ts";
-import { tryProgram, type Trial } from "./trial.ts";
+import { tryProgram, type Trial, type Twin } from "./trial.ts";
 import { staticDimensionsIn, variationsOf, type Variant, type Variation } from "./variations.ts";
 
 interface Tried extends Trial {
@@ -16,12 +16,6 @@ interface Tried extends Trial {
 interface Varied {
   readonly variation: Variation;
   readonly tried: readonly Tried[];
-}
-
-/** A twin is a program that passes and differs from the reproducer by one change. */
-export interface Twin {
-  readonly change: string;
-  readonly testCase: Case;
 }
 
 /** Finds what the failure needs. The twins are sorted so that the one most like the reproducer comes first. */
@@ -72,7 +66,7 @@ export async function findConditions(
   const isDynamic = ({ change }: Twin): boolean => change.endsWith("dynamic");
   const ofSizes = sizes.flatMap(({ twin }) => twin ?? []);
   return {
-    conditions,
+    conditions: [...new Set(conditions)],
     twins: [...twins.filter(isDynamic), ...ofSizes, ...twins.filter((each) => !isDynamic(each))],
   };
 }

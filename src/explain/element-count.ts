@@ -1,4 +1,7 @@
-/** A limit on a tensor's number of elements looks like a lower bound on each of its dimensions. This module tests for one. */
+/**
+ * A limit on a tensor's number of elements looks like a lower bound on each of its dimensions. This module tests for
+ * one.
+ */
 import type { Program } from "../mlir-edit/ir/ir.ts";
 import { countOf } from "../tensors/tensor.ts";
 import type { OpenReproducer } from "./open-reproducer.ts";

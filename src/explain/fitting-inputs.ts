@@ -7,7 +7,7 @@ import { entryIn } from "../oracle/data/entry.ts";
 import type { Case } from "../reduce/search/case.ts";
 import { seededTensor } from "../tensors/seeded.ts";
 import { countOf, elementReader, isPlain, numbersOf, tensorOf } from "../tensors/tensor.ts";
-import { narrowedTypes } from "../toolchains/iree/run-command.ts";
+import { narrowedTypes } from "../toolchains/running.ts";
 
 /**
  * Makes a case with inputs that fit the changed program. The reproducer's data is repeated to fill other shapes,

@@ -6,7 +6,6 @@ import { mapDimensions } from "../mlir-edit/ir/types.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import { SMALL_DIMENSION } from "../reduce/search/size.ts";
 import type { ModelSizes } from "../result/summary.ts";
-import type { Twin } from "./conditions.ts";
 import type { OpenReproducer } from "./open-reproducer.ts";
 import {
   findRule,
@@ -17,7 +16,7 @@ import {
   type Seen,
   type SizeRule,
 } from "./size-rules.ts";
-import { tryProgram, type Trial } from "./trial.ts";
+import { tryProgram, type Trial, type Twin } from "./trial.ts";
 import type { Dimension } from "./variations.ts";
 
 /** Many kernels are chosen by whether a size is a multiple of this. */

@@ -11,6 +11,12 @@ export interface Trial {
   readonly testCase: Case;
 }
 
+/** A twin is a program that passes and differs from the reproducer by one change. */
+export interface Twin {
+  readonly change: string;
+  readonly testCase: Case;
+}
+
 const positionOfMost = (values: Float64Array, measure: (value: number) => number): number =>
   values.reduce((best, value, i) => (measure(value) > measure(values[best] ?? 0) ? i : best), 0);
 

@@ -7,8 +7,8 @@ import { fromFile } from "../oracle/source.ts";
 import type { Case } from "../reduce/search/case.ts";
 import { withoutRunStage } from "../toolchains/pipeline.ts";
 import { recipeFor, withRunLine } from "../verify/recipe.ts";
-import type { Twin } from "./conditions.ts";
 import type { OpenReproducer } from "./open-reproducer.ts";
+import type { Twin } from "./trial.ts";
 
 /**
  * A twin is a program that passes and differs from the reproducer by one change. Returns the first twin that still

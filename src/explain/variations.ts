@@ -81,7 +81,10 @@ function dimensionsIn(program: Program): Dimension<number | undefined>[] {
 export const staticDimensionsIn = (program: Program): Dimension[] =>
   dimensionsIn(program).flatMap(({ size, ...rest }) => (size === undefined ? [] : { ...rest, size }));
 
-/** Static sizes to try for a dynamic one. They are even, round and odd, because kernels are chosen by divisibility. A broadcast may allow only 1. */
+/**
+ * Static sizes to try for a dynamic one. They are even, round and odd, because kernels are chosen by divisibility. A
+ * broadcast may allow only 1.
+ */
 const STATIC_SIZES = [8, 64, 7, 129, 1];
 
 function dynamicOrNot(program: Program): Variation[] {

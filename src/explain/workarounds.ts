@@ -21,11 +21,10 @@ import type { Explanation, FailureSummary, Workaround } from "../result/summary.
 import { EnvironmentError, UsageError } from "../system/errors.ts";
 import { withFlags } from "../system/flags.ts";
 import { beforeDeadline } from "../system/scope.ts";
-import { lacksDevice, lacksWeights } from "../toolchains/iree/messages.ts";
-import { parseRunCommand } from "../toolchains/iree/run-command.ts";
-import { withRunStage } from "../toolchains/iree/run-module.ts";
+import { lacksDevice, lacksWeights } from "../toolchains/messages.ts";
 import { mapStages, onOtherTargets, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
 import { compareReleases, listReleases } from "../toolchains/releases.ts";
+import { parseRunCommand, withRunStage } from "../toolchains/running.ts";
 import { findTool, isIreeTool, isRelease, siblingOf } from "../toolchains/tools.ts";
 import { mapInTurn, verdictOn, type OpenReproducer } from "./open-reproducer.ts";
 

@@ -43,7 +43,9 @@ export async function withFailingChunk(job: Job, { runner, scope, notify }: Sess
   return job;
 }
 
-/** Removes the failures that a RUN line asks for with `not`. A hang is never one of those, and nor is an unasked crash. */
+/**
+ * Removes the failures that a RUN line asks for with `not`. A hang is never one of those, and nor is an unasked crash.
+ */
 export function withoutExpected(outcome: Outcome, { expects }: Target): Outcome {
   const expected = { error: "diagnostic", crash: "crash", nothing: "" }[expects ?? "nothing"];
   return { ...outcome, failures: outcome.failures.filter(({ kind }) => kind !== expected) };

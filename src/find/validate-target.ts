@@ -1,4 +1,4 @@
-/** These checks tell a target that the command describes wrongly from a bug that the model runs into. */
+/** This module tells a target that the command describes wrongly from a bug that the model runs into. */
 
 import { check, passes } from "../oracle/check.ts";
 import type { Failure } from "../oracle/failure.ts";
@@ -9,12 +9,14 @@ import { fromDocument } from "../oracle/source.ts";
 import { UsageError } from "../system/errors.ts";
 import { withFlags, type Flag } from "../system/flags.ts";
 import { quoted } from "../system/text.ts";
-import { UNDECLARED_DEVICE } from "../toolchains/iree/messages.ts";
+import { UNDECLARED_DEVICE } from "../toolchains/messages.ts";
 import { withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
 
 const OVERRIDE = "If that is itself the bug, ask for it with --match.";
 
-/** Rejects if the target is at fault. Returns the flag that is to blame instead, if another flag breaks every kernel. */
+/**
+ * Rejects if the target is at fault. Returns the flag that is to blame instead, if another flag breaks every kernel.
+ */
 export async function validateTarget(
   runner: Runner,
   pipeline: Pipeline,

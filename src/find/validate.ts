@@ -16,8 +16,14 @@ import { fromDocument } from "../oracle/source.ts";
 import { UsageError } from "../system/errors.ts";
 import { readHead } from "../system/files.ts";
 import { clip, printable, quoted } from "../system/text.ts";
-import { BAD_RUN, NO_TARGET } from "../toolchains/iree/messages.ts";
-import { BYTECODE_ENDS_EARLY, BYTECODE_PRODUCER, PARSE_ERROR, rejectsFlag } from "../toolchains/messages.ts";
+import {
+  BAD_RUN,
+  BYTECODE_ENDS_EARLY,
+  BYTECODE_PRODUCER,
+  NO_TARGET,
+  PARSE_ERROR,
+  rejectsFlag,
+} from "../toolchains/messages.ts";
 import type { Pipeline } from "../toolchains/pipeline.ts";
 
 const EMPTY_MODULE = fromDocument({ text: '"builtin.module"() ({\n^bb0:\n}) : () -> ()\n' });

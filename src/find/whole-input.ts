@@ -10,7 +10,7 @@ import { runTest } from "../oracle/run-test.ts";
 import type { Runner, RunOptions } from "../oracle/runner.ts";
 import type { Test } from "../oracle/test.ts";
 import type { Session } from "../session/session.ts";
-import { lacksDevice } from "../toolchains/iree/messages.ts";
+import { lacksDevice } from "../toolchains/messages.ts";
 import { upToStage, withoutRunStage, type Pipeline } from "../toolchains/pipeline.ts";
 import { referenceInPlaceOfStored } from "./better-reference.ts";
 import type { InputFailures } from "./finder.ts";

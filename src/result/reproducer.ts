@@ -17,7 +17,6 @@ import type { FrameworkOpinion } from "../reduce/refinements/refinement.ts";
 import { wordsOf } from "../system/flags.ts";
 import { clip } from "../system/text.ts";
 import { frameworkNamed, frameworkTitle } from "../toolchains/frameworks/frameworks.ts";
-import { tensorFlags } from "../toolchains/iree/run-command.ts";
 import {
   keyOfPipeline,
   lastStageOf,
@@ -26,6 +25,7 @@ import {
   type Pipeline,
   type Stage,
 } from "../toolchains/pipeline.ts";
+import { tensorFlags } from "../toolchains/running.ts";
 import { buildIn } from "../toolchains/tools.ts";
 import { holdsLocalPath } from "../verify/program-paths.ts";
 import { linkedFolders, recipeFor, withRunLine, type Recipe } from "../verify/recipe.ts";

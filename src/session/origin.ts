@@ -62,8 +62,8 @@ async function readOrigin(
 
 /**
  * Rebuilds the job that a result folder was made from. Returns undefined if the folder is from a release that stored no
- * job, or if the input or the working folder has moved or changed. Preparing a job starts the programs that it names, so a job that is not
- * marked as the user's own is opened only if `isTrusted`.
+ * job, or if the input or the working folder has moved or changed. Preparing a job starts the programs that it names,
+ * so a job that is not marked as the user's own is opened only if `isTrusted`.
  */
 export async function reopenOrigin(
   folder: string,

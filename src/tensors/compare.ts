@@ -148,7 +148,9 @@ function otherType(actual: Tensor, own: Tensor, isShapeOpen: boolean): Compariso
   };
 }
 
-/** Returns a function that gives an element's distance from its right value. NaN is right only where NaN is expected. */
+/**
+ * Returns a function that gives an element's distance from its right value. NaN is right only where NaN is expected.
+ */
 function errorReader(actual: Tensor, own: Tensor, centre: Float64Array): (index: number) => number {
   const [actualAt, ownAt] = [elementReader(actual), elementReader(own)];
   if (!isFloating(actual.element))

@@ -1,4 +1,6 @@
-/** IREE packs two elements of 4 bits into a byte, with the first in the low bits. The runner takes them only as a file. */
+/**
+ * IREE packs two elements of 4 bits into a byte, with the first in the low bits. The runner takes them only as a file.
+ */
 import { countOf, tensorOf, type Tensor } from "./tensor.ts";
 import { typeText } from "./text.ts";
 

@@ -38,7 +38,8 @@ const COMPLEX_PARTS: Readonly<Record<string, string>> = { cf64: "f32", cf128: "f
 
 /**
  * Generates reproducible data for an argument of this MLIR type, or returns undefined if the type is unsupported.
- * Floats are in [0.5, 1.5) and integers are 0 or 1 by default, because those values are valid for most ops and as indices.
+ * Floats are in [0.5, 1.5) and integers are 0 or 1 by default, because those values are valid for most ops and as
+ * indices.
  */
 export function seededTensor(
   type: string,
@@ -72,8 +73,8 @@ export function seededTensor(
 }
 
 /**
- * Truncates a number in [0.5, 1.5) to a float type that has `steps` values for each power of two. Rounding to the nearest
- * value could give 1.5.
+ * Truncates a number in [0.5, 1.5) to a float type that has `steps` values for each power of two. Rounding to the
+ * nearest value could give 1.5.
  */
 function truncated(value: number, steps: number): number {
   const scale = value < 1 ? 2 * steps : steps;

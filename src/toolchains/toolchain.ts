@@ -65,7 +65,9 @@ export interface Toolchain extends Streams {
   otherTargetValues?(flags: readonly Flag[]): Flag[];
   /** Returns a program that every working target can compile, or undefined if these flags take no such program. */
   trivialKernel?(flags: readonly Flag[]): string | undefined;
-  /** For a tool that runs programs, this names the device and the driver that the flags choose, unless that is the CPU. */
+  /**
+   * For a tool that runs programs, this names the device and the driver that the flags choose, unless that is the CPU.
+   */
   describeDevice?(
     tool: Tool,
     flags: readonly Flag[],

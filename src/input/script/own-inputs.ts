@@ -24,8 +24,8 @@ export const calledFunction = (calls: readonly ScriptCall[], functions: readonly
   )?.function;
 
 /**
- * Returns the inputs of the first run that fits the function, or else those of its example. If several different examples
- * fit, it is not known which one the function was exported with, and none is returned.
+ * Returns the inputs of the first run that fits the function, or else those of its example. If several different
+ * examples fit, it is not known which one the function was exported with, and none is returned.
  */
 export function ownInputs(
   calls: readonly ScriptCall[],

@@ -56,8 +56,8 @@ export interface Dialect {
   /** Returns the name of the op that creates a scalar or vector constant next to a `lowLevel` op. */
   scalarConstant?(neighbour: Op): string | undefined;
   /**
-   * Returns true if a number is the code of an element type. `attribute` holds the number, either in `user` itself or in
-   * a constant that `user` takes. `element` is that of the user's first result.
+   * Returns true if a number is the code of an element type. `attribute` holds the number, either in `user` itself or
+   * in a constant that `user` takes. `element` is that of the user's first result.
    */
   isTypeCode?(attribute: string, code: number, element: string | undefined, user: Op): boolean;
   /** Returns true if `op` never reads the contents of `operand`. `isUsed` says whether a value has any user. */

@@ -37,9 +37,9 @@ export function changeableElementsOf(program: Program): string[] {
 }
 
 /**
- * An element type such as `i64` also appears in attributes such as `0 : i64`, which must change with it only if they are
- * a constant's value. Two programs are therefore returned: one leaves such attributes alone, and the other changes them
- * too.
+ * An element type such as `i64` also appears in attributes such as `0 : i64`, which must change with it only if they
+ * are a constant's value. Two programs are therefore returned: one leaves such attributes alone, and the other changes
+ * them too.
  */
 export const withElement = (program: Program, from: string, to: string): (Program | undefined)[] =>
   [`(?<=^|[x,<(]|[,>] )${from}\\b(?!:)`, `(?<=^|[x,<( ])${from}\\b(?!:)`].map((pattern) =>

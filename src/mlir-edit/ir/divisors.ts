@@ -41,7 +41,9 @@ function isNumber({ type }: Value): boolean {
   return isInteger(element) && element !== "i1";
 }
 
-/** Maps each argument of a region to the values that it may get from the op's operands, or from a function's callers. */
+/**
+ * Maps each argument of a region to the values that it may get from the op's operands, or from a function's callers.
+ */
 function valuesPassedToBlocks(graph: Graph): Map<Id, readonly Value[]> {
   const passed = new Map<Id, readonly Value[]>();
   for (const op of graph.ops) {

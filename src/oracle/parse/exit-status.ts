@@ -38,7 +38,9 @@ export function runtimeStatus(output: string): FailureData | undefined {
   };
 }
 
-/** Matches a line that starts an error, such as `JIT session error: ...` or the `ValueError: ...` that ends a traceback. */
+/**
+ * Matches a line that starts an error, such as `JIT session error: ...` or the `ValueError: ...` that ends a traceback.
+ */
 const ERROR_LINE = /^(?!.*\bwarning\b)\S[^:]*(\b(error|fatal)|Error|Exception)\b[^:]*: *\S/i;
 
 /**

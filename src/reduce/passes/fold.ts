@@ -8,7 +8,9 @@ import { editing, idsOf, sweepProgram, type Edit, type Pass } from "../search/pa
 
 const MAX_CUTS = 8;
 
-/** Removing the ops that compute a shape hides the sizes from the compiler, and with them the bug. This pass keeps them. */
+/**
+ * Removing the ops that compute a shape hides the sizes from the compiler, and with them the bug. This pass keeps them.
+ */
 export const fold: Pass = {
   name: "fold",
   description: "replace the ONNX ops that compute a shape by the constant or the static sizes that they give",

@@ -6,10 +6,10 @@ import { flag, parseFlags, valueOf, valuesOf, withoutFlags, type Flag } from "..
 import type { Variables } from "../../system/process.ts";
 import { splitWords, validateNoShellSyntax } from "../../system/shell.ts";
 import { clip, decodeText } from "../../system/text.ts";
-import type { Tolerance } from "../../tensors/tolerance.ts";
 import { fitsNpy, readNpy, writeNpy } from "../../tensors/npy.ts";
 import { countOf, isFloating, TensorError, UNTYPED, widthOf, type Tensor } from "../../tensors/tensor.ts";
 import { inlineText, parseType, parseValues, typeText } from "../../tensors/text.ts";
+import type { Tolerance } from "../../tensors/tolerance.ts";
 import { takeVariables } from "../command.ts";
 
 /** A parsed `iree-run-module` command. */
@@ -195,7 +195,9 @@ export function narrowedTypes(flags: readonly Flag[]): Map<string, string> {
   return narrowed;
 }
 
-/** Returns a function that lists the narrower types in which the compiler may compute a float type under these flags. */
+/**
+ * Returns a function that lists the narrower types in which the compiler may compute a float type under these flags.
+ */
 export function computedTypes(flags: readonly Flag[]): (element: string) => string[] {
   const narrowed = narrowedTypes(flags);
   const demotesProducts = flags.some(
