@@ -15,7 +15,13 @@ import {
   withWithheldValues,
 } from "../result/load.ts";
 import { addToReproducer, type Addition } from "../result/save.ts";
-import { readSummary, toTenths, type FailureSummary, type Summary } from "../result/summary.ts";
+import {
+  readSummary,
+  toTenths,
+  type Explanation,
+  type FailureSummary,
+  type Summary,
+} from "../result/summary.ts";
 import { keepEditedFiles } from "../session/edits.ts";
 import { lockStoredResult } from "../session/folder.ts";
 import { reopenOrigin } from "../session/origin.ts";
@@ -29,7 +35,7 @@ import { findConditions } from "./conditions.ts";
 import { openReproducer, type OpenReproducer } from "./open-reproducer.ts";
 import { findPassTest } from "./pass-test.ts";
 import { requireTrustInResult, wasMadeHereUnmarked } from "./stored-trust.ts";
-import { writtenTwin } from "./twin.ts";
+import { writtenTwin, type WrittenTwin } from "./twin.ts";
 import { findWorkarounds, type WholeInput } from "./workarounds.ts";
 
 export type ExplainOptions = Pick<
@@ -129,21 +135,30 @@ async function explain(stored: OpenReproducer, input: WholeInput | undefined): P
   const { session, folder, config } = stored;
   const { scope } = session;
   const started = scope.seconds();
-  const [{ document, ...pass } = {}, varied] = await Promise.all([
-    beforeDeadline(scope, () => findPassTest(stored)),
-    beforeDeadline(scope, () => findConditions(stored)),
+  const untried: string[] = [];
+  const passTest = beforeDeadline(scope, () => findPassTest(stored));
+  const vary = async (): Promise<Pick<Explanation, "conditions"> & { twin?: WrittenTwin }> => {
+    const { conditions = [], twins = [] } = (await beforeDeadline(scope, () => findConditions(stored))) ?? {};
+    if (scope.deadline.aborted) untried.push("some variants of the reproducer");
+    return { conditions, twin: await beforeDeadline(scope, () => writtenTwin(stored, twins)) };
+  };
+  const [found, { conditions, twin }, { fixed, ...ways }] = await Promise.all([
+    passTest,
+    scope.track(vary()),
+    scope.track(
+      findWorkarounds(
+        stored,
+        passTest.then((test) => test?.pass),
+        input,
+      ),
+    ),
   ]);
-  const isCut = scope.deadline.aborted;
-  const twin = await beforeDeadline(scope, () => writtenTwin(stored, varied?.twins ?? []));
-  const untried = [
-    ...(isCut && !pass.pass ? ["the failing pass"] : []),
-    ...(isCut ? ["some variants of the reproducer"] : []),
-  ];
-  const { fixed, ...ways } = await findWorkarounds(stored, pass.pass, input);
+  const { document, ...pass } = found ?? {};
+  if (scope.deadline.aborted && !pass.pass) untried.unshift("the failing pass");
   const audits = await beforeDeadline(scope, () => auditCures(stored, twin?.document, fixed));
   const explanation = {
     ...pass,
-    conditions: varied?.conditions ?? [],
+    conditions,
     twin: twin && { change: twin.change, diff: twin.diff },
     ...ways,
     audits,

@@ -10,6 +10,12 @@ import { recipeFor, withRunLine } from "../verify/recipe.ts";
 import type { OpenReproducer } from "./open-reproducer.ts";
 import type { Twin } from "./trial.ts";
 
+export interface WrittenTwin {
+  readonly document: Document;
+  readonly change: string;
+  readonly diff: string;
+}
+
 /**
  * A twin is a program that passes and differs from the reproducer by one change. Returns the first twin that still
  * passes when printed in MLIR's custom syntax, as the reproducer is, together with the diff between the two.
@@ -17,7 +23,7 @@ import type { Twin } from "./trial.ts";
 export async function writtenTwin(
   { config, session, folder }: OpenReproducer,
   twins: readonly Twin[],
-): Promise<{ document: Document; change: string; diff: string } | undefined> {
+): Promise<WrittenTwin | undefined> {
   const { printer, options } = config;
   const customFormOf = async (testCase: Case<Module>): Promise<string | undefined> =>
     (await printer?.print(testOf(config, testCase).source, "custom"))?.path;

@@ -25,15 +25,20 @@ import { lacksDevice, lacksWeights } from "../toolchains/messages.ts";
 import { mapStages, onOtherTargets, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
 import { compareReleases, listReleases } from "../toolchains/releases.ts";
 import { parseRunCommand, withRunStage } from "../toolchains/running.ts";
+import type { Setting } from "../toolchains/toolchain.ts";
 import { findTool, isIreeTool, isRelease, siblingOf } from "../toolchains/tools.ts";
+import { effectiveIn, groupsOf } from "./flag-groups.ts";
 import { mapInTurn, verdictOn, type OpenReproducer } from "./open-reproducer.ts";
 
 /** While no flag has helped, this many are tried. */
 const MAX_FLAGS = 72;
 /** This many flags are tried if one of them helps, or if each try takes the whole limit on time or memory. */
 const MIN_FLAGS = 24;
-/** Flags are tried in rounds of this many, so that the point at which the search stops does not depend on `--jobs`. */
-const ROUND = 6;
+/**
+ * Groups of flags are tried in rounds of this many, so that the point at which the search stops does not depend on
+ * `--jobs`.
+ */
+const ROUND = 4;
 /** The search stops after the round in which this many flags have made the reproducer pass. */
 const ENOUGH = 5;
 /** Trying a flag on the whole input is a full compile, so that stops once this many flags have passed. */
@@ -57,44 +62,66 @@ interface Workarounds extends Pick<Explanation, "workarounds" | "partialWorkarou
   readonly fixed?: { readonly release: string; readonly pipeline: Pipeline };
 }
 
+/** `pass` is the failing pass, which may still be looked for. Flags that are related to it are tried first. */
 export async function findWorkarounds(
   stored: OpenReproducer,
-  pass: string | undefined,
+  pass: Promise<string | undefined>,
   input: WholeInput | undefined,
 ): Promise<Workarounds> {
-  const { config, options, session } = stored;
-  const { wanted, start, pipeline } = config;
-  const flags =
-    pipeline[0].toolchain.workarounds?.(start.flags, options, `${pass} ${wanted.kind} ${wanted.message}`) ??
-    [];
-  const candidates = flags
-    .slice(0, rulesOf(wanted).limit ? MIN_FLAGS : MAX_FLAGS)
-    .map(({ flag: added, silencesCheck }): Candidate => ({
-      description: { flags: added.words, silencesCheck: silencesCheck || undefined },
-      apply: (each) => withFirstFlags(each, withFlags(each[0].flags, [added])),
-    }));
+  const { config, session } = stored;
   const valueCheck = valueCheckOf(stored);
-  const newest = await beforeDeadline(session.scope, async () => {
-    const candidate = await newestRelease(stored);
-    return candidate && tryOnReproducer(stored, candidate, valueCheck);
-  });
-  const working: Found[] = [];
-  let count = 0;
-  const isEnough = (): boolean => working.length >= (count < MIN_FLAGS ? ENOUGH : 1);
-  for (let start = 0; start < candidates.length && !isEnough(); start += ROUND) {
-    const round = await mapInTurn(stored, candidates.slice(start, start + ROUND), async (candidate) => ({
-      found: await tryOnReproducer(stored, candidate, valueCheck),
-    }));
-    count += round.length;
-    working.push(...round.flatMap(({ found }) => found ?? []));
-  }
+  const [newest, { working, flagsTried }] = await Promise.all([
+    beforeDeadline(session.scope, async () => {
+      const candidate = await newestRelease(stored);
+      return candidate && tryOnReproducer(stored, candidate, valueCheck);
+    }),
+    session.scope.track(pass.then((name) => workingFlags(stored, name, valueCheck))),
+  ]);
   const silences = ({ description }: Found): number => Number(!!description.silencesCheck);
   const best = [...working.sort((a, b) => silences(a) - silences(b)), ...(newest ? [newest] : [])];
   return {
     ...(await confirmed(stored, best, input)),
-    flagsTried: { count, of: flags.length },
-    fixed: newest && { release: newest.description.release ?? "", pipeline: newest.apply(pipeline) },
+    flagsTried,
+    fixed: newest && { release: newest.description.release ?? "", pipeline: newest.apply(config.pipeline) },
   };
+}
+
+async function workingFlags(
+  stored: OpenReproducer,
+  pass: string | undefined,
+  valueCheck: () => Promise<Test | undefined>,
+): Promise<{ working: Found[] } & Pick<Workarounds, "flagsTried">> {
+  const { wanted, start, pipeline } = stored.config;
+  const clues = `${pass} ${wanted.kind} ${wanted.message}`;
+  const settings = pipeline[0].toolchain.workarounds?.(start.flags, stored.options, clues) ?? [];
+  const groups = groupsOf(settings.slice(0, rulesOf(wanted).limit ? MIN_FLAGS : MAX_FLAGS));
+  const hasEffect = async (some: readonly Setting[]): Promise<boolean> =>
+    (await verdictOn(stored, start, withSettings(pipeline, some))) !== "same";
+  const tryAlone = (setting: Setting): Promise<Found | undefined> => {
+    const description = { flags: setting.flag.words, silencesCheck: setting.silencesCheck || undefined };
+    return tryOnReproducer(
+      stored,
+      { description, apply: (each) => withSettings(each, [setting]) },
+      valueCheck,
+    );
+  };
+  const working: Found[] = [];
+  let count = 0;
+  const isEnough = (): boolean => working.length >= (count < MIN_FLAGS ? ENOUGH : 1);
+  while (groups.length > 0 && !isEnough()) {
+    const round = await mapInTurn(stored, groups.splice(0, ROUND), async (group) => ({
+      size: group.length,
+      found: await Promise.all((await effectiveIn(group, hasEffect)).map(tryAlone)),
+    }));
+    count += round.reduce((sum, { size }) => sum + size, 0);
+    working.push(...round.flatMap(({ found }) => found.filter((each) => each !== undefined)));
+  }
+  return { working, flagsTried: { count, of: settings.length } };
+}
+
+function withSettings(pipeline: Pipeline, settings: readonly Setting[]): Pipeline {
+  const added = settings.map(({ flag }) => flag);
+  return withFirstFlags(pipeline, withFlags(pipeline[0].flags, added));
 }
 
 async function newestRelease({

@@ -13,6 +13,12 @@ export interface Streams {
   readonly writesStdout?: boolean;
 }
 
+/** A value for one of the compiler's flags, to be tried as a workaround. */
+export interface Setting {
+  readonly flag: Flag;
+  readonly silencesCheck: boolean;
+}
+
 /**
  * All behaviour that depends on which tool a command runs. A new toolchain starts as `{ ...generic }` and replaces what
  * differs.
@@ -56,11 +62,7 @@ export interface Toolchain extends Streams {
   /**
    * Returns flags that may work around a failure, the likeliest first. `clues` holds the failure's pass and message.
    */
-  workarounds?(
-    flags: readonly Flag[],
-    options: readonly OptionHelp[],
-    clues: string,
-  ): { flag: Flag; silencesCheck: boolean }[];
+  workarounds?(flags: readonly Flag[], options: readonly OptionHelp[], clues: string): Setting[];
   /** Flags that each describe the same kind of target in another way, such as another GPU, the nearest first. */
   otherTargetValues?(flags: readonly Flag[]): Flag[];
   /** Returns a program that every working target can compile, or undefined if these flags take no such program. */

@@ -1,7 +1,7 @@
 /** Chooses the flags of iree-compile that may work around a failure. */
 import { flag } from "../../system/flags.ts";
 import type { OptionHelp } from "../help.ts";
-import type { Toolchain } from "../toolchain.ts";
+import type { Setting, Toolchain } from "../toolchain.ts";
 import { otherTargetValues } from "./target-values.ts";
 import { targetOf } from "./targets.ts";
 
@@ -59,7 +59,7 @@ export const workaroundFlags: NonNullable<Toolchain["workarounds"]> = (flags, op
     ...ranked.slice(0, NEAREST),
     ...ranked.filter(({ name }) => FAR_REACHING.test(name)),
   ]);
-  const settings = (some: readonly OptionHelp[]): ReturnType<typeof workaroundFlags> =>
+  const settings = (some: readonly OptionHelp[]): Setting[] =>
     some.flatMap((option) =>
       settingsOf(option).map((value) => ({
         flag: flag(option.name, value),
