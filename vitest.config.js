@@ -5,7 +5,7 @@ import { defineConfig } from "vitest/config";
 const SLOW = ["test/{integration,released,e2e}/**/*.test.ts"];
 
 const shared = {
-  env: { MLIR_SHRINK_STRICT: "1" },
+  env: { MLIR_SHRINK_STRICT: "1", MLIR_SHRINK_NO_VERDICT_CACHE: "1" },
   // Only to end a stuck run. No test asserts on time.
   testTimeout: 300_000,
   hookTimeout: 300_000,

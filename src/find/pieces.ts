@@ -10,8 +10,8 @@ import { blameIn } from "../oracle/blame.ts";
 import type { Finding } from "../oracle/config.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Outcome } from "../oracle/outcome.ts";
-import { fromDocument } from "../oracle/source.ts";
 import { runTest } from "../oracle/run-test.ts";
+import { fromDocument } from "../oracle/source.ts";
 import type { Session } from "../session/session.ts";
 import { halvesOf } from "../system/lists.ts";
 import { memoryToCompile } from "../system/pool.ts";
@@ -128,7 +128,7 @@ async function compilePiece(
       pipeline: withFirstFlags(pipeline, [...pipeline[0].flags, ...stopPhase]),
       source,
     },
-    { seconds, maxBytes, signal: scope.deadline },
+    { seconds, maxBytes, signal: scope.deadline, mayRecall: true },
   );
   const asked = { time: job.limits.seconds, memory: job.limits.maxBytes };
   return failuresOfPart(job, target, { program, style }, outcome, "piece").filter(({ failure }) => {

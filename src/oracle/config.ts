@@ -85,6 +85,8 @@ export interface OracleConfig {
   readonly printer?: Printer;
   /** The default limits and abort signal of every call. */
   readonly options: RunOptions;
+  /** Whether a candidate's verdict may come from the verdict cache. The checks of a result never do. */
+  readonly mayRecall?: boolean;
   /**
    * The time limit for running an edited program with the failing commands. The limit is shorter than for the commands
    * that only check the program's validity, because edits often make a program wait for ever.

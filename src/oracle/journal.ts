@@ -32,14 +32,18 @@ export class Journal {
   /** Runs the test, unless its outcome is known and holds under these limits. */
   async remember(
     key: string,
-    { signal, ...limits }: Limits & { readonly signal?: AbortSignal },
+    {
+      signal,
+      mayRecall,
+      ...limits
+    }: Limits & { readonly signal?: AbortSignal; readonly mayRecall?: boolean },
     test: () => Promise<Outcome>,
   ): Promise<Outcome> {
     // Reductions and tests run in parallel, so the same test may already be running for another caller. Its outcome is
     // awaited and reused, so that the test does not run twice.
     for (let other; (other = this.running.get(key));) await unlessAborted(other, signal);
     const known = this.outcomes.get(key);
-    if (known && isReusableWith(known, limits)) return known;
+    if (known && (mayRecall || !known.isRecalled) && isReusableWith(known, limits)) return known;
     const outcome = test()
       .then((fresh) => this.record(key, fresh))
       .finally(() => this.running.delete(key));

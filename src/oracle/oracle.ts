@@ -128,9 +128,10 @@ export class FailureOracle {
    * times as long.
    */
   async findStopPhase(failing: Case<Module>): Promise<void> {
+    const { mayRecall } = this.config;
     while (this.stopPhases.length > 1) {
       const tried = this.stopPhases.slice(0, -1).slice(0, 2);
-      const runs = await Promise.all(tried.map((phase) => this.check(failing, {}, phase)));
+      const runs = await Promise.all(tried.map((phase) => this.check(failing, { mayRecall }, phase)));
       const found = tried.find((_, i) => runs[i]?.seen);
       this.stopPhases = found ? [found] : this.stopPhases.slice(tried.length);
     }
@@ -159,6 +160,7 @@ export class FailureOracle {
     const checked = await this.check(candidate, {
       ...this.limits.of(candidate, this.evidence.get(parent)?.seconds, margin),
       signal,
+      mayRecall: this.config.mayRecall,
       tries: policy.tries,
       streak: policy.streak,
       stopsAtOtherFailure: true,
@@ -254,9 +256,11 @@ export class FailureOracle {
     if (!isPartOfInput(candidate, this.config.start)) return { kind: "different" };
     const test = testOf(this.config, candidate);
     const example = { pipeline: test.pipeline, source: test.source, module: candidate.program };
-    return {
-      kind: "different",
-      record: async () => this.sideFindings?.add(failures, example, this.config.printer),
+    const record = async (): Promise<void> => {
+      const { sideFindings } = this;
+      const seen = sideFindings && outcome.isRecalled ? (await this.check(candidate)).outcome : outcome;
+      await sideFindings?.add(seen.failures, example, this.config.printer);
     };
+    return { kind: "different", record };
   }
 }

@@ -18,6 +18,8 @@ export interface Outcome {
   readonly maxBytes?: number;
   /** What the tools printed. The text is empty when the outcome comes from the journal. */
   readonly output: string;
+  /** Whether the outcome comes from the verdict cache, and so has not been seen in this run. */
+  readonly isRecalled?: boolean;
   /** Why the reference gave no results to compare with. */
   readonly referenceError?: string;
   /** How near each result is to the reference's. A result that was not compared has null. */

@@ -9,9 +9,10 @@ import type { Test } from "./test.ts";
 /** Runs a test once, unless the journal has its outcome. To find out whether it shows a given failure, use `check`. */
 export function runTest(runner: Runner, given: Test, options: RunOptions): Promise<Outcome> {
   const test = given.call ? given : compileOnly(given);
-  return runner.remember(keyOf(test), options, () =>
-    test.reference ? test.reference.compare(runner, test, options) : runAlone(runner, test, options),
-  );
+  const { verdicts } = runner.config;
+  const run = (): Promise<Outcome> =>
+    test.reference ? test.reference.compare(runner, test, options) : runAlone(runner, test, options);
+  return runner.remember(keyOf(test), options, () => verdicts?.recall(test, options, run) ?? run());
 }
 
 /**

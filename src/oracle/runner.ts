@@ -5,14 +5,15 @@ import { helperLimits } from "../system/helper.ts";
 import { memoryToCompile, type Pool } from "../system/pool.ts";
 import type { Scope } from "../system/scope.ts";
 import { localExecutor, type Executor } from "../toolchains/executor.ts";
+import type { StageFiles } from "../toolchains/invocation.ts";
 import { withOutputsAt } from "../toolchains/paths.ts";
 import type { Pipeline, Stage } from "../toolchains/pipeline.ts";
-import type { StageFiles } from "../toolchains/invocation.ts";
 import type { Failure } from "./failure.ts";
 import type { Journal } from "./journal.ts";
 import { combinedCost, secondsFor, type Limits, type Outcome } from "./outcome.ts";
 import { OutputReader } from "./parse/output.ts";
 import type { Source } from "./source.ts";
+import type { VerdictCache } from "./verdict-cache.ts";
 
 export interface RunOptions extends Limits {
   /**
@@ -27,6 +28,8 @@ export interface RunOptions extends Limits {
    * takes most of a second.
    */
   readonly forReport?: boolean;
+  /** Whether the outcome may come from the verdict cache, because it only guides a search. */
+  readonly mayRecall?: boolean;
   /** A temporary folder to run in. By default, tools run in a temporary copy of the user's working folder. */
   readonly cwd?: string;
   /** Whether to leave this call out of the count of calls, because the tool only prints or verifies a program. */
@@ -39,6 +42,7 @@ export interface RunnerConfig {
   readonly scope: Scope;
   readonly pool: Pool;
   readonly journal: Journal;
+  readonly verdicts?: VerdictCache;
   readonly cwd: string;
   /** The executor starts the tools. By default they run as processes on the local machine. */
   readonly executor?: Executor;
@@ -70,9 +74,12 @@ export class Runner {
 
   /** Runs the test unless the journal has its outcome. `key` is all that the outcome depends on, besides the limits. */
   remember(key: string, options: RunOptions, test: () => Promise<Outcome>): Promise<Outcome> {
-    const { journal, scope } = this.config;
+    const { journal, scope, verdicts } = this.config;
     const { maxBytes = scope.limits.maxBytes, repeat = 0 } = options;
-    return options.forReport ? test() : journal.remember(`${key}-${repeat}`, { ...options, maxBytes }, test);
+    const mayRecall = options.mayRecall && verdicts?.isTrusted;
+    return options.forReport
+      ? test()
+      : journal.remember(`${key}-${repeat}`, { ...options, maxBytes, mayRecall }, test);
   }
 
   /** Waits for a core and for memory, then calls `work` with the program's path and a temporary folder of its own. */

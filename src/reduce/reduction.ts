@@ -78,7 +78,11 @@ export class Reduction<P extends Module> {
     const { runner, scope } = session;
     const framework = new FrameworkControl<P>(config.frameworks, config, runner.config.cwd);
     const frameworkAccepts = framework.accepts.bind(framework);
-    this.oracle = new FailureOracle(runner, { ...config, frameworkAccepts }, hooks.sideFindings);
+    this.oracle = new FailureOracle(
+      runner,
+      { ...config, mayRecall: true, frameworkAccepts },
+      hooks.sideFindings,
+    );
     this.history = new History(config.start);
     this.flakiness = new FlakinessCheck(this.oracle, this.history);
     this.refinements = [

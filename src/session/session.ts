@@ -5,6 +5,7 @@ import type { ShrinkOptions } from "../options.ts";
 import { Recordings } from "../oracle/data/recordings.ts";
 import { Journal } from "../oracle/journal.ts";
 import { Runner, type RunnerConfig } from "../oracle/runner.ts";
+import { VerdictCache } from "../oracle/verdict-cache.ts";
 import { isFile } from "../system/files.ts";
 import { availableCores, Pool } from "../system/pool.ts";
 import { withInnerScope, type Scope } from "../system/scope.ts";
@@ -43,7 +44,11 @@ export async function openSession(job: Job, scope: Scope, options: SessionOption
   await keepEditedFiles(folder, notify);
   const journal = new Journal(journalIn(folder), options.journals);
   if (journal.size > 0) notify(`Resuming: the outcomes of ${journal.size} calls are known.`);
-  const runner = new Runner({ scope, pool, journal, cwd, match: job.match, warn });
+  // A stored verdict does not say whether the tool's output matched a pattern, so `--match` cannot use the cache.
+  const verdicts = process.env.MLIR_SHRINK_NO_VERDICT_CACHE || job.match ? undefined : new VerdictCache();
+  // Another run may be pruning the cache at the same time, which is as good.
+  scope.defer(() => verdicts?.prune().catch(() => undefined));
+  const runner = new Runner({ scope, pool, journal, verdicts, cwd, match: job.match, warn });
   const recordings = new Recordings(recordingsIn(folder));
   const hasEarlierResults = isFile(join(folder, "summary.json"));
   return { scope, folder, hasEarlierResults, runner, recordings, emit, notify, warn };

@@ -6,12 +6,12 @@ import { check, triesFor } from "../oracle/check.ts";
 import { testOf, type OracleConfig } from "../oracle/config.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
-import { type Outcome } from "../oracle/outcome.ts";
+import type { Outcome } from "../oracle/outcome.ts";
+import { pipelineReference } from "../oracle/references/pipeline.ts";
 import type { Runner } from "../oracle/runner.ts";
 import type { Source } from "../oracle/source.ts";
 import type { FinishedReduction } from "../reduce/reduce.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
-import { pipelineReference } from "../oracle/references/pipeline.ts";
 import { isDirectory } from "../system/files.ts";
 import { holdsLocalPath, withoutAnyFolders } from "./program-paths.ts";
 import { copyAttachments, recipeFor, REPRO_FILE, withRunLine } from "./recipe.ts";
@@ -36,6 +36,7 @@ export async function verify(
 ): Promise<Verified | undefined> {
   const verified = await testAsWritten(reduction.state, runner, keepsNames);
   if (verified) return verified;
+  await runner.config.verdicts?.distrust();
   await reduction.retry();
   return runner.config.scope.deadline.aborted
     ? undefined

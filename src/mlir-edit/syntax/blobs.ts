@@ -100,6 +100,10 @@ export async function writeDocument(path: string, { text, blobFile }: Document):
 
 export const hasBlob = (text: string): boolean => text.includes("⟦");
 
+/** Replaces each placeholder by the length of its literal, which stays the same when the file is edited elsewhere. */
+export const withBlobLengths = (text: string): string =>
+  text.replace(PLACEHOLDER, (_, start, end) => `⟦${Number(end) - Number(start)}⟧`);
+
 /** Returns the size that `text` has when it is written, with each placeholder replaced by its literal. */
 export function byteLength(text: string): number {
   let length = text.length;
