@@ -62,7 +62,9 @@ it("explains a result of the first release", async () => {
   const { shrink, result, dir } = workspace();
   cpSync(join(ROOT, "test/released/173ccaf"), dir, { recursive: true });
   expect((await shrink(["explain", "finished", "--iree", "bin"])).exitCode).toBe(0);
-  expect(result("finished").failures[0].explanation.conditions.join()).toContain("needs");
+  expect(result("finished").failures[0].explanation.conditions.join()).toContain(
+    "passes without any one of bug.a",
+  );
 });
 
 it("finds that the failure needs a constant, and makes it an argument in the twin", async () => {
