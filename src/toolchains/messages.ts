@@ -7,6 +7,7 @@ export {
   DISPATCH_NAME,
   isFromCodegen,
   isFromTranslation,
+  isFromVmConversion,
   lacksDevice,
   lacksWeights,
   NO_TARGET,

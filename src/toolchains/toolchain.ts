@@ -82,7 +82,10 @@ export interface Toolchain extends Streams {
    * Returns the phases after which a compile could stop and still show this failure, earliest first. The last phase in
    * the list is certain to show it.
    */
-  stopPhases?(flags: readonly Flag[], failure: { inCodegen?: boolean; inTranslation?: boolean }): StopPhase[];
+  stopPhases?(
+    flags: readonly Flag[],
+    failure: { op?: string; inCodegen?: boolean; inTranslation?: boolean; afterCodegen?: boolean },
+  ): StopPhase[];
   /** Where a compile could stop before the phases that take most of its time. */
   readonly beforeCodegen?: (flags: readonly Flag[]) => StopPhase;
   readonly singleThreaded?: Flag;

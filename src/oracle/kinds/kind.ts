@@ -25,6 +25,8 @@ export interface FailureData {
   readonly inCodegen?: boolean;
   /** Whether the failure comes from the part of codegen that runs before an executable is serialized. */
   readonly inTranslation?: boolean;
+  /** Whether the failure is known to come from the last phases, which compile the host's code. */
+  readonly afterCodegen?: boolean;
   /** The pass that was running, if the tool was asked to print its passes. */
   readonly pass?: string;
   /** For a link error, this lists every missing symbol. The key names only the first. */

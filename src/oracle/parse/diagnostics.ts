@@ -1,7 +1,13 @@
 /** Reads MLIR's diagnostics and a linker's errors from a stream of lines, in bounded memory. */
 import type { Location } from "../../mlir-edit/ir/locations.ts";
 import { clip } from "../../system/text.ts";
-import { DISPATCH_NAME, isFollowOn, isFromCodegen, isFromTranslation } from "../../toolchains/messages.ts";
+import {
+  DISPATCH_NAME,
+  isFollowOn,
+  isFromCodegen,
+  isFromTranslation,
+  isFromVmConversion,
+} from "../../toolchains/messages.ts";
 import type { FailureData, ToolOutput } from "../kinds/kind.ts";
 import { normalize, withoutPrintedIr } from "./normalize.ts";
 
@@ -108,6 +114,7 @@ export class DiagnosticReader {
       const phase = {
         inCodegen: isFromCodegen(failure.message),
         inTranslation: isFromTranslation(failure.message),
+        afterCodegen: isFromVmConversion(failure.message) || undefined,
       };
       if (this.lastRoot !== undefined) this.add(this.lastRoot, { ...failure, ...phase });
       return;
@@ -131,6 +138,7 @@ export class DiagnosticReader {
       symbols: known.symbols && merge(known.symbols, failure.symbols),
       inCodegen: known.inCodegen || failure.inCodegen,
       inTranslation: known.inTranslation || failure.inTranslation,
+      afterCodegen: known.afterCodegen ?? failure.afterCodegen,
     });
   }
 }

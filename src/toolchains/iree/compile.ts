@@ -74,10 +74,10 @@ export const ireeCompile: Toolchain = {
     if (hasAny(flags, "compile-from", "compile-mode")) return [];
     return [...new Set(["vmvx", ...DEFAULT_TARGETS])].filter((target) => target !== targetOf(flags));
   },
-  stopPhases(flags, { inCodegen, inTranslation }) {
+  stopPhases(flags, { op, inCodegen, inTranslation, afterCodegen }) {
     if (hasAny(flags, "compile-to", "compile-mode")) return [[]];
     if (inTranslation) return [[stopAfter("executable-targets")]];
-    if (inCodegen) return [[]];
+    if (inCodegen || afterCodegen || op?.startsWith("vm.")) return [[]];
     // To save time, a test stops compiling after the first of these phases that shows the failure. Each comes just
     // before a costly phase. More stopping points would miss a failure that an edit moves a pass or two later.
     return [[stopAfter("input")], [stopAfter("stream")], [stopAfter("executable-targets")], []];

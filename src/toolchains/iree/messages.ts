@@ -22,6 +22,8 @@ export const isFromCodegen = (message: string): boolean => CODEGEN.test(message)
 
 export const isFromTranslation = (message: string): boolean => message.includes("of source executable");
 
+export const isFromVmConversion = (message: string): boolean => message.includes("conversion to vm.module");
+
 export const NO_TARGET =
   /no HAL devices (defined|specified)|no target (backends|devices) (are )?specified|does not contain a vm\.module/;
 

@@ -22,6 +22,11 @@ loc(callsite("m.py":40:0 at "n.py":5:0)): error: failed to run translation of so
     ]);
   });
 
+  it("knows that a failure in converting the host's code comes after codegen", () => {
+    const output = "a.mlir:2:1: error: failed to legalize\na.mlir:1:1: error: conversion to vm.module failed";
+    expect(failuresOf(output)).toMatchObject([{ message: "failed to legalize", afterCodegen: true }]);
+  });
+
   it("takes an error on an op around the one that has failed for a follow-on", () => {
     const at = (line, message, op) =>
       `a.mlir:${line}:1: error: ${message}\na.mlir:${line}:1: note: see current operation: ${op}`;
