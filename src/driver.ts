@@ -36,6 +36,8 @@ export type Steps = (
  */
 export class Driver implements FindingSink {
   private readonly folders = new Map<Finding, FailureFolder>();
+  /** The latest work that was begun for each blocker. Further work on that blocker's folder waits for it. */
+  private readonly blockerWork = new Map<Finding, Promise<void>>();
   private readonly sideFindings = new SideFindings();
   private pieces = 0;
   private isComplete = true;
@@ -82,9 +84,12 @@ export class Driver implements FindingSink {
     await this.reduce(wanted, input);
   }
 
-  async addBlocker({ finding, sites, targets }: Blocker, input: LoadedInput): Promise<void> {
-    if (!finding.failure.isUnmatched && !this.folders.has(finding)) await this.reduce([finding], input);
-    await this.folders.get(finding)?.addSites(sites, targets);
+  addBlocker({ finding, sites, targets }: Blocker, input: LoadedInput): Promise<void> {
+    const isNew = !finding.failure.isUnmatched && !this.folders.has(finding);
+    const earlier = isNew ? this.reduce([finding], input) : this.blockerWork.get(finding);
+    const work = Promise.resolve(earlier).then(() => this.folders.get(finding)?.addSites(sites, targets));
+    this.blockerWork.set(finding, work);
+    return work;
   }
 
   /** Returns the record of a finding's reproducer, if one has been saved. */

@@ -51,6 +51,9 @@ export interface FindingSink {
   addPiece(start: StartingPoint, session: Session, jobs: () => number): Promise<void>;
   /** Receives the failures of the whole input, or those that were read from a log of its compile. */
   addInput(observation: Observation): Promise<void>;
-  /** Receives a failure of the model when it is found, and again whenever it is seen at more ops or on more targets. */
+  /**
+   * Receives a failure of the model when it is found, and again whenever it is seen at more ops or on more targets. The
+   * caller need not wait for one call before it makes the next.
+   */
   addBlocker(blocker: Blocker, input: LoadedInput): Promise<void>;
 }

@@ -64,6 +64,8 @@ export interface Finding {
   readonly inputs?: Case["inputs"];
   /** The part of the input in which the failure was found, if it was found in a part. The reduction starts there. */
   readonly part?: { readonly program: Program; readonly blame: Blame };
+  /** Whether the failure has been seen to stay at its op when most of the model is gone, so that its cause is near. */
+  readonly isLocal?: boolean;
   /**
    * What has shown the failure: a run of the whole `input`, a `log` of such a run, a `piece` of the model, the
    * `remainder` of the model without its earlier failures, or a program that is `derived` from a reproducer.

@@ -37,6 +37,7 @@ import { readHead } from "../system/files.ts";
 import { isNotLowered } from "../toolchains/messages.ts";
 import { withoutRunStage, type Pipeline, type Stage } from "../toolchains/pipeline.ts";
 import { PASSES, TEXT_PASSES } from "./passes/index.ts";
+import { sample } from "./passes/sample.ts";
 import { selectPasses } from "./passes/selection.ts";
 import { NO_BLAME, type Blame, type Case } from "./search/case.ts";
 import { idsOf, type PassContext } from "./search/pass.ts";
@@ -105,6 +106,8 @@ export async function genericConfig(
   const only = mustKeepResults
     ? RESULT_PRESERVING.filter((name) => selection.only?.includes(name) ?? true)
     : selection.only;
+  // A sample of the whole program could only lead away from a cause that is known to be near the error.
+  const skip = finding.isLocal ? [...(selection.skip ?? []), sample.name] : selection.skip;
   return {
     ...common,
     start,
@@ -115,7 +118,7 @@ export async function genericConfig(
     frameworks,
     blame: { ...located, ops: errors ? firstWrong(errors) : located.ops },
     errors,
-    schedule: selectPasses(PASSES, { ...selection, only }),
+    schedule: selectPasses(PASSES, { ...selection, only, skip }),
     context: {
       ...common.context,
       canBeArgument: isExecuted(pipeline, program) ? () => false : plan && isFeedable,

@@ -146,6 +146,19 @@ export class Reduction<P extends Module> {
     return this.hasImproved;
   }
 
+  /**
+   * Only removes ops, and returns whether it has removed any. That is enough to tell where a failure is, and costs a
+   * fraction of a reproducer. A later `run` on the same failure begins with the same tests.
+   */
+  async tryRemovingOps(): Promise<boolean> {
+    const { structure, polish } = this.config.schedule;
+    await this.runPasses(
+      {},
+      { structure, polish: polish.filter(({ scheduling }) => scheduling === "nearly-always-works") },
+    );
+    return this.hasImproved;
+  }
+
   private get hasImproved(): boolean {
     return this.history.newestFirst.length > 1;
   }

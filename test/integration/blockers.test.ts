@@ -87,3 +87,27 @@ it("ranks a batch's bugs by the models that each fix alone would unblock", async
     ["blue", 1, 0],
   ]);
 });
+
+it("compiles only the section around a failure that no piece shows, until that section passes", async () => {
+  // The two ops of each pair are too far apart in the list of distinct ops to share a piece.
+  const between = Object.fromEntries(Array.from({ length: 40 }, (_, i) => [305 + i, `demo.only${i}`]));
+  const planted = { 10: "bug.a", ...between, 300: "bug.x1", 302: "bug.y1", 350: "bug.x2", 354: "bug.y2" };
+  const body = `
+    grep -c '"demo' "$file" >> "$here/sizes.log"
+    if has bug.a; then fail bug.a "red"; elif has bug.x1 && has bug.x2; then fail bug.x2 "green"
+    elif has bug.y1 && has bug.y2; then fail bug.y2 "blue"; fi`;
+  const { shrink, result, read } = project({ "model.mlir": haystack(640, planted) }, body);
+  await shrink(["-o", "out", "--all", ...COMMAND]);
+  expect(result()).toMatchObject({
+    remainder: "passes",
+    failures: [
+      { message: "red" },
+      { message: "green", ops: { after: 2 } },
+      { message: "blue", ops: { after: 2 } },
+    ],
+  });
+  const wholeCompiles = read("bin/sizes.log")
+    .split("\n")
+    .filter((size) => size > 600);
+  expect(wholeCompiles).toHaveLength(3);
+});

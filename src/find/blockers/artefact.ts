@@ -2,10 +2,11 @@
  * Removing ops from a model can cause a failure that the model itself does not have. This module detects those
  * failures, which are called artefacts.
  */
-import { isolateWithShapes } from "../../mlir-edit/edits/isolate.ts";
+import { isolateWithShapes, withShapeOps } from "../../mlir-edit/edits/isolate.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Op, Program, Value } from "../../mlir-edit/ir/ir.ts";
 import { mayBeShape } from "../../mlir-edit/ir/settings.ts";
+import { isConstant } from "../../mlir-edit/ir/traits.ts";
 import { allOps } from "../../mlir-edit/ir/walk.ts";
 import { FailureOracle, NO_RETRIES } from "../../oracle/oracle.ts";
 import type { ReductionConfig } from "../../reduce/config.ts";
@@ -41,7 +42,16 @@ export async function isArtefact(
   test: PlaceTest,
 ): Promise<boolean> {
   const { model, part, around: whole } = surroundings;
-  return isChangedByCuts(pattern, model, part) || (!!whole && (await passesInContext(pattern, whole, test)));
+  if (isChangedByCuts(pattern, model, part)) return true;
+  return whole ? passesInContext(pattern, whole, test) : usesBrokenShape(pattern, model, part);
+}
+
+/**
+ * Returns whether any step in computing a shape for the failing ops has been removed. This is asked only of a failure
+ * that no small excerpt has shown. Ops like the failing ones have then compiled with their shapes intact.
+ */
+function usesBrokenShape({ ops }: Pattern, model: Program, part: Program): boolean {
+  return withShapeOps(graphOf(model), ops).some((op) => !isConstant(op) && !graphOf(part).op(op.id));
 }
 
 /** Returns whether the failure goes away when its ops are tested together with their neighbours in the model. */

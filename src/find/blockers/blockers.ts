@@ -5,21 +5,21 @@
 import type { Job, Target } from "../../input/job.ts";
 import { isParsed, type ParsedInput } from "../../input/load.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
-import type { Op } from "../../mlir-edit/ir/ir.ts";
-import { kindOf, namesConstant } from "../../mlir-edit/ir/traits.ts";
+import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
+import { isConstant } from "../../mlir-edit/ir/traits.ts";
 import { countOps } from "../../mlir-edit/module.ts";
 import type { Blocker, FindingSink, Observation, RemainderVerdict } from "../finder.ts";
 import { failingPart } from "../whole-input.ts";
 import type { Finding } from "../../oracle/config.ts";
 import { isSameFailure } from "../../oracle/failure.ts";
-import { rulesOf } from "../../oracle/kinds/index.ts";
-import { genericConfig } from "../../reduce/config.ts";
+import { genericConfig, type ReductionConfig } from "../../reduce/config.ts";
 import { Reduction } from "../../reduce/reduction.ts";
 import type { Session } from "../../session/session.ts";
 import { beforeDeadline } from "../../system/scope.ts";
 import { clip, plural } from "../../system/text.ts";
 import { isArtefact, placeTestOf } from "./artefact.ts";
-import { patternOf, placesOf, type Pattern } from "./pattern.ts";
+import { blockerFor, blockersLike } from "./grouping.ts";
+import { farPlaceOfError, patternOf, placesOf, type Pattern } from "./pattern.ts";
 import { Remainder } from "./remainder.ts";
 
 export async function findBlockers(
@@ -41,6 +41,7 @@ export async function findBlockers(
     const verdict = own.length > 0 && (await beforeDeadline(session.scope, () => search.clear(target, own)));
     verdicts.push(verdict || "untried");
   }
+  await Promise.all(search.handedOver);
   const remainder = (["fails", "untried"] as const).find((each) => verdicts.includes(each)) ?? "passes";
   return { blockers, remainder };
 }
@@ -51,7 +52,17 @@ const blockerOf = (finding: Finding): Blocker => ({
   targets: new Set(finding.targets),
 });
 
+/** A failure, and how to reduce it. The reduction is run only when its pattern is first asked for. */
+interface Suspect {
+  readonly finding: Finding;
+  readonly config: ReductionConfig<Program>;
+  pattern(): Promise<Pattern | undefined>;
+}
+
 class BlockerSearch {
+  /** The sink verifies and writes each blocker while the search goes on. These promises settle when it has. */
+  readonly handedOver: Promise<void>[] = [];
+
   constructor(
     private readonly job: Job,
     private readonly session: Session,
@@ -71,14 +82,13 @@ class BlockerSearch {
       first.find(({ plan }) => plan),
     );
     for (let failures = first; failures.length > 0; failures = await remainder.tryWhole()) {
-      const before = remainder.program;
-      for (const finding of failures) await this.remove(finding, remainder, false);
-      if (countOps(remainder.program) >= countOps(before)) {
+      if (!(await this.shrinks(remainder, failures))) {
         session.warn(
           `${target.name}: found no op to cut out for "${clip(failures[0]?.failure.message ?? "", 120)}", so more may hide behind it.`,
         );
         return "fails";
       }
+      while (await this.shrinks(remainder, await remainder.trySections()));
       await this.clearPieces(remainder);
       session.notify(
         `${target.name}: trying the rest of the model, ${plural(countOps(remainder.program), "op")}`,
@@ -87,15 +97,77 @@ class BlockerSearch {
     return remainder.isChecked ? "passes" : "untried";
   }
 
+  /** Removes failures that the remainder is known to have, and returns whether that has made it smaller. */
+  private async shrinks(remainder: Remainder, failures: readonly Finding[]): Promise<boolean> {
+    const before = countOps(remainder.program);
+    await this.removeAll(failures, remainder, false);
+    return countOps(remainder.program) < before;
+  }
+
   private async clearPieces(remainder: Remainder): Promise<void> {
     for (let hasHelped = true; hasHelped;) {
       const failures = await remainder.tryPieces();
       const distinct = failures.filter(
         ({ failure }, i) => !failures.slice(0, i).some((other) => isSameFailure(other.failure, failure)),
       );
-      hasHelped = false;
-      for (const finding of distinct) if (await this.remove(finding, remainder, true)) hasHelped = true;
+      hasHelped = await this.removeAll(distinct, remainder, true);
     }
+  }
+
+  /**
+   * Failures that are unlike every known blocker are sure to need a reduction, so they are reduced side by side. They
+   * are still removed in order, so that the result does not depend on which reduction ends first.
+   */
+  private async removeAll(
+    findings: readonly Finding[],
+    remainder: Remainder,
+    isInPiece: boolean,
+  ): Promise<boolean> {
+    const { scope, runner } = this.session;
+    let reducing = 0;
+    const jobs = (): number => Math.ceil(runner.config.pool.jobs / reducing);
+    const suspectOf = async (finding: Finding): Promise<Suspect> => {
+      const config = await this.configFor(finding, remainder.target);
+      const reduce = (): Promise<Pattern | undefined> => {
+        reducing++;
+        return scope.track(this.patternFor(finding, config, jobs).finally(() => reducing--));
+      };
+      let pattern = this.isLikeReduced(finding) ? undefined : reduce();
+      return { finding, config, pattern: () => (pattern ??= reduce()) };
+    };
+    let hasHelped = false;
+    for (const suspect of await Promise.all(findings.map((each) => scope.track(suspectOf(each)))))
+      if (await this.remove(suspect, remainder, isInPiece)) hasHelped = true;
+    return hasHelped;
+  }
+
+  private isLikeReduced(finding: Finding): boolean {
+    return blockersLike(finding, this.blockers).some(({ pattern }) => pattern);
+  }
+
+  /** A failure that proves to be another site of a known blocker needs no reproducer, so its reduction ends early. */
+  private async patternFor(
+    finding: Finding,
+    config: ReductionConfig<Program>,
+    jobs: () => number,
+  ): Promise<Pattern | undefined> {
+    const { session, input, blockers } = this;
+    if (this.isLikeReduced(finding)) {
+      const rough = new Reduction(config, session, { jobs });
+      const pattern = (await rough.tryRemovingOps()) && patternOf(input.program, rough.state);
+      if (pattern && blockerFor(finding, pattern, blockers)?.pattern) return pattern;
+    }
+    const reduction = await new Reduction(config, session, { jobs }).run();
+    session.scope.deadline.throwIfAborted();
+    return reduction && patternOf(input.program, reduction.state);
+  }
+
+  private configFor(finding: Finding, { pipeline }: Target): Promise<ReductionConfig<Program>> {
+    const onTarget = {
+      ...finding,
+      pipeline: finding.plan ? pipeline : failingPart(pipeline, finding.failure),
+    };
+    return genericConfig(this.job, this.session, onTarget, this.input);
   }
 
   /**
@@ -103,14 +175,9 @@ class BlockerSearch {
    * fails only in a small excerpt of the model stays in the model, and is left out of later excerpts. Returns whether
    * any op was deleted or left out.
    */
-  private async remove(finding: Finding, remainder: Remainder, isInPiece: boolean): Promise<boolean> {
-    const { job, session, input } = this;
-    const { pipeline, name } = remainder.target;
-    const onTarget = {
-      ...finding,
-      pipeline: finding.plan ? pipeline : failingPart(pipeline, finding.failure),
-    };
-    const config = await genericConfig(job, session, onTarget, input);
+  private async remove(suspect: Suspect, remainder: Remainder, isInPiece: boolean): Promise<boolean> {
+    const { session, input, sink } = this;
+    const { finding, config } = suspect;
     const test = placeTestOf(config, session);
     const placesFor = (pattern: Pattern, known?: Op): Promise<Op[]> =>
       placesOf(
@@ -119,70 +186,43 @@ class BlockerSearch {
         async (ops) => (await test(remainder.program, ops)) === "same",
         known,
       );
-    const record = async (blocker: Blocker, places: readonly Op[]): Promise<boolean> => {
+    const record = (blocker: Blocker, places: readonly Op[]): true => {
       for (const { id } of places) blocker.sites.add(id);
-      blocker.targets.add(name);
+      blocker.targets.add(remainder.target.name);
       remainder.cut(places);
-      await this.sink?.addBlocker(blocker, input);
+      if (sink) this.handedOver.push(session.scope.track(sink.addBlocker(blocker, input)));
       return true;
     };
 
-    const alike = this.blockers.filter((each) => each.finding === finding || isAlike(each.finding, finding));
-    for (const known of alike) {
+    for (const known of blockersLike(finding, this.blockers)) {
       const places = known.pattern ? await placesFor(known.pattern) : [];
       if (places.length > 0) return record(known, places);
     }
 
-    const reduction = await new Reduction(config, session).run();
-    session.scope.deadline.throwIfAborted();
-    const pattern = reduction && patternOf(input.program, reduction.state);
+    const pattern = await suspect.pattern();
     const [anchor] = graphOf(remainder.program).find(pattern ? [pattern.anchor.id] : []);
     if (!pattern || !anchor) return false;
 
+    // If the failure needs more than a piece, its cause is often an earlier op whose every later user would fail in turn.
+    const causes = finding.isLocal ? pattern.ops.filter((op) => !isConstant(op)) : [];
     const around = isInPiece ? remainder.program : undefined;
     if (await isArtefact(pattern, { model: input.program, part: config.start.program, around }, test)) {
       if (isInPiece) remainder.ignore([anchor]);
-      else remainder.cut([anchor]);
+      else remainder.cut([anchor, ...causes]);
       return true;
     }
 
-    const known =
-      alike.find((each) => each.finding === finding) ??
-      alike.find((each) => isOneBug(each, pattern)) ??
-      this.blockers.find((each) => isSameUnlowered(each, finding, pattern));
+    const known = blockerFor(finding, pattern, this.blockers);
     const blocker = known ?? blockerOf(finding);
     if (!known) this.blockers.push(blocker);
     blocker.pattern ??= pattern;
-    return record(blocker, [anchor, ...(await placesFor(pattern, isInPiece ? undefined : anchor))]);
+    if (isInPiece) return record(blocker, [anchor, ...(await placesFor(pattern))]);
+    // A reduction can move to a place that fails only once its surroundings are gone. The model's own failure is then
+    // where its error points.
+    const reported = farPlaceOfError(pattern, remainder.program, config.blame);
+    const failing = reported && !(await placesFor(pattern)).includes(anchor) ? reported : anchor;
+    const places = await placesFor(pattern, failing);
+    remainder.cut(causes);
+    return record(blocker, [failing, ...places]);
   }
-}
-
-const isAlike = ({ failure: a, targets }: Finding, { failure: b, targets: others }: Finding): boolean =>
-  isSameFailure(a, b) &&
-  a.isUnmatched === b.isUnmatched &&
-  (!rulesOf(a).comparesResults || targets[0] === others[0]);
-
-/** The same message on two kinds of op counts as two bugs, unless the message or the stack alone identifies a bug. */
-function isOneBug({ finding, pattern }: Blocker, { anchor }: Pattern): boolean {
-  const { grouping } = rulesOf(finding.failure);
-  return (
-    grouping === "key" || grouping === "stack" || (!!pattern && kindOf(pattern.anchor) === kindOf(anchor))
-  );
-}
-
-/** An op that cannot be lowered is one bug, whether the error names that op or a constant that it uses. */
-function isSameUnlowered(
-  { finding: known, pattern }: Blocker,
-  { failure }: Finding,
-  { anchor }: Pattern,
-): boolean {
-  const failures = [known.failure, failure];
-  return (
-    !!pattern &&
-    kindOf(pattern.anchor) === kindOf(anchor) &&
-    known.failure.isUnmatched === failure.isUnmatched &&
-    failures.every(({ message }) => message.startsWith("failed to legalize operation")) &&
-    failures.some(({ op }) => namesConstant(op)) &&
-    failures.every(({ op }) => namesConstant(op) || op === kindOf(anchor))
-  );
 }

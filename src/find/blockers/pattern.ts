@@ -1,6 +1,7 @@
 /** Finds every place in a model where a reproducer's failure occurs, by compiling those places alone. */
 import { culpritIn } from "../../mlir-edit/culprit.ts";
 import { cut, type CutOptions } from "../../mlir-edit/edits/cut.ts";
+import { withShapeOps } from "../../mlir-edit/edits/isolate.ts";
 import { graphOf, indexBy } from "../../mlir-edit/ir/graph.ts";
 import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { signaturesIn } from "../../mlir-edit/ir/repeats.ts";
@@ -9,6 +10,7 @@ import { allOps } from "../../mlir-edit/ir/walk.ts";
 import { isText, significantKinds, survivorsIn } from "../../mlir-edit/module.ts";
 import { anchorsFor, around } from "../../reduce/passes/slice.ts";
 import type { ReductionState } from "../../reduce/reduction.ts";
+import type { Blame } from "../../reduce/search/case.ts";
 import { idsOf } from "../../reduce/search/pass.ts";
 
 /** A pattern describes the ops that a reproducer needs, so that other places with the same failure can be found. */
@@ -37,9 +39,17 @@ export function patternOf(model: Program, { config, best, blame }: ReductionStat
   return anchor && { ops, anchor, kinds: significantKinds(best.program) };
 }
 
+/** Returns the op that an error points at, unless the pattern's ops are near it. */
+export function farPlaceOfError({ ops }: Pattern, program: Program, blame: Blame): Op | undefined {
+  const graph = graphOf(program);
+  const blamed = anchorsFor(graph, graph.find(blame.ops));
+  const near = new Set(idsOf(around(graph, blamed, MAX_HOPS, MAX_HOPS)));
+  return ops.some((op) => !isConstant(op) && near.has(op.id)) ? undefined : blamed[0];
+}
+
 /**
  * Finds every place in the program that shows a reproducer's failure, and returns for each the op to remove in order to
- * get past the failure. Of the places that look alike, only one is tested. The op `known` has been seen to fail in the
+ * get past the failure. Of the places that look alike and compute their shapes alike, only one is tested. The op `known` has been seen to fail in the
  * model, so it and the places like it count as failing without a test, even if the op does not fail on its own.
  */
 export async function placesOf(
@@ -59,7 +69,7 @@ export async function placesOf(
   };
   const signatureOf = signaturesIn(program);
   const candidates = graph.ops.filter((op) => kindOf(op) === kindOf(anchor) && hasAllKinds(placeAt(op)));
-  const alike = [...indexBy(candidates, (op) => [signatureOf(placeAt(op))]).values()];
+  const alike = [...indexBy(candidates, (op) => [signatureOf(withShapeOps(graph, placeAt(op)))]).values()];
   const failing = alike.map(async (group) =>
     group.some((op) => op === known) || (group[0] && (await shows(placeAt(group[0])))) ? group : [],
   );

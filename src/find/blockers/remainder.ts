@@ -2,11 +2,13 @@ import type { Job, Target } from "../../input/job.ts";
 import type { ParsedInput } from "../../input/load.ts";
 import { planRun } from "../../input/run.ts";
 import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
+import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { distinctNeighbourhoods } from "../../mlir-edit/ir/repeats.ts";
 import { countOps } from "../../mlir-edit/module.ts";
 import { print } from "../../mlir-edit/syntax/print.ts";
 import { judge } from "../../oracle/check.ts";
+import { isSameFailure } from "../../oracle/failure.ts";
 import { compilePieces, failuresOfPart, piecesOf } from "../pieces.ts";
 import { referenceForAnyProgram, runPartOf, type Finding } from "../../oracle/config.ts";
 import { entryIn } from "../../oracle/data/entry.ts";
@@ -19,6 +21,7 @@ import { SMALL_PROGRAM } from "../../reduce/search/size.ts";
 import { pipelineReference } from "../../oracle/references/pipeline.ts";
 import type { Session } from "../../session/session.ts";
 import { cutOut } from "./pattern.ts";
+import { isWellInside, placeOf, sectionAround } from "./section.ts";
 
 /** The remainder is a model on one target, without the ops of the failures that have been found so far. */
 export class Remainder {
@@ -35,6 +38,8 @@ export class Remainder {
   private readonly passed = new Set<string>();
   /** The ops that fail only when compiled in a small excerpt of the model. Later excerpts leave these ops out. */
   private readonly ignored = new Set<Id>();
+  /** The ids of the ops of each section that has shown a failure of the whole remainder, and has not passed since. */
+  private sections: Id[][] = [];
 
   constructor(
     private readonly job: Job,
@@ -74,6 +79,21 @@ export class Remainder {
     return found.flat();
   }
 
+  /** Compiles again the sections that have failed, and returns the failures that were hidden in them. */
+  async trySections(): Promise<Finding[]> {
+    const { program } = this;
+    const failing = async (ids: readonly Id[]): Promise<Finding[]> => {
+      const section = graphOf(program).find(ids);
+      return (await this.compileSection(section)).filter((finding) => {
+        const place = placeOf(finding, program);
+        return place && !this.ignored.has(place.id) && isWellInside(place, section, program);
+      });
+    };
+    const found = await Promise.all(this.sections.map(failing));
+    this.sections = this.sections.filter((_, i) => found[i]?.length);
+    return found.flat().map((finding) => ({ ...finding, isLocal: true }));
+  }
+
   async tryWhole(): Promise<Finding[]> {
     const { job, session, target, program, input } = this;
     const { plan, inputs } = await this.planRun();
@@ -87,9 +107,30 @@ export class Remainder {
     const wantsComparison = !!target.reference || !!job.run?.command.expected.length;
     this.isChecked = !isInconclusive && (!job.run || (!!plan && (!!plan.reference || !wantsComparison)));
     if (isInconclusive) return [];
-    return failuresOfPart(job, target, { ...input, program }, outcome, "remainder").map((finding) =>
-      finding.failure.stage === "run" ? { ...finding, plan, inputs } : finding,
+    const failures: Finding[] = [];
+    for (const finding of failuresOfPart(job, target, { ...input, program }, outcome, "remainder"))
+      failures.push(
+        finding.failure.stage === "run" ? { ...finding, plan, inputs } : await this.narrowed(finding),
+      );
+    return failures;
+  }
+
+  /** Lets a failure's reduction start from its section, if that fails in the same way and at the same op. */
+  private async narrowed(finding: Finding): Promise<Finding> {
+    const { program } = this;
+    const place = placeOf(finding, program);
+    const section = place && sectionAround(place, program);
+    if (!section) return finding;
+    const same = (await this.compileSection(section)).find(
+      (each) => isSameFailure(each.failure, finding.failure) && placeOf(each, program) === place,
     );
+    if (same) this.sections.push(idsOf(section));
+    return same ? { ...same, origin: finding.origin, isLocal: true } : finding;
+  }
+
+  private async compileSection(section: readonly Op[]): Promise<Finding[]> {
+    const { job, session, target, program, input } = this;
+    return (await compilePieces(job, session, target, { ...input, program }, [[section]])).flat();
   }
 
   /**

@@ -61,18 +61,19 @@ export function isolateWithShapes(
   ops: readonly Op[],
   options: CutOptions = {},
 ): Program | undefined {
-  const graph = graphOf(program);
+  const ids = withShapeOps(graphOf(program), ops).map(({ id }) => id);
+  return isolate(program, ids, options);
+}
+
+/** Returns these ops, followed by those that compute their shapes and settings. */
+export function withShapeOps(graph: Graph, ops: readonly Op[]): Op[] {
   const kept = new Set(ops);
   for (const op of kept)
     for (const value of inputsOf(op)) {
       const producer = graph.producer(value);
       if (producer && (mayBeShape(value.type) || isSupport(producer))) kept.add(producer);
     }
-  return isolate(
-    program,
-    [...kept].map(({ id }) => id),
-    options,
-  );
+  return [...kept];
 }
 
 function canBecomeArgument(graph: Graph, value: Value, { canBeArgument }: CutOptions): boolean {

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { isArtefact } from "../../../src/find/blockers/artefact.ts";
-import { cutOut, patternOf, placesOf } from "../../../src/find/blockers/pattern.ts";
+import { cutOut, farPlaceOfError, patternOf, placesOf } from "../../../src/find/blockers/pattern.ts";
 import { cut } from "../../../src/mlir-edit/edits/cut.ts";
 import { isolate } from "../../../src/mlir-edit/edits/isolate.ts";
 import { graphOf } from "../../../src/mlir-edit/ir/graph.ts";
@@ -53,4 +53,43 @@ it.each([
   expect(await isArtefact(patternFor([firstA]), { model, part, around: model }, async () => verdict)).toBe(
     expected,
   );
+});
+
+it("names the op that an error points at only if the reproducer has moved far from it", () => {
+  const blame = { ops: [lastB.id] };
+  const [first] = graphOf(model).ops.filter(({ name }) => name === "demo.op0");
+  expect(
+    [first, named(model, "bug.a")[1]].map((op) => farPlaceOfError(patternFor([op]), model, blame)),
+  ).toEqual([lastB, undefined]);
+});
+
+const SHAPE = "tensor<2xi64>";
+const reshape = (source, i) => `
+  %size${i} = "${source}"(%arg) : (tensor<?xf32>) -> ${SHAPE}
+  %shape${i} = "demo.concat"(%size${i}) : (${SHAPE}) -> ${SHAPE}
+  %${i} = "bug.reshape"(%arg, %shape${i}) : (tensor<?xf32>, ${SHAPE}) -> tensor<?x?xf32>`;
+const shaped = parse({
+  text: `"builtin.module"() ({
+"func.func"() <{function_type = (tensor<?xf32>) -> (), sym_name = "main"}> ({
+^bb0(%arg: tensor<?xf32>):${["demo.from_data", "demo.dims", "demo.from_data"].map(reshape).join("")}
+  "func.return"() : () -> ()
+}) : () -> ()
+}) : () -> ()`,
+});
+const reshapes = named(shaped, "bug.reshape");
+const reshapePattern = { ops: [reshapes[0]], anchor: reshapes[0], kinds: ["bug.reshape"] };
+
+it("does not assume that a place fails like a known one if its shape is computed in another way", async () => {
+  expect(await placesOf(reshapePattern, shaped, async () => false, reshapes[0])).toEqual([
+    reshapes[0],
+    reshapes[2],
+  ]);
+});
+
+it("takes a failure of the whole remainder for an artefact if a step in computing its shape was cut", async () => {
+  const without = ({ id }) => ({ model: shaped, part: cut(shaped, [id], {}) });
+  const verdicts = named(shaped, "demo.from_data").map((op) =>
+    isArtefact(reshapePattern, without(op), async () => "same"),
+  );
+  expect(await Promise.all(verdicts)).toEqual([true, false]);
 });
