@@ -36,7 +36,8 @@ import { openReproducer, type OpenReproducer } from "./open-reproducer.ts";
 import { findPassTest } from "./pass-test.ts";
 import { requireTrustInResult, wasMadeHereUnmarked } from "./stored-trust.ts";
 import { writtenTwin, type WrittenTwin } from "./twin.ts";
-import { findWorkarounds, type WholeInput } from "./workarounds.ts";
+import type { WholeInput } from "./whole-input.ts";
+import { findWorkarounds } from "./workarounds.ts";
 
 export type ExplainOptions = Pick<
   ShrinkOptions,

@@ -1,10 +1,6 @@
 /**
  * This module looks for a flag or a release with which the reproducer passes, and tries the best on the whole input.
  */
-import { withSplatsForElided } from "../input/elided.ts";
-import type { InputFile } from "../input/file.ts";
-import type { Job, Target } from "../input/job.ts";
-import { load } from "../input/load.ts";
 import { planRun } from "../input/run.ts";
 import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import { indexesByData } from "../mlir-edit/ir/semantics.ts";
@@ -14,14 +10,13 @@ import { testOf } from "../oracle/config.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import { frameworkReference } from "../oracle/references/framework.ts";
 import { pipelineReference } from "../oracle/references/pipeline.ts";
-import type { Runner } from "../oracle/runner.ts";
 import type { Test } from "../oracle/test.ts";
 import { frameworkCallOf } from "../reduce/refinements/framework.ts";
-import type { Explanation, FailureSummary, Workaround } from "../result/summary.ts";
+import type { Explanation, Workaround } from "../result/summary.ts";
 import { EnvironmentError, UsageError } from "../system/errors.ts";
 import { withFlags } from "../system/flags.ts";
 import { beforeDeadline } from "../system/scope.ts";
-import { lacksDevice, lacksWeights } from "../toolchains/messages.ts";
+import { lacksDevice } from "../toolchains/messages.ts";
 import { mapStages, onOtherTargets, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
 import { compareReleases, listReleases } from "../toolchains/releases.ts";
 import { parseRunCommand, withRunStage } from "../toolchains/running.ts";
@@ -29,6 +24,7 @@ import type { Setting } from "../toolchains/toolchain.ts";
 import { findTool, isIreeTool, isRelease, siblingOf } from "../toolchains/tools.ts";
 import { effectiveIn, groupsOf } from "./flag-groups.ts";
 import { mapInTurn, verdictOn, type OpenReproducer } from "./open-reproducer.ts";
+import { tryOnInput, type WholeInput } from "./whole-input.ts";
 
 /** While no flag has helped, this many are tried. */
 const MAX_FLAGS = 72;
@@ -44,18 +40,16 @@ const ENOUGH = 5;
 /** Trying a flag on the whole input is a full compile, so that stops once this many flags have passed. */
 const ENOUGH_ON_INPUT = 2;
 
-/** The input that a result was made from. */
-export interface WholeInput {
-  readonly job: Job;
-  readonly runner: Runner;
-}
-
 interface Candidate {
   readonly description: Pick<Workaround, "flags" | "release" | "silencesCheck">;
-  apply(pipeline: Pipeline): Pipeline;
+  readonly apply: (pipeline: Pipeline) => Pipeline;
 }
 
-type Found = Candidate & Pick<Workaround, "valuesChecked">;
+/** A candidate with which the reproducer passes. */
+interface Found extends Candidate, Pick<Workaround, "valuesChecked"> {
+  /** What the whole input does with it, if that is known. */
+  readonly onInput?: Checked["verdict"];
+}
 
 interface Workarounds extends Pick<Explanation, "workarounds" | "partialWorkarounds" | "flagsTried"> {
   /** The newest release and its commands, if the reproducer passes with them. */
@@ -70,17 +64,34 @@ export async function findWorkarounds(
 ): Promise<Workarounds> {
   const { config, session } = stored;
   const valueCheck = valueCheckOf(stored);
-  const [newest, { working, flagsTried }] = await Promise.all([
-    beforeDeadline(session.scope, async () => {
+  const confirm = async (found: Found): Promise<Found> => {
+    const { release, flags } = found.description;
+    return { ...found, onInput: await tryOnInput(stored, input, release ?? flags.join(" "), found.apply) };
+  };
+  const tryRelease = async (): Promise<Found | undefined> => {
+    const found = await beforeDeadline(session.scope, async () => {
       const candidate = await newestRelease(stored);
       return candidate && tryOnReproducer(stored, candidate, valueCheck);
-    }),
-    session.scope.track(pass.then((name) => workingFlags(stored, name, valueCheck))),
+    });
+    return found && confirm(found);
+  };
+  const tryFlags = async (): ReturnType<typeof workingFlags> => {
+    const { working, flagsTried } = await workingFlags(stored, await pass, valueCheck);
+    const silences = ({ description }: Found): number => Number(!!description.silencesCheck);
+    return {
+      working: await confirmFlags(
+        working.sort((a, b) => silences(a) - silences(b)),
+        confirm,
+      ),
+      flagsTried,
+    };
+  };
+  const [newest, { working, flagsTried }] = await Promise.all([
+    session.scope.track(tryRelease()),
+    session.scope.track(tryFlags()),
   ]);
-  const silences = ({ description }: Found): number => Number(!!description.silencesCheck);
-  const best = [...working.sort((a, b) => silences(a) - silences(b)), ...(newest ? [newest] : [])];
   return {
-    ...(await confirmed(stored, best, input)),
+    ...sorted(newest ? [...working, newest] : working),
     flagsTried,
     fixed: newest && { release: newest.description.release ?? "", pipeline: newest.apply(config.pipeline) },
   };
@@ -212,73 +223,30 @@ function valueCheckOf({
   return () => (found ??= find());
 }
 
-/**
- * Tries the workarounds on the whole input. A workaround that was not tried there is reported only if none is known to
- * work there.
- */
-async function confirmed(
-  { summary, config, session: { scope, notify } }: OpenReproducer,
+/** Tries flags on the whole input, side by side, until enough of them have passed there. */
+async function confirmFlags(
   found: readonly Found[],
-  input: WholeInput | undefined,
-): Promise<Pick<Explanation, "workarounds" | "partialWorkarounds">> {
-  const results = new Map<Found, Checked["verdict"]>();
-  const those = (result?: string): Found[] => found.filter((each) => results.get(each) === result);
-  const target = input?.job.targets.find(({ name }) => name === summary.targets[0]);
-  for (const each of input && target ? found : []) {
-    const { flags, release } = each.description;
-    if (!input || !target || (those("passes").length >= ENOUGH_ON_INPUT && !release)) continue;
-    notify(`${summary.dir}: trying the whole input with ${release ?? flags.join(" ")}`);
-    const pipeline = each.apply(withVariablesOf(config.pipeline, target.pipeline));
-    const verdict = await beforeDeadline(scope, () =>
-      verdictOnInput(input, { ...target, pipeline }, summary),
-    );
-    if (verdict && verdict !== "inconclusive") results.set(each, verdict);
-  }
-  const described = (those: readonly Found[], checkedOn: Workaround["checkedOn"]): Workaround[] =>
-    those.map(({ description, valuesChecked }) => ({ ...description, checkedOn, valuesChecked }));
+  confirm: (each: Found) => Promise<Found>,
+): Promise<Found[]> {
+  const [waiting, tried]: [Found[], Found[]] = [[...found], []];
+  const missing = (): number => ENOUGH_ON_INPUT - tried.filter(({ onInput }) => onInput === "passes").length;
+  while (waiting.length > 0 && missing() > 0)
+    tried.push(...(await Promise.all(waiting.splice(0, missing()).map(confirm))));
+  return [...tried, ...waiting];
+}
+
+/** A workaround that was not tried on the whole input is reported only if none is known to work there. */
+function sorted(found: readonly Found[]): Pick<Explanation, "workarounds" | "partialWorkarounds"> {
+  const those = (verdict: Found["onInput"]): Workaround[] =>
+    found
+      .filter(({ onInput }) => onInput === verdict)
+      .map(({ description, valuesChecked }) => ({
+        ...description,
+        checkedOn: verdict === "passes" ? "input" : "reproducer",
+        valuesChecked,
+      }));
   return {
-    workarounds:
-      those("passes").length > 0
-        ? described(those("passes"), "input")
-        : described(those(undefined), "reproducer"),
-    partialWorkarounds:
-      those("different").length > 0 ? described(those("different"), "reproducer") : undefined,
+    workarounds: those("passes").length > 0 ? those("passes") : those(undefined),
+    partialWorkarounds: those("different").length > 0 ? those("different") : undefined,
   };
-}
-
-/**
- * Adds the reproducer's environment variables to a pipeline of the stored job. The job is stored without variables
- * because they may be secrets, but the reproducer has those that the failure needs.
- */
-function withVariablesOf(reproducer: Pipeline, pipeline: Pipeline): Pipeline {
-  return mapStages(pipeline, (stage) => {
-    const own = reproducer.find(({ tool }) => tool.name === stage.tool.name);
-    return { ...stage, tool: { ...stage.tool, env: { ...stage.tool.env, ...own?.tool.env } } };
-  });
-}
-
-async function verdictOnInput(
-  { job, runner }: WholeInput,
-  { pipeline, reference }: Target,
-  wanted: FailureSummary,
-): Promise<Checked["verdict"]> {
-  const { deadline: signal } = runner.config.scope;
-  const tryInput = async (input: InputFile): Promise<Checked> => {
-    const program = job.run && (await load({ ...job, input }, runner, signal)).program;
-    const plan = job.run && planRun(job.run, program, pipeline[0].flags, reference).plan;
-    return check(runner, { pipeline, source: input.source, ...plan }, wanted, {
-      ...job.limits,
-      signal,
-      atLeast: "same-key",
-    });
-  };
-  const given = await tryInput(job.input);
-  // If the input's weights were elided and the compiler rejects it for that, the workaround is tried again with splat
-  // constants in their place, as the reduction was.
-  const needsSplats = given.verdict === "different" && given.outcome.failures.every(lacksWeights);
-  const { verdict, outcome } = needsSplats
-    ? await tryInput(await withSplatsForElided(job.input, runner.config.scope.scratch))
-    : given;
-  // A compile failure is gone once the input compiles, whether or not there is a device to run it on.
-  return !wanted.run && lacksDevice(outcome.failures[0]) ? "passes" : verdict;
 }
