@@ -12,7 +12,11 @@ export function runTest(runner: Runner, given: Test, options: RunOptions): Promi
   const { verdicts } = runner.config;
   const run = (): Promise<Outcome> =>
     test.reference ? test.reference.compare(runner, test, options) : runAlone(runner, test, options);
-  return runner.remember(keyOf(test), options, () => verdicts?.recall(test, options, run) ?? run());
+  // A repeat is made to see whether the outcome varies, so it has to be run.
+  const mayRecall = options.mayRecall && !options.repeat && !test.call && !test.reference;
+  return runner.remember(keyOf(test), options, () =>
+    verdicts && mayRecall ? verdicts.recall(test, options, run) : run(),
+  );
 }
 
 /**

@@ -8,13 +8,12 @@ import { join } from "node:path";
 import { fileStamp, isNativeProgram, writeAtomically } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
 import { cacheFolder } from "../toolchains/cache.ts";
-import { keyOfPipeline, type Stage } from "../toolchains/pipeline.ts";
+import { keyOfPipeline, type Pipeline, type Stage } from "../toolchains/pipeline.ts";
 import { stampsOf } from "../toolchains/tools.ts";
 import type { Failure } from "./failure.ts";
 import { rulesOf } from "./kinds/index.ts";
-import { isReusableWith, type Outcome } from "./outcome.ts";
-import type { RunOptions } from "./runner.ts";
-import type { Test } from "./test.ts";
+import { isReusableWith, type Limits, type Outcome } from "./outcome.ts";
+import type { Source } from "./source.ts";
 
 /** The folder's name has the version of its format. */
 const FOLDER = "verdicts-1";
@@ -33,6 +32,11 @@ interface Entry {
   readonly secret: string;
 }
 
+interface Compile {
+  readonly pipeline: Pipeline;
+  readonly source: Source;
+}
+
 const CIPHER = "aes-256-cbc";
 /** Each secret encrypts only one text, so the initialization vector need not vary. */
 const VECTOR = Buffer.alloc(16);
@@ -45,13 +49,13 @@ export class VerdictCache {
 
   constructor(private readonly folder = join(cacheFolder(), FOLDER)) {}
 
-  /** Returns the stored outcome of a test if there is one and `options` allow it, and otherwise runs the test. */
-  async recall(test: Test, options: RunOptions, run: () => Promise<Outcome>): Promise<Outcome> {
-    const entry = options.mayRecall && !options.repeat && this.isTrusted && this.entryFor(test);
+  /** Returns the stored outcome of a compile if there is one that holds under these limits, and otherwise runs it. */
+  async recall(compile: Compile, limits: Limits, run: () => Promise<Outcome>): Promise<Outcome> {
+    const entry = this.isTrusted && this.entryFor(compile);
     if (!entry) return run();
     // An entry that is missing or damaged, or that cannot be written, only costs a compile.
     const stored = await read(entry).catch(() => undefined);
-    if (stored && isReusableWith(stored, options)) {
+    if (stored && isReusableWith(stored, limits)) {
       this.recalled.add(entry.path);
       return { ...stored, isRecalled: true };
     }
@@ -81,10 +85,10 @@ export class VerdictCache {
   }
 
   /** Only a native compiler's outcome is known to depend on nothing but its build. A script may read anything. */
-  private entryFor({ pipeline, source, call, reference }: Test): Entry | undefined {
+  private entryFor({ pipeline, source }: Compile): Entry | undefined {
     const isPlain = ({ tool, toolchain }: Stage): boolean =>
       !toolchain.executes && !toolchain.isTestScript && isNativeProgram(tool.path);
-    if (call || reference || !source.keyWithoutWeights || !pipeline.every(isPlain)) return undefined;
+    if (!source.keyWithoutWeights || !pipeline.every(isPlain)) return undefined;
     const facts = [
       source.keyWithoutWeights(),
       ...keyOfPipeline(pipeline),

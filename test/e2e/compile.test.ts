@@ -119,3 +119,13 @@ it("works as a library", async () => {
   expect([folder, summary.failures[0].ops.after]).toEqual([path("model.shrink"), 1]);
   expect(events).toEqual(expect.arrayContaining(["observed", "progress"]));
 });
+
+it("gives the same reproducer in fewer calls when it remembers the verdicts of an earlier run", async () => {
+  const { shrink, result, path } = workspace({ "model.mlir": program("three-bugs") });
+  const env = { XDG_CACHE_HOME: path("cache"), MLIR_SHRINK_NO_VERDICT_CACHE: "" };
+  for (const output of ["first", "second"])
+    await shrink(["-o", output, "-j", "1", "--", tool(NEW, "iree-compile"), "model.mlir", CPU], { env });
+  const [first, second] = [result("first"), result("second")];
+  expect(second.failures).toMatchObject([{ verified: true, text: first.failures[0].text }]);
+  expect(second.calls).toBeLessThan(first.calls / 2);
+});

@@ -48,3 +48,13 @@ it("points the flags that write files at its own folder, and no others", () =>
       ],
     },
   ));
+
+it("asks the verdict cache only for the first run of a test that guides a search", () =>
+  inSession('fail bug.a "real"', async ({ job: { compiler, input }, session: { runner } }) => {
+    const recalled = { failures: [], matched: true, seconds: 0, output: "", isRecalled: true };
+    runner.config.verdicts = { isTrusted: true, recall: async () => recalled };
+    const seen = [];
+    for (const options of [{ mayRecall: true }, { mayRecall: true, repeat: 1 }, {}])
+      seen.push(messagesOf(await runTest(runner, { pipeline: [compiler], source: input.source }, options)));
+    expect(seen).toEqual([[], ["real"], ["real"]]);
+  }));

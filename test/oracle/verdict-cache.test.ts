@@ -25,11 +25,7 @@ function setUp() {
     const [stage] = pipelineOf(`iree-compile --a=1${flags}`);
     const pipeline = [{ ...stage, tool: { ...stage.tool, path: path(tool), env } }];
     const run = async () => ({ failures, matched: true, seconds: 1, output: "secret_layer" });
-    const outcome = await cache.recall(
-      { pipeline, source: fromDocument({ text }) },
-      { mayRecall: true, ...options },
-      run,
-    );
+    const outcome = await cache.recall({ pipeline, source: fromDocument({ text }) }, options, run);
     expect(outcome.failures.map(({ key }) => key)).toEqual(failures.map(({ key }) => key));
     return !outcome.isRecalled;
   };
@@ -49,8 +45,6 @@ it.each([
   ["another program", { text: "other" }],
   ["other flags", { flags: " --b" }],
   ["another variable", { env: { A: "1" } }],
-  ["a repeated run", { repeat: 1 }],
-  ["a test that is reported", { mayRecall: false }],
   ["less time than the compile took", { seconds: 0.5 }],
 ])("recalls nothing for %s", async (_name, change) => {
   const { isRun } = setUp();
