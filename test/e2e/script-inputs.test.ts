@@ -1,5 +1,4 @@
 import { readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
 import { prepare } from "../../src/input/job.ts";
 import { load } from "../../src/input/load.ts";
@@ -11,6 +10,7 @@ import { withScope } from "../../src/system/scope.ts";
 import { countOf, elementReader } from "../../src/tensors/tensor.ts";
 import { typeText } from "../../src/tensors/text.ts";
 import { needsTorch, PYTHON } from "../support/python.ts";
+import { NEW, tool } from "../support/releases.ts";
 import { workspace } from "../support/workspace.ts";
 
 function described(tensor) {
@@ -103,7 +103,7 @@ compiled("""func.func @f(%a: tensor<2xf32>, %b: i32, %c: tensor<2xi4>) -> i32 { 
 np.save("x.npy", floats(1, 2))
 open("q.bin", "wb").write(b"\\x21")
 open("flags", "w").write("--input=7\\n--input=2xi4=@q.bin")
-runner = ${JSON.stringify(join(dirname(PYTHON), "iree-run-module"))}
+runner = ${JSON.stringify(tool(NEW, "iree-run-module"))}
 subprocess.run([runner, "--module=m.vmfb", "--function=f", "--input=@x.npy", "--flagfile=flags"], check=True)
 os.remove("x.npy")`);
   expect(calls).toEqual([["script-call", "f", "2xf32=1 2", "i32=7", "2xi4=@21"]]);
@@ -225,7 +225,7 @@ it("takes the example of an ONNX export through its import", async (context) => 
   const calls = await callsOf(`${TORCH}
 net = module(lambda self, x, y, z: x - y * z)
 torch.onnx.export(net, (pair(1., 2.),), "net.onnx", kwargs={"z": pair(5., 6.), "y": pair(3., 4.)}, dynamo=False)
-subprocess.run([${JSON.stringify(join(dirname(PYTHON), "iree-import-onnx"))}, "net.onnx", "-o", "net.mlir"], check=True)
+subprocess.run([${JSON.stringify(PYTHON)}, "-m", "iree.compiler.tools.import_onnx", "net.onnx", "-o", "net.mlir"], check=True)
 ic.compile_file("net.mlir", target_backends=["vmvx"])`);
   expect(calls).toEqual([["script-example", "main_graph", "2xf32=1 2", "2xf32=3 4", "2xf32=5 6"]]);
 });

@@ -49,8 +49,9 @@ export function farPlaceOfError({ ops }: Pattern, program: Program, blame: Blame
 
 /**
  * Finds every place in the program that shows a reproducer's failure, and returns for each the op to remove in order to
- * get past the failure. Of the places that look alike and compute their shapes alike, only one is tested. The op `known` has been seen to fail in the
- * model, so it and the places like it count as failing without a test, even if the op does not fail on its own.
+ * get past the failure. Of the places that look alike and compute their shapes alike, only one is tested. The op `known`
+ * has been seen to fail in the model, so it and the places like it count as failing without a test, even if the op does
+ * not fail on its own.
  */
 export async function placesOf(
   { ops, anchor, kinds }: Pattern,
