@@ -14,7 +14,7 @@ import { runTest } from "../oracle/run-test.ts";
 import { fromDocument } from "../oracle/source.ts";
 import type { Session } from "../session/session.ts";
 import { halvesOf } from "../system/lists.ts";
-import { memoryToCompile } from "../system/pool.ts";
+import { memoryForOneTool, memoryToCompile } from "../system/pool.ts";
 import { withFirstFlags, withoutRunStage } from "../toolchains/pipeline.ts";
 import type { StopPhase } from "../toolchains/toolchain.ts";
 import { failingPart, failuresToReduce } from "./whole-input.ts";
@@ -91,22 +91,30 @@ export function piecesOf(groups: readonly (readonly Op[])[], size = PIECE_OPS): 
   return pieces;
 }
 
-/**
- * Compiles these small excerpts of `model` in parallel, and returns the failures of each. An excerpt with more than
- * `maxOps` ops is not compiled, and has no failures.
- */
+interface PieceOptions {
+  readonly stopPhase?: StopPhase;
+  /** A piece with more ops than this is not compiled, and has no failures. */
+  readonly maxOps?: number;
+  /**
+   * Whether a piece fails if it takes a large share of the machine's memory by itself. A compile of the whole model
+   * would show that failure too, but only after it had filled the machine.
+   */
+  readonly findsRunaways?: boolean;
+}
+
+/** Compiles these small excerpts of `model` in parallel, and returns the failures of each. */
 export function compilePieces(
   job: Job,
   session: Session,
   target: Target,
   model: Pick<ParsedInput, "program" | "style">,
   pieces: readonly Piece[],
-  { stopPhase, maxOps = Infinity }: { stopPhase?: StopPhase; maxOps?: number } = {},
+  { maxOps = Infinity, ...options }: PieceOptions = {},
 ): Promise<Finding[][]> {
   const found = pieces.map(async (piece) => {
     const program = isolateWithShapes(model.program, piece.flat());
     return program && countOps(program) <= maxOps
-      ? compilePiece(job, session, target, { ...model, program }, stopPhase)
+      ? compilePiece(job, session, target, { ...model, program }, options)
       : [];
   });
   return Promise.all(found.map((each) => session.scope.track(each)));
@@ -117,11 +125,12 @@ async function compilePiece(
   { runner, scope }: Session,
   target: Target,
   { program, style }: Pick<ParsedInput, "program" | "style">,
-  stopPhase: StopPhase = [],
+  { stopPhase = [], findsRunaways = false }: PieceOptions,
 ): Promise<Finding[]> {
   const pipeline = withoutRunStage(target.pipeline);
   const source = fromDocument(print(program, style));
-  const { seconds = PIECE_SECONDS, maxBytes = PIECE_BYTES + memoryToCompile(source.bytes) } = job.limits;
+  const allowance = findsRunaways ? Math.max(PIECE_BYTES, memoryForOneTool()) : PIECE_BYTES;
+  const { seconds = PIECE_SECONDS, maxBytes = allowance + memoryToCompile(source.bytes) } = job.limits;
   const outcome = await runTest(
     runner,
     {
@@ -130,10 +139,13 @@ async function compilePiece(
     },
     { seconds, maxBytes, signal: scope.deadline, mayRecall: true },
   );
-  const asked = { time: job.limits.seconds, memory: job.limits.maxBytes };
+  const isFailure = {
+    time: job.limits.seconds !== undefined,
+    memory: job.limits.maxBytes !== undefined || findsRunaways,
+  };
   return failuresOfPart(job, target, { program, style }, outcome, "piece").filter(({ failure }) => {
     const { limit } = rulesOf(failure);
-    return !limit || asked[limit] !== undefined;
+    return !limit || isFailure[limit];
   });
 }
 

@@ -64,6 +64,27 @@ it("does not blame the model for a failure that only a piece of it has", async (
   expect(result()).toMatchObject({ remainder: "passes", failures: [{ message: "red" }] });
 });
 
+it("finds a runaway of memory in a piece, and never compiles the whole rest with it", async () => {
+  const body = `
+    if has bug.a; then fail bug.a "red"
+    elif has bug.b; then wc -l < "$file" >> "$here/sizes.log"; exec python3 "$here/hog.py"; fi`;
+  const { shrink, result, read, path } = project(
+    {
+      "model.mlir": haystack(150, { 10: "bug.a", 90: "bug.b" }),
+      "bin/hog.py": "import time\nheld = b'x' * 2**30\ntime.sleep(60)\n",
+      "small-machine.cjs": "process.constrainedMemory = () => 2 ** 30;",
+    },
+    body,
+  );
+  const env = { NODE_OPTIONS: `--require "${path("small-machine.cjs")}"` };
+  await shrink(["-o", "out", "--all", ...COMMAND], { env });
+  expect(result()).toMatchObject({
+    remainder: "passes",
+    failures: [{ message: "red" }, { kind: "memory", ops: { after: 1 } }],
+  });
+  expect(Math.max(...read("bin/sizes.log").trim().split("\n").map(Number))).toBeLessThan(100);
+});
+
 it("ranks a batch's bugs by the models that each fix alone would unblock", async () => {
   const { shrink, result } = project({
     "models/1.mlir": haystack(20, { 5: "bug.a", 15: "bug.b" }),

@@ -74,7 +74,9 @@ export class Remainder {
       (group) => !passed.has(keyOf(group)) && !group.some(({ id }) => ignored.has(id)),
     );
     const pieces = piecesOf(groups);
-    const found = await compilePieces(job, session, target, { ...this.input, program }, pieces);
+    const found = await compilePieces(job, session, target, { ...this.input, program }, pieces, {
+      findsRunaways: true,
+    });
     for (const group of pieces.filter((_, i) => found[i]?.length === 0).flat()) passed.add(keyOf(group));
     return found.flat();
   }
