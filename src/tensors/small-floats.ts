@@ -1,4 +1,16 @@
-/** This file reads and writes floats of 8 bits. Each such type has so few values that a table holds them all. */
+/** This file reads and writes f16 and floats of 8 bits. Each such type has so few values that a table holds them all. */
+
+// The library converts whole arrays 50 times as fast as single elements, so only its arrays are used.
+import { Float16Array } from "@petamoriken/float16";
+
+let halves: Float32Array | undefined;
+
+/** Returns the value of each bit pattern of f16. */
+export const halfValues = (): Float32Array =>
+  (halves ??= Float32Array.from(new Float16Array(new Uint16Array(2 ** 16).map((_, bits) => bits).buffer)));
+
+/** Rounds numbers to f16, and returns their bytes. */
+export const halfBytes = (values: Float64Array): Buffer => Buffer.from(new Float16Array(values).buffer);
 
 /** Returns the value of each of the 256 bit patterns of a type such as `f8E4M3FN`. */
 export function smallFloatValues(element: string): number[] {

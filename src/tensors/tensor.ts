@@ -1,5 +1,4 @@
-import { getFloat16, setFloat16 } from "@petamoriken/float16";
-import { smallFloatEncoder, smallFloatValues } from "./small-floats.ts";
+import { halfBytes, halfValues, smallFloatEncoder, smallFloatValues } from "./small-floats.ts";
 
 /** A tensor as the runtime holds it. The data is raw little-endian bytes, so passing it along never rounds a value. */
 export interface Tensor {
@@ -50,7 +49,10 @@ export function elementReader({ element, data }: Tensor): (index: number) => num
   const width = widthOf(element) ?? 1;
   if (element === "f32") return (i) => view.getFloat32(4 * i, true);
   if (element === "f64") return (i) => view.getFloat64(8 * i, true);
-  if (element === "f16") return (i) => getFloat16(view, 2 * i, true);
+  if (element === "f16") {
+    const values = halfValues();
+    return (i) => values[view.getUint16(2 * i, true)] ?? NaN;
+  }
   if (element === "bf16") return (i) => fromBfloat16(view.getUint16(2 * i, true));
   if (element.startsWith("f8")) {
     const values = smallFloatValues(element);
@@ -71,30 +73,39 @@ export function numbersOf(tensor: Tensor): Float64Array {
   return new Float64Array(data.length / (widthOf(part) ?? 1)).map((_, i) => Number(elementAt(i)));
 }
 
+/** Returns a function that writes the element at an index, for any type but f16. An integer that does not fit wraps around. */
+function elementWriter({ element, data }: Tensor): (index: number, value: number | bigint) => void {
+  const view = new DataView(data.buffer, data.byteOffset, data.length);
+  const width = widthOf(element) ?? 1;
+  if (element === "f32") return (i, value) => view.setFloat32(4 * i, Number(value), true);
+  if (element === "f64") return (i, value) => view.setFloat64(8 * i, Number(value), true);
+  if (element === "bf16") return (i, value) => view.setUint16(2 * i, toBfloat16(Number(value)), true);
+  if (element.startsWith("f8")) {
+    const encode = smallFloatEncoder(element);
+    return (i, value) => view.setUint8(i, encode(Number(value)));
+  }
+  if (width === 1) return (i, value) => view.setUint8(i, lowBitsOf(value));
+  if (width === 2) return (i, value) => view.setUint16(2 * i, lowBitsOf(value), true);
+  if (width === 4) return (i, value) => view.setUint32(4 * i, lowBitsOf(value), true);
+  return (i, value) =>
+    view.setBigUint64(8 * i, typeof value === "bigint" ? value : BigInt(Math.trunc(value)), true);
+}
+
+const lowBitsOf = (value: number | bigint): number =>
+  typeof value === "bigint" ? Number(BigInt.asUintN(32, value)) : value;
+
 export function tensorOf(
   shape: readonly number[],
   element: string,
   valueAt: (index: number) => number | bigint,
 ): Tensor {
-  const width = widthOf(element) ?? 1;
-  const data = Buffer.alloc(countOf(shape) * width);
-  const word = Buffer.alloc(8);
-  const view = new DataView(word.buffer, word.byteOffset);
-  const encodeSmall = element.startsWith("f8") ? smallFloatEncoder(element) : undefined;
-  for (let offset = 0; offset < data.length; offset += width) {
-    const value = valueAt(offset / width);
-    if (element === "f64") word.writeDoubleLE(Number(value));
-    else if (element === "f32") word.writeFloatLE(Number(value));
-    else if (element === "f16") setFloat16(view, 0, Number(value), true);
-    else if (element === "bf16") word.writeUInt16LE(toBfloat16(Number(value)));
-    else if (encodeSmall) word[0] = encodeSmall(Number(value));
-    else
-      word.writeBigUInt64LE(
-        BigInt.asUintN(64, typeof value === "bigint" ? value : BigInt(Math.trunc(value))),
-      );
-    word.copy(data, offset, 0, width);
-  }
-  return { shape, element, data };
+  const count = countOf(shape);
+  if (element === "f16")
+    return { shape, element, data: halfBytes(new Float64Array(count).map((_, i) => Number(valueAt(i)))) };
+  const tensor = { shape, element, data: Buffer.alloc(count * (widthOf(element) ?? 1)) };
+  const write = elementWriter(tensor);
+  for (let index = 0; index < count; index++) write(index, valueAt(index));
+  return tensor;
 }
 
 export function isSplat({ element, data }: Tensor): boolean {
@@ -123,12 +134,14 @@ export function crop(tensor: Tensor, shape: readonly number[]): Tensor | undefin
   if (countOf(shape) === countOf(tensor.shape)) return { ...tensor, shape };
   const width = widthOf(tensor.element) ?? 1;
   const data = Buffer.alloc(countOf(shape) * width);
-  for (let index = 0; index * width < data.length; index++) {
+  // The elements along the last axis are next to each other, so they are copied together.
+  const rowLength = shape.at(-1) ?? 1;
+  for (let index = 0; index * width < data.length; index += rowLength) {
     const from = positionOf(index, shape).reduce(
       (offset, at, axis) => offset * (tensor.shape[axis] ?? 1) + at,
       0,
     );
-    tensor.data.copy(data, index * width, from * width, (from + 1) * width);
+    tensor.data.copy(data, index * width, from * width, (from + rowLength) * width);
   }
   return { ...tensor, shape, data };
 }

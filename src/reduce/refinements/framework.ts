@@ -90,10 +90,11 @@ export class FrameworkControl<P extends Module> implements Refinement<P> {
     // A framework that is the reference has already run every candidate, and so accepts it.
     const { framework: reference } = this.config.plan?.reference ?? {};
     if (reference) return reference;
-    const call = frameworkCallOf(this.config, testCase, this.cwd);
-    if (!call || byteLength(print(call.program, "plain").text) > MAX_BYTES) return undefined;
-    const process = await this.frameworks.of(call.program);
-    if (!process) return undefined;
+    if (!isGeneric(testCase) || byteLength(print(testCase.program, "plain").text) > MAX_BYTES)
+      return undefined;
+    const process = await this.frameworks.of(testCase.program);
+    const call = process && frameworkCallOf(this.config, testCase, this.cwd);
+    if (!call) return undefined;
     const answer = await process.check(call, { signal, seconds: FRAMEWORK_SECONDS });
     const framework = { framework: process.framework.name, version: await process.version() };
     if ("error" in answer)
