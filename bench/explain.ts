@@ -15,13 +15,20 @@ export interface Explained {
   failure: FailureSummary;
 }
 
-export function explain(name: string, folder: string): Explained[] {
+export interface Explaining {
+  failures: readonly FailureSummary[];
+  seconds: number;
+}
+
+/** Runs `explain` on a result folder, with the build in `root`. */
+export function explain(folder: string, root = ROOT): Explaining {
+  const start = performance.now();
   const words = ["explain", folder, "--json", "--quiet", "-j", "2", "--budget", BUDGET];
-  const { stdout } = spawnSync(process.execPath, [join(ROOT, "dist/cli/main.js"), ...words], {
+  const { stdout } = spawnSync(process.execPath, [join(root, "dist/cli/main.js"), ...words], {
     encoding: "utf8",
     stdio: ["ignore", "pipe", 2],
   });
-  return (JSON.parse(stdout) as Summary).failures.map((failure) => ({ name, failure }));
+  return { failures: (JSON.parse(stdout) as Summary).failures, seconds: (performance.now() - start) / 1000 };
 }
 
 export function explainTable(rows: Explained[]): string {

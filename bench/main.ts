@@ -1,6 +1,5 @@
 /**
- * npm run bench -- [--untuned] [--plot FILE.svg] [--explain] [--output DIR] [CASE...]
- * npm run bench -- --pair COMMIT [--all | --explain] [--output DIR] [CASE...]
+ * npm run bench -- [--untuned] [--pair COMMIT] [--with=FLAGS] [--explain] [--plot FILE.svg] [--output DIR] [CASE...]
  *
  * Prints Markdown tables, and keeps the result folders only with `--output`. Run it on a quiet machine.
  */
@@ -8,65 +7,88 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { chosenCases, readCase } from "./cases.ts";
-import { explain, explainTable, type Explained } from "./explain.ts";
-import { buildOf, pairTable, runPair, type Pair } from "./pair.ts";
+import { chosenCases, inputOf, readCase } from "./cases.ts";
+import { explain, explainTable, type Explained, type Explaining } from "./explain.ts";
+import { argumentsFor, shrink, type Reduction } from "./measure.ts";
+import { buildOf, pairTable, type Pair } from "./pair.ts";
 import { plot } from "./plot.ts";
 import { predictionsText, testPredictions, type Prediction } from "./predictions.ts";
+import { profileTable, wholeCompilesOf } from "./profile.ts";
 import { runCase, type Row } from "./run-case.ts";
 import { holds, ownTable } from "./tables.ts";
 
 const { values: options, positionals } = parseArgs({
   options: {
     untuned: { type: "boolean" },
-    plot: { type: "string" },
-    explain: { type: "boolean" },
-    output: { type: "string" },
     pair: { type: "string" },
-    all: { type: "boolean" },
+    with: { type: "string" },
+    explain: { type: "boolean" },
+    plot: { type: "string" },
+    output: { type: "string" },
   },
   allowPositionals: true,
 });
-const names = chosenCases(positionals, options);
+const flags = options.with?.split(" ") ?? [];
+const build = options.pair && (await buildOf(options.pair));
 
 const scratch = options.output ?? mkdtempSync(join(tmpdir(), "bench-"));
 // Verdicts from an earlier run of the benchmark would make this one look faster than a first run is.
 process.env.MLIR_SHRINK_NO_VERDICT_CACHE = "1";
 
-async function measure(): Promise<void> {
-  const rows: Row[] = [];
-  const explained: Explained[] = [];
-  const predictions: Prediction[] = [];
-  for (const name of names) {
-    rows.push(await runCase(name, join(scratch, name)));
-    console.error(ownTable(rows.slice(-1)).split("\n")[2]);
-    if (options.explain && !readCase(name).run) {
-      const own = explain(name, join(scratch, name));
-      explained.push(...own);
-      for (const { failure } of own)
-        predictions.push(...(await testPredictions(join(scratch, name), failure)));
-      console.error(explainTable(own).split("\n").slice(2, -2).join("\n"));
-    }
-  }
-  console.log(ownTable(rows));
-  if (options.explain) console.log(`\n${explainTable(explained)}\n\n${predictionsText(predictions)}`);
-  if (options.plot) writeFileSync(options.plot, plot(rows));
-  process.exitCode = rows.every(holds) ? 0 : 1;
+const rows: Row[] = [];
+const explained: Explained[] = [];
+const predictions: Prediction[] = [];
+const pairs: Record<"reduce" | "explain", Pair[]> = { reduce: [], explain: [] };
+
+const lastRowOf = (table: string): string => table.split("\n")[2];
+
+async function measureReduction(name: string, folder: string): Promise<void> {
+  const subject = readCase(name);
+  const args = [...flags, ...(await argumentsFor(subject, await inputOf(subject)))];
+  const earlier = build && (await shrink(args, `${folder}-earlier`, build));
+  const row = await runCase(name, folder, flags);
+  rows.push(row);
+  console.error(lastRowOf(ownTable([row])));
+  if (!earlier) return;
+  const timed = ({ summary, calls, exitSeconds }: Reduction): Pair["today"] => ({
+    seconds: exitSeconds,
+    found: `${summary.failures.map(({ ops }) => ops.after).join(", ")} ops; whole compiles: ${wholeCompilesOf(calls, row.inputBytes)}`,
+  });
+  pairs.reduce.push({ name, earlier: timed(earlier), today: timed(row.reduction) });
+  console.error(lastRowOf(pairTable(pairs.reduce.slice(-1))));
 }
 
-async function pairWith(commit: string): Promise<void> {
-  const build = await buildOf(commit);
-  const work = options.all ? "all" : options.explain ? "explain" : "reduce";
-  const pairs: Pair[] = [];
-  for (const name of names) {
-    pairs.push(await runPair(name, build, work, scratch));
-    console.error(pairTable(pairs.slice(-1)).split("\n")[2]);
+async function measureExplain(name: string, folder: string): Promise<void> {
+  const earlier = build && explain(`${folder}-earlier`, build);
+  const today = explain(folder);
+  for (const failure of today.failures) {
+    explained.push({ name, failure });
+    predictions.push(...(await testPredictions(folder, failure)));
   }
-  console.log(pairTable(pairs));
+  if (!earlier) return;
+  const timed = ({ failures, seconds }: Explaining): Pair["today"] => ({
+    seconds,
+    found: `workarounds: ${failures.flatMap(({ explanation }) => explanation?.workarounds ?? []).length}`,
+  });
+  pairs.explain.push({ name, earlier: timed(earlier), today: timed(today) });
+  console.error(lastRowOf(pairTable(pairs.explain.slice(-1))));
 }
 
 try {
-  await (options.pair === undefined ? measure() : pairWith(options.pair));
+  for (const name of chosenCases(positionals, options)) {
+    await measureReduction(name, join(scratch, name));
+    if (options.explain && !readCase(name).run) await measureExplain(name, join(scratch, name));
+  }
 } finally {
   if (!options.output) rmSync(scratch, { recursive: true });
 }
+
+const sections = [
+  ownTable(rows),
+  profileTable(rows),
+  ...(explained.length > 0 ? [explainTable(explained), predictionsText(predictions)] : []),
+  ...Object.values(pairs).flatMap((each) => (each.length > 0 ? pairTable(each) : [])),
+];
+console.log(sections.join("\n\n"));
+if (options.plot) writeFileSync(options.plot, plot(rows));
+process.exitCode = rows.every(holds) ? 0 : 1;

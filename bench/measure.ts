@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Summary } from "../src/index.ts";
 import { quoteWords } from "../src/system/shell.ts";
@@ -18,8 +18,22 @@ export interface Reduction extends OwnUsage {
   summary: Summary;
   /** Until every final `repro.mlir` is written. */
   seconds: number;
+  exitSeconds: number;
   moments: Moment[];
+  calls: Call[];
 }
+
+/** A process that mlir-shrink has started. */
+export interface Call {
+  words: string[];
+  /** The size of the program that it was given. */
+  bytes: number;
+  exitCode: number | null;
+  signal: string | null;
+  cpuSeconds: number;
+}
+
+export const JOBS = 2;
 
 /** Of mlir-shrink's own process, without the tools that it starts. */
 interface OwnUsage {
@@ -69,14 +83,17 @@ export async function argumentsFor(
   ];
 }
 
-/** Runs the command as a user would, and watches its result folder. */
-export async function shrink(args: string[], output: string): Promise<Reduction> {
+/** Runs the command of the build in `root` as a user would, and watches its result folder. */
+export async function shrink(args: string[], output: string, root = ROOT): Promise<Reduction> {
+  const log = `${output}-calls.jsonl`;
+  mkdirSync(dirname(log), { recursive: true });
+  writeFileSync(log, "");
+  const command = ["--import", join(ROOT, "bench/log-calls.js"), join(root, "dist/cli/main.js")];
   const start = performance.now();
-  const child = spawn(
-    process.execPath,
-    [join(ROOT, "dist/cli/main.js"), "--quiet", "-j", "2", "-o", output, ...args],
-    { stdio: ["ignore", "ignore", 2] },
-  );
+  const child = spawn(process.execPath, [...command, "--quiet", "-j", `${JOBS}`, "-o", output, ...args], {
+    stdio: ["ignore", "ignore", 2],
+    env: { ...process.env, BENCH_CALL_LOG: log },
+  });
   const read = (): Summary | undefined =>
     existsSync(join(output, "summary.json"))
       ? JSON.parse(readFileSync(join(output, "summary.json"), "utf8"))
@@ -97,7 +114,9 @@ export async function shrink(args: string[], output: string): Promise<Reduction>
   const summary = read();
   if (child.exitCode !== 0 || !summary)
     throw new Error(`mlir-shrink ended with ${child.exitCode ?? child.signalCode}`);
-  return { summary, seconds: seconds ?? since(start), moments, ...usage };
+  const exitSeconds = since(start);
+  const calls = (readFileSync(log, "utf8").match(/.+/g) ?? []).map((line): Call => JSON.parse(line));
+  return { summary, seconds: seconds ?? exitSeconds, exitSeconds, moments, calls, ...usage };
 }
 
 const TICKS_PER_SECOND = 100;

@@ -1,19 +1,15 @@
-/** Times today's build and an earlier commit on the same case, one right after the other. */
-import { execFileSync, spawnSync } from "node:child_process";
-import { join } from "node:path";
+/** Compares today's build with an earlier commit, which has run the same case right before it. */
+import { execFileSync } from "node:child_process";
 import { table } from "../src/result/render/markdown.ts";
-import { readSummary, type Summary } from "../src/result/summary.ts";
 import { cached } from "../src/toolchains/cache.ts";
-import { inputOf, readCase, ROOT } from "./cases.ts";
-import { argumentsFor } from "./measure.ts";
+import { ROOT } from "./cases.ts";
 import { median } from "./tables.ts";
 
-/** What is timed: a reduction, a reduction with `--all`, or `explain` on the result of a reduction. */
-export type Work = "reduce" | "all" | "explain";
-
 interface Timed {
+  /** From the start of the process to its exit. */
   seconds: number;
-  summary: Summary;
+  /** What the run has found, in a few words. */
+  found: string;
 }
 
 export interface Pair {
@@ -32,43 +28,16 @@ export function buildOf(commit: string): Promise<string> {
   });
 }
 
-export async function runPair(name: string, build: string, work: Work, scratch: string): Promise<Pair> {
-  const subject = readCase(name);
-  const args = await argumentsFor(subject, await inputOf(subject));
-  const time = async (root: string, output: string): Promise<Timed> => {
-    const run = (...words: string[]): number => {
-      const start = performance.now();
-      const { status } = spawnSync(process.execPath, [join(root, "dist/cli/main.js"), ...words], {
-        stdio: ["ignore", "ignore", 2],
-      });
-      if (status !== 0) throw new Error(`${name}: the build in ${root} ended with ${status}`);
-      return (performance.now() - start) / 1000;
-    };
-    const common = ["--quiet", "-j", "2"];
-    const reducing = run(...common, "-o", output, ...(work === "all" ? ["--all"] : []), ...args);
-    const seconds = work === "explain" ? run("explain", output, ...common) : reducing;
-    return { seconds, summary: await readSummary(join(output, "summary.json")) };
-  };
-  return {
-    name,
-    earlier: await time(build, join(scratch, `${name}-earlier`)),
-    today: await time(ROOT, join(scratch, name)),
-  };
-}
-
 export function pairTable(pairs: Pair[]): string {
   const speedOf = ({ earlier, today }: Pair): number => earlier.seconds / today.seconds;
   const rows = pairs.map((pair) => [
     pair.name,
-    ...[pair.earlier, pair.today].flatMap(({ seconds, summary }) => [
-      summary.failures.map(({ ops }) => ops.after).join(", "),
-      seconds.toFixed(1),
-    ]),
+    ...[pair.earlier, pair.today].flatMap(({ seconds, found }) => [found, seconds.toFixed(1)]),
     speedOf(pair).toFixed(2),
   ]);
   const speeds = pairs.map(speedOf);
   const mean = Math.exp(speeds.reduce((sum, speed) => sum + Math.log(speed), 0) / speeds.length);
-  return `${table(["Case", "Ops then", "Time then (s)", "Ops today", "Time today (s)", "Speed (×)"], rows)}
+  return `${table(["Case", "Found then", "Time then (s)", "Found today", "Time today (s)", "Speed (×)"], rows)}
 
 Today's build is ${mean.toFixed(2)} times as fast in the geometric mean, ${median(speeds).toFixed(2)} in the median, and ${Math.min(...speeds).toFixed(2)} at worst.`;
 }

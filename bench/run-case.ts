@@ -1,4 +1,5 @@
 /** Reduces one case of the corpus, and checks the result. */
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { compileFlags, inputOf, NEWEST, readCase, type Case } from "./cases.ts";
 import { countOps, passesOnNewest, showsBug } from "./check.ts";
@@ -14,6 +15,7 @@ interface Reproducer {
 /** All that was measured on one case. */
 export interface Row {
   subject: Case;
+  inputBytes: number;
   /** The seconds of one failure. */
   yardstick: number;
   reduction: Reduction;
@@ -21,17 +23,17 @@ export interface Row {
   reproducers: (Reproducer | undefined)[];
 }
 
-export async function runCase(name: string, output: string): Promise<Row> {
+export async function runCase(name: string, output: string, flags: readonly string[] = []): Promise<Row> {
   const subject = readCase(name);
   const input = await inputOf(subject);
   const args = await argumentsFor(subject, input);
   const yardstick = await oneFailure(subject, input);
-  const reduction = await shrink(args, output);
+  const reduction = await shrink([...flags, ...args], output);
 
   const reproducers: Row["reproducers"] = [];
   for (const bug of subject.bugs) {
-    const flags = { ...subject, compile: compileFlags(subject, bug) };
-    const isInputFixed = subject.release !== NEWEST && (await passesOnNewest(subject, bug, input, flags));
+    const commands = { ...subject, compile: compileFlags(subject, bug) };
+    const isInputFixed = subject.release !== NEWEST && (await passesOnNewest(subject, bug, input, commands));
     const found = [];
     for (const failure of reduction.summary.failures) {
       const program = join(output, failure.dir, "repro.mlir");
@@ -44,5 +46,5 @@ export async function runCase(name: string, output: string): Promise<Row> {
     }
     reproducers.push(found.sort((a, b) => a.ops - b.ops)[0]);
   }
-  return { subject, yardstick, reduction, reproducers };
+  return { subject, inputBytes: statSync(input).size, yardstick, reduction, reproducers };
 }
