@@ -189,6 +189,7 @@ export class FailureOracle {
     if (match !== "similar-stack" && !mayChange)
       return (
         parent === this.config.start &&
+        (await this.mayHaveRareStack()) &&
         (await this.otherRunsOfInput()).some((each) => isSameFailure(each, seen))
       );
     if (match === "unlike")
@@ -198,6 +199,14 @@ export class FailureOracle {
     const isSamePass =
       seen.stage === "compile" ? await crashInSamePass(this.runner, tests, options) : undefined;
     return isSamePass ?? match === "similar-stack";
+  }
+
+  /** A stack that the input shows twice in a row is not a rare one. Asking that first saves several whole compiles. */
+  private async mayHaveRareStack(): Promise<boolean> {
+    const { start, wanted, inputSeconds } = this.config;
+    if (inputSeconds > INPUT_RUNS_SECONDS) return false;
+    const { seen } = await this.check(start);
+    return !seen || compareFailures(wanted, seen) !== "same";
   }
 
   private otherRunsOfInput(): Promise<Failure[]> {
