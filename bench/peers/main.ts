@@ -1,5 +1,5 @@
 /**
- * npm run bench:peers -- --results DIR [--plot FILE.svg] CASE...
+ * npm run bench:peers -- --results DIR [--runs N] [--plot FILE.svg] CASE...
  *
  * Races the other reducers, and prints a table of every race in DIR. Races take hours, so one that is there already is
  * not run again.
@@ -16,6 +16,7 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { indexBy } from "../../src/mlir-edit/ir/graph.ts";
 import { chosenCases, inputOf } from "../cases.ts";
 import { runCase } from "../run-case.ts";
 import { opsBefore } from "../tables.ts";
@@ -39,18 +40,23 @@ async function raceAll(name: string): Promise<Race> {
 }
 
 const { values, positionals } = parseArgs({
-  options: { results: { type: "string" }, plot: { type: "string" } },
+  options: { results: { type: "string" }, runs: { type: "string", default: "3" }, plot: { type: "string" } },
   allowPositionals: true,
 });
 const { results, plot } = values;
 if (results === undefined) throw new Error("--results takes the folder in which the races are kept.");
 mkdirSync(results, { recursive: true });
-for (const name of chosenCases(positionals)) {
-  const file = join(results, `${name}.json`);
-  if (!existsSync(file)) writeFileSync(file, JSON.stringify(await raceAll(name)));
+// Verdicts from an earlier run would shorten mlir-shrink's time, and with it the clock of the peers.
+process.env.MLIR_SHRINK_NO_VERDICT_CACHE = "1";
+for (let run = 1; run <= Number(values.runs); run++) {
+  for (const name of chosenCases(positionals)) {
+    const file = join(results, `${name}-${run}.json`);
+    if (!existsSync(file)) writeFileSync(file, JSON.stringify(await raceAll(name)));
+  }
 }
-const races = readdirSync(results)
+const runs = readdirSync(results)
   .map((file): Race => JSON.parse(readFileSync(join(results, file), "utf8")))
   .sort((a, b) => a.yardstick - b.yardstick);
+const races = [...indexBy(runs, ({ name }) => [name]).values()];
 console.log(raceTable(races));
 if (plot) writeFileSync(plot, racePlot(races));

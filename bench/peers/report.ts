@@ -1,6 +1,7 @@
 import { markup } from "../../src/result/render/html/markup.ts";
 import { table } from "../../src/result/render/markdown.ts";
 import { ACCENT, FAINT, INK, RULE } from "../plot.ts";
+import { median } from "../tables.ts";
 import { PEERS } from "./peers.ts";
 import type { PeerResult, Step } from "./race.ts";
 
@@ -15,6 +16,9 @@ export interface Race {
   peers: Record<string, PeerResult | undefined>;
 }
 
+/** The runs of one case. */
+type Runs = readonly Race[];
+
 const NAMES = PEERS.map(({ name }) => name);
 
 const gainsOf = ({ ops }: Race, steps: readonly Step[] = []): Step[] =>
@@ -22,47 +26,55 @@ const gainsOf = ({ ops }: Race, steps: readonly Step[] = []): Step[] =>
 
 const reached = ({ ops, seconds }: Step): string => `${ops} in ${seconds.toFixed(0)} s`;
 
-function cellOf(race: Race, result: PeerResult | undefined): string {
-  if (!result) return "";
-  const best = gainsOf(race, result.steps).at(-1);
-  return best ? reached(best) : result.ending === "failed" ? "error" : "none";
+const fewerOpsFirst = (a: Step, b: Step): number => a.ops - b.ops || a.seconds - b.seconds;
+
+/** Describes a reducer's best run, and its worst if that ends differently. */
+function cellOf(runs: Runs, resultOf: (race: Race) => PeerResult | undefined): string {
+  const results = runs.flatMap((race) => resultOf(race) ?? []);
+  const reachedSteps = results.flatMap(({ steps }) => gainsOf(runs[0], steps).slice(-1)).sort(fewerOpsFirst);
+  const emptyHanded = results
+    .filter(({ steps }) => gainsOf(runs[0], steps).length === 0)
+    .map(({ ending }) => (ending === "failed" ? "error" : "none"));
+  const texts = [...reachedSteps.map(reached), ...emptyHanded];
+  return [...new Set([texts[0], texts.at(-1)])].join(" to ");
 }
 
-/** How many times sooner mlir-shrink was as small as the best peer got. */
-function leadOf(race: Race): string {
+/** How many times sooner mlir-shrink was as small as the best peer got. It is 0 if mlir-shrink never was. */
+function leadOf(race: Race): number | undefined {
   const [best] = Object.values(race.peers)
     .flatMap((result) => gainsOf(race, result?.steps).slice(-1))
-    .sort((a, b) => a.ops - b.ops || a.seconds - b.seconds);
-  if (!best) return "";
-  const ours = race.ours.find(({ ops }) => ops <= best.ops);
-  return ours ? (best.seconds / ours.seconds).toFixed(1) : "never";
+    .sort(fewerOpsFirst);
+  return best && best.seconds / (race.ours.find(({ ops }) => ops <= best.ops)?.seconds ?? Infinity);
 }
 
-export const raceTable = (races: readonly Race[]): string =>
+export const raceTable = (races: readonly Runs[]): string =>
   table(
-    ["Case", "Ops", "One failure (s)", "Clock (s)", "mlir-shrink", ...NAMES, "Sooner (×)"],
-    races.map((race) => [
-      race.name,
-      `${race.ops}`,
-      race.yardstick.toFixed(1),
-      race.budget.toFixed(0),
-      race.ours.slice(-1).map(reached).join() || "lost",
-      ...NAMES.map((name) => cellOf(race, race.peers[name])),
-      leadOf(race),
-    ]),
+    ["Case", "Ops", "Runs", "Clock (s)", "mlir-shrink", ...NAMES, "Sooner, at least (×)"],
+    races.map((runs) => {
+      const leads = runs.flatMap((race) => leadOf(race) ?? []);
+      return [
+        runs[0].name,
+        `${runs[0].ops}`,
+        `${runs.length}`,
+        median(runs.map(({ budget }) => budget)).toFixed(0),
+        cellOf(runs, ({ ours }) => ({ steps: ours, ending: "finished" })),
+        ...NAMES.map((name) => cellOf(runs, ({ peers }) => peers[name])),
+        leads.length > 0 ? Math.min(...leads).toFixed(1) : "",
+      ];
+    }),
   );
 
 const COLOURS = ["#c2410c", "#15803d", "#a21caf", "#8a6d00", "#0e7490", "#be123c"];
-const [COLUMNS, WIDTH, HEIGHT, TOP, MARGIN] = [3, 290, 200, 60, 44];
+const [COLUMNS, WIDTH, HEIGHT, TOP, MARGIN] = [2, 435, 200, 60, 44];
 
-/** One panel for each race: ops on a logarithmic scale, against time. */
-export function racePlot(races: readonly Race[]): string {
+/** One panel for each case, with a line for each run: ops on a logarithmic scale, against time. */
+export function racePlot(races: readonly Runs[]): string {
   const legend = [["mlir-shrink", ACCENT], ...NAMES.map((name, i) => [name, COLOURS[i]])].map(
     ([name, colour], i) => markup`<text x="${12 + 115 * i}" y="44" fill="${colour}">■ ${name}</text>`,
   );
   const panels = races.map(
-    (race, i) => markup`
-<g transform="translate(${WIDTH * (i % COLUMNS)} ${TOP + HEIGHT * Math.floor(i / COLUMNS)})">${panel(race)}</g>`,
+    (runs, i) => markup`
+<g transform="translate(${WIDTH * (i % COLUMNS)} ${TOP + HEIGHT * Math.floor(i / COLUMNS)})">${panel(runs)}</g>`,
   );
   const height = TOP + HEIGHT * Math.ceil(races.length / COLUMNS);
   return markup`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${COLUMNS * WIDTH} ${height}" font-family="sans-serif" font-size="12" fill="${INK}">
@@ -73,14 +85,15 @@ ${legend}${panels}
 `.text;
 }
 
-function panel(race: Race): ReturnType<typeof markup> {
+function panel(runs: Runs): ReturnType<typeof markup> {
+  const race = runs.reduce((longest, each) => (each.budget > longest.budget ? each : longest));
   const [right, top, bottom] = [WIDTH - 16, 28, HEIGHT - 30];
   const x = (seconds: number): string => (MARGIN + ((right - MARGIN) * seconds) / race.budget).toFixed(1);
   const y = (ops: number): string =>
     (bottom - ((bottom - top) * Math.log(ops)) / Math.log(race.ops)).toFixed(1);
   const line = (steps: readonly Step[], colour: string): ReturnType<typeof markup> => {
     const path = gainsOf(race, steps).map(({ ops, seconds }) => `H${x(seconds)}V${y(ops)}`);
-    return markup`<path d="M${x(0)} ${top}${path.join("")}H${right}" fill="none" stroke="${colour}" stroke-width="2"/>`;
+    return markup`<path d="M${x(0)} ${top}${path.join("")}H${right}" fill="none" stroke="${colour}" stroke-width="1.5" opacity="0.7"/>`;
   };
   const grid = [1, 10, 100, 1000]
     .filter((ops) => ops <= race.ops)
@@ -92,8 +105,9 @@ function panel(race: Race): ReturnType<typeof markup> {
     (share) =>
       markup`<text x="${x(share * race.budget)}" y="${bottom + 18}" text-anchor="middle" fill="${FAINT}">${(share * race.budget).toFixed(0)} s</text>`,
   );
-  const peers = NAMES.flatMap((name, i) =>
-    race.peers[name] ? line(race.peers[name].steps, COLOURS[i]) : [],
-  );
-  return markup`<text x="${MARGIN}" y="16" font-weight="bold">${race.name}</text>${grid}${times}${peers}${line(race.ours, ACCENT)}`;
+  const lines = runs.flatMap(({ peers, ours }) => [
+    ...NAMES.flatMap((name, i) => (peers[name] ? line(peers[name].steps, COLOURS[i]) : [])),
+    line(ours, ACCENT),
+  ]);
+  return markup`<text x="${MARGIN}" y="16" font-weight="bold">${race.name}</text>${grid}${times}${lines}`;
 }
