@@ -136,7 +136,7 @@ it("compiles the input only once more to see that its stack is steady", async ()
   const { shrink, read } = project(`
     has bug.a || exit 0
     if (( $(wc -l < "$file") >= $(wc -l < "@WORKSPACE@/model.mlir") )); then page=a; else page=b; fi
-    [ $page = a ] && echo whole >> "$here/order.log" || echo part >> "$here/order.log"
+    if [ $page = b ]; then echo part; elif [[ $* != *compile-to* ]]; then echo whole; fi >> "$here/order.log"
     for i in 0 1 2 3 4 5 6 7; do echo " #$i 0x00007f0000000$page$i$i" >&2; done
     kill -SEGV $$`);
   await shrink(["-o", "out", "-j", "1", "--only", "sample,ops", ...COMMAND]);
