@@ -13,7 +13,7 @@ import { argumentsFor, shrink, type Reduction } from "./measure.ts";
 import { buildOf, pairTable, type Pair } from "./pair.ts";
 import { plot } from "./plot.ts";
 import { predictionsText, testPredictions, type Prediction } from "./predictions.ts";
-import { profileTable, wholeCompilesOf } from "./profile.ts";
+import { profileTable } from "./profile.ts";
 import { runCase, type Row } from "./run-case.ts";
 import { holds, ownTable } from "./tables.ts";
 
@@ -50,9 +50,9 @@ async function measureReduction(name: string, folder: string): Promise<void> {
   rows.push(row);
   console.error(lastRowOf(ownTable([row])));
   if (!earlier) return;
-  const timed = ({ summary, calls, exitSeconds }: Reduction): Pair["today"] => ({
+  const timed = ({ summary, exitSeconds }: Reduction): Pair["today"] => ({
     seconds: exitSeconds,
-    found: `${summary.failures.map(({ ops }) => ops.after).join(", ")} ops; whole compiles: ${wholeCompilesOf(calls, row.inputBytes)}`,
+    found: `${summary.failures.map(({ ops }) => ops.after).join(", ")} ops`,
   });
   pairs.reduce.push({ name, earlier: timed(earlier), today: timed(row.reduction) });
   console.error(lastRowOf(pairTable(pairs.reduce.slice(-1))));

@@ -11,7 +11,7 @@ const USES: Record<string, (call: Call, inputBytes: number) => boolean> = {
   Python: (call) => has(call, /\/python[\d.]*$/),
   Printing: (call) => !has(call, /\/iree-(compile|run-module)$/),
   Runs: (call) => has(call, /\/iree-run-module$/),
-  "Whole model": ({ bytes }, inputBytes) => bytes >= inputBytes / 2,
+  Large: ({ bytes }, inputBytes) => bytes >= inputBytes / 2,
   Dumps: (call) => has(call, /dump-|print-ir-|--compile-mode=/),
   "Front end": (call) => has(call, /^--compile-to=input$/),
   Killed: ({ signal }) => signal === "SIGKILL",
@@ -21,9 +21,6 @@ const USES: Record<string, (call: Call, inputBytes: number) => boolean> = {
 
 const useOf = (call: Call, inputBytes: number): string | undefined =>
   Object.keys(USES).find((use) => USES[use](call, inputBytes));
-
-export const wholeCompilesOf = (calls: readonly Call[], inputBytes: number): number =>
-  calls.filter((call) => useOf(call, inputBytes) === "Whole model").length;
 
 const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
 
