@@ -5,6 +5,7 @@ import type { Summary } from "../src/index.ts";
 import { table } from "../src/result/render/markdown.ts";
 import type { FailureSummary } from "../src/result/summary.ts";
 import { ROOT } from "./cases.ts";
+import { JOBS, since } from "./measure.ts";
 import { median } from "./tables.ts";
 
 /** Without it, the checks on a large model would take several of its compiles. */
@@ -23,12 +24,12 @@ export interface Explaining {
 /** Runs `explain` on a result folder, with the build in `root`. */
 export function explain(folder: string, root = ROOT): Explaining {
   const start = performance.now();
-  const words = ["explain", folder, "--json", "--quiet", "-j", "2", "--budget", BUDGET];
+  const words = ["explain", folder, "--json", "--quiet", "-j", `${JOBS}`, "--budget", BUDGET];
   const { stdout } = spawnSync(process.execPath, [join(root, "dist/cli/main.js"), ...words], {
     encoding: "utf8",
     stdio: ["ignore", "pipe", 2],
   });
-  return { failures: (JSON.parse(stdout) as Summary).failures, seconds: (performance.now() - start) / 1000 };
+  return { failures: (JSON.parse(stdout) as Summary).failures, seconds: since(start) };
 }
 
 export function explainTable(rows: Explained[]): string {

@@ -32,8 +32,6 @@ const flags = options.with?.split(" ") ?? [];
 const build = options.pair && (await buildOf(options.pair));
 
 const scratch = options.output ?? mkdtempSync(join(tmpdir(), "bench-"));
-// Verdicts from an earlier run of the benchmark would make this one look faster than a first run is.
-process.env.MLIR_SHRINK_NO_VERDICT_CACHE = "1";
 
 const rows: Row[] = [];
 const explained: Explained[] = [];

@@ -46,7 +46,7 @@ export const secondsUntil = (
   isReached: (moment: Moment) => boolean,
 ): number | undefined => moments.find(isReached)?.seconds;
 
-const since = (start: number): number => (performance.now() - start) / 1000;
+export const since = (start: number): number => (performance.now() - start) / 1000;
 
 /** The yardstick: how long the user's own commands take to show the case's failures once. */
 export async function oneFailure(subject: Case, input: string): Promise<number> {
@@ -92,7 +92,8 @@ export async function shrink(args: string[], output: string, root = ROOT): Promi
   const start = performance.now();
   const child = spawn(process.execPath, [...command, "--quiet", "-j", `${JOBS}`, "-o", output, ...args], {
     stdio: ["ignore", "ignore", 2],
-    env: { ...process.env, BENCH_CALL_LOG: log },
+    // Verdicts from an earlier run of the benchmark would make this one look faster than a first run is.
+    env: { ...process.env, BENCH_CALL_LOG: log, MLIR_SHRINK_NO_VERDICT_CACHE: "1" },
   });
   const read = (): Summary | undefined =>
     existsSync(join(output, "summary.json"))

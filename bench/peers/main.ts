@@ -46,8 +46,6 @@ const { values, positionals } = parseArgs({
 const { results, plot } = values;
 if (results === undefined) throw new Error("--results takes the folder in which the races are kept.");
 mkdirSync(results, { recursive: true });
-// Verdicts from an earlier run would shorten mlir-shrink's time, and with it the clock of the peers.
-process.env.MLIR_SHRINK_NO_VERDICT_CACHE = "1";
 for (let run = 1; run <= Number(values.runs); run++) {
   for (const name of chosenCases(positionals)) {
     const file = join(results, `${name}-${run}.json`);

@@ -31,7 +31,8 @@ const MIN_GROUPS_TO_SPLIT = 8;
 
 /**
  * A small excerpt of the model that needs more time or memory than this to compile is skipped. Any real failure in it
- * is left for the compile of the whole model to find. `--timeout` and `--max-memory` replace these limits.
+ * is left for the compile of the whole model to find. `--timeout` and `--max-memory` replace these limits, and
+ * `findsRunaways` changes the rule for memory.
  */
 const PIECE_SECONDS = 60;
 const PIECE_BYTES = 2 ** 31;
