@@ -69,9 +69,12 @@ const ireeReduce: Peer = {
   },
 };
 
-/** All that Shrink Ray needs but for its language models, which take a long native build. */
+/**
+ * All that Shrink Ray needs but for its language models, which take a long native build. Version 2 of the language pack
+ * lacks a function that Shrink Ray calls at its start.
+ */
 const SHRINK_RAY_NEEDS =
-  "binaryornot black chardet click exceptiongroup humanize libcst textual textual-plotext tree-sitter tree-sitter-language-pack trio";
+  "binaryornot black chardet click exceptiongroup humanize libcst textual textual-plotext tree-sitter tree-sitter-language-pack<2 trio";
 
 export const shrinkRay: Peer = {
   name: "Shrink Ray",
