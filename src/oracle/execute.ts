@@ -6,11 +6,13 @@ import { elementCount, tensorType } from "../mlir-edit/ir/types.ts";
 import { EnvironmentError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
 import { flag, type Flag } from "../system/flags.ts";
+import { hashOf } from "../system/hash.ts";
 import { fitsNpy, readNpy } from "../tensors/npy.ts";
 import { runtimeElement } from "../tensors/seeded.ts";
 import { countOf, widthOf, type Tensor } from "../tensors/tensor.ts";
 import { typeText } from "../tensors/text.ts";
 import {
+  keyOfPipeline,
   lastStageOf,
   runStageIn,
   withoutRunStage,
@@ -87,7 +89,10 @@ export function execute(
 ): Promise<Execution> {
   return runner.withProgram(source, options.signal, async (file, folder) => {
     const pipeline = runner.writingTo(folder, given);
-    const compiled = await runner.runPipeline(withoutRunStage(pipeline), file, folder, options);
+    const compile = (): Promise<Outcome> =>
+      runner.runPipeline(withoutRunStage(pipeline), file, folder, options);
+    const key = hashOf(source.key, ...keyOfPipeline(withoutRunStage(given)));
+    const compiled = await (runner.config.modules?.provide(key, outputIn(folder), compile) ?? compile());
     const stage = runStageIn(pipeline);
     if (compiled.failures.length > 0 || !stage) return { ...compiled, outputs: [] };
     if (!statSync(outputIn(folder), { throwIfNoEntry: false })?.size)

@@ -8,6 +8,7 @@ import { localExecutor, type Executor } from "../toolchains/executor.ts";
 import type { StageFiles } from "../toolchains/invocation.ts";
 import { withOutputsAt } from "../toolchains/paths.ts";
 import type { Pipeline, Stage } from "../toolchains/pipeline.ts";
+import type { CompiledModules } from "./compiled-modules.ts";
 import type { Failure } from "./failure.ts";
 import type { Journal } from "./journal.ts";
 import { combinedCost, secondsFor, type Limits, type Outcome } from "./outcome.ts";
@@ -43,6 +44,8 @@ export interface RunnerConfig {
   readonly pool: Pool;
   readonly journal: Journal;
   readonly verdicts?: VerdictCache;
+  /** With this, a program that is run again on other inputs is not compiled again. */
+  readonly modules?: CompiledModules;
   readonly cwd: string;
   /** The executor starts the tools. By default they run as processes on the local machine. */
   readonly executor?: Executor;
