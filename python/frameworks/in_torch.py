@@ -9,39 +9,21 @@ from elements import HALF_BYTES, Array
 from program import Program, check_element
 from rounding import Noise, Widened
 from torch_runs import Run, WidenedRun
-from torch_source import NARROW_TYPES, SourceWriter, narrowing
+from torch_source import SourceWriter, function_of, narrowing
+from torch_values import element_of, to_array
 
 VERSION: str = torch.__version__.split("+")[0]
 CHECK_NEEDS_INPUTS = True
 
-ELEMENTS = {"bool": "i1", "complex64": "complex<f32>", "complex128": "complex<f64>"}
-ELEMENTS |= {name: element for element, name in NARROW_TYPES.items()}
-
 
 def compiled(program: Program) -> Callable[[Run, list[Array]], list[Any]]:
-    writer = SourceWriter(program)
-    scope: dict[str, Any] = {"torch": torch}
-    exec(writer.function(), scope)
+    function = function_of(program)
 
     def forward(run: Run, inputs: list[Array]) -> list[Any]:
-        run.calls, run.constants = writer.calls, writer.constants
         with run.settings():
-            results: list[Any] = scope["forward"](run, *map(run.tensor, inputs, program.entry["blocks"][0]["args"]))
-        return results
+            return function(run, map(run.tensor, inputs, program.entry["blocks"][0]["args"]))
 
     return forward
-
-
-def to_array(result: Any) -> Array:
-    tensor = torch.as_tensor(result, dtype=torch.float64 if isinstance(result, float) else None)
-    is_narrow = str(tensor.dtype).removeprefix("torch.") in NARROW_TYPES.values()
-    array: Array = (tensor.float() if is_narrow else tensor).numpy(force=True)
-    return array
-
-
-def element_of(tensor: Any) -> str:
-    name = str(tensor.dtype).removeprefix("torch.")
-    return ELEMENTS.get(name) or name.replace("float", "f").replace("int", "i")
 
 
 def evaluate(program: Program, inputs: list[Array]) -> list[Array]:

@@ -14,8 +14,13 @@ from onnx_types import element_held_in, onnx_type, tensor_of
 from program import Block, Op, Program, Value
 
 PREFIX = "torch.onnx."
-# A cast that only changes the MLIR type of a value needs no ONNX node.
-CASTS = ("torch_c.from_builtin_tensor", "torch.tensor_static_info_cast")
+# An op that only passes a value on, perhaps with another MLIR type, needs no ONNX node.
+CASTS = (
+    "torch_c.from_builtin_tensor",
+    "torch_c.to_builtin_tensor",
+    "torch.tensor_static_info_cast",
+    "util.optimization_barrier",
+)
 
 
 def subgraphs_of(node: onnx.NodeProto) -> list[onnx.GraphProto]:

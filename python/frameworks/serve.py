@@ -8,6 +8,9 @@ Each framework is a module named `in_NAME`. It defines `VERSION`, `CHECK_NEEDS_I
 - `export` returns the source of a function `reference` for repro.py, and writes the files that this function reads.
 
 The module must wrap each call that lets the framework judge the program in `framework_judges` (see errors.py).
+
+Each framework also has a module `patch_NAME`, which defines `replacements` and perhaps other functions of `PATCHING`.
+That module is imported only when it is needed, because PyTorch's tracers take seconds to load.
 """
 
 import importlib
@@ -27,6 +30,8 @@ from program import Program, Type
 from rounding import as_reals, spreads_of
 
 Json = dict[str, Any]
+
+PATCHING = ("replacements", "export_with", "save_patched")
 
 
 def read_input(path: Path, tensor: Json, declared: Type) -> Array:
@@ -85,6 +90,9 @@ def answer(framework: ModuleType, request: Json) -> Json:
         given = [] if request["areInputsMadeUp"] and not framework.CHECK_NEEDS_INPUTS else inputs
         sources = [array_source(array, files, f"argument-{i}.npy") for i, array in enumerate(given)]
         return {"source": framework.export(program, inputs, files, request["areInputsMadeUp"]), "inputs": sources}
+    if request["action"] in PATCHING:
+        module = importlib.import_module(f"patch_{framework.__name__.removeprefix('in_')}")
+        return {"answer": getattr(module, request["action"])(program, inputs, **request["details"])}
     if request["action"] == "spread":
         spreads = spreads_of(framework.widened(program), inputs, request["narrowed"])
         return {"shapes": save_reals(spreads, folder, "spread")}

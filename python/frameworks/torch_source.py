@@ -4,7 +4,9 @@ import importlib
 import itertools
 import keyword
 import re
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import torch
 from elements import SMALL_FLOATS, Array
@@ -36,6 +38,7 @@ EXPRESSIONS = {
     "torch.tensor_static_info_cast": "{0}",
     "torch_c.from_builtin_tensor": "{0}",
     "torch_c.to_builtin_tensor": "{0}",
+    "util.optimization_barrier": "{0}",
 }
 # An op with no PyTorch schema that has effects or can fail gets a Python statement of its own.
 STATEMENTS = {
@@ -153,6 +156,20 @@ class SourceWriter:
         return []
 
 
+def function_of(program: Program) -> Callable[[Any, Iterable[Any]], list[Any]]:
+    """Returns the program as a function of a `Run` and the arguments."""
+    writer = SourceWriter(program)
+    scope: dict[str, Any] = {"torch": torch}
+    exec(writer.function(), scope)
+
+    def forward(run: Any, args: Iterable[Any]) -> list[Any]:
+        run.calls, run.constants = writer.calls, writer.constants
+        results: list[Any] = scope["forward"](run, *args)
+        return results
+
+    return forward
+
+
 def indented(lines: list[str]) -> list[str]:
     return [f"    {line}" for line in lines]
 
@@ -161,18 +178,24 @@ def assignment(targets: list[str], sources: list[str]) -> str:
     return f"{', '.join(targets)} = {', '.join(sources)}" if targets else "pass"
 
 
-def call_source(name: str, operands: list[str]) -> tuple[str, list[str]]:
-    """Writes a callee and its arguments as a person would: tensors are passed by position, and settings by name."""
+def overload_named(name: str) -> Any:
     try:
-        _, namespace, packet_name, overload = [*name.split("."), "default"][:4]
-        packet = getattr(getattr(torch.ops, namespace), packet_name)
-        formals = getattr(packet, overload)._schema.arguments
+        _, namespace, packet, overload = [*name.split("."), "default"][:4]
+        op = getattr(getattr(getattr(torch.ops, namespace), packet), overload)
+        formals = op._schema.arguments
     except (AttributeError, ValueError, RuntimeError):
         raise UnsupportedError(f"PyTorch has no op {name}") from None
     # A few ops read or write a file that the program names. They are refused, since the program may be untrusted.
     if any(formal.name == "filename" for formal in formals):
         raise UnsupportedError(f"{name} uses a file")
-    is_clear = overload == "default" and set(packet.overloads()) <= {"default", "out"}
+    return op
+
+
+def call_source(name: str, operands: list[str]) -> tuple[str, list[str]]:
+    """Writes a callee and its arguments as a person would: tensors are passed by position, and settings by name."""
+    op = overload_named(name)
+    formals, packet = op._schema.arguments, op.overloadpacket
+    is_clear = op._overloadname == "default" and set(packet.overloads()) <= {"default", "out"}
     words: list[str] = []
     can_name = all(not keyword.iskeyword(formal.name) for formal in formals)
     is_named = False
@@ -186,7 +209,7 @@ def call_source(name: str, operands: list[str]) -> tuple[str, list[str]]:
         source = "'cpu'" if enumeration == "Device" and operand != "None" else source
         if not (is_named and formal.has_default_value() and source == repr(formal.default_value)):
             words.append(f"{formal.name}={source}" if is_named else source)
-    return f"torch.ops.{namespace}.{packet_name}{'' if is_clear else f'.{overload}'}", words
+    return f"torch.ops.{packet if is_clear else op}", words
 
 
 def narrowing(value: Value) -> str:

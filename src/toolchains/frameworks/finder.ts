@@ -33,15 +33,16 @@ export class FrameworkFinder {
    * Returns the process of the framework that the program came from, if that is available. The framework is optional
    * here, so a failure to start it only gives a notice.
    */
-  async of(program: Program): Promise<FrameworkProcess | undefined> {
+  async of(program: Program, { isWorthInstalling = false } = {}): Promise<FrameworkProcess | undefined> {
     const { python, scope, notify } = this.lookup;
     const framework = frameworkOf(program);
     if (!framework || this.unusable.has(framework)) return undefined;
     try {
-      const process = await this.find(
-        framework,
-        python === undefined && framework.megabytes <= SMALL_MEGABYTES,
-      );
+      const mayInstall =
+        python === undefined && (isWorthInstalling || framework.megabytes <= SMALL_MEGABYTES);
+      // An earlier search may have found no framework, and have had no reason to install one.
+      if (mayInstall && !(await this.find(framework, true))) this.found.delete(framework);
+      const process = await this.find(framework, mayInstall);
       await process?.version();
       return process;
     } catch (error) {

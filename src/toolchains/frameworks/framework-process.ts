@@ -2,6 +2,7 @@ import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
+import { print } from "../../mlir-edit/syntax/print.ts";
 import type { Scope } from "../../system/scope.ts";
 import type { Tensor } from "../../tensors/tensor.ts";
 import { FrameworkServer, type RequestLimits } from "./framework-server.ts";
@@ -25,6 +26,28 @@ export interface PythonSource {
   /** An expression for each input. */
   readonly inputs: readonly string[];
   readonly files: ReadonlyMap<string, Buffer>;
+}
+
+/** The entries that `patch.py` needs for one change. `python/frameworks/mlir_text.py` describes the fields. */
+export interface Decomposition {
+  readonly table: Readonly<Record<string, string>>;
+  readonly imports: readonly string[];
+  readonly functions: readonly string[];
+}
+
+/** A function in generic form that computes the same as an op. */
+export interface FrameworkReplacement {
+  readonly how: string;
+  readonly text: string;
+  readonly decomposition: Decomposition | null;
+}
+
+/** The op that the importer has made from a node of an ONNX model. The numbers are the ids of values. */
+export interface ImportedNode {
+  readonly kind: string;
+  readonly operands: readonly number[];
+  readonly results: readonly number[];
+  readonly isUnchanged: boolean;
 }
 
 export interface Rejection {
@@ -51,6 +74,8 @@ const readTensors = (stem: string, shapes: Shapes, elements: readonly string[] =
 export class FrameworkProcess {
   private readonly server: FrameworkServer;
   private readonly oneAtATime = pLimit(1);
+  /** The layers of a model repeat, so the same op is asked about again and again. */
+  private readonly knownReplacements = new Map<string, Promise<FrameworkReplacement[]>>();
 
   constructor(
     readonly framework: Framework,
@@ -121,6 +146,53 @@ export class FrameworkProcess {
         return { ...reply, files: new Map(await Promise.all(files)) };
       },
     );
+  }
+
+  /** Returns other ways to compute the last op of a function, from the framework's definitions or from identities. */
+  replacements(
+    call: Pick<FrameworkCall, "program" | "entry">,
+    source: "definitions" | "identities",
+    limits: RequestLimits,
+  ): Promise<FrameworkReplacement[]> {
+    const key = source + print(call.program, "plain").text;
+    const ask = async (): Promise<FrameworkReplacement[]> => {
+      const reply = await this.patching<FrameworkReplacement[]>(
+        "replacements",
+        { source },
+        { ...call, inputs: [] },
+        limits,
+      );
+      return "error" in reply ? [] : reply.answer;
+    };
+    const known = this.knownReplacements.get(key) ?? ask();
+    this.knownReplacements.set(key, known);
+    return known;
+  }
+
+  /** Exports a function from PyTorch with the decompositions of `script`, and returns the result in generic form. */
+  exportWith(
+    call: FrameworkCall,
+    script: string,
+    limits: RequestLimits,
+  ): Promise<{ answer: string } | Rejection> {
+    return this.patching("export_with", { script }, call, limits);
+  }
+
+  /** Writes the ONNX file `model` to `output`, with the changes that the call's program has. */
+  savePatched(
+    call: FrameworkCall,
+    details: { readonly model: string; readonly output: string; readonly imported: readonly ImportedNode[] },
+  ): Promise<object | Rejection> {
+    return this.patching("save_patched", details, call, {});
+  }
+
+  private patching<T>(
+    action: string,
+    details: object,
+    call: FrameworkCall,
+    limits: RequestLimits,
+  ): Promise<{ answer: T } | Rejection> {
+    return this.request({ action, details }, call, limits, (reply: { answer: T }) => Promise.resolve(reply));
   }
 
   private request<Reply, T>(
