@@ -34,6 +34,7 @@ import { auditCures } from "./audit-cures.ts";
 import { findConditions } from "./conditions.ts";
 import { openReproducer, type OpenReproducer } from "./open-reproducer.ts";
 import { findPassTest } from "./pass-test.ts";
+import { findRewrites } from "./rewrites.ts";
 import { requireTrustInResult, wasMadeHereUnmarked } from "./stored-trust.ts";
 import { writtenTwin, type WrittenTwin } from "./twin.ts";
 import type { WholeInput } from "./whole-input.ts";
@@ -143,7 +144,7 @@ async function explain(stored: OpenReproducer, input: WholeInput | undefined): P
     if (scope.deadline.aborted) untried.push("some variants of the reproducer");
     return { conditions, twin: await beforeDeadline(scope, () => writtenTwin(stored, twins)) };
   };
-  const [found, { conditions, twin }, { fixed, ...ways }] = await Promise.all([
+  const [found, { conditions, twin }, { fixed, ...ways }, rewrites] = await Promise.all([
     passTest,
     scope.track(vary()),
     scope.track(
@@ -153,6 +154,7 @@ async function explain(stored: OpenReproducer, input: WholeInput | undefined): P
         input,
       ),
     ),
+    beforeDeadline(scope, () => findRewrites(stored)),
   ]);
   const { document, ...pass } = found ?? {};
   if (scope.deadline.aborted && !pass.pass) untried.unshift("the failing pass");
@@ -162,6 +164,7 @@ async function explain(stored: OpenReproducer, input: WholeInput | undefined): P
     conditions,
     twin: twin && { change: twin.change, diff: twin.diff },
     ...ways,
+    rewrites,
     audits,
     untried: scope.deadline.aborted ? [...untried, "some workarounds"] : undefined,
     isCutShort: scope.deadline.aborted || undefined,

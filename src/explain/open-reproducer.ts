@@ -4,7 +4,7 @@ import { isParsed } from "../input/load.ts";
 import type { Module } from "../mlir-edit/module.ts";
 import type { ShrinkOptions } from "../options.ts";
 import { check, triesFor, type Checked } from "../oracle/check.ts";
-import { pipelineOf, testOf } from "../oracle/config.ts";
+import { pipelineOf, testOf, type OracleConfig } from "../oracle/config.ts";
 import { Journal } from "../oracle/journal.ts";
 import { frameworkReference } from "../oracle/references/framework.ts";
 import { pipelineReference } from "../oracle/references/pipeline.ts";
@@ -44,6 +44,12 @@ export interface OpenReproducer extends StoredReproducer {
   readonly config: Omit<ReductionConfig<Module>, "schedule">;
   /** The options that the tool's `--help` lists. */
   readonly options: readonly OptionHelp[];
+}
+
+/** All that is needed to test the variants of a reproducer, whether or not it has been stored. */
+export interface Testable extends Pick<OpenReproducer, "session"> {
+  readonly config: OracleConfig;
+  readonly summary: { readonly rate?: object };
 }
 
 /**
@@ -152,7 +158,7 @@ async function toolFor(
 
 /** Checks a variant of the reproducer for the reproducer's failure. `pipeline` replaces the reproducer's commands. */
 export async function verdictOn(
-  { summary, config, session }: OpenReproducer,
+  { summary, config, session }: Testable,
   testCase: Case<Module>,
   pipeline = pipelineOf(config.pipeline, testCase),
 ): Promise<Checked["verdict"]> {
@@ -166,7 +172,7 @@ export async function verdictOn(
  * result does not depend on how fast the machine is.
  */
 export async function mapInTurn<T, R>(
-  { session: { scope, runner } }: OpenReproducer,
+  { session: { scope, runner } }: Testable,
   items: readonly T[],
   work: (item: T) => Promise<R | undefined>,
 ): Promise<R[]> {

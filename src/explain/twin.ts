@@ -1,10 +1,10 @@
-import { structuredPatch } from "diff";
 import type { Module } from "../mlir-edit/module.ts";
 import { readDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
 import { passes } from "../oracle/check.ts";
 import { testOf } from "../oracle/config.ts";
 import { fromFile } from "../oracle/source.ts";
 import type { Case } from "../reduce/search/case.ts";
+import { diffOf } from "../rewrite/describe.ts";
 import { withoutRunStage } from "../toolchains/pipeline.ts";
 import { recipeFor, withRunLine } from "../verify/recipe.ts";
 import type { OpenReproducer } from "./open-reproducer.ts";
@@ -39,9 +39,7 @@ export async function writtenTwin(
     // arguments of this changed program. In that case, the changed program's RUN line only compiles it.
     const hasDataFiles = recipe.call.some(({ value }) => value?.includes("@"));
     const runLine = hasDataFiles ? { ...recipe, pipeline: withoutRunStage(recipe.pipeline) } : recipe;
-    const { hunks } = structuredPatch("", "", before.text, after.text, "", "", { context: 0 });
-    const diff = Buffer.from(hunks.flatMap(({ lines }) => lines).join("\n"), "latin1").toString();
-    return { document: withRunLine(after, runLine), change, diff };
+    return { document: withRunLine(after, runLine), change, diff: diffOf(before, after) };
   }
   return undefined;
 }

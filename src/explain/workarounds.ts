@@ -7,34 +7,23 @@ import { indexesByData } from "../mlir-edit/ir/semantics.ts";
 import { tensorType } from "../mlir-edit/ir/types.ts";
 import { check, type Checked } from "../oracle/check.ts";
 import { testOf } from "../oracle/config.ts";
-import { rulesOf } from "../oracle/kinds/index.ts";
 import { frameworkReference } from "../oracle/references/framework.ts";
 import { pipelineReference } from "../oracle/references/pipeline.ts";
 import type { Test } from "../oracle/test.ts";
 import { frameworkCallOf } from "../reduce/refinements/framework.ts";
 import type { Explanation, Workaround } from "../result/summary.ts";
 import { EnvironmentError, UsageError } from "../system/errors.ts";
-import { withFlags } from "../system/flags.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { lacksDevice } from "../toolchains/messages.ts";
-import { mapStages, onOtherTargets, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
+import { mapStages, onOtherTargets, type Pipeline } from "../toolchains/pipeline.ts";
 import { compareReleases, listReleases } from "../toolchains/releases.ts";
 import { parseRunCommand, withRunStage } from "../toolchains/running.ts";
 import type { Setting } from "../toolchains/toolchain.ts";
 import { findTool, isIreeTool, isRelease, siblingOf } from "../toolchains/tools.ts";
-import { effectiveIn, groupsOf } from "./flag-groups.ts";
-import { mapInTurn, verdictOn, type OpenReproducer } from "./open-reproducer.ts";
+import { withSettings, workingFlags } from "./flag-search.ts";
+import { verdictOn, type OpenReproducer } from "./open-reproducer.ts";
 import { tryOnInput, type WholeInput } from "./whole-input.ts";
 
-/** While no flag has helped, this many are tried. */
-const MAX_FLAGS = 72;
-/** This many flags are tried if one of them helps, or if each try takes the whole limit on time or memory. */
-const MIN_FLAGS = 24;
-/**
- * Groups of flags are tried in rounds of this many, so that the point at which the search stops does not depend on
- * `--jobs`.
- */
-const ROUND = 4;
 /** The search stops after the round in which this many flags have made the reproducer pass. */
 const ENOUGH = 5;
 /** Trying a flag on the whole input is a full compile, so that stops once this many flags have passed. */
@@ -75,8 +64,20 @@ export async function findWorkarounds(
     });
     return found && confirm(found);
   };
-  const tryFlags = async (): ReturnType<typeof workingFlags> => {
-    const { working, flagsTried } = await workingFlags(stored, await pass, valueCheck);
+  const tryAlone = (setting: Setting): Promise<Found | undefined> => {
+    const description = { flags: setting.flag.words, silencesCheck: setting.silencesCheck || undefined };
+    return tryOnReproducer(
+      stored,
+      { description, apply: (each) => withSettings(each, [setting]) },
+      valueCheck,
+    );
+  };
+  const tryFlags = async (): ReturnType<typeof workingFlags<Found>> => {
+    const { working, flagsTried } = await workingFlags(stored, {
+      pass: await pass,
+      enough: ENOUGH,
+      tryAlone,
+    });
     const silences = ({ description }: Found): number => Number(!!description.silencesCheck);
     return {
       working: await confirmFlags(
@@ -95,44 +96,6 @@ export async function findWorkarounds(
     flagsTried,
     fixed: newest && { release: newest.description.release ?? "", pipeline: newest.apply(config.pipeline) },
   };
-}
-
-async function workingFlags(
-  stored: OpenReproducer,
-  pass: string | undefined,
-  valueCheck: () => Promise<Test | undefined>,
-): Promise<{ working: Found[] } & Pick<Workarounds, "flagsTried">> {
-  const { wanted, start, pipeline } = stored.config;
-  const clues = `${pass} ${wanted.kind} ${wanted.message}`;
-  const settings = pipeline[0].toolchain.workarounds?.(start.flags, stored.options, clues) ?? [];
-  const groups = groupsOf(settings.slice(0, rulesOf(wanted).limit ? MIN_FLAGS : MAX_FLAGS));
-  const hasEffect = async (some: readonly Setting[]): Promise<boolean> =>
-    (await verdictOn(stored, start, withSettings(pipeline, some))) !== "same";
-  const tryAlone = (setting: Setting): Promise<Found | undefined> => {
-    const description = { flags: setting.flag.words, silencesCheck: setting.silencesCheck || undefined };
-    return tryOnReproducer(
-      stored,
-      { description, apply: (each) => withSettings(each, [setting]) },
-      valueCheck,
-    );
-  };
-  const working: Found[] = [];
-  let count = 0;
-  const isEnough = (): boolean => working.length >= (count < MIN_FLAGS ? ENOUGH : 1);
-  while (groups.length > 0 && !isEnough()) {
-    const round = await mapInTurn(stored, groups.splice(0, ROUND), async (group) => ({
-      size: group.length,
-      found: await Promise.all((await effectiveIn(group, hasEffect)).map(tryAlone)),
-    }));
-    count += round.reduce((sum, { size }) => sum + size, 0);
-    working.push(...round.flatMap(({ found }) => found.filter((each) => each !== undefined)));
-  }
-  return { working, flagsTried: { count, of: settings.length } };
-}
-
-function withSettings(pipeline: Pipeline, settings: readonly Setting[]): Pipeline {
-  const added = settings.map(({ flag }) => flag);
-  return withFirstFlags(pipeline, withFlags(pipeline[0].flags, added));
 }
 
 async function newestRelease({

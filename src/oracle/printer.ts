@@ -11,7 +11,11 @@ import { outputIn, type Runner } from "./runner.ts";
 import type { Source } from "./source.ts";
 
 /** Never add `--mlir-print-local-scope`: it silently leaves out the resources. */
-const GENERIC = [flag("mlir-print-op-generic"), flag("mlir-print-debuginfo")];
+const FORMS = {
+  generic: [flag("mlir-print-op-generic"), flag("mlir-print-debuginfo")],
+  custom: [],
+  "custom-with-locations": [flag("mlir-print-debuginfo")],
+};
 
 /** An `opt` tool of the user's toolchain. It knows the dialects, so it does all the verifying and pretty printing. */
 export class Printer {
@@ -38,12 +42,12 @@ export class Printer {
   /** Returns the path of the printed program, or else why the tool rejects it. */
   async print(
     source: Source,
-    form: "generic" | "custom",
+    form: keyof typeof FORMS,
     signal?: AbortSignal,
   ): Promise<{ path?: string; failures: readonly Failure[] }> {
     const path = join(await this.runner.config.scope.scratch.folder(), `${form}.mlir`);
     const failures = await this.runner.withProgram(source, signal, (file, folder) =>
-      this.printTo(path, file, folder, form === "generic" ? GENERIC : [], signal),
+      this.printTo(path, file, folder, FORMS[form], signal),
     );
     return { path: failures.length === 0 ? path : undefined, failures };
   }

@@ -30,6 +30,16 @@ const workaround = z.object({
   silencesCheck: z.boolean().optional(),
 });
 
+/** A change to a reproducer with which it works. */
+const offeredRewrite = z.object({
+  how: z.string(),
+  diff: z.string().optional(),
+  /** Whether the changed program was run, and gave the values of the original one. */
+  valuesChecked: z.boolean(),
+  /** What a model would no longer accept or give. `--patch` does not make such a change. */
+  narrows: z.string().optional(),
+});
+
 /** The outcome of running a reproducer's script with a change that ends the failure, such as a later release. */
 const cureAudit = z.object({ script: z.string(), cure: z.string(), passes: z.boolean() });
 
@@ -50,6 +60,7 @@ const explanation = z.object({
   workarounds: listOf(workaround),
   /** A partial workaround makes the reproducer pass, but the whole input then fails in another way. */
   partialWorkarounds: listOf(workaround).optional(),
+  rewrites: listOf(offeredRewrite).optional(),
   audits: listOf(cureAudit).optional(),
   /** How many of the compiler's flag settings were tried as workarounds, and how many there are. */
   flagsTried: z.object({ count: z.number(), of: z.number() }).optional(),
@@ -195,12 +206,42 @@ const failure = z.object({
 
 export type CureAudit = z.infer<typeof cureAudit>;
 export type Workaround = z.infer<typeof workaround>;
+export type OfferedRewrite = z.infer<typeof offeredRewrite>;
 export type Explanation = z.infer<typeof explanation>;
 export type ReleaseFindings = z.infer<typeof releases>;
 export type PrecisionLoss = z.infer<typeof precisionLoss>;
 export type ModelSizes = NonNullable<z.infer<typeof failure>["modelSizes"]>;
 export type Site = z.infer<typeof site>;
 export type FailureSummary = Readonly<z.infer<typeof failure>>;
+
+/** What `--patch` has done. Files are named relative to the result folder, and a failure by its folder. */
+export interface Patch {
+  /** The patched model. It is absent if nothing could be patched. */
+  readonly file?: string;
+  /** The same model as ONNX, and the script that makes the changes while a PyTorch model is exported. */
+  readonly onnx?: string;
+  readonly script?: string;
+  /** The user's flags, without the input and `-o`, and any that a change needs. */
+  readonly compile: readonly string[];
+  /** Whether the whole patched model compiles, and gives the right values where there is a reference. */
+  readonly passes: boolean;
+  /** The reference that the whole model was compared with, and the targets on which it was. */
+  readonly checkedAgainst?: string;
+  readonly checkedOn?: readonly string[];
+  readonly changes: readonly (Omit<OfferedRewrite, "narrows"> & {
+    readonly failure: string;
+    /** The number of places that have been rewritten. It is 0 if the change is a flag. */
+    readonly sites: number;
+    /** Whether `script` makes this change too. */
+    readonly isInScript?: boolean;
+  })[];
+  /** The failures with no way past. */
+  readonly left: readonly string[];
+  /** Ways past those failures that were not taken, because they narrow what the model accepts. */
+  readonly offers?: readonly (OfferedRewrite & { readonly failure: string })[];
+  /** How the whole patched model fails. */
+  readonly problem?: string;
+}
 
 /** The `summary.json` of one reduction. Later releases may add fields. */
 export interface Summary {
@@ -217,6 +258,7 @@ export interface Summary {
   readonly failures: readonly FailureSummary[];
   /** What the model does without the ops of its failures. This is set only with `--all`. */
   readonly remainder?: "passes" | "fails" | "untried";
+  readonly patch?: Patch;
   /** Other failures that were met on the way. `file` is the smallest program that showed each. */
   readonly sideFindings: readonly {
     readonly file: string;

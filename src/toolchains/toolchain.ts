@@ -17,6 +17,8 @@ export interface Streams {
 export interface Setting {
   readonly flag: Flag;
   readonly silencesCheck: boolean;
+  /** Whether the flag changes the types that the model computes in, or the machines on which it can run. */
+  readonly narrows: boolean;
 }
 
 /**

@@ -56,6 +56,16 @@ export interface Dialect {
   /** Returns the name of the op that creates a scalar or vector constant next to a `lowLevel` op. */
   scalarConstant?(neighbour: Op): string | undefined;
   /**
+   * Returns the ops that define `target` as `source` in another element type, if `neighbour` is of this dialect.
+   * `elements` has the element types of the two.
+   */
+  conversion?(
+    source: Value,
+    target: Value,
+    elements: readonly [string, string],
+    neighbour: Op,
+  ): Op[] | undefined;
+  /**
    * Returns true if a number is the code of an element type. `attribute` holds the number, either in `user` itself or
    * in a constant that `user` takes. `element` is that of the user's first result.
    */

@@ -1,3 +1,4 @@
+import { newOp } from "../ir/ir.ts";
 import { branchResults, perResult, type Dialect } from "./dialect.ts";
 
 const OWN_OP = /^(stablehlo|chlo)\./;
@@ -25,6 +26,8 @@ export const stablehlo: Dialect = {
     "stablehlo.if": branchResults,
     "stablehlo.case": branchResults,
   },
+  conversion: (source, target, _, { name }) =>
+    OWN_OP.test(name) ? [newOp("stablehlo.convert", { operands: [source], results: [target] })] : undefined,
   tensorConstant: (type, neighbour) =>
     OWN_OP.test(neighbour.name) || SIGNED_ELEMENT.test(type) ? "stablehlo.constant" : undefined,
 };

@@ -1,8 +1,27 @@
+import { newOp, newValue, type Op, type Value } from "../ir/ir.ts";
 import { branchResults, perResult, type Dialect } from "./dialect.ts";
 
 /** The element types that PyTorch's codes stand for. */
 const TYPE_CODES =
   "ui8 si8 si16 si32 si64 f16 f32 f64 complex<f16> complex<f32> complex<f64> i1 - - - bf16".split(" ");
+
+/** The element types that ONNX's codes stand for. */
+const ONNX_TYPE_CODES = "- f32 ui8 si8 ui16 si16 si32 si64 - i1 f16 f64 ui32 ui64 - - bf16".split(" ");
+
+function onnxCast(source: Value, target: Value, element: string): Op[] {
+  const properties = [{ name: "name", value: '"onnx.Cast"' }];
+  const attributes = [{ name: "torch.onnx.to", value: `${ONNX_TYPE_CODES.indexOf(element)} : si64` }];
+  return [newOp("torch.operator", { operands: [source], results: [target], properties, attributes })];
+}
+
+function torchCast(source: Value, target: Value, element: string): Op[] {
+  const code = newValue("!torch.int");
+  const attributes = [{ name: "value", value: `${TYPE_CODES.indexOf(element)} : i64` }];
+  return [
+    newOp("torch.constant.int", { results: [code], attributes }),
+    newOp("torch.prims.convert_element_type", { operands: [source, code], results: [target] }),
+  ];
+}
 
 /** torch-mlir, and the ONNX ops that it wraps in `torch.operator`. */
 export const torch: Dialect = {
@@ -65,5 +84,9 @@ export const torch: Dialect = {
     (TYPE_CODES[code] === element &&
       name.startsWith("torch.") &&
       (code > 2 || /to_copy|\.to\.|convert|quantize/.test(name))),
+  conversion(source, target, [, element], { name, properties, attributes }) {
+    const isOnnx = [...properties, ...attributes].some(({ value }) => value?.startsWith('"onnx.'));
+    return name.startsWith("torch.") ? (isOnnx ? onnxCast : torchCast)(source, target, element) : undefined;
+  },
   tensorConstant: (type) => (type.startsWith("!torch") ? "torch.vtensor.literal" : undefined),
 };

@@ -1,3 +1,4 @@
+import { newOp } from "../ir/ir.ts";
 import type { Dialect } from "./dialect.ts";
 
 /** Describes the builtin types and ops, `func`, and the other upstream MLIR dialects that need only a few entries. */
@@ -40,6 +41,14 @@ export const upstream: Dialect = {
     essential: /^transform\.with_named_sequence$|^gpu\.(kernel|container_module)$/,
     optional: /^(arg_attrs|res_attrs)$/,
     sizes: /^mask_dim_sizes$/,
+  },
+  conversion(source, target, [from, to], { name }) {
+    const bitsOf = (element: string): number => Number(/\d+/.exec(element)?.[0]);
+    const [wider, narrower] = to.startsWith("i") ? ["extsi", "trunci"] : ["extf", "truncf"];
+    const converts = `arith.${bitsOf(to) > bitsOf(from) ? wider : narrower}`;
+    return /^(arith|math)\./.test(name)
+      ? [newOp(converts, { operands: [source], results: [target] })]
+      : undefined;
   },
   scalarConstant: ({ name }) =>
     ({ llvm: "llvm.mlir.constant", spirv: "spirv.Constant" })[name.replace(/\..*/, "")],

@@ -15,15 +15,21 @@ export function constantsIn(program: Program): (op: Op) => Op | undefined {
   const knownOf = knowledgeOf(program);
   return (op) => {
     const [result] = isConstant(op) ? [] : op.results;
-    const [type, elements = []] = [tensorType(result?.type ?? ""), result && knownOf(result).elements];
-    if (!result || !type || elements.length === 0 || elements.includes(undefined)) return undefined;
-    const literal = elements.length === 1 ? elements.join() : `[${elements.join(", ")}]`;
-    return newOp("torch.operator", {
-      results: [result],
-      properties: [{ name: "name", value: '"onnx.Constant"' }],
-      attributes: [{ name: "torch.onnx.value", value: `dense<${literal}> : ${builtinTensor(type)}` }],
-    });
+    const elements = result && tensorType(result.type) ? knownOf(result).elements : [];
+    const isKnown = result && elements.length > 0 && elements.every((each) => each !== undefined);
+    return isKnown ? onnxConstant(result, elements) : undefined;
   };
+}
+
+/** Makes the op that defines a tensor as a list of numbers, or as the text of a dense literal. */
+export function onnxConstant(result: Value, data: readonly number[] | string): Op {
+  const literal = typeof data === "string" ? data : data.length === 1 ? data.join() : `[${data.join(", ")}]`;
+  const type = builtinTensor(tensorType(result.type) ?? { shape: [], element: result.type });
+  return newOp("torch.operator", {
+    results: [result],
+    properties: [{ name: "name", value: '"onnx.Constant"' }],
+    attributes: [{ name: "torch.onnx.value", value: `dense<${literal}> : ${type}` }],
+  });
 }
 
 /** Returns the results whose sizes are better known than their types say, each with the more precise type. */

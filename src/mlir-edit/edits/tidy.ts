@@ -8,24 +8,34 @@ import { argumentsOf, changeSignature } from "./signature.ts";
 
 /** Finishes an edit: drops the pure ops, arguments, symbols and resources that it left without a user. */
 export function tidy(before: Program, after: Program): Program {
-  const old = graphOf(before);
-  const graph = graphOf(after);
-  const dead = new Set<Op>();
+  const [old, graph, dead] = [graphOf(before), graphOf(after), deadOps(before, after)];
+  const isLost = (arg: Value): boolean =>
+    old.users(arg).length > 0 && graph.users(arg).every((user) => dead.has(user));
+  const tidied = rewrite(after, (op) => {
+    const original = graph.op(op.id) ?? op;
+    if (dead.has(original)) return [];
+    if (!graph.isUncalledFunction(original)) return op;
+    return changeSignature(op, { dropArguments: positionsWhere(argumentsOf(op), isLost) });
+  });
+  return dropOrphans(before, tidied);
+}
+
+/** Works like `tidy`, but leaves every signature and symbol as it is. */
+export function dropDeadOps(before: Program, after: Program): Program {
+  const dead = new Map([...deadOps(before, after)].map(({ id }) => [id, []]));
+  return dropUnusedResources(replaceOps(after, dead));
+}
+
+/** Returns the pure ops that an edit has left without a user, with the ops nested in them. */
+function deadOps(before: Program, after: Program): Set<Op> {
+  const [old, graph, dead] = [graphOf(before), graphOf(after), new Set<Op>()];
   const isUsed = (value: Value): boolean => graph.users(value).some((user) => !dead.has(user));
   const wasUsed = (value: Value): boolean => old.users(value).length > 0;
   for (const op of graph.ops.toReversed()) {
     if (isPure(op) && op.results.some(wasUsed) && !op.results.some(isUsed))
       walk([op], (inner) => void dead.add(inner));
   }
-  const tidied = rewrite(after, (op) => {
-    const original = graph.op(op.id) ?? op;
-    if (dead.has(original)) return [];
-    if (!graph.isUncalledFunction(original)) return op;
-    return changeSignature(op, {
-      dropArguments: positionsWhere(argumentsOf(op), (arg) => wasUsed(arg) && !isUsed(arg)),
-    });
-  });
-  return dropOrphans(before, tidied);
+  return dead;
 }
 
 /**

@@ -30,6 +30,9 @@ export function tensorType(type: string): TensorType | undefined {
   return { shape: sizes.map((size) => (size === "?" ? undefined : Number(size))), element };
 }
 
+/** Returns the element type of a ranked tensor, and any other type as it is. */
+export const elementOf = (type: string): string => tensorType(type)?.element ?? type;
+
 /** Returns the number of elements, or undefined unless the type is a tensor with a static shape. */
 export function elementCount(type: string): number | undefined {
   const count = tensorType(type)?.shape.reduce<number>((product, size) => product * (size ?? NaN), 1);

@@ -23,6 +23,7 @@ function explanationLines(
     twin,
     workarounds,
     partialWorkarounds = [],
+    rewrites = [],
   } = explanation;
   const test =
     kind === "miscompile"
@@ -41,6 +42,11 @@ function explanationLines(
     (valuesChecked ? "; the reproducer gives the right values" : "; values were not checked") +
     (silencesCheck ? "; it only silences a check" : "");
   const ways = [
+    ...rewrites.map(
+      ({ how, valuesChecked, narrows }) =>
+        `${how.replace(/\w+(\.\w+)+/g, mark)}: the reproducer ${valuesChecked ? "gives the right values" : "compiles; values were not checked"}` +
+        (narrows ? `, but ${narrows}` : `; ${mark("mlir-shrink --patch")} tries this on the whole model`),
+    ),
     ...workarounds.map((each) =>
       describe(each, each.checkedOn === "input" ? "the whole input passes" : "tried on the reproducer only"),
     ),
@@ -74,11 +80,11 @@ function explanationLines(
   ].filter(({ items }) => items.length > 0);
 }
 
-function noneFound({ flagsTried }: Explanation): string {
+function noneFound({ flagsTried, rewrites }: Explanation): string {
   if (!flagsTried) return "none found";
   const { count, of } = flagsTried;
   if (of === 0) return "none found, but no flags are tried for this tool";
-  return `none found among ${count < of ? `the ${count} likeliest of ` : "all "}${plural(of, "flag setting")}`;
+  return `none found among ${rewrites ? "the rewrites and " : ""}${count < of ? `the ${count} likeliest of ` : "all "}${plural(of, "flag setting")}`;
 }
 
 function unfinished({ untried, flagsTried }: Explanation): string {
@@ -90,18 +96,24 @@ function unfinished({ untried, flagsTried }: Explanation): string {
     : "the time ran out, so there may be more to find";
 }
 
-const diffOf = ({ explanation }: FailureSummary): string | undefined =>
-  explanation?.twin &&
+const clipped = (diff: string | undefined): string | undefined =>
+  diff &&
   clip(
-    explanation.twin.diff.replace(/.+/g, (line) => clip(line, MAX_LINE)),
+    diff.replace(/.+/g, (line) => clip(line, MAX_LINE)),
     MAX_DIFF,
   );
+
+const diffOf = ({ explanation }: FailureSummary): string | undefined => clipped(explanation?.twin?.diff);
+
+const rewriteOf = ({ explanation }: FailureSummary): string | undefined =>
+  clipped(explanation?.rewrites?.[0]?.diff);
 
 export function explanationText(failure: FailureSummary): string[] {
   const lines = explanationLines(failure).flatMap(({ lead, items }) =>
     items.length === 1 ? `${lead}: ${items.join()}` : [`${lead}:`, ...items.map((item) => `  ${item}`)],
   );
-  return [...lines, ...(diffOf(failure) ? ["The twin:", diffOf(failure) ?? ""] : [])];
+  const [twin, rewrite] = [diffOf(failure), rewriteOf(failure)];
+  return [...lines, ...(twin ? ["The twin:", twin] : []), ...(rewrite ? ["The rewrite:", rewrite] : [])];
 }
 
 const [START, END] = ["<!-- explanation -->", "<!-- end of explanation -->"];
@@ -117,11 +129,12 @@ export function issueWithExplanation(
       ? `- **${lead}:** ${items.join()}`
       : [`- **${lead}:**`, ...items.map((item) => `  - ${item}`)],
   );
-  const diff = diffOf(failure);
+  const [diff, rewrite] = [diffOf(failure), rewriteOf(failure)];
   const rest = withoutBlock(issue, START, `${END}\n\n`);
   const files = [
     ...(passTest === undefined ? [] : shownPassTest(passTest, rest)),
     ...(diff ? [`${code("twin.mlir")}, against the reproducer below:`, fenced(diff, "diff")] : []),
+    ...(rewrite ? ["The rewrite, against the reproducer below:", fenced(rewrite, "diff")] : []),
   ];
   const block = [START, bullets.join("\n"), ...files, END].join("\n\n");
   const [before = "", after = ""] = rest.split(/(?<=^### (?:What happened\?|Failure)\n\n)(.*)/ms);
@@ -151,8 +164,8 @@ export function explanationMarkup(failure: FailureSummary): Markup | undefined {
   const files = [explanation.testedPasses && "pass.mlir", explanation.twin && "twin.mlir"].filter(
     (name) => name !== undefined,
   );
-  const diff = diffOf(failure);
-  return markup`<div class="explanation" id="explanation-${dir}"><h3>Explanation${files.map((name) => markup` · <a href="${dir}/${name}">${name}</a>`)}</h3>${htmlTable([], rows)}${diff && markup`<pre>${diff}</pre>`}</div>`;
+  const [diff, rewrite] = [diffOf(failure), rewriteOf(failure)];
+  return markup`<div class="explanation" id="explanation-${dir}"><h3>Explanation${files.map((name) => markup` · <a href="${dir}/${name}">${name}</a>`)}</h3>${htmlTable([], rows)}${diff && markup`<pre>${diff}</pre>`}${rewrite && markup`<h3>The rewrite</h3><pre>${rewrite}</pre>`}</div>`;
 }
 
 function withoutBlock(text: string, start: string, end: string): string {

@@ -15,6 +15,7 @@ const NO_REMEDY =
 const LIMIT = /limit|max|threshold/;
 const LARGE = `${2 ** 30}`;
 const SWITCHES_CHECK = /fail-on|verify|limit|check|allow|ignore|skip/;
+const NARROWS = /demote|promote-(b?f|i)\d|fast-?math|index-bits|link-embedded|target|features/;
 
 /** The flags of one backend, which do nothing for the others. */
 const BACKEND_FLAGS: Readonly<Record<string, RegExp>> = {
@@ -64,13 +65,14 @@ export const workaroundFlags: NonNullable<Toolchain["workarounds"]> = (flags, op
       settingsOf(option).map((value) => ({
         flag: flag(option.name, value),
         silencesCheck: SWITCHES_CHECK.test(option.name),
+        narrows: NARROWS.test(option.name),
       })),
     );
   return [
     ...settings([...first]),
     ...otherTargetValues(flags)
       .filter(({ name }) => options.some((option) => option.name === name))
-      .map((other) => ({ flag: other, silencesCheck: false })),
+      .map((other) => ({ flag: other, silencesCheck: false, narrows: true })),
     ...settings(ranked.filter((option) => !first.has(option))),
   ];
 };

@@ -1,0 +1,60 @@
+/** This module searches the compiler's flags for those with which a reproducer passes. */
+import { rulesOf } from "../oracle/kinds/index.ts";
+import type { Explanation } from "../result/summary.ts";
+import { withFlags } from "../system/flags.ts";
+import { withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
+import type { Setting } from "../toolchains/toolchain.ts";
+import { effectiveIn, groupsOf } from "./flag-groups.ts";
+import { mapInTurn, verdictOn, type OpenReproducer, type Testable } from "./open-reproducer.ts";
+
+/** While no flag has helped, this many are tried. */
+const MAX_FLAGS = 72;
+/** This many flags are tried if one of them helps, or if each try takes the whole limit on time or memory. */
+const MIN_FLAGS = 24;
+/**
+ * Groups of flags are tried in rounds of this many, so that the point at which the search stops does not depend on
+ * `--jobs`.
+ */
+const ROUND = 4;
+
+export interface FlagSearch<T> {
+  /** The failing pass. Flags that are related to it are tried first. */
+  readonly pass?: string;
+  /** The search stops after the round in which this many flags have helped. */
+  readonly enough: number;
+  /** Which settings to try. Default: all. */
+  readonly isUsable?: (setting: Setting) => boolean;
+  /** Tests a setting that changes the reproducer's outcome, and returns undefined if it does not help after all. */
+  readonly tryAlone: (setting: Setting) => Promise<T | undefined>;
+}
+
+export async function workingFlags<T>(
+  subject: Testable & Pick<OpenReproducer, "options">,
+  { pass, enough, isUsable = () => true, tryAlone }: FlagSearch<T>,
+): Promise<{ working: T[] } & Pick<Explanation, "flagsTried">> {
+  const { wanted, start, pipeline } = subject.config;
+  const clues = `${pass} ${wanted.kind} ${wanted.message}`;
+  const settings = (pipeline[0].toolchain.workarounds?.(start.flags, subject.options, clues) ?? []).filter(
+    isUsable,
+  );
+  const groups = groupsOf(settings.slice(0, rulesOf(wanted).limit ? MIN_FLAGS : MAX_FLAGS));
+  const hasEffect = async (some: readonly Setting[]): Promise<boolean> =>
+    (await verdictOn(subject, start, withSettings(pipeline, some))) !== "same";
+  const working: T[] = [];
+  let count = 0;
+  const isEnough = (): boolean => working.length >= (count < MIN_FLAGS ? enough : 1);
+  while (groups.length > 0 && !isEnough()) {
+    const round = await mapInTurn(subject, groups.splice(0, ROUND), async (group) => ({
+      size: group.length,
+      found: await Promise.all((await effectiveIn(group, hasEffect)).map(tryAlone)),
+    }));
+    count += round.reduce((sum, { size }) => sum + size, 0);
+    for (const each of round.flatMap(({ found }) => found)) if (each !== undefined) working.push(each);
+  }
+  return { working, flagsTried: { count, of: settings.length } };
+}
+
+export function withSettings(pipeline: Pipeline, settings: readonly Setting[]): Pipeline {
+  const added = settings.map(({ flag }) => flag);
+  return withFirstFlags(pipeline, withFlags(pipeline[0].flags, added));
+}
