@@ -5,6 +5,7 @@ import type { Job } from "./input/job.ts";
 import type { LoadedInput } from "./input/load.ts";
 import type { Finding } from "./oracle/config.ts";
 import { SideFindings } from "./oracle/side-findings.ts";
+import type { PatchRecord } from "./patch/record.ts";
 import type { StartingPoint } from "./reduce/reduce.ts";
 import type { ReductionHooks } from "./reduce/reduction.ts";
 import { FailureFolder } from "./result/failure-folder.ts";
@@ -97,11 +98,21 @@ export class Driver implements FindingSink {
     return this.store.summaryOf(this.folders.get(finding)?.dir ?? "");
   }
 
-  async finish({ input, remainder }: Pick<Found, "input" | "remainder">): Promise<Summary> {
+  async finish(
+    { input, remainder }: Pick<Found, "input" | "remainder">,
+    record?: PatchRecord,
+  ): Promise<Summary> {
     const { scope } = this.session;
     const complete = this.isComplete && !(remainder && scope.deadline.aborted);
     if (complete) await this.store.mergeEqual((dir) => this.causeOf(dir));
-    const summary = await this.store.finish({ complete, remainder }, this.sideFindings.all, input.style);
+    const patch = record?.(
+      (finding) => this.summaryOf(finding)?.dir ?? clip(this.store.redact(finding.failure.message), 120),
+    );
+    const summary = await this.store.finish(
+      { complete, remainder, patch },
+      this.sideFindings.all,
+      input.style,
+    );
     scope.signal.throwIfAborted();
     return summary;
   }

@@ -96,14 +96,14 @@ async function compilesOfScript(
  * Returns whether the run in the folder has more to do, in which case the script need not be run again. A user who
  * repeats a finished run wants to know whether the script still fails.
  */
-async function goesOnWithRun({ all, explain }: ShrinkOptions, folder: string): Promise<boolean> {
+async function goesOnWithRun({ all, explain, patch }: ShrinkOptions, folder: string): Promise<boolean> {
   const summary = await summaryIn(folder);
   if (!summary?.complete) return true;
   const jobs = jobsIn(summary);
   const hasAll = jobs.some(({ remainder }) => remainder);
   const isExplained = summary.failures.some(({ explanation }) => explanation);
-  return (!!all && !hasAll) || (!!explain && !isExplained);
+  return (!!all && !hasAll) || (!!explain && !isExplained) || (!!patch && !jobs.some((job) => job.patch));
 }
 
-const jobsIn = (summary: Summary | BatchSummary): readonly Pick<Summary, "remainder">[] =>
+const jobsIn = (summary: Summary | BatchSummary): readonly Pick<Summary, "remainder" | "patch">[] =>
   isBatchSummary(summary) ? summary.jobs : [summary];

@@ -68,6 +68,7 @@ export const JOB_OPTIONS = {
   opset: count("--opset <version>", "import an ONNX model at this opset (default: its own, but at least 17)"),
   python: text("--python <path>", "the Python that has the framework (default: found, or else installed)"),
   all: toggle("--all", "also find the failures that the first one hides"),
+  patch: toggle("--patch", "also write a model that gets past the failures; implies --all"),
 };
 
 /** The run options, such as the result folder and the budget, apply to a single reduction, or to a batch as a whole. */
@@ -120,9 +121,11 @@ export function validateOptions(options: ShrinkOptions): ShrinkOptions {
 }
 
 function conflictIn(options: ShrinkOptions): string | undefined {
-  const { test, command, targets, run, against, againstRun, quick, all } = options;
+  const { test, command, targets, run, against, againstRun, quick, all, patch } = options;
   if (quick && all)
     return "--quick stops at the first reproducer, and --all goes on to the last. Give one of them.";
+  if (quick && patch)
+    return "--quick stops at the first reproducer, and --patch needs them all. Give one of them.";
   if (againstRun !== undefined && against === undefined)
     return "--against-run needs --against, to say how the reference is compiled.";
   if (againstRun !== undefined && frameworkNamed(against ?? ""))

@@ -6,6 +6,7 @@ import { gatherFacts } from "./explain/facts.ts";
 import { findFailures } from "./find/find.ts";
 import { nothingMatches } from "./find/nothing-fails.ts";
 import { prepare, type JobOptions } from "./input/job.ts";
+import { patchModel } from "./patch/patch.ts";
 import { reduceFailure } from "./reduce/reduce.ts";
 import { factsAfterAudit } from "./result/audit.ts";
 import { ResultStore } from "./result/store.ts";
@@ -43,7 +44,8 @@ export async function shrinkProgram(
       failures.map(({ message }) => message),
     );
 
-  const summary = await driver.finish(found);
+  const patch = job.patch ? await patchModel(job, session, found, driver) : undefined;
+  const summary = await driver.finish(found, patch);
   return {
     folder: session.folder,
     summary: explains

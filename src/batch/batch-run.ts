@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { indexBy } from "../mlir-edit/ir/graph.ts";
-import { SUMMARY_FORMAT, type FailureSummary } from "../result/summary.ts";
+import { SUMMARY_FORMAT, type FailureSummary, type Patch } from "../result/summary.ts";
 import { withoutLocalPaths } from "../system/local-paths.ts";
 import { plural } from "../system/text.ts";
 import type { InstallContext } from "../toolchains/pip.ts";
@@ -11,6 +11,7 @@ import type { CompilerFinder } from "./compilers.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { covers, groupsOf, idAmong, type JobFailure } from "./grouping.ts";
 import type { BatchJob } from "./job.ts";
+import { patchFolderOf, type PatchFolders } from "./publish.ts";
 import type { BatchSummary, Bug, JobSummary } from "../result/batch-summary.ts";
 import type { Task, TaskResult } from "./task.ts";
 import { taskId, triageAll, triageTaskOf, type Triaged } from "./triage.ts";
@@ -36,7 +37,7 @@ const TRIAGE_SHARE = 0.6;
  */
 export async function runBatch(
   config: BatchConfig,
-): Promise<{ summary: Omit<BatchSummary, "failures">; bugs: StoredBug[] }> {
+): Promise<{ summary: Omit<BatchSummary, "failures">; bugs: StoredBug[]; patchFolders: PatchFolders }> {
   const { jobs, baseline, trust, workFolder, budgetSeconds, dispatcher, findCompiler } = config;
   const { notify, scope } = config.lookup;
   const started = performance.now();
@@ -69,7 +70,12 @@ export async function runBatch(
     fixed,
     jobs: triaged.map((each) => jobSummaryOf(each, bugs)),
   } as const;
-  return { summary, bugs: bugs.map(withItsJobs) };
+  const patchFolders = new Map(
+    triaged.flatMap(({ task, result: { patched } }) =>
+      patched ? [[task.job.name, join(task.folder, patched.output)]] : [],
+    ),
+  );
+  return { summary, bugs: bugs.map(withItsJobs), patchFolders };
 }
 
 /** Reduces the first failure of each group, and goes on with the failures that those reproducers do not cover. */
@@ -85,7 +91,7 @@ async function reduceGroups(
   const firsts = groups.flatMap((group) => group.slice(0, 1));
   // With --all, a model's later failures are reached only by finding and removing its earlier ones. All failures of
   // such a model are therefore reduced in one task, so that this work is done once.
-  const shares = [...indexBy(firsts, (each) => [each.job.all ? each.task : each]).values()];
+  const shares = [...indexBy(firsts, (each) => [each.job.all || each.job.patch ? each.task : each]).values()];
   notify(`Reducing ${plural(firsts.length, "failure")}`);
   const results = await dispatcher.runAll(
     shares.flatMap(reductionTaskOf),
@@ -147,7 +153,7 @@ function withItsJobs({ bug, folder, isTrusted, failures }: MatchedBug): StoredBu
 }
 
 function jobSummaryOf({ task, result }: Triaged, bugs: readonly MatchedBug[]): JobSummary {
-  const { error, symptoms = [], remainder } = result;
+  const { error, symptoms = [], remainder, patched } = result;
   const failures = symptoms.map((symptom) => {
     const { stage, kind, message, targets } = symptom;
     const matched = bugs.find((each) => each.failures.some((failure) => failure.symptom === symptom));
@@ -166,5 +172,24 @@ function jobSummaryOf({ task, result }: Triaged, bugs: readonly MatchedBug[]): J
     error,
     failures,
     remainder,
+    patch:
+      patched &&
+      inBatch(patched.patch, task.job, (identity) => {
+        const i = symptoms.findIndex((symptom) => symptom.identity === identity);
+        return failures[i]?.bug ?? failures[i]?.message ?? "a failure that only the patched model shows";
+      }),
+  };
+}
+
+/** Gives a job's patch the names that its files and its failures have in the batch's folder. */
+function inBatch(patch: Patch, { name, cwd }: BatchJob, nameOf: (identity: string) => string): Patch {
+  const { file, onnx, script, changes, left, offers, problem } = patch;
+  const pathOf = (each?: string): string | undefined => each && `${patchFolderOf(name)}/${each}`;
+  const renamed = <T extends { failure: string }>(each: T): T => ({ ...each, failure: nameOf(each.failure) });
+  return {
+    ...patch,
+    ...{ file: pathOf(file), onnx: pathOf(onnx), script: pathOf(script) },
+    ...{ changes: changes.map(renamed), left: left.map(nameOf), offers: offers?.map(renamed) },
+    problem: problem && withoutLocalPaths(problem, [cwd]),
   };
 }

@@ -78,7 +78,7 @@ async function batchOf(
       ? inThisProcess(options, scope)
       : await (await import("./queue.ts")).throughQueue(queue, notify, signal);
   const findCompiler = compilerFinder(lookup);
-  const { summary, bugs } = await runBatch({
+  const { summary, bugs, patchFolders } = await runBatch({
     jobs,
     baseline,
     trust,
@@ -88,7 +88,7 @@ async function batchOf(
     dispatcher: new Dispatcher(taskRunner),
     findCompiler,
   }).finally(() => taskRunner.close());
-  const published = await publish(folder, summary, bugs);
+  const published = await publish(folder, summary, bugs, patchFolders);
   if (!options.explain || published.failures.length === 0) return { folder, summary: published };
 
   const onEvent = (event: ShrinkEvent): void =>

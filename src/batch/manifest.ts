@@ -22,6 +22,7 @@ const {
   opset,
   python,
   all,
+  patch,
 } = OPTIONS;
 
 /**
@@ -32,7 +33,7 @@ const settings = {
   command: z.union([z.string(), OPTIONS.command]),
   ...{ targets, iree, run, against, againstRun },
   match: z.string(),
-  ...{ rtol, atol, timeoutSeconds, budgetSeconds, opset, python, all },
+  ...{ rtol, atol, timeoutSeconds, budgetSeconds, opset, python, all, patch },
 };
 
 const entry = z

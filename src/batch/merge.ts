@@ -1,9 +1,10 @@
+import { resolve } from "node:path";
 import { SUMMARY_FORMAT } from "../result/summary.ts";
 import { UsageError, type Notify } from "../system/errors.ts";
 import { withScope } from "../system/scope.ts";
 import { readBatch } from "./baseline.ts";
 import { openBatchFolder, type BatchResult } from "./batch.ts";
-import { publish } from "./publish.ts";
+import { patchFolderOf, publish } from "./publish.ts";
 import { ranked, type BatchSummary } from "../result/batch-summary.ts";
 
 /** Joins the results of a batch's shards into one. */
@@ -45,8 +46,13 @@ export async function merge(
     fixed: fixed.filter(({ id }) => !blocking.has(id)),
     jobs,
   } as const;
+  const patchFolders = new Map(
+    summaries.flatMap((summary, i) =>
+      summary.jobs.map(({ name }) => [name, resolve(folders[i] ?? "", patchFolderOf(name))]),
+    ),
+  );
   return withScope({}, async (scope) => {
     const folder = await openBatchFolder(output, scope, notify);
-    return { folder, summary: await publish(folder, joined, stored) };
+    return { folder, summary: await publish(folder, joined, stored, patchFolders) };
   });
 }

@@ -1,17 +1,29 @@
 import { cp, mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { markCommandsAsOwn } from "../result/load.ts";
+import { copyPatchFiles } from "../result/patch-files.ts";
 import { saveReports } from "../result/save.ts";
 import { removeFailureFiles } from "../session/edits.ts";
 import { replaceFile } from "../system/files.ts";
+import { hashOf } from "../system/hash.ts";
 import type { StoredBug } from "./baseline.ts";
 import { ranked, type BatchSummary } from "../result/batch-summary.ts";
+
+/** For each job that has a patch, this gives the folder that holds the patch's files. */
+export type PatchFolders = ReadonlyMap<string, string>;
+
+/** A job's name may be any text. If it is not fit to be a folder's name, a hash keeps it apart from similar names. */
+export function patchFolderOf(job: string): string {
+  const safe = job.replace(/[^\w.-]+|^\.+/g, "_").slice(-100);
+  return `patched/${safe === job ? job : `${safe}-${hashOf(job).slice(0, 6)}`}`;
+}
 
 /** Gathers each bug's files under `bugs/`, and writes the batch's report in all its forms. */
 export async function publish(
   path: string,
   outcome: Omit<BatchSummary, "failures">,
   stored: readonly StoredBug[],
+  patchFolders: PatchFolders,
 ): Promise<BatchSummary> {
   const failures = ranked(
     stored.map(({ bug }) => bug),
@@ -30,6 +42,11 @@ export async function publish(
   for (const name of await readdir(join(path, "bugs")))
     if (!kept.includes(name) && /-[\da-f]{8}(-[\da-f]{4})?$/.test(name))
       await removeFailureFiles(join(path, "bugs", name));
+
+  for (const { name, patch } of outcome.jobs) {
+    const source = patch?.file && patchFolders.get(name);
+    if (source) await copyPatchFiles(source, join(path, patchFolderOf(name)));
+  }
 
   const summary = { ...outcome, failures };
   await saveReports(path, summary);

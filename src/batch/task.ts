@@ -17,8 +17,9 @@ import { validateOptions } from "../options.ts";
 import { blameIn } from "../oracle/blame.ts";
 import { identityOf, type Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
+import { patchModel } from "../patch/patch.ts";
 import { ResultStore } from "../result/store.ts";
-import type { FailureSummary, Summary } from "../result/summary.ts";
+import type { FailureSummary, Patch, Summary } from "../result/summary.ts";
 import { journalIn } from "../session/folder.ts";
 import { openSession, type Session } from "../session/session.ts";
 import { shrinkFinding } from "../shrink.ts";
@@ -65,6 +66,8 @@ export interface TaskResult {
   readonly symptoms?: readonly Symptom[];
   readonly opKinds?: readonly string[];
   readonly remainder?: Summary["remainder"];
+  /** The job's patch, which names each failure by its identity. `output` is the folder that has the patch's files. */
+  readonly patched?: { readonly patch: Patch; readonly output: string };
   /**
    * The outcome of a reduction. `byIdentity` has the record of each failure, and `output` is the name of the result
    * folder within the task's folder.
@@ -117,7 +120,12 @@ export async function perform(
       calls = () => session.runner.calls;
       const found = await findFailures(prepared, session);
       const matched = found.blockers.filter(({ finding }) => !finding.failure.isUnmatched);
-      if (!task.failures) return { ...triage(matched, found.input), remainder: found.remainder };
+      if (!task.failures)
+        return {
+          ...triage(matched, found.input),
+          remainder: found.remainder,
+          patched: await patchJob(found, prepared, session),
+        };
       const wanted = task.failures.flatMap(
         (identity) => matched.find((each) => identityOfBlocker(each) === identity) ?? [],
       );
@@ -133,6 +141,14 @@ export async function perform(
       ? { calls: calls(), error: passesWhenRepeated(job.name) }
       : { calls: calls(), symptoms: [], stamps };
   }
+}
+
+async function patchJob(found: Found, job: Job, session: Session): Promise<TaskResult["patched"]> {
+  const record = job.patch ? await patchModel(job, session, found) : undefined;
+  const patch = record?.((finding) =>
+    identityOfBlocker(found.blockers.find((each) => each.finding === finding) ?? { finding }),
+  );
+  return patch && { patch, output: basename(session.folder) };
 }
 
 async function reduceBlockers(
@@ -156,7 +172,10 @@ async function reduceBlockers(
  * Returns a string that distinguishes one failure of a model from its other failures. The string may include the kind
  * of the failing op, because with `--all` a model can show the same message on different ops.
  */
-const identityOfBlocker = ({ finding: { failure, part }, pattern }: Blocker): string =>
+const identityOfBlocker = ({
+  finding: { failure, part },
+  pattern,
+}: Pick<Blocker, "finding" | "pattern">): string =>
   identityOf(failure) +
   (part && pattern && rulesOf(failure).grouping !== "key" ? ` ${kindOf(pattern.anchor)}` : "");
 

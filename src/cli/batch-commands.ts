@@ -7,6 +7,7 @@ import type { Command } from "commander";
 import type { BatchOptions, BatchResult } from "../batch/batch.ts";
 import { hasNewBugs, jobCount, type BatchSummary } from "../result/batch-summary.ts";
 import { JOB_OPTIONS, RUN_OPTIONS } from "../options.ts";
+import { patchVerdict } from "../result/render/patch.ts";
 import { titleOf } from "../result/render/issue.ts";
 import { siteLines } from "../result/sites.ts";
 import { clip } from "../system/text.ts";
@@ -95,6 +96,9 @@ export async function printBatch({ folder, summary }: BatchResult, json?: boolea
   const lines = [
     ...(bugs.length > 0 ? ["Jobs  Bug", ...bugs] : []),
     ...unexplained,
+    ...summary.jobs.flatMap(({ name, patch }) =>
+      patch?.file ? `${name}: ${shortPath(join(folder, patch.file))} ${patchVerdict(patch)}.` : [],
+    ),
     headline(summary),
     `Report: ${shortPath(join(folder, "report.html"))}`,
   ];

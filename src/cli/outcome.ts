@@ -2,6 +2,7 @@ import { join, relative } from "node:path";
 import type { ShrinkResult } from "../library.ts";
 import { explanationText } from "../result/render/explanation.ts";
 import { duplicatesLink, fileCommand } from "../result/render/issue.ts";
+import { patchText } from "../result/render/patch.ts";
 import { previewOf } from "../result/render/preview.ts";
 import { trackerOf } from "../result/render/trackers.ts";
 import { precisionSentence } from "../result/render/values.ts";
@@ -22,13 +23,13 @@ export async function describeResult({ folder, summary }: ShrinkResult): Promise
       ? ` Also met ${plural(sideFindings.length, "other failure")}: see ${shortPath(join(folder, "side-findings"))}.`
       : "";
   const rest = complete ? "" : " Not finished: run the same command to go on.";
-  return `${parts.join("")}\n${whatElse(summary)}\n${plural(failures.length, "reproducer")} in ${shortPath(folder)} after ${plural(calls, "call")} and ${seconds} s.${sides}${rest}\nReport: ${shortPath(join(folder, "report.html"))}\n`;
+  return `${parts.join("")}\n${[whatElse(summary), ...patchText(summary, (name) => shortPath(join(folder, name)))].join("\n")}\n${plural(failures.length, "reproducer")} in ${shortPath(folder)} after ${plural(calls, "call")} and ${seconds} s.${sides}${rest}\nReport: ${shortPath(join(folder, "report.html"))}\n`;
 }
 
 function whatElse(summary: Summary): string {
   if (summary.targets.length === 0) return NO_VERDICT;
   if (!summary.remainder)
-    return "More failures may hide behind the first. To find them, add --all: no work is repeated.";
+    return "More failures may hide behind the first. To find them, add --all, or --patch to get past them too: no work is repeated.";
   const lines = aligned([OVERVIEW_COLUMNS, ...overviewOf(summary)]);
   return [...lines, REMAINDER_LINES[summary.remainder]].join("\n");
 }

@@ -15,6 +15,8 @@ export interface InputFile {
   readonly source: Source;
   /** For an imported ONNX model, this file has the same lines as the MLIR, each ending in its ONNX node's name. */
   readonly nodeNames?: string;
+  /** The ONNX model that was imported: the user's own file, or its copy in another opset. */
+  readonly onnxModel?: string;
 }
 
 export const isBytecode = (head: Buffer): boolean => head.toString("latin1", 0, 4) === "ML\xefR";

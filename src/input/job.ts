@@ -6,6 +6,7 @@ import type { ValueReference } from "../oracle/references/values.ts";
 import type { PassSelection } from "../reduce/passes/selection.ts";
 import { referenceFor } from "../oracle/references/index.ts";
 import { comparingOutput, printsResults } from "../oracle/references/printed-output.ts";
+import { UsageError } from "../system/errors.ts";
 import { hashFile } from "../system/files.ts";
 import type { Scope } from "../system/scope.ts";
 import { runLineOf, type Chain } from "../toolchains/command-line.ts";
@@ -60,6 +61,8 @@ export interface Job {
   readonly log?: string;
   /** Whether to also look for the failures that the input's first failures hide (`--all`). */
   readonly all?: boolean;
+  /** Whether to write a model that gets past the failures (`--patch`). */
+  readonly patch?: boolean;
   /**
    * Whether a failure found in a small program made of some of the model's ops is enough, so that the run need not wait
    * for the whole model to compile (`--quick`).
@@ -91,21 +94,23 @@ export async function prepare(options: JobOptions, scope: Scope): Promise<Job> {
       ? await targetsOf(chains ?? [DEFAULT_CHAIN], lookup, isLitTest)
       : [{ name: "script", pipeline: [await scriptStage(test, cwd)] } as const];
   const [compiler] = given[0].pipeline;
+  if (options.patch && (given[0].pipeline.length > 1 || !compiler.toolchain.workarounds))
+    throw new UsageError("--patch needs a command that is one call of iree-compile.");
   const comparesOutput = options.run === undefined && printsResults(given[0].pipeline);
   const run = comparesOutput
     ? undefined
     : runRequestOf({ ...options, run: options.run ?? (chains && runLineOf(chains[0])) }, cwd);
   const version = test === undefined ? await versionOf(compiler.tool, lookup) : "";
   const release = releaseIn(version) ?? iree ?? "unknown";
-  const { path, asGiven } = isOnnx
+  const { path, asGiven, onnxModel } = isOnnx
     ? await importOnnx(file, options.opset, { compiler: compiler.tool, release, lookup })
-    : { path: file, asGiven: file };
+    : { path: file, asGiven: file, onnxModel: undefined };
   // An ONNX model needs no search for named files, because the import has put its external data into the text.
   const [loaded, namedFiles] = await Promise.all([
     inputFile(name, path),
     isOnnx ? [] : filesNamedIn(path, cwd),
   ]);
-  const input = { ...loaded, nodeNames: isOnnx ? `${path}.names` : undefined };
+  const input = { ...loaded, onnxModel, nodeNames: isOnnx ? `${path}.names` : undefined };
   const inputKey = asGiven === path ? input.source.key : await hashFile(asGiven);
 
   const frameworks = new FrameworkFinder({ ...lookup, python: options.python, compiler: compiler.tool });
@@ -142,7 +147,8 @@ export async function prepare(options: JobOptions, scope: Scope): Promise<Job> {
     limits,
     match,
     log,
-    all: options.all,
+    all: options.patch || options.all,
+    patch: options.patch,
     quick: options.quick,
     passes: { keep, only, skip },
     lookup,

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { UsageError } from "../system/errors.ts";
-import { readHead } from "../system/files.ts";
+import { isFile, readHead } from "../system/files.ts";
 import { runHelper } from "../system/helper.ts";
 import { pythonFile } from "../system/python.ts";
 import { hasModules, pythonBeside } from "../toolchains/frameworks/environment.ts";
@@ -24,6 +24,16 @@ export interface Importer {
  * differ only if the opset was upgraded without the user asking for it.
  */
 export async function importOnnx(
+  model: string,
+  opset: number | undefined,
+  importer: Importer,
+): Promise<{ path: string; asGiven: string; onnxModel: string }> {
+  const imported = await importAtBestOpset(model, opset, importer);
+  // A model that is converted to another opset is saved beside its MLIR.
+  return { ...imported, onnxModel: [`${imported.path}.onnx`].find(isFile) ?? model };
+}
+
+async function importAtBestOpset(
   model: string,
   opset: number | undefined,
   importer: Importer,

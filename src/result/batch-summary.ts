@@ -36,6 +36,8 @@ export interface JobSummary {
     readonly bug?: string;
   }[];
   readonly remainder?: Summary["remainder"];
+  /** What `--patch` has done. A failure is named by its bug's id here. */
+  readonly patch?: Summary["patch"];
 }
 
 /** Merges bugs that have the same id, keeping the smaller reproducer, and sorts them by how many jobs they affect. */

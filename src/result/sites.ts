@@ -14,7 +14,7 @@ const FRAMEWORK_FILE = /^<|-packages[\\/](torch|jax|jaxlib|flax|iree)[\\/]/;
 const LIBRARY_FILE = /-packages[\\/]/;
 const MAX_IN_ROW = 3;
 
-const NAME_AT_END = /loc\("((?:[^"\\]|\\.)+)"\)\s*$/;
+export const NAME_AT_END = /loc\("((?:[^"\\]|\\.)+)"\)\s*$/;
 
 /**
  * Returns the sites of the ops in `result`, and of the input's ops in `others`. Ops keep their ids through a reduction,

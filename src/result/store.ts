@@ -43,6 +43,8 @@ export class ResultStore {
   /** This maps the folder of a failure that has been merged into another to the folder of that other failure. */
   private readonly merged = new Map<string, string>();
   private targets: Summary["targets"];
+  /** The input and the commands cannot change between runs, so an earlier patch holds until there is a new one. */
+  private patch: Summary["patch"];
   private readonly oneAtATime = pLimit(1);
 
   private constructor(
@@ -53,6 +55,7 @@ export class ResultStore {
     this.failures = new Map(earlier?.failures.map((failure) => [failure.dir, failure]));
     this.pieceFindings = earlier?.sideFindings.filter(({ seenInInput }) => seenInInput === false) ?? [];
     this.targets = earlier?.targets ?? [];
+    this.patch = earlier?.patch;
   }
 
   /** The store starts with the records that an earlier run left in the folder. */
@@ -144,13 +147,14 @@ export class ResultStore {
   }
 
   finish(
-    { complete, remainder }: Pick<Summary, "complete" | "remainder">,
+    { complete, remainder, patch }: Pick<Summary, "complete" | "remainder" | "patch">,
     sideFindings: readonly SideFinding[] = [],
     style: Style = "plain",
   ): Promise<Summary> {
     const { folder } = this.session;
     return this.oneAtATime(async () => {
       const saved = await Promise.all(sideFindings.map((each, i) => this.saveSideFinding(each, i, style)));
+      if (patch) this.patch = { ...patch, problem: patch.problem && this.redact(patch.problem) };
       const summary = { ...this.summary(complete, saved), remainder };
       await saveReports(folder, summary);
       // The recorded values are deleted once the run is complete, because they are large and are the model's data.
@@ -237,6 +241,7 @@ export class ResultStore {
       seconds: toTenths(scope.seconds()),
       targets: this.targets.map(({ name, failures }) => ({ name, failures: failures.map(this.redact) })),
       failures,
+      patch: this.patch,
       sideFindings: [...ofPieces, ...sideFindings],
     };
   }

@@ -46,6 +46,23 @@ export async function findBlockers(
   return { blockers, remainder };
 }
 
+/**
+ * Finds the blockers of a model that has been changed since its `known` blockers were found, starting from its
+ * `failures`. A known blocker that is still there is returned as a copy, which has only the sites that are left.
+ */
+export async function findLaterBlockers(
+  job: Job,
+  session: Session,
+  input: ParsedInput,
+  target: Target,
+  failures: readonly Finding[],
+  known: readonly Blocker[],
+): Promise<Blocker[]> {
+  const blockers = known.map((each): Blocker => ({ ...each, sites: new Set(), targets: new Set() }));
+  await new BlockerSearch(job, session, input, blockers).clear(target, failures);
+  return blockers.filter(({ sites }) => sites.size > 0);
+}
+
 const blockerOf = (finding: Finding): Blocker => ({
   finding,
   sites: new Set(),

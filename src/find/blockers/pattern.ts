@@ -2,7 +2,7 @@
 import { culpritIn } from "../../mlir-edit/culprit.ts";
 import { cut, type CutOptions } from "../../mlir-edit/edits/cut.ts";
 import { withShapeOps } from "../../mlir-edit/edits/isolate.ts";
-import { graphOf, indexBy } from "../../mlir-edit/ir/graph.ts";
+import { graphOf, indexBy, type Graph } from "../../mlir-edit/ir/graph.ts";
 import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { signaturesIn } from "../../mlir-edit/ir/repeats.ts";
 import { isBoilerplate, isConstant, kindOf, namesConstant } from "../../mlir-edit/ir/traits.ts";
@@ -20,12 +20,15 @@ export interface Pattern {
   /** The op among `ops` that is removed from the model to get past the failure. */
   readonly anchor: Op;
   readonly kinds: readonly string[];
+  /** The result of the reduction that the pattern comes from. */
+  readonly reproducer: ReductionState;
 }
 
 const MAX_HOPS = 3;
 
 /** Derives the pattern of a reproducer. Returns undefined if the reproducer has none of the model's ops. */
-export function patternOf(model: Program, { config, best, blame }: ReductionState): Pattern | undefined {
+export function patternOf(model: Program, reproducer: ReductionState): Pattern | undefined {
+  const { config, best, blame } = reproducer;
   const graph = graphOf(model);
   const kept = survivorsIn(model, best.program);
   const ops = [...new Set(kept.flatMap((op) => anchorsFor(graph, [op]).slice(0, 1)))];
@@ -36,7 +39,7 @@ export function patternOf(model: Program, { config, best, blame }: ReductionStat
     .find(isAboutConstant ? [culprit.id] : blame.ops)
     .filter((op) => !isConstant(op) && !isBoilerplate(op));
   const anchor = ops.findLast((op) => blamed.some((each) => graph.contains(op, each))) ?? ops.at(-1);
-  return anchor && { ops, anchor, kinds: significantKinds(best.program) };
+  return anchor && { ops, anchor, kinds: significantKinds(best.program), reproducer };
 }
 
 /** Returns the op that an error points at, unless the pattern's ops are near it. */
@@ -47,6 +50,13 @@ export function farPlaceOfError({ ops }: Pattern, program: Program, blame: Blame
   return ops.some((op) => !isConstant(op) && near.has(op.id)) ? undefined : blamed[0];
 }
 
+/** Returns an op like the pattern's anchor, with the ops near it that are like the pattern's other ops. */
+export function placeAround({ ops, anchor }: Pattern, graph: Graph, op: Op): Op[] {
+  const hops = Math.min(MAX_HOPS, ops.length - 1);
+  const others = ops.filter((each) => each !== anchor).map(kindOf);
+  return around(graph, [op], hops, hops).filter((each) => each === op || others.includes(kindOf(each)));
+}
+
 /**
  * Finds every place in the program that shows a reproducer's failure, and returns for each the op to remove in order to
  * get past the failure. Of the places that look alike and compute their shapes alike, only one is tested. The op `known`
@@ -54,16 +64,13 @@ export function farPlaceOfError({ ops }: Pattern, program: Program, blame: Blame
  * not fail on its own.
  */
 export async function placesOf(
-  { ops, anchor, kinds }: Pattern,
+  pattern: Pattern,
   program: Program,
   shows: (ops: readonly Op[]) => Promise<boolean>,
   known?: Op,
 ): Promise<Op[]> {
-  const graph = graphOf(program);
-  const hops = Math.min(MAX_HOPS, ops.length - 1);
-  const others = ops.filter((op) => op !== anchor).map(kindOf);
-  const placeAt = (op: Op): Op[] =>
-    around(graph, [op], hops, hops).filter((each) => each === op || others.includes(kindOf(each)));
+  const [graph, { ops, anchor, kinds }] = [graphOf(program), pattern];
+  const placeAt = (op: Op): Op[] => placeAround(pattern, graph, op);
   const hasAllKinds = (place: readonly Op[]): boolean => {
     const present = new Set(allOps(place).map(kindOf));
     return allOps(ops).every((op) => present.has(kindOf(op)) || !kinds.includes(kindOf(op)));

@@ -7,6 +7,7 @@ import { highlighted } from "./html/highlight.ts";
 import { markup, page, table as htmlTable, type Markup } from "./html/markup.ts";
 import { titleOf } from "./issue.ts";
 import { code, table } from "./markdown.ts";
+import { patchVerdict } from "./patch.ts";
 import { clip, plural } from "../../system/text.ts";
 import { jobCount, type BatchSummary, type Bug } from "../batch-summary.ts";
 
@@ -23,7 +24,9 @@ export function headline({ jobs, failures, fixed, hasBaseline, complete }: Batch
   const statuses = hasBaseline
     ? `: ${bugsThat("new")} new, ${bugsThat("known")} known; ${fixed.length} fixed`
     : "";
-  return `${plural(jobs.length, "job")}: ${jobsThat("passes")} pass, ${jobsThat("fails")} fail${errors}. ${plural(failures.length, "bug")}${statuses}.${complete ? "" : " Not everything was finished."}`;
+  const cured = jobs.filter(({ patch }) => patch?.passes).length;
+  const patched = jobs.some(({ patch }) => patch) ? ` (${cured} of them pass once patched)` : "";
+  return `${plural(jobs.length, "job")}: ${jobsThat("passes")} pass, ${jobsThat("fails")} fail${patched}${errors}. ${plural(failures.length, "bug")}${statuses}.${complete ? "" : " Not everything was finished."}`;
 }
 
 /** Returns the jobs that no bug accounts for, each with the reason. */
@@ -36,6 +39,11 @@ export function unexplainedJobs({ jobs }: BatchSummary): [job: string, reason: s
     return reasons.map((reason): [string, string] => [name, clip(reason, 400)]);
   });
 }
+
+const PATCH_COLUMNS = ["Job", "Patched model", "Verdict"];
+
+const patchRows = ({ jobs }: BatchSummary): [job: string, file: string, verdict: string][] =>
+  jobs.flatMap(({ name, patch }) => (patch ? [[name, patch.file ?? "none", patchVerdict(patch)]] : []));
 
 export function batchMarkdown(summary: BatchSummary): string {
   const blocked = ({ jobs }: Bug): string =>
@@ -53,10 +61,14 @@ export function batchMarkdown(summary: BatchSummary): string {
   const loose = unexplainedJobs(summary)
     .slice(0, MAX_ROWS)
     .map((row) => row.map(code));
+  const patches = patchRows(summary)
+    .slice(0, MAX_ROWS)
+    .map((row) => row.map(code));
   return `${[
     "## mlir-shrink",
     headline(summary),
     ...(bugs.length > 0 ? [table(["Jobs", "Status", "Bug", "Ops", "Folder", "Blocks"], bugs)] : []),
+    ...(patches.length > 0 ? [table(PATCH_COLUMNS, patches)] : []),
     ...(loose.length > 0 ? [table(["Job", "Problem"], loose)] : []),
   ].join("\n\n")}\n`;
 }
@@ -76,11 +88,11 @@ export function batchPage(summary: BatchSummary, stored: ReadonlyMap<string, Fai
 <p>${status(bug)} · ${plural(bug.ops.after, "op")}${files.map((file) => markup` · <a href="${bug.dir}/${file}">${file}</a>`)}</p>
 <p class="faint">Blocks: ${bug.jobs.join(", ") || "no job of this run"}</p>${explanationMarkup(bug)}${program !== undefined && program.length < MAX_SHOWN && highlighted(program)}</section>`;
   });
-  const loose = unexplainedJobs(summary);
+  const [loose, patches] = [unexplainedJobs(summary), patchRows(summary)];
   return page(
     "mlir-shrink batch",
     markup`<h1>mlir-shrink: ${plural(summary.failures.length, "bug")}</h1><p class="faint">${headline(summary)}</p>
-${rows.length > 0 && htmlTable(["Jobs", "Status", "Bug", "Ops"], rows)}${loose.length > 0 && markup`<section><h2>Not accounted for</h2>${htmlTable(["Job", "Problem"], loose)}</section>`}${sections}`,
+${rows.length > 0 && htmlTable(["Jobs", "Status", "Bug", "Ops"], rows)}${patches.length > 0 && markup`<section><h2>Patches</h2>${htmlTable(PATCH_COLUMNS, patches)}</section>`}${loose.length > 0 && markup`<section><h2>Not accounted for</h2>${htmlTable(["Job", "Problem"], loose)}</section>`}${sections}`,
   );
 }
 

@@ -4,6 +4,7 @@ import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } 
 import type { FailureSummary, Summary } from "../../summary.ts";
 import { explanationMarkup } from "../explanation.ts";
 import { titleOf } from "../issue.ts";
+import { patchMarkup } from "../patch.ts";
 import { precisionSentence } from "../values.ts";
 import { dataflowFigure, errorFigure, progressFigure } from "./figures.ts";
 import { highlighted } from "./highlight.ts";
@@ -20,7 +21,7 @@ export function resultPage(summary: Summary, sections: ReadonlyMap<string, Failu
   const body = markup`<h1>mlir-shrink: ${plural(failures.length, "reproducer")}</h1>
 <p class="faint">${plural(calls, "call")} in ${seconds} s.${!complete && " Not finished: run the same command to go on."}</p>
 ${summary.targets.length === 0 && markup`<p>${NO_VERDICT}</p>`}${remainder && markup`${table(OVERVIEW_COLUMNS, overviewOf(summary))}<p>${REMAINDER_LINES[remainder]}</p>`}
-${failures.map((failure) => section(failure, sections.get(failure.dir)))}
+${patchMarkup(summary)}${failures.map((failure) => section(failure, sections.get(failure.dir)))}
 <section><h2>Side findings</h2>${sides.length > 0 ? table(["Kind", "Message", "Smallest example"], sides) : markup`<p class="faint">No other failure was met on the way.</p>`}</section>`;
   return page("mlir-shrink report", body);
 }

@@ -1,0 +1,97 @@
+/** This module turns what the patcher has done into the field `patch` of `summary.json`. */
+import { join } from "node:path";
+import type { Job } from "../input/job.ts";
+import type { Finding } from "../oracle/config.ts";
+import type { Printer } from "../oracle/printer.ts";
+import { PATCH_SCRIPT, PATCHED_MLIR, PATCHED_ONNX } from "../result/patch-files.ts";
+import type { OfferedRewrite, Patch } from "../result/summary.ts";
+import { describeCure, diffOfPrograms } from "../rewrite/describe.ts";
+import { FIXED_SIZES } from "../rewrite/reproducer.ts";
+import { isFile } from "../system/files.ts";
+import { withFlags, wordsOf } from "../system/flags.ts";
+import type { Patcher, Treatment } from "./patcher.ts";
+import type { Script } from "./script.ts";
+import type { Cured } from "./sites.ts";
+import type { TargetVerdict } from "./whole-model.ts";
+
+/** A failure's name is known only once equal failures have been merged, so the record is completed by a function. */
+export type PatchRecord = (nameOf: (finding: Finding) => string) => Patch;
+
+interface Work {
+  readonly job: Job;
+  readonly patcher: Patcher;
+  readonly verdicts: readonly TargetVerdict[];
+  readonly script?: Script;
+  /** The folder that holds the patch's files. */
+  readonly folder: string;
+  readonly printer?: Printer;
+}
+
+type Change = Omit<Patch["changes"][number], "failure">;
+
+export async function recordOf(work: Work): Promise<PatchRecord> {
+  const { job, patcher, verdicts, folder, printer } = work;
+  const treated = await Promise.all(
+    [...patcher.treatments].map(async ([finding, treatment]) => ({
+      ...{ finding, isLeft: treatment.isLeft },
+      change: await changeOf(treatment, work),
+      offer: treatment.isLeft ? await offerOf(treatment, printer) : undefined,
+    })),
+  );
+  const problem = verdicts.find((each) => each.problem)?.problem;
+  const passes = verdicts.length > 0 && problem === undefined;
+  const checkedOn = job.targets
+    .filter((_, i) => passes && verdicts[i]?.checkedAgainst)
+    .map(({ name }) => name);
+  const ifThere = (name: string): string | undefined => (isFile(join(folder, name)) ? name : undefined);
+  const files = { file: ifThere(PATCHED_MLIR), onnx: ifThere(PATCHED_ONNX), script: ifThere(PATCH_SCRIPT) };
+  const added = patcher.settings.map(({ flag }) => flag);
+  // With one target, the flags that choose it are part of the command even if they came from `--target`.
+  const [only, ...others] = job.targets;
+  const flags = only && others.length === 0 ? only.pipeline[0].flags : job.compiler.flags;
+  return (nameOf) => ({
+    ...files,
+    compile: wordsOf(withFlags(flags, added)),
+    passes,
+    checkedAgainst: passes ? verdicts.find((each) => each.checkedAgainst)?.checkedAgainst : undefined,
+    checkedOn: checkedOn.length > 0 ? checkedOn : undefined,
+    changes: treated.flatMap(({ finding, change }) =>
+      change ? { failure: nameOf(finding), ...change } : [],
+    ),
+    left: [...new Set(treated.filter(({ isLeft }) => isLeft).map(({ finding }) => nameOf(finding)))],
+    offers: treated.flatMap(({ finding, offer }) => (offer ? { failure: nameOf(finding), ...offer } : [])),
+    problem,
+  });
+}
+
+const diffOf = ({ subject, cure }: Cured, printer?: Printer): Promise<string> =>
+  diffOfPrograms(printer, subject.original.program, cure.program);
+
+async function changeOf(treatment: Treatment, { script, printer }: Work): Promise<Change | undefined> {
+  const { flag, onReproducer } = treatment;
+  const cured = [...treatment.cured.values()];
+  const ways = [...new Set(cured.map(({ cure }) => describeCure(cure)))];
+  const shown = [onReproducer, ...cured].find((each) => each && describeCure(each.cure) === ways[0]);
+  if (!flag && !shown) return undefined;
+  return {
+    how: [...ways, ...(flag ? [`the flag ${flag.setting.flag.words.join(" ")}`] : [])].join("; "),
+    sites: cured.length,
+    diff: shown && (await diffOf(shown, printer)),
+    valuesChecked: [...cured.map(({ cure }) => cure), ...(flag ? [flag] : [])].every(
+      ({ checkedAgainst }) => checkedAgainst,
+    ),
+    isInScript: script ? script.covered.includes(treatment) : undefined,
+  };
+}
+
+async function offerOf({ offer }: Treatment, printer?: Printer): Promise<OfferedRewrite | undefined> {
+  if (offer === "fixed sizes") return { ...FIXED_SIZES, valuesChecked: true };
+  if (!offer) return undefined;
+  const { cure } = offer;
+  return {
+    how: describeCure(cure),
+    narrows: cure.steps[0]?.narrows,
+    diff: await diffOf(offer, printer),
+    valuesChecked: !!cure.checkedAgainst,
+  };
+}

@@ -1,0 +1,116 @@
+/** This module puts a patch into words, for the terminal and the report. */
+import { quoteWords } from "../../system/shell.ts";
+import { clip, plural } from "../../system/text.ts";
+import { frameworkNamed } from "../../toolchains/frameworks/frameworks.ts";
+import type { Patch, Summary } from "../summary.ts";
+import { markup, type Markup } from "./html/markup.ts";
+
+const MAX_DIFF_LINES = 8;
+const MAX_LINE = 160;
+const MAX_SITES = 4;
+/** The terminal leaves out these lines of a diff. The names of the values that they define say enough. */
+const SCAFFOLDING = /^. (return |%\S+ = torch\.(constant\.|prim\.ListConstruct))/;
+
+interface Entry {
+  readonly heading: string;
+  readonly remarks: readonly string[];
+  readonly diff?: string;
+}
+
+/** Says what has been seen of the whole patched model. The words follow the name of its file. */
+export function patchVerdict(
+  { passes, checkedAgainst, left, problem }: Patch,
+  targets: readonly string[] = [],
+): string {
+  if (left.length > 0) return `does not pass: ${plural(left.length, "failure")} with no way past`;
+  if (!passes)
+    return problem === undefined
+      ? "has not been tested as a whole, because the time ran out"
+      : `does not pass. ${clip(problem, 300)}`;
+  if (checkedAgainst === undefined) return "compiles. Nothing here could check the values of the whole model";
+  const where = targets.length > 0 ? ` on ${targets.join(", ")}` : "";
+  return `compiles, and gives the values of ${frameworkNamed(checkedAgainst)?.title ?? checkedAgainst}${where}`;
+}
+
+function entriesOf({ failures }: Summary, { changes, left, offers = [] }: Patch): Entry[] {
+  const placesOf = (failure: string): string[] => {
+    const places = [
+      ...new Set(
+        failures.find(({ dir }) => dir === failure)?.sites?.map(({ at, inLibrary }) => inLibrary ?? at),
+      ),
+    ];
+    const more = places.length > MAX_SITES ? ` and ${places.length - MAX_SITES} more` : "";
+    return places.length > 0 ? [`In your model: ${places.slice(0, MAX_SITES).join(", ")}${more}`] : [];
+  };
+  return [
+    ...changes.map(({ failure, how, sites, diff, valuesChecked, isInScript }) => ({
+      heading: `${failure}: ${how}${sites > 0 ? `, at ${plural(sites, "site")}` : ""}`,
+      remarks: [
+        ...placesOf(failure),
+        ...(valuesChecked ? [] : ["Nothing here could check the values of this change."]),
+        ...(isInScript === false && sites > 0 ? ["patch.py cannot make this change."] : []),
+      ],
+      diff,
+    })),
+    ...left.map((failure) => {
+      const offer = offers.find((each) => each.failure === failure);
+      const where = changes.some((each) => each.failure === failure) ? " at its other sites" : "";
+      return {
+        heading: `${failure}: no way past was found${where}`,
+        remarks: [
+          ...placesOf(failure),
+          ...(offer ? [`Not applied: ${offer.how}. That works, but ${offer.narrows}.`] : []),
+        ],
+        diff: offer?.diff,
+      };
+    }),
+  ];
+}
+
+/** `pathOf` gives the path by which the reader finds a file of the result folder. */
+function closingLines({ targets }: Summary, patch: Patch, pathOf: (name: string) => string): string[] {
+  const { file, onnx, script, compile, passes, checkedOn = [] } = patch;
+  if (file === undefined) return ["Nothing could be patched."];
+  const lacksBarriers = patch.changes.some(({ how }) => how.includes("barrier"))
+    ? ", except the barriers, which ONNX lacks"
+    : "";
+  return [
+    `${pathOf(file)} ${patchVerdict(patch, checkedOn.length < targets.length ? checkedOn : [])}.`,
+    ...(passes ? [`  ${quoteWords(["iree-compile", pathOf(file), ...compile, "-o", "model.vmfb"])}`] : []),
+    ...(onnx
+      ? [`${pathOf(onnx)} has the same rewrites${lacksBarriers}. That file has not been compiled.`]
+      : []),
+    ...(script
+      ? [`${pathOf(script)} makes the changes while you export from PyTorch. Its first lines say how.`]
+      : []),
+  ];
+}
+
+export function patchText(summary: Summary, pathOf: (name: string) => string): string[] {
+  const { patch } = summary;
+  if (!patch) return [];
+  const short = (diff = ""): string[] => {
+    const lines = diff.split("\n").filter((line) => line && !SCAFFOLDING.test(line));
+    const rest = lines.length > MAX_DIFF_LINES ? ["… (the report has more)"] : [];
+    return [...lines.slice(0, MAX_DIFF_LINES).map((line) => clip(line, MAX_LINE)), ...rest];
+  };
+  const entries = entriesOf(summary, patch).flatMap(({ heading, remarks, diff }) => [
+    heading,
+    ...[...remarks, ...short(diff)].map((line) => `  ${line}`),
+  ]);
+  return ["", "The patch:", ...entries, "", ...closingLines(summary, patch, pathOf)];
+}
+
+export function patchMarkup(summary: Summary): Markup | undefined {
+  const { patch } = summary;
+  if (!patch) return undefined;
+  const links = [patch.file, patch.onnx, patch.script].map(
+    (name) => name && markup` · <a href="${name}">${name}</a>`,
+  );
+  const entries = entriesOf(summary, patch).map(
+    ({ heading, remarks, diff }) =>
+      markup`<p><strong>${heading}</strong></p>${remarks.map((remark) => markup`<p>${remark}</p>`)}${diff && markup`<pre>${diff}</pre>`}`,
+  );
+  const closing = closingLines(summary, patch, (name) => name).map((line) => markup`<p>${line}</p>`);
+  return markup`<section id="patch"><h2>The patch${links}</h2>${closing}${entries}</section>`;
+}
