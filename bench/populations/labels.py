@@ -1,6 +1,7 @@
 """Saves a job, runs it with IREE, and says whether IREE's results are right. mlir-shrink has no part in this."""
 
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 import iree.compiler
@@ -43,16 +44,17 @@ def succeeds(command: list[str]) -> bool:
         return False
 
 
-def label_of(job: Job, folder: Path, dtype: str) -> str:
-    """Compiles and runs a job that has been saved in the folder, and leaves IREE's results there."""
-    module = folder / "program.vmfb"
-    outputs = [folder / f"output-{i:02}.npy" for i in range(len(job.own))]
-    if not succeeds([*COMPILE, str(folder / "program.mlir"), "-o", str(module)]):
+def label_of(folder: Path, dtype: str, program: Path | None = None, flags: Sequence[str] = COMPILE[1:]) -> str:
+    """Compiles and runs a job that has been saved in the folder, or another program in the job's place."""
+    module, answers = folder / "program.vmfb", [np.load(path) for path in sorted(folder.glob("answer-*.npz"))]
+    outputs = [folder / f"output-{i:02}.npy" for i in range(len(answers))]
+    if not succeeds([COMPILE[0], *flags, str(program or folder / "program.mlir"), "-o", str(module)]):
         return "fails"
     if not succeeds([*RUN, f"--module={module}", *input_flags(folder), *(f"--output=@{path}" for path in outputs)]):
         return "fails"
-    results = zip(map(np.load, outputs), job.own, job.exact, strict=True)
-    return min((label_of_result(*each, STEPS[dtype]) for each in results), key=LABELS.index)
+    results = zip(map(np.load, outputs), answers, strict=True)
+    labels = (label_of_result(given, answer["own"], answer["exact"], STEPS[dtype]) for given, answer in results)
+    return min(labels, key=LABELS.index)
 
 
 def label_of_result(given: Array, own: Array, exact: Array, step: float) -> str:

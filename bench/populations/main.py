@@ -1,7 +1,9 @@
-"""Measures how often mlir-shrink's verdict on values is right, on generated jobs whose answers are known.
+"""Measures how often mlir-shrink's verdict on values is right, and how often it gets a failing job to run, on
+ generated jobs whose answers are known.
 
     main.py make onnx|jax DIR [--dtype f32|f16|bf16] [--seed N] [--count N] [--scale X]
     main.py verdicts DIR [--jobs-named A,B]
+    main.py patches DIR
 
 Run this script with a Python that has IREE and the framework. `$MLIR_SHRINK` is the command that is measured, and
 defaults to this clone's build.
@@ -36,14 +38,14 @@ def make(framework: str, folder: Path, dtype: str, scale: float, seed: int, coun
     with_results = (job for job in source.jobs(dtype, scale, seed) if job.own)
     for job in itertools.islice(with_results, count):
         save(job, folder / job.name)
-        labels[job.name] = label_of(job, folder / job.name, dtype)
+        labels[job.name] = label_of(folder / job.name, dtype)
     population = {"against": source.AGAINST, "dtype": dtype, "scale": scale, "seed": seed, "labels": labels}
     (folder / "labels.json").write_text(json.dumps(population, indent=2))
     counts = Counter(labels.values())
     print(f"{len(labels)} jobs:", ", ".join(f"{counts[label]} {label}" for label in reversed(LABELS)))
 
 
-def run_batch(folder: Path, against: str, names: list[str]) -> list[dict[str, Any]]:
+def run_batch(folder: Path, against: str, names: list[str], *flags: str) -> list[dict[str, Any]]:
     """Returns the jobs of the batch's summary."""
     manifest, output = folder / "manifest.json", folder / "batch.shrink"
     defaults = {"command": [*COMPILE, "{}"], "against": against, "python": sys.executable}
@@ -55,8 +57,7 @@ def run_batch(folder: Path, against: str, names: list[str]) -> list[dict[str, An
     # A batch resumes from its folder, and would then repeat the verdicts of an earlier build.
     shutil.rmtree(output, ignore_errors=True)
     command = [*shlex.split(os.environ.get("MLIR_SHRINK", OWN_BUILD)), "batch", str(manifest), "-o", str(output)]
-    # Only the verdicts are measured, so the cheapest pass stands in for the reduction.
-    ended = subprocess.run([*command, "--only", "names"], stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    ended = subprocess.run([*command, *flags], stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if not (output / "summary.json").exists():
         sys.exit(f"The batch wrote no summary:\n{ended.stderr}")
     return list(json.loads((output / "summary.json").read_text())["jobs"])
@@ -75,7 +76,8 @@ def verdicts(folder: Path, chosen: list[str] | None) -> bool:
         sys.exit(f"These jobs are not labelled right or wrong: {', '.join(unknown)}")
     names = chosen or list(labels)
     mistakes: Counter[str] = Counter()
-    for job in run_batch(folder, population["against"], names):
+    # Only the verdicts are measured, so the cheapest pass stands in for the reduction.
+    for job in run_batch(folder, population["against"], names, "--only", "names"):
         if mistake := mistake_in(labels[job["name"]], job["outcome"]):
             mistakes[mistake] += 1
             said = job.get("error") or "; ".join(failure["message"] for failure in job["failures"])
@@ -86,6 +88,23 @@ def verdicts(folder: Path, chosen: list[str] | None) -> bool:
         f"False bugs: {mistakes['false bug']}, misses: {mistakes['miss']}, refusals: {mistakes['refusal']}."
     )
     return mistakes["false bug"] + mistakes["miss"] == 0 and mistakes["refusal"] <= MAX_REFUSED_SHARE * len(names)
+
+
+def patches(folder: Path) -> bool:
+    """Each patch that is said to pass is compiled, run and labelled again, as the job itself was."""
+    population = json.loads((folder / "labels.json").read_text())
+    names = [name for name, label in population["labels"].items() if label in ("fails", "wrong")]
+    labels: Counter[str] = Counter()
+    for job in run_batch(folder, population["against"], names, "--patch"):
+        patch, label = job.get("patch", {}), "not patched"
+        if patch.get("passes"):
+            program = folder / "batch.shrink" / patch["file"]
+            label = label_of(folder / job["name"], population["dtype"], program, patch["compile"])
+        labels[label] += 1
+        print(f"{job['name']}: {label}")
+    false = labels["fails"] + labels["wrong"]
+    print(f"{labels['right']} of {len(names)} failing jobs run right once patched. False patches: {false}.")
+    return false == 0
 
 
 def main() -> None:
@@ -101,10 +120,13 @@ def main() -> None:
     judging = actions.add_parser("verdicts", help="compare mlir-shrink's verdicts with the labels")
     judging.add_argument("dir", type=Path)
     judging.add_argument("--jobs-named", type=lambda text: text.split(","), help="try only these jobs")
+    actions.add_parser("patches", help="patch the failing jobs, and label the patches").add_argument("dir", type=Path)
     args = parser.parse_args()
     if args.action == "make":
         make(args.framework, args.dir.resolve(), args.dtype, args.scale, args.seed, args.count)
-    elif not verdicts(args.dir.resolve(), args.jobs_named):
+    elif not (
+        patches(args.dir.resolve()) if args.action == "patches" else verdicts(args.dir.resolve(), args.jobs_named)
+    ):
         sys.exit(1)
 
 
