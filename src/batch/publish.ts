@@ -4,7 +4,7 @@ import { markCommandsAsOwn } from "../result/load.ts";
 import { copyPatchFiles } from "../result/patch-files.ts";
 import { saveReports } from "../result/save.ts";
 import { removeFailureFiles } from "../session/edits.ts";
-import { replaceFile } from "../system/files.ts";
+import { isDirectory, replaceFile } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
 import type { StoredBug } from "./baseline.ts";
 import { ranked, type BatchSummary } from "../result/batch-summary.ts";
@@ -44,8 +44,9 @@ export async function publish(
       await removeFailureFiles(join(path, "bugs", name));
 
   for (const { name, patch } of outcome.jobs) {
-    const source = patch?.file && patchFolders.get(name);
-    if (source) await copyPatchFiles(source, join(path, patchFolderOf(name)));
+    const [source, folder] = [patchFolders.get(name), join(path, patchFolderOf(name))];
+    // A patch without files still replaces an earlier one, which was made from another version of the model.
+    if (patch && source && (patch.file ?? isDirectory(folder))) await copyPatchFiles(source, folder);
   }
 
   const summary = { ...outcome, failures };

@@ -32,7 +32,7 @@ export class ModelInputs {
     readonly framework?: ValueReference,
   ) {
     const [{ program }, { flags }] = [model, job.compiler];
-    const { plan, inputs } = job.run ? planRun(job.run, program, flags) : {};
+    const { plan, inputs } = job.run ? planRun(job.run, program, flags, job.targets[0]?.reference) : {};
     const main = publicFunctions(program).find((op) => functionName(op) === "main");
     this.entry = entryIn(program, plan?.entry ?? main?.id ?? -1);
     this.own = inputs ? [{ program, flags, inputs }] : [];

@@ -6,12 +6,12 @@ import type { Printer } from "../oracle/printer.ts";
 import { PATCH_SCRIPT, PATCHED_MLIR, PATCHED_ONNX } from "../result/patch-files.ts";
 import type { OfferedRewrite, Patch } from "../result/summary.ts";
 import { describeCure, diffOfPrograms } from "../rewrite/describe.ts";
+import { offerOf } from "../rewrite/offer.ts";
 import { FIXED_SIZES } from "../rewrite/reproducer.ts";
 import { isFile } from "../system/files.ts";
 import { withFlags, wordsOf } from "../system/flags.ts";
 import type { Patcher, Treatment } from "./patcher.ts";
 import type { Script } from "./script.ts";
-import type { Cured } from "./sites.ts";
 import type { TargetVerdict } from "./whole-model.ts";
 
 /** A failure's name is known only once equal failures have been merged, so the record is completed by a function. */
@@ -35,7 +35,7 @@ export async function recordOf(work: Work): Promise<PatchRecord> {
     [...patcher.treatments].map(async ([finding, treatment]) => ({
       ...{ finding, isLeft: treatment.isLeft },
       change: await changeOf(treatment, work),
-      offer: treatment.isLeft ? await offerOf(treatment, printer) : undefined,
+      offer: treatment.isLeft ? await offerIn(treatment, printer) : undefined,
     })),
   );
   const problem = verdicts.find((each) => each.problem)?.problem;
@@ -60,12 +60,10 @@ export async function recordOf(work: Work): Promise<PatchRecord> {
     ),
     left: [...new Set(treated.filter(({ isLeft }) => isLeft).map(({ finding }) => nameOf(finding)))],
     offers: treated.flatMap(({ finding, offer }) => (offer ? { failure: nameOf(finding), ...offer } : [])),
+    isCutShort: (!passes && job.lookup.scope.deadline.aborted) || undefined,
     problem,
   });
 }
-
-const diffOf = ({ subject, cure }: Cured, printer?: Printer): Promise<string> =>
-  diffOfPrograms(printer, subject.original.program, cure.program);
 
 async function changeOf(treatment: Treatment, { script, printer }: Work): Promise<Change | undefined> {
   const { flag, onReproducer } = treatment;
@@ -76,7 +74,7 @@ async function changeOf(treatment: Treatment, { script, printer }: Work): Promis
   return {
     how: [...ways, ...(flag ? [`the flag ${flag.setting.flag.words.join(" ")}`] : [])].join("; "),
     sites: cured.length,
-    diff: shown && (await diffOf(shown, printer)),
+    diff: shown && (await diffOfPrograms(printer, shown.subject.original.program, shown.cure.program)),
     valuesChecked: [...cured.map(({ cure }) => cure), ...(flag ? [flag] : [])].every(
       ({ checkedAgainst }) => checkedAgainst,
     ),
@@ -84,14 +82,7 @@ async function changeOf(treatment: Treatment, { script, printer }: Work): Promis
   };
 }
 
-async function offerOf({ offer }: Treatment, printer?: Printer): Promise<OfferedRewrite | undefined> {
-  if (offer === "fixed sizes") return { ...FIXED_SIZES, valuesChecked: true };
-  if (!offer) return undefined;
-  const { cure } = offer;
-  return {
-    how: describeCure(cure),
-    narrows: cure.steps[0]?.narrows,
-    diff: await diffOf(offer, printer),
-    valuesChecked: !!cure.checkedAgainst,
-  };
+async function offerIn({ offer }: Treatment, printer?: Printer): Promise<OfferedRewrite | undefined> {
+  if (offer === "fixed sizes") return FIXED_SIZES;
+  return offer && offerOf(offer.cure, offer.subject.original.program, printer);
 }

@@ -3,10 +3,13 @@ import pLimit from "p-limit";
 import { placeAround, type Pattern } from "../find/blockers/pattern.ts";
 import { isolateWithShapes } from "../mlir-edit/edits/isolate.ts";
 import { smallResources, withResourcesInline } from "../mlir-edit/edits/resources.ts";
+import { changeSignature } from "../mlir-edit/edits/signature.ts";
 import { graphOf } from "../mlir-edit/ir/graph.ts";
-import type { Id, Op, Program } from "../mlir-edit/ir/ir.ts";
+import type { Id, Op, Program, Value } from "../mlir-edit/ir/ir.ts";
 import { isConstant } from "../mlir-edit/ir/traits.ts";
-import { inputsOf } from "../mlir-edit/ir/walk.ts";
+import { isTensor } from "../mlir-edit/ir/types.ts";
+import { childrenOf, inputsOf, replaceOps } from "../mlir-edit/ir/walk.ts";
+import { entryIn } from "../oracle/data/entry.ts";
 import type { Prover } from "../rewrite/prover.ts";
 import { subjectOf } from "../rewrite/reproducer.ts";
 import { CureSearch, withSteps, type Cure, type Subject } from "../rewrite/search.ts";
@@ -98,7 +101,8 @@ function subjectAt(
     .flatMap(inputsOf)
     .flatMap((value) => graph.producer(value) ?? [])
     .filter(isConstant);
-  const piece = isolateWithShapes(model, needsWeights ? [...place, ...weights] : place);
+  const isolated = isolateWithShapes(model, needsWeights ? [...place, ...weights] : place);
+  const piece = isolated && returningShared(isolated, model);
   const program = piece && !needsWeights ? withResourcesInline(piece, new Set(smallResources(piece))) : piece;
   const subject = program && subjectOf({ program }, { ...failure, blame: { ops: [site.id], words: [] } });
   if (!subject) return undefined;
@@ -108,4 +112,17 @@ function subjectAt(
     original: { ...subject.original, recordedSamples: () => inputs.recorded(subject.original) },
     suspects: subject.suspects.filter(isInPlace),
   };
+}
+
+/** A tensor that the rest of the model uses is returned too, so that the proof covers it and no step can drop it. */
+function returningShared(piece: Program, model: Program): Program {
+  const [inside, whole, entry] = [graphOf(piece), graphOf(model), entryIn(piece, -1)];
+  const exit = entry && inside.soleReturn(entry);
+  if (!entry || !exit) return piece;
+  const isShared = (value: Value): boolean =>
+    isTensor(value.type) &&
+    !inside.users(value).includes(exit) &&
+    whole.users(value).some(({ id }) => !inside.op(id));
+  const addResults = childrenOf(entry).flatMap((op) => (isConstant(op) ? [] : op.results.filter(isShared)));
+  return replaceOps(piece, new Map([[entry.id, changeSignature(entry, { addResults })]]));
 }

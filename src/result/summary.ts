@@ -239,6 +239,8 @@ export interface Patch {
   readonly left: readonly string[];
   /** Ways past those failures that were not taken, because they narrow what the model accepts. */
   readonly offers?: readonly (OfferedRewrite & { readonly failure: string })[];
+  /** The budget ran out first, so the failures that are left may have a way past. */
+  readonly isCutShort?: boolean;
   /** How the whole patched model fails. */
   readonly problem?: string;
 }

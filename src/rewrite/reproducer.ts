@@ -22,6 +22,7 @@ const FIXED_SIZE = 2;
 export const FIXED_SIZES = {
   how: "fixed sizes in place of the dynamic ones",
   narrows: "the model takes inputs of one size only",
+  valuesChecked: true,
 };
 
 export function limitsForProofs({ options }: OracleConfig, asked: { readonly seconds?: number }): RunOptions {

@@ -18,21 +18,17 @@ interface Entry {
 }
 
 /** Says what has been seen of the whole patched model. The words follow the name of its file. */
-export function patchVerdict(
-  { passes, checkedAgainst, left, problem }: Patch,
-  targets: readonly string[] = [],
-): string {
+export function patchVerdict(patch: Patch, targets: readonly string[] = []): string {
+  const { passes, checkedAgainst, left, problem = "", isCutShort } = patch;
+  if (isCutShort) return "is not finished, because the time ran out";
   if (left.length > 0) return `does not pass: ${plural(left.length, "failure")} with no way past`;
-  if (!passes)
-    return problem === undefined
-      ? "has not been tested as a whole, because the time ran out"
-      : `does not pass. ${clip(problem, 300)}`;
+  if (!passes) return `does not pass. ${clip(problem, 300)}`;
   if (checkedAgainst === undefined) return "compiles. Nothing here could check the values of the whole model";
   const where = targets.length > 0 ? ` on ${targets.join(", ")}` : "";
   return `compiles, and gives the values of ${frameworkNamed(checkedAgainst)?.title ?? checkedAgainst}${where}`;
 }
 
-function entriesOf({ failures }: Summary, { changes, left, offers = [] }: Patch): Entry[] {
+function entriesOf({ failures }: Summary, { changes, left, offers = [], isCutShort }: Patch): Entry[] {
   const placesOf = (failure: string): string[] => {
     const places = [
       ...new Set(
@@ -56,7 +52,7 @@ function entriesOf({ failures }: Summary, { changes, left, offers = [] }: Patch)
       const offer = offers.find((each) => each.failure === failure);
       const where = changes.some((each) => each.failure === failure) ? " at its other sites" : "";
       return {
-        heading: `${failure}: no way past was found${where}`,
+        heading: `${failure}: no way past was found${where}${isCutShort ? " before the time ran out" : ""}`,
         remarks: [
           ...placesOf(failure),
           ...(offer ? [`Not applied: ${offer.how}. That works, but ${offer.narrows}.`] : []),
@@ -70,7 +66,8 @@ function entriesOf({ failures }: Summary, { changes, left, offers = [] }: Patch)
 /** `pathOf` gives the path by which the reader finds a file of the result folder. */
 function closingLines({ targets }: Summary, patch: Patch, pathOf: (name: string) => string): string[] {
   const { file, onnx, script, compile, passes, checkedOn = [] } = patch;
-  if (file === undefined) return ["Nothing could be patched."];
+  if (file === undefined)
+    return [patch.isCutShort ? "Nothing has been patched yet." : "Nothing could be patched."];
   const lacksBarriers = patch.changes.some(({ how }) => how.includes("barrier"))
     ? ", except the barriers, which ONNX lacks"
     : "";
