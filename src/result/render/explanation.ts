@@ -84,7 +84,7 @@ function noneFound({ flagsTried, rewrites }: Explanation): string {
   if (!flagsTried) return "none found";
   const { count, of } = flagsTried;
   if (of === 0) return "none found, but no flags are tried for this tool";
-  return `none found among ${rewrites ? "the rewrites and " : ""}${count < of ? `the ${count} likeliest of ` : "all "}${plural(of, "flag setting")}`;
+  return `none found among ${count < of ? `the ${count} likeliest of ` : "all "}${plural(of, "flag setting")}${rewrites ? ", or among the rewrites" : ""}`;
 }
 
 function unfinished({ untried, flagsTried }: Explanation): string {
