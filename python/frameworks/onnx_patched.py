@@ -77,7 +77,9 @@ def save_patched(program: Program, _inputs: list[Array], model: str, imported: l
     nodes = [onnx.NodeProto.FromString(node.SerializeToString()) for node in (*constants, *builder.main.node)]
     del graph.node[:]
     graph.node.extend(nodes)
-    graph.initializer.extend(builder.main.initializer)
+    graph.initializer.extend(each for each in builder.main.initializer if each.name in used)
+    # Before version 4 of ONNX's IR, every initializer had to be an input of the graph too.
+    patched.ir_version = max(4, patched.ir_version)
     is_large = sum(len(each.raw_data) for each in graph.initializer) > MAX_INLINE_BYTES
     onnx.save(patched, output, save_as_external_data=is_large, location=f"{Path(output).name}.data")
     onnx.checker.check_model(output)

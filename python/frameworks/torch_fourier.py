@@ -45,13 +45,7 @@ def conjugate(x: Tensor) -> Any:
 
 def magnitude(x: Tensor) -> Any:
     """By its real and imaginary parts."""
-    if not x.is_complex():
-        return NotImplemented
-    real, imaginary = (part.abs() for part in parts_of(x))
-    # The squares are taken after scaling, so that they overflow only if the result does.
-    larger = torch.maximum(real, imaginary)
-    ratio = torch.where(real == imaginary, 1.0, torch.minimum(real, imaginary) / larger)
-    return larger * torch.sqrt(1 + ratio * ratio)
+    return torch.hypot(*parts_of(x)) if x.is_complex() else NotImplemented
 
 
 def real_to_complex(x: Tensor, dims: list[int], normalization: int, onesided: bool) -> Any:

@@ -28,6 +28,14 @@ def fmin(x: Tensor, y: Tensor) -> Any:
     return torch.where(torch.logical_or(x <= y, y != y), x, y)
 
 
+def hypot(x: Tensor, y: Tensor) -> Any:
+    """From a square root."""
+    # The squares are taken after scaling, so that they overflow only if the result does.
+    larger = torch.maximum(x.abs(), y.abs())
+    ratio = torch.where(x.abs() == y.abs(), 1.0, torch.minimum(x.abs(), y.abs()) / larger)
+    return larger * torch.sqrt(1 + ratio * ratio)
+
+
 def scaled_tail(x: Tensor) -> Tensor:
     """Returns exp(x²) erfc(x) for x >= 0. Beyond 1 a continued fraction is used, because 1 - erf(x) loses digits."""
     far = x.clamp(min=1)

@@ -19,6 +19,7 @@ IDENTITIES: dict[Callable[..., Any], str] = {
     functions.signbit: "signbit",
     functions.fmax: "fmax",
     functions.fmin: "fmin",
+    functions.hypot: "hypot",
     functions.erfc: "erfc",
     functions.erfcx: "special_erfcx",
     functions.lgamma: "lgamma",

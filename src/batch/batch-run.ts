@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { indexBy } from "../mlir-edit/ir/graph.ts";
+import { redactedPatch } from "../result/patch-files.ts";
 import { SUMMARY_FORMAT, type FailureSummary, type Patch } from "../result/summary.ts";
 import { withoutLocalPaths } from "../system/local-paths.ts";
 import { plural } from "../system/text.ts";
@@ -183,13 +184,12 @@ function jobSummaryOf({ task, result }: Triaged, bugs: readonly MatchedBug[]): J
 
 /** Gives a job's patch the names that its files and its failures have in the batch's folder. */
 function inBatch(patch: Patch, { name, cwd }: BatchJob, nameOf: (identity: string) => string): Patch {
-  const { file, onnx, script, changes, left, offers, problem } = patch;
+  const { file, onnx, script, changes, left, offers } = patch;
   const pathOf = (each?: string): string | undefined => each && `${patchFolderOf(name)}/${each}`;
   const renamed = <T extends { failure: string }>(each: T): T => ({ ...each, failure: nameOf(each.failure) });
   return {
-    ...patch,
+    ...redactedPatch(patch, (text) => withoutLocalPaths(text, [cwd])),
     ...{ file: pathOf(file), onnx: pathOf(onnx), script: pathOf(script) },
     ...{ changes: changes.map(renamed), left: left.map(nameOf), offers: offers?.map(renamed) },
-    problem: problem && withoutLocalPaths(problem, [cwd]),
   };
 }

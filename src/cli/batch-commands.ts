@@ -97,7 +97,9 @@ export async function printBatch({ folder, summary }: BatchResult, json?: boolea
     ...(bugs.length > 0 ? ["Jobs  Bug", ...bugs] : []),
     ...unexplained,
     ...summary.jobs.flatMap(({ name, patch }) =>
-      patch?.file ? `${name}: ${shortPath(join(folder, patch.file))} ${patchVerdict(patch)}.` : [],
+      patch
+        ? `${name}: ${patch.file ? shortPath(join(folder, patch.file)) : "the model"} ${patchVerdict(patch)}.`
+        : [],
     ),
     headline(summary),
     `Report: ${shortPath(join(folder, "report.html"))}`,

@@ -1,5 +1,5 @@
 /** This module writes the patched model into a temporary folder, from which it is tested and then handed over. */
-import { readFile } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { ParsedInput } from "../input/load.ts";
 import { graphOf } from "../mlir-edit/ir/graph.ts";
@@ -83,5 +83,8 @@ export async function writeOnnx(
     { program, entry, inputs: [] },
     { model: onnxModel, output, imported },
   );
-  return "error" in reply ? reply.error : undefined;
+  if (!("error" in reply)) return undefined;
+  // The file is checked after it is written, and one that the checker rejects must not be handed over.
+  for (const path of [output, `${output}.data`]) await rm(path, { force: true });
+  return reply.error;
 }

@@ -61,12 +61,12 @@ export async function patchModel(
   const treatments = [...patcher.treatments.values()];
   const script = await beforeDeadline(scope, () => confirmedScript(prover, treatments));
   if (script) await writeFile(join(folder, PATCH_SCRIPT), script.text);
-  if (patcher.model !== input.program || patcher.settings.length > 0) {
+  const isRewritten = patcher.model !== input.program;
+  if (isRewritten || patcher.settings.length > 0)
     await link(await (await rounds.written()).source.pathIn(folder), join(folder, PATCHED_MLIR));
-    const trouble =
-      input.onnxModel && framework && (await writeOnnx(input, patcher.model, framework, folder));
-    if (trouble) warn(`There is no patched.onnx: ${clip(trouble, 300)}`);
-  }
+  const trouble =
+    isRewritten && input.onnxModel && framework && (await writeOnnx(input, patcher.model, framework, folder));
+  if (trouble) warn(`There is no patched.onnx: ${clip(trouble, 300)}`);
   const record = await recordOf({ job, patcher, verdicts, script, folder, printer: input.printer });
   await copyPatchFiles(folder, session.folder);
   return record;

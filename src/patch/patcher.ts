@@ -19,8 +19,6 @@ import { patchSites, type Cured } from "./sites.ts";
 export interface Treatment {
   /** The cure of each site that has been rewritten. */
   readonly cured: Map<Id, Cured>;
-  /** The cure that was found on the reproducer, which makes the shortest diff. */
-  onReproducer?: Cured;
   flag?: WorkingFlag;
   /** The flags that have been used for this failure, including those that then did not help the whole model. */
   readonly triedFlags: Setting[];
@@ -67,7 +65,6 @@ export class Patcher {
     if (!subject) return;
 
     const cure = await new CureSearch(prover, subject).find();
-    treatment.onReproducer = cure && { subject, cure };
     // A site that fails again needs another cure, and one that is gone has been rewritten for another failure.
     const sites = graphOf(this.model).find(blocker.sites);
     const isRepeat = sites.some(({ id }) => treatment.cured.has(id));

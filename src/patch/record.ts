@@ -52,8 +52,15 @@ export async function recordOf(work: Work): Promise<PatchRecord> {
   return (nameOf) => ({
     ...files,
     compile: wordsOf(withFlags(flags, added)),
+    compileFor:
+      others.length > 0
+        ? Object.fromEntries(
+            job.targets.map(({ name, pipeline }) => [name, wordsOf(withFlags(pipeline[0].flags, added))]),
+          )
+        : undefined,
     passes,
     checkedAgainst: passes ? verdicts.find((each) => each.checkedAgainst)?.checkedAgainst : undefined,
+    whyUnchecked: passes ? verdicts.find((each) => each.whyUnchecked)?.whyUnchecked : undefined,
     checkedOn: checkedOn.length > 0 ? checkedOn : undefined,
     changes: treated.flatMap(({ finding, change }) =>
       change ? { failure: nameOf(finding), ...change } : [],
@@ -66,10 +73,10 @@ export async function recordOf(work: Work): Promise<PatchRecord> {
 }
 
 async function changeOf(treatment: Treatment, { script, printer }: Work): Promise<Change | undefined> {
-  const { flag, onReproducer } = treatment;
+  const { flag } = treatment;
   const cured = [...treatment.cured.values()];
   const ways = [...new Set(cured.map(({ cure }) => describeCure(cure)))];
-  const shown = [onReproducer, ...cured].find((each) => each && describeCure(each.cure) === ways[0]);
+  const [shown] = cured;
   if (!flag && !shown) return undefined;
   return {
     how: [...ways, ...(flag ? [`the flag ${flag.setting.flag.words.join(" ")}`] : [])].join("; "),

@@ -25,6 +25,7 @@ export interface TargetVerdict {
   /** Why the patched model does not pass. */
   readonly problem?: string;
   readonly checkedAgainst?: string;
+  readonly whyUnchecked?: string;
   /** The failures that are left, and the job in which they show. That job may run the model where the user's does not. */
   readonly failing?: { readonly job: Job; readonly target: Target; readonly failures: readonly Finding[] };
 }
@@ -33,6 +34,7 @@ type Run = Pick<Finding, "plan" | "inputs">;
 
 /** A run that the user has not asked for is given up after this time. */
 const UNASKED_SECONDS = 120;
+const NOTHING_TO_RUN = "no framework could run it on made-up inputs; give --against and --run";
 
 export async function tryWholeModel(whole: WholeModel, target: Target): Promise<TargetVerdict> {
   const { job, prover } = whole;
@@ -42,7 +44,10 @@ export async function tryWholeModel(whole: WholeModel, target: Target): Promise<
   if (ran) return ran;
   const test = { pipeline: withoutRunStage(target.pipeline), source: whole.patched.source };
   const checked = await check(prover.config.runner, test, undefined, limitsOf(whole));
-  return checked.verdict === "passes" ? {} : failed(whole, target, checked, {});
+  const whyUnchecked = running
+    ? NOTHING_TO_RUN
+    : `this machine cannot run what is compiled for ${target.name}`;
+  return checked.verdict === "passes" ? { whyUnchecked } : failed(whole, target, checked, {});
 }
 
 const limitsOf = ({ job }: WholeModel): RunOptions => ({
@@ -67,7 +72,9 @@ async function tryAskedRun(whole: WholeModel, target: Target): Promise<TargetVer
     if (!("reason" in tried)) return tried;
     reason ??= tried.reason;
   }
-  return job.run?.isAuto && !hasOwn ? {} : { problem: `It could not be checked: ${reason}` };
+  return job.run?.isAuto && !hasOwn
+    ? { whyUnchecked: reason }
+    : { problem: `It could not be checked: ${reason}` };
 }
 
 /** Returns undefined if there is nothing to run, so that the model has not been compiled either. */
@@ -80,7 +87,7 @@ async function tryUnaskedRuns(whole: WholeModel, target: Target): Promise<Target
       inputs,
       plan: { call, entry: id, reference, tolerance: {}, inputsFrom: "made-up" },
     });
-    if ("reason" in tried) return verdict ?? {};
+    if ("reason" in tried) return verdict ?? { whyUnchecked: tried.reason };
     if (tried.problem !== undefined) return tried;
     verdict = tried;
   }
@@ -111,7 +118,9 @@ async function tryRun(
   if (checked.verdict === "inconclusive" || referenceError !== undefined)
     return { reason: referenceError ?? checked.reason };
   if (failures.length > 0) return failed(whole, { ...target, reference }, checked, run);
-  return { checkedAgainst: reference && nameOfReference(reference) };
+  return reference
+    ? { checkedAgainst: nameOfReference(reference) }
+    : { whyUnchecked: "it runs, but there is no reference" };
 }
 
 function failed(

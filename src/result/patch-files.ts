@@ -2,6 +2,7 @@
 import { copyFile, mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { isFile, replaceFile } from "../system/files.ts";
+import type { Patch } from "./summary.ts";
 
 export const PATCHED_MLIR = "patched.mlir";
 export const PATCHED_ONNX = "patched.onnx";
@@ -17,3 +18,10 @@ export async function copyPatchFiles(from: string, to: string): Promise<void> {
       await replaceFile(join(to, name), (partial) => copyFile(join(from, name), partial));
     else await rm(join(to, name), { force: true });
 }
+
+/** Two fields of a patch's record quote the tools, and so may hold local paths. */
+export const redactedPatch = (patch: Patch, redact: (text: string) => string): Patch => ({
+  ...patch,
+  problem: patch.problem && redact(patch.problem),
+  whyUnchecked: patch.whyUnchecked && redact(patch.whyUnchecked),
+});

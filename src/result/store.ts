@@ -17,6 +17,7 @@ import { withoutLocalPaths } from "../system/local-paths.ts";
 import { clip } from "../system/text.ts";
 import { withoutRunStage } from "../toolchains/pipeline.ts";
 import { recipeFor, REPRO_FILE, withRunLine } from "../verify/recipe.ts";
+import { redactedPatch } from "./patch-files.ts";
 import { topicOf } from "./names.ts";
 import type { Redact } from "./render/failure-files.ts";
 import { saveFiles, saveReports, saveSummary } from "./save.ts";
@@ -154,7 +155,7 @@ export class ResultStore {
     const { folder } = this.session;
     return this.oneAtATime(async () => {
       const saved = await Promise.all(sideFindings.map((each, i) => this.saveSideFinding(each, i, style)));
-      if (patch) this.patch = { ...patch, problem: patch.problem && this.redact(patch.problem) };
+      if (patch) this.patch = redactedPatch(patch, this.redact);
       const summary = { ...this.summary(complete, saved), remainder };
       await saveReports(folder, summary);
       // The recorded values are deleted once the run is complete, because they are large and are the model's data.

@@ -223,11 +223,15 @@ export interface Patch {
   readonly script?: string;
   /** The user's flags, without the input and `-o`, and any that a change needs. */
   readonly compile: readonly string[];
+  /** With several targets, this has the full list of flags for each. */
+  readonly compileFor?: Readonly<Record<string, readonly string[]>>;
   /** Whether the whole patched model compiles, and gives the right values where there is a reference. */
   readonly passes: boolean;
   /** The reference that the whole model was compared with, and the targets on which it was. */
   readonly checkedAgainst?: string;
   readonly checkedOn?: readonly string[];
+  /** Why the values of the whole model were not checked, or not on every target. */
+  readonly whyUnchecked?: string;
   readonly changes: readonly (Omit<OfferedRewrite, "narrows"> & {
     readonly failure: string;
     /** The number of places that have been rewritten. It is 0 if the change is a flag. */

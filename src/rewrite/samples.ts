@@ -24,7 +24,7 @@ export interface Callee {
 type Sizing = (axis: number, arg: Value) => number;
 
 /** The usual sizings give different axes different sizes, the same size, and the size 1. */
-const USUAL: readonly Sizing[] = [(axis) => 3 + 2 * axis, () => 4, () => 1];
+const USUAL: readonly Sizing[] = [(axis) => 5 + 2 * axis, () => 4, () => 1];
 /** An op with a window, such as a convolution, needs larger sizes. Each of these is followed by a size near it. */
 const LARGE = [64, 1600];
 const MAX_RELATIONS = 24;

@@ -29,7 +29,7 @@ const shapesOf = async (types, isLegal) =>
   );
 
 it("gives dynamic dimensions sizes that differ, that are equal, and that are 1", async () => {
-  expect(await shapesOf(["tensor<?x?xf32>", "tensor<?xf32>"])).toEqual(["5x3 3", "4x4 4", "1x1 1"]);
+  expect(await shapesOf(["tensor<?x?xf32>", "tensor<?xf32>"])).toEqual(["7x5 5", "4x4 4", "1x1 1"]);
   expect(await shapesOf(["tensor<2x3xf32>"])).toEqual(["2x3"]);
 });
 

@@ -19,16 +19,20 @@ interface Entry {
 
 /** Says what has been seen of the whole patched model. The words follow the name of its file. */
 export function patchVerdict(patch: Patch, targets: readonly string[] = []): string {
-  const { passes, checkedAgainst, left, problem = "", isCutShort } = patch;
+  const { passes, checkedAgainst, left, problem = "", isCutShort, whyUnchecked = "" } = patch;
   if (isCutShort) return "is not finished, because the time ran out";
   if (left.length > 0) return `does not pass: ${plural(left.length, "failure")} with no way past`;
   if (!passes) return `does not pass. ${clip(problem, 300)}`;
-  if (checkedAgainst === undefined) return "compiles. Nothing here could check the values of the whole model";
+  if (checkedAgainst === undefined)
+    return `compiles. The values of the whole model were not checked: ${clip(whyUnchecked, 200)}`;
   const where = targets.length > 0 ? ` on ${targets.join(", ")}` : "";
   return `compiles, and gives the values of ${frameworkNamed(checkedAgainst)?.title ?? checkedAgainst}${where}`;
 }
 
-function entriesOf({ failures }: Summary, { changes, left, offers = [], isCutShort }: Patch): Entry[] {
+function entriesOf(
+  { failures }: Summary,
+  { changes, left, offers = [], isCutShort, checkedAgainst }: Patch,
+): Entry[] {
   const placesOf = (failure: string): string[] => {
     const places = [
       ...new Set(
@@ -43,8 +47,10 @@ function entriesOf({ failures }: Summary, { changes, left, offers = [], isCutSho
       heading: `${failure}: ${how}${sites > 0 ? `, at ${plural(sites, "site")}` : ""}`,
       remarks: [
         ...placesOf(failure),
-        ...(valuesChecked ? [] : ["Nothing here could check the values of this change."]),
-        ...(isInScript === false && sites > 0 ? ["patch.py cannot make this change."] : []),
+        ...(valuesChecked || checkedAgainst ? [] : ["Nothing here could check the values of this change."]),
+        ...(isInScript === false && sites > 0
+          ? ["patch.py lacks this change, because no export with it passed the proof."]
+          : []),
       ],
       diff,
     })),
@@ -64,21 +70,29 @@ function entriesOf({ failures }: Summary, { changes, left, offers = [], isCutSho
 }
 
 /** `pathOf` gives the path by which the reader finds a file of the result folder. */
-function closingLines({ targets }: Summary, patch: Patch, pathOf: (name: string) => string): string[] {
-  const { file, onnx, script, compile, passes, checkedOn = [] } = patch;
+function closingLines(
+  { targets, failures }: Summary,
+  patch: Patch,
+  pathOf: (name: string) => string,
+): string[] {
+  const { file, onnx, script, compile, compileFor, passes, changes, checkedOn = [] } = patch;
   if (file === undefined)
     return [patch.isCutShort ? "Nothing has been patched yet." : "Nothing could be patched."];
-  const lacksBarriers = patch.changes.some(({ how }) => how.includes("barrier"))
+  const commands = Object.values(compileFor ?? { compile }).map(
+    (flags) => `  ${quoteWords(["iree-compile", pathOf(file), ...flags, "-o", "model.vmfb"])}`,
+  );
+  const lacksBarriers = changes.some(({ how }) => how.includes("barrier"))
     ? ", except the barriers, which ONNX lacks"
     : "";
+  const covered = changes.every(({ isInScript }) => isInScript) ? "the changes" : "some of the changes";
   return [
     `${pathOf(file)} ${patchVerdict(patch, checkedOn.length < targets.length ? checkedOn : [])}.`,
-    ...(passes ? [`  ${quoteWords(["iree-compile", pathOf(file), ...compile, "-o", "model.vmfb"])}`] : []),
+    ...(passes ? [`To compile it with IREE ${failures[0]?.compiler}:`, ...commands] : []),
     ...(onnx
       ? [`${pathOf(onnx)} has the same rewrites${lacksBarriers}. That file has not been compiled.`]
       : []),
     ...(script
-      ? [`${pathOf(script)} makes the changes while you export from PyTorch. Its first lines say how.`]
+      ? [`${pathOf(script)} makes ${covered} while you export from PyTorch. Its first lines say how.`]
       : []),
   ];
 }

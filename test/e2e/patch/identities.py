@@ -24,6 +24,7 @@ SINGULAR = torch.tensor([[1.0, 2], [2, 4]])
 CASES = {
     "fmax": [(TIES, TIES.flip(1))],
     "fmin": [(TIES, TIES.flip(1))],
+    "hypot": [(LINE * 1e30, LINE.flip(0)), (LINE, LINE)],
     "special_erfcx": [(LINE[LINE > -5],)],
     "squeeze.dims": [(GRID, [1, -1])],
     "as_strided": [(GRID, [2, 3], [7, 2], 4)],

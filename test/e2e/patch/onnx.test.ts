@@ -47,6 +47,7 @@ it("patches an ONNX model on two targets, and keeps its names, its weights and i
     passes: true,
     checkedAgainst: "onnxruntime",
     checkedOn: ["llvm-cpu", "vmvx"],
+    compileFor: { vmvx: ["--iree-hal-target-backends=vmvx"] },
     changes: [{ how: "onnx.Swish as ONNX defines it", sites: 2, valuesChecked: true }],
   });
   expect(read("out/patched.mlir")).toContain('loc("/net/c"(');
