@@ -71,7 +71,7 @@ it("repeats a cure at a site that does not fail alone, with that site's own type
     type: "tensor<9xf32>",
     checkedAgainst: "vmvx",
   }).repeat(known);
-  expect(print(cure.program, "plain").text).toMatch(/math\.sin[^]*dense<0\.434\d+> : tensor<9xf32>/);
+  expect(print(cure.program, "plain").text).toMatch(/math\.sin[^]*dense<4\.34\d+e-1> : tensor<9xf32>/);
 });
 
 it("finds nothing if every rewrite leads to an op that fails", async () => {

@@ -7,7 +7,11 @@ type Build = (name: string, ...operands: (Value | number)[]) => Value;
 
 const IDENTITIES: Readonly<Record<string, readonly [how: string, (op: Build, x: Value) => Value]>> = {
   "math.log10": ["from log", (op, x) => op("arith.mulf", op("math.log", x), Math.LOG10E)],
-  "math.trunc": ["from floor", (op, x) => op("math.copysign", op("math.floor", op("math.absf", x)), x)],
+  // The sign is a factor, because LLVM would turn a `copysign` of the floor back into `trunc`.
+  "math.trunc": [
+    "from floor",
+    (op, x) => op("arith.mulf", op("math.floor", op("math.absf", x)), op("math.copysign", 1, x)),
+  ],
 };
 
 /** A back end may lack a function of the `math` dialect, which has no framework to define it. */
@@ -18,7 +22,7 @@ export const mathIdentities: Rewrite = {
     const ops: (Op | undefined)[] = [];
     const added = (made: Op | undefined): Value => (ops.push(made), made?.results[0] ?? result);
     const valueOf = (each: Value | number): Value =>
-      typeof each === "number" ? added(constantLike(result.type, op, () => `${each}`)) : each;
+      typeof each === "number" ? added(constantLike(result.type, op, () => each.toExponential(17))) : each;
     identity(
       (name, ...operands) =>
         added(newOp(name, { operands: operands.map(valueOf), results: [newValue(result.type)] })),
