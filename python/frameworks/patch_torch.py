@@ -116,7 +116,15 @@ def general_text(program: Program, op: Any, definition: Callable[..., Any], prim
     return None
 
 
-class Substituting(Run):
+class TracedRun(Run):
+    """Makes each call without looking at its results, which have symbolic sizes."""
+
+    def call(self, number: int, function: Callable[..., Any], /, *args: Any, **named: Any) -> Any:
+        is_size = self.calls[number]["name"] == "torch.aten.size.int"
+        return args[0].size(*args[1:], **named) if is_size else function(*args, **named)
+
+
+class Substituting(TracedRun):
     """Calls a definition in place of the function's last op."""
 
     def __init__(self, op: Any, definition: Callable[..., Any]) -> None:
@@ -124,10 +132,8 @@ class Substituting(Run):
         self.op, self.definition = op, definition
 
     def call(self, number: int, function: Callable[..., Any], /, *args: Any, **named: Any) -> Any:
-        if self.calls[number]["name"] == "torch.aten.size.int":
-            return args[0].size(*args[1:], **named)
         if number < len(self.calls) - 1:
-            return function(*args, **named)
+            return super().call(number, function, *args, **named)
         # A definition may name its parameters differently from the op's schema.
         formals = [formal for formal in self.op._schema.arguments[len(args) :] if not formal.kwarg_only]
         while formals and formals[-1].name not in named:
@@ -186,7 +192,7 @@ def export_with(program: Program, inputs: list[Array], script: str) -> str:
 
     class Model(torch.nn.Module):  # type: ignore[misc]
         def forward(self, *tensors: Any) -> Any:
-            return forward(Exporting(), tensors)
+            return forward(TracedRun(), tensors)
 
     dynamic = tuple(
         {axis: torch.export.Dim.AUTO for axis, size in enumerate(arg["type"]["shape"] or []) if size is None}
@@ -195,11 +201,3 @@ def export_with(program: Program, inputs: list[Array], script: str) -> str:
     tensors = tuple(map(Run().tensor, inputs, args))
     exported = torch.export.export(Model(), tensors, dynamic_shapes=(dynamic,) if any(dynamic) else None)
     return GraphWriter(program.entry, exported.run_decompositions(scope["DECOMPOSITIONS"]).module()).function()
-
-
-class Exporting(Run):
-    """Makes each call without looking at its results, which have symbolic sizes."""
-
-    def call(self, number: int, function: Callable[..., Any], /, *args: Any, **named: Any) -> Any:
-        is_size = self.calls[number]["name"] == "torch.aten.size.int"
-        return args[0].size(*args[1:], **named) if is_size else function(*args, **named)

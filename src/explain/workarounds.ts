@@ -2,9 +2,7 @@
  * This module looks for a flag or a release with which the reproducer passes, and tries the best on the whole input.
  */
 import { planRun } from "../input/run.ts";
-import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import { indexesByData } from "../mlir-edit/ir/semantics.ts";
-import { tensorType } from "../mlir-edit/ir/types.ts";
 import { check, type Checked } from "../oracle/check.ts";
 import { testOf } from "../oracle/config.ts";
 import { frameworkReference } from "../oracle/references/framework.ts";
@@ -12,6 +10,7 @@ import { pipelineReference } from "../oracle/references/pipeline.ts";
 import type { Test } from "../oracle/test.ts";
 import { frameworkCallOf } from "../reduce/refinements/framework.ts";
 import type { Explanation, Workaround } from "../result/summary.ts";
+import { hasDynamicSize } from "../rewrite/samples.ts";
 import { EnvironmentError, UsageError } from "../system/errors.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { lacksDevice } from "../toolchains/messages.ts";
@@ -177,10 +176,7 @@ function valueCheckOf({
     }
     // A failed run cannot be blamed on a flag if the run fails on another target too, or if generated inputs may have
     // indices that are out of range or sizes that do not fit. No test is made then.
-    const hasOpenSizes = argumentsOf(call.entry).some(({ type }) =>
-      tensorType(type)?.shape.includes(undefined),
-    );
-    return failsElsewhere || hasOpenSizes || indexesByData(call.program) ? undefined : test;
+    return failsElsewhere || hasDynamicSize(call.entry) || indexesByData(call.program) ? undefined : test;
   };
   let found: Promise<Test | undefined> | undefined;
   return () => (found ??= find());

@@ -139,9 +139,10 @@ class Rounds {
 
   private async report(later: Blocker, patched: ParsedInput): Promise<void> {
     const known = this.blockers.find(({ finding }) => finding === later.finding);
-    if (!known) this.blockers.push(later);
-    for (const id of known ? later.sites : []) known?.sites.add(id);
-    for (const name of known ? later.targets : []) known?.targets.add(name);
+    if (known) {
+      for (const id of later.sites) known.sites.add(id);
+      for (const name of later.targets) known.targets.add(name);
+    } else this.blockers.push(later);
     await this.sink?.addBlocker(known ?? later, patched);
   }
 }

@@ -55,8 +55,9 @@ export class Patcher {
     const { job, session, prover, inputs } = this;
     const { finding, pattern, targets } = blocker;
     const treatment = Object.assign(this.open(blocker), { flag: undefined });
-    const { config, best, blame } = pattern?.reproducer ?? {};
-    if (!pattern || !config || !best || !blame || !isGeneric(best)) return;
+    if (!pattern) return;
+    const { config, best, blame } = pattern.reproducer;
+    if (!isGeneric(best)) return;
     const pipelines = job.targets
       .filter(({ name }) => targets.has(name))
       .map(({ pipeline }) => withSettings(pipeline, this.settings));
@@ -64,12 +65,15 @@ export class Patcher {
     const subject = subjectOf(best, { ...failure, blame });
     if (!subject) return;
 
-    const cure = await new CureSearch(prover, subject).find();
     // A site that fails again needs another cure, and one that is gone has been rewritten for another failure.
     const sites = graphOf(this.model).find(blocker.sites);
     const isRepeat = sites.some(({ id }) => treatment.cured.has(id));
+    const known = isRepeat ? undefined : await new CureSearch(prover, subject).find();
     const { model, cured, offer } = await patchSites(this.model, sites, {
-      ...{ prover, pattern, failure, known: isRepeat ? undefined : cure },
+      prover,
+      pattern,
+      failure,
+      known,
       inputs,
     });
 

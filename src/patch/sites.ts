@@ -2,7 +2,7 @@
 import pLimit from "p-limit";
 import { placeAround, type Pattern } from "../find/blockers/pattern.ts";
 import { isolateWithShapes } from "../mlir-edit/edits/isolate.ts";
-import { smallResources, withResourcesInline } from "../mlir-edit/edits/resources.ts";
+import { withSmallResourcesInline } from "../mlir-edit/edits/resources.ts";
 import { changeSignature } from "../mlir-edit/edits/signature.ts";
 import { graphOf } from "../mlir-edit/ir/graph.ts";
 import type { Id, Op, Program, Value } from "../mlir-edit/ir/ir.ts";
@@ -103,7 +103,7 @@ function subjectAt(
     .filter(isConstant);
   const isolated = isolateWithShapes(model, needsWeights ? [...place, ...weights] : place);
   const piece = isolated && returningShared(isolated, model);
-  const program = piece && !needsWeights ? withResourcesInline(piece, new Set(smallResources(piece))) : piece;
+  const program = piece && !needsWeights ? withSmallResourcesInline(piece) : piece;
   const subject = program && subjectOf({ program }, { ...failure, blame: { ops: [site.id], words: [] } });
   if (!subject) return undefined;
   const isInPlace = (op: Op): boolean => place.some((each) => graph.contains(each, op));

@@ -88,11 +88,19 @@ const MAX_SHOWN = 8;
 
 /** Returns a table row for each failure, with the columns of `OVERVIEW_COLUMNS`. */
 export const overviewOf = ({ failures }: Summary): string[][] =>
-  failures.map(({ dir, op = "", sites = [], targets }) => {
-    const places = [...new Set(sites.map(({ at, inLibrary }) => inLibrary ?? at))];
-    const more = places.length > MAX_IN_ROW ? ` and ${places.length - MAX_IN_ROW} more` : "";
-    return [dir, op, places.slice(0, MAX_IN_ROW).join(", ") + more, targets.join(", ")];
-  });
+  failures.map(({ dir, op = "", sites = [], targets }) => [
+    dir,
+    op,
+    placeList(sites, MAX_IN_ROW),
+    targets.join(", "),
+  ]);
+
+/** Lists the distinct places of these sites on one line, and only counts those after the first `most`. */
+export function placeList(sites: readonly Site[], most: number): string {
+  const places = [...new Set(sites.map(({ at, inLibrary }) => inLibrary ?? at))];
+  const more = places.length > most ? ` and ${places.length - most} more` : "";
+  return places.slice(0, most).join(", ") + more;
+}
 
 export const OVERVIEW_COLUMNS = ["Failure", "Op", "Sites", "Targets"];
 

@@ -1,6 +1,6 @@
 /** `explain` and `--patch` both start by looking for a cure on the reproducer. */
 import { retypeData } from "../mlir-edit/edits/resize.ts";
-import { smallResources, withResourcesInline } from "../mlir-edit/edits/resources.ts";
+import { withSmallResourcesInline } from "../mlir-edit/edits/resources.ts";
 import { argumentsOf } from "../mlir-edit/edits/signature.ts";
 import { mapDimensions } from "../mlir-edit/ir/types.ts";
 import type { OracleConfig } from "../oracle/config.ts";
@@ -52,7 +52,7 @@ export async function worksWithFixedSizes(prover: Prover, subject: Subject): Pro
   const { program, entry, narrowed } = subject.original;
   const fixed =
     hasDynamicSize(entry) &&
-    retypeData(withResourcesInline(program, new Set(smallResources(program))), (text) =>
+    retypeData(withSmallResourcesInline(program), (text) =>
       mapDimensions(text, (size) => (size === "?" ? `${FIXED_SIZE}` : size)),
     );
   const fixedEntry = fixed && entryIn(fixed, entry.id);

@@ -156,7 +156,7 @@ export class CureSearch {
     const { failure } = proof;
     const groups =
       failure && steps.length < MAX_STEPS && !isNarrowing ? await this.failingOps(program, failure) : [];
-    // These ops fail on their own, so it cannot help to keep them apart from others.
+    // A barrier only keeps ops apart, so it cannot help an op that `failingOps` has seen to fail on its own.
     return this.tryRewrites(
       steps,
       program,

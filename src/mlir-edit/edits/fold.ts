@@ -5,10 +5,10 @@ import { knownIn, type Known } from "../ir/onnx-shapes.ts";
 import { hasTrait, isConstant } from "../ir/traits.ts";
 import { builtinTensor, mapDimensions, tensorType } from "../ir/types.ts";
 import { rewrite, substituting } from "../ir/walk.ts";
-import { smallResources, withResourcesInline } from "./resources.ts";
+import { withSmallResourcesInline } from "./resources.ts";
 
 const knowledgeOf = (program: Program): ((value: Value) => Known) =>
-  knownIn(withResourcesInline(program, new Set(smallResources(program))));
+  knownIn(withSmallResourcesInline(program));
 
 /** Returns a function that gives the constant for an op's result, if the op computes one. */
 export function constantsIn(program: Program): (op: Op) => Op | undefined {

@@ -1,4 +1,4 @@
-/** These edits move one op into a function of its own, and put the body of a function in the place of an op. */
+/** `outlined` moves one op into a function of its own, and `inlined` puts a function's body in the place of an op. */
 import { graphOf } from "../ir/graph.ts";
 import { edit, newOp, type Op, type Program, type Value } from "../ir/ir.ts";
 import { isTensor } from "../ir/types.ts";

@@ -24,6 +24,9 @@ export function withResourcesInline(program: Program, keys: ReadonlySet<string>)
   return dropUnusedResources(rewrite(program, (op) => mapAttributeValues(op, inline)));
 }
 
+export const withSmallResourcesInline = (program: Program): Program =>
+  withResourcesInline(program, new Set(smallResources(program)));
+
 /**
  * Prints a blob as a dense literal. A list of integers may be a shape, so it is printed in decimal, where the `shapes`
  * pass can see it. Other data stays hexadecimal.

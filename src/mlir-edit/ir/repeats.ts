@@ -4,7 +4,7 @@ import type { Op, Program, Value } from "./ir.ts";
 import { attributeText, renameResourcesIn } from "./mentions.ts";
 import { isShort } from "./settings.ts";
 import { calleeOf, hasTrait, isBoilerplate, isConstant, isFunction, isPure, isSupport } from "./traits.ts";
-import { isInteger, isTensor, tensorType } from "./types.ts";
+import { elementOf, isInteger, isTensor } from "./types.ts";
 import { allOps, inputsOf, typesOf, walk } from "./walk.ts";
 
 /**
@@ -43,7 +43,7 @@ export function canIsolate(graph: Graph, op: Op): boolean {
  */
 function isWeight(op: Op): boolean {
   const type = op.results[0]?.type ?? "";
-  const isData = !isShort(type) && !isInteger(tensorType(type)?.element ?? type);
+  const isData = !isShort(type) && !isInteger(elementOf(type));
   return isConstant(op) && (!isSupport(op) || (isData && !/dense<[01]\.0+e\+0+>/.test(attributeText(op))));
 }
 

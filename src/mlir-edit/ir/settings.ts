@@ -4,7 +4,7 @@
 import type { Graph } from "./graph.ts";
 import type { Op, Value } from "./ir.ts";
 import { hasTrait, isCall, isConstant, isPure } from "./traits.ts";
-import { elementCount, isInteger, isSettingType, isTensor, tensorType } from "./types.ts";
+import { elementCount, elementOf, isInteger, isSettingType, isTensor, tensorType } from "./types.ts";
 
 /** The most elements that a setting can have. Twelve is enough for two pads on each of six axes. */
 const MAX_ELEMENTS = 12;
@@ -23,8 +23,7 @@ export const isShort = (type: string): boolean =>
   !isTensor(type) ||
   ((tensorType(type)?.shape.length ?? 2) <= 1 && (elementCount(type) ?? Infinity) <= MAX_ELEMENTS);
 
-export const mayBeShape = (type: string): boolean =>
-  isShort(type) && isInteger(tensorType(type)?.element ?? type);
+export const mayBeShape = (type: string): boolean => isShort(type) && isInteger(elementOf(type));
 
 function takesAsSetting(graph: Graph, user: Op, { id, type }: Value): boolean {
   const [first] = user.operands;
@@ -32,7 +31,5 @@ function takesAsSetting(graph: Graph, user: Op, { id, type }: Value): boolean {
   if (hasTrait(user, "takesSettings")) return true;
   // For an unknown op, assume that a few integers after a tensor operand are a setting, since they are rarely data.
   const isUnknown = !isPure(user) && !isCall(user) && !graph.isTerminator(user) && user.regions.length === 0;
-  return (
-    isUnknown && isTensor(first.type) && first.type !== type && isInteger(tensorType(type)?.element ?? type)
-  );
+  return isUnknown && isTensor(first.type) && first.type !== type && isInteger(elementOf(type));
 }

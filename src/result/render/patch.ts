@@ -2,6 +2,7 @@
 import { quoteWords } from "../../system/shell.ts";
 import { clip, plural } from "../../system/text.ts";
 import { frameworkNamed } from "../../toolchains/frameworks/frameworks.ts";
+import { placeList } from "../sites.ts";
 import type { Patch, Summary } from "../summary.ts";
 import { markup, type Markup } from "./html/markup.ts";
 
@@ -34,13 +35,8 @@ function entriesOf(
   { changes, left, offers = [], isCutShort, checkedAgainst }: Patch,
 ): Entry[] {
   const placesOf = (failure: string): string[] => {
-    const places = [
-      ...new Set(
-        failures.find(({ dir }) => dir === failure)?.sites?.map(({ at, inLibrary }) => inLibrary ?? at),
-      ),
-    ];
-    const more = places.length > MAX_SITES ? ` and ${places.length - MAX_SITES} more` : "";
-    return places.length > 0 ? [`In your model: ${places.slice(0, MAX_SITES).join(", ")}${more}`] : [];
+    const sites = failures.find(({ dir }) => dir === failure)?.sites ?? [];
+    return sites.length > 0 ? [`In your model: ${placeList(sites, MAX_SITES)}`] : [];
   };
   return [
     ...changes.map(({ failure, how, sites, diff, valuesChecked, isInScript }) => ({

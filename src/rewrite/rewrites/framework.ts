@@ -1,5 +1,8 @@
-/** These rewrites ask the model's framework how an op is computed. Their Python side is in `patch_NAME.py`. */
-import { withResourcesInline, smallResources } from "../../mlir-edit/edits/resources.ts";
+/**
+ * The rewrites `definitions` and `identities` ask the model's framework how an op is computed. The code that answers is
+ * in `python/frameworks/patch_NAME.py`.
+ */
+import { withSmallResourcesInline } from "../../mlir-edit/edits/resources.ts";
 import { inlined, outlined } from "../../mlir-edit/edits/outline.ts";
 import { hasTrait, isConstant, isSupport, kindOf } from "../../mlir-edit/ir/traits.ts";
 import type { Op } from "../../mlir-edit/ir/ir.ts";
@@ -19,7 +22,7 @@ const fromFramework = (source: "definitions" | "identities"): Rewrite => ({
     const alone = outlined(program, op, isSettingOp);
     const call = {
       ...alone,
-      program: withResourcesInline(alone.program, new Set(smallResources(alone.program))),
+      program: withSmallResourcesInline(alone.program),
     };
     return (await framework.replacements(call, source, { signal })).flatMap(
       ({ how, text, decomposition }) => {

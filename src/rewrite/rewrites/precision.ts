@@ -1,4 +1,4 @@
-/** A back end often lacks an op only for some element types. These rewrites compute the op in another type. */
+/** A back end often lacks an op only for some element types. `wider` and `narrower` compute it in another type. */
 import { conversionOf, withElementType } from "../../mlir-edit/edits/conversions.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import { edit, newId, newValue, type Op, type Program, type Value } from "../../mlir-edit/ir/ir.ts";
