@@ -20,18 +20,21 @@ export interface StoredBug {
   readonly isTrusted?: boolean;
 }
 
-export async function readBatch(path: string): Promise<{ summary: BatchSummary; bugs: StoredBug[] }> {
+/** Reads a batch's result from its folder or its `summary.json`. `root` is that folder. */
+export async function readBatch(
+  path: string,
+): Promise<{ root: string; summary: BatchSummary; bugs: StoredBug[] }> {
   const file = isDirectory(path) ? join(path, "summary.json") : path;
-  const summary = await readSummary<BatchSummary>(file);
+  const [root, summary] = [dirname(file), await readSummary<BatchSummary>(file)];
   if (!Array.isArray(summary.jobs))
     throw new UsageError(`${file} is the summary of one reduction, not of a batch.`);
   const bugs = await pLimit(1).map(summary.failures, async (bug) => {
-    const folder = resolve(dirname(file), bug.dir);
-    const commands = (await loadReproducer(dirname(file), bug).catch(() => undefined))?.commands;
-    const isTrusted = commands && areOwnCommands(dirname(file), commands);
+    const folder = resolve(root, bug.dir);
+    const commands = (await loadReproducer(root, bug).catch(() => undefined))?.commands;
+    const isTrusted = commands && areOwnCommands(root, commands);
     return { bug, folder: isFile(join(folder, REPRO_FILE)) ? folder : undefined, commands, isTrusted };
   });
-  return { summary, bugs };
+  return { root, summary, bugs };
 }
 
 /** A bug with the failures of this batch that it accounts for. */

@@ -47,8 +47,8 @@ export async function merge(
     jobs,
   } as const;
   const patchFolders = new Map(
-    summaries.flatMap((summary, i) =>
-      summary.jobs.map(({ name }) => [name, resolve(folders[i] ?? "", patchFolderOf(name))]),
+    shards.flatMap(({ root, summary }) =>
+      summary.jobs.map(({ name }) => [name, resolve(root, patchFolderOf(name))]),
     ),
   );
   return withScope({}, async (scope) => {

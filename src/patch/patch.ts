@@ -20,6 +20,7 @@ import { clip, plural } from "../system/text.ts";
 import { writeOnnx, writtenModel } from "./model-files.ts";
 import { ModelInputs } from "./model-inputs.ts";
 import { Patcher } from "./patcher.ts";
+import { Provers } from "./provers.ts";
 import { recordOf, type PatchRecord } from "./record.ts";
 import { confirmedScript } from "./script.ts";
 import { tryWholeModel, type TargetVerdict } from "./whole-model.ts";
@@ -37,26 +38,21 @@ export async function patchModel(
   const { scope, warn } = session;
   const { input } = found;
   if (!isParsed(input)) return void warn("--patch needs a program that has a generic form.");
-  const framework = await beforeDeadline(scope, () =>
-    job.frameworks.of(input.program, { isWorthInstalling: true }),
-  );
-  const { reference, pipeline = [job.compiler] as const } = job.targets[0] ?? {};
-  const prover = await Prover.create({
-    ...session,
-    framework,
-    reference,
-    lookup: job.lookup,
-    tolerance: job.run?.tolerance,
-  });
+  const provers = new Provers(job, session);
+  const prover = await provers.of(input.program);
+  const { framework } = prover.config;
+  const { pipeline = [job.compiler] as const } = job.targets[0] ?? {};
   const values = framework && (await frameworkReference(framework, pipeline, job.lookup.cwd));
-  const rounds = new Rounds(job, session, prover, input, new ModelInputs(job, session, input, values), sink);
+  const inputs = new ModelInputs(job, session, input, values);
+  const patcher = new Patcher(job, session, (program) => provers.of(program, prover), inputs, input.program);
+  const rounds = new Rounds(job, session, prover, patcher, input, inputs, sink);
   await rounds.run(found.blockers);
   scope.signal.throwIfAborted();
   // A run that has been cut short must not replace the patch that an earlier run has made.
   const earlier = scope.deadline.aborted ? (await summaryIn(session.folder))?.patch : undefined;
-  if (earlier && (earlier.passes || rounds.patcher.model === input.program)) return undefined;
+  if (earlier && (earlier.passes || patcher.model === input.program)) return undefined;
 
-  const { patcher, verdicts } = rounds;
+  const { verdicts } = rounds;
   const folder = await scope.scratch.folder();
   const treatments = [...patcher.treatments.values()];
   const script = await beforeDeadline(scope, () => confirmedScript(prover, treatments));
@@ -73,7 +69,6 @@ export async function patchModel(
 }
 
 class Rounds {
-  readonly patcher: Patcher;
   /** The verdicts on the model as it is now. The list is empty if the model has not been tested since it was changed. */
   verdicts: readonly TargetVerdict[] = [];
   private readonly blockers: Blocker[] = [];
@@ -83,12 +78,11 @@ class Rounds {
     private readonly job: Job,
     private readonly session: Session,
     private readonly prover: Prover,
+    private readonly patcher: Patcher,
     private readonly original: ParsedInput,
     private readonly inputs: ModelInputs,
     private readonly sink?: FindingSink,
-  ) {
-    this.patcher = new Patcher(job, session, prover, inputs, original.program);
-  }
+  ) {}
 
   /** Ends once the model passes, or a failure has no way past, or the budget has run out. */
   async run(first: readonly Blocker[]): Promise<void> {

@@ -33,7 +33,7 @@ export class Patcher {
   constructor(
     private readonly job: Job,
     private readonly session: Session,
-    private readonly prover: Prover,
+    private readonly proverOf: (program: Program) => Promise<Prover>,
     private readonly inputs: ModelInputs,
     public model: Program,
   ) {}
@@ -52,7 +52,7 @@ export class Patcher {
 
   /** Looks for a way past a blocker. If the blocker has been treated before, what was done then has not been enough. */
   async treat(blocker: Blocker): Promise<void> {
-    const { job, session, prover, inputs } = this;
+    const { job, session, inputs } = this;
     const { finding, pattern, targets } = blocker;
     const treatment = Object.assign(this.open(blocker), { flag: undefined });
     if (!pattern) return;
@@ -64,6 +64,7 @@ export class Patcher {
     const failure = { wanted: finding.failure, pipelines, options: limitsForProofs(config, job.limits) };
     const subject = subjectOf(best, { ...failure, blame });
     if (!subject) return;
+    const prover = await this.proverOf(best.program);
 
     // A site that fails again needs another cure, and one that is gone has been rewritten for another failure.
     const sites = graphOf(this.model).find(blocker.sites);

@@ -45,7 +45,7 @@ function entriesOf(
         ...placesOf(failure),
         ...(valuesChecked || checkedAgainst ? [] : ["Nothing here could check the values of this change."]),
         ...(isInScript === false && sites > 0
-          ? ["patch.py lacks this change, because no export with it passed the proof."]
+          ? ["patch.py lacks this change: only patched.mlir has it."]
           : []),
       ],
       diff,

@@ -10,7 +10,8 @@ const SMALL_MEGABYTES = 300;
 
 /** Finds the frameworks that a run needs, and keeps one process for each. */
 export class FrameworkFinder {
-  private readonly found = new Map<Framework, Promise<FrameworkProcess | undefined>>();
+  private readonly present = new Map<Framework, Promise<FrameworkProcess | undefined>>();
+  private readonly installed = new Map<Framework, Promise<FrameworkProcess | undefined>>();
   private readonly unusable = new Set<Framework>();
 
   constructor(private readonly lookup: PythonLookup) {
@@ -40,8 +41,6 @@ export class FrameworkFinder {
     try {
       const mayInstall =
         python === undefined && (isWorthInstalling || framework.megabytes <= SMALL_MEGABYTES);
-      // An earlier search may have found no framework, and have had no reason to install one.
-      if (mayInstall && !(await this.find(framework, true))) this.found.delete(framework);
       const process = await this.find(framework, mayInstall);
       await process?.version();
       return process;
@@ -53,15 +52,15 @@ export class FrameworkFinder {
     }
   }
 
-  private find(framework: Framework, mayInstall: boolean): Promise<FrameworkProcess | undefined> {
-    const open = async (): Promise<FrameworkProcess | undefined> => {
-      const python =
-        (await findPython(framework, this.lookup)) ??
-        (mayInstall ? await installFramework(framework, this.lookup) : undefined);
-      return python === undefined ? undefined : new FrameworkProcess(framework, python, this.lookup.scope);
-    };
-    const found = this.found.get(framework) ?? open();
-    this.found.set(framework, found);
-    return found;
+  /** The machine is searched once. The framework is installed once too, by the first caller that may do so. */
+  private async find(framework: Framework, mayInstall: boolean): Promise<FrameworkProcess | undefined> {
+    const { lookup, present, installed } = this;
+    const open = (python: string | undefined): FrameworkProcess | undefined =>
+      python === undefined ? undefined : new FrameworkProcess(framework, python, lookup.scope);
+    if (!present.has(framework)) present.set(framework, findPython(framework, lookup).then(open));
+    const found = await present.get(framework);
+    if (!found && mayInstall && !installed.has(framework))
+      installed.set(framework, installFramework(framework, lookup).then(open));
+    return found ?? installed.get(framework);
   }
 }

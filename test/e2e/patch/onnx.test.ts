@@ -83,4 +83,7 @@ it("says in a batch which models pass once patched, and what is left of the othe
   expect(existsSync(path("out/patched/stuck.onnx/patched.onnx"))).toBe(true);
   expect(stdout).toContain("2 fail (1 of them pass once patched)");
   expect(read("out/report.md")).toContain("does not pass: 1 failure with no way past");
+
+  await shrink(["merge", "out/summary.json", "-o", "merged"]);
+  expect(read("merged/patched/cured.onnx/patched.mlir")).toBe(read("out/patched/cured.onnx/patched.mlir"));
 });
