@@ -8,6 +8,8 @@ export type ShrinkEvent =
       readonly target: string;
       readonly failures: readonly string[];
       readonly seconds: number;
+      /** The timings do not say whether the input is slower than its reference. */
+      readonly isUndecided?: boolean;
     }
   /** `dir` is the failure's folder in the result. */
   | {

@@ -40,6 +40,7 @@ const parts = optionOf(z.array(keepable).readonly(), "list");
 const regex = optionOf(z.custom<RegExp>(isRegExp, "Give a regular expression."), "regex");
 const count = optionOf(z.int("Give a whole number, 1 or more.").positive(), "number");
 const tolerance = optionOf(z.number("Give a number, 0 or more, such as 1e-3.").nonnegative(), "number");
+const factor = optionOf(z.number("Give a number above 1, such as 1.5.").gt(1), "number");
 const duration = optionOf(limit, "duration");
 const size = optionOf(limit, "size");
 // A release must be a string, because YAML would read an unquoted 3.10 as the number 3.1.
@@ -52,12 +53,13 @@ export const JOB_OPTIONS = {
   targets: list("--target <name>", "compile for this backend in place of the command's; may repeat"),
   iree: release("--iree <release|dir>", `IREE to use (default: the one on PATH, else ${DEFAULT_RELEASE})`),
   match: regex("--match <regex>", "reduce only failures whose output matches"),
-  run: text("--run <command>", "an iree-run-module line to run after compiling, or 'auto'"),
+  run: text("--run <command>", "an iree-run-module or iree-benchmark-module line, or 'auto'"),
   against: text(
     "--against <reference>",
     "the right results: of torch, jax, onnxruntime, a target, a release, flags or a command",
   ),
   againstRun: text("--against-run <command>", "the reference's iree-run-module line"),
+  slower: factor("--slower <factor>", "running this many times as long as the reference is the failure"),
   rtol: tolerance("--rtol <number>", "relative tolerance (default: by element type)"),
   atol: tolerance("--atol <number>", "absolute tolerance (default: by element type)"),
   keep: parts("--keep <what>", "leave these as they are: shapes, flags, names"),
@@ -121,17 +123,20 @@ export function validateOptions(options: ShrinkOptions): ShrinkOptions {
 }
 
 function conflictIn(options: ShrinkOptions): string | undefined {
-  const { test, command, targets, run, against, againstRun, quick, all, patch } = options;
+  const { test, command, targets, run, against, againstRun, slower, quick, all, patch } = options;
   if (quick && all)
     return "--quick stops at the first reproducer, and --all goes on to the last. Give one of them.";
   if (quick && patch)
     return "--quick stops at the first reproducer, and --patch needs them all. Give one of them.";
+  if (slower !== undefined && patch)
+    return "--patch gets past errors and wrong values, and not past slowness. For flags that restore the speed, give --explain.";
   if (againstRun !== undefined && against === undefined)
     return "--against-run needs --against, to say how the reference is compiled.";
   if (againstRun !== undefined && frameworkNamed(against ?? ""))
     return `--against-run has no effect with --against ${against}.`;
   if (test === undefined) return undefined;
   if (command) return "Give either --test or a command after '--', not both.";
+  if (slower !== undefined) return "--slower has no effect with --test. Time the program in the script.";
   if (targets?.length) return "--target has no effect with --test. Choose the target in the script.";
   const isRun = (run ?? against) !== undefined;
   return isRun ? "--run and --against have no effect with --test. Run the program in the script." : undefined;

@@ -101,14 +101,14 @@ def check(program: Program, inputs: list[Array]) -> None:
         compiled(module)
 
 
-def export(program: Program, inputs: list[Array], folder: Path, only_checks: bool) -> str:
-    path = "repro.mlir"
-    # If XLA cannot load repro.mlir as it is, repro.py loads the rewritten module from a file of its own.
-    holds_data = program.data["resources"] or any(op["name"] in GLOBALS for op in program.ops)
-    if holds_data or program.data["entry"] != "main" or "?" in program.entry["attributes"]["function_type"]:
-        path = "reference.mlir"
-        with rewritten(program, inputs) as module:
-            (folder / path).write_text(str(module))
+def save_module(program: Program, inputs: list[Array], folder: Path) -> str:
+    with rewritten(program, inputs) as module:
+        (folder / "reference.mlir").write_text(str(module))
+    return "reference.mlir"
+
+
+def loading_source(program: Program, signature: str, path: str, options: dict[str, bool]) -> str:
+    """Returns the imports and the start of a function, up to where that has an `executable` and its `arguments`."""
     casts = [
         f".astype(jax.numpy.{JAX_TYPES[each]})" if each in JAX_TYPES else "" for each in argument_elements(program)
     ]
@@ -117,11 +117,25 @@ def export(program: Program, inputs: list[Array], folder: Path, only_checks: boo
 from jax.extend import backend
 
 
-def reference(*inputs):
+def {signature}:
     jax.config.update("jax_enable_x64", True)
     cpu = backend.get_backend("cpu")
-    options = backend.get_compile_options(1, 1, env_options_overrides={AS_WRITTEN})
+    options = backend.get_compile_options(1, 1, env_options_overrides={options})
     with open("{path}") as file:
         executable = cpu.compile_and_load(file.read(), cpu.devices()[:1], options)
-    return executable.execute([jax.device_put(x, cpu.devices()[0]) for x in {given}])
+    arguments = [jax.device_put(x, cpu.devices()[0]) for x in {given}]
 """
+
+
+def export(program: Program, inputs: list[Array], folder: Path, only_checks: bool) -> str:
+    path = "repro.mlir"
+    # If XLA cannot load repro.mlir as it is, repro.py loads the rewritten module from a file of its own.
+    holds_data = program.data["resources"] or any(op["name"] in GLOBALS for op in program.ops)
+    if holds_data or program.data["entry"] != "main" or "?" in program.entry["attributes"]["function_type"]:
+        path = save_module(program, inputs, folder)
+    return loading_source(program, "reference(*inputs)", path, AS_WRITTEN) + "    return executable.execute(arguments)\n"
+
+
+def export_for_timing(program: Program, inputs: list[Array], folder: Path) -> str:
+    start = loading_source(program, "prepared(threads, *inputs)", save_module(program, inputs, folder), {})
+    return start + "    return lambda: jax.block_until_ready(executable.execute(arguments))\n"

@@ -14,7 +14,7 @@ from onnx_checks import check_types, may_be_random
 from onnx_graph import GraphBuilder, nodes_in
 from onnx_kernels import Kernel, WideKernel
 from onnx_lowering import lowered_graph
-from onnx_script import CHECKING, running_source
+from onnx_script import CHECKING, FOR_TIMING, running_source
 from onnx_sessions import NoKernelError, session_of
 from onnx_types import ELEMENTS, converted, element_held_in, held_type, tensor_of
 from program import Program, check_element, check_shape
@@ -106,3 +106,8 @@ def export(program: Program, inputs: list[Array], folder: Path, only_checks: boo
         onnx.checker.check_model(model)
     onnx.save(model, folder / "repro.onnx")
     return CHECKING if only_checks else running_source(builder, folder)
+
+
+def export_for_timing(program: Program, inputs: list[Array], folder: Path) -> str:
+    onnx.save(GraphBuilder(program).whole_model(), folder / "repro.onnx")
+    return FOR_TIMING

@@ -49,21 +49,45 @@ def check(program: Program, inputs: list[Array]) -> None:
     compiled(program)(Run(), inputs)
 
 
+def arguments_source(program: Program) -> str:
+    args = program.entry["blocks"][0]["args"]
+    tensors = [f"torch.from_numpy(inputs[{i}]){narrowing(arg)}" for i, arg in enumerate(args)]
+    return ", ".join(tensors) if any(map(narrowing, args)) else "*map(torch.from_numpy, inputs)"
+
+
+def imports_source(writer: SourceWriter) -> str:
+    return "\n".join(f"import {module}" for module in sorted(writer.modules))
+
+
 def export(program: Program, inputs: list[Array], folder: Path, only_checks: bool) -> str:
     block = program.entry["blocks"][0]
-    tensors = [f"torch.from_numpy(inputs[{i}]){narrowing(arg)}" for i, arg in enumerate(block["args"])]
-    given = ", ".join(tensors) if any(map(narrowing, block["args"])) else "*map(torch.from_numpy, inputs)"
     # NumPy lacks the narrow types, so such results are widened.
     result = "result.double()" if any(map(narrowing, block["ops"][-1]["operands"])) else "result"
     writer = SourceWriter(program, folder)
     function = writer.function()
-    imports = "\n".join(f"import {module}" for module in sorted(writer.modules))
-    return f"""{imports}
+    return f"""{imports_source(writer)}
 
 
 {function}
 
 
 def reference(*inputs):
-    return [{result}.numpy() for result in forward({given})]
+    return [{result}.numpy() for result in forward({arguments_source(program)})]
+"""
+
+
+def export_for_timing(program: Program, inputs: list[Array], folder: Path) -> str:
+    writer = SourceWriter(program, folder, hoists=True)
+    function = writer.function()
+    constants = "".join(f"{line}\n" for line in writer.hoisted)
+    return f"""{imports_source(writer)}
+
+
+{constants}{function}
+
+
+def prepared(threads, *inputs):
+    torch.set_num_threads(threads)
+    tensors = [{arguments_source(program)}]
+    return lambda: forward(*tensors)
 """

@@ -1,4 +1,4 @@
-"""Writes the function `reference` of repro.py."""
+"""Writes the function `reference` of repro.py, and holds the function `prepared` of reference.py."""
 
 from pathlib import Path
 
@@ -34,6 +34,20 @@ def reference(*inputs):
 {preamble}    # onnxruntime has no kernel for an op of this model, so ONNX's own implementation runs the model.
     evaluator = onnx.reference.ReferenceEvaluator("{file}")
     return evaluator.run(None, dict(zip(evaluator.input_names, inputs)))
+"""
+
+FOR_TIMING = """import onnxruntime
+
+
+def prepared(threads, *inputs):
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    # Threads that spin after a run would slow down whatever is timed next.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    session = onnxruntime.InferenceSession("repro.onnx", options, ["CPUExecutionProvider"])
+    feed = {x.name: value for x, value in zip(session.get_inputs(), inputs)}
+    return lambda: session.run(None, feed)
 """
 
 WHY_LOWERED = """\

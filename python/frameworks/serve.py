@@ -1,11 +1,12 @@
 """serve.py FRAMEWORK: answers mlir-shrink's requests, one line of JSON each, until its input closes.
 
-Each framework is a module named `in_NAME`. It defines `VERSION`, `CHECK_NEEDS_INPUTS`, and four functions:
+Each framework is a module named `in_NAME`. It defines `VERSION`, `CHECK_NEEDS_INPUTS`, and five functions:
 
 - `evaluate` returns the program's results. It raises an `UnsupportedError` if an op gives random values.
 - `widened` returns a function for the exact and the noisy runs of the program (see rounding.py).
 - `check` raises an `ObjectionError` if the program is not legal.
 - `export` returns the source of a function `reference` for repro.py, and writes the files that this function reads.
+- `export_for_timing` does the same for a function `prepared` (see timing.py).
 
 The module must wrap each call that lets the framework judge the program in `framework_judges` (see errors.py).
 
@@ -23,6 +24,7 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+import timing
 from elements import Array, dtype_of, from_bytes, to_bytes
 from errors import ObjectionError, UnsupportedError
 from literals import array_source
@@ -80,6 +82,8 @@ def check(framework: ModuleType, program: Program, inputs: list[Array], are_inpu
 
 
 def answer(framework: ModuleType, request: Json) -> Json:
+    if request["action"] == "time":
+        return {"seconds": timing.seconds_per_call()}
     program, folder = Program(request["program"]), Path(request["folder"])
     args = program.entry["blocks"][0]["args"]
     inputs = [read_input(folder / f"input-{i}", tensor, args[i]["type"]) for i, tensor in enumerate(request["inputs"])]
@@ -89,7 +93,12 @@ def answer(framework: ModuleType, request: Json) -> Json:
         (files := folder / "files").mkdir()
         given = [] if request["areInputsMadeUp"] and not framework.CHECK_NEEDS_INPUTS else inputs
         sources = [array_source(array, files, f"argument-{i}.npy") for i, array in enumerate(given)]
+        if request["forTiming"]:
+            return {"source": framework.export_for_timing(program, inputs, files), "inputs": sources}
         return {"source": framework.export(program, inputs, files, request["areInputsMadeUp"]), "inputs": sources}
+    if request["action"] == "prepare":
+        timing.prepare(framework.export_for_timing(program, inputs, folder), folder, request["threads"], inputs)
+        return {}
     if request["action"] in PATCHING:
         module = importlib.import_module(f"patch_{framework.__name__.removeprefix('in_')}")
         return {"answer": getattr(module, request["action"])(program, inputs, **request["details"])}

@@ -59,9 +59,12 @@ class SourceWriter:
     With a `folder`, the source is for people to read in repro.py, and large constants are saved in that folder.
     Without one, the source is for `evaluate`: the function then takes a `Run` (see torch_runs.py), which
     makes each call and each constant. The run finds those by their numbers in `calls` and `constants`.
+    With `hoists`, the lines that make the constants go into `hoisted`, so that `forward` does not pay for them.
     """
 
-    def __init__(self, program: Program, folder: Path | None = None) -> None:
+    def __init__(self, program: Program, folder: Path | None = None, hoists: bool = False) -> None:
+        self.hoists = hoists
+        self.hoisted: list[str] = []
         self.program = program
         self.folder = folder
         self.calls: list[Op] = []
@@ -144,7 +147,9 @@ class SourceWriter:
     def constant(self, array: Array, value: Value) -> str:
         if self.folder:
             source = array_source(array, self.folder, f"constant-{next(self.numbers)}.npy")
-            return f"torch.from_numpy({source}){narrowing(value)}"
+            tensor, name = f"torch.from_numpy({source}){narrowing(value)}", f"c{len(self.hoisted)}"
+            self.hoisted.append(f"{name} = {tensor}")
+            return name if self.hoists else tensor
         self.constants.append((array, value))
         return f"run.constant({len(self.constants) - 1})"
 

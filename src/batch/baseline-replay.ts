@@ -78,7 +78,8 @@ export async function replayBaselineBug(
 ): Promise<Replay> {
   const job = jobs.find(({ name }) => bug.jobs.includes(name)) ?? jobs[0];
   try {
-    if (folder !== undefined && commands && job)
+    // A slowdown is left to the jobs that had it, because its replay would run the stored reference's commands too.
+    if (folder !== undefined && commands && job && !bug.slowdown)
       return await replay({ summary: bug, folder, commands }, (await findCompiler(job)).tool, scope);
   } catch {
     // The reproducer could not be tried, as when its folder is damaged or time has run out. Whether the bug is fixed is

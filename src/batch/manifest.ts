@@ -14,6 +14,7 @@ const {
   run,
   against,
   againstRun,
+  slower,
   rtol,
   atol,
   timeoutSeconds,
@@ -31,7 +32,7 @@ const {
  */
 const settings = {
   command: z.union([z.string(), OPTIONS.command]),
-  ...{ targets, iree, run, against, againstRun },
+  ...{ targets, iree, run, against, againstRun, slower },
   match: z.string(),
   ...{ rtol, atol, timeoutSeconds, budgetSeconds, opset, python, all, patch },
 };

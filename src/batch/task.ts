@@ -23,7 +23,7 @@ import type { FailureSummary, Patch, Summary } from "../result/summary.ts";
 import { journalIn } from "../session/folder.ts";
 import { openSession, type Session } from "../session/session.ts";
 import { shrinkFinding } from "../shrink.ts";
-import { messageOf, NoMatchError, NothingFailsError } from "../system/errors.ts";
+import { CannotTellError, messageOf, NoMatchError, NothingFailsError } from "../system/errors.ts";
 import { isFile, stampsOfFiles, type Stamps } from "../system/files.ts";
 import type { Pool } from "../system/pool.ts";
 import { withScope, type ScopeOptions } from "../system/scope.ts";
@@ -135,7 +135,7 @@ export async function perform(
     return { ...result, calls: calls(), stamps };
   } catch (error) {
     signal?.throwIfAborted();
-    if (!(error instanceof NothingFailsError) || task.failures)
+    if (!(error instanceof NothingFailsError) || error instanceof CannotTellError || task.failures)
       return { calls: calls(), error: messageOf(error) };
     return job.hasFailed && !(error instanceof NoMatchError)
       ? { calls: calls(), error: passesWhenRepeated(job.name) }

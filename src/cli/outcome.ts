@@ -2,8 +2,10 @@ import { join, relative } from "node:path";
 import type { ShrinkResult } from "../library.ts";
 import { explanationText } from "../result/render/explanation.ts";
 import { duplicatesLink, fileCommand } from "../result/render/issue.ts";
+import { llvmIrLines } from "../result/render/llvm-ir.ts";
 import { patchText } from "../result/render/patch.ts";
 import { previewOf } from "../result/render/preview.ts";
+import { slowdownLines } from "../result/render/slowdown.ts";
 import { trackerOf } from "../result/render/trackers.ts";
 import { precisionSentence } from "../result/render/values.ts";
 import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../result/sites.ts";
@@ -28,6 +30,8 @@ export async function describeResult({ folder, summary }: ShrinkResult): Promise
 
 function whatElse(summary: Summary): string {
   if (summary.targets.length === 0) return NO_VERDICT;
+  if (!summary.remainder && summary.failures.every(({ slowdown }) => slowdown))
+    return "To reduce what makes the rest of the model slower too, add --all. For flags that restore the speed, add --explain.";
   if (!summary.remainder)
     return "More failures may hide behind the first. To find them, add --all, or --patch to get past them too: no work is repeated.";
   const lines = aligned([OVERVIEW_COLUMNS, ...overviewOf(summary)]);
@@ -50,6 +54,8 @@ async function describeFailure(folder: string, failure: FailureSummary): Promise
     ...(frameworkFiles ? [`Also as ${frameworkFiles.map(path).join(" and ")}`] : []),
     ...(neededFlags.length > 0 ? [`Flags that cannot be dropped: ${neededFlags.join(" ")}`] : []),
     ...(failure.precisionLoss ? [precisionSentence(failure.precisionLoss)] : []),
+    ...slowdownLines(failure),
+    ...llvmIrLines(failure),
     ...notes,
     ...(hostWarning ? [hostWarning] : []),
     ...(failure.modelSizes ? [`The model's own sizes: ${failure.modelSizes.types.join(", ")}`] : []),

@@ -51,7 +51,7 @@ export async function openDisplay(verbosity: Verbosity): Promise<Display> {
     }
     if (event.type === "observed") {
       compiling.delete(event.target);
-      const verdict = event.failures.length === 0 ? "passes" : "fails";
+      const verdict = event.failures.length > 0 ? "fails" : event.isUndecided ? "runs" : "passes";
       say(
         [
           `${event.target}: ${verdict} in ${event.seconds.toFixed(1)} s`,

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { OPTIONS } from "../options.ts";
+import { comparisonLines } from "../result/render/releases.ts";
 import { addOptions, type Invocation } from "./options.ts";
 import { notifier } from "./progress.ts";
 import { list } from "./values.ts";
@@ -10,7 +11,7 @@ export function addReleasesCommand(program: Command, { signal, confirm }: Invoca
   command
     .description("find which IREE releases show a reproducer's failure, and add that to its issue.md")
     .argument("<dir>", "a result folder, or one failure's folder in it")
-    .option("--among <releases>", "try only these (default: all on PyPI)", list)
+    .option("--among <releases>", "try only these releases or folders of builds (default: all on PyPI)", list)
     .option("--json", "print the findings as JSON")
     .option("--quiet", "print no progress")
     .action(
@@ -26,7 +27,9 @@ export function addReleasesCommand(program: Command, { signal, confirm }: Invoca
         process.stdout.write(
           json
             ? `${JSON.stringify(histories, null, 2)}\n`
-            : histories.map(({ dir, conclusion }) => `${dir}: ${conclusion}\n`).join(""),
+            : histories
+                .flatMap((each) => [`${each.dir}: ${each.conclusion}`, ...comparisonLines(each), ""])
+                .join("\n"),
         );
       },
     );

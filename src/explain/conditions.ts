@@ -1,8 +1,10 @@
 /** This module changes one property of a reproducer at a time, and reports which properties the failure needs. */
+import { rulesOf } from "../oracle/kinds/index.ts";
 import { isGeneric } from "../reduce/search/case.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { onOtherTargets, targetIn, withFirstFlags } from "../toolchains/pipeline.ts";
 import { withElementCount } from "./element-count.ts";
+import { hasGrowth } from "./growth.ts";
 import { mapInTurn, verdictOn, type OpenReproducer } from "./open-reproducer.ts";
 import { sizesThat } from "./size-rules.ts";
 import { varySize, type SizeFinding } from "./sizes.ts";
@@ -26,7 +28,7 @@ export async function findConditions(
   // The program cannot be varied if the reference is stored outputs, because they say nothing about another program.
   const canVary = isGeneric(start) && plan?.reference?.handlesAnyProgram !== false;
   const [dimensions, variations] = canVary
-    ? [staticDimensionsIn(start.program), variationsOf(start.program, context)]
+    ? [hasGrowth(stored) ? [] : staticDimensionsIn(start.program), variationsOf(start.program, context)]
     : [[], []];
   const resized = await mapInTurn(stored, dimensions, async (each) =>
     canVary ? varySize(stored, start.program, each) : undefined,
@@ -143,7 +145,8 @@ async function neededFlags(stored: OpenReproducer): Promise<string[]> {
 /** Tries the reproducer on other targets. A failure at run time is not tried on GPUs that the machine may lack. */
 async function otherTargets(stored: OpenReproducer): Promise<string[]> {
   const { config, options } = stored;
-  const { pipeline, start, plan } = config;
+  const { pipeline, start, plan, wanted } = config;
+  if (rulesOf(wanted).isTimed) return [];
   const related = plan ? [] : (pipeline[0].toolchain.relatedTargets?.(start.flags, options) ?? []);
   const others = [
     ...onOtherTargets(pipeline).map((other) => ({ other, chip: "" })),

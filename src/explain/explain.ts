@@ -32,6 +32,7 @@ import type { Tool } from "../toolchains/tools.ts";
 import { attachedFiles, recipeFor } from "../verify/recipe.ts";
 import { auditCures } from "./audit-cures.ts";
 import { findConditions } from "./conditions.ts";
+import { findGrowth } from "./growth.ts";
 import { openReproducer, type OpenReproducer } from "./open-reproducer.ts";
 import { findPassTest } from "./pass-test.ts";
 import { findRewrites } from "./rewrites.ts";
@@ -138,6 +139,8 @@ async function explain(stored: OpenReproducer, input: WholeInput | undefined): P
   const { scope } = session;
   const started = scope.seconds();
   const untried: string[] = [];
+  // The growth is measured before the other searches start, because they would add to its times.
+  const growth = await beforeDeadline(scope, () => findGrowth(stored));
   const passTest = beforeDeadline(scope, () => findPassTest(stored));
   const vary = async (): Promise<Pick<Explanation, "conditions"> & { twin?: WrittenTwin }> => {
     const { conditions = [], twins = [] } = (await beforeDeadline(scope, () => findConditions(stored))) ?? {};
@@ -161,6 +164,7 @@ async function explain(stored: OpenReproducer, input: WholeInput | undefined): P
   const audits = await beforeDeadline(scope, () => auditCures(stored, twin?.document, fixed));
   const explanation = {
     ...pass,
+    growth,
     conditions,
     twin: twin && { change: twin.change, diff: twin.diff },
     ...ways,

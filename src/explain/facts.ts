@@ -3,6 +3,7 @@
  * in which dispatch.
  */
 
+import { cpus } from "node:os";
 import { countOps } from "../mlir-edit/module.ts";
 import { check, judge, triesFor } from "../oracle/check.ts";
 import { testOf } from "../oracle/config.ts";
@@ -23,6 +24,7 @@ import { onOtherTargets, runStageIn, targetIn, type Pipeline } from "../toolchai
 import type { PhaseFacts } from "../toolchains/toolchain.ts";
 import { failingDispatch } from "./dispatch.ts";
 import { compileForDump } from "./dump.ts";
+import { failingLlvmIr } from "./llvm-ir.ts";
 import { findPrecisionLoss } from "./precision.ts";
 
 /** Gathers the facts for an issue. A fact that is not found before the deadline is left out. */
@@ -34,16 +36,20 @@ export async function gatherFacts(
 ): Promise<FilingFacts> {
   const { scope, runner } = session;
   const run = runStageIn(state.config.pipeline);
-  const [targets = [], phases, dispatch, python, precisionLoss, secondOpinion, device] = await Promise.all([
-    beforeDeadline(scope, () => tryOtherTargets(runner, state)),
-    beforeDeadline(scope, () => findPhase(runner, state)),
-    beforeDeadline(scope, () => failingDispatch(settings, session, state, hooks)),
-    beforeDeadline(scope, () => inFramework(settings, session, state)),
-    beforeDeadline(scope, () => findPrecisionLoss(runner, state)),
-    beforeDeadline(scope, () => askFramework(settings, runner, state)),
-    beforeDeadline(scope, async () => run?.toolchain.describeDevice?.(run.tool, run.flags, runner.config)),
-  ]);
-  return { targets, ...phases, dispatch, python, precisionLoss, secondOpinion, device };
+  const phase = beforeDeadline(scope, () => findPhase(runner, state));
+  const [targets = [], phases, llvmIr, sides, dispatch, python, precisionLoss, secondOpinion, device] =
+    await Promise.all([
+      beforeDeadline(scope, () => tryOtherTargets(runner, state)),
+      phase,
+      beforeDeadline(scope, async () => failingLlvmIr(runner, state, await phase)),
+      beforeDeadline(scope, () => describeSides(runner, state)),
+      beforeDeadline(scope, () => failingDispatch(settings, session, state, hooks)),
+      beforeDeadline(scope, () => inFramework(settings, session, state)),
+      beforeDeadline(scope, () => findPrecisionLoss(runner, state)),
+      beforeDeadline(scope, () => askFramework(settings, runner, state)),
+      beforeDeadline(scope, async () => run?.toolchain.describeDevice?.(run.tool, run.flags, runner.config)),
+    ]);
+  return { targets, ...phases, llvmIr, sides, dispatch, python, precisionLoss, secondOpinion, device };
 }
 
 const TARGET_RESULTS = {
@@ -54,7 +60,8 @@ const TARGET_RESULTS = {
 } as const;
 
 async function tryOtherTargets(runner: Runner, { config, best, rate }: ReductionState): Promise<TargetRow[]> {
-  if (!config.pipeline[0].toolchain.otherTargets) return [];
+  // Another target's time says nothing about a slowdown on this one.
+  if (!config.pipeline[0].toolchain.otherTargets || rulesOf(config.wanted).isTimed) return [];
   const test = testOf(config, best);
   const own: TargetRow = {
     target: targetIn(test.pipeline) ?? "its own target",
@@ -86,6 +93,21 @@ async function findPhase(runner: Runner, state: ReductionState): Promise<PhaseFa
   return { phase: judge(outcome, config.wanted).seen && phase, host };
 }
 
+/** For a slowdown, this names the machine and the dispatches that each side makes. */
+async function describeSides(runner: Runner, state: ReductionState): Promise<FilingFacts["sides"]> {
+  const { wanted, pipeline, plan } = state.config;
+  if (!rulesOf(wanted).isTimed) return undefined;
+  const dispatchesOf = async (side?: Pipeline): Promise<string[] | undefined> => {
+    const dump = side?.[0].toolchain.dispatchDump;
+    const compiled = dump && (await compileForDump(runner, state, dump, side));
+    return compiled?.outcome.failures.length === 0 ? dump?.namesIn(compiled.folder) : undefined;
+  };
+  const [dispatches, referenceDispatches] = await Promise.all(
+    [pipeline, plan?.reference?.pipeline].map(dispatchesOf),
+  );
+  return { cpu: cpus()[0]?.model.trim(), dispatches, referenceDispatches };
+}
+
 async function askFramework(
   { frameworks }: Settings,
   runner: Runner,
@@ -112,10 +134,16 @@ async function inFramework(
   { runner, scope }: Session,
   { config, best }: ReductionState,
 ): Promise<PythonReproducer | undefined> {
+  const { isTimed } = rulesOf(config.wanted);
+  if (isTimed && !config.plan?.reference?.framework) return undefined;
   const call = frameworkCallOf(config, best, runner.config.cwd);
   const process = call && countOps(call.program) <= SMALL_PROGRAM && (await frameworks.of(call.program));
   if (!process) return undefined;
-  const exported = await process.export(call, { signal: scope.deadline, seconds: FRAMEWORK_SECONDS });
+  const exported = await process.export(
+    call,
+    { signal: scope.deadline, seconds: FRAMEWORK_SECONDS },
+    isTimed,
+  );
   const framework = { framework: process.framework.name, version: await process.version() };
   return "error" in exported ? undefined : { ...exported, framework, call, path: process.python };
 }

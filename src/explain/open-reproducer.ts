@@ -6,33 +6,19 @@ import type { ShrinkOptions } from "../options.ts";
 import { check, triesFor, type Checked } from "../oracle/check.ts";
 import { pipelineOf, testOf, type OracleConfig } from "../oracle/config.ts";
 import { Journal } from "../oracle/journal.ts";
-import { frameworkReference } from "../oracle/references/framework.ts";
-import { pipelineReference } from "../oracle/references/pipeline.ts";
-import type { ValueReference } from "../oracle/references/values.ts";
 import { Runner } from "../oracle/runner.ts";
 import { genericConfig, textConfig, type ReductionConfig, type Settings } from "../reduce/config.ts";
 import type { Case } from "../reduce/search/case.ts";
 import { matchOf, type StoredReproducer } from "../result/load.ts";
-import { reopen, storedPipeline, toolsBeside, type ToolFinder } from "../result/reopen.ts";
+import { reopen, storedPipeline } from "../result/reopen.ts";
 import { compilerFingerprint } from "../session/fingerprint.ts";
 import { STATE_FOLDER } from "../session/folder.ts";
 import type { Session } from "../session/session.ts";
-import { which } from "../system/files.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { FrameworkFinder } from "../toolchains/frameworks/finder.ts";
-import { frameworkNamed } from "../toolchains/frameworks/frameworks.ts";
 import { optionsOf, type OptionHelp } from "../toolchains/help.ts";
-import type { Pipeline } from "../toolchains/pipeline.ts";
-import {
-  findTool,
-  isIreeTool,
-  isRelease,
-  releaseIn,
-  toolAt,
-  versionOf,
-  type Tool,
-  type ToolLookup,
-} from "../toolchains/tools.ts";
+import { versionOf, type Tool, type ToolLookup } from "../toolchains/tools.ts";
+import { referenceOf, toolFor, toolsFor } from "./stored-tools.ts";
 
 /** A reproducer from a result folder, which has been parsed and seen to fail again. */
 export interface OpenReproducer extends StoredReproducer {
@@ -101,59 +87,6 @@ export async function openReproducer(
     ? await genericConfig(settings, session, finding, input)
     : await textConfig(settings, session, finding, input);
   return { ...stored, settings, lookup, session, config, options: await optionsOf(tool, lookup) };
-}
-
-const toolsFor =
-  (compiler: Tool, known: readonly Tool[], lookup: ToolLookup): ToolFinder =>
-  async (program) =>
-    (await toolsBeside(compiler, known)(program)) ??
-    (isIreeTool(program) ? findTool(program, lookup) : undefined);
-
-/** Recreates the reference that gave the right values when the reproducer was made: a framework or other commands. */
-async function referenceOf(
-  stored: StoredReproducer,
-  pipeline: Pipeline,
-  frameworks: FrameworkFinder,
-  tools: readonly Tool[],
-  lookup: ToolLookup,
-): Promise<ValueReference | undefined> {
-  const { reference, compiler: release } = stored.summary;
-  const framework = frameworkNamed(reference?.framework ?? "");
-  if (framework) return frameworkReference(await frameworks.require(framework), pipeline, stored.folder);
-  const [compile, run] = stored.commands.reference;
-  if (!reference || !compile || !run) return undefined;
-  const anyRelease = { ...lookup, iree: undefined };
-  const tool =
-    reference.compiler === release
-      ? pipeline[0].tool
-      : await toolFor(compile.program, reference.compiler, tools, anyRelease);
-  const commands = { compiling: [compile], comparedWith: [], run, reference: [] } as const;
-  const found =
-    tool &&
-    (await storedPipeline({ ...stored, commands }, (program) =>
-      program === compile.program
-        ? Promise.resolve({ ...tool, env: {} })
-        : toolsFor(tool, tools, anyRelease)(program),
-    ));
-  return found && "pipeline" in found ? pipelineReference(found.pipeline) : undefined;
-}
-
-/**
- * Finds the tool to run a reproducer with. `--iree` decides if it is given. Otherwise a known tool or the tool on PATH
- * is used. An IREE tool must be of the reproducer's release, and that release is installed if neither is.
- */
-async function toolFor(
-  name: string,
-  release: string,
-  known: readonly Tool[],
-  lookup: ToolLookup,
-): Promise<Tool | undefined> {
-  if (lookup.iree !== undefined && isIreeTool(name)) return findTool(name, lookup);
-  const path = which(name);
-  const canInstall = isIreeTool(name) && isRelease(release);
-  for (const tool of [...known.filter((each) => each.name === name), ...(path ? [await toolAt(path)] : [])])
-    if (!canInstall || releaseIn(await versionOf(tool, lookup)) === release) return tool;
-  return isIreeTool(name) ? findTool(name, { ...lookup, iree: canInstall ? release : undefined }) : undefined;
 }
 
 /** Checks a variant of the reproducer for the reproducer's failure. `pipeline` replaces the reproducer's commands. */

@@ -17,11 +17,12 @@ import { genericConfig } from "../reduce/config.ts";
 import { Reduction, type ReductionState } from "../reduce/reduction.ts";
 import { parsePipeline, passName, PIPELINE_FLAG, plainerPipelines } from "../reduce/search/pass-pipeline.ts";
 import { passesOf } from "../result/render/issue.ts";
-import type { Explanation } from "../result/summary.ts";
+import { toTenths, type Explanation } from "../result/summary.ts";
 import { isFile } from "../system/files.ts";
 import { flag, valueOf, type Flag } from "../system/flags.ts";
 import { optionsOf } from "../toolchains/help.ts";
 import { stageOf } from "../toolchains/index.ts";
+import { DISPATCH_NAME } from "../toolchains/messages.ts";
 import { testAsWritten } from "../verify/verify.ts";
 import { compileForDump } from "./dump.ts";
 import { nestsOf, passThatMade, tracePasses, type PassRun } from "./pass-trace.ts";
@@ -32,7 +33,13 @@ const ONLY_CHECKS = /check|verif|validat/;
 
 const RUNS_FOR_MEMORY_FAULT = 15;
 
-export interface PassTest extends Pick<Explanation, "pass" | "otherPasses" | "testedPasses" | "origin"> {
+/** A compile that is too slow is traced for this long, whatever the timeout is. That shows where its time goes. */
+const TRACED_SECONDS = 15;
+
+export interface PassTest extends Pick<
+  Explanation,
+  "pass" | "otherPasses" | "testedPasses" | "origin" | "passTime" | "dispatch"
+> {
   readonly document?: Document;
 }
 
@@ -50,8 +57,13 @@ export async function findPassTest(stored: OpenReproducer): Promise<PassTest> {
   if (wanted.stage !== "compile" || pipeline.length > 1 || !printer || !pipeline[0].toolchain.printsPasses)
     return {};
   let runs: Promise<PassRun[]> | undefined;
-  const trace = (): Promise<PassRun[]> => (runs ??= tracePasses(stored));
-  let pass: string | undefined;
+  const { limit } = rulesOf(wanted);
+  const trace = (): Promise<PassRun[]> =>
+    (runs ??= tracePasses(stored, limit === "time" ? TRACED_SECONDS : undefined));
+  const costliest = limit && costliestPass(await trace(), limit);
+  // A test is made from the last passes of the trace, which is of no use if the time went into an earlier one.
+  if (costliest && costliest.pass !== passName((await trace()).at(-1)?.pass ?? "")) return costliest;
+  let pass = costliest?.pass;
   for await (const snapshot of snapshotsOf(stored, printer, trace)) {
     pass ??= passesIn(snapshot.pipeline).at(-1);
     const state = await reduceSnapshot(stored, printer, snapshot);
@@ -60,9 +72,26 @@ export async function findPassTest(stored: OpenReproducer): Promise<PassTest> {
     const testedPasses = passesIn(valueOf(state.best.flags, PIPELINE_FLAG) ?? "");
     const origin = ONLY_CHECKS.test(pass ?? "") ? originOf(state, await trace()) : undefined;
     const otherPasses = snapshot.otherPasses?.length ? snapshot.otherPasses : undefined;
-    return { pass, otherPasses, testedPasses, origin, document: verified.document };
+    return { ...costliest, pass, otherPasses, testedPasses, origin, document: verified.document };
   }
-  return { pass };
+  return { ...costliest, pass };
+}
+
+/** Returns the pass that has taken the most time, or the one that was running when the memory ran out. */
+function costliestPass(runs: readonly PassRun[], limit: "time" | "memory"): PassTest | undefined {
+  const secondsOf = (some: readonly PassRun[]): number => some.reduce((sum, { seconds }) => sum + seconds, 0);
+  const byPass = [...indexBy(limit === "time" ? runs : runs.slice(-1), ({ pass }) => [passName(pass)])];
+  const [[pass, own] = []] = byPass.sort(([, a], [, b]) => secondsOf(b) - secondsOf(a));
+  if (!own) return undefined;
+  const [longest] = own.toSorted((a, b) => b.seconds - a.seconds);
+  return {
+    pass,
+    dispatch: longest?.symbol?.match(DISPATCH_NAME)?.[0],
+    passTime:
+      limit === "time"
+        ? { seconds: toTenths(secondsOf(own)), ofSeconds: toTenths(secondsOf(runs)) }
+        : undefined,
+  };
 }
 
 const passesIn = (pipeline: string): string[] => parsePipeline(pipeline).map(({ pass }) => passName(pass));

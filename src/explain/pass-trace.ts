@@ -24,6 +24,8 @@ export interface PassRun {
   /** The name of the op that the pass runs on. */
   readonly op: string;
   readonly symbol?: string;
+  /** The time from the end of the printed program to the next pass, or to the end of the compile. */
+  seconds: number;
   /** The kinds of op in the program before the pass. */
   readonly kinds: Set<string>;
   /** The text of the program before the pass. The list is empty except for the last few passes. */
@@ -31,7 +33,10 @@ export interface PassRun {
 }
 
 /** Returns every pass that the reproducer goes through, up to the one that fails. */
-export async function tracePasses({ config, session: { runner } }: OpenReproducer): Promise<PassRun[]> {
+export async function tracePasses(
+  { config, session: { runner } }: OpenReproducer,
+  seconds = config.options.seconds,
+): Promise<PassRun[]> {
   const { pipeline, source } = testOf(config, config.start);
   const [first] = pipeline;
   const flags = withFlags(first.flags, [
@@ -40,12 +45,20 @@ export async function tracePasses({ config, session: { runner } }: OpenReproduce
   ]);
   const runs: PassRun[] = [];
   let open: PassRun | undefined;
+  let printedAt = 0;
+  const endLatest = (): void => {
+    const latest = runs.at(-1);
+    if (latest) latest.seconds = (performance.now() - printedAt) / 1000;
+  };
   const onLine = (line: string): void => {
     const [, old, pass = old, op = "", symbol] = HEADER.exec(line) ?? [];
     if (pass !== undefined) {
-      runs.push((open = { pass, op, symbol, kinds: new Set(), lines: [] }));
+      endLatest();
+      printedAt = performance.now();
+      runs.push((open = { pass, op, symbol, seconds: 0, kinds: new Set(), lines: [] }));
       runs.at(-1 - KEPT_PROGRAMS)?.lines.splice(0);
     } else if (open) {
+      printedAt = performance.now();
       if (open.lines.length < MAX_LINES) open.lines.push(line);
       for (const name of line.match(OP_NAME) ?? []) open.kinds.add(name);
       // The dump ends with the module's closing brace. The lines after it are the compiler's own output.
@@ -53,8 +66,9 @@ export async function tracePasses({ config, session: { runner } }: OpenReproduce
     }
   };
   await runner.withProgram(source, config.options.signal, (file, folder) =>
-    runner.runPipeline([{ ...first, flags }], file, folder, { ...config.options, onLine }),
+    runner.runPipeline([{ ...first, flags }], file, folder, { ...config.options, seconds, onLine }),
   );
+  endLatest();
   return runs;
 }
 

@@ -6,31 +6,22 @@ import {
   withWithheldValues,
   type StoredReproducer,
 } from "../result/load.ts";
+import { IREE_TRACKER } from "../result/render/trackers.ts";
 import { addToReproducer } from "../result/save.ts";
 import type { FailureSummary, ReleaseFindings } from "../result/summary.ts";
 import { keepEditedFiles } from "../session/edits.ts";
 import { lockStoredResult } from "../session/folder.ts";
 import { EnvironmentError, UsageError, type Notify } from "../system/errors.ts";
-import { which } from "../system/files.ts";
 import { withScope } from "../system/scope.ts";
-import { compareReleases, listReleases } from "../toolchains/releases.ts";
-import {
-  buildIn,
-  findTool,
-  isIreeTool,
-  isRelease,
-  releaseIn,
-  toolAt,
-  versionOf,
-  type Tool,
-  type ToolLookup,
-} from "../toolchains/tools.ts";
+import { listReleases } from "../toolchains/releases.ts";
+import { commitIn, isIreeTool, versionOf, type ToolLookup } from "../toolchains/tools.ts";
 import { bisect, type Boundaries } from "./bisect.ts";
+import { buildNamed, buildOf, inOrder, toolOf, toolOnPath, type Build } from "./builds.ts";
 import { replay } from "./replay.ts";
 import { requireTrustInResult } from "./stored-trust.ts";
 
 export interface ReleaseOptions extends Consent {
-  /** The releases to choose from. The default is every release on PyPI. */
+  /** The releases and the folders of local builds to choose from. The default is every release on PyPI. */
   readonly among?: readonly string[];
   readonly notify: Notify;
   readonly signal: AbortSignal;
@@ -46,22 +37,20 @@ export interface ReleaseHistory extends ReleaseFindings {
  */
 export async function traceReleases(dir: string, options: ReleaseOptions): Promise<ReleaseHistory[]> {
   const { root, failures } = await storedFailuresAt(dir);
-  const unknown = options.among?.find((release) => !isRelease(release));
-  if (unknown !== undefined) throw new UsageError(`'${unknown}' is not a release such as 3.14.0.`);
-
   return withScope(options, async (scope) => {
     const lookup = { scope, cwd: root, notify: options.notify };
-    for (const failure of failures) validateRelease(failure);
+    for (const failure of failures) validateTool(failure);
     await requireTrustInResult(root, failures, options, lookup);
     await lockStoredResult(root, scope);
-    const releases = options.among ?? (await listReleases(scope));
+    const among = options.among ?? (await listReleases(scope));
     const histories: ReleaseHistory[] = [];
     for (const failure of failures) {
       const stored = await loadReproducer(root, failure);
       const commands = withWithheldValues(stored.commands);
       const missing = missingVariable(commands);
       if (missing) throw new UsageError(`${failure.dir} cannot be tried: ${missing}, and run this again.`);
-      const found = await trace({ ...stored, commands }, releases, { ...lookup, cwd: stored.folder });
+      const builds = await Promise.all(among.map((each) => buildNamed(each, failure.tool, lookup)));
+      const found = await trace({ ...stored, commands }, builds, { ...lookup, cwd: stored.folder });
       await keepEditedFiles(root, options.notify);
       await addToReproducer(root, failure.dir, { releases: found });
       histories.push({ dir: failure.dir, ...found });
@@ -70,85 +59,77 @@ export async function traceReleases(dir: string, options: ReleaseOptions): Promi
   });
 }
 
-function validateRelease({ dir, tool, compiler }: FailureSummary): void {
-  if (!isIreeTool(tool) || !isRelease(compiler))
+function validateTool({ dir, tool }: FailureSummary): void {
+  if (!isIreeTool(tool))
     throw new UsageError(
-      `${dir} was not found with a release of IREE (${tool} ${compiler}), so it has no place among them.`,
+      `${dir} was not found with a release of IREE, but with ${tool}, so it has no place among them.`,
     );
 }
 
+type Tried = ReleaseFindings["tried"][number];
+
 async function trace(
   stored: StoredReproducer,
-  published: readonly string[],
+  others: readonly Build[],
   lookup: ToolLookup,
 ): Promise<ReleaseFindings> {
   const failure = stored.summary;
-  const compiler = await releaseOrNightly(failure, lookup);
-  const tried: ReleaseHistory["tried"][number][] = [{ release: compiler, fares: "fails" }];
-  const releases = [...new Set([...published, compiler])].sort(compareReleases);
-  const boundaries = await bisect(releases, compiler, async (release) => {
-    const tool = await toolOfRelease(failure.tool, release, lookup);
+  const known = await buildOf(failure, lookup);
+  const builds = inOrder([known, ...others]);
+  const names = builds.map(({ name }) => name);
+  const tried: Tried[] = [{ release: known.name, fares: "fails", commit: known.commit }];
+  const boundaries = await bisect(names, known.name, async (release) => {
+    const tool = await toolOf(builds[names.indexOf(release)] ?? known, failure.tool, lookup);
     const { fares, detail } = tool
-      ? await replay(stored, tool, lookup.scope)
+      ? await replay(stored, tool, lookup.scope, lookup.notify)
       : ({ fares: "not comparable", detail: `it has no ${failure.tool} for this machine` } as const);
     lookup.notify(`${release}: ${fares}${detail ? ` (${detail})` : ""}`);
-    tried.push({ release, fares, detail });
+    tried.push({ release, fares, detail, commit: tool && commitIn(await versionOf(tool, lookup)) });
     return fares;
   });
-  const others = tried.slice(1).map(({ fares }) => fares);
-  if (others.includes("passes") && !others.includes("fails"))
-    await validateStillFails(stored, compiler, lookup);
-  tried.sort((a, b) => compareReleases(a.release, b.release));
-  return { ...boundaries, conclusion: conclude(boundaries, tried), tried };
+  const verdicts = tried.slice(1).map(({ fares }) => fares);
+  if (verdicts.includes("passes") && !verdicts.includes("fails"))
+    await validateStillFails(stored, known, lookup);
+  tried.sort((a, b) => names.indexOf(a.release) - names.indexOf(b.release));
+  return {
+    ...boundaries,
+    conclusion: conclude(boundaries, tried),
+    brokenBetween: comparisonUpTo(boundaries.firstFailing, "passes", tried),
+    fixedBetween: comparisonUpTo(boundaries.firstFixed, "fails", tried),
+    tried,
+  };
+}
+
+/** Returns the link to the commits between a build and the last one before it that has this other verdict. */
+function comparisonUpTo(
+  release: string | undefined,
+  before: Tried["fares"],
+  tried: readonly Tried[],
+): string | undefined {
+  const position = tried.findIndex((each) => each.release === release);
+  const [from, to] = [
+    tried.findLast(({ fares }, i) => i < position && fares === before)?.commit,
+    tried[position]?.commit,
+  ];
+  return from && to && `https://github.com/${IREE_TRACKER.repository}/compare/${from}...${to}`;
 }
 
 /**
- * Rejects if the reproducer does not fail on this machine with the release on which it was found. Passing with another
- * release would then be no evidence of a fix.
+ * Rejects if the reproducer does not fail on this machine with the build on which it was found. Passing with another
+ * build would then be no evidence of a fix.
  */
-async function validateStillFails(
-  stored: StoredReproducer,
-  release: string,
-  lookup: ToolLookup,
-): Promise<void> {
+async function validateStillFails(stored: StoredReproducer, build: Build, lookup: ToolLookup): Promise<void> {
   const { dir, tool: name } = stored.summary;
-  const path = which(name);
-  const onPath = path === undefined ? undefined : await toolAt(path);
-  const version = onPath ? await versionOf(onPath, lookup) : "";
-  const isOnPath = [releaseIn(version), buildIn(version)].includes(release);
-  const tool = (await toolOfRelease(name, release, lookup)) ?? (isOnPath ? onPath : undefined);
-  if (tool && (await replay(stored, tool, lookup.scope)).fares !== "fails")
+  const tool = (await toolOf(build, name, lookup)) ?? (await toolOnPath(build, name, lookup));
+  if (tool && (await replay(stored, tool, lookup.scope, lookup.notify)).fares !== "fails")
     throw new EnvironmentError(
-      `${dir} does not fail here with ${release}, on which it was found, so a release that passes proves nothing. ` +
+      `${dir} does not fail here with ${build.name}, on which it was found, so a release that passes proves nothing. ` +
         "The failure may need a variable that was exported at the time, a file outside the result, or another machine.",
     );
 }
 
-/** Returns a tool of an IREE release, or undefined if the release has no such tool for this machine. */
-async function toolOfRelease(name: string, release: string, lookup: ToolLookup): Promise<Tool | undefined> {
-  try {
-    return await findTool(name, { ...lookup, iree: release });
-  } catch (error) {
-    if (error instanceof UsageError) return undefined;
-    throw error;
-  }
-}
-
-/**
- * Returns the release or the nightly build on which a failure was found. A release reports the version of its last
- * nightly build, so the two can be told apart only by comparing the stored build with the release's.
- */
-async function releaseOrNightly(
-  { tool, compiler, build }: FailureSummary,
-  lookup: ToolLookup,
-): Promise<string> {
-  if (build === undefined) return compiler;
-  const released = await toolOfRelease(tool, compiler, lookup);
-  return released && buildIn(await versionOf(released, lookup)) === build ? compiler : build;
-}
-
-function conclude({ firstFailing, firstFixed }: Boundaries, tried: ReleaseHistory["tried"]): string {
-  const before = (release: string): ReleaseHistory["tried"][number] | undefined =>
+function conclude({ firstFailing, firstFixed }: Boundaries, tried: readonly Tried[]): string {
+  const before = (release: string): Tried | undefined =>
     tried[tried.findIndex((each) => each.release === release) - 1];
   const last = tried.findLast(({ fares }) => fares === "fails")?.release;
   const start =

@@ -1,4 +1,7 @@
 import { basename, dirname, join } from "node:path";
+import { inputFile } from "../input/file.ts";
+import { load } from "../input/load.ts";
+import { planRun } from "../input/run.ts";
 import { builtinTensor } from "../mlir-edit/ir/types.ts";
 import { check, triesFor } from "../oracle/check.ts";
 import { Journal } from "../oracle/journal.ts";
@@ -6,15 +9,19 @@ import { storedOutputs } from "../oracle/references/stored-outputs.ts";
 import { Runner } from "../oracle/runner.ts";
 import { fromFile } from "../oracle/source.ts";
 import type { Test } from "../oracle/test.ts";
+import { ratioOf } from "../oracle/timing/rounds.ts";
 import { matchOf, missingVariable, type StoredReproducer } from "../result/load.ts";
 import { storedPipeline, toolsBeside, type StoredPipeline } from "../result/reopen.ts";
 import type { ReleaseFindings } from "../result/summary.ts";
+import type { Notify } from "../system/errors.ts";
 import { withoutLocalPaths } from "../system/local-paths.ts";
 import { Pool } from "../system/pool.ts";
 import type { Scope } from "../system/scope.ts";
-import { clip } from "../system/text.ts";
-import type { Tool } from "../toolchains/tools.ts";
+import { clip, rough } from "../system/text.ts";
+import { FrameworkFinder } from "../toolchains/frameworks/finder.ts";
+import type { Tool, ToolLookup } from "../toolchains/tools.ts";
 import { REPRO_FILE } from "../verify/recipe.ts";
+import { referenceOf } from "./stored-tools.ts";
 
 export interface Replay {
   /**
@@ -31,7 +38,12 @@ export interface Replay {
 const DEFAULT_SECONDS = 300;
 
 /** Tries a stored reproducer with another build of the tools. */
-export async function replay(stored: StoredReproducer, tool: Tool, scope: Scope): Promise<Replay> {
+export async function replay(
+  stored: StoredReproducer,
+  tool: Tool,
+  scope: Scope,
+  notify: Notify = () => undefined,
+): Promise<Replay> {
   const { summary, folder, commands } = stored;
   const missing = missingVariable(commands);
   if (missing) return { fares: "not comparable", detail: missing, calls: 0 };
@@ -48,7 +60,16 @@ export async function replay(stored: StoredReproducer, tool: Tool, scope: Scope)
     cwd: folder,
     match: matchOf(summary),
   });
-  const { verdict, seen, reason } = await check(runner, await unparsedTest(stored, found), summary, {
+  const test = summary.slowdown
+    ? await timedTest(stored, found, runner, { scope, notify, cwd: folder })
+    : await unparsedTest(stored, found);
+  if (!test)
+    return {
+      fares: "not comparable",
+      detail: "it cannot read the reproducer, or the reference is missing",
+      calls: 0,
+    };
+  const { verdict, seen, reason, outcome } = await check(runner, test, summary, {
     seconds: summary.limits?.timeoutSeconds ?? scope.limits.seconds ?? DEFAULT_SECONDS,
     maxBytes: summary.limits?.maxMemoryBytes,
     signal: scope.deadline,
@@ -56,9 +77,31 @@ export async function replay(stored: StoredReproducer, tool: Tool, scope: Scope)
     atLeast: "same-key",
   });
   const fares = verdict === "same" ? "fails" : verdict === "passes" ? "passes" : "not comparable";
-  const detail =
-    reason && clip(withoutLocalPaths(reason, [scope.scratch.root, folder, dirname(tool.path)]), 160);
+  const said =
+    reason ?? (outcome.timing && `${rough(ratioOf(outcome.timing))} times as long as the reference`);
+  const detail = said && clip(withoutLocalPaths(said, [scope.scratch.root, folder, dirname(tool.path)]), 160);
   return { fares, detail, frames: seen?.frames, calls: runner.calls };
+}
+
+/** A slowdown has no stored answer to compare with, so its reference is run again, on the parsed program. */
+async function timedTest(
+  stored: StoredReproducer,
+  { pipeline, run: command }: StoredPipeline,
+  runner: Runner,
+  lookup: ToolLookup,
+): Promise<Test | undefined> {
+  const [compiler] = pipeline;
+  const input = await inputFile(REPRO_FILE, join(stored.folder, REPRO_FILE));
+  const { program } = await load({ input, compiler, lookup }, runner, lookup.scope.deadline);
+  const frameworks = new FrameworkFinder({ ...lookup, compiler: compiler.tool });
+  const reference = await referenceOf(stored, pipeline, frameworks, [], lookup);
+  if (!program || !command || !reference) return undefined;
+  const tolerance = stored.summary.limits?.tolerance ?? {};
+  return {
+    pipeline,
+    source: input.source,
+    ...planRun({ command, tolerance }, program, compiler.flags, reference).plan,
+  };
 }
 
 /** Makes the test without parsing the program, because another build may be unable to print its generic form. */

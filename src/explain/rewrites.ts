@@ -1,4 +1,5 @@
 /** `explain` offers the rewrite that `--patch` would try first, so that an issue has it for whoever meets the bug next. */
+import { rulesOf } from "../oracle/kinds/index.ts";
 import { isGeneric } from "../reduce/search/case.ts";
 import type { OfferedRewrite } from "../result/summary.ts";
 import { offerOf } from "../rewrite/offer.ts";
@@ -16,6 +17,7 @@ export async function findRewrites(stored: OpenReproducer): Promise<OfferedRewri
   const options = limitsForProofs(config, settings.limits);
   const subject =
     isGeneric(start) &&
+    !rulesOf(config.wanted).isTimed &&
     isIreeTool(summary.tool) &&
     subjectOf(start, { ...config, pipelines: [pipeline], options });
   if (!subject) return undefined;

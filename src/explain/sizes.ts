@@ -34,7 +34,7 @@ export interface SizeFinding {
 }
 
 /** A way to give a dimension another size. */
-interface Way {
+export interface Way {
   readonly what: string;
   readonly resized: (program: Program, size: number) => Program | undefined;
 }
@@ -51,7 +51,7 @@ export const withSizes = (program: Program, sizes: ModelSizes["sizes"]): Program
  * The program does not say which dimensions must be equal. Those of one size are therefore changed on one axis first,
  * and on all axes together if that is not legal.
  */
-const waysFor = ({ what, axis, size }: Dimension): Way[] => [
+export const waysFor = ({ what, axis, size }: Dimension): Way[] => [
   { what, resized: (program, to) => withSizes(withDataFor(program, size), [{ axis, size, inModel: to }]) },
   {
     what: `every dimension of size ${size}`,
@@ -85,10 +85,12 @@ export async function varySize(
     const first = new Map([[size, true], ...[...trials].map(([to, { fails }]) => [to, fails] as const)]);
     if (sizesThat(first, false).length === 0) return { what: way.what, seen: first };
 
-    // Each test of a hang or of too much memory takes the whole limit, so their sizes are only listed.
-    const { rule, seen } = rulesOf(stored.config.wanted).limit
-      ? { rule: undefined, seen: first }
-      : await findRule(first, probe, ownSizes(stored, dimension));
+    // Each test of a hang takes the whole limit, and a slowdown fades with no sharp edge, so their sizes are only listed.
+    const { limit, isTimed } = rulesOf(stored.config.wanted);
+    const { rule, seen } =
+      limit || isTimed
+        ? { rule: undefined, seen: first }
+        : await findRule(first, probe, ownSizes(stored, dimension));
     const inModel = rule && (await testInModel(stored, program, dimension, way, rule, seen));
     const [nearest = size] = sizesThat(seen, false).sort((a, b) => Math.abs(a - size) - Math.abs(b - size));
     const testCase = trials.get(nearest)?.testCase;
@@ -113,7 +115,7 @@ export async function varySize(
   return undefined;
 }
 
-const ownSizes = ({ summary }: OpenReproducer, { axis, size }: Dimension): number[] =>
+export const ownSizes = ({ summary }: OpenReproducer, { axis, size }: Dimension): number[] =>
   (summary.modelSizes?.sizes ?? []).flatMap((each) =>
     each.axis === axis && each.size === size ? each.inModel : [],
   );

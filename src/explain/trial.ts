@@ -28,6 +28,17 @@ const OTHER_STARTS = [(value: number) => value, (value: number) => -value, Math.
   (measure) => (values: Float64Array) => positionOfMost(values, measure),
 );
 
+/** Whether neither the verifier nor the program's framework objects to a changed reproducer. */
+export async function isLegal(
+  { config, session: { scope }, folder }: OpenReproducer,
+  testCase: Case,
+): Promise<boolean> {
+  if ((await config.printer?.verifies(testOf(config, testCase).source, scope.deadline)) === false)
+    return false;
+  const control = new FrameworkControl(config.frameworks, config, folder);
+  return (await control.opinionOn(testCase, scope.deadline))?.objection === undefined;
+}
+
 /**
  * Tests whether a changed reproducer still fails. The result is undefined if the program is the reproducer itself, is
  * not legal, or fails in another way.
@@ -36,14 +47,12 @@ export async function tryProgram(
   stored: OpenReproducer,
   program: Program | undefined,
 ): Promise<Trial | undefined> {
-  const { config, session } = stored;
+  const { config } = stored;
   const testCase = program && withFittingInputs(config, config.start, program);
   if (!testCase) return undefined;
   const { source } = testOf(config, testCase);
   if (source.key === testOf(config, config.start).source.key) return undefined;
-  if ((await config.printer?.verifies(source, session.scope.deadline)) === false) return undefined;
-  const control = new FrameworkControl(config.frameworks, config, stored.folder);
-  if ((await control.opinionOn(testCase, session.scope.deadline))?.objection !== undefined) return undefined;
+  if (!(await isLegal(stored, testCase))) return undefined;
   const verdict = await verdictOn(stored, testCase);
   if (verdict === "passes" && rulesOf(config.wanted).comparesResults) {
     const rotated = OTHER_STARTS.map((startOf) =>

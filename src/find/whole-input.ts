@@ -2,8 +2,9 @@ import type { Job, Target } from "../input/job.ts";
 import type { LoadedInput } from "../input/load.ts";
 import { planRun } from "../input/run.ts";
 import type { Program } from "../mlir-edit/ir/ir.ts";
-import type { Finding } from "../oracle/config.ts";
-import { identityOf, isSameFailure, type Failure } from "../oracle/failure.ts";
+import { judge } from "../oracle/check.ts";
+import { planFor, type Finding } from "../oracle/config.ts";
+import { identityOf, isSameFailure, needsReference, type Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Outcome } from "../oracle/outcome.ts";
 import { runTest } from "../oracle/run-test.ts";
@@ -16,6 +17,7 @@ import { referenceInPlaceOfStored } from "./better-reference.ts";
 import type { InputFailures } from "./finder.ts";
 import { validateChecks, validateExpectations, withoutExpected } from "./lit.ts";
 import { messagesOf, nothingFails, type TargetResult } from "./nothing-fails.ts";
+import { nothingSlower } from "./nothing-slower.ts";
 import { tryState } from "./state.ts";
 import { validateTarget } from "./validate-target.ts";
 import { tryEmptyModule, validateCommand, validateRun } from "./validate.ts";
@@ -67,7 +69,9 @@ export async function tryEveryTarget(
     );
   let results = await first;
   const seconds = results.reduce((total, { outcome }) => total + outcome.seconds, 0);
-  const retries = triesOnce ? 0 : Math.min(MAX_RETRIES, RETRY_SECONDS / seconds);
+  const isAboutSpeed = job.run?.slower !== undefined;
+  // Timing the input again and again would multiply the chance of a false alarm.
+  const retries = triesOnce || isAboutSpeed ? 0 : Math.min(MAX_RETRIES, RETRY_SECONDS / seconds);
   const allPass = (): boolean => results.every(({ outcome }) => outcome.failures.length === 0);
   for (let repeat = 1; repeat <= retries && allPass(); repeat++) results = await tryAll(repeat);
 
@@ -75,13 +79,17 @@ export async function tryEveryTarget(
   if (failures.length === 0) {
     session.runner.config.journal.discardStored();
     if (allPass()) await validateChecks(job, session);
-    throw await nothingFails(job, results);
+    throw await (allPass() && isAboutSpeed
+      ? nothingSlower(job, session, results, !triesOnce)
+      : nothingFails(job, results));
   }
   const targets = results.map(({ target, outcome }) => ({
     name: target.name,
     failures: messagesOf(outcome),
   }));
-  const passing = results.filter(({ outcome, isUnrun }) => outcome.failures.length === 0 && !isUnrun);
+  for (const { target, outcome } of results.filter((each) => each.outcome.undecided !== undefined))
+    session.warn(`Cannot tell whether ${target.name} is slower than the reference: ${outcome.undecided}.`);
+  const passing = results.filter(({ outcome, isUnrun }) => judge(outcome).verdict === "passes" && !isUnrun);
   return { failures, targets, passing: passing.map(({ target }) => target.name) };
 }
 
@@ -106,7 +114,7 @@ function distinctFailures(results: readonly TargetResult[], job: Job): Finding[]
   for (const { target, outcome, plan, inputs, part, faultyFlag } of results) {
     for (const failure of failuresToReduce(outcome, job)) {
       const known = distinct.find((each) => isSameFailure(each.failure, failure));
-      if (known && !rulesOf(failure).comparesResults) {
+      if (known && !needsReference(failure)) {
         known.targets.push(target.name);
         continue;
       }
@@ -114,7 +122,7 @@ function distinctFailures(results: readonly TargetResult[], job: Job): Finding[]
       const { name, pipeline } = target;
       const howToRun =
         failure.stage === "run"
-          ? { pipeline, plan, inputs, part }
+          ? { pipeline, plan: planFor(failure, plan), inputs, part }
           : { pipeline: failingPart(pipeline, failure) };
       const flagNote = faultyFlag?.failure === failure ? faultyFlag.note : undefined;
       distinct.push({
@@ -170,7 +178,7 @@ async function tryTarget(
   validateRun(outcome);
   const hasPassed = outcome.failures.length === 0 && !isUnrun;
   const state = hasPassed
-    ? await tryState(runner, { pipeline, plan, inputs }, { ...options, repeat })
+    ? await tryState(runner, { pipeline, plan: planFor(undefined, plan), inputs }, { ...options, repeat })
     : undefined;
   // Any other failure of the program that returns its state is not one that the model has.
   const hasWrongState = state?.outcome.failures[0]?.mismatch !== undefined;
@@ -188,7 +196,13 @@ async function tryTarget(
       ? await validateTarget(runner, withoutRunStage(pipeline), outcome, options)
       : undefined;
   if (repeat === 0 || first)
-    emit({ type: "observed", target: name, failures: messagesOf(outcome), seconds: outcome.seconds });
+    emit({
+      type: "observed",
+      target: name,
+      failures: messagesOf(outcome),
+      seconds: outcome.seconds,
+      ...(outcome.undecided !== undefined && { isUndecided: true }),
+    });
 
   const result = {
     target,

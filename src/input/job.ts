@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { withTiming } from "../oracle/references/slowdown.ts";
 import { FrameworkFinder } from "../toolchains/frameworks/finder.ts";
 import type { ShrinkOptions } from "../options.ts";
 import type { Limits } from "../oracle/outcome.ts";
@@ -97,6 +98,10 @@ export async function prepare(options: JobOptions, scope: Scope): Promise<Job> {
   if (options.patch && (given[0].pipeline.length > 1 || !compiler.toolchain.workarounds))
     throw new UsageError("--patch needs a command that is one call of iree-compile.");
   const comparesOutput = options.run === undefined && printsResults(given[0].pipeline);
+  if (comparesOutput && options.slower !== undefined)
+    throw new UsageError(
+      "--slower needs a command that compiles with IREE, because IREE's benchmark does the timing.",
+    );
   const run = comparesOutput
     ? undefined
     : runRequestOf({ ...options, run: options.run ?? (chains && runLineOf(chains[0])) }, cwd);
@@ -183,7 +188,7 @@ async function targetsOf(
 
 async function withRun(
   target: Target,
-  { command, against, againstRun }: RunRequest,
+  { command, against, againstRun, slower }: RunRequest,
   isRetargeted: boolean,
   { lookup, frameworks }: Pick<Job, "lookup" | "frameworks">,
 ): Promise<Target> {
@@ -192,6 +197,6 @@ async function withRun(
   return {
     ...target,
     pipeline,
-    reference: against === undefined ? undefined : await referenceFor(against, request),
+    reference: against === undefined ? undefined : withTiming(await referenceFor(against, request), slower),
   };
 }

@@ -11,11 +11,12 @@ import type { ValueReference } from "../oracle/references/values.ts";
 import { storedOutputs } from "../oracle/references/stored-outputs.ts";
 import { UsageError } from "../system/errors.ts";
 import type { Flag } from "../system/flags.ts";
+import { availableCores } from "../system/pool.ts";
 import { plural } from "../system/text.ts";
 import type { Tolerance } from "../tensors/tolerance.ts";
 import type { Tensor } from "../tensors/tensor.ts";
 import { typeText } from "../tensors/text.ts";
-import { narrowedTypes, parseRunCommand, type RunCommand } from "../toolchains/running.ts";
+import { narrowedTypes, parseRunCommand, withThreads, type RunCommand } from "../toolchains/running.ts";
 import type { Compile, ScriptCall } from "./script/compile.ts";
 import { calledFunction, ownInputs } from "./script/own-inputs.ts";
 
@@ -27,21 +28,33 @@ export interface RunRequest {
   readonly against?: string;
   readonly againstRun?: RunCommand;
   readonly tolerance: Tolerance;
+  /** If the user asks about speed, running this many times as long as the reference is a failure. */
+  readonly slower?: number;
   /** The calls that the user's script has for the program. */
   readonly scriptCalls?: readonly ScriptCall[];
 }
 
+/** Someone who gives a line of the benchmark asks about speed, so this factor applies without `--slower`. */
+const DEFAULT_SLOWER = 1.2;
+
 export function runRequestOf(
-  { run, against, againstRun, rtol, atol, provenance }: ShrinkOptions & Pick<Compile, "provenance">,
+  options: ShrinkOptions & Pick<Compile, "provenance">,
   cwd: string,
 ): RunRequest | undefined {
-  if (run === undefined && against === undefined) return undefined;
+  const { run, against, againstRun, rtol, atol, provenance } = options;
+  if ((run ?? against ?? options.slower) === undefined) return undefined;
   const isAuto = run === "auto";
+  const command = parseRunCommand(isAuto ? "" : (run ?? ""), "--run", cwd);
+  const slower = options.slower ?? (command.isBenchmark && !options.patch ? DEFAULT_SLOWER : undefined);
+  const forTiming = (each: RunCommand): RunCommand =>
+    slower === undefined ? each : { ...each, flags: withThreads(each.flags, availableCores()) };
   return {
-    command: parseRunCommand(isAuto ? "" : (run ?? ""), "--run", cwd),
+    command: forTiming(command),
     isAuto,
     against,
-    againstRun: againstRun === undefined ? undefined : parseRunCommand(againstRun, "--against-run", cwd),
+    againstRun:
+      againstRun === undefined ? undefined : forTiming(parseRunCommand(againstRun, "--against-run", cwd)),
+    slower,
     tolerance: { rtol, atol },
     scriptCalls: provenance?.calls,
   };

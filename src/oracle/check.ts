@@ -15,7 +15,7 @@ export interface Checked {
    * - `different`: the test fails in another way.
    * - `passes`: the test ran to its end, and nothing failed.
    * - `inconclusive`: the test could not show anything, because it met a limit of our own, there is no device, the
-   *   reference had no answer, or a tool wrote no output. That is neither a pass nor a fix.
+   *   reference had no answer, the timings were unclear, or a tool wrote no output. That is neither a pass nor a fix.
    */
   readonly verdict: "same" | "different" | "passes" | "inconclusive";
   readonly outcome: Outcome;
@@ -89,10 +89,11 @@ export function judge(
   if (seen) return { verdict: "same", outcome, seen };
 
   const [first] = failures;
+  const reason = referenceError ?? outcome.undecided;
   if (!first)
-    return referenceError === undefined
+    return reason === undefined
       ? { verdict: "passes", outcome }
-      : { verdict: "inconclusive", outcome, reason: referenceError };
+      : { verdict: "inconclusive", outcome, reason };
   if (lacksDevice(first))
     return { verdict: "inconclusive", outcome, reason: "compiles, but there is no device to run it on" };
   const { limit } = rulesOf(first);

@@ -13,6 +13,7 @@ import type { ValueReference } from "./references/values.ts";
 import type { RunOptions } from "./runner.ts";
 import { fromDocument, type Source } from "./source.ts";
 import type { Test } from "./test.ts";
+import type { OpTime } from "./timing/profile.ts";
 
 /** How the input is run, and what its results are checked against. */
 export interface RunPlan {
@@ -48,6 +49,10 @@ export function runPartOf(
 export const referenceForAnyProgram = (plan: RunPlan | undefined): ValueReference | undefined =>
   plan?.reference?.handlesAnyProgram ? plan.reference : undefined;
 
+/** Returns the plan with which to look for a failure. Only a slowdown needs the reference to be timed. */
+export const planFor = (failure: Failure | undefined, plan: RunPlan | undefined): RunPlan | undefined =>
+  plan?.reference?.timed && !failure?.timing ? { ...plan, reference: plan.reference.timed.values } : plan;
+
 /** A distinct failure of the input, and how to make it show. */
 export interface Finding {
   readonly failure: Failure;
@@ -66,6 +71,8 @@ export interface Finding {
   readonly part?: { readonly program: Program; readonly blame: Blame };
   /** Whether the failure has been seen to stay at its op when most of the model is gone, so that its cause is near. */
   readonly isLocal?: boolean;
+  /** Whether the reduction starts from the best case of an earlier run, in place of the program that showed the failure. */
+  readonly isResumed?: boolean;
   /**
    * What has shown the failure: a run of the whole `input`, a `log` of such a run, a `piece` of the model, the
    * `remainder` of the model without its earlier failures, or a program that is `derived` from a reproducer.
@@ -103,6 +110,8 @@ export interface OracleConfig {
   readonly recorder?: Recorder;
   /** For wrong values, this has the error after each op of the starting case. */
   readonly errors?: readonly OpError[];
+  /** For a slowdown, this has the times of the starting case's distinct ops. */
+  readonly profile?: readonly OpTime[];
 }
 
 /** The pipeline with the case's flags, and without the stages that the case has dropped. */

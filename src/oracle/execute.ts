@@ -79,6 +79,26 @@ export function callFlags(call: Call, inputs: readonly string[]): Flag[] {
   ];
 }
 
+/** Writes the call's input files into `folder`, and returns the runner's flags for the call. */
+export async function writeCall(call: Call, folder: string): Promise<Flag[]> {
+  const { values, files } = tensorFlags(call.inputs, "input", `${folder}/`);
+  for (const [path, bytes] of files) await writeFile(path, bytes);
+  return callFlags(call, values);
+}
+
+/** Compiles `file` into the folder's output, unless the runner has kept that module. Call it within `withProgram`. */
+export function compileModule(
+  runner: Runner,
+  given: Pipeline,
+  { source, file, folder }: { source: Source; file: string; folder: string },
+  options: RunOptions,
+): Promise<Outcome> {
+  const pipeline = withoutRunStage(given);
+  const compile = (): Promise<Outcome> => runner.runPipeline(pipeline, file, folder, options);
+  const key = hashOf(source.key, ...keyOfPipeline(pipeline));
+  return runner.config.modules?.provide(key, outputIn(folder), compile) ?? compile();
+}
+
 /** Compiles a program and runs it. Outputs are read from files, because printed ones are rounded and truncated. */
 export function execute(
   runner: Runner,
@@ -89,10 +109,7 @@ export function execute(
 ): Promise<Execution> {
   return runner.withProgram(source, options.signal, async (file, folder) => {
     const pipeline = runner.writingTo(folder, given);
-    const compile = (): Promise<Outcome> =>
-      runner.runPipeline(withoutRunStage(pipeline), file, folder, options);
-    const key = hashOf(source.key, ...keyOfPipeline(withoutRunStage(given)));
-    const compiled = await (runner.config.modules?.provide(key, outputIn(folder), compile) ?? compile());
+    const compiled = await compileModule(runner, given, { source, file, folder }, options);
     const stage = runStageIn(pipeline);
     if (compiled.failures.length > 0 || !stage) return { ...compiled, outputs: [] };
     if (!statSync(outputIn(folder), { throwIfNoEntry: false })?.size)
@@ -127,11 +144,9 @@ async function runModule(
   folder: string,
   options: ExecuteOptions,
 ): Promise<Execution> {
-  const { values, files } = tensorFlags(call.inputs, "input", `${folder}/`);
-  for (const [path, bytes] of files) await writeFile(path, bytes);
   const results = options.readsOutputs ? call.results : [];
   const paths = results.map((type, i) => join(folder, `result-${i}.${isRaw(type) ? "bin" : "npy"}`));
-  const flags = [...callFlags(call, values), ...paths.map((path) => flag("output", `@${path}`))];
+  const flags = [...(await writeCall(call, folder)), ...paths.map((path) => flag("output", `@${path}`))];
 
   const outcome = await runner.runPipeline(withRunFlags([stage], flags), module, folder, options);
   if (outcome.failures.length > 0) return { ...outcome, outputs: [] };

@@ -31,7 +31,9 @@ export function detectFailures(output: ToolOutput): Failure[] {
  * kind and key.
  */
 export type Signature = Pick<Failure, "kind" | "key"> &
-  Partial<Pick<Failure, "stage" | "storedKey" | "symbols" | "frames" | "mismatch" | "isUnmatched">>;
+  Partial<
+    Pick<Failure, "stage" | "storedKey" | "symbols" | "frames" | "mismatch" | "timing" | "isUnmatched">
+  >;
 
 export function compareFailures(wanted: Signature, seen: Signature): Match {
   const rules = rulesOf(wanted);
@@ -46,6 +48,10 @@ export const isSameFailure = (wanted: Signature, seen: Signature, atLeast: Match
   MATCHES.indexOf(compareFailures(wanted, seen)) <= MATCHES.indexOf(atLeast);
 
 export const isHang = (failure: Failure): boolean => rulesOf(failure).limit === "time";
+
+/** Whether only a reference shows the failure, as for wrong values and slowdowns. */
+export const needsReference = (failure: Failure): boolean =>
+  !!rulesOf(failure).comparesResults || !!rulesOf(failure).isTimed;
 
 /**
  * Returns a string that is equal for failures which match as `same`. The string is for sorting or indexing failures,

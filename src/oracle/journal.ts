@@ -2,6 +2,13 @@ import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { unlessAborted } from "../system/scope.ts";
 import { isReusableWith, type Limits, type Outcome } from "./outcome.ts";
 
+/** Says which known outcomes will do. */
+interface Wanted extends Limits {
+  readonly signal?: AbortSignal;
+  readonly mayRecall?: boolean;
+  readonly mayBeProvisional?: boolean;
+}
+
 /** The outcome of every finished test, one JSON line each, so that a run that was killed repeats none of them. */
 export class Journal {
   private readonly outcomes = new Map<string, Outcome>();
@@ -32,18 +39,15 @@ export class Journal {
   /** Runs the test, unless its outcome is known and holds under these limits. */
   async remember(
     key: string,
-    {
-      signal,
-      mayRecall,
-      ...limits
-    }: Limits & { readonly signal?: AbortSignal; readonly mayRecall?: boolean },
+    { signal, mayRecall, mayBeProvisional, ...limits }: Wanted,
     test: () => Promise<Outcome>,
   ): Promise<Outcome> {
     // Reductions and tests run in parallel, so the same test may already be running for another caller. Its outcome is
     // awaited and reused, so that the test does not run twice.
     for (let other; (other = this.running.get(key));) await unlessAborted(other, signal);
     const known = this.outcomes.get(key);
-    if (known && (mayRecall || !known.isRecalled) && isReusableWith(known, limits)) return known;
+    const isSure = (mayRecall || !known?.isRecalled) && (mayBeProvisional || !known?.isProvisional);
+    if (known && isSure && isReusableWith(known, limits)) return known;
     const outcome = test()
       .then((fresh) => this.record(key, fresh))
       .finally(() => this.running.delete(key));
@@ -60,6 +64,8 @@ export class Journal {
   }
 
   private record(key: string, outcome: Outcome): Outcome {
+    // Timings that have decided nothing may do so once the machine is quieter.
+    if (outcome.undecided !== undefined) return outcome;
     const kept = { ...outcome, output: "" };
     this.outcomes.set(key, kept);
     if (this.path !== undefined) appendFileSync(this.path, `\n${JSON.stringify([key, kept])}`);

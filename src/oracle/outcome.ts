@@ -3,6 +3,7 @@ import type { Expectation } from "../tensors/expectation.ts";
 import type { StageKind } from "../toolchains/toolchain.ts";
 import { isHang, type Failure } from "./failure.ts";
 import { rulesOf } from "./kinds/index.ts";
+import type { Timing } from "./timing/rounds.ts";
 
 /** The result of running a pipeline on a program. */
 export interface Outcome {
@@ -20,6 +21,14 @@ export interface Outcome {
   readonly output: string;
   /** Whether the outcome comes from the verdict cache, and so has not been seen in this run. */
   readonly isRecalled?: boolean;
+  /** Whether the outcome rests on so few timings that it may only guide a search. */
+  readonly isProvisional?: boolean;
+  /** How long a call takes, and how long it takes the reference, if they were timed against each other. */
+  readonly timing?: Timing;
+  /** Why the timings do not say whether the program is slower than its reference. */
+  readonly undecided?: string;
+  /** For a piece of a profile, these are the seconds of one call, and then those of the reference if there is one. */
+  readonly callSeconds?: readonly number[];
   /** Why the reference gave no results to compare with. */
   readonly referenceError?: string;
   /** How near each result is to the reference's. A result that was not compared has null. */

@@ -29,7 +29,7 @@ export interface RunOptions extends Limits {
    * takes most of a second.
    */
   readonly forReport?: boolean;
-  /** Whether the outcome may come from the verdict cache, because it only guides a search. */
+  /** Whether the outcome only guides a search. It may then come from the verdict cache, or rest on few timings. */
   readonly mayRecall?: boolean;
   /** A temporary folder to run in. By default, tools run in a temporary copy of the user's working folder. */
   readonly cwd?: string;
@@ -82,7 +82,11 @@ export class Runner {
     const mayRecall = options.mayRecall && verdicts?.isTrusted;
     return options.forReport
       ? test()
-      : journal.remember(`${key}-${repeat}`, { ...options, maxBytes, mayRecall }, test);
+      : journal.remember(
+          `${key}-${repeat}`,
+          { ...options, maxBytes, mayRecall, mayBeProvisional: options.mayRecall },
+          test,
+        );
   }
 
   /** Waits for a core and for memory, then calls `work` with the program's path and a temporary folder of its own. */

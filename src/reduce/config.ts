@@ -5,6 +5,8 @@
 
 import { passes } from "../oracle/check.ts";
 import { CLEARLY_WRONG } from "../oracle/kinds/numerics.ts";
+import { excessOf, profileOf } from "../oracle/timing/profile.ts";
+import { beforeDeadline } from "../system/scope.ts";
 import { FrameworkFinder } from "../toolchains/frameworks/finder.ts";
 import { isBytecode, type InputFile } from "../input/file.ts";
 import type { Job } from "../input/job.ts";
@@ -23,7 +25,7 @@ import { limitsToShow } from "../oracle/candidate-limits.ts";
 import { referenceForAnyProgram, type Finding, type OracleConfig } from "../oracle/config.ts";
 import { isFeedable } from "../oracle/data/feed.ts";
 import { Recorder, type OpError } from "../oracle/data/recorder.ts";
-import { isHang } from "../oracle/failure.ts";
+import { isHang, needsReference } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Limits } from "../oracle/outcome.ts";
 import { Printer } from "../oracle/printer.ts";
@@ -81,7 +83,7 @@ const AS_TEXT =
 
 export async function genericConfig(
   { limits, passes: selection, frameworks }: Settings,
-  { runner, recordings, scope }: Session,
+  { runner, recordings, scope, notify }: Session,
   finding: Finding,
   { program: whole, style, printer }: Pick<ParsedInput, "program" | "style" | "printer">,
 ): Promise<ReductionConfig<Program>> {
@@ -102,6 +104,21 @@ export async function genericConfig(
   const located = part?.blame ?? blameIn(failure, program, "as-written");
   const hasWrongValues = rulesOf(failure).comparesResults && plan && reference;
   const errors = hasWrongValues ? await recorder?.errorsAlong(start, failing, plan.tolerance) : undefined;
+  const { isTimed } = rulesOf(failure);
+  const isOfModel = finding.origin !== "derived" && !finding.isResumed;
+  const profiling = isTimed &&
+    isOfModel &&
+    recorder &&
+    plan?.entry !== undefined && { recorder, entry: plan.entry };
+  if (profiling) notify("Timing each distinct op on both sides");
+  const profile = profiling
+    ? await beforeDeadline(scope, () =>
+        profileOf(start, { ...profiling, runner, pipeline, reference, options }),
+      )
+    : undefined;
+  const suspects = errors
+    ? firstWrong(errors)
+    : profile?.filter((each) => excessOf(each) > 0).map(({ op }) => op.id);
   const mustKeepResults = plan?.reference !== undefined && !reference;
   const only = mustKeepResults
     ? RESULT_PRESERVING.filter((name) => selection.only?.includes(name) ?? true)
@@ -116,11 +133,13 @@ export async function genericConfig(
     recorder,
     healthy: await healthyProgram(runner, finding, program, options),
     frameworks,
-    blame: { ...located, ops: errors ? firstWrong(errors) : located.ops },
+    blame: { ...located, ops: suspects ?? located.ops },
     errors,
+    profile,
     schedule: selectPasses(PASSES, { ...selection, only, skip }),
     context: {
       ...common.context,
+      ...(isTimed && { isEssential: () => true }),
       canBeArgument: isExecuted(pipeline, program) ? () => false : plan && isFeedable,
       opt: await passRunnerOf(pipeline[0], runner, scope.deadline),
     },
@@ -141,7 +160,7 @@ export async function textConfig(
   finding: Finding,
   { name, path }: InputFile,
 ): Promise<ReductionConfig<TextModule>> {
-  if (isBytecode(await readHead(path, 4)) || rulesOf(finding.failure).comparesResults) {
+  if (isBytecode(await readHead(path, 4)) || needsReference(finding.failure)) {
     throw new EnvironmentError(
       `${name} has no generic form that fails the same way, and this failure cannot be reduced without one. Check that the iree-opt beside the compiler is of the same release.`,
     );

@@ -1,5 +1,6 @@
 import { countOps, type Module } from "../mlir-edit/module.ts";
 import { referenceForAnyProgram, type OracleConfig } from "../oracle/config.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
 import { FailureOracle, NO_RETRIES, type RetryPolicy } from "../oracle/oracle.ts";
 import type { SideFindings } from "../oracle/side-findings.ts";
 import type { Session } from "../session/session.ts";
@@ -12,6 +13,7 @@ import { FlakinessCheck } from "./refinements/flakiness.ts";
 import { FrameworkControl } from "./refinements/framework.ts";
 import type { Refinement, ResultFacts } from "./refinements/refinement.ts";
 import { otherStacks } from "./refinements/stacks.ts";
+import { fullTiming } from "./refinements/timing.ts";
 import type { Blame, Case, Oracle, TestRequest, Verdict } from "./search/case.ts";
 import { runSchedule } from "./search/schedule.ts";
 import { Search } from "./search/search.ts";
@@ -61,6 +63,8 @@ export class Reduction<P extends Module> {
   private readonly search: Search<P>;
   private readonly history: History<P>;
   private readonly flakiness: FlakinessCheck<P>;
+  /** This refinement makes sure that the result fails whenever it is tested. */
+  private readonly reliability: Refinement<P>;
   private readonly refinements: readonly Refinement<P>[];
   /**
    * The configuration without the environment variables that the final case does not need. It is set after the search.
@@ -85,11 +89,12 @@ export class Reduction<P extends Module> {
     );
     this.history = new History(config.start);
     this.flakiness = new FlakinessCheck(this.oracle, this.history);
+    this.reliability = rulesOf(config.wanted).isTimed ? fullTiming(this.oracle) : this.flakiness;
     this.refinements = [
       otherStacks(config.wanted, config.schedule),
       new CauseCheck(this.oracle, config.context, scope.deadline),
       framework,
-      this.flakiness,
+      this.reliability,
     ];
     const test: Oracle<P> = (candidate, request) => this.test(candidate, request);
     // With a reference, each candidate is compiled twice at once.
@@ -135,7 +140,7 @@ export class Reduction<P extends Module> {
   async retry(): Promise<void> {
     this.finalConfig = undefined;
     if (this.flakiness.noteMiss())
-      await beforeDeadline(this.session.scope, () => this.refine(this.flakiness));
+      await beforeDeadline(this.session.scope, () => this.refine(this.reliability));
   }
 
   /** Runs only the opening passes, and returns whether one of their small candidates shows the failure. */

@@ -1,6 +1,6 @@
 /** This module decides what happens to a result whose scripts do not pass the audit. */
 
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { testOf } from "../oracle/config.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { ReductionState } from "../reduce/reduction.ts";
@@ -28,7 +28,17 @@ export async function auditOf(
   const isUnbounded = rulesOf(failure).limit === "memory" && options.maxBytes === undefined;
   if (test.pipeline[0].toolchain.isTestScript || linkedFolders(recipe).length > 0 || isUnbounded)
     return undefined;
-  return { folder, names: await filedNames(folder, attachedFiles(recipe)), pipeline: test.pipeline, failure };
+  const { pipeline: other, python } = config.plan?.reference ?? {};
+  const variables = rulesOf(failure).isTimed
+    ? { PYTHON: python, REFERENCE_PATH: other?.map(({ tool }) => dirname(tool.path)).join(delimiter) }
+    : undefined;
+  return {
+    folder,
+    names: await filedNames(folder, attachedFiles(recipe)),
+    pipeline: test.pipeline,
+    failure,
+    variables,
+  };
 }
 
 /**

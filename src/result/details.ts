@@ -46,6 +46,14 @@ const errorPoint = z.object({
   isWrong: z.boolean(),
 });
 
+/** The time that a model's equal ops take all together, when one of them is timed on its own. */
+const profileRow = z.object({
+  op: z.string(),
+  count: z.number(),
+  seconds: z.number(),
+  referenceSeconds: z.number().optional(),
+});
+
 const details = z.object({
   format: z.literal(DETAILS_FORMAT),
   error: z.string(),
@@ -53,11 +61,13 @@ const details = z.object({
   dataflow: dataflow.optional(),
   progress: z.array(progressPoint).readonly(),
   errors: z.array(errorPoint).readonly().optional(),
+  profile: z.array(profileRow).readonly().optional(),
 });
 
 export type TargetRow = z.infer<typeof targetRow>;
 export type ProgressPoint = z.infer<typeof progressPoint>;
 export type ErrorPoint = z.infer<typeof errorPoint>;
+export type ProfileRow = z.infer<typeof profileRow>;
 export type Dataflow = z.infer<typeof dataflow>;
 export type Details = z.infer<typeof details>;
 

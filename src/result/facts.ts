@@ -4,7 +4,7 @@ import type { Document } from "../mlir-edit/syntax/blobs.ts";
 import type { FrameworkVersion } from "../oracle/references/values.ts";
 import type { PhaseFacts } from "../toolchains/toolchain.ts";
 import type { TargetRow } from "./details.ts";
-import type { PrecisionLoss } from "./summary.ts";
+import type { FailureSummary, PrecisionLoss, Slowdown } from "./summary.ts";
 
 export interface FilingFacts extends PhaseFacts {
   readonly targets: readonly TargetRow[];
@@ -15,10 +15,15 @@ export interface FilingFacts extends PhaseFacts {
   readonly precisionLoss?: PrecisionLoss;
   readonly secondOpinion?: SecondOpinion;
   readonly device?: string;
+  readonly sides?: Pick<Slowdown, "cpu" | "dispatches" | "referenceDispatches">;
+  readonly llvmIr?: LlvmIr;
   /** What went wrong when the scripts were run from a copy of the files that are filed. */
   readonly auditNotes?: readonly string[];
   readonly omitsPythonScript?: boolean;
 }
+
+/** The LLVM IR on which the compiler's back end fails. */
+export type LlvmIr = NonNullable<FailureSummary["llvmIr"]> & { readonly text: string };
 
 /** What the model's framework says of wrong values that another reference has shown. */
 export interface SecondOpinion {

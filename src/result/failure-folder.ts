@@ -23,6 +23,7 @@ import { renderFailure } from "./render/failure-files.ts";
 import { reproducerOf, type Reproducer } from "./reproducer.ts";
 import { saveFiles, saveZip } from "./save.ts";
 import { sitesLeftIn, sitesOf } from "./sites.ts";
+import { profileRowsOf } from "./slowdown.ts";
 import { isAside, type ResultStore } from "./store.ts";
 import type { FailureSummary, Site } from "./summary.ts";
 
@@ -38,7 +39,7 @@ const MAX_OPS_FOR_SITES = 100;
 const MAX_OPS_IF_UNFINISHED = 12;
 /** Matches the files that only some reproducers have. A save removes those that the new reproducer lacks. */
 const OPTIONAL_FILE =
-  /^((input|expected|argument|constant)-\d+\.\w+|(dispatch|reference|pass|twin)\.mlir|reference\.onnx|repro\.(py|onnx)|details\.json)$/;
+  /^((input|expected|argument|constant)-\d+\.\w+|(dispatch|reference|pass|twin)\.mlir|reference\.(onnx|py)|backend\.ll|repro\.(py|onnx)|details\.json)$/;
 /** The issue and the zip describe one particular reproducer, so they must not stay beside another. */
 const FILED_FILE = /^(issue\.md|repro\.zip)$/;
 /** A reproducer that is written again counts as the same one if these fields of its record are unchanged. */
@@ -167,6 +168,7 @@ export class FailureFolder {
       progress,
       version: this.job.version,
       errors: config.errors && errorPointsOf(config.errors),
+      profile: config.profile && profileRowsOf(config.profile),
       dataflow: dataflowOf(best.program, blame.ops),
     };
     const { summary, files } = renderFailure(reproducer, this.store.redact, finished);

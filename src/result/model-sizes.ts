@@ -1,9 +1,8 @@
 import { graphOf } from "../mlir-edit/ir/graph.ts";
 import type { Op, Program } from "../mlir-edit/ir/ir.ts";
-import { kindOf } from "../mlir-edit/ir/traits.ts";
+import { signatureText } from "../mlir-edit/ir/signature-text.ts";
 import { tensorType } from "../mlir-edit/ir/types.ts";
 import { isText, survivorsIn, type Module } from "../mlir-edit/module.ts";
-import { shapeText } from "../mlir-edit/ir/types.ts";
 import type { ModelSizes } from "./summary.ts";
 
 const MAX_OPS = 4;
@@ -16,15 +15,11 @@ export function modelSizesOf(model: Program, result: Module): ModelSizes | undef
     return sizes.length > 0 ? { op, sizes } : [];
   });
   if (resized.length === 0) return undefined;
-  const shapesOf = (values: Op["operands"]): string =>
-    values.flatMap(({ type }) => [tensorType(type) ?? []].flat().map(shapeText)).join(", ");
   const distinct = new Map(
     resized.flatMap(({ sizes }) => sizes).map((each) => [Object.values(each).join(), each]),
   );
   return {
-    types: resized
-      .slice(0, MAX_OPS)
-      .map(({ op }) => `${kindOf(op)}(${shapesOf(op.operands)}) -> ${shapesOf(op.results)}`),
+    types: resized.slice(0, MAX_OPS).map(({ op }) => signatureText(op)),
     sizes: [...distinct.values()],
   };
 }

@@ -9,6 +9,7 @@ import { testOf, type OracleConfig } from "../oracle/config.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { NEAR_FRAMES } from "../oracle/kinds/crash.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
+import type { CheckFacts } from "../oracle/kinds/kind.ts";
 import { sharedFlags } from "../oracle/references/printed-output.ts";
 import { PASSES } from "../reduce/passes/index.ts";
 import { selectPasses } from "../reduce/passes/selection.ts";
@@ -26,13 +27,19 @@ import {
   type Stage,
 } from "../toolchains/pipeline.ts";
 import { tensorFlags } from "../toolchains/running.ts";
-import { buildIn } from "../toolchains/tools.ts";
+import { buildIn, commitIn } from "../toolchains/tools.ts";
 import { holdsLocalPath } from "../verify/program-paths.ts";
 import { linkedFolders, recipeFor, withRunLine, type Recipe } from "../verify/recipe.ts";
 import type { Verified } from "../verify/verify.ts";
 import { code } from "./render/markdown.ts";
-import type { ScriptFacts } from "./render/script.ts";
+import { slowdownOf } from "./slowdown.ts";
 import type { FailureSummary } from "./summary.ts";
+
+export interface ScriptFacts extends CheckFacts {
+  readonly release: string;
+  /** How many times the script tries a failure that does not always show. */
+  readonly tries: number;
+}
 
 /** A `Reproducer` holds everything that a failure's files are rendered from, at any point of its reduction. */
 export interface Reproducer {
@@ -103,7 +110,10 @@ export function reproducerOf(
     (passesData(inputsOnly) && !areAllMadeUp(config)) ||
     (isFromScript && inputsOnly.call.some(({ name }) => name === "input"));
   const areFlagsReduced =
-    verified && !isCutShort && selectPasses(PASSES, passes).polish.some(({ name }) => name === "flags");
+    verified &&
+    !isCutShort &&
+    !rulesOf(failure).isTimed &&
+    selectPasses(PASSES, passes).polish.some(({ name }) => name === "flags");
   const summary = {
     dir,
     kind: failure.kind,
@@ -119,6 +129,7 @@ export function reproducerOf(
     tool: tool.name,
     compiler: release,
     build: buildIn(version),
+    commit: commitIn(version),
     compile: wordsOf(flags),
     laterStages: later.length > 0 ? later.map(stageWords) : undefined,
     comparedWith: lastStageOf(pipeline).comparedWith?.map(stageWords),
@@ -133,6 +144,7 @@ export function reproducerOf(
     acceptedBy: opinion?.objection === undefined ? opinion : undefined,
     expected: expected?.values,
     thresholds: results?.map(({ threshold }) => threshold),
+    slowdown: slowdownOf(config, kinds, verified?.failure),
     match: match && { source: match.source, flags: match.flags },
     limits: { timeoutSeconds: limits.seconds, maxMemoryBytes: maxBytes, tolerance: plan?.tolerance },
     neededFlags: areFlagsReduced

@@ -44,7 +44,15 @@ export async function resumeFrom(
     const located = { ...failure, locations: start.finding.failure.locations };
     return {
       input: { ...start.input, name: input.name },
-      finding: { ...finding, pipeline, plan: storedPlan, inputs, part: undefined, failure: located },
+      finding: {
+        ...finding,
+        pipeline,
+        plan: storedPlan,
+        inputs,
+        part: undefined,
+        failure: located,
+        isResumed: true,
+      },
     };
   } catch (error) {
     // The stored files have been changed or removed, so the run starts from the input.

@@ -43,10 +43,28 @@ const offeredRewrite = z.object({
 /** The outcome of running a reproducer's script with a change that ends the failure, such as a later release. */
 const cureAudit = z.object({ script: z.string(), cure: z.string(), passes: z.boolean() });
 
+/** How the cost of a compile grows with one dimension. */
+const growth = z.object({
+  what: z.string(),
+  unit: z.enum(["seconds", "bytes"]),
+  /** The cost at each size that was tried, the smallest first. Each size is about twice the one before. */
+  costs: listOf(z.object({ size: z.number(), cost: z.number() })),
+  /** What each doubling multiplies the cost by, beyond that of the smallest size. It is absent if the doublings disagree. */
+  factor: z.number().optional(),
+  /** The dimension's size in the reproducer and in the model. */
+  size: z.number(),
+  inModel: z.number(),
+});
+
 /** An explanation holds what `explain` has found. Each finding is backed by a run of the tools. */
 const explanation = z.object({
   /** The compiler's pass that fails. */
   pass: z.string().optional(),
+  /** For a compile that is too slow: the `seconds` that `pass` takes of the first `ofSeconds` of a traced compile. */
+  passTime: z.object({ seconds: z.number(), ofSeconds: z.number() }).optional(),
+  /** For a compile that exceeds a limit, this is the dispatch that `pass` works on. */
+  dispatch: z.string().optional(),
+  growth: listOf(growth).optional(),
   /** The passes in which other runs of the same command have failed, less often. */
   otherPasses: words.optional(),
   /** The passes that `pass.mlir` runs. If no short run of passes shows the failure, there is no such file. */
@@ -78,12 +96,16 @@ const releases = z.object({
   /** The oldest later release that passes. */
   firstFixed: z.string().optional(),
   conclusion: z.string(),
+  /** The links that compare the commits before and after the failure began, and before and after it was fixed. */
+  brokenBetween: z.string().optional(),
+  fixedBetween: z.string().optional(),
   /** The releases that were tried, oldest first. */
   tried: listOf(
     z.object({
       release: z.string(),
       fares: z.enum(["fails", "passes", "not comparable"]),
       detail: z.string().optional(),
+      commit: z.string().optional(),
     }),
   ),
 });
@@ -106,6 +128,25 @@ const precisionLoss = z.object({
   wider: z.string(),
   /** The error, as a share of the result's scale, for each length of the sum that was tried. */
   errors: listOf(z.object({ length: z.number(), error: z.number() })),
+});
+
+/** The seconds of one call, over all rounds. */
+const times = z.object({ median: z.number(), least: z.number(), most: z.number() });
+const timing = z.object({ own: times, reference: times, rounds: z.number() });
+
+const slowdown = z.object({
+  /** The value of `--slower`. */
+  factor: z.number(),
+  threads: z.number(),
+  /** The times of the program in which the slowdown was found, and those of the reproducer once it is verified. */
+  inModel: timing,
+  inReproducer: timing.optional(),
+  /** The share of the model's gap that its ops of the reproducer's kinds have, when each is timed on its own. */
+  share: z.number().optional(),
+  cpu: z.string().optional(),
+  /** The dispatches that each side makes of the reproducer. */
+  dispatches: words.optional(),
+  referenceDispatches: words.optional(),
 });
 
 const failure = z.object({
@@ -132,6 +173,8 @@ const failure = z.object({
   compiler: z.string(),
   /** For IREE's wheels, this is the version with its date, such as `3.14.0rc20261115`. */
   build: z.string().optional(),
+  /** The commit of IREE that the build says it is from. */
+  commit: z.string().optional(),
   /** The flags of `tool`, without the input and `-o`. */
   compile: words,
   /** The commands of a pipeline that follow `tool`, each with its program first. The last is the one that fails. */
@@ -176,6 +219,7 @@ const failure = z.object({
   thresholds: listOf(z.number()).optional(),
   /** The wrong values are a loss of precision: the reproducer is right in `wider`, and its error grows with a sum. */
   precisionLoss: precisionLoss.optional(),
+  slowdown: slowdown.optional(),
   /** The pattern of `--match`, which the tool's output must have for the failure to count. */
   match: z.object({ source: z.string(), flags: z.string() }).refine(isPattern).optional(),
   /** The options that define the failure. */
@@ -190,6 +234,10 @@ const failure = z.object({
   phase: z.string().optional(),
   /** Whether there is a `dispatch.mlir`. */
   dispatch: z.boolean().optional(),
+  /** If the failure is in LLVM's back end, there is a `backend.ll`. `command` is an `llc` line that fails on it alike. */
+  llvmIr: z
+    .object({ command: words.optional(), version: z.string().optional(), isReduced: z.boolean() })
+    .optional(),
   /** Advice on what to use on another machine in place of a flag whose value is `host`. */
   hostWarning: z.string().optional(),
   /** How often the reproducer fails, if it does not fail every time. */
@@ -209,6 +257,8 @@ export type Workaround = z.infer<typeof workaround>;
 export type OfferedRewrite = z.infer<typeof offeredRewrite>;
 export type Explanation = z.infer<typeof explanation>;
 export type ReleaseFindings = z.infer<typeof releases>;
+export type Slowdown = z.infer<typeof slowdown>;
+export type Growth = z.infer<typeof growth>;
 export type PrecisionLoss = z.infer<typeof precisionLoss>;
 export type ModelSizes = NonNullable<z.infer<typeof failure>["modelSizes"]>;
 export type Site = z.infer<typeof site>;

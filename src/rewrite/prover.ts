@@ -10,9 +10,9 @@ import type { ValueReference } from "../oracle/references/values.ts";
 import type { RunOptions } from "../oracle/runner.ts";
 import { fromDocument } from "../oracle/source.ts";
 import type { Test } from "../oracle/test.ts";
+import { trivialTest } from "../oracle/trivial-test.ts";
 import type { Session } from "../session/session.ts";
 import { hashOf } from "../system/hash.ts";
-import { seededTensor } from "../tensors/seeded.ts";
 import type { Tolerance } from "../tensors/tolerance.ts";
 import type { FrameworkProcess } from "../toolchains/frameworks/framework-process.ts";
 import {
@@ -119,12 +119,13 @@ export class Prover {
   }
 
   private async proveOnAll(claim: Claim): Promise<Proof> {
-    let proof: Proof = { verdict: "holds" };
+    let checkedAgainst: string | undefined;
     for (const pipeline of claim.pipelines) {
-      proof = await this.proveOn(pipeline, claim);
-      if (proof.verdict === "fails") break;
+      const proof = await this.proveOn(pipeline, claim);
+      if (proof.verdict === "fails") return proof;
+      checkedAgainst ??= proof.checkedAgainst;
     }
-    return proof;
+    return { verdict: "holds", checkedAgainst };
   }
 
   /** What a rewrite means does not depend on the target. So its values are checked on another if this one cannot run. */
@@ -180,22 +181,13 @@ export class Prover {
 
   private async tryRunning(given: Pipeline): Promise<Pipeline | undefined> {
     const { runner, lookup } = this.config;
-    const [{ toolchain, tool, flags }] = given;
-    const text = flags.some(({ name }) => name === "compile-to")
-      ? undefined
-      : toolchain.trivialKernel?.(flags);
-    if (text === undefined || !(runStageIn(given) ?? (await siblingOf(tool, "iree-run-module"))))
-      return undefined;
+    const [{ tool, flags }] = given;
+    const trivial = flags.some(({ name }) => name === "compile-to") ? undefined : trivialTest(given);
+    if (!trivial || !(runStageIn(given) ?? (await siblingOf(tool, "iree-run-module")))) return undefined;
     const pipeline = runStageIn(given)
       ? given
       : await withRunStage(given, parseRunCommand("", "--run", lookup.cwd), true, lookup);
-    const inputs = [0, 1].flatMap((seed) => seededTensor("tensor<8xf32>", seed, new Map()) ?? []);
-    const test = {
-      pipeline,
-      source: fromDocument({ text }),
-      call: { function: "main", inputs, results: [] },
-    };
-    return (await passes(runner, test, { signal: lookup.scope.deadline, seconds: 60 }))
+    return (await passes(runner, { ...trivial, pipeline }, { signal: lookup.scope.deadline, seconds: 60 }))
       ? pipeline
       : undefined;
   }

@@ -8,7 +8,7 @@ import { isDirectory, isFile, removePartials } from "../system/files.ts";
 
 /** The files that mlir-shrink writes in a failure's folder, besides those that a flag names. */
 export const FAILURE_FILE =
-  /^(repro\.(mlir|sh|zip|vmfb|py|onnx)|output\.txt|issue\.md|details\.json|(dispatch|reference|pass|twin)\.mlir|reference\.onnx|(input|expected|argument|constant)-\d+\.\w+)$/;
+  /^(repro\.(mlir|sh|zip|vmfb|py|onnx)|output\.txt|issue\.md|details\.json|(dispatch|reference|pass|twin)\.mlir|reference\.(onnx|py|vmfb)|backend\.ll|(input|expected|argument|constant)-\d+\.\w+)$/;
 const RUN_FILE =
   /^(report\.(md|html)|junit\.xml|(patched\/.*\/)?patch(\.py|ed\.(mlir|onnx))|side-findings\/\d+-.*\.mlir)$/;
 const KEPT_FOLDER = "edited";

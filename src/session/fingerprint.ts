@@ -23,6 +23,7 @@ export function fingerprintOf(job: Job): Fingerprint {
     String(match),
     limits.seconds,
     limits.maxBytes,
+    ...(run?.slower === undefined ? [] : [run.slower]),
   ]);
   return {
     input: inputKey,

@@ -26,7 +26,8 @@ export async function saveOrigin(
   { lookup, input, inputKey, compiler }: Job,
   options: JobOptions,
 ): Promise<void> {
-  const { targets, iree, rtol, atol, timeoutSeconds, maxMemoryBytes, opset, python, command } = options;
+  const { targets, iree, slower, rtol, atol, timeoutSeconds, maxMemoryBytes, opset, python, command } =
+    options;
   const [run, against, againstRun] = [options.run, options.against, options.againstRun].map(
     (line) => line && withoutVariables(line),
   );
@@ -39,6 +40,7 @@ export async function saveOrigin(
       run,
       against,
       againstRun,
+      slower,
     },
     ...{ rtol, atol, timeoutSeconds, maxMemoryBytes, opset, python, provenance: options.provenance },
     command: command && [withoutVariables(shellTextOf(command, lookup.cwd) ?? quoteWords(command))],

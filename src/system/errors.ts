@@ -11,6 +11,9 @@ export class NothingFailsError extends Error {
 /** The command fails, but not with the failure that `--match` asks for. */
 export class NoMatchError extends NothingFailsError {}
 
+/** The timings show neither that the program is slower than its reference, nor that it is not. */
+export class CannotTellError extends NothingFailsError {}
+
 /**
  * A problem with the machine, such as a full disk or a deleted compiler. It is never treated as the bug under
  * reduction.

@@ -34,6 +34,17 @@ export class Pool {
       }
     });
   }
+
+  /** Runs `work` while nothing else runs in the pool, by holding every job. The work must not use the pool itself. */
+  async alone<T>(work: () => Promise<T>): Promise<T> {
+    const releases = await Promise.all(
+      Array.from(
+        { length: this.jobs },
+        () => new Promise<() => void>((onHeld) => void this.limit(() => new Promise<void>(onHeld))),
+      ),
+    );
+    return work().finally(() => releases.forEach((release) => release()));
+  }
 }
 
 /** In a container, the limit of its control group may be lower than what the host has. */

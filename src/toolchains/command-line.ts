@@ -88,7 +88,7 @@ export const runLineOf = ({ run }: Chain): string | undefined =>
 
 function chainOf(group: readonly Command[]): Chain | undefined {
   const position = (name: RegExp): number => group.findIndex(({ program }) => name.test(basename(program)));
-  const [check, run] = [group[position(CHECKER)], group[position(/^iree-run-module$/)]];
+  const [check, run] = [group[position(CHECKER)], group[position(/^iree-(run|benchmark)-module$/)]];
   const end = group.findIndex((each, i) => i > 0 && (each === check || each === run));
   const stages = end < 0 ? [...group] : group.slice(0, end);
   while (stages.length > 1 && VIEWER.test(basename(stages.at(-1)?.program ?? ""))) stages.pop();

@@ -3,6 +3,15 @@
  * runner is the only one so far. Code outside `toolchains/` uses it through this file alone.
  */
 export {
+  asBenchmark,
+  BENCHMARK,
+  benchmarkBeside,
+  LEAST_MILLISECONDS,
+  secondsPerCall,
+  threadsIn,
+  withThreads,
+} from "./iree/benchmark.ts";
+export {
   computedTypes,
   narrowedTypes,
   parseRunCommand,

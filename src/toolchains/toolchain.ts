@@ -109,6 +109,18 @@ export interface Toolchain extends Streams {
     flags(folder: string): Flag[];
     /** Returns the flags that compile one dumped dispatch, or undefined if the program is already such a dispatch. */
     flagsForOne(flags: readonly Flag[]): Flag[] | undefined;
+    /** Returns the names of the dispatches that were dumped into a folder. */
+    namesIn(folder: string): Promise<string[]>;
+  };
+  /** How to dump the IR that LLVM's back end gets. */
+  readonly llvmDump?: {
+    /** The phase in which the back end runs. */
+    readonly phase: string;
+    flags(folder: string): Flag[];
+    /** Returns the files in a dump for which the back end has written no code. */
+    unfinishedIn(folder: string): Promise<string[]>;
+    /** Returns the flags with which `llc` generates code as the tool does with these flags. */
+    llcFlags(flags: readonly Flag[], host: PhaseFacts["host"]): Flag[];
   };
 }
 

@@ -113,11 +113,13 @@ export async function findOptTools(lookup: ToolLookup): Promise<Tool[]> {
   return Promise.all(paths.filter((path) => path !== undefined).map(toolAt));
 }
 
-/** Finds `mlir-opt` on PATH. Names such as `mlir-opt-19` are tried too, because Debian adds the version. */
-export function findMlirOpt(): string | undefined {
-  const versioned = Array.from({ length: 16 }, (_, i) => `mlir-opt-${30 - i}`);
-  return ["mlir-opt", ...versioned].map((name) => which(name)).find(Boolean);
+/** Finds one of LLVM's tools on PATH. Names such as `llc-19` follow, the newest first, because Debian adds the version. */
+export function llvmToolsNamed(name: string): string[] {
+  const versioned = Array.from({ length: 16 }, (_, i) => `${name}-${30 - i}`);
+  return [name, ...versioned].flatMap((each) => which(each) ?? []);
 }
+
+export const findMlirOpt = (): string | undefined => llvmToolsNamed("mlir-opt")[0];
 
 /**
  * Returns the path by which a tool is started. A script often writes files into its own folder, so a temporary copy of
@@ -160,6 +162,10 @@ export function releaseIn(versionText: string): string | undefined {
 /** The version of an IREE wheel with its date, which tells a nightly build from the release of the same number. */
 export const buildIn = (versionText: string): string | undefined =>
   /IREE compiler version ([\d.]+rc\d+)/.exec(versionText)?.[1];
+
+/** The commit that an IREE build names in its `--version` output. A build from source may name none. */
+export const commitIn = (versionText: string): string | undefined =>
+  /IREE compiler version \S+ @ ([\da-f]+)$/m.exec(versionText)?.[1];
 
 /**
  * Returns file stamps that change when a tool is rebuilt. IREE's tools are stubs over one shared library, so that

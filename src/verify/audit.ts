@@ -9,9 +9,11 @@ import type { Outcome } from "../oracle/outcome.ts";
 import type { Runner, RunOptions } from "../oracle/runner.ts";
 import { hashFile, which } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
+import type { Variables } from "../system/process.ts";
 import { quoteWords } from "../system/shell.ts";
 import { generic } from "../toolchains/generic.ts";
-import { keyOfPipeline, lastStageOf, type Pipeline } from "../toolchains/pipeline.ts";
+import { keyOfPipeline, lastStageOf, runStageIn, type Pipeline } from "../toolchains/pipeline.ts";
+import { benchmarkBeside } from "../toolchains/running.ts";
 import { pathToStart, toolAt } from "../toolchains/tools.ts";
 import { REPRO_FILE } from "./recipe.ts";
 
@@ -22,6 +24,8 @@ export interface Audit {
   /** The tools, and the variables that the reader has to export. */
   readonly pipeline: Pipeline;
   readonly failure: Failure;
+  /** The variables that tell the script of a slowdown where its reference is. */
+  readonly variables?: Variables;
   /** The folder of the package `iree.compiler`, for a Python that lacks it. */
   readonly compilerPackage?: string;
   /** A program to put in the place of the reproducer. */
@@ -57,7 +61,7 @@ export async function auditScript(
 
 function runInCopy(
   runner: Runner,
-  { folder, names, pipeline, failure, program, compilerPackage }: Audit,
+  { folder, names, pipeline, failure, program, compilerPackage, variables }: Audit,
   interpreter: string,
   script: string,
   options: RunOptions,
@@ -69,7 +73,13 @@ function runInCopy(
     for (const name of names) await copyFile(join(folder, name), join(copy, name));
     if (program) await writeDocument(join(copy, REPRO_FILE), program);
 
-    const stages = [...pipeline, ...(lastStageOf(pipeline).comparedWith ?? [])];
+    const run = rulesOf(failure).isTimed ? runStageIn(pipeline) : undefined;
+    const benchmark = run && (await benchmarkBeside(run));
+    const stages = [
+      ...pipeline,
+      ...(lastStageOf(pipeline).comparedWith ?? []),
+      ...(benchmark ? [benchmark] : []),
+    ];
     for (const { tool } of stages) {
       const path = pathToStart(tool, runner.config.scope);
       // A runner finds its libraries through its own real path, so only a script needs a launcher instead of a link.
@@ -87,6 +97,7 @@ function runInCopy(
     const exported = Object.fromEntries(stages.flatMap(({ tool }) => Object.entries(tool.env ?? {})));
     const env = {
       ...exported,
+      ...variables,
       PATH: [tools, process.env.PATH].join(delimiter),
       IREE_TOOL_PATH: tools,
       ...(compilerPackage && { PYTHONPATH: tools }),

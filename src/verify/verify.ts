@@ -8,6 +8,7 @@ import type { Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Outcome } from "../oracle/outcome.ts";
 import { pipelineReference } from "../oracle/references/pipeline.ts";
+import { withTiming } from "../oracle/references/slowdown.ts";
 import type { Runner } from "../oracle/runner.ts";
 import type { Source } from "../oracle/source.ts";
 import type { FinishedReduction } from "../reduce/reduce.ts";
@@ -71,7 +72,9 @@ export async function testAsWritten(
   const portable = {
     ...test,
     pipeline: recipe.pipeline,
-    reference: recipe.reference ? pipelineReference(recipe.reference) : test.reference,
+    reference: recipe.reference
+      ? withTiming(pipelineReference(recipe.reference), config.plan?.reference?.timed?.factor)
+      : test.reference,
     source: { ...test.source, pathIn: () => Promise.resolve(file) },
   };
 

@@ -44,3 +44,15 @@ it.each([
   await journal.remember("key", { maxBytes }, test);
   expect(test).toHaveBeenCalledTimes(runs);
 });
+
+it("gives an outcome of few timings only to a search, and keeps none that decides nothing", async () => {
+  const journal = new Journal();
+  const rough = vi.fn(async () => ({ ...passing(1), isProvisional: true }));
+  for (const mayBeProvisional of [true, true, false])
+    await journal.remember("rough", { mayBeProvisional }, rough);
+  expect(rough).toHaveBeenCalledTimes(2);
+
+  const noisy = vi.fn(async () => ({ ...passing(1), undecided: "noise" }));
+  for (let run = 0; run < 2; run++) await journal.remember("noisy", { mayBeProvisional: true }, noisy);
+  expect(noisy).toHaveBeenCalledTimes(2);
+});

@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
+import { setTimeout } from "node:timers/promises";
 import { expect, it } from "vitest";
-import { availableCores } from "../../src/system/pool.ts";
+import { availableCores, Pool } from "../../src/system/pool.ts";
 import { workspace } from "../support/workspace.ts";
 
 it.each([
@@ -11,4 +12,20 @@ it.each([
   [{}, availableParallelism()],
 ])("counts the cores of the control group %j", (files, cores) => {
   expect(availableCores(workspace(files).dir)).toBe(cores);
+});
+
+it("lets work run alone after the work before it, and before the work after it", async () => {
+  const [pool, log] = [new Pool(3, Infinity), []];
+  const logging = (name, ms) => async () => {
+    log.push(`${name} starts`);
+    await setTimeout(ms);
+    log.push(`${name} ends`);
+  };
+  await Promise.all([
+    pool.run(0, logging("a", 20)),
+    pool.alone(logging("b", 5)),
+    pool.alone(logging("c", 5)),
+    pool.run(0, logging("d", 0)),
+  ]);
+  expect(log).toEqual(["a", "b", "c", "d"].flatMap((name) => [`${name} starts`, `${name} ends`]));
 });

@@ -1,7 +1,7 @@
 /** This module decides whether a failure that `--all` has found is a blocker that it knows already. */
 import { kindOf, namesConstant } from "../../mlir-edit/ir/traits.ts";
 import type { Finding } from "../../oracle/config.ts";
-import { isSameFailure } from "../../oracle/failure.ts";
+import { isSameFailure, needsReference } from "../../oracle/failure.ts";
 import { rulesOf } from "../../oracle/kinds/index.ts";
 import type { Blocker } from "../finder.ts";
 import type { Pattern } from "./pattern.ts";
@@ -25,9 +25,7 @@ export function blockerFor(
 }
 
 const isAlike = ({ failure: a, targets }: Finding, { failure: b, targets: others }: Finding): boolean =>
-  isSameFailure(a, b) &&
-  a.isUnmatched === b.isUnmatched &&
-  (!rulesOf(a).comparesResults || targets[0] === others[0]);
+  isSameFailure(a, b) && a.isUnmatched === b.isUnmatched && (!needsReference(a) || targets[0] === others[0]);
 
 /** The same message on two kinds of op counts as two bugs, unless the message or the stack alone identifies a bug. */
 function isOneBug({ finding, pattern }: Blocker, { anchor }: Pattern): boolean {

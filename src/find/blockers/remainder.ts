@@ -10,7 +10,7 @@ import { print } from "../../mlir-edit/syntax/print.ts";
 import { judge } from "../../oracle/check.ts";
 import { isSameFailure } from "../../oracle/failure.ts";
 import { compilePieces, failuresOfPart, piecesOf } from "../pieces.ts";
-import { referenceForAnyProgram, runPartOf, type Finding } from "../../oracle/config.ts";
+import { planFor, referenceForAnyProgram, runPartOf, type Finding } from "../../oracle/config.ts";
 import { entryIn } from "../../oracle/data/entry.ts";
 import { feed, isFeedable } from "../../oracle/data/feed.ts";
 import { Recorder } from "../../oracle/data/recorder.ts";
@@ -112,7 +112,9 @@ export class Remainder {
     const failures: Finding[] = [];
     for (const finding of failuresOfPart(job, target, { ...input, program }, outcome, "remainder"))
       failures.push(
-        finding.failure.stage === "run" ? { ...finding, plan, inputs } : await this.narrowed(finding),
+        finding.failure.stage === "run"
+          ? { ...finding, plan: planFor(finding.failure, plan), inputs }
+          : await this.narrowed(finding),
       );
     return failures;
   }
@@ -147,7 +149,7 @@ export class Remainder {
       this.run ?? (job.run && planRun(job.run, input.program, flags, target.reference)) ?? {};
     const entry = plan?.entry !== undefined && entryIn(program, plan.entry);
     if (!plan || !entry) return {};
-    const reference = referenceForAnyProgram(plan);
+    const reference = target.reference ?? referenceForAnyProgram(plan);
     const recorder = new Recorder({
       ...session,
       entry: entry.id,

@@ -29,7 +29,8 @@ export interface Capture {
 
 const TRACEBACK_LINES = 60;
 
-export const checksResults = ({ run, against }: ShrinkOptions): boolean => (run ?? against) !== undefined;
+export const checksResults = ({ run, against, slower }: ShrinkOptions): boolean =>
+  (run ?? against ?? slower) !== undefined;
 
 /**
  * Runs the script and returns its compiles. Any file that a compile needs and that would not outlast the script is

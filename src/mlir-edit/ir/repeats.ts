@@ -1,5 +1,5 @@
 /** Models repeat the same layers many times. This file finds ops that are alike, so that one can represent them all. */
-import { graphOf, type Graph } from "./graph.ts";
+import { graphOf, indexBy, type Graph } from "./graph.ts";
 import type { Op, Program, Value } from "./ir.ts";
 import { attributeText, renameResourcesIn } from "./mentions.ts";
 import { isShort } from "./settings.ts";
@@ -80,15 +80,7 @@ export function signaturesIn(program: Program): (ops: readonly Op[]) => string {
 export function distinctNeighbourhoods(program: Program): Map<string, Op[]> {
   const graph = graphOf(program);
   const signatureOf = signaturesIn(program);
-  // Skip ops that depend only on constants. A compiler evaluates them in advance, and may never generate code for them.
-  const fixed = new Set<Op | undefined>();
-  for (const op of graph.ops)
-    if (
-      isPure(op) &&
-      !hasTrait(op, "global") &&
-      inputsOf(op).every((value) => fixed.has(graph.producer(value)))
-    )
-      fixed.add(op);
+  const fixed = fixedOps(graph);
   const computing = new Set(computingOps(program).filter((op) => !fixed.has(op)));
   const groups = new Map<string, Op[]>();
   for (const op of computing) {
@@ -97,4 +89,41 @@ export function distinctNeighbourhoods(program: Program): Map<string, Op[]> {
     if (!groups.has(signatureOf(group))) groups.set(signatureOf(group), group);
   }
   return groups;
+}
+
+/** An op that stands for `count` equal ops. `constants` are the ops that compute its operands from constants alone. */
+export interface Computation {
+  readonly op: Op;
+  readonly count: number;
+  readonly constants: readonly Op[];
+}
+
+/** Returns the first op of each signature, in program order. */
+export function distinctComputations(program: Program): Computation[] {
+  const graph = graphOf(program);
+  const [signatureOf, fixed] = [signaturesIn(program), fixedOps(graph)];
+  const constantsOf = (op: Op): Op[] => {
+    const found = new Set([op]);
+    for (const user of found)
+      for (const producer of inputsOf(user).map((value) => graph.producer(value)))
+        if (producer && fixed.has(producer)) found.add(producer);
+    return [...found].slice(1);
+  };
+  const computing = computingOps(program).filter((op) => !fixed.has(op));
+  return [...indexBy(computing, (op) => [signatureOf([op])]).values()].flatMap((alike) =>
+    alike.slice(0, 1).map((op) => ({ op, count: alike.length, constants: constantsOf(op) })),
+  );
+}
+
+/** Finds the ops that depend only on constants. A compiler evaluates them in advance, and may generate no code for them. */
+function fixedOps(graph: Graph): Set<Op | undefined> {
+  const fixed = new Set<Op | undefined>();
+  for (const op of graph.ops)
+    if (
+      isPure(op) &&
+      !hasTrait(op, "global") &&
+      inputsOf(op).every((value) => fixed.has(graph.producer(value)))
+    )
+      fixed.add(op);
+  return fixed;
 }

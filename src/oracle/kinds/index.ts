@@ -9,6 +9,7 @@ import { numerics } from "./numerics.ts";
 import { runtimeError } from "./runtime-error.ts";
 import { runtimeHang } from "./runtime-hang.ts";
 import { script } from "./script.ts";
+import { slowdown } from "./slowdown.ts";
 
 /**
  * The kinds of failure, in the order in which their `detect` is called. The first kind that finds a failure ends the
@@ -21,6 +22,7 @@ const TABLE = {
   script,
   numerics,
   miscompile,
+  slowdown,
   crash,
   linker,
   // The last two kinds accept any failure that is left, so a new kind must go above them.

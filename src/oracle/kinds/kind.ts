@@ -5,6 +5,7 @@ import type { ProcessResult } from "../../system/process.ts";
 import type { Expectation } from "../../tensors/expectation.ts";
 import type { StageKind } from "../../toolchains/toolchain.ts";
 import { countsIn } from "../parse/normalize.ts";
+import type { Timing } from "../timing/rounds.ts";
 
 /** A failure without its kind. The fields must be plain data, because the journal stores them as JSON. */
 export interface FailureData {
@@ -33,6 +34,8 @@ export interface FailureData {
   readonly symbols?: readonly string[];
   /** The stack frames of the failure in the tool, innermost first. Frames are comparable only within one build. */
   readonly frames?: readonly string[];
+  /** For a slowdown, these are the times of both sides. */
+  readonly timing?: Timing;
   /** How wrong the values are, if any are. `severity` is the largest error as a multiple of the tolerance. */
   readonly mismatch?: {
     readonly severity: number;
@@ -93,7 +96,7 @@ export const MATCHES = [
 
 export type Match = (typeof MATCHES)[number];
 
-type Evidence = Pick<FailureData, "frames" | "mismatch">;
+type Evidence = Pick<FailureData, "frames" | "mismatch" | "timing">;
 
 /** `value` is the value of `--expected_output`. */
 export interface ExpectedResult extends Omit<Expectation, "tensor"> {
@@ -140,6 +143,11 @@ export interface KindRules {
    * and it counts as one bug per target.
    */
   readonly comparesResults?: boolean;
+  /**
+   * Whether the failure is found by timing the program against a reference. Such a failure also needs the generic form,
+   * and counts as one bug per target. Its flags all stay, because the reference would keep any that are dropped.
+   */
+  readonly isTimed?: boolean;
   /**
    * Whether any edit can hide the failure just by changing the computed values. If so, an edit that makes the failure
    * disappear says nothing about its cause.

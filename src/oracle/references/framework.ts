@@ -1,8 +1,11 @@
 import { resolve } from "node:path";
+import { UsageError } from "../../system/errors.ts";
+import { availableCores } from "../../system/pool.ts";
 import { widthOf, type Tensor } from "../../tensors/tensor.ts";
 import { FrameworkProcess } from "../../toolchains/frameworks/framework-process.ts";
 import { isTensor } from "../../mlir-edit/ir/types.ts";
-import { narrowedTypes } from "../../toolchains/running.ts";
+import { narrowedTypes, threadsIn } from "../../toolchains/running.ts";
+import { TimingError } from "../timing/rounds.ts";
 import { valueReference, type ValueReference } from "./values.ts";
 import { valuesOf } from "../../system/flags.ts";
 import { passedElement } from "../../tensors/seeded.ts";
@@ -18,14 +21,28 @@ export async function frameworkReference(
   pipeline: Pipeline,
   cwd: string,
 ): Promise<ValueReference> {
-  const { name, title } = process.framework;
+  const { name, title, usesEveryCore } = process.framework;
   const version = await process.version();
   const parameters = parametersIn(pipeline, cwd);
   const narrowed = narrowedTypes(pipeline[0].flags);
   return valueReference({
     handlesAnyProgram: true,
     framework: { framework: name, version },
+    python: process.python,
     keyFor: () => [name, version, ...parameters],
+    timerFor(_runner, { call: { parsed, inputs } }, options) {
+      const threads = threadsIn(runStageIn(pipeline)?.flags ?? []);
+      if (usesEveryCore && threads < availableCores())
+        throw new UsageError(
+          `${title} runs on every core, so IREE must too. Give --run no flags that limit its threads.`,
+        );
+      const time = parsed && process.timer({ ...parsed, inputs, parameters }, threads, options);
+      return Promise.resolve(async () => {
+        const answer = (await time?.()) ?? { error: "the program has no generic form" };
+        if ("error" in answer) throw new TimingError(`${title} cannot time it: ${answer.error}`);
+        return answer.seconds;
+      });
+    },
     async evaluate(_runner, _source, { parsed, inputs, results }, options) {
       if (!parsed) return { outputs: [], error: `${title} needs a program that has a generic form.` };
       const started = performance.now();

@@ -1,5 +1,6 @@
 import { narrowerOf } from "../../tensors/tolerance.ts";
 import { execute } from "../execute.ts";
+import { pipelineTimer } from "../timing/timer.ts";
 import { narrowestTypes } from "./narrowest.ts";
 import { spreadsByNudging } from "./nudged-inputs.ts";
 import { valueReference, type ValueReference } from "./values.ts";
@@ -12,6 +13,7 @@ export function pipelineReference(pipeline: Pipeline, release?: string): ValueRe
     pipeline,
     release,
     keyFor: () => keyOfPipeline(pipeline),
+    timerFor: (runner, timed, options) => pipelineTimer(runner, pipeline, timed, options),
     async evaluate(runner, source, call, options) {
       const execution = await execute(runner, pipeline, source, call, { ...options, readsOutputs: true });
       const variation = execution.isRepeatable === false ? "its results differ from run to run" : undefined;

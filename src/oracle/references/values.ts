@@ -9,6 +9,8 @@ import type { Outcome } from "../outcome.ts";
 import { Runner, type RunOptions } from "../runner.ts";
 import type { Source } from "../source.ts";
 import type { Reference, Test } from "../test.ts";
+import type { Timer } from "../timing/rounds.ts";
+import type { Timed } from "../timing/timer.ts";
 import { narrowestTypes } from "./narrowest.ts";
 
 /** A reference that says which values a program should give. Each source of values is one file in this folder. */
@@ -22,9 +24,15 @@ export interface ValueReference extends Reference {
   readonly release?: string;
   /** The framework that computes the values, if they come from one. */
   readonly framework?: FrameworkVersion;
+  /** The Python that has that framework. */
+  readonly python?: string;
+  /** For a reference that also compares speed, this has the factor of `--slower`, and the reference without timing. */
+  readonly timed?: { readonly factor: number; readonly values: ValueReference };
   /** What the user should know about a result that rests on this reference. */
   readonly note?: string;
   evaluate(runner: Runner, source: Source, call: Call, options: EvaluateOptions): Promise<Evaluation>;
+  /** Returns a timer for the reference's own run of a program. Stored outputs have none. */
+  timerFor?(runner: Runner, timed: Timed, options: RunOptions): Promise<Timer>;
 }
 
 export interface EvaluateOptions extends ExecuteOptions {

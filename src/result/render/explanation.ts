@@ -1,7 +1,7 @@
 /** This module puts the findings of `explain` into words, for the terminal, the issue and the report. */
 
-import { clip, plural } from "../../system/text.ts";
-import type { Explanation, FailureSummary, Workaround } from "../summary.ts";
+import { clip, plural, rough, roughTime } from "../../system/text.ts";
+import type { Explanation, FailureSummary, Growth, Workaround } from "../summary.ts";
 import { Markup, markup, table as htmlTable } from "./html/markup.ts";
 import { code, fenced } from "./markdown.ts";
 
@@ -10,7 +10,7 @@ const MAX_LINE = 200;
 
 /** Lists the findings under their headings. `mark` formats text that comes from a tool or a program, such as names. */
 function explanationLines(
-  { op, kind, explanation }: FailureSummary,
+  { op, kind, explanation, slowdown }: FailureSummary,
   mark: (text: string) => string = (text) => text,
 ): { lead: string; items: string[] }[] {
   if (!explanation) return [];
@@ -19,6 +19,9 @@ function explanationLines(
     otherPasses,
     testedPasses,
     origin,
+    passTime,
+    dispatch,
+    growth = [],
     conditions,
     twin,
     workarounds,
@@ -37,6 +40,11 @@ function explanationLines(
   const others = otherPasses
     ? ` In some runs it crashes in ${otherPasses.map(mark).join(" or ")} instead.`
     : "";
+  const place = dispatch === undefined ? "" : `, on the dispatch ${mark(dispatch)}`;
+  const time = passTime
+    ? ` It takes ${passTime.seconds} s of the ${passTime.ofSeconds} s that were traced.`
+    : "";
+  const works = slowdown ? `is under ${slowdown.factor} times as slow as the reference` : "passes";
   const describe = ({ flags, release, silencesCheck, valuesChecked }: Workaround, where: string): string =>
     `${release ? `release ${mark(release)}` : mark(flags.join(" "))}: ${where}` +
     (valuesChecked ? "; the reproducer gives the right values" : "; values were not checked") +
@@ -48,13 +56,17 @@ function explanationLines(
         (narrows ? `, but ${narrows}` : `; ${mark("mlir-shrink --patch")} tries this on the whole model`),
     ),
     ...workarounds.map((each) =>
-      describe(each, each.checkedOn === "input" ? "the whole input passes" : "tried on the reproducer only"),
+      describe(
+        each,
+        each.checkedOn === "input" ? `the whole input ${works}` : "tried on the reproducer only",
+      ),
     ),
     ...partialWorkarounds.map((each) => describe(each, "the whole input then fails in another way")),
   ];
   return [
     { lead: "Op", items: op ? [mark(op)] : [] },
-    { lead: "Pass", items: pass ? [`${mark(pass)}.${made} ${test}${others}`] : [] },
+    { lead: "Pass", items: pass ? [`${mark(pass)}${place}.${time}${made} ${test}${others}`] : [] },
+    { lead: "Growth", items: growth.map(growthSentence) },
     { lead: "Trigger", items: conditions.map((line) => line.replace(/\S*[^\w\s,():;]\S*(?<![,:;])/g, mark)) },
     {
       lead: "Twin",
@@ -78,6 +90,21 @@ function explanationLines(
       items: explanation.isCutShort ? [unfinished(explanation)] : [],
     },
   ].filter(({ items }) => items.length > 0);
+}
+
+function growthSentence({ what, unit, costs, factor, size, inModel }: Growth): string {
+  const amount = (cost: number): string =>
+    unit === "bytes" ? `${rough(cost / 2 ** 20)} MB` : roughTime(cost);
+  const shown = costs.filter((_, i) => i === 0 || i >= costs.length - 3);
+  const rule =
+    factor === undefined
+      ? ""
+      : ` Beyond the cost of the smallest, that is about ${factor} times as ${unit === "bytes" ? "much" : "long"} for each doubling.`;
+  const sizes =
+    size === inModel
+      ? `The model's size is ${size}`
+      : `The reproducer's size is ${size}, and the model's is ${inModel}`;
+  return `with ${what}, a compile takes ${shown.map((each) => `${amount(each.cost)} at ${each.size}`).join(", ")}.${rule} ${sizes}.`;
 }
 
 function noneFound({ flagsTried, rewrites }: Explanation): string {

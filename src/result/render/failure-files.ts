@@ -20,7 +20,7 @@ export interface Rendered {
 }
 
 /** What is known only once the reproducer is finished. */
-export interface Finished extends FilingFacts, Pick<Details, "dataflow" | "progress" | "errors"> {
+export interface Finished extends FilingFacts, Pick<Details, "dataflow" | "progress" | "errors" | "profile"> {
   /** What the compiler prints for `--version`. */
   readonly version: string;
 }
@@ -28,15 +28,16 @@ export interface Finished extends FilingFacts, Pick<Details, "dataflow" | "progr
 /** Renders the files that show the best case so far. With `finished`, it also renders those for filing the bug. */
 export function renderFailure(given: Reproducer, redact: Redact, finished?: Finished): Rendered {
   const reproducer = redacted(given, redact);
-  const { failure, recipe, facts, document, output } = reproducer;
+  const { failure, document, output } = reproducer;
   const files = new Map<string, string | Buffer | Document>([
     [REPRO_FILE, document],
-    ["repro.sh", reproScript(recipe, failure, facts)],
+    ["repro.sh", reproScript(reproducer)],
     ["output.txt", output],
   ]);
   if (!finished) return { summary: reproducer.summary, files };
 
-  const { dispatch, phase, python, dataflow, progress, errors, version, precisionLoss } = finished;
+  const { dispatch, phase, python, dataflow, progress, errors, profile, version, precisionLoss, llvmIr } =
+    finished;
   const targets = finished.targets.map((row) => ({ ...row, detail: row.detail && redact(row.detail) }));
   const frameworkFiles = python ? [...frameworkFilesOf(reproducer, python, finished.omitsPythonScript)] : [];
   const frameworkNames = frameworkFiles.map(([name]) => name).filter((name) => name.startsWith("repro."));
@@ -46,6 +47,8 @@ export function renderFailure(given: Reproducer, redact: Redact, finished?: Fini
     phase,
     precisionLoss,
     device: finished.device,
+    slowdown: reproducer.summary.slowdown && { ...reproducer.summary.slowdown, ...finished.sides },
+    llvmIr: llvmIr && { command: llvmIr.command, version: llvmIr.version, isReduced: llvmIr.isReduced },
     failsOnAllTargets:
       (targets.length > 1 && targets.every(({ result }) => result === "fails the same way")) || undefined,
     notes: [...reproducer.summary.notes, ...(finished.auditNotes ?? []).map(redact)],
@@ -65,9 +68,11 @@ export function renderFailure(given: Reproducer, redact: Redact, finished?: Fini
     dataflow,
     progress,
     errors,
+    profile,
   };
 
   if (dispatch) files.set("dispatch.mlir", dispatch);
+  if (llvmIr) files.set("backend.ll", redact(llvmIr.text));
   for (const [name, bytes] of frameworkFiles) files.set(name, bytes);
   files.set("issue.md", summary.releases ? issueWithReleases(issue, summary.releases) : issue);
   files.set(DETAILS_FILE, JSON.stringify(details));

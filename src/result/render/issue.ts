@@ -1,4 +1,4 @@
-import type { Failure } from "../../oracle/failure.ts";
+import { needsReference, type Failure } from "../../oracle/failure.ts";
 import { rulesOf } from "../../oracle/kinds/index.ts";
 import { parsePipeline, passName, PIPELINE_FLAG } from "../../reduce/search/pass-pipeline.ts";
 import { parseFlags } from "../../system/flags.ts";
@@ -11,14 +11,22 @@ import { attachedFiles, REPRO_FILE } from "../../verify/recipe.ts";
 import type { FilingFacts } from "../facts.ts";
 import type { Reproducer } from "../reproducer.ts";
 import type { FailureSummary } from "../summary.ts";
+import { llvmIrLines } from "./llvm-ir.ts";
 import { code, fenced, table } from "./markdown.ts";
 import { stepsOf } from "./script.ts";
+import { referenceName, slowdownLines } from "./slowdown.ts";
+import { benchmarkLines, REFERENCE_SCRIPT } from "./timing-script.ts";
 import { IREE_TRACKER, trackerOf } from "./trackers.ts";
 import { precisionSentence, secondOpinionParts, wrongValuesSentence } from "./values.ts";
 
 /** The two limits keep an issue under GitHub's 65,536 characters, with room for what `mlir-shrink releases` adds. */
 const MAX_PROGRAM = 40_000;
 const MAX_PART = 4_000;
+
+const part = (text: string, language?: string): string => fenced(clip(text, MAX_PART), language);
+
+const bullets = (lines: readonly (string | false | undefined)[]): string =>
+  lines.flatMap((line) => (line ? `- ${line}` : [])).join("\n");
 
 const IREE_HEADINGS = {
   error: "### What happened?",
@@ -47,11 +55,15 @@ export function titleOf(failure: FailureSummary): string {
   const passes = tracker === IREE_TRACKER ? [] : passesOf(failure);
   const named = op === undefined || message.includes(op) ? [] : [op];
   const subject = [...(passes.length <= 2 ? passes : []), ...named].join(" on ");
-  const problem = failure.precisionLoss
-    ? `loses precision in a long ${failure.precisionLoss.element} sum`
-    : (rulesOf(failure).title ?? message.replace(VARYING, ""));
-  const title = `${tracker?.tag(failure) ?? ""}${subject && `${subject}: `}${problem}`;
+  const title = `${tracker?.tag(failure) ?? ""}${subject && `${subject}: `}${problemOf(failure)}`;
   return clip(title.replace(/\s+/g, " "), 200);
+}
+
+function problemOf(failure: FailureSummary): string {
+  const { message, precisionLoss, slowdown } = failure;
+  if (precisionLoss) return `loses precision in a long ${precisionLoss.element} sum`;
+  if (slowdown) return message.replace("the reference", () => referenceName(failure));
+  return rulesOf(failure).title ?? message.replace(VARYING, "");
 }
 
 /** Returns the names of the passes that the needed flags of an `opt` tool run. */
@@ -65,14 +77,12 @@ export const passesOf = ({ neededFlags = [] }: Pick<FailureSummary, "neededFlags
  * the reproducer is too large to read.
  */
 export function issueText(
-  { summary, failure, recipe, facts }: Reproducer,
+  reproducer: Reproducer,
   filing: FilingFacts,
   program: string | undefined,
   version: string,
 ): string {
-  const { reference, call } = recipe;
-  const part = (text: string, language?: string): string => fenced(clip(text, MAX_PART), language);
-  const referenceLines = reference && commandLines(withRunFlags(reference, call), REPRO_FILE, "reference");
+  const { summary, failure, recipe } = reproducer;
   const files = attachedFiles(recipe).slice(0, 20);
   const flags = summary.neededFlags ?? [];
   const isIree = trackerOf(summary) === IREE_TRACKER;
@@ -84,12 +94,13 @@ export function issueText(
         ? `Flags that matter: ${code(clip(flags.join(" "), MAX_PART))}`
         : "No flag matters besides the target."),
     filing.phase && `Earliest failing phase: ${code(filing.phase)}`,
-    failure.stage === "run" && "It compiles, and fails when it is run.",
+    failure.stage === "run" && !summary.slowdown && "It compiles, and fails when it is run.",
     summary.device && `Device and driver: ${code(summary.device)}`,
     summary.seenInInput === false &&
       "A part of the model shows this failure. The whole model was not seen to show it.",
     summary.modelSizes && `The model's own sizes: ${summary.modelSizes.types.map(code).join(", ")}`,
     summary.dispatch && `${code("dispatch.mlir")} in the zip is the failing executable on its own.`,
+    ...llvmIrLines(summary, code),
     summary.hostWarning && code(summary.hostWarning),
     summary.acceptedBy &&
       `Checked: ${frameworkTitle(summary.acceptedBy)} ${frameworkNamed(summary.acceptedBy.framework)?.acceptance}.`,
@@ -107,7 +118,8 @@ export function issueText(
     headings.error,
     ...(rulesOf(failure).comparesResults ? [wrongValuesSentence(summary, failure)] : []),
     ...(failure.kind === "miscompile" ? [MISCOMPILE] : []),
-    part(failure.details),
+    part(summary.slowdown ? `The reproducer ${problemOf(summary)}.` : failure.details),
+    ...(summary.slowdown ? [bullets(slowdownLines(summary, code))] : []),
     ...(summary.precisionLoss ? [precisionSentence(summary.precisionLoss)] : []),
     ...(filing.secondOpinion ? secondOpinionParts(filing.secondOpinion) : []),
     headings.steps,
@@ -117,27 +129,40 @@ export function issueText(
     files.length > 0
       ? `Then, with ${files.map(code).join(", ")} from the attached ${code("repro.zip")}:`
       : "Then run:",
-    part(stepsOf(recipe, failure, facts).join("\n"), "sh"),
-    ...(referenceLines
-      ? [
-          `The right results come from release ${code(summary.reference?.compiler ?? "")} with:`,
-          part(referenceLines.join("\n"), "sh"),
-        ]
-      : []),
+    ...(summary.slowdown ? timingCommands(reproducer) : failingCommands(reproducer)),
     ...(isIree ? ["### What component(s) does this issue relate to?", componentsOf(failure, filing)] : []),
     headings.version,
     part(version || `${summary.tool} ${summary.compiler}`),
     headings.context,
-    context
-      .filter(Boolean)
-      .map((line) => `- ${line}`)
-      .join("\n"),
+    bullets(context),
     ...(rows.length > 0 ? [table(["Target", "The reproducer"], rows)] : []),
   ].join("\n\n")}\n`;
 }
 
+function failingCommands({ summary, failure, recipe, facts }: Reproducer): string[] {
+  const { reference, call } = recipe;
+  const own = part(stepsOf(recipe, failure, facts).join("\n"), "sh");
+  if (!reference) return [own];
+  return [
+    own,
+    `The right results come from release ${code(summary.reference?.compiler ?? "")} with:`,
+    part(commandLines(withRunFlags(reference, call), REPRO_FILE, "reference").join("\n"), "sh"),
+  ];
+}
+
+function timingCommands({ summary, recipe }: Reproducer): string[] {
+  const { pipeline, reference } = recipe;
+  const other = reference ? benchmarkLines(reference, recipe, "reference") : [`python3 ${REFERENCE_SCRIPT}`];
+  return [
+    part(benchmarkLines(pipeline, recipe, "repro").join("\n"), "sh"),
+    `The reference is ${reference ? "release " : ""}${code(summary.reference?.compiler ?? "")}, with:`,
+    part(other.join("\n"), "sh"),
+    `${code("repro.sh")} in the attached ${code("repro.zip")} times both in turn, and exits 0 once the gap is gone.`,
+  ];
+}
+
 function componentsOf(failure: Failure, { phase }: FilingFacts): string {
-  if (failure.stage === "run" && !rulesOf(failure).comparesResults) return "Compiler, Runtime";
+  if (failure.stage === "run" && !needsReference(failure)) return "Compiler, Runtime";
   return phase === "input" ? "Frontends, Compiler" : "Compiler";
 }
 

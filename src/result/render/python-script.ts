@@ -11,13 +11,14 @@ import { runStageIn } from "../../toolchains/pipeline.ts";
 import { REPRO_FILE } from "../../verify/recipe.ts";
 import type { PythonReproducer } from "../facts.ts";
 import type { Reproducer } from "../reproducer.ts";
+import { REFERENCE_SCRIPT, referenceScript } from "./timing-script.ts";
 
 /** Quotes text as a Python string. A JSON string literal is valid in Python too. */
 const literal = (text: string): string => JSON.stringify(text);
 
 /**
  * Returns `repro.py` and the files that it reads. If that script could not show the failure, only `repro.onnx` is
- * returned, if there is one.
+ * returned, if there is one. For a slowdown, the script is `reference.py`.
  */
 export function frameworkFilesOf(
   reproducer: Reproducer,
@@ -25,6 +26,11 @@ export function frameworkFilesOf(
   omitsScript = false,
 ): Map<string, Buffer> {
   const { summary, failure, recipe } = reproducer;
+  if (summary.slowdown)
+    return new Map([
+      [REFERENCE_SCRIPT, Buffer.from(referenceScript(python, summary.slowdown))],
+      ...python.files,
+    ]);
   const isCompared = !!summary.reference?.framework && !!rulesOf(failure).comparesResults;
   const [{ tool }] = recipe.pipeline;
   // IREE's Python runtime takes and gives NumPy arrays, which cannot hold two elements in a byte.

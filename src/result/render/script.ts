@@ -5,19 +5,18 @@ import type { Flag } from "../../system/flags.ts";
 import { withRunFlags } from "../../toolchains/pipeline.ts";
 import { commandLines } from "../../toolchains/shell-text.ts";
 import { REPRO_FILE, type Recipe } from "../../verify/recipe.ts";
-
-export interface ScriptFacts extends CheckFacts {
-  readonly release: string;
-  /** How many times the script tries a failure that does not always show. */
-  readonly tries: number;
-}
+import type { Reproducer } from "../reproducer.ts";
+import { bisectLines, signsOf } from "./bisect.ts";
+import { timingSteps } from "./timing-script.ts";
 
 const comment = (text: string): string => `# ${text.replace(/[\r\n]+/g, " ")}`;
 
 /** Renders the text of `repro.sh`. */
-export function reproScript(recipe: Recipe, failure: Failure, facts: ScriptFacts): string {
+export function reproScript({ summary, recipe, failure, facts, output }: Reproducer): string {
   const [{ tool, toolchain }] = recipe.pipeline;
-  const steps = stepsOf(recipe, failure, facts);
+  const steps = summary.slowdown
+    ? timingSteps(summary, summary.slowdown, recipe)
+    : stepsOf(recipe, failure, facts);
   return [
     "#!/usr/bin/env bash",
     comment(`Exits non-zero while the bug is there: ${failure.message}`),
@@ -26,6 +25,7 @@ export function reproScript(recipe: Recipe, failure: Failure, facts: ScriptFacts
         ? "The test script exits 0 for a failure, hence the '!'."
         : `Seen with ${tool.name} ${facts.release}. The tools come from PATH.`,
     ),
+    ...bisectLines(toolchain.isTestScript ? [] : signsOf(failure, output)),
     "set -e",
     'cd "$(dirname "$0")"',
     ...(rulesOf(failure).shellFunctions?.(facts) ?? []),

@@ -135,9 +135,29 @@ export class FrameworkProcess {
     );
   }
 
-  export(call: FrameworkCall, limits: RequestLimits): Promise<PythonSource | Rejection> {
+  /**
+   * Returns a function that makes one timing of the call. The process holds only the call that was last prepared, so
+   * two timers must not be used in turn.
+   */
+  timer(
+    call: FrameworkCall,
+    threads: number,
+    limits: RequestLimits,
+  ): () => Promise<{ seconds: number } | Rejection> {
+    let prepared: Promise<object | Rejection> | undefined;
+    return async () => {
+      prepared ??= this.request({ action: "prepare", threads }, call, limits, () => Promise.resolve({}));
+      const reply = await prepared;
+      return "error" in reply
+        ? reply
+        : this.oneAtATime(() => this.ask<{ seconds: number }>({ action: "time" }, limits));
+    };
+  }
+
+  /** With `forTiming`, the source defines `prepared(threads, *inputs)`, which returns the function to time. */
+  export(call: FrameworkCall, limits: RequestLimits, forTiming = false): Promise<PythonSource | Rejection> {
     return this.request(
-      { action: "export" },
+      { action: "export", forTiming },
       call,
       limits,
       async (reply: Omit<PythonSource, "files">, folder) => {
@@ -195,7 +215,7 @@ export class FrameworkProcess {
     return this.request({ action, details }, call, limits, (reply: { answer: T }) => Promise.resolve(reply));
   }
 
-  private request<Reply, T>(
+  private request<Reply extends object, T>(
     action: object,
     { program, entry, inputs, areInputsMadeUp = false, parameters = [] }: FrameworkCall,
     limits: RequestLimits,
@@ -212,13 +232,17 @@ export class FrameworkProcess {
           program: programData(program, entry, parameters),
           inputs: inputs.map(({ shape, element }) => ({ shape, element })),
         };
-        const { line, trouble } = await this.server.ask(JSON.stringify(request), limits);
-        limits.signal?.throwIfAborted();
-        if (line === undefined) return { error: trouble, isInconclusive: true };
-        const reply = JSON.parse(line) as Reply & Partial<Rejection>;
-        const { error, isInconclusive } = reply;
-        return error === undefined ? read(reply, folder) : { error, isInconclusive };
+        const reply = await this.ask<Reply>(request, limits);
+        return "error" in reply ? reply : read(reply, folder);
       }),
     );
+  }
+
+  private async ask<Reply>(request: object, limits: RequestLimits): Promise<Reply | Rejection> {
+    const { line, trouble } = await this.server.ask(JSON.stringify(request), limits);
+    limits.signal?.throwIfAborted();
+    return line === undefined
+      ? { error: trouble, isInconclusive: true }
+      : (JSON.parse(line) as Reply | Rejection);
   }
 }

@@ -17,6 +17,8 @@ export interface Framework {
   readonly acceptance: string;
   /** A tool that is asked about a program before the framework is. */
   readonly checker?: string;
+  /** Whether the framework cannot be limited to a number of threads. */
+  readonly usesEveryCore?: boolean;
   /** Advice on how to export a model so that its ops keep their source locations. */
   readonly keepingLocations: string;
 }
@@ -48,6 +50,7 @@ export const FRAMEWORKS: readonly Framework[] = [
     packages: ["jax"],
     megabytes: 600,
     acceptance: "compiles the reproducer",
+    usesEveryCore: true,
     keepingLocations: "save it with as_text(debug_info=True)",
   },
 ];

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { flag, valueOf, withoutFlags, type Flag } from "../../system/flags.ts";
 import { generic } from "../generic.ts";
 import type { PhaseFacts, Toolchain } from "../toolchain.ts";
+import { llvmDump } from "./llvm-dump.ts";
 import { otherTargetValues } from "./target-values.ts";
 import { DEFAULT_TARGETS, onOtherGpus, targetOf } from "./targets.ts";
 import { workaroundFlags } from "./workarounds.ts";
@@ -55,6 +56,8 @@ const TRIVIAL_KERNEL = `func.func @main(%a: tensor<8xf32>, %b: tensor<8xf32>) ->
 }
 `;
 
+const EXPORTED_NAME = /(?<=hal\.executable\.export (?:public )?@"?)[\w$.]+/g;
+
 const ONE_EXECUTABLE = flag("compile-mode", "hal-executable");
 
 const hasAny = (flags: readonly Flag[], ...names: string[]): boolean =>
@@ -100,5 +103,11 @@ export const ireeCompile: Toolchain = {
       hasAny(flags, ONE_EXECUTABLE.name)
         ? undefined
         : [...withoutFlags(flags, "compile-from", "compile-to"), ONE_EXECUTABLE],
+    async namesIn(folder) {
+      const texts = (await readdir(folder)).map((name) => readFile(join(folder, name), "latin1"));
+      const names = (await Promise.all(texts)).flatMap((text) => text.match(EXPORTED_NAME) ?? []);
+      return names.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+    },
   },
+  llvmDump,
 };

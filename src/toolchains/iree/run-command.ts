@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { messageOf, UsageError } from "../../system/errors.ts";
 import { isFile } from "../../system/files.ts";
 import { flag, parseFlags, valueOf, valuesOf, withoutFlags, type Flag } from "../../system/flags.ts";
@@ -11,10 +11,13 @@ import { countOf, isFloating, TensorError, UNTYPED, widthOf, type Tensor } from 
 import { inlineText, parseType, parseValues, typeText } from "../../tensors/text.ts";
 import type { Tolerance } from "../../tensors/tolerance.ts";
 import { takeVariables } from "../command.ts";
+import { BENCHMARK, isBenchmarkFlag } from "./benchmark.ts";
 
 /** A parsed `iree-run-module` command. */
 export interface RunCommand {
   readonly program: string;
+  /** The user gave a line of the benchmark, and `program` is the runner beside it. */
+  readonly isBenchmark: boolean;
   readonly env: Variables;
   /** The flags that are not about the function, its inputs or its outputs, such as `--device`. */
   readonly flags: readonly Flag[];
@@ -42,10 +45,14 @@ export function parseRunCommand(line: string, option: string, cwd: string): RunC
   // The last `--module` is the compiled program. Any modules before it are its dependencies.
   const compiled = flags.findLast(({ name }) => name === "module");
   const isSetting = (each: Flag): boolean =>
-    each !== compiled && !/^(expected_.*|output_max_element_count|)$/.test(each.name);
+    each !== compiled &&
+    !isBenchmarkFlag(each) &&
+    !/^(expected_.*|output_max_element_count|)$/.test(each.name);
   const tensorsOf = (name: string): (Tensor | undefined)[] => readTensors(name, valuesOf(flags, name), cwd);
+  const isBenchmark = basename(program) === BENCHMARK;
   return {
-    program,
+    program: isBenchmark ? program.replace(/[^/]+$/, "iree-run-module") : program,
+    isBenchmark,
     env,
     flags: withoutFlags(flags.filter(isSetting), "function", "input", "output"),
     function: valueOf(flags, "function"),

@@ -6,6 +6,9 @@ import { pipelineOf } from "../../support/pipelines.ts";
 const COMPILE = { pipeline: pipelineOf("iree-compile"), call: [] };
 const RUN = { pipeline: pipelineOf("iree-compile", "iree-run-module"), call: [flag("input", "1")] };
 
+const scriptOf = (recipe, failure, facts) =>
+  reproScript({ summary: {}, recipe, failure: { key: "", ...failure }, facts, output: "" });
+
 it.each([
   ["diagnostic", COMPILE, "iree-compile repro.mlir -o /dev/null"],
   ["hang", COMPILE, "timeout 9 iree-compile repro.mlir -o /dev/null"],
@@ -19,11 +22,11 @@ it.each([
     maxBytes: 1 << 20,
     expected: [{ value: "@e.npy", threshold: 0.5 }],
   };
-  const script = reproScript(recipe, { kind, message: "", details: "" }, facts);
+  const script = scriptOf(recipe, { kind, message: "", details: "" }, facts);
   expect([script.includes(line), script.includes("within_memory() {")]).toEqual([true, kind === "memory"]);
 });
 
 it("repeats a flaky failure, and keeps a message of several lines a comment", () => {
-  const script = reproScript(COMPILE, { kind: "crash", message: "one\ntouch two" }, { tries: 30 });
+  const script = scriptOf(COMPILE, { kind: "crash", message: "one\ntouch two" }, { tries: 30 });
   expect(script).toMatch(/^# .*one touch two$[^]*^for _ in \$\(seq 30\); do\n {2}iree-compile/m);
 });

@@ -1,10 +1,12 @@
-import { clip, plural } from "../../../system/text.ts";
-import type { ErrorPoint, FailureSection, ProgressPoint } from "../../details.ts";
+import { clip, plural, roughTime } from "../../../system/text.ts";
+import type { ErrorPoint, FailureSection, ProfileRow, ProgressPoint } from "../../details.ts";
 import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../../sites.ts";
 import type { FailureSummary, Summary } from "../../summary.ts";
 import { explanationMarkup } from "../explanation.ts";
 import { titleOf } from "../issue.ts";
+import { llvmIrLines } from "../llvm-ir.ts";
 import { patchMarkup } from "../patch.ts";
+import { slowdownLines } from "../slowdown.ts";
 import { precisionSentence } from "../values.ts";
 import { dataflowFigure, errorFigure, progressFigure } from "./figures.ts";
 import { highlighted } from "./highlight.ts";
@@ -34,12 +36,15 @@ function section(failure: FailureSummary, stored: FailureSection | undefined): M
     "repro.sh",
     ...(isFinished ? ["issue.md", "repro.zip"] : []),
     ...(failure.dispatch ? ["dispatch.mlir"] : []),
+    ...(failure.llvmIr ? ["backend.ll"] : []),
     ...(failure.frameworkFiles ?? []),
   ];
   const remarks = [
     ...siteLines(failure),
     neededFlags.length > 0 && `Flags that cannot be dropped: ${neededFlags.join(" ")}`,
     failure.precisionLoss && precisionSentence(failure.precisionLoss),
+    ...slowdownLines(failure),
+    ...llvmIrLines(failure),
     ...notes,
     failure.hostWarning,
     failure.releases?.conclusion,
@@ -50,7 +55,7 @@ ${explanationMarkup(failure)}${remarks.map((remark) => markup`<p>${remark}</p>`)
 <h3>Reproducer</h3>${program === undefined ? markup`<p>It is too large to show.</p>` : highlighted(program)}`;
   if (!details) return markup`<section>${heading}</section>`;
 
-  const { error, dataflow, progress, errors = [] } = details;
+  const { error, dataflow, progress, errors = [], profile = [] } = details;
   const targets = details.targets.map(({ target, result, detail }) => [
     target,
     markup`<span class="${result.split(" ")[0]}">${result}</span> <span class="faint">${clip(detail ?? "", 160)}</span>`,
@@ -60,7 +65,7 @@ ${explanationMarkup(failure)}${remarks.map((remark) => markup`<p>${remark}</p>`)
 <div>${dataflow && markup`<h3>Dataflow, with the blamed op in red</h3>${dataflowFigure(dataflow)}`}${targets.length > 0 && markup`<h3>Targets</h3>${table(["Target", "The reproducer"], targets)}`}</div>
 <div><h3>Ops against time</h3>${progressFigure(progress)}<h3>Passes</h3>${table(["Pass", "Candidates", "Accepted", "Ops removed"], gainsOf(progress))}</div>
 </div>
-${errors.length > 0 && errorsAlongOps(errors)}<h3>Error</h3><pre>${error}</pre></section>`;
+${errors.length > 0 && errorsAlongOps(errors)}${profile.length > 0 && gapByOp(profile)}<h3>Error</h3><pre>${error}</pre></section>`;
 }
 
 function errorsAlongOps(points: readonly ErrorPoint[]): Markup {
@@ -68,6 +73,22 @@ function errorsAlongOps(points: readonly ErrorPoint[]): Markup {
   const isAllRight = points.every(({ isWrong }) => !isWrong);
   return markup`<h3>Error along the model's ops</h3>${errorFigure(points)}
 <p class="faint">The solid line is IREE's error after each op, as a share of that result's scale, and red marks a wrong result.${hasOwn && " The dashed line is the framework's own error."}${isAllRight && " No op shown is wrong when every result is returned. Returning them keeps the compiler from fusing ops."}</p>
+`;
+}
+
+function gapByOp(profile: readonly ProfileRow[]): Markup {
+  const gapOf = ({ seconds, referenceSeconds = 0 }: ProfileRow): number =>
+    Math.max(0, seconds - referenceSeconds);
+  const widest = Math.max(...profile.map(gapOf));
+  const rows = profile.map((row) => [
+    row.op,
+    row.count,
+    roughTime(row.seconds),
+    roughTime(row.referenceSeconds ?? 0),
+    markup`<meter max="${widest}" value="${gapOf(row)}"></meter>`,
+  ]);
+  return markup`<h3>The gap by op</h3>${table(["Op", "Count", "Time in all", "The reference's", "Gap"], rows)}
+<p class="faint">Each distinct op of the model was timed on its own, where it is not fused with others. These times need not add up to the model's.</p>
 `;
 }
 

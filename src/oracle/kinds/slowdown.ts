@@ -1,0 +1,40 @@
+import { keepsLoopExits, readsUndefined } from "../../mlir-edit/ir/semantics.ts";
+import { plural, rough, roughTime } from "../../system/text.ts";
+import { ratioOf, type Times, type Timing } from "../timing/rounds.ts";
+import { plainFailure, type FailureData, type KindRules } from "./kind.ts";
+
+/** A candidate must keep this share of the input's ratio, so that the reproducer keeps half of it despite noise. */
+const KEPT_SHARE = 0.7;
+/** Smaller shapes or simpler data may multiply the ratio by a number in this range. Beyond it, the cause is another. */
+const SAME_RATIO = { least: 0.8, most: 2 };
+
+/** Returns the ratio of one slowdown as a multiple of another's, or 1 if either has not been timed. */
+const change = (before: Pick<FailureData, "timing">, after: Pick<FailureData, "timing">): number =>
+  before.timing && after.timing ? ratioOf(after.timing) / ratioOf(before.timing) : 1;
+
+/** The program runs longer than its reference, by the factor of `--slower`. No tool fails, so `slower` describes it. */
+export const slowdown: KindRules = {
+  compare: (wanted, seen) => (change(wanted, seen) >= 0.5 ? "same" : "same-key"),
+  canShareCause: (wanted, seen) => change(wanted, seen) >= KEPT_SHARE,
+  survivesOtherData: (before, after) =>
+    change(before, after) >= SAME_RATIO.least && change(before, after) <= SAME_RATIO.most,
+  isTimed: true,
+  isHiddenByChance: true,
+  allows: (input, candidate) => !readsUndefined(input, candidate) && keepsLoopExits(input, candidate),
+  grouping: "reproducer-and-target",
+  title: "slow",
+  scriptShows: /^In \d+ of \d+ rounds it runs over /m,
+};
+
+const spreadText = ({ median, least, most }: Times): string =>
+  `${roughTime(median)} (${roughTime(least)} to ${roughTime(most)})`;
+
+export const timingText = ({ own, reference, rounds }: Timing): string =>
+  `A call takes ${spreadText(own)}, and the reference takes ${spreadText(reference)}. These are the medians and ranges of ${plural(rounds, "round")}.`;
+
+export const slower = (timing: Timing): FailureData => ({
+  ...plainFailure("run", "runs slower than the reference"),
+  message: `runs ${rough(ratioOf(timing))} times as long as the reference`,
+  details: timingText(timing),
+  timing,
+});

@@ -1,0 +1,39 @@
+/** This module words what is said about a slowdown, in the terminal, the issue and the report. */
+import { timingText } from "../../oracle/kinds/slowdown.ts";
+import { FOR_REPORT, ratioOf } from "../../oracle/timing/rounds.ts";
+import { plural, rough, roughTime } from "../../system/text.ts";
+import type { FailureSummary } from "../summary.ts";
+
+/** Names the reference, in words that follow "as long as". */
+export function referenceName({ reference, compiler }: FailureSummary): string {
+  if (reference?.framework) return `in ${reference.compiler}`;
+  return !reference || reference.compiler === compiler
+    ? "with the reference's commands"
+    : `with IREE ${reference.compiler}`;
+}
+
+function shareSentence(share: number, model: string): string {
+  const amount = share > 0.95 ? "all" : share < 0.05 ? "almost none" : `about ${rough(100 * share)}%`;
+  const rest = share < 0.05 ? " So they are slow only together." : "";
+  return `Timed one at a time, the ops of these kinds in ${model} account for ${amount} of its gap.${rest}`;
+}
+
+/** `mark` formats text that comes from a tool or the machine. */
+export function slowdownLines(failure: FailureSummary, mark = (text: string): string => text): string[] {
+  const { slowdown, seenInInput, device } = failure;
+  if (!slowdown) return [];
+  const { factor, threads, inModel, inReproducer, share, cpu, dispatches, referenceDispatches } = slowdown;
+  const model = seenInInput === false ? "the rest of the model" : "the model";
+  const listed = (names: readonly string[]): string => names.map(mark).join(", ") || "none";
+  const lines = [
+    inReproducer && `The reproducer: ${timingText(inReproducer).replace("A call", "a call")}`,
+    `For ${model}, the ratio is ${rough(ratioOf(inModel))}: ${roughTime(inModel.own.median)} against ${roughTime(inModel.reference.median)}.`,
+    share !== undefined && shareSentence(share, model),
+    inReproducer &&
+      `Both sides give the same values, within rounding. A ratio of ${factor} or less would pass the test of the timings at most once in ${(1 / FOR_REPORT.falseAlarm).toLocaleString("en-US")} runs.`,
+    cpu && `CPU: ${mark(cpu)}${device ? "" : `, with ${plural(threads, "thread")}`}`,
+    dispatches && `Its dispatches: ${listed(dispatches)}`,
+    referenceDispatches && `The reference's dispatches: ${listed(referenceDispatches)}`,
+  ];
+  return lines.filter((line) => typeof line === "string");
+}

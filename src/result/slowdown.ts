@@ -1,0 +1,33 @@
+/** This module turns what a reduction knows about a slowdown into its stored record. */
+import { signatureText } from "../mlir-edit/ir/signature-text.ts";
+import { kindOf } from "../mlir-edit/ir/traits.ts";
+import type { OracleConfig } from "../oracle/config.ts";
+import type { Failure } from "../oracle/failure.ts";
+import { excessOf, type OpTime } from "../oracle/timing/profile.ts";
+import { gapOf } from "../oracle/timing/rounds.ts";
+import { runStageIn } from "../toolchains/pipeline.ts";
+import { threadsIn } from "../toolchains/running.ts";
+import type { ProfileRow } from "./details.ts";
+import type { Slowdown } from "./summary.ts";
+
+/** `verified` is the failure as the finished reproducer shows it, and `kinds` are that reproducer's kinds of op. */
+export function slowdownOf(
+  { wanted, plan, pipeline, profile = [] }: OracleConfig,
+  kinds: readonly string[],
+  verified?: Failure,
+): Slowdown | undefined {
+  const factor = plan?.reference?.timed?.factor;
+  if (!wanted.timing || factor === undefined) return undefined;
+  const kept = profile.filter(({ op }) => kinds.includes(kindOf(op)));
+  const excess = kept.reduce((sum, each) => sum + excessOf(each), 0);
+  return {
+    factor,
+    threads: threadsIn(runStageIn(pipeline)?.flags ?? []),
+    inModel: wanted.timing,
+    inReproducer: verified?.timing,
+    share: verified && kept.length > 0 ? Math.max(0, excess / gapOf(wanted.timing)) : undefined,
+  };
+}
+
+export const profileRowsOf = (profile: readonly OpTime[]): ProfileRow[] =>
+  profile.map(({ op, ...times }) => ({ op: signatureText(op), ...times }));
