@@ -133,7 +133,9 @@ def export(program: Program, inputs: list[Array], folder: Path, only_checks: boo
     holds_data = program.data["resources"] or any(op["name"] in GLOBALS for op in program.ops)
     if holds_data or program.data["entry"] != "main" or "?" in program.entry["attributes"]["function_type"]:
         path = save_module(program, inputs, folder)
-    return loading_source(program, "reference(*inputs)", path, AS_WRITTEN) + "    return executable.execute(arguments)\n"
+    return (
+        loading_source(program, "reference(*inputs)", path, AS_WRITTEN) + "    return executable.execute(arguments)\n"
+    )
 
 
 def export_for_timing(program: Program, inputs: list[Array], folder: Path) -> str:

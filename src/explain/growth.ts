@@ -4,6 +4,7 @@
  */
 import type { Program } from "../mlir-edit/ir/ir.ts";
 import { testOf } from "../oracle/config.ts";
+import { isHang } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import { runTest } from "../oracle/run-test.ts";
 import { isGeneric } from "../reduce/search/case.ts";
@@ -14,7 +15,7 @@ import { isLegal } from "./trial.ts";
 import { staticDimensionsIn, type Dimension } from "./variations.ts";
 
 /** The sizes are doubled until a compile takes longer than this. */
-const MAX_SECONDS = 8;
+const MAX_SECONDS = 6;
 const MAX_HALVINGS = 7;
 const MAX_DIMENSIONS = 4;
 /** A cost counts as growth once it exceeds that of the smallest size by this much. Below that, it is mostly noise. */
@@ -48,6 +49,7 @@ async function growthWith(
   const unit = rulesOf(config.wanted).limit === "memory" ? "bytes" : "seconds";
   const way = await legalWay(stored, program, dimension);
   const costs: Growth["costs"][number][] = [];
+  let stopped: Growth["stopped"];
   for (const smaller of way ? smallerSizes(size) : []) {
     const resized = way?.resized(program, smaller);
     if (!resized) break;
@@ -57,6 +59,7 @@ async function growthWith(
       seconds,
       peakBytes = 0,
     } = await runTest(session.runner, test, { ...config.options, seconds: MAX_SECONDS });
+    if (failures.some(isHang)) stopped = { size: smaller, seconds: MAX_SECONDS };
     if (failures.length > 0) break;
     costs.push({ size: smaller, cost: Number((unit === "bytes" ? peakBytes : seconds).toPrecision(3)) });
   }
@@ -66,6 +69,7 @@ async function growthWith(
     what: way.what,
     unit,
     costs,
+    stopped,
     factor: factorOf(
       costs.map(({ cost }) => cost),
       NOTICEABLE[unit],

@@ -20,6 +20,7 @@ import { passesOf } from "../result/render/issue.ts";
 import { toTenths, type Explanation } from "../result/summary.ts";
 import { isFile } from "../system/files.ts";
 import { flag, valueOf, type Flag } from "../system/flags.ts";
+import { beforeDeadline } from "../system/scope.ts";
 import { optionsOf } from "../toolchains/help.ts";
 import { stageOf } from "../toolchains/index.ts";
 import { DISPATCH_NAME } from "../toolchains/messages.ts";
@@ -66,7 +67,8 @@ export async function findPassTest(stored: OpenReproducer): Promise<PassTest> {
   let pass = costliest?.pass;
   for await (const snapshot of snapshotsOf(stored, printer, trace)) {
     pass ??= passesIn(snapshot.pipeline).at(-1);
-    const state = await reduceSnapshot(stored, printer, snapshot);
+    const state = await beforeDeadline(stored.session.scope, () => reduceSnapshot(stored, printer, snapshot));
+    if (!state && stored.session.scope.deadline.aborted) break;
     const verified = state && (await testAsWritten(state, stored.session.runner, false));
     if (!verified) continue;
     const testedPasses = passesIn(valueOf(state.best.flags, PIPELINE_FLAG) ?? "");

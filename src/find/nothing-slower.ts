@@ -3,7 +3,7 @@ import type { Job } from "../input/job.ts";
 import { Recorder } from "../oracle/data/recorder.ts";
 import { timingText } from "../oracle/kinds/slowdown.ts";
 import { pipelineReference } from "../oracle/references/pipeline.ts";
-import { profileOf, type OpTime } from "../oracle/timing/profile.ts";
+import { countText, profileOf, type OpTime } from "../oracle/timing/profile.ts";
 import { ratioOf } from "../oracle/timing/rounds.ts";
 import { signatureText } from "../mlir-edit/ir/signature-text.ts";
 import type { Session } from "../session/session.ts";
@@ -55,7 +55,7 @@ async function slowestOps(
   const { runner, scope, notify } = session;
   const [{ pipeline }, parsed] = [target, plan?.call.parsed];
   if (!parsed) return [];
-  notify("Timing each distinct op");
+  notify("Timing the model's ops one by one");
   const [entry, options] = [parsed.entry.id, { ...limits, signal: scope.deadline }];
   const recorder = new Recorder({ runner, entry, reference: pipelineReference(pipeline), options });
   const model = { program: parsed.program, flags: pipeline[0].flags, inputs };
@@ -63,9 +63,9 @@ async function slowestOps(
     profileOf(model, { runner, pipeline, recorder, entry, options }),
   );
   if (!profile?.length) return [];
-  const rowOf = ({ op, count, seconds }: OpTime): string[] => [
+  const rowOf = ({ op, seconds, ...runs }: OpTime): string[] => [
     roughTime(seconds),
-    `${count}`,
+    countText(runs),
     clip(signatureText(op), 120),
   ];
   return [

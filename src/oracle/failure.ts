@@ -32,7 +32,10 @@ export function detectFailures(output: ToolOutput): Failure[] {
  */
 export type Signature = Pick<Failure, "kind" | "key"> &
   Partial<
-    Pick<Failure, "stage" | "storedKey" | "symbols" | "frames" | "mismatch" | "timing" | "isUnmatched">
+    Pick<
+      Failure,
+      "stage" | "storedKey" | "symbols" | "frames" | "mismatch" | "timing" | "opRatio" | "isUnmatched"
+    >
   >;
 
 export function compareFailures(wanted: Signature, seen: Signature): Match {

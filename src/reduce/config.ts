@@ -5,7 +5,7 @@
 
 import { passes } from "../oracle/check.ts";
 import { CLEARLY_WRONG } from "../oracle/kinds/numerics.ts";
-import { excessOf, profileOf } from "../oracle/timing/profile.ts";
+import { excessOf, mainRatioIn, profileOf } from "../oracle/timing/profile.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { FrameworkFinder } from "../toolchains/frameworks/finder.ts";
 import { isBytecode, type InputFile } from "../input/file.ts";
@@ -110,7 +110,7 @@ export async function genericConfig(
     isOfModel &&
     recorder &&
     plan?.entry !== undefined && { recorder, entry: plan.entry };
-  if (profiling) notify("Timing each distinct op on both sides");
+  if (profiling) notify("Timing the model's ops one by one, on both sides");
   const profile = profiling
     ? await beforeDeadline(scope, () =>
         profileOf(start, { ...profiling, runner, pipeline, reference, options }),
@@ -127,6 +127,8 @@ export async function genericConfig(
   const skip = finding.isLocal ? [...(selection.skip ?? []), sample.name] : selection.skip;
   return {
     ...common,
+    wanted:
+      profile && failure.timing ? { ...failure, opRatio: mainRatioIn(profile, failure.timing) } : failure,
     start,
     style,
     printer,

@@ -50,6 +50,8 @@ const errorPoint = z.object({
 const profileRow = z.object({
   op: z.string(),
   count: z.number(),
+  /** Some of them are in a loop or a branch, and are counted as if that ran once. */
+  isConditional: z.boolean(),
   seconds: z.number(),
   referenceSeconds: z.number().optional(),
 });

@@ -3,8 +3,7 @@ import { signatureText } from "../mlir-edit/ir/signature-text.ts";
 import { kindOf } from "../mlir-edit/ir/traits.ts";
 import type { OracleConfig } from "../oracle/config.ts";
 import type { Failure } from "../oracle/failure.ts";
-import { excessOf, type OpTime } from "../oracle/timing/profile.ts";
-import { gapOf } from "../oracle/timing/rounds.ts";
+import { shareOf, type OpTime } from "../oracle/timing/profile.ts";
 import { runStageIn } from "../toolchains/pipeline.ts";
 import { threadsIn } from "../toolchains/running.ts";
 import type { ProfileRow } from "./details.ts";
@@ -19,13 +18,13 @@ export function slowdownOf(
   const factor = plan?.reference?.timed?.factor;
   if (!wanted.timing || factor === undefined) return undefined;
   const kept = profile.filter(({ op }) => kinds.includes(kindOf(op)));
-  const excess = kept.reduce((sum, each) => sum + excessOf(each), 0);
+  const isCounted = kept.length > 0 && !kept.some(({ isConditional }) => isConditional);
   return {
     factor,
     threads: threadsIn(runStageIn(pipeline)?.flags ?? []),
     inModel: wanted.timing,
     inReproducer: verified?.timing,
-    share: verified && kept.length > 0 ? Math.max(0, excess / gapOf(wanted.timing)) : undefined,
+    share: verified && isCounted ? Math.max(0, shareOf(profile, kinds, wanted.timing)) : undefined,
   };
 }
 

@@ -49,6 +49,8 @@ const growth = z.object({
   unit: z.enum(["seconds", "bytes"]),
   /** The cost at each size that was tried, the smallest first. Each size is about twice the one before. */
   costs: listOf(z.object({ size: z.number(), cost: z.number() })),
+  /** The next size, if its compile was stopped after `seconds`. */
+  stopped: z.object({ size: z.number(), seconds: z.number() }).optional(),
   /** What each doubling multiplies the cost by, beyond that of the smallest size. It is absent if the doublings disagree. */
   factor: z.number().optional(),
   /** The dimension's size in the reproducer and in the model. */

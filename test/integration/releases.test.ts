@@ -80,3 +80,27 @@ it("tells the user about notes that a later run replaces, also after `releases` 
   expect(read("out", /A copy of it is in (\S+)\./.exec(stderr)[1])).toContain("My analysis");
   expect(read(issue)).toContain("It still fails in 9.9.10");
 });
+
+it("takes local builds, and links to the commits around each change", async () => {
+  const { shrink, write, read, path, issue } = await withResult(["NEW_CODEGEN=1"], {});
+  const builds = {
+    before: ["9.9.8 @ aaa", ""],
+    "my tree": ["(unknown) @ ccc", BUG],
+    mended: ["(unknown) @ ddd", ""],
+  };
+  for (const [name, [version, body]] of Object.entries(builds))
+    write(`${name}/tools/iree-compile`, standIn(body)["bin/iree-compile"].replace("9.9.9 @ abc", version));
+  const trace = () =>
+    shrink(["releases", "out", "--among", "my tree,mended,before"], {
+      env: { XDG_CACHE_HOME: path("cache") },
+    });
+
+  expect((await trace()).stdout.split("\n")).toEqual([
+    expect.stringContaining("It first fails in 9.9.9. It is fixed in mended@ddd."),
+    "The commits that bring it: https://github.com/iree-org/iree/compare/aaa...abc",
+    "The commits that fix it: https://github.com/iree-org/iree/compare/ccc...ddd",
+  ]);
+  await trace();
+  expect(read(issue).match(/compare\/|my_tree@ccc/g)).toEqual(["my_tree@ccc", "compare/", "compare/"]);
+  expect(read(issue)).not.toContain(path());
+});

@@ -91,10 +91,14 @@ export function distinctNeighbourhoods(program: Program): Map<string, Op[]> {
   return groups;
 }
 
-/** An op that stands for `count` equal ops. `constants` are the ops that compute its operands from constants alone. */
+/** An op that stands for all ops that are equal to it. */
 export interface Computation {
   readonly op: Op;
+  /** How often those ops run, if each loop and each branch runs once. */
   readonly count: number;
+  /** Whether any of them is in a loop or a branch, so that `count` is only a guess. */
+  readonly isConditional: boolean;
+  /** The ops that compute its operands from constants alone. */
   readonly constants: readonly Op[];
 }
 
@@ -111,8 +115,29 @@ export function distinctComputations(program: Program): Computation[] {
   };
   const computing = computingOps(program).filter((op) => !fixed.has(op));
   return [...indexBy(computing, (op) => [signatureOf([op])]).values()].flatMap((alike) =>
-    alike.slice(0, 1).map((op) => ({ op, count: alike.length, constants: constantsOf(op) })),
+    alike.slice(0, 1).map((op) => ({ op, ...runsOf(graph, alike), constants: constantsOf(op) })),
   );
+}
+
+/** Counts the runs of some ops through all calls of their functions. `callers` guards against recursion. */
+function runsOf(
+  graph: Graph,
+  ops: readonly Op[],
+  callers: readonly Op[] = [],
+): Pick<Computation, "count" | "isConditional"> {
+  const runs = ops.map((op) => {
+    const owner = graph.ownerOf(op);
+    if (!owner || callers.includes(owner)) return { count: 0, isConditional: true };
+    const calls = graph.referrers(owner).filter(calleeOf);
+    const outer =
+      calls.length > 0 ? runsOf(graph, calls, [...callers, owner]) : { count: 1, isConditional: false };
+    const isNested = graph.parent(op) !== owner || (owner.regions[0]?.length ?? 0) > 1;
+    return { ...outer, isConditional: outer.isConditional || isNested };
+  });
+  return {
+    count: runs.reduce((sum, { count }) => sum + count, 0),
+    isConditional: runs.some(({ isConditional }) => isConditional),
+  };
 }
 
 /** Finds the ops that depend only on constants. A compiler evaluates them in advance, and may generate no code for them. */

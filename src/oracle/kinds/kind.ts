@@ -36,6 +36,8 @@ export interface FailureData {
   readonly frames?: readonly string[];
   /** For a slowdown, these are the times of both sides. */
   readonly timing?: Timing;
+  /** If one kind of op explains much of a slowdown, this is that op's ratio. A reproducer need not keep a higher one. */
+  readonly opRatio?: number;
   /** How wrong the values are, if any are. `severity` is the largest error as a multiple of the tolerance. */
   readonly mismatch?: {
     readonly severity: number;
@@ -96,7 +98,7 @@ export const MATCHES = [
 
 export type Match = (typeof MATCHES)[number];
 
-type Evidence = Pick<FailureData, "frames" | "mismatch" | "timing">;
+type Evidence = Pick<FailureData, "frames" | "mismatch" | "timing" | "opRatio">;
 
 /** `value` is the value of `--expected_output`. */
 export interface ExpectedResult extends Omit<Expectation, "tensor"> {

@@ -1,6 +1,6 @@
 import { keepsLoopExits, readsUndefined } from "../../mlir-edit/ir/semantics.ts";
 import { plural, rough, roughTime } from "../../system/text.ts";
-import { ratioOf, type Times, type Timing } from "../timing/rounds.ts";
+import { quietRatioOf, ratioOf, type Times, type Timing } from "../timing/rounds.ts";
 import { plainFailure, type FailureData, type KindRules } from "./kind.ts";
 
 /** A candidate must keep this share of the input's ratio, so that the reproducer keeps half of it despite noise. */
@@ -8,14 +8,18 @@ const KEPT_SHARE = 0.7;
 /** Smaller shapes or simpler data may multiply the ratio by a number in this range. Beyond it, the cause is another. */
 const SAME_RATIO = { least: 0.8, most: 2 };
 
+type Ratios = Pick<FailureData, "timing" | "opRatio">;
+
 /** Returns the ratio of one slowdown as a multiple of another's, or 1 if either has not been timed. */
-const change = (before: Pick<FailureData, "timing">, after: Pick<FailureData, "timing">): number =>
-  before.timing && after.timing ? ratioOf(after.timing) / ratioOf(before.timing) : 1;
+const change = (before: Ratios, after: Ratios, atMost = Infinity): number =>
+  before.timing && after.timing
+    ? quietRatioOf(after.timing) / Math.min(atMost, quietRatioOf(before.timing))
+    : 1;
 
 /** The program runs longer than its reference, by the factor of `--slower`. No tool fails, so `slower` describes it. */
 export const slowdown: KindRules = {
-  compare: (wanted, seen) => (change(wanted, seen) >= 0.5 ? "same" : "same-key"),
-  canShareCause: (wanted, seen) => change(wanted, seen) >= KEPT_SHARE,
+  compare: (wanted, seen) => (change(wanted, seen, wanted.opRatio) >= 0.5 ? "same" : "same-key"),
+  canShareCause: (wanted, seen) => change(wanted, seen, wanted.opRatio) >= KEPT_SHARE,
   survivesOtherData: (before, after) =>
     change(before, after) >= SAME_RATIO.least && change(before, after) <= SAME_RATIO.most,
   isTimed: true,

@@ -25,7 +25,10 @@ export interface Timing {
 
 export const ratioOf = ({ own, reference }: Timing): number => own.median / reference.median;
 
-export const gapOf = ({ own, reference }: Timing): number => own.median - reference.median;
+/** Noise only adds time, so timings from different moments are compared by their least times. */
+export const quietRatioOf = ({ own, reference }: Timing): number => own.least / reference.least;
+
+export const gapOf = ({ own, reference }: Timing): number => own.least - reference.least;
 
 /** `falseAlarm` bounds the chance of calling a program slower that is not, and `miss` the chance of the opposite. */
 export interface Certainty {

@@ -32,7 +32,9 @@ function explanationLines(
     kind === "miscompile"
       ? "The reproducer is its test."
       : !testedPasses
-        ? "No short run of passes shows it on its own."
+        ? explanation.isCutShort
+          ? "No test of it was made in time."
+          : "No short run of passes shows it on its own."
         : `${mark("pass.mlir")} is a test of ${testedPasses.length > 1 ? testedPasses.map(mark).join(", ") : "that pass alone"}.`;
   const made = origin
     ? ` It only checks the program: the ${mark(origin.op)} comes from ${mark(origin.pass)}.`
@@ -92,19 +94,20 @@ function explanationLines(
   ].filter(({ items }) => items.length > 0);
 }
 
-function growthSentence({ what, unit, costs, factor, size, inModel }: Growth): string {
+function growthSentence({ what, unit, costs, stopped, factor, size, inModel }: Growth): string {
   const amount = (cost: number): string =>
     unit === "bytes" ? `${rough(cost / 2 ** 20)} MB` : roughTime(cost);
   const shown = costs.filter((_, i) => i === 0 || i >= costs.length - 3);
+  const last = stopped ? `, and over ${stopped.seconds} s at ${stopped.size}` : "";
   const rule =
     factor === undefined
       ? ""
-      : ` Beyond the cost of the smallest, that is about ${factor} times as ${unit === "bytes" ? "much" : "long"} for each doubling.`;
+      : ` Beyond the cost of the smallest, those that end take about ${factor} times as ${unit === "bytes" ? "much" : "long"} for each doubling.`;
   const sizes =
     size === inModel
       ? `The model's size is ${size}`
       : `The reproducer's size is ${size}, and the model's is ${inModel}`;
-  return `with ${what}, a compile takes ${shown.map((each) => `${amount(each.cost)} at ${each.size}`).join(", ")}.${rule} ${sizes}.`;
+  return `with ${what}, a compile takes ${shown.map((each) => `${amount(each.cost)} at ${each.size}`).join(", ")}${last}.${rule} ${sizes}.`;
 }
 
 function noneFound({ flagsTried, rewrites }: Explanation): string {

@@ -14,8 +14,7 @@ export function referenceName({ reference, compiler }: FailureSummary): string {
 
 function shareSentence(share: number, model: string): string {
   const amount = share > 0.95 ? "all" : share < 0.05 ? "almost none" : `about ${rough(100 * share)}%`;
-  const rest = share < 0.05 ? " So they are slow only together." : "";
-  return `Timed one at a time, the ops of these kinds in ${model} account for ${amount} of its gap.${rest}`;
+  return `Timed one at a time, the ops of these kinds in ${model} account for ${amount} of its gap.`;
 }
 
 /** `mark` formats text that comes from a tool or the machine. */

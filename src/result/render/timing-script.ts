@@ -3,7 +3,7 @@ import { quoteWords } from "../../system/shell.ts";
 import { frameworkTitle } from "../../toolchains/frameworks/frameworks.ts";
 import { mapStages, runStageIn, withRunFlags, type Pipeline } from "../../toolchains/pipeline.ts";
 import { packageOf } from "../../toolchains/releases.ts";
-import { asBenchmark, LEAST_MILLISECONDS } from "../../toolchains/running.ts";
+import { asBenchmark, BENCHMARK, LEAST_MILLISECONDS } from "../../toolchains/running.ts";
 import { commandLines } from "../../toolchains/shell-text.ts";
 import { isRelease } from "../../toolchains/tools.ts";
 import { REPRO_FILE, type Recipe } from "../../verify/recipe.ts";
@@ -23,10 +23,19 @@ export function benchmarkLines(pipeline: Pipeline, { call }: Recipe, stem: strin
 const hasOtherTools = ({ pipeline, reference }: Recipe): boolean =>
   !!reference && reference[0].tool.path !== pipeline[0].tool.path;
 
-function whereToGet(release = ""): string {
-  if (!isRelease(release)) return "Set it to the folder with the tools of the faster build";
+/** Without these lines, a wrong folder would make the script compare the tools on PATH with themselves, and pass. */
+function requiringTools(release = ""): string[] {
   const wheels = (["compiler", "runtime"] as const).map((part) => `${packageOf(release, part)}==${release}`);
-  return `Set it to the bin folder of a venv with ${wheels.join(" and ")}`;
+  const folder = isRelease(release)
+    ? `the bin folder of a venv with ${wheels.join(" and ")}`
+    : "the faster build's tools";
+  return [
+    `for tool in iree-compile ${BENCHMARK}; do`,
+    "  PATH=${REFERENCE_PATH:-/nowhere} command -v $tool >/dev/null && continue",
+    `  echo ${quoteWords([`Set REFERENCE_PATH to the absolute path of ${folder}.`])} >&2`,
+    "  exit 2",
+    "done",
+  ];
 }
 
 export function timingSteps(summary: FailureSummary, { factor }: Slowdown, recipe: Recipe): string[] {
@@ -40,7 +49,7 @@ export function timingSteps(summary: FailureSummary, { factor }: Slowdown, recip
       ? `"\${PYTHON:-python3}" ${REFERENCE_SCRIPT}`
       : `${tools}${benchmarkOther} 2>&1 | milliseconds`;
   return [
-    ...(tools ? [`: "\${REFERENCE_PATH:?${whereToGet(summary.reference?.compiler)}}"`] : []),
+    ...(tools ? requiringTools(summary.reference?.compiler) : []),
     `milliseconds() { awk -F, ${quoteWords([LEAST_MILLISECONDS])}; }`,
     compile,
     ...(compileOther === undefined ? [] : [tools + compileOther]),

@@ -29,3 +29,8 @@ it("refuses shapes at which the ratio fades, or jumps to that of another cause",
   const kept = [7, 9, 15, 30].filter((ratio) => slowdown.survivesOtherData(withRatio(10), withRatio(ratio)));
   expect(kept).toEqual([9, 15]);
 });
+
+it("asks for no higher ratio than that of the op that explains the gap", () => {
+  expect(slowdown.canShareCause(withRatio(40), withRatio(12))).toBe(false);
+  expect(slowdown.canShareCause({ ...withRatio(40), opRatio: 13 }, withRatio(12))).toBe(true);
+});

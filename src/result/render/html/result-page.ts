@@ -1,3 +1,4 @@
+import { countText } from "../../../oracle/timing/profile.ts";
 import { clip, plural, roughTime } from "../../../system/text.ts";
 import type { ErrorPoint, FailureSection, ProfileRow, ProgressPoint } from "../../details.ts";
 import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../../sites.ts";
@@ -82,13 +83,13 @@ function gapByOp(profile: readonly ProfileRow[]): Markup {
   const widest = Math.max(...profile.map(gapOf));
   const rows = profile.map((row) => [
     row.op,
-    row.count,
+    countText(row),
     roughTime(row.seconds),
     roughTime(row.referenceSeconds ?? 0),
     markup`<meter max="${widest}" value="${gapOf(row)}"></meter>`,
   ]);
   return markup`<h3>The gap by op</h3>${table(["Op", "Count", "Time in all", "The reference's", "Gap"], rows)}
-<p class="faint">Each distinct op of the model was timed on its own, where it is not fused with others. These times need not add up to the model's.</p>
+<p class="faint">These are the model's largest ops, and one op of most other kinds. Each was timed on its own, where it is not fused with others. These times need not add up to the model's.</p>
 `;
 }
 

@@ -1,0 +1,59 @@
+module @module {
+  func.func @main(%arg0: !torch.vtensor<[1,72,8400],f32>, %arg1: !torch.vtensor<[1,16,1,1],f32>, %arg2: !torch.vtensor<[1,2,8400],f32>) -> !torch.vtensor<[1,12,8400],f32> attributes {torch.assume_strict_symbolic_shapes} {
+    %int1 = torch.constant.int 1
+    %int0 = torch.constant.int 0
+    %int64 = torch.constant.int 64
+    %int1_0 = torch.constant.int 1
+    %0 = torch.aten.slice.Tensor %arg0, %int1, %int0, %int64, %int1_0 : !torch.vtensor<[1,72,8400],f32>, !torch.int, !torch.int, !torch.int, !torch.int -> !torch.vtensor<[1,64,8400],f32>
+    %int1_1 = torch.constant.int 1
+    %int64_2 = torch.constant.int 64
+    %int9223372036854775807 = torch.constant.int 9223372036854775807
+    %int1_3 = torch.constant.int 1
+    %1 = torch.aten.slice.Tensor %arg0, %int1_1, %int64_2, %int9223372036854775807, %int1_3 : !torch.vtensor<[1,72,8400],f32>, !torch.int, !torch.int, !torch.int, !torch.int -> !torch.vtensor<[1,8,8400],f32>
+    %int1_4 = torch.constant.int 1
+    %int4 = torch.constant.int 4
+    %int16 = torch.constant.int 16
+    %int8400 = torch.constant.int 8400
+    %2 = torch.prim.ListConstruct %int1_4, %int4, %int16, %int8400 : (!torch.int, !torch.int, !torch.int, !torch.int) -> !torch.list<int>
+    %3 = torch.aten.view %0, %2 : !torch.vtensor<[1,64,8400],f32>, !torch.list<int> -> !torch.vtensor<[1,4,16,8400],f32>
+    %int2 = torch.constant.int 2
+    %int1_5 = torch.constant.int 1
+    %4 = torch.aten.transpose.int %3, %int2, %int1_5 : !torch.vtensor<[1,4,16,8400],f32>, !torch.int, !torch.int -> !torch.vtensor<[1,16,4,8400],f32>
+    %int0_6 = torch.constant.int 0
+    %5 = torch.aten.clone %4, %int0_6 : !torch.vtensor<[1,16,4,8400],f32>, !torch.int -> !torch.vtensor<[1,16,4,8400],f32>
+    %int1_7 = torch.constant.int 1
+    %none = torch.constant.none
+    %6 = torch.aten.softmax.int %5, %int1_7, %none : !torch.vtensor<[1,16,4,8400],f32>, !torch.int, !torch.none -> !torch.vtensor<[1,16,4,8400],f32>
+    %7 = torch.aten.mul.Tensor %6, %arg1 : !torch.vtensor<[1,16,4,8400],f32>, !torch.vtensor<[1,16,1,1],f32> -> !torch.vtensor<[1,16,4,8400],f32>
+    %int1_8 = torch.constant.int 1
+    %8 = torch.prim.ListConstruct %int1_8 : (!torch.int) -> !torch.list<int>
+    %false = torch.constant.bool false
+    %none_9 = torch.constant.none
+    %9 = torch.aten.sum.dim_IntList %7, %8, %false, %none_9 : !torch.vtensor<[1,16,4,8400],f32>, !torch.list<int>, !torch.bool, !torch.none -> !torch.vtensor<[1,4,8400],f32>
+    %int1_10 = torch.constant.int 1
+    %int0_11 = torch.constant.int 0
+    %int2_12 = torch.constant.int 2
+    %int1_13 = torch.constant.int 1
+    %10 = torch.aten.slice.Tensor %9, %int1_10, %int0_11, %int2_12, %int1_13 : !torch.vtensor<[1,4,8400],f32>, !torch.int, !torch.int, !torch.int, !torch.int -> !torch.vtensor<[1,2,8400],f32>
+    %int1_14 = torch.constant.int 1
+    %11 = torch.aten.sub.Tensor %arg2, %10, %int1_14 : !torch.vtensor<[1,2,8400],f32>, !torch.vtensor<[1,2,8400],f32>, !torch.int -> !torch.vtensor<[1,2,8400],f32>
+    %int1_15 = torch.constant.int 1
+    %int2_16 = torch.constant.int 2
+    %int9223372036854775807_17 = torch.constant.int 9223372036854775807
+    %int1_18 = torch.constant.int 1
+    %12 = torch.aten.slice.Tensor %9, %int1_15, %int2_16, %int9223372036854775807_17, %int1_18 : !torch.vtensor<[1,4,8400],f32>, !torch.int, !torch.int, !torch.int, !torch.int -> !torch.vtensor<[1,2,8400],f32>
+    %int1_19 = torch.constant.int 1
+    %13 = torch.aten.add.Tensor %arg2, %12, %int1_19 : !torch.vtensor<[1,2,8400],f32>, !torch.vtensor<[1,2,8400],f32>, !torch.int -> !torch.vtensor<[1,2,8400],f32>
+    %int1_20 = torch.constant.int 1
+    %14 = torch.aten.add.Tensor %11, %13, %int1_20 : !torch.vtensor<[1,2,8400],f32>, !torch.vtensor<[1,2,8400],f32>, !torch.int -> !torch.vtensor<[1,2,8400],f32>
+    %int2_21 = torch.constant.int 2
+    %15 = torch.aten.div.Scalar %14, %int2_21 : !torch.vtensor<[1,2,8400],f32>, !torch.int -> !torch.vtensor<[1,2,8400],f32>
+    %int1_22 = torch.constant.int 1
+    %16 = torch.aten.sub.Tensor %13, %11, %int1_22 : !torch.vtensor<[1,2,8400],f32>, !torch.vtensor<[1,2,8400],f32>, !torch.int -> !torch.vtensor<[1,2,8400],f32>
+    %17 = torch.aten.sigmoid %1 : !torch.vtensor<[1,8,8400],f32> -> !torch.vtensor<[1,8,8400],f32>
+    %18 = torch.prim.ListConstruct %15, %16, %17 : (!torch.vtensor<[1,2,8400],f32>, !torch.vtensor<[1,2,8400],f32>, !torch.vtensor<[1,8,8400],f32>) -> !torch.list<vtensor>
+    %int1_23 = torch.constant.int 1
+    %19 = torch.aten.cat %18, %int1_23 : !torch.list<vtensor>, !torch.int -> !torch.vtensor<[1,12,8400],f32>
+    return %19 : !torch.vtensor<[1,12,8400],f32>
+  }
+}
