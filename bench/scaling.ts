@@ -91,7 +91,6 @@ try {
     await reductionRow("12 layers, `--quick`", bert(12), "--quick"),
     await reductionRow("120 layers, `--quick`", bert(120), "--quick"),
     await reductionRow("12 layers, `--log`", bert(12), "--log", await logOf(bert(12))),
-    await reductionRow("120 layers, `--log`", bert(120), "--log", await logOf(bert(120))),
     await reductionRow("45 layers with weights", bert(45, "--weights")),
   ];
   const header = [

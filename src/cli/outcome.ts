@@ -5,7 +5,7 @@ import { duplicatesLink, fileCommand } from "../result/render/issue.ts";
 import { llvmIrLines } from "../result/render/llvm-ir.ts";
 import { patchText } from "../result/render/patch.ts";
 import { previewOf } from "../result/render/preview.ts";
-import { slowdownLines } from "../result/render/slowdown.ts";
+import { slowdownAdvice, slowdownLines } from "../result/render/slowdown.ts";
 import { trackerOf } from "../result/render/trackers.ts";
 import { precisionSentence } from "../result/render/values.ts";
 import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../result/sites.ts";
@@ -31,7 +31,7 @@ export async function describeResult({ folder, summary }: ShrinkResult): Promise
 function whatElse(summary: Summary): string {
   if (summary.targets.length === 0) return NO_VERDICT;
   if (!summary.remainder && summary.failures.every(({ slowdown }) => slowdown))
-    return "To reduce what makes the rest of the model slower too, add --all. For flags that restore the speed, add --explain.";
+    return slowdownAdvice(summary.failures);
   if (!summary.remainder)
     return "More failures may hide behind the first. To find them, add --all, or --patch to get past them too: no work is repeated.";
   const lines = aligned([OVERVIEW_COLUMNS, ...overviewOf(summary)]);

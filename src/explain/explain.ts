@@ -160,7 +160,8 @@ async function explain(stored: OpenReproducer, input: WholeInput | undefined): P
     beforeDeadline(scope, () => findRewrites(stored)),
   ]);
   const { document, ...pass } = found ?? {};
-  if (scope.deadline.aborted && !pass.pass) untried.unshift("the failing pass");
+  if (scope.deadline.aborted && !pass.pass && config.wanted.stage === "compile")
+    untried.unshift("the failing pass");
   const audits = await beforeDeadline(scope, () => auditCures(stored, twin?.document, fixed));
   const explanation = {
     ...pass,

@@ -44,7 +44,7 @@ export async function gatherFacts(
       beforeDeadline(scope, async () => failingLlvmIr(runner, state, await phase)),
       beforeDeadline(scope, () => describeSides(runner, state)),
       beforeDeadline(scope, () => failingDispatch(settings, session, state, hooks)),
-      beforeDeadline(scope, () => inFramework(settings, session, state)),
+      inFramework(settings, session, state),
       beforeDeadline(scope, () => findPrecisionLoss(runner, state)),
       beforeDeadline(scope, () => askFramework(settings, runner, state)),
       beforeDeadline(scope, async () => run?.toolchain.describeDevice?.(run.tool, run.flags, runner.config)),
@@ -129,21 +129,22 @@ async function askFramework(
   return framework && (seen || verdict === "passes") ? { framework, details: seen?.details } : undefined;
 }
 
+/** The script of a slowdown cannot run without the framework's side, so that is written even once the budget is spent. */
 async function inFramework(
-  { frameworks }: Settings,
+  settings: Settings,
   { runner, scope }: Session,
   { config, best }: ReductionState,
 ): Promise<PythonReproducer | undefined> {
   const { isTimed } = rulesOf(config.wanted);
-  if (isTimed && !config.plan?.reference?.framework) return undefined;
-  const call = frameworkCallOf(config, best, runner.config.cwd);
-  const process = call && countOps(call.program) <= SMALL_PROGRAM && (await frameworks.of(call.program));
-  if (!process) return undefined;
-  const exported = await process.export(
-    call,
-    { signal: scope.deadline, seconds: FRAMEWORK_SECONDS },
-    isTimed,
-  );
-  const framework = { framework: process.framework.name, version: await process.version() };
-  return "error" in exported ? undefined : { ...exported, framework, call, path: process.python };
+  const write = async (signal?: AbortSignal): Promise<PythonReproducer | undefined> => {
+    const call = frameworkCallOf(config, best, runner.config.cwd);
+    const process =
+      call && countOps(call.program) <= SMALL_PROGRAM && (await settings.frameworks.of(call.program));
+    if (!process) return undefined;
+    const exported = await process.export(call, { signal, seconds: FRAMEWORK_SECONDS }, isTimed);
+    const framework = { framework: process.framework.name, version: await process.version() };
+    return "error" in exported ? undefined : { ...exported, framework, call, path: process.python };
+  };
+  if (isTimed) return config.plan?.reference?.framework && write();
+  return beforeDeadline(scope, () => write(scope.deadline));
 }

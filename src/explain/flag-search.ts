@@ -1,8 +1,9 @@
 /** This module searches the compiler's flags for those with which a reproducer passes. */
+import type { OracleConfig } from "../oracle/config.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Explanation } from "../result/summary.ts";
-import { withFlags } from "../system/flags.ts";
-import { withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
+import { withFlags, type Flag } from "../system/flags.ts";
+import { targetIn, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
 import type { Setting } from "../toolchains/toolchain.ts";
 import { effectiveIn, groupsOf } from "./flag-groups.ts";
 import { mapInTurn, verdictOn, type OpenReproducer, type Testable } from "./open-reproducer.ts";
@@ -34,9 +35,8 @@ export async function workingFlags<T>(
 ): Promise<{ working: T[] } & Pick<Explanation, "flagsTried">> {
   const { wanted, start, pipeline } = subject.config;
   const clues = `${pass} ${wanted.kind} ${wanted.message}`;
-  const settings = (pipeline[0].toolchain.workarounds?.(start.flags, subject.options, clues) ?? []).filter(
-    isUsable,
-  );
+  const known = pipeline[0].toolchain.workarounds?.(start.flags, subject.options, clues) ?? [];
+  const settings = [...settingsOfReference(subject.config), ...known].filter(isUsable);
   const groups = groupsOf(settings.slice(0, rulesOf(wanted).limit ? MIN_FLAGS : MAX_FLAGS));
   const hasEffect = async (some: readonly Setting[]): Promise<boolean> =>
     (await verdictOn(subject, start, withSettings(pipeline, some))) !== "same";
@@ -52,6 +52,19 @@ export async function workingFlags<T>(
     for (const each of round.flatMap(({ found }) => found)) if (each !== undefined) working.push(each);
   }
   return { working, flagsTried: { count, of: settings.length } };
+}
+
+/** If a slowdown's reference is the same compiler with other flags, those are the likeliest to restore the speed. */
+function settingsOfReference({ wanted, plan, pipeline }: OracleConfig): Setting[] {
+  const [own, other] = [pipeline[0], plan?.reference?.pipeline];
+  if (
+    !rulesOf(wanted).isTimed ||
+    other?.[0].tool.path !== own.tool.path ||
+    targetIn(other) !== targetIn(pipeline)
+  )
+    return [];
+  const isNew = ({ words }: Flag): boolean => !own.flags.some((each) => each.words.join() === words.join());
+  return other[0].flags.filter(isNew).map((flag) => ({ flag, silencesCheck: false, narrows: true }));
 }
 
 export function withSettings(pipeline: Pipeline, settings: readonly Setting[]): Pipeline {

@@ -90,15 +90,17 @@ export async function openReproducer(
 }
 
 /** Checks a variant of the reproducer for the reproducer's failure. `pipeline` replaces the reproducer's commands. */
-export async function verdictOn(
+export function checkVariant(
   { summary, config, session }: Testable,
   testCase: Case<Module>,
   pipeline = pipelineOf(config.pipeline, testCase),
-): Promise<Checked["verdict"]> {
+): Promise<Checked> {
   const options = { ...config.options, tries: triesFor(summary), atLeast: "other-stack" } as const;
-  return (await check(session.runner, { ...testOf(config, testCase), pipeline }, config.wanted, options))
-    .verdict;
+  return check(session.runner, { ...testOf(config, testCase), pipeline }, config.wanted, options);
 }
+
+export const verdictOn = async (...args: Parameters<typeof checkVariant>): Promise<Checked["verdict"]> =>
+  (await checkVariant(...args)).verdict;
 
 /**
  * Works on the items in order, as many at once as there are jobs. Only the user's budget can leave an item out, so the

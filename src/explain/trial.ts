@@ -4,7 +4,7 @@ import { rulesOf } from "../oracle/kinds/index.ts";
 import { FrameworkControl } from "../reduce/refinements/framework.ts";
 import type { Case } from "../reduce/search/case.ts";
 import { withFittingInputs, withFreshFloats } from "./fitting-inputs.ts";
-import { verdictOn, type OpenReproducer } from "./open-reproducer.ts";
+import { checkVariant, verdictOn, type OpenReproducer } from "./open-reproducer.ts";
 
 export interface Trial {
   readonly fails: boolean;
@@ -53,7 +53,9 @@ export async function tryProgram(
   const { source } = testOf(config, testCase);
   if (source.key === testOf(config, config.start).source.key) return undefined;
   if (!(await isLegal(stored, testCase))) return undefined;
-  const verdict = await verdictOn(stored, testCase);
+  const { verdict, outcome } = await checkVariant(stored, testCase);
+  // A variant that has next to no work left would lose any slowdown, whatever its cause is.
+  if (outcome.isTooQuick) return undefined;
   if (verdict === "passes" && rulesOf(config.wanted).comparesResults) {
     const rotated = OTHER_STARTS.map((startOf) =>
       withFittingInputs(config, config.start, testCase.program, startOf),

@@ -98,7 +98,8 @@ export async function prepare(options: JobOptions, scope: Scope): Promise<Job> {
   if (options.patch && (given[0].pipeline.length > 1 || !compiler.toolchain.workarounds))
     throw new UsageError("--patch needs a command that is one call of iree-compile.");
   const comparesOutput = options.run === undefined && printsResults(given[0].pipeline);
-  if (comparesOutput && options.slower !== undefined)
+  const endsInOpt = !!lastStageOf(given[0].pipeline).toolchain.listPasses;
+  if (options.slower !== undefined && (comparesOutput || endsInOpt))
     throw new UsageError(
       "--slower needs a command that compiles with IREE, because IREE's benchmark does the timing.",
     );
@@ -193,7 +194,7 @@ async function withRun(
   { lookup, frameworks }: Pick<Job, "lookup" | "frameworks">,
 ): Promise<Target> {
   const pipeline = await withRunStage(target.pipeline, command, isRetargeted, lookup);
-  const request = { pipeline, run: command, againstRun, lookup, frameworks };
+  const request = { pipeline, run: command, againstRun, isTimed: slower !== undefined, lookup, frameworks };
   return {
     ...target,
     pipeline,

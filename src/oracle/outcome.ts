@@ -25,6 +25,8 @@ export interface Outcome {
   readonly isProvisional?: boolean;
   /** How long a call takes, and how long it takes the reference, if they were timed against each other. */
   readonly timing?: Timing;
+  /** Whether the program is so quick that its time is mostly the cost of the call. */
+  readonly isTooQuick?: boolean;
   /** Why the timings do not say whether the program is slower than its reference. */
   readonly undecided?: string;
   /** For a piece of a profile, these are the seconds of one call, and then those of the reference if there is one. */

@@ -27,7 +27,16 @@ describe("a slowdown", () => {
 
   it("is reduced to its op, and its script passes once the gap is gone", async () => {
     const { shrink, result, read, write, path, runScript } = workspace({ "model.mlir": PRODUCT });
-    await shrink([...SLOWER, "--against", "llvm-cpu", "--", "iree-compile", "model.mlir", VMVX]);
+    await shrink([
+      ...SLOWER,
+      "--against",
+      "llvm-cpu",
+      "--run=--device=local-sync",
+      "--",
+      "iree-compile",
+      "model.mlir",
+      VMVX,
+    ]);
 
     const [failure] = result().failures;
     expect(failure).toMatchObject({
@@ -38,6 +47,10 @@ describe("a slowdown", () => {
     });
     expect(failure.slowdown).toMatchObject({ factor: 5, dispatches: [expect.stringContaining("matmul")] });
     expect(failure.notes).toEqual([]);
+    expect([failure.run[0], failure.reference.run[0]]).toEqual([
+      "--device=local-sync",
+      "--device=local-sync",
+    ]);
     expect(read("out", failure.dir, "issue.md")).toMatch(
       /medians and ranges of \d+ rounds[^]*iree-benchmark-module/,
     );

@@ -36,7 +36,7 @@ export const numerics: KindRules = {
   title: "wrong values",
   scriptShows: /\[FAILED]|\bnan\b|^result\[\d+]: \w+=|^(AssertionError: )?Mismatch/im,
   check(command, { expected }, { details }) {
-    if (!expected) return [command()];
+    if (!expected) return [command(), NOTHING_TO_COMPARE];
     const tensors = expected.filter(({ value }) => value.includes("@"));
     // NaN needs its own check, because some releases of the runner treat NaN as equal to any number.
     const nanCheck = `if ${command([flag("output_max_element_count", "100000000")])} | grep -iw nan; then exit 1; fi`;
@@ -53,6 +53,10 @@ export const numerics: KindRules = {
     ];
   },
 };
+
+/** A script that has no expected values must not claim that the bug is gone. */
+const NOTHING_TO_COMPARE =
+  'echo "The right values are not stored yet. Run mlir-shrink to its end." >&2; exit 2';
 
 const IGNORED = "(ignored)";
 

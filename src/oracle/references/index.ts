@@ -14,6 +14,7 @@ interface Request {
   readonly pipeline: Pipeline;
   readonly run: RunCommand;
   readonly againstRun?: RunCommand;
+  readonly isTimed?: boolean;
   readonly lookup: ToolLookup;
   readonly frameworks: FrameworkFinder;
 }
@@ -46,11 +47,13 @@ async function framework(name: string, { pipeline, frameworks, lookup }: Request
 
 async function otherTarget(
   target: string,
-  { pipeline, againstRun, lookup }: Request,
+  { pipeline, run, againstRun, isTimed, lookup }: Request,
 ): Promise<ValueReference> {
   const other = onTarget(pipeline, target);
+  // For timing, the user's device is kept if it suits the other target, because it decides the number of threads.
+  const command = againstRun ?? (isTimed ? run : undefined);
   return pipelineReference(
-    againstRun ? await withRunStage(withoutRunStage(other), againstRun, false, lookup) : other,
+    command ? await withRunStage(withoutRunStage(other), command, !againstRun, lookup) : other,
   );
 }
 

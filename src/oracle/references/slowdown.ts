@@ -37,7 +37,8 @@ export function withTiming(values: ValueReference, factor: number | undefined): 
       const { verdict, timing } = await runner.config.pool.alone(() =>
         compareSpeed(timers, factor, certainty),
       );
-      const timed = { ...outcome, timing, isProvisional: options.mayRecall };
+      const isTooQuick = timing.own.least < TIMES_CALL * callSeconds;
+      const timed = { ...outcome, timing, isTooQuick, isProvisional: options.mayRecall };
       if (verdict === "not slower") return timed;
       if (verdict === "cannot tell") return { ...timed, undecided: tooNoisy(timing.rounds, factor) };
       if (gapOf(timing) < TIMES_CALL * callSeconds) return { ...timed, undecided: tooShort(callSeconds) };
@@ -74,7 +75,7 @@ async function costOfCall(
 }
 
 const tooNoisy = (rounds: number, factor: number): string =>
-  `its ${plural(rounds, "round")} disagree, because the machine is busy or the ratio is close to ${factor}`;
+  `its ${plural(rounds, "round")} disagree, because the machine is busy or the ratio is close to ${factor}. On a busy machine, one thread is steadier: add --device=local-sync to --run`;
 
 const tooShort = (callSeconds: number): string =>
   `the gap is under ${TIMES_CALL} times the ${roughTime(callSeconds)} that any call costs, so it may be only overhead`;

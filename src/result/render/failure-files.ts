@@ -25,6 +25,8 @@ export interface Finished extends FilingFacts, Pick<Details, "dataflow" | "progr
   readonly version: string;
 }
 
+const NO_REFERENCE_SCRIPT = "repro.sh cannot run, because no reference.py could be written for this program.";
+
 /** Renders the files that show the best case so far. With `finished`, it also renders those for filing the bug. */
 export function renderFailure(given: Reproducer, redact: Redact, finished?: Finished): Rendered {
   const reproducer = redacted(given, redact);
@@ -41,17 +43,23 @@ export function renderFailure(given: Reproducer, redact: Redact, finished?: Fini
   const targets = finished.targets.map((row) => ({ ...row, detail: row.detail && redact(row.detail) }));
   const frameworkFiles = python ? [...frameworkFilesOf(reproducer, python, finished.omitsPythonScript)] : [];
   const frameworkNames = frameworkFiles.map(([name]) => name).filter((name) => name.startsWith("repro."));
+  const { slowdown, reference } = reproducer.summary;
+  const lacksReference = slowdown && reference?.framework && !python;
   const summary = {
     ...reproducer.summary,
     dispatch: dispatch && true,
     phase,
     precisionLoss,
     device: finished.device,
-    slowdown: reproducer.summary.slowdown && { ...reproducer.summary.slowdown, ...finished.sides },
+    slowdown: slowdown && { ...slowdown, ...finished.sides },
     llvmIr: llvmIr && { command: llvmIr.command, version: llvmIr.version, isReduced: llvmIr.isReduced },
     failsOnAllTargets:
       (targets.length > 1 && targets.every(({ result }) => result === "fails the same way")) || undefined,
-    notes: [...reproducer.summary.notes, ...(finished.auditNotes ?? []).map(redact)],
+    notes: [
+      ...reproducer.summary.notes,
+      ...(lacksReference ? [NO_REFERENCE_SCRIPT] : []),
+      ...(finished.auditNotes ?? []).map(redact),
+    ],
     frameworkFiles: frameworkNames.length > 0 ? frameworkNames : undefined,
     hostWarning: hostWarning(finished),
   };

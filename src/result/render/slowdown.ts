@@ -5,15 +5,27 @@ import { plural, rough, roughTime } from "../../system/text.ts";
 import type { FailureSummary } from "../summary.ts";
 
 /** Names the reference, in words that follow "as long as". */
-export function referenceName({ reference, compiler }: FailureSummary): string {
+export function referenceName({ reference, compiler, compile }: FailureSummary): string {
   if (reference?.framework) return `in ${reference.compiler}`;
-  return !reference || reference.compiler === compiler
-    ? "with the reference's commands"
-    : `with IREE ${reference.compiler}`;
+  if (reference && reference.compiler !== compiler) return `with IREE ${reference.compiler}`;
+  const others = reference?.compile.filter((word) => !compile.includes(word)) ?? [];
+  return `with ${others.length === 1 ? others.join() : "other flags"}`;
 }
 
+/** A share of the gap above this counts as all of it, because the profile is an estimate. */
+const NEARLY_ALL = 0.95;
+
+export const slowdownAdvice = (failures: readonly FailureSummary[]): string =>
+  [
+    failures.some(({ slowdown }) => (slowdown?.share ?? 0) <= NEARLY_ALL) &&
+      "To reduce the rest of the gap too, add --all.",
+    failures.some(({ explanation }) => !explanation) && "For flags that restore the speed, add --explain.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+
 function shareSentence(share: number, model: string): string {
-  const amount = share > 0.95 ? "all" : share < 0.05 ? "almost none" : `about ${rough(100 * share)}%`;
+  const amount = share > NEARLY_ALL ? "all" : share < 0.05 ? "almost none" : `about ${rough(100 * share)}%`;
   return `Timed one at a time, the ops of these kinds in ${model} account for ${amount} of its gap.`;
 }
 

@@ -48,14 +48,16 @@ export const LEAST_MILLISECONDS = [
 
 const THREADS = "task_topology_group_count";
 
+const isOneThread = (flags: readonly Flag[]): boolean => !!valueOf(flags, "device")?.startsWith("local-sync");
+
 /** Fixes the number of threads unless the flags choose it, because releases differ in how many they start by default. */
 export const withThreads = (flags: readonly Flag[], threads: number): readonly Flag[] =>
-  flags.some(({ name }) => name === THREADS || name === "task_topology_cpu_ids")
+  isOneThread(flags) || flags.some(({ name }) => name === THREADS || name === "task_topology_cpu_ids")
     ? flags
     : [...flags, flag(THREADS, `${threads}`)];
 
 /** Returns the number of threads that a CPU device uses with flags from `withThreads`. */
 export function threadsIn(flags: readonly Flag[]): number {
-  if (valueOf(flags, "device")?.startsWith("local-sync")) return 1;
+  if (isOneThread(flags)) return 1;
   return Number(valueOf(flags, THREADS)) || valuesOf(flags, "task_topology_cpu_ids").join().split(",").length;
 }

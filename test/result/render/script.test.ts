@@ -30,3 +30,8 @@ it("repeats a flaky failure, and keeps a message of several lines a comment", ()
   const script = scriptOf(COMPILE, { kind: "crash", message: "one\ntouch two" }, { tries: 30 });
   expect(script).toMatch(/^# .*one touch two$[^]*^for _ in \$\(seq 30\); do\n {2}iree-compile/m);
 });
+
+it("does not pass for wrong values whose right values are not known yet", () => {
+  const script = scriptOf(COMPILE, { kind: "numerics", message: "", details: "" }, { tries: 1 });
+  expect(script.trimEnd()).toMatch(/exit 2$/);
+});
