@@ -22,7 +22,11 @@ const MINILM = {
 
 const RESNET = {
   name: "resnet-50",
-  torchModel: { repo: "microsoft/resnet-50", inputs: { pixel_values: "1x3x224x224xfloat32" } },
+  torchModel: {
+    repo: "microsoft/resnet-50",
+    inputs: { pixel_values: "1x3x224x224xfloat32" },
+    decompose: true,
+  },
 };
 
 export const SLOW_CASES: SlowCase[] = [
