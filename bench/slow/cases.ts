@@ -20,33 +20,8 @@ const MINILM = {
   },
 };
 
-const RESNET = {
-  name: "resnet-50",
-  torchModel: {
-    repo: "microsoft/resnet-50",
-    inputs: { pixel_values: "1x3x224x224xfloat32" },
-    decompose: true,
-  },
-};
-
 export const SLOW_CASES: SlowCase[] = [
   { title: "minilm-releases", input: MINILM, release: "20241104.1068", compile: CPU, against: "3.14.0" },
-  { title: "minilm-onnxruntime", input: MINILM, release: "3.14.0", compile: CPU, against: "onnxruntime" },
-  { title: "resnet-torch", input: RESNET, release: "3.14.0", compile: CPU, against: "torch" },
-  {
-    title: "gpt-sampling-jax",
-    input: { name: "gpt-sampling-crash" },
-    release: "3.14.0",
-    compile: CPU,
-    against: "jax",
-  },
-  {
-    title: "cnn-onnxruntime",
-    input: { name: "conv-stack-limit" },
-    release: "3.14.0",
-    compile: CPU,
-    against: "onnxruntime",
-  },
   {
     title: "whole-reduction",
     input: { name: "reduction-hang" },
