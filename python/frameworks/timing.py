@@ -16,7 +16,7 @@ import numpy as np
 from elements import Array
 from errors import UnsupportedError
 
-# These two are as in IREE's benchmark (see src/toolchains/iree/benchmark.ts).
+# The length and number of timings match IREE's benchmark (see src/toolchains/iree/benchmark.ts).
 MIN_SECONDS = 0.02
 REPETITIONS = 2
 # A framework's threads spin for a while after their work, which would slow down whatever is timed next.

@@ -56,7 +56,7 @@ export const saidBy = (command: string): string => `said=$(${command} 2>&1; prin
 export const grepLines = (signs: readonly Sign[], otherwise: string): string[] =>
   signs.map((sign) => `printf '%s\\n' "$said" | grep -aq ${grepFor(sign)} || ${otherwise}`);
 
-/** These lines also work in a plain `sh`, because people start the script that way. */
+/** The `--bisect` lines also work in a plain `sh`, because people start `repro.sh` that way. */
 export const bisectLines = (signs: readonly Sign[]): string[] => [
   "# With --bisect, for 'git bisect run': exits 0 once it is fixed, 1 for this failure, and 125 for any other.",
   'if [ "${1-}" = --bisect ]; then',
