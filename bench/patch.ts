@@ -1,5 +1,5 @@
 /**
- * npm run bench:patch -- [--untuned] [CASE...]
+ * npm run bench:patch -- [--untuned] [--output DIR] [CASE...]
  *
  * Runs `--all` and then `--patch` on each case, each in a new folder. A patch that is said to pass is compiled again
  * with none of mlir-shrink's own code. Run it on a quiet machine.
@@ -16,8 +16,9 @@ import { median } from "./tables.ts";
 
 interface Row {
   name: string;
-  failures: number;
-  past: number;
+  /** For each failure that the case's own command shows, and for each that hides behind those: whether it has a way past. */
+  own: boolean[];
+  hidden: boolean[];
   verdict: string;
   times: number;
 }
@@ -40,28 +41,32 @@ async function patchCase(name: string, folder: string): Promise<Row> {
     );
     if (exit !== "0") throw new Error(`The patch for ${name} is said to pass, and does not compile.`);
   }
-  const past = summary.failures.filter(
-    ({ dir }) => changes.some(({ failure }) => failure === dir) && !left.includes(dir),
-  );
+  const haveWayPast = (isOwn: boolean): boolean[] =>
+    summary.failures
+      .filter(({ seenInInput = true }) => seenInInput === isOwn)
+      .map(({ dir }) => changes.some(({ failure }) => failure === dir) && !left.includes(dir));
   const verdict = !passes ? "no" : checkedAgainst ? `agrees with ${checkedAgainst}` : "compiles";
   return {
     name,
-    failures: summary.failures.length,
-    past: past.length,
+    own: haveWayPast(true),
+    hidden: haveWayPast(false),
     verdict,
     times: exitSeconds / all.exitSeconds,
   };
 }
 
+const share = (all: readonly boolean[]): string => `${all.filter(Boolean).length} of ${all.length}`;
+
 const { values, positionals } = parseArgs({
-  options: { untuned: { type: "boolean" } },
+  options: { untuned: { type: "boolean" }, output: { type: "string" } },
   allowPositionals: true,
 });
-const scratch = mkdtempSync(join(tmpdir(), "bench-"));
+const scratch = values.output ?? mkdtempSync(join(tmpdir(), "bench-"));
 const rows: Row[] = [];
-const cellsOf = ({ name, failures, past, verdict, times }: Row): string[] => [
+const cellsOf = ({ name, own, hidden, verdict, times }: Row): string[] => [
   name,
-  `${past} of ${failures}`,
+  share(own),
+  share(hidden),
   verdict,
   times.toFixed(2),
 ];
@@ -71,8 +76,8 @@ try {
     console.error(rows.slice(-1).flatMap(cellsOf).join(" | "));
   }
 } finally {
-  rmSync(scratch, { recursive: true });
+  if (values.output === undefined) rmSync(scratch, { recursive: true });
 }
-const total = (pick: (row: Row) => number): number => rows.reduce((sum, row) => sum + pick(row), 0);
-console.log(`${table(["Case", "Failures with a way past", "The whole model", "Time (× --all)"], rows.map(cellsOf))}
-${total(({ past }) => past)} of ${total(({ failures }) => failures)} failures get a way past. The median takes ${median(rows.map(({ times }) => times)).toFixed(2)} times as long as --all.`);
+console.log(`${table(["Case", "Its failures with a way past", "Those behind them", "The whole model", "Time (× --all)"], rows.map(cellsOf))}
+${share(rows.flatMap(({ own }) => own))} failures get a way past, and ${share(rows.flatMap(({ hidden }) => hidden))} behind those.
+The median takes ${median(rows.map(({ times }) => times)).toFixed(2)} times as long as --all.`);

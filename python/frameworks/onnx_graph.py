@@ -16,6 +16,7 @@ from program import Block, Op, Program, Value
 PREFIX = "torch.onnx."
 # An op that only passes a value on, perhaps with another MLIR type, needs no ONNX node.
 CASTS = (
+    "flow.tensor.tie_shape",
     "torch_c.from_builtin_tensor",
     "torch_c.to_builtin_tensor",
     "torch.tensor_static_info_cast",
@@ -109,10 +110,11 @@ class GraphBuilder:
     def add_op(self, graph: onnx.GraphProto, op: Op) -> None:
         inputs = [self.names[value["id"]] for value in op["operands"]]
         results = [value["id"] for value in op["results"]]
-        if (array := self.program.constant(op)) is not None:
-            self.add_constant(graph, op["results"][0], array)
-        elif op["name"] == "torch.constant.none":
+        # An index only tells the compiler a size, as it does after a barrier.
+        if [value["type"]["text"] for value in op["results"]] == ["index"] or op["name"] == "torch.constant.none":
             self.names[results[0]] = ""
+        elif (array := self.program.constant(op)) is not None:
+            self.add_constant(graph, op["results"][0], array)
         elif op["name"] in CASTS:
             self.names[results[0]] = inputs[0]
             # A global's integers have no signedness until they are cast.

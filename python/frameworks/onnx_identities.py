@@ -4,30 +4,13 @@ Each function adds nodes to `g`, and returns the names of the results. It raises
 Its docstring follows the op's name in a description of the change.
 """
 
-import math
 from collections.abc import Callable
-from typing import Any
 
-import numpy as np
-from errors import UnsupportedError
-from onnx import NodeProto, TensorProto, helper
+from onnx import NodeProto, TensorProto
+from onnx_fourier import dft, stft
 from onnx_graph import attribute_of
-from onnx_nodes import NodeWriter
+from onnx_nodes import NodeWriter, inputs_of, require, settings
 from onnx_types import onnx_type
-
-
-def require(is_covered: object) -> None:
-    if not is_covered:
-        raise UnsupportedError("the identity does not cover this node")
-
-
-def settings(node: NodeProto) -> dict[str, Any]:
-    return {each.name: helper.get_attribute_value(each) for each in node.attribute}
-
-
-def inputs_of(node: NodeProto, count: int) -> list[str]:
-    """An input that is left out has the empty name."""
-    return [*node.input, *[""] * count][:count]
 
 
 def separate_bias(g: NodeWriter, node: NodeProto) -> list[str]:
@@ -47,6 +30,35 @@ def in_two_dimensions(g: NodeWriter, node: NodeProto) -> list[str]:
     }
     x, weights = (g.Unsqueeze(each, axis) for each in node.input[:2])
     return [g.Squeeze(getattr(g, node.op_type)(x, weights, *node.input[2:], **given), axis)]
+
+
+def explicit_pads(g: NodeWriter, node: NodeProto) -> list[str]:
+    """With its padding written out."""
+    given, sizes = settings(node), g.shape(node.input[0])[2:]
+    mode, ones = given.pop("auto_pad"), [1] * len(sizes)
+    kernel = given.get("kernel_shape") or g.shape(node.input[1])[2:]
+    require(mode.startswith(b"SAME"))
+    windows = zip(sizes, kernel, given.get("strides", ones), given.get("dilations", ones), strict=True)
+    totals = [max(0, (width - 1) * gap - (size - 1) % stride) for size, width, stride, gap in windows]
+    less, more = [total // 2 for total in totals], [total - total // 2 for total in totals]
+    return [getattr(g, node.op_type)(*node.input, **given, pads=less + more if mode == b"SAME_UPPER" else more + less)]
+
+
+def resize_on_all_axes(g: NodeWriter, node: NodeProto) -> list[str]:
+    """With a size for every axis."""
+    given, (x, region, _, sizes) = settings(node), inputs_of(node, 4)
+    [shape] = g.result_shapes
+    require(sizes and not region and shape and None not in shape)
+    named = [given.pop(name, None) for name in ("axes", "keep_aspect_ratio_policy")]
+    require(any(named))
+    return [g.Resize(x, "", "", g.constant(shape), **given)]
+
+
+def no_dropout(g: NodeWriter, node: NodeProto) -> list[str]:
+    """Left out, as in inference."""
+    x, _, is_training = inputs_of(node, 3)
+    require(not is_training or not g.constants[is_training])
+    return [g.Identity(x)]
 
 
 def on_matrices(g: NodeWriter, node: NodeProto) -> list[str]:
@@ -79,6 +91,23 @@ def cast_in_steps(g: NodeWriter, node: NodeProto) -> list[str]:
     return [g.Cast(g.Cast(node.input[0], to=TensorProto.INT32), to=to)]
 
 
+def cast_in_parts(g: NodeWriter, node: NodeProto) -> list[str]:
+    """From parts that fit in 32 bits."""
+    [x], to, base = node.input, attribute_of(node, "to"), 1 << 22
+    require(g.element(x) == "si64" and to == TensorProto.FLOAT)
+
+    def as_float(whole: str, parts: int) -> str:
+        if parts == 1:
+            only: str = g.Cast(g.Cast(whole, to=TensorProto.INT32), to=to)
+            return only
+        high = g.Div(whole, g.constant(base))
+        low = g.Sub(whole, g.Mul(high, g.constant(base)))
+        total: str = g.Add(g.Mul(as_float(high, parts - 1), g.constant(base, "f32")), as_float(low, 1))
+        return total
+
+    return [as_float(x, 3)]
+
+
 def quantize(g: NodeWriter, node: NodeProto) -> list[str]:
     """By dividing, rounding and clipping."""
     x, scale, zero = inputs_of(node, 3)
@@ -96,31 +125,6 @@ def expm1(g: NodeWriter, node: NodeProto) -> list[str]:
     [x] = node.input
     # Exp(x) - 1 would lose every digit near 0.
     return [g.Mul(g.Tanh(g.Mul(x, g.like(x, 0.5))), g.Add(g.Exp(x), g.like(x, 1)))]
-
-
-def waves(g: NodeWriter, like: str, terms: int, length: int) -> tuple[str, str]:
-    """Returns the real and imaginary parts of a Fourier transform's matrix, which has a row for each term."""
-    # The product is reduced as an integer, because a large angle has few digits after the point.
-    turns = g.Mod(g.Mul(g.constant(np.arange(terms)[:, None]), g.constant(np.arange(length))), g.constant(length))
-    angles = g.Mul(g.Cast(turns, to=onnx_type(g.element(like))), g.like(like, -2 * math.pi / length))
-    return g.Cos(angles), g.Sin(angles)
-
-
-def stft(g: NodeWriter, node: NodeProto) -> list[str]:
-    """As convolutions with sines and cosines."""
-    signal, step, window, given_length = inputs_of(node, 4)
-    require(g.shape(signal)[2:] in ([], [1]))
-    length = int(g.constants[given_length].item() if given_length else g.shape(window)[0] or 0)
-    terms = length // 2 + 1 if attribute_of(node, "onesided", 1) else length
-    rows = g.Unsqueeze(g.Squeeze(signal, g.constant([2])) if g.shape(signal)[2:] else signal, g.constant([1]))
-
-    def frames_of(matrix: str) -> str:
-        kernels = g.Unsqueeze(g.Mul(matrix, window) if window else matrix, g.constant([1]))
-        convolved = g.Conv(rows, kernels, kernel_shape=[length], strides=[int(g.constants[step].item())])
-        frames: str = g.Unsqueeze(g.Transpose(convolved, perm=[0, 2, 1]), g.constant([3]))
-        return frames
-
-    return [g.Concat(*map(frames_of, waves(g, signal, terms, length)), axis=3)]
 
 
 def grid_sample(g: NodeWriter, node: NodeProto) -> list[str]:
@@ -164,11 +168,16 @@ def grid_sample(g: NodeWriter, node: NodeProto) -> list[str]:
 IDENTITIES: dict[Callable[[NodeWriter, NodeProto], list[str]], str] = {
     separate_bias: "Conv ConvTranspose",
     in_two_dimensions: "Conv ConvTranspose",
+    explicit_pads: "Conv AveragePool LpPool MaxPool",
+    resize_on_all_axes: "Resize",
+    no_dropout: "Dropout",
     on_matrices: "MatMul",
     integer_product: "MatMulInteger",
     cast_in_steps: "Cast",
+    cast_in_parts: "Cast",
     quantize: "QuantizeLinear",
     expm1: "Expm1",
     stft: "STFT",
+    dft: "DFT",
     grid_sample: "GridSample",
 }

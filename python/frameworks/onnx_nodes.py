@@ -16,6 +16,20 @@ from onnx_types import ELEMENTS, onnx_type, tensor_of
 MAX_FOLDED = 4096
 
 
+def require(is_covered: object) -> None:
+    if not is_covered:
+        raise UnsupportedError("the identity does not cover this node")
+
+
+def settings(node: onnx.NodeProto) -> dict[str, Any]:
+    return {each.name: helper.get_attribute_value(each) for each in node.attribute}
+
+
+def inputs_of(node: onnx.NodeProto, count: int) -> list[str]:
+    """An input that is left out has the empty name."""
+    return [*node.input, *[""] * count][:count]
+
+
 class NodeWriter(FunctionWriter):
     """Takes the place of the one node that `builder` holds. A value is known by its name, as in ONNX."""
 
@@ -24,6 +38,7 @@ class NodeWriter(FunctionWriter):
         graph = builder.main
         self.opset: int = builder.opsets[""]
         self.types = {each.name: each.type for each in graph.input}
+        self.result_shapes = [value["type"]["shape"] for value in self.entry["blocks"][0]["ops"][-1]["operands"]]
         self.constants: dict[str, Array] = {}
         self.written = {each.name: arg for each, arg in zip(graph.input, self.args, strict=True)}
         # The writer has not written a node's op yet, because the result may prove to be unused.

@@ -39,6 +39,8 @@ EXPRESSIONS = {
     "torch_c.from_builtin_tensor": "{0}",
     "torch_c.to_builtin_tensor": "{0}",
     "util.optimization_barrier": "{0}",
+    "flow.tensor.tie_shape": "{0}",
+    "tensor.dim": "{0}.shape[int({1})]",
 }
 # An op with no PyTorch schema that has effects or can fail gets a Python statement of its own.
 STATEMENTS = {

@@ -35,6 +35,7 @@ import { findConditions } from "./conditions.ts";
 import { findGrowth } from "./growth.ts";
 import { openReproducer, type OpenReproducer } from "./open-reproducer.ts";
 import { findPassTest } from "./pass-test.ts";
+import { provingOf } from "./proving.ts";
 import { findRewrites } from "./rewrites.ts";
 import { requireTrustInResult, wasMadeHereUnmarked } from "./stored-trust.ts";
 import { writtenTwin, type WrittenTwin } from "./twin.ts";
@@ -142,6 +143,7 @@ async function explain(stored: OpenReproducer, input: WholeInput | undefined): P
   // The growth is measured before the other searches start, because they would add to its times.
   const growth = await beforeDeadline(scope, () => findGrowth(stored));
   const passTest = beforeDeadline(scope, () => findPassTest(stored));
+  const proving = beforeDeadline(scope, () => provingOf(stored));
   const vary = async (): Promise<Pick<Explanation, "conditions"> & { twin?: WrittenTwin }> => {
     const { conditions = [], twins = [] } = (await beforeDeadline(scope, () => findConditions(stored))) ?? {};
     if (scope.deadline.aborted) untried.push("some variants of the reproducer");
@@ -154,10 +156,11 @@ async function explain(stored: OpenReproducer, input: WholeInput | undefined): P
       findWorkarounds(
         stored,
         passTest.then((test) => test?.pass),
+        proving,
         input,
       ),
     ),
-    beforeDeadline(scope, () => findRewrites(stored)),
+    beforeDeadline(scope, async () => findRewrites(stored, await proving)),
   ]);
   const { document, ...pass } = found ?? {};
   if (scope.deadline.aborted && !pass.pass && config.wanted.stage === "compile")

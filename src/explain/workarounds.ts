@@ -1,26 +1,17 @@
 /**
  * This module looks for a flag or a release with which the reproducer passes, and tries the best on the whole input.
  */
-import { planRun } from "../input/run.ts";
-import { indexesByData } from "../mlir-edit/ir/semantics.ts";
-import { check, type Checked } from "../oracle/check.ts";
-import { testOf } from "../oracle/config.ts";
-import { frameworkReference } from "../oracle/references/framework.ts";
-import { pipelineReference } from "../oracle/references/pipeline.ts";
-import type { Test } from "../oracle/test.ts";
-import { frameworkCallOf } from "../reduce/refinements/framework.ts";
+import { type Checked } from "../oracle/check.ts";
 import type { Explanation, Workaround } from "../result/summary.ts";
-import { hasDynamicSize } from "../rewrite/samples.ts";
 import { EnvironmentError, UsageError } from "../system/errors.ts";
 import { beforeDeadline } from "../system/scope.ts";
-import { lacksDevice } from "../toolchains/messages.ts";
-import { mapStages, onOtherTargets, type Pipeline } from "../toolchains/pipeline.ts";
+import { mapStages, type Pipeline } from "../toolchains/pipeline.ts";
 import { compareReleases, listReleases } from "../toolchains/releases.ts";
-import { parseRunCommand, withRunStage } from "../toolchains/running.ts";
 import type { Setting } from "../toolchains/toolchain.ts";
-import { findTool, isIreeTool, isRelease, siblingOf } from "../toolchains/tools.ts";
+import { findTool, isIreeTool, isRelease } from "../toolchains/tools.ts";
 import { withSettings, workingFlags } from "./flag-search.ts";
 import { verdictOn, type OpenReproducer } from "./open-reproducer.ts";
+import type { Proving } from "./proving.ts";
 import { tryOnInput, type WholeInput } from "./whole-input.ts";
 
 /** The search stops after the round in which this many flags have made the reproducer pass. */
@@ -48,10 +39,10 @@ interface Workarounds extends Pick<Explanation, "workarounds" | "partialWorkarou
 export async function findWorkarounds(
   stored: OpenReproducer,
   pass: Promise<string | undefined>,
+  proving: Promise<Proving | undefined>,
   input: WholeInput | undefined,
 ): Promise<Workarounds> {
   const { config, session } = stored;
-  const valueCheck = valueCheckOf(stored);
   const confirm = async (found: Found): Promise<Found> => {
     const { release, flags } = found.description;
     return { ...found, onInput: await tryOnInput(stored, input, release ?? flags.join(" "), found.apply) };
@@ -59,17 +50,13 @@ export async function findWorkarounds(
   const tryRelease = async (): Promise<Found | undefined> => {
     const found = await beforeDeadline(session.scope, async () => {
       const candidate = await newestRelease(stored);
-      return candidate && tryOnReproducer(stored, candidate, valueCheck);
+      return candidate && tryOnReproducer(stored, candidate, proving);
     });
     return found && confirm(found);
   };
   const tryAlone = (setting: Setting): Promise<Found | undefined> => {
     const description = { flags: setting.flag.words, silencesCheck: setting.silencesCheck || undefined };
-    return tryOnReproducer(
-      stored,
-      { description, apply: (each) => withSettings(each, [setting]) },
-      valueCheck,
-    );
+    return tryOnReproducer(stored, { description, apply: (each) => withSettings(each, [setting]) }, proving);
   };
   const tryFlags = async (): ReturnType<typeof workingFlags<Found>> => {
     const { working, flagsTried } = await workingFlags(stored, {
@@ -128,58 +115,17 @@ async function newestRelease({
 async function tryOnReproducer(
   stored: OpenReproducer,
   candidate: Candidate,
-  valueCheck: () => Promise<Test | undefined>,
+  proving: Promise<Proving | undefined>,
 ): Promise<Found | undefined> {
-  const { config, session } = stored;
-  if ((await verdictOn(stored, config.start, candidate.apply(config.pipeline))) !== "passes")
-    return undefined;
-  const test = config.plan?.reference ? undefined : await valueCheck();
-  if (!test) return { ...candidate, valuesChecked: !!config.plan?.reference };
-  const changed = { ...test, pipeline: candidate.apply(test.pipeline) };
-  const { verdict } = await check(session.runner, changed, undefined, config.options);
-  return verdict === "different"
-    ? undefined
-    : { ...candidate, valuesChecked: verdict === "passes" && !!test.reference };
-}
-
-/**
- * Returns a function that lazily makes the test of a workaround's values. The test runs the reproducer and compares it
- * with its framework or another target, if either can run it.
- */
-function valueCheckOf({
-  config,
-  session: { runner },
-  lookup,
-  folder,
-}: OpenReproducer): () => Promise<Test | undefined> {
-  const { start, options, frameworks } = config;
-  const find = async (): Promise<Test | undefined> => {
-    const call = frameworkCallOf(config, start, folder);
-    if (!call || !(await siblingOf(config.pipeline[0].tool, "iree-run-module"))) return undefined;
-    const command = parseRunCommand("", "--run", folder);
-    const pipeline = config.plan
-      ? config.pipeline
-      : await withRunStage(config.pipeline, command, true, lookup);
-    const plan = config.plan ?? planRun({ command, tolerance: {} }, call.program, start.flags).plan;
-    if (!plan) return undefined;
-    const test = { pipeline, source: testOf(config, start).source, call: plan.call };
-    const framework = await frameworks.of(call.program);
-    const references = [
-      ...(framework ? [await frameworkReference(framework, pipeline, folder)] : []),
-      ...onOtherTargets(pipeline).map((other) => pipelineReference(other)),
-    ];
-    let failsElsewhere = false;
-    for (const reference of references) {
-      const { error, failures = [] } = await reference.evaluate(runner, test.source, test.call, options);
-      if (error === undefined) return { ...test, reference };
-      failsElsewhere ||= failures.some((each) => each.stage === "run" && !lacksDevice(each));
-    }
-    // A failed run cannot be blamed on a flag if the run fails on another target too, or if generated inputs may have
-    // indices that are out of range or sizes that do not fit. No test is made then.
-    return failsElsewhere || hasDynamicSize(call.entry) || indexesByData(call.program) ? undefined : test;
-  };
-  let found: Promise<Test | undefined> | undefined;
-  return () => (found ??= find());
+  const { config } = stored;
+  const pipeline = candidate.apply(config.pipeline);
+  if ((await verdictOn(stored, config.start, pipeline)) !== "passes") return undefined;
+  // The failure's own test has just compared the values, if it has a reference.
+  if (config.plan?.reference) return { ...candidate, valuesChecked: true };
+  const { prover, subject } = (await proving) ?? {};
+  const proof = subject && (await prover?.proveCommands({ ...subject, pipelines: [pipeline] }));
+  if (proof?.verdict === "fails" && proof.failure) return undefined;
+  return { ...candidate, valuesChecked: proof?.verdict === "holds" && proof.checkedAgainst !== undefined };
 }
 
 /** Tries flags on the whole input, side by side, until enough of them have passed there. */

@@ -26,7 +26,7 @@ export async function findFlag(
     !silencesCheck && !narrows && !tried.some((each) => each.flag.words.join() === flag.words.join());
   const tryAlone = async (setting: Setting): Promise<WorkingFlag | undefined> => {
     const pipelines = subject.pipelines.map((each) => withSettings(each, [setting]));
-    const proof = await prover.prove({ ...subject, pipelines, rewritten: subject.original.program });
+    const proof = await prover.proveCommands({ ...subject, pipelines });
     return proof.verdict === "holds" ? { setting, checkedAgainst: proof.checkedAgainst } : undefined;
   };
   const reproducer = { session, options, summary: { rate }, config: { ...config, start: best, pipeline } };

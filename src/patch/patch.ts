@@ -58,7 +58,7 @@ export async function patchModel(
   const script = await beforeDeadline(scope, () => confirmedScript(prover, treatments));
   if (script) await writeFile(join(folder, PATCH_SCRIPT), script.text);
   const isRewritten = patcher.model !== input.program;
-  if (isRewritten || patcher.settings.length > 0)
+  if (patcher.hasChanges)
     await link(await (await rounds.written()).source.pathIn(folder), join(folder, PATCHED_MLIR));
   const trouble =
     isRewritten && input.onnxModel && framework && (await writeOnnx(input, patcher.model, framework, folder));
@@ -69,8 +69,8 @@ export async function patchModel(
 }
 
 class Rounds {
-  /** The verdicts on the model as it is now. The list is empty if the model has not been tested since it was changed. */
-  verdicts: readonly TargetVerdict[] = [];
+  /** The verdicts on the model as it is now, by the name of each target on which it has been tested since it was changed. */
+  readonly verdicts = new Map<string, TargetVerdict>();
   private readonly blockers: Blocker[] = [];
   private file?: ParsedInput;
 
@@ -84,21 +84,20 @@ class Rounds {
     private readonly sink?: FindingSink,
   ) {}
 
-  /** Ends once the model passes, or a failure has no way past, or the budget has run out. */
+  /** Ends once each target passes or has a failure with no way past, or the budget has run out. */
   async run(first: readonly Blocker[]): Promise<void> {
     const { patcher, session } = this;
     this.blockers.push(...first);
     for (let [round, open] = [1, first]; open.length > 0; round++) {
       for (const blocker of open) patcher.open(blocker);
       if (round > MAX_ROUNDS) return;
-      this.verdicts = [];
+      this.verdicts.clear();
       for (const blocker of open) {
         session.notify(
           `Looking for a way past "${clip(blocker.finding.failure.message, 100)}", at ${plural(blocker.sites.size, "site")}`,
         );
         await beforeDeadline(session.scope, () => patcher.treat(blocker));
       }
-      if ([...patcher.treatments.values()].some(({ isLeft }) => isLeft)) return;
       open = (await beforeDeadline(session.scope, () => this.testWholeModel())) ?? [];
     }
   }
@@ -112,18 +111,22 @@ class Rounds {
 
   /** Returns the blockers that the patched model still has, each with the sites at which it has them. */
   private async testWholeModel(): Promise<Blocker[]> {
-    const { session, prover, inputs, original, blockers } = this;
+    const { session, prover, patcher, inputs, original, blockers } = this;
+    const left = blockers.filter(({ finding }) => patcher.treatments.get(finding)?.isLeft);
+    const targets = this.job.targets
+      .filter(({ name }) => !left.some((blocker) => blocker.targets.has(name)))
+      .map((target) => ({ ...target, pipeline: withSettings(target.pipeline, patcher.settings) }));
+    if (targets.length === 0 || !patcher.hasChanges) return [];
     session.notify("Trying the whole patched model");
-    const targets = this.job.targets.map((target) => ({
-      ...target,
-      pipeline: withSettings(target.pipeline, this.patcher.settings),
-    }));
     const whole = { job: { ...this.job, targets }, prover, inputs, original, patched: await this.written() };
-    this.verdicts = await Promise.all(
-      targets.map((target) => session.scope.track(tryWholeModel(whole, target))),
+    const verdicts = await Promise.all(
+      targets.map(
+        async (target) => [target.name, await session.scope.track(tryWholeModel(whole, target))] as const,
+      ),
     );
+    for (const [name, verdict] of verdicts) this.verdicts.set(name, verdict);
     const open: Blocker[] = [];
-    for (const { job, target, failures } of this.verdicts.flatMap(({ failing }) => failing ?? []))
+    for (const { job, target, failures } of verdicts.flatMap(([, { failing }]) => failing ?? []))
       for (const later of await findLaterBlockers(job, session, whole.patched, target, failures, blockers)) {
         open.push(later);
         await this.report(later, whole.patched);

@@ -29,14 +29,21 @@ export interface Treatment {
 
 export class Patcher {
   readonly treatments = new Map<Finding, Treatment>();
+  model: Program;
 
   constructor(
     private readonly job: Job,
     private readonly session: Session,
     private readonly proverOf: (program: Program) => Promise<Prover>,
     private readonly inputs: ModelInputs,
-    public model: Program,
-  ) {}
+    private readonly original: Program,
+  ) {
+    this.model = original;
+  }
+
+  get hasChanges(): boolean {
+    return this.model !== this.original || this.settings.length > 0;
+  }
 
   /** The settings that have to be added to the user's flags. */
   get settings(): Setting[] {

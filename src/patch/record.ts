@@ -20,7 +20,7 @@ export type PatchRecord = (nameOf: (finding: Finding) => string) => Patch;
 interface Work {
   readonly job: Job;
   readonly patcher: Patcher;
-  readonly verdicts: readonly TargetVerdict[];
+  readonly verdicts: ReadonlyMap<string, TargetVerdict>;
   readonly script?: Script;
   /** The folder that holds the patch's files. */
   readonly folder: string;
@@ -38,11 +38,12 @@ export async function recordOf(work: Work): Promise<PatchRecord> {
       offer: treatment.isLeft ? await offerIn(treatment, printer) : undefined,
     })),
   );
-  const problem = verdicts.find((each) => each.problem)?.problem;
-  const passes = verdicts.length > 0 && problem === undefined;
-  const checkedOn = job.targets
-    .filter((_, i) => passes && verdicts[i]?.checkedAgainst)
-    .map(({ name }) => name);
+  const problem = [...verdicts.values()].find((each) => each.problem)?.problem;
+  const passing = [...verdicts].flatMap(([name, verdict]) =>
+    verdict.problem === undefined ? { name, ...verdict } : [],
+  );
+  const passes = passing.length === job.targets.length;
+  const checkedOn = passing.filter(({ checkedAgainst }) => checkedAgainst).map(({ name }) => name);
   const ifThere = (name: string): string | undefined => (isFile(join(folder, name)) ? name : undefined);
   const files = { file: ifThere(PATCHED_MLIR), onnx: ifThere(PATCHED_ONNX), script: ifThere(PATCH_SCRIPT) };
   const added = patcher.settings.map(({ flag }) => flag);
@@ -59,8 +60,9 @@ export async function recordOf(work: Work): Promise<PatchRecord> {
           )
         : undefined,
     passes,
-    checkedAgainst: passes ? verdicts.find((each) => each.checkedAgainst)?.checkedAgainst : undefined,
-    whyUnchecked: passes ? verdicts.find((each) => each.whyUnchecked)?.whyUnchecked : undefined,
+    passesOn: !passes && passing.length > 0 ? passing.map(({ name }) => name) : undefined,
+    checkedAgainst: passing.find((each) => each.checkedAgainst)?.checkedAgainst,
+    whyUnchecked: passing.find((each) => each.whyUnchecked)?.whyUnchecked,
     checkedOn: checkedOn.length > 0 ? checkedOn : undefined,
     changes: treated.flatMap(({ finding, change }) =>
       change ? { failure: nameOf(finding), ...change } : [],

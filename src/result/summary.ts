@@ -279,6 +279,8 @@ export interface Patch {
   readonly compileFor?: Readonly<Record<string, readonly string[]>>;
   /** Whether the whole patched model compiles, and gives the right values where there is a reference. */
   readonly passes: boolean;
+  /** The targets on which it passes, if there are some and it does not pass on all. */
+  readonly passesOn?: readonly string[];
   /** The reference that the whole model was compared with, and the targets on which it was. */
   readonly checkedAgainst?: string;
   readonly checkedOn?: readonly string[];

@@ -26,7 +26,7 @@ import {
 import { parseRunCommand, withRunStage } from "../toolchains/running.ts";
 import { siblingOf, type ToolLookup } from "../toolchains/tools.ts";
 import type { Sample } from "./samples.ts";
-import { trialOf, type Original, type Trial } from "./trial.ts";
+import { trialOf, trialWithoutReference, type Original, type Trial } from "./trial.ts";
 
 export type Proof =
   /** Without `checkedAgainst`, the program compiles, and nothing here could check its values. */
@@ -41,6 +41,8 @@ export interface Claim {
   readonly options: RunOptions;
   /** The rewrite is known to narrow what the program accepts, so only ordinary values are tried. */
   readonly isNarrowing?: boolean;
+  /** The claim is about other flags or tools, so a run on another target would say nothing about its values. */
+  readonly isAboutCommands?: boolean;
 }
 
 export interface ProverConfig extends Pick<Session, "runner" | "emit"> {
@@ -72,16 +74,21 @@ export class Prover {
   }
 
   prove(claim: Claim): Promise<Proof> {
-    const { original, rewritten, pipelines, isNarrowing } = claim;
+    const { original, rewritten, pipelines, isNarrowing, isAboutCommands } = claim;
     const texts = [original.program, rewritten].map((program) => print(program, "plain").text);
     const key = hashOf(
       ...texts,
       ...pipelines.flatMap(keyOfPipeline),
-      `${isNarrowing} ${!original.failingSample}`,
+      `${isNarrowing} ${isAboutCommands} ${!original.failingSample}`,
     );
     const proof = this.proofs.get(key) ?? this.proveOnAll(claim);
     this.proofs.set(key, proof);
     return proof;
+  }
+
+  /** Proves that a program works as it is, with other flags or tools. */
+  proveCommands(claim: Omit<Claim, "rewritten">): Promise<Proof> {
+    return this.prove({ ...claim, rewritten: claim.original.program, isAboutCommands: true });
   }
 
   async compiles({ rewritten, pipelines, options }: Omit<Claim, "original">): Promise<Proof> {
@@ -98,7 +105,8 @@ export class Prover {
     pipelines: [pipeline],
     options,
   }: Omit<Claim, "rewritten">): Promise<Sample | undefined> {
-    return pipeline && (await this.trialFor(original, pipeline, options))?.calls[0]?.inputs;
+    const trial = pipeline && (await this.trialFor(original, pipeline, options));
+    return trial?.reference && trial.calls[0]?.inputs;
   }
 
   /** Returns the pipeline with a stage that runs the program, unless this machine cannot run what it compiles. */
@@ -130,10 +138,11 @@ export class Prover {
 
   /** What a rewrite means does not depend on the target. So its values are checked on another if this one cannot run. */
   private async proveOn(pipeline: Pipeline, claim: Claim): Promise<Proof> {
-    const { original, rewritten, options, isNarrowing } = claim;
+    const { original, rewritten, options, isNarrowing, isAboutCommands } = claim;
     const own = await this.runningOn(pipeline);
     let running = own;
-    for (const other of own ? [] : onOtherTargets(pipeline)) running ??= await this.runningOn(other);
+    for (const other of isAboutCommands ? [] : onOtherTargets(pipeline))
+      running ??= await this.runningOn(other);
     const trial = running && (await this.trialFor(original, running, options));
     const compiled = own && trial ? undefined : await this.compiles({ ...claim, pipelines: [pipeline] });
     if (!running || !trial || compiled?.verdict === "fails") return compiled ?? { verdict: "fails" };
@@ -147,7 +156,9 @@ export class Prover {
       .slice(0, isNarrowing ? 1 : undefined)
       .map((call) => ({ pipeline: running, source, call, reference, tolerance }));
     const proof = await this.firstFailure(tests, options);
-    return proof.verdict === "holds" ? { ...proof, checkedAgainst: nameOfReference(reference) } : proof;
+    return proof.verdict === "holds" && reference
+      ? { ...proof, checkedAgainst: nameOfReference(reference) }
+      : proof;
   }
 
   /** The first test runs alone, because it compiles the program for the others, and most rewrites fail there. */
@@ -172,7 +183,7 @@ export class Prover {
         const trial = await trialOf(this.config.runner, original, reference, options);
         if (trial) return trial;
       }
-      return undefined;
+      return trialWithoutReference(this.config.runner, original, others, options);
     };
     const trial = this.trials.get(original) ?? find();
     this.trials.set(original, trial);

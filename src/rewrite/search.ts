@@ -101,12 +101,28 @@ export class CureSearch {
     groups: readonly Op[][],
     rewrites: readonly Rewrite[],
   ): Promise<Cure | undefined> {
-    for (const rewrite of rewrites)
+    for (const rewrite of rewrites) {
       for (const ops of groups) {
         const cure = await this.tryRewrite(steps, program, rewrite, ops);
         if (cure) return cure;
       }
+      const cure = rewrite === barrier && (await this.tryAllBarriers(steps, program, groups));
+      if (cure) return cure;
+    }
     return undefined;
+  }
+
+  /** An op may fail when it is fused with either of its neighbours, so that no one barrier is enough. */
+  private async tryAllBarriers(
+    steps: readonly Step[],
+    program: Program,
+    groups: readonly Op[][],
+  ): Promise<Cure | undefined> {
+    const barriers: Step[] = [];
+    for (const ops of groups) barriers.push(...(await this.stepsFor(program, barrier, ops)).slice(-1));
+    return barriers.length > 1
+      ? this.complete([...steps, ...barriers], withSteps(program, barriers))
+      : undefined;
   }
 
   private async tryRewrite(
@@ -154,27 +170,38 @@ export class CureSearch {
       return counts ? { steps, program, checkedAgainst: proof.checkedAgainst } : undefined;
     }
     const { failure } = proof;
-    const groups =
-      failure && steps.length < MAX_STEPS && !isNarrowing ? await this.failingOps(program, failure) : [];
-    // A barrier only keeps ops apart, so it cannot help an op that `failingOps` has seen to fail on its own.
-    return this.tryRewrites(
-      steps,
-      program,
-      groups,
-      REWRITES.filter((each) => each !== barrier),
+    if (!failure || steps.length >= MAX_STEPS || isNarrowing) return undefined;
+    const suspects = this.suspectsAfter(program, failure);
+    const failing = await this.failingAlone(program, suspects, failure);
+    // A barrier only keeps ops apart, so it cannot help an op that fails on its own. It is all that helps if none does.
+    if (failing.length > 0)
+      return this.tryRewrites(
+        steps,
+        program,
+        failing,
+        REWRITES.filter((each) => each !== barrier),
+      );
+    const hasBarrier = steps.some(({ rewrite }) => rewrite === barrier);
+    return hasBarrier
+      ? undefined
+      : this.tryRewrites(steps, program, groupsOf(suspects).slice(0, 1), [barrier]);
+  }
+
+  /** An op of the subject is a suspect only if the failure has changed, because otherwise the steps have not helped. */
+  private suspectsAfter(program: Program, failure: Failure): Op[] {
+    const { original, wanted } = this.subject;
+    const hasChanged = !isSameFailure(wanted, failure, "same-key");
+    return suspectsIn(program, blameIn(failure, program, "plain").ops, failure.op).filter(
+      ({ id }) => hasChanged || !graphOf(original.program).op(id),
     );
   }
 
   /**
-   * Finds an op that fails on its own. Returns it with the ops like it as one group, and then the groups of the ops in
-   * its body. An op of the subject counts only if the failure has changed, because otherwise the steps have not helped.
+   * Finds a suspect that fails on its own. Returns it with the ops like it as one group, and then the groups of the ops
+   * in its body.
    */
-  private async failingOps(program: Program, failure: Failure): Promise<Op[][]> {
-    const [graph, { original, wanted }] = [graphOf(program), this.subject];
-    const hasChanged = !isSameFailure(wanted, failure, "same-key");
-    const suspects = suspectsIn(program, blameIn(failure, program, "plain").ops, failure.op).filter(
-      ({ id }) => hasChanged || !graphOf(original.program).op(id),
-    );
+  private async failingAlone(program: Program, suspects: readonly Op[], failure: Failure): Promise<Op[][]> {
+    const graph = graphOf(program);
     // An op in the body of a loop nest would be compiled for the host if it were taken out, so the whole nest is tried.
     const waiting = groupsOf([...new Set(suspects.flatMap((op) => anchorsFor(graph, [op]).slice(0, 1)))]);
     // The blamed op is nearly always the one that fails, so it is tried before the others are started.

@@ -9,6 +9,7 @@ import { valueReference, type ValueReference } from "../oracle/references/values
 import type { Runner, RunOptions } from "../oracle/runner.ts";
 import { fromDocument, type Source } from "../oracle/source.ts";
 import type { Tensor } from "../tensors/tensor.ts";
+import { lacksDevice } from "../toolchains/messages.ts";
 import {
   CHOICES,
   DATA_KINDS,
@@ -32,7 +33,7 @@ export interface Original extends Callee {
 
 export interface Trial {
   /** The reference always runs the original program, whichever program it is asked about. */
-  readonly reference: ValueReference;
+  readonly reference?: ValueReference;
   readonly calls: readonly Call[];
 }
 
@@ -80,6 +81,32 @@ export async function trialOf(
     }
   }
   return { reference, calls: samples.map((sample) => callWith(original, sample)) };
+}
+
+/**
+ * Where nothing knows the right values, a run still shows a crash. There is no such trial if the inputs may be to blame
+ * for one: if they are made up and may hold indices or sizes that do not fit, or if one of the `others` fails on them too.
+ */
+export async function trialWithoutReference(
+  runner: Runner,
+  original: Original,
+  others: readonly ValueReference[],
+  options: RunOptions,
+): Promise<Trial | undefined> {
+  const { program, entry, failingSample } = original;
+  if (failingSample) return { calls: [callWith(original, failingSample)] };
+  if (hasDynamicSize(entry) || indexesByData(program)) return undefined;
+  const source = fromDocument(print(program, "plain"));
+  const runsElsewhere = async (sample: Sample): Promise<boolean> => {
+    for (const other of others) {
+      const { failures = [] } = await other.evaluate(runner, source, callWith(original, sample), options);
+      if (failures.some((each) => each.stage === "run" && !lacksDevice(each))) return false;
+    }
+    return true;
+  };
+  for await (const sample of plainSamples(original, runsElsewhere))
+    return { calls: [callWith(original, sample)] };
+  return undefined;
 }
 
 /** Finds legal samples of enough different sizes, from which the others are made. */

@@ -47,6 +47,17 @@ it("rewrites in turn an op that a rewrite has brought in, and keeps the source l
   expect(lines.every((line) => line.endsWith('loc("net.py":1:0)'))).toBe(true);
 });
 
+it("puts a barrier between the ops of a rewrite if those fail only together", async () => {
+  const cure = await searchFor(["math.log10"], [/log10/, /math\.log"(?![^]*barrier)[^]*arith\.mulf/]).find();
+  expect(describeCure(cure)).toBe("math.log10 from log, then arith.mulf with a barrier before its operand 0");
+});
+
+it("keeps all ops apart if no one barrier is enough", async () => {
+  const fused = /math\.(sin|cos).*\n.*math\./;
+  const cure = await searchFor(["math.sin", "math.cos", "math.exp"], [fused]).find();
+  expect(cure.steps.map(({ kind }) => kind)).toEqual(["math.exp", "math.cos"]);
+});
+
 it("counts only an exact rewrite where nothing can check the values", async () => {
   expect(await searchFor(["math.log10"], [/log10/], {}).find()).toBeUndefined();
   const fused = /math\.sin.*\n.*math\.cos/;

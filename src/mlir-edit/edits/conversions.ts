@@ -14,20 +14,52 @@ export function conversionOf(source: Value, target: Value, neighbour: Op): Op[] 
   return DIALECTS.map((dialect) => dialect.conversion?.(source, target, elements, neighbour)).find(Boolean);
 }
 
+/** A chain is a list of ops, of which the last defines `result`. */
+interface Chain {
+  readonly ops: Op[];
+  readonly result: Value;
+}
+
+function step(name: string, type: string, ...operands: Value[]): Chain {
+  const result = newValue(type);
+  return { ops: [newOp(name, { operands, results: [result] })], result };
+}
+
 /** Returns the ops that put a barrier after a tensor, and the value that comes out of it. */
-export function barrierOn(value: Value, neighbour: Op): { ops: Op[]; result: Value } {
-  const step = (name: string, operand: Value, result: Value): Op =>
-    newOp(name, { operands: [operand], results: [result] });
-  const [tensor, result] = [tensorType(value.type), newValue(value.type)];
-  // JAX can run a program only if its barriers are StableHLO's own.
-  const barrier = `${/^(stablehlo|chlo)\./.test(neighbour.name) ? "stablehlo" : "util"}.optimization_barrier`;
-  if (!tensor || !value.type.startsWith("!torch")) return { ops: [step(barrier, value, result)], result };
+export function barrierOn(value: Value, neighbour: Op): Chain {
+  const tensor = tensorType(value.type);
+  if (!tensor || !value.type.startsWith("!torch")) return builtinBarrier(value, neighbour);
   const type = builtinTensor({ ...tensor, element: tensor.element.replace(/^[su]i/, "i") });
-  const [before, after] = [newValue(type), newValue(type)];
-  const ops = [
-    step("torch_c.to_builtin_tensor", value, before),
-    step(barrier, before, after),
-    step("torch_c.from_builtin_tensor", after, result),
-  ];
-  return { ops, result };
+  const before = step("torch_c.to_builtin_tensor", type, value);
+  const barrier = builtinBarrier(before.result, neighbour);
+  const after = step("torch_c.from_builtin_tensor", value.type, barrier.result);
+  return { ops: [before, barrier, after].flatMap(({ ops }) => ops), result: after.result };
+}
+
+/** A barrier also hides a tensor's dynamic sizes, without which IREE cannot compile. So they are tied to its result. */
+function builtinBarrier(value: Value, neighbour: Op): Chain {
+  // JAX can run a program only if its barriers are StableHLO's own.
+  const dialect = /^(stablehlo|chlo)\./.test(neighbour.name) ? "stablehlo" : "util";
+  const barrier = step(`${dialect}.optimization_barrier`, value.type, value);
+  const sizes = (tensorType(value.type)?.shape ?? []).flatMap((size, axis) =>
+    size === undefined ? sizeOf(value, axis) : [],
+  );
+  if (sizes.length === 0) return barrier;
+  const tied = step(
+    "flow.tensor.tie_shape",
+    value.type,
+    barrier.result,
+    ...sizes.map(({ result }) => result),
+  );
+  return { ops: [...sizes, barrier, tied].flatMap(({ ops }) => ops), result: tied.result };
+}
+
+function sizeOf(tensor: Value, axis: number): Chain {
+  const index = newValue("index");
+  const constant = newOp("arith.constant", {
+    results: [index],
+    properties: [{ name: "value", value: `${axis} : index` }],
+  });
+  const { ops, result } = step("tensor.dim", "index", tensor, index);
+  return { ops: [constant, ...ops], result };
 }

@@ -20,13 +20,28 @@ interface Entry {
 
 /** Says what has been seen of the whole patched model. The words follow the name of its file. */
 export function patchVerdict(patch: Patch, targets: readonly string[] = []): string {
-  const { passes, checkedAgainst, left, problem = "", isCutShort, whyUnchecked = "" } = patch;
+  const { passes, passesOn } = patch;
+  if (passes) return passingText(patch, targets);
+  return passesOn
+    ? `${failingText(patch)}. For ${passesOn.join(" and ")}, it ${passingText(patch, passesOn)}`
+    : failingText(patch);
+}
+
+function failingText({ left, problem = "", isCutShort }: Patch): string {
   if (isCutShort) return "is not finished, because the time ran out";
-  if (left.length > 0) return `does not pass: ${plural(left.length, "failure")} with no way past`;
-  if (!passes) return `does not pass. ${clip(problem, 300)}`;
+  return left.length > 0
+    ? `does not pass: ${plural(left.length, "failure")} with no way past`
+    : `does not pass. ${clip(problem, 300)}`;
+}
+
+/** `targets` are those that the sentence is about. The sentence names the ones that were checked, unless all were. */
+function passingText(
+  { checkedAgainst, checkedOn = [], whyUnchecked = "" }: Patch,
+  targets: readonly string[],
+): string {
   if (checkedAgainst === undefined)
     return `compiles. The values of the whole model were not checked: ${clip(whyUnchecked, 200)}`;
-  const where = targets.length > 0 ? ` on ${targets.join(", ")}` : "";
+  const where = checkedOn.length < targets.length ? ` on ${checkedOn.join(", ")}` : "";
   return `compiles, and gives the values of ${frameworkNamed(checkedAgainst)?.title ?? checkedAgainst}${where}`;
 }
 
@@ -71,19 +86,22 @@ function closingLines(
   patch: Patch,
   pathOf: (name: string) => string,
 ): string[] {
-  const { file, onnx, script, compile, compileFor, passes, changes, checkedOn = [] } = patch;
+  const { file, onnx, script, compile, compileFor, passes, passesOn = [], changes } = patch;
   if (file === undefined)
     return [patch.isCutShort ? "Nothing has been patched yet." : "Nothing could be patched."];
-  const commands = Object.values(compileFor ?? { compile }).map(
-    (flags) => `  ${quoteWords(["iree-compile", pathOf(file), ...flags, "-o", "model.vmfb"])}`,
-  );
+  const commands = Object.entries(compileFor ?? { compile })
+    .filter(([target]) => passes || passesOn.includes(target))
+    .map(([, flags]) => `  ${quoteWords(["iree-compile", pathOf(file), ...flags, "-o", "model.vmfb"])}`);
   const lacksBarriers = changes.some(({ how }) => how.includes("barrier"))
     ? ", except the barriers, which ONNX lacks"
     : "";
   const covered = changes.every(({ isInScript }) => isInScript) ? "the changes" : "some of the changes";
   return [
-    `${pathOf(file)} ${patchVerdict(patch, checkedOn.length < targets.length ? checkedOn : [])}.`,
-    ...(passes ? [`To compile it with IREE ${failures[0]?.compiler}:`, ...commands] : []),
+    `${pathOf(file)} ${patchVerdict(
+      patch,
+      targets.map(({ name }) => name),
+    )}.`,
+    ...(commands.length > 0 ? [`To compile it with IREE ${failures[0]?.compiler}:`, ...commands] : []),
     ...(onnx
       ? [`${pathOf(onnx)} has the same rewrites${lacksBarriers}. That file has not been compiled.`]
       : []),

@@ -87,3 +87,32 @@ it("says in a batch which models pass once patched, and what is left of the othe
   await shrink(["merge", "out/summary.json", "-o", "merged"]);
   expect(read("merged/patched/cured.onnx/patched.mlir")).toBe(read("out/patched/cured.onnx/patched.mlir"));
 });
+
+it("puts barriers on tensors of a dynamic size", async () => {
+  const { dir, path, shrink, result } = workspace();
+  // Fused, the mean and its neighbours need more shared memory than the default Vulkan device has.
+  const model = `<ir_version: 10, opset_import: ["": 17]> net (uint8[1, n, 384] x, float scale) => (float[1, n, 384] y) {
+    a = DequantizeLinear(x, scale) mean = ReduceMean<axes = [-1]>(a) y = Sub(a, mean) }`;
+  await execa(PYTHON, ["-c", SAVE, "model.onnx", model], { cwd: dir });
+  await shrink(["--patch", ...OPTIONS, "--keep", "shapes", "--target", "vulkan-spirv", "model.onnx"]);
+  expect(result().patch).toMatchObject({
+    passes: true,
+    changes: [{ how: expect.stringContaining("barrier") }],
+  });
+  expect(existsSync(path("out/patched.onnx"))).toBe(true);
+});
+
+it("tests the patch on a target on which no failure is left", async () => {
+  const { dir, shrink, result } = workspace();
+  // vmvx has no f16 at all.
+  await save(dir, "model.onnx", "a = Swish(x) y = Cast<to = 10>(a)", "float16[batch, 4] y");
+  const targets = ["--target", "llvm-cpu", "--target", "vmvx"];
+  const { stdout } = await shrink(["--patch", ...OPTIONS, ...targets, "model.onnx"]);
+  expect(result().patch).toMatchObject({
+    passes: false,
+    passesOn: ["llvm-cpu"],
+    left: [expect.stringContaining("vmvx")],
+  });
+  expect(stdout).toContain("no way past. For llvm-cpu, it compiles, and gives the values of onnxruntime.");
+  expect(stdout.match(/iree-compile \S+patched.mlir.*/g)).toEqual([expect.stringContaining("llvm-cpu")]);
+});
