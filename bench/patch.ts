@@ -1,8 +1,9 @@
 /**
- * npm run bench:patch -- [--untuned] [--output DIR] [CASE...]
+ * npm run bench:patch -- [--untuned] [--output DIR] [--python PYTHON] [CASE...]
  *
- * Runs `--all` and then `--patch` on each case, each in a new folder. A patch that is said to pass is compiled again
- * with none of mlir-shrink's own code. Run it on a quiet machine.
+ * Runs `--patch` on each case. A patch that is said to pass is compiled again with none of mlir-shrink's own code. The
+ * patch is made after all the work of `--all`, so one run gives both times. Run it on a quiet machine, and with a Python
+ * that has the frameworks, so that no run is timed while it installs one.
  */
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -23,10 +24,12 @@ interface Row {
   times: number;
 }
 
-async function patchCase(name: string, folder: string): Promise<Row> {
+async function patchCase(name: string, folder: string, python?: string): Promise<Row> {
   const subject = readCase(name);
-  const args = await argumentsFor(subject, await inputOf(subject));
-  const all = await shrink(["--all", ...args], `${folder}-all`);
+  const args = [
+    ...(python ? ["--python", python] : []),
+    ...(await argumentsFor(subject, await inputOf(subject))),
+  ];
   const { summary, exitSeconds } = await shrink(["--patch", ...args], folder);
   const { file = "", compile = [], passes, checkedAgainst, changes = [], left = [] } = summary.patch ?? {};
   const targets = subject.bugs.flatMap(({ target }) =>
@@ -51,14 +54,14 @@ async function patchCase(name: string, folder: string): Promise<Row> {
     own: haveWayPast(true),
     hidden: haveWayPast(false),
     verdict,
-    times: exitSeconds / all.exitSeconds,
+    times: exitSeconds / (exitSeconds - (summary.patch?.seconds ?? 0)),
   };
 }
 
 const share = (all: readonly boolean[]): string => `${all.filter(Boolean).length} of ${all.length}`;
 
 const { values, positionals } = parseArgs({
-  options: { untuned: { type: "boolean" }, output: { type: "string" } },
+  options: { untuned: { type: "boolean" }, output: { type: "string" }, python: { type: "string" } },
   allowPositionals: true,
 });
 const scratch = values.output ?? mkdtempSync(join(tmpdir(), "bench-"));
@@ -72,7 +75,7 @@ const cellsOf = ({ name, own, hidden, verdict, times }: Row): string[] => [
 ];
 try {
   for (const name of chosenCases(positionals, values)) {
-    rows.push(await patchCase(name, join(scratch, name)));
+    rows.push(await patchCase(name, join(scratch, name), values.python));
     console.error(rows.slice(-1).flatMap(cellsOf).join(" | "));
   }
 } finally {

@@ -6,42 +6,13 @@ Its docstring follows the op's name in a description of the change.
 
 from collections.abc import Callable
 
+import numpy as np
 from onnx import NodeProto, TensorProto
+from onnx_convolutions import as_plain_convolution, explicit_pads, in_two_dimensions, separate_bias
 from onnx_fourier import dft, stft
 from onnx_graph import attribute_of
 from onnx_nodes import NodeWriter, inputs_of, require, settings
 from onnx_types import onnx_type
-
-
-def separate_bias(g: NodeWriter, node: NodeProto) -> list[str]:
-    """With its bias added afterwards."""
-    x, weights, bias = node.input
-    shape = g.constant([-1] + [1] * (len(g.shape(x)) - 2))
-    return [g.Add(getattr(g, node.op_type)(x, weights, **settings(node)), g.Reshape(bias, shape))]
-
-
-def in_two_dimensions(g: NodeWriter, node: NodeProto) -> list[str]:
-    """In two dimensions, of which one has the size 1."""
-    require(len(g.shape(node.input[0])) == 3)
-    axis, given = g.constant([2]), settings(node)
-    given |= {name: [1, *given[name]] for name in ("dilations", "kernel_shape", "strides") if name in given}
-    given |= {
-        name: [each for pad in given[name] for each in (0, pad)] for name in ("pads", "output_padding") if name in given
-    }
-    x, weights = (g.Unsqueeze(each, axis) for each in node.input[:2])
-    return [g.Squeeze(getattr(g, node.op_type)(x, weights, *node.input[2:], **given), axis)]
-
-
-def explicit_pads(g: NodeWriter, node: NodeProto) -> list[str]:
-    """With its padding written out."""
-    given, sizes = settings(node), g.shape(node.input[0])[2:]
-    mode, ones = given.pop("auto_pad"), [1] * len(sizes)
-    kernel = given.get("kernel_shape") or g.shape(node.input[1])[2:]
-    require(mode.startswith(b"SAME"))
-    windows = zip(sizes, kernel, given.get("strides", ones), given.get("dilations", ones), strict=True)
-    totals = [max(0, (width - 1) * gap - (size - 1) % stride) for size, width, stride, gap in windows]
-    less, more = [total // 2 for total in totals], [total - total // 2 for total in totals]
-    return [getattr(g, node.op_type)(*node.input, **given, pads=less + more if mode == b"SAME_UPPER" else more + less)]
 
 
 def resize_on_all_axes(g: NodeWriter, node: NodeProto) -> list[str]:
@@ -52,6 +23,16 @@ def resize_on_all_axes(g: NodeWriter, node: NodeProto) -> list[str]:
     named = [given.pop(name, None) for name in ("axes", "keep_aspect_ratio_policy")]
     require(any(named))
     return [g.Resize(x, "", "", g.constant(shape), **given)]
+
+
+def resize_as_image(g: NodeWriter, node: NodeProto) -> list[str]:
+    """On an image of one row."""
+    x, region, scales, sizes = inputs_of(node, 4)
+    require(len(g.shape(x)) == 3 and not region and "axes" not in settings(node))
+    axis = g.constant([2])
+    wanted = g.like(scales or sizes, np.insert(g.constants[scales or sizes], 2, 1))
+    operands = [wanted] if scales else ["", wanted]
+    return [g.Squeeze(g.Resize(g.Unsqueeze(x, axis), "", *operands, **settings(node)), axis)]
 
 
 def no_dropout(g: NodeWriter, node: NodeProto) -> list[str]:
@@ -168,8 +149,10 @@ def grid_sample(g: NodeWriter, node: NodeProto) -> list[str]:
 IDENTITIES: dict[Callable[[NodeWriter, NodeProto], list[str]], str] = {
     separate_bias: "Conv ConvTranspose",
     in_two_dimensions: "Conv ConvTranspose",
+    as_plain_convolution: "ConvTranspose",
     explicit_pads: "Conv AveragePool LpPool MaxPool",
     resize_on_all_axes: "Resize",
+    resize_as_image: "Resize",
     no_dropout: "Dropout",
     on_matrices: "MatMul",
     integer_product: "MatMulInteger",

@@ -38,6 +38,7 @@ export async function patchModel(
   const { scope, warn } = session;
   const { input } = found;
   if (!isParsed(input)) return void warn("--patch needs a program that has a generic form.");
+  const started = scope.seconds();
   const provers = new Provers(job, session);
   const prover = await provers.of(input.program);
   const { framework } = prover.config;
@@ -63,7 +64,7 @@ export async function patchModel(
   const trouble =
     isRewritten && input.onnxModel && framework && (await writeOnnx(input, patcher.model, framework, folder));
   if (trouble) warn(`There is no patched.onnx: ${clip(trouble, 300)}`);
-  const record = await recordOf({ job, patcher, verdicts, script, folder, printer: input.printer });
+  const record = await recordOf({ job, patcher, verdicts, script, folder, printer: input.printer, started });
   await copyPatchFiles(folder, session.folder);
   return record;
 }

@@ -4,7 +4,7 @@ import type { Job } from "../input/job.ts";
 import type { Finding } from "../oracle/config.ts";
 import type { Printer } from "../oracle/printer.ts";
 import { PATCH_SCRIPT, PATCHED_MLIR, PATCHED_ONNX } from "../result/patch-files.ts";
-import type { OfferedRewrite, Patch } from "../result/summary.ts";
+import { toTenths, type OfferedRewrite, type Patch } from "../result/summary.ts";
 import { describeCure, diffOfPrograms } from "../rewrite/describe.ts";
 import { offerOf } from "../rewrite/offer.ts";
 import { FIXED_SIZES } from "../rewrite/reproducer.ts";
@@ -25,6 +25,8 @@ interface Work {
   /** The folder that holds the patch's files. */
   readonly folder: string;
   readonly printer?: Printer;
+  /** The second of the run at which the work began. */
+  readonly started: number;
 }
 
 type Change = Omit<Patch["changes"][number], "failure">;
@@ -50,6 +52,7 @@ export async function recordOf(work: Work): Promise<PatchRecord> {
   // With one target, the flags that choose it are part of the command even if they came from `--target`.
   const [only, ...others] = job.targets;
   const flags = only && others.length === 0 ? only.pipeline[0].flags : job.compiler.flags;
+  const seconds = toTenths(job.lookup.scope.seconds() - work.started);
   return (nameOf) => ({
     ...files,
     compile: wordsOf(withFlags(flags, added)),
@@ -71,6 +74,7 @@ export async function recordOf(work: Work): Promise<PatchRecord> {
     offers: treated.flatMap(({ finding, offer }) => (offer ? { failure: nameOf(finding), ...offer } : [])),
     isCutShort: (!passes && job.lookup.scope.deadline.aborted) || undefined,
     problem,
+    seconds,
   });
 }
 

@@ -299,6 +299,8 @@ export interface Patch {
   readonly offers?: readonly (OfferedRewrite & { readonly failure: string })[];
   /** The budget ran out first, so the failures that are left may have a way past. */
   readonly isCutShort?: boolean;
+  /** The time that the patch has added to the run that made it. */
+  readonly seconds: number;
   /** How the whole patched model fails. */
   readonly problem?: string;
 }
