@@ -83,6 +83,11 @@ def at_rank(x: Tensor, rank: Tensor, dim: int, keepdim: bool) -> Any:
     """Returns the element that would be at `rank` if a dimension were sorted with its NaNs last, and where it is."""
     _, order = torch.where(x != x, math.inf, x).sort(dim) if x.is_floating_point() else x.sort(dim)
     places = order.gather(dim, rank)
+    if x.is_floating_point():
+        # A NaN has been sorted as an infinity, so either may be in the place of the other.
+        nan, infinity = (mask.to(torch.int32).argmax(dim, keepdim=True) for mask in (x != x, x == math.inf))
+        found = x.gather(dim, places)
+        places = torch.where(rank >= count_along(x == x, dim), nan, torch.where(found != found, infinity, places))
     values = x.gather(dim, places)
     return (values, places) if keepdim else (values.squeeze(dim), places.squeeze(dim))
 

@@ -16,7 +16,7 @@ import { summaryIn } from "../result/summary.ts";
 import { Prover } from "../rewrite/prover.ts";
 import type { Session } from "../session/session.ts";
 import { beforeDeadline } from "../system/scope.ts";
-import { clip, plural } from "../system/text.ts";
+import { clip } from "../system/text.ts";
 import { writeOnnx, writtenModel } from "./model-files.ts";
 import { ModelInputs } from "./model-inputs.ts";
 import { Patcher } from "./patcher.ts";
@@ -93,12 +93,7 @@ class Rounds {
       for (const blocker of open) patcher.open(blocker);
       if (round > MAX_ROUNDS) return;
       this.verdicts.clear();
-      for (const blocker of open) {
-        session.notify(
-          `Looking for a way past "${clip(blocker.finding.failure.message, 100)}", at ${plural(blocker.sites.size, "site")}`,
-        );
-        await beforeDeadline(session.scope, () => patcher.treat(blocker));
-      }
+      for (const blocker of open) await beforeDeadline(session.scope, () => patcher.treat(blocker));
       open = (await beforeDeadline(session.scope, () => this.testWholeModel())) ?? [];
     }
   }
@@ -113,9 +108,8 @@ class Rounds {
   /** Returns the blockers that the patched model still has, each with the sites at which it has them. */
   private async testWholeModel(): Promise<Blocker[]> {
     const { session, prover, patcher, inputs, original, blockers } = this;
-    const left = blockers.filter(({ finding }) => patcher.treatments.get(finding)?.isLeft);
     const targets = this.job.targets
-      .filter(({ name }) => !left.some((blocker) => blocker.targets.has(name)))
+      .filter(({ name }) => !patcher.isBlocked(name))
       .map((target) => ({ ...target, pipeline: withSettings(target.pipeline, patcher.settings) }));
     if (targets.length === 0 || !patcher.hasChanges) return [];
     session.notify("Trying the whole patched model");

@@ -35,9 +35,9 @@ export async function recordOf(work: Work): Promise<PatchRecord> {
   const { job, patcher, verdicts, folder, printer } = work;
   const treated = await Promise.all(
     [...patcher.treatments].map(async ([finding, treatment]) => ({
-      ...{ finding, isLeft: treatment.isLeft },
+      ...{ finding, isLeft: treatment.leftOn.length > 0 },
       change: await changeOf(treatment, work),
-      offer: treatment.isLeft ? await offerIn(treatment, printer) : undefined,
+      offer: treatment.leftOn.length > 0 ? await offerIn(treatment, printer) : undefined,
     })),
   );
   const problem = [...verdicts.values()].find((each) => each.problem)?.problem;
@@ -87,6 +87,7 @@ async function changeOf(treatment: Treatment, { script, printer }: Work): Promis
   return {
     how: [...ways, ...(flag ? [`the flag ${flag.setting.flag.words.join(" ")}`] : [])].join("; "),
     sites: cured.length,
+    targets: treatment.curedOn,
     diff: shown && (await diffOfPrograms(printer, shown.subject.original.program, shown.cure.program)),
     valuesChecked: [...cured.map(({ cure }) => cure), ...(flag ? [flag] : [])].every(
       ({ checkedAgainst }) => checkedAgainst,

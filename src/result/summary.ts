@@ -51,7 +51,7 @@ const growth = z.object({
   costs: listOf(z.object({ size: z.number(), cost: z.number() })),
   /** The next size, if its compile was stopped after `seconds`. */
   stopped: z.object({ size: z.number(), seconds: z.number() }).optional(),
-  /** What each doubling multiplies the cost by, beyond that of the smallest size. It is absent if the doublings disagree. */
+  /** What each doubling multiplies the cost by, beyond that of the smallest size. It is absent unless it has predicted a further size. */
   factor: z.number().optional(),
   /** The dimension's size in the reproducer and in the model. */
   size: z.number(),
@@ -290,6 +290,8 @@ export interface Patch {
     readonly failure: string;
     /** The number of places that have been rewritten. It is 0 if the change is a flag. */
     readonly sites: number;
+    /** The targets on which the change works, if the failure is left on others. */
+    readonly targets?: readonly string[];
     /** Whether `script` makes this change too. */
     readonly isInScript?: boolean;
   })[];

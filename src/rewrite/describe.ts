@@ -1,7 +1,7 @@
 /** This module puts a cure into words, and into a diff. */
 import { structuredPatch } from "diff";
 import type { Program } from "../mlir-edit/ir/ir.ts";
-import { readDocument, type Document } from "../mlir-edit/syntax/blobs.ts";
+import { readDocument, withoutBlobs, type Document } from "../mlir-edit/syntax/blobs.ts";
 import { print } from "../mlir-edit/syntax/print.ts";
 import type { Printer } from "../oracle/printer.ts";
 import { fromDocument } from "../oracle/source.ts";
@@ -25,7 +25,9 @@ export function describeProof(proof: Proof): string {
 }
 
 export function diffOf(before: Document, after: Document): string {
-  const { hunks } = structuredPatch("", "", before.text, after.text, "", "", { context: 0 });
+  const { hunks } = structuredPatch("", "", withoutBlobs(before.text), withoutBlobs(after.text), "", "", {
+    context: 0,
+  });
   return Buffer.from(hunks.flatMap(({ lines }) => lines).join("\n"), "latin1").toString();
 }
 

@@ -73,17 +73,23 @@ export class Prover {
     return new Prover({ ...config, runner: config.runner.with({ modules, match: undefined }) });
   }
 
-  prove(claim: Claim): Promise<Proof> {
+  async prove(claim: Claim): Promise<Proof> {
     const { original, rewritten, pipelines, isNarrowing, isAboutCommands } = claim;
     const texts = [original.program, rewritten].map((program) => print(program, "plain").text);
-    const key = hashOf(
-      ...texts,
-      ...pipelines.flatMap(keyOfPipeline),
-      `${isNarrowing} ${isAboutCommands} ${!original.failingSample}`,
-    );
-    const proof = this.proofs.get(key) ?? this.proveOnAll(claim);
-    this.proofs.set(key, proof);
-    return proof;
+    let checkedAgainst: string | undefined;
+    for (const pipeline of pipelines) {
+      const key = hashOf(
+        ...texts,
+        ...keyOfPipeline(pipeline),
+        `${isNarrowing} ${isAboutCommands} ${!original.failingSample}`,
+      );
+      const proving = this.proofs.get(key) ?? this.proveOn(pipeline, claim);
+      this.proofs.set(key, proving);
+      const proof = await proving;
+      if (proof.verdict === "fails") return proof;
+      checkedAgainst ??= proof.checkedAgainst;
+    }
+    return { verdict: "holds", checkedAgainst };
   }
 
   /** Proves that a program works as it is, with other flags or tools. */
@@ -124,16 +130,6 @@ export class Prover {
       ...(framework ? [await frameworkReference(framework, pipeline, lookup.cwd)] : []),
       ...(reference?.handlesAnyProgram && !reference.framework ? [reference] : []),
     ];
-  }
-
-  private async proveOnAll(claim: Claim): Promise<Proof> {
-    let checkedAgainst: string | undefined;
-    for (const pipeline of claim.pipelines) {
-      const proof = await this.proveOn(pipeline, claim);
-      if (proof.verdict === "fails") return proof;
-      checkedAgainst ??= proof.checkedAgainst;
-    }
-    return { verdict: "holds", checkedAgainst };
   }
 
   /** What a rewrite means does not depend on the target. So its values are checked on another if this one cannot run. */

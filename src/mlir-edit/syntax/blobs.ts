@@ -98,6 +98,9 @@ export async function writeDocument(path: string, { text, blobFile }: Document):
   }
 }
 
+/** Returns the text for a person to read, with `...` in place of each blob. */
+export const withoutBlobs = (text: string): string => text.replace(PLACEHOLDER, "...");
+
 export const hasBlob = (text: string): boolean => text.includes("⟦");
 
 /** Replaces each placeholder by the length of its literal, which stays the same when the file is edited elsewhere. */

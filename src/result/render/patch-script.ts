@@ -1,6 +1,8 @@
 import type { Decomposition } from "../../toolchains/frameworks/framework-process.ts";
 
-const HEAD = `"""Decompositions that get this model past its failures in IREE. Apply them while you export it:
+const HEAD = `"""Decompositions for ops that IREE fails on. report.html says which of the model's failures they cover.
+
+Apply them while you export the model:
 
     import patch
     from iree.turbine import aot

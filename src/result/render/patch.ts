@@ -54,8 +54,8 @@ function entriesOf(
     return sites.length > 0 ? [`In your model: ${placeList(sites, MAX_SITES)}`] : [];
   };
   return [
-    ...changes.map(({ failure, how, sites, diff, valuesChecked, isInScript }) => ({
-      heading: `${failure}: ${how}${sites > 0 ? `, at ${plural(sites, "site")}` : ""}`,
+    ...changes.map(({ failure, how, sites, targets, diff, valuesChecked, isInScript }) => ({
+      heading: `${failure}: ${how}${sites > 0 ? `, at ${plural(sites, "site")}` : ""}${targets ? `, for ${targets.join(" and ")}` : ""}`,
       remarks: [
         ...placesOf(failure),
         ...(valuesChecked || checkedAgainst ? [] : ["Nothing here could check the values of this change."]),
@@ -67,7 +67,8 @@ function entriesOf(
     })),
     ...left.map((failure) => {
       const offer = offers.find((each) => each.failure === failure);
-      const where = changes.some((each) => each.failure === failure) ? " at its other sites" : "";
+      const change = changes.find((each) => each.failure === failure);
+      const where = !change ? "" : change.targets ? " on its other targets" : " at its other sites";
       return {
         heading: `${failure}: no way past was found${where}${isCutShort ? " before the time ran out" : ""}`,
         remarks: [

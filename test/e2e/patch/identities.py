@@ -15,6 +15,7 @@ LINE = torch.cat([torch.linspace(-20, 20, 401) + 0.013, torch.tensor([0.0, -0.0,
 GRID = torch.randn(3, 1, 5, 6)
 TIES = torch.tensor([[1.0, 1, 0, math.nan, 3], [2, -1, -1, 2, 2]])
 HOLES = torch.tensor([[4.0, math.nan, 1, 3, math.nan], [5, 2, 7, 1, 0], [math.nan] * 5])
+BEYOND = torch.tensor([[1.0, math.nan, math.inf], [math.inf, 1, math.nan]])
 WAVES = torch.randn(4, 5, dtype=torch.complex64)
 SQUARE = torch.randn(2, 4, 4) + 3 * torch.eye(4).flip(0)
 RIGHT = torch.randn(2, 4, 3)
@@ -36,9 +37,9 @@ CASES = {
     "cummin": [(TIES, 1), (GRID, -2)],
     "any.dim": [(TIES - 2, 0, True)],
     "all.dim": [(TIES, 1)],
-    "kthvalue": [(GRID, 2, 2), (GRID, 6, -1, True)],
+    "kthvalue": [(GRID, 2, 2), (GRID, 6, -1, True), (BEYOND, 2), (BEYOND, 3)],
     "median": [(GRID,)],
-    "median.dim": [(GRID, 3)],
+    "median.dim": [(GRID, 3), (BEYOND, 1)],
     "nanmedian": [(HOLES,)],
     "nanmedian.dim": [(HOLES[:2], 1, True)],
     "_conj": [(WAVES,)],

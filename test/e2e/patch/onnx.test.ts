@@ -102,17 +102,19 @@ it("puts barriers on tensors of a dynamic size", async () => {
   expect(existsSync(path("out/patched.onnx"))).toBe(true);
 });
 
-it("tests the patch on a target on which no failure is left", async () => {
+it("patches and tests a model for one target, even if the rewrite cannot work on another", async () => {
   const { dir, shrink, result } = workspace();
   // vmvx has no f16 at all.
-  await save(dir, "model.onnx", "a = Swish(x) y = Cast<to = 10>(a)", "float16[batch, 4] y");
+  const model = `<ir_version: 10, opset_import: ["": 24]> net (float16[n] x) => (float16[n] y) { y = Swish(x) }`;
+  await execa(PYTHON, ["-c", SAVE, "model.onnx", model], { cwd: dir });
   const targets = ["--target", "llvm-cpu", "--target", "vmvx"];
   const { stdout } = await shrink(["--patch", ...OPTIONS, ...targets, "model.onnx"]);
   expect(result().patch).toMatchObject({
     passes: false,
     passesOn: ["llvm-cpu"],
-    left: [expect.stringContaining("vmvx")],
+    changes: [{ targets: ["llvm-cpu"] }],
   });
+  expect(stdout).toContain("no way past was found on its other targets");
   expect(stdout).toContain("no way past. For llvm-cpu, it compiles, and gives the values of onnxruntime.");
   expect(stdout.match(/iree-compile \S+patched.mlir.*/g)).toEqual([expect.stringContaining("llvm-cpu")]);
 });
