@@ -2,6 +2,7 @@
  * A compile that exceeds a limit usually grows with one dimension. This module measures that growth on sizes that are
  * small enough to compile in seconds.
  */
+import { dimensionsOf, resize } from "../mlir-edit/edits/resize.ts";
 import type { Program } from "../mlir-edit/ir/ir.ts";
 import { testOf } from "../oracle/config.ts";
 import { isHang } from "../oracle/failure.ts";
@@ -20,8 +21,13 @@ const MAX_HALVINGS = 7;
 const MAX_DIMENSIONS = 4;
 /** A cost counts as growth once it exceeds that of the smallest size by this much. Below that, it is mostly noise. */
 const NOTICEABLE = { seconds: 0.25, bytes: 32 << 20 };
-/** Two doublings show one rule if their factors are within this factor of each other. */
-const AGREEMENT = 1.6;
+/** A prediction holds if the cost is within this factor of it. Its compile may take this many seconds. */
+const [TOLERANCE, PREDICTED_SECONDS] = [1.3, 3 * MAX_SECONDS];
+
+type Cost = Growth["costs"][number];
+
+/** Compiles with another size. The cost is infinite if that takes over `seconds`, and absent if it is illegal or fails. */
+type CostAt = (size: number, seconds: number) => Promise<number | undefined>;
 
 export const hasGrowth = ({ config: { wanted } }: OpenReproducer): boolean =>
   wanted.stage === "compile" && rulesOf(wanted).limit !== undefined;
@@ -44,51 +50,55 @@ async function growthWith(
   program: Program,
   dimension: Dimension,
 ): Promise<Growth | undefined> {
-  const { config, session } = stored;
   const { size } = dimension;
-  const unit = rulesOf(config.wanted).limit === "memory" ? "bytes" : "seconds";
-  const way = await legalWay(stored, program, dimension);
-  const costs: Growth["costs"][number][] = [];
-  let stopped: Growth["stopped"];
-  for (const smaller of way ? smallerSizes(size) : []) {
-    const resized = way?.resized(program, smaller);
-    if (!resized) break;
-    const test = testOf(config, { ...config.start, program: resized });
-    const {
-      failures,
-      seconds,
-      peakBytes = 0,
-    } = await runTest(session.runner, test, { ...config.options, seconds: MAX_SECONDS });
-    if (failures.some(isHang)) stopped = { size: smaller, seconds: MAX_SECONDS };
-    if (failures.length > 0) break;
-    costs.push({ size: smaller, cost: Number((unit === "bytes" ? peakBytes : seconds).toPrecision(3)) });
-  }
-  if (!way || costs.length === 0) return undefined;
+  const unit = rulesOf(stored.config.wanted).limit === "memory" ? "bytes" : "seconds";
   const [inModel = size] = ownSizes(stored, dimension);
-  return {
-    what: way.what,
-    unit,
-    costs,
-    stopped,
-    factor: factorOf(
-      costs.map(({ cost }) => cost),
-      NOTICEABLE[unit],
-    ),
-    size,
-    inModel,
-  };
-}
-
-async function legalWay(
-  stored: OpenReproducer,
-  program: Program,
-  dimension: Dimension,
-): Promise<Way | undefined> {
-  for (const way of waysFor(dimension)) {
-    const resized = way.resized(program, smallerSizes(dimension.size)[0] ?? 2);
-    if (resized && (await isLegal(stored, { ...stored.config.start, program: resized }))) return way;
+  for (const way of [...waysFor(dimension), inProportion(dimension)]) {
+    const costAt: CostAt = (to, seconds) => costOf(stored, way.resized(program, to), unit, seconds);
+    const costs: Cost[] = [];
+    let stopped: Growth["stopped"];
+    for (const smaller of smallerSizes(size)) {
+      const cost = await costAt(smaller, MAX_SECONDS);
+      if (cost === Infinity) stopped = { size: smaller, seconds: MAX_SECONDS };
+      if (cost === undefined || stopped) break;
+      costs.push({ size: smaller, cost });
+    }
+    if (costs.length === 0) continue;
+    const factor = await confirmedFactor(costs, NOTICEABLE[unit], costAt);
+    return { what: way.what, unit, costs, stopped, factor, size, inModel };
   }
   return undefined;
+}
+
+/** Some sizes follow from another, as the length of a spectrum does from that of its signal. They often have one element more. */
+const inProportion = ({ what, size }: Dimension): Way => ({
+  what: `${what} and the other large sizes in proportion`,
+  resized(program, to) {
+    const scaled = (old: number): number => Math.floor(((old - (old % 2)) * to) / size) + (old % 2);
+    const large = dimensionsOf(program)
+      .map(Number)
+      .filter((old) => old >= size / 4);
+    return resize(program, new Map(large.map((old) => [old, old === size ? to : scaled(old)])));
+  },
+});
+
+async function costOf(
+  stored: OpenReproducer,
+  program: Program | undefined,
+  unit: Growth["unit"],
+  limit: number,
+): ReturnType<CostAt> {
+  const { config, session } = stored;
+  const testCase = program && { ...config.start, program };
+  if (!testCase || !(await isLegal(stored, testCase))) return undefined;
+  const options = { ...config.options, seconds: limit };
+  const {
+    failures,
+    seconds,
+    peakBytes = 0,
+  } = await runTest(session.runner, testOf(config, testCase), options);
+  if (failures.length > 0) return failures.some(isHang) ? Infinity : undefined;
+  return Number((unit === "bytes" ? peakBytes : seconds).toPrecision(3));
 }
 
 /**
@@ -101,11 +111,24 @@ export function smallerSizes(size: number): number[] {
   return Array.from({ length: halvings }, (_, i) => (least * 2 ** i) | (size % 2));
 }
 
-/** Returns what a doubling multiplies the cost by, if the last two doublings agree on that. */
-export function factorOf(costs: readonly number[], noticeable: number): number | undefined {
-  const fixed = Math.min(...costs);
-  const [first = 0, second = 0, third = 0] = costs.slice(-3).map((cost) => cost - fixed);
-  const [earlier, later] = [second / first, third / second];
-  const agrees = first >= noticeable && Math.max(earlier / later, later / earlier) <= AGREEMENT;
-  return agrees && later > 1 ? Number(Math.sqrt(earlier * later).toPrecision(2)) : undefined;
+/**
+ * Returns what a doubling multiplies the cost by, beyond the least cost. The last doubling gives the factor, which counts
+ * only if it predicts the cost of a larger size.
+ */
+export async function confirmedFactor(
+  costs: readonly Cost[],
+  noticeable: number,
+  costAt: CostAt,
+): Promise<number | undefined> {
+  const fixed = Math.min(...costs.map(({ cost }) => cost));
+  const [earlier, last] = costs.slice(-2).map(({ size, cost }) => ({ size, cost: cost - fixed }));
+  if (!earlier || !last || earlier.cost < noticeable || last.cost < TOLERANCE * earlier.cost)
+    return undefined;
+  const exponentUpTo = ({ size, cost }: Cost): number =>
+    Math.log(cost / earlier.cost) / Math.log(size / earlier.size);
+  const size = last.size + earlier.size - (earlier.size % 2);
+  const predicted = last.cost * (size / last.size) ** exponentUpTo(last);
+  const cost = ((await costAt(size, PREDICTED_SECONDS)) ?? Infinity) - fixed;
+  const holds = cost <= predicted * TOLERANCE && cost >= predicted / TOLERANCE;
+  return holds ? Number((2 ** exponentUpTo({ size, cost })).toPrecision(2)) : undefined;
 }

@@ -57,14 +57,21 @@ export async function findPassTest(stored: OpenReproducer): Promise<PassTest> {
   if (wanted.kind === "miscompile") return { pass: passesOf(stored.summary).join(", ") || undefined };
   if (wanted.stage !== "compile" || pipeline.length > 1 || !printer || !pipeline[0].toolchain.printsPasses)
     return {};
-  let runs: Promise<PassRun[]> | undefined;
   const { limit } = rulesOf(wanted);
-  const trace = (): Promise<PassRun[]> =>
-    (runs ??= tracePasses(stored, limit === "time" ? TRACED_SECONDS : undefined));
-  const costliest = limit && costliestPass(await trace(), limit);
-  // A test is made from the last passes of the trace, which is of no use if the time went into an earlier one.
-  if (costliest && costliest.pass !== passName((await trace()).at(-1)?.pass ?? "")) return costliest;
-  let pass = costliest?.pass;
+  if (!limit) return testOfLastPass(stored, printer);
+  const seconds = limit === "time" ? TRACED_SECONDS : undefined;
+  const runs = await tracePasses(stored, seconds, true);
+  const costliest = costliestPass(runs, limit);
+  // A test is made from the last passes of a trace, which is of no use if the time went into an earlier one.
+  if (costliest && costliest.pass !== passName(runs.at(-1)?.pass ?? "")) return costliest;
+  const test = await beforeDeadline(stored.session.scope, () => testOfLastPass(stored, printer, seconds));
+  return !costliest || test?.pass === costliest.pass ? { ...test, ...costliest } : costliest;
+}
+
+async function testOfLastPass(stored: OpenReproducer, printer: Printer, seconds?: number): Promise<PassTest> {
+  let runs: Promise<PassRun[]> | undefined;
+  const trace = (): Promise<PassRun[]> => (runs ??= tracePasses(stored, seconds));
+  let pass: string | undefined;
   for await (const snapshot of snapshotsOf(stored, printer, trace)) {
     pass ??= passesIn(snapshot.pipeline).at(-1);
     const state = await beforeDeadline(stored.session.scope, () => reduceSnapshot(stored, printer, snapshot));
@@ -74,9 +81,9 @@ export async function findPassTest(stored: OpenReproducer): Promise<PassTest> {
     const testedPasses = passesIn(valueOf(state.best.flags, PIPELINE_FLAG) ?? "");
     const origin = ONLY_CHECKS.test(pass ?? "") ? originOf(state, await trace()) : undefined;
     const otherPasses = snapshot.otherPasses?.length ? snapshot.otherPasses : undefined;
-    return { ...costliest, pass, otherPasses, testedPasses, origin, document: verified.document };
+    return { pass, otherPasses, testedPasses, origin, document: verified.document };
   }
-  return { ...costliest, pass };
+  return { pass };
 }
 
 /** Returns the pass that has taken the most time, or the one that was running when the memory ran out. */

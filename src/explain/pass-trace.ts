@@ -32,16 +32,21 @@ export interface PassRun {
   lines: string[];
 }
 
-/** Returns every pass that the reproducer goes through, up to the one that fails. */
+/**
+ * Returns every pass that the reproducer goes through, up to the one that fails. With `isBrief` the programs are left
+ * out, because printing a large one can take far longer than the passes do.
+ */
 export async function tracePasses(
   { config, session: { runner } }: OpenReproducer,
   seconds = config.options.seconds,
+  isBrief = false,
 ): Promise<PassRun[]> {
   const { pipeline, source } = testOf(config, config.start);
   const [first] = pipeline;
   const flags = withFlags(first.flags, [
     ...(first.toolchain.printsPasses ?? []),
     flag("mlir-print-ir-module-scope"),
+    ...(isBrief ? [flag("mlir-print-skip-regions")] : []),
   ]);
   const runs: PassRun[] = [];
   let open: PassRun | undefined;

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { factorOf, smallerSizes } from "../../src/explain/growth.ts";
+import { confirmedFactor, smallerSizes } from "../../src/explain/growth.ts";
 
 it("doubles the sizes up to half of the reproducer's, and keeps them odd if that is", () => {
   expect(smallerSizes(64)).toEqual([2, 4, 8, 16, 32]);
@@ -7,14 +7,22 @@ it("doubles the sizes up to half of the reproducer's, and keeps them odd if that
   expect(smallerSizes(49)).toEqual([3, 7, 13, 25]);
 });
 
-it("finds the factor of a doubling, without the cost that every compile has", () => {
-  expect(factorOf([0.5, 0.51, 0.8, 1.7, 5.3], 0.25)).toBe(4);
+const factorWith = (costAt, sizes = [8, 16, 32, 64]) =>
+  confirmedFactor(
+    sizes.map((size) => ({ size, cost: costAt(size) })),
+    0.25,
+    async (size) => costAt(size),
+  );
+
+it("finds the factor of a doubling, without the cost that every compile has", async () => {
+  expect(await factorWith((size) => 0.5 + (size / 32) ** 2, [1, 16, 32, 64])).toBe(4);
+  expect(await factorWith((size) => 0.5 + size / 32, [1, 64, 128])).toBe(2);
 });
 
 it.each([
-  ["the cost does not grow", [0.5, 0.52, 0.49, 0.55]],
-  ["the cost jumps once", [0.5, 0.9, 1, 7]],
-  ["only two sizes were measured", [0.5, 4]],
-])("states no factor if %s", (_, costs) => {
-  expect(factorOf(costs, 0.25)).toBeUndefined();
+  ["the cost does not grow", () => 0.5],
+  ["the cost jumps once", (size) => (size < 64 ? 0.5 + size / 64 : 7)],
+  ["a larger size does not end", (size) => (size > 64 ? Infinity : size / 16)],
+])("states no factor if %s", async (_, costAt) => {
+  expect(await factorWith(costAt)).toBeUndefined();
 });
