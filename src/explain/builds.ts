@@ -28,6 +28,9 @@ export interface Build {
 
 export const published = (release: string): Build => ({ name: release, release });
 
+const withCommit = (name: string, commit?: string): string =>
+  commit ? `${name}@${commit.slice(0, 10)}` : name;
+
 /** Makes a build from a value of `--among`, which is a release, or a folder that has the tool. */
 export async function buildNamed(given: string, tool: string, lookup: ToolLookup): Promise<Build> {
   const folder = resolve(given);
@@ -36,10 +39,8 @@ export async function buildNamed(given: string, tool: string, lookup: ToolLookup
     throw new UsageError(`'${given}' is not a release such as 3.14.0, nor a folder with a build.`);
   const version = await versionOf(await findTool(tool, { ...lookup, iree: folder }), lookup);
   const commit = commitIn(version);
-  const name =
-    basename(folder).replace(/[^\w.+-]/g, "_") + (commit === undefined ? "" : `@${commit.slice(0, 10)}`);
   return {
-    name,
+    name: withCommit(basename(folder).replace(/[^\w.+-]/g, "_"), commit),
     folder,
     commit,
     release: [buildIn(version), releaseIn(version)].find((each) => each && isRelease(each)),
@@ -54,8 +55,7 @@ export async function buildOf(
   { tool, compiler, build, commit }: FailureSummary,
   lookup: ToolLookup,
 ): Promise<Build> {
-  if (!isRelease(compiler))
-    return { name: `reported${commit === undefined ? "" : `@${commit.slice(0, 10)}`}`, commit };
+  if (!isRelease(compiler)) return { name: withCommit("reported", commit), commit };
   const released = build === undefined ? undefined : await toolOf(published(compiler), tool, lookup);
   const isReleased =
     build === undefined || (released && buildIn(await versionOf(released, lookup)) === build);

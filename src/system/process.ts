@@ -194,8 +194,10 @@ const FATAL_SIGNALS = [
  * Wrappers report that signal n killed their child through their exit status: shells exit with 128 + n, and Python
  * launchers with 256 - n.
  */
-function signalOfExitCode(exitCode: number | undefined): string | undefined {
-  return FATAL_SIGNALS.find(
-    (name) => exitCode === 128 + constants.signals[name] || exitCode === 256 - constants.signals[name],
+export const exitCodesFor = (signal: string): number[] =>
+  Object.entries(constants.signals).flatMap(([name, number]) =>
+    name === signal ? [128 + number, 256 - number] : [],
   );
-}
+
+const signalOfExitCode = (exitCode = 0): string | undefined =>
+  FATAL_SIGNALS.find((name) => exitCodesFor(name).includes(exitCode));

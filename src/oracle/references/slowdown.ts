@@ -1,6 +1,8 @@
 /** With `--slower`, a reference also says how long a program should take. */
 import { plural, roughTime } from "../../system/text.ts";
-import type { Pipeline } from "../../toolchains/pipeline.ts";
+import { frameworkNamed } from "../../toolchains/frameworks/frameworks.ts";
+import { runStageIn, type Pipeline } from "../../toolchains/pipeline.ts";
+import { threadsIn } from "../../toolchains/running.ts";
 import { CompiledModules } from "../compiled-modules.ts";
 import { withKind } from "../failure.ts";
 import { slower } from "../kinds/slowdown.ts";
@@ -40,7 +42,8 @@ export function withTiming(values: ValueReference, factor: number | undefined): 
       const isTooQuick = timing.own.least < TIMES_CALL * callSeconds;
       const timed = { ...outcome, timing, isTooQuick, isProvisional: options.mayRecall };
       if (verdict === "not slower") return timed;
-      if (verdict === "cannot tell") return { ...timed, undecided: tooNoisy(timing.rounds, factor) };
+      if (verdict === "cannot tell")
+        return { ...timed, undecided: tooNoisy(timing.rounds, factor) + adviceFor(values, pipeline) };
       if (gapOf(timing) < TIMES_CALL * callSeconds) return { ...timed, undecided: tooShort(callSeconds) };
       return runner.withMismatch(timed, withKind("slowdown", [slower(timing)]));
     } catch (error) {
@@ -75,7 +78,16 @@ async function costOfCall(
 }
 
 const tooNoisy = (rounds: number, factor: number): string =>
-  `its ${plural(rounds, "round")} disagree, because the machine is busy or the ratio is close to ${factor}. On a busy machine, one thread is steadier: add --device=local-sync to --run`;
+  `its ${plural(rounds, "round")} disagree, because the machine is busy or the ratio is close to ${factor}`;
+
+function adviceFor({ framework }: ValueReference, pipeline: Pipeline): string {
+  const canUseFewerThreads =
+    threadsIn(runStageIn(pipeline)?.flags ?? []) > 1 &&
+    !frameworkNamed(framework?.framework ?? "")?.usesEveryCore;
+  return canUseFewerThreads
+    ? ". On a busy CPU, one thread is steadier: add --device=local-sync to --run"
+    : "";
+}
 
 const tooShort = (callSeconds: number): string =>
   `the gap is under ${TIMES_CALL} times the ${roughTime(callSeconds)} that any call costs, so it may be only overhead`;

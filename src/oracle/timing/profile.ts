@@ -44,7 +44,10 @@ export interface Profiling {
  */
 const HEAVIEST = 14;
 
-export const excessOf = ({ seconds, referenceSeconds = 0 }: OpTime): number => seconds - referenceSeconds;
+export const excessOf = ({
+  seconds,
+  referenceSeconds = 0,
+}: Pick<OpTime, "seconds" | "referenceSeconds">): number => seconds - referenceSeconds;
 
 /** Returns the share of a slowdown's gap that the ops of these kinds have. */
 export const shareOf = (profile: readonly OpTime[], kinds: readonly string[], timing: Timing): number =>

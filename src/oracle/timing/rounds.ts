@@ -35,12 +35,14 @@ export interface Certainty {
   readonly falseAlarm: number;
   readonly miss: number;
   readonly maxRounds: number;
+  /** A round times each side at most this often. */
+  readonly maxTurns: number;
 }
 
 /** A verdict that is reported takes at least 14 rounds to say "slower", and 9 to say "not slower". */
-export const FOR_REPORT: Certainty = { falseAlarm: 0.001, miss: 0.01, maxRounds: 60 };
+export const FOR_REPORT: Certainty = { falseAlarm: 0.001, miss: 0.01, maxRounds: 40, maxTurns: 5 };
 /** A verdict that only guides a search takes at least 5 and 2 rounds. */
-export const FOR_SEARCH: Certainty = { falseAlarm: 0.1, miss: 0.35, maxRounds: 12 };
+export const FOR_SEARCH: Certainty = { falseAlarm: 0.1, miss: 0.35, maxRounds: 12, maxTurns: 2 };
 
 /** The test is quickest for a program on which this share of the rounds agree. Its error rates do not depend on that. */
 const AGREEING = 0.85;
@@ -55,17 +57,19 @@ const evidence = (agreeing: number, others: number): number =>
 export async function compareSpeed(
   [own, reference]: readonly [Timer, Timer],
   factor: number,
-  { falseAlarm, miss, maxRounds }: Certainty,
+  { falseAlarm, miss, maxRounds, maxTurns }: Certainty,
   random = Math.random,
 ): Promise<{ verdict: "slower" | "not slower" | "cannot tell"; timing: Timing }> {
   const rounds: { own: number; reference: number }[] = [];
-  for (;;) {
-    rounds.push(
+  for (let slow = 0; ;) {
+    // Rounds that disagree show noise. After each of them, a round takes the least of one more timing of each side.
+    const turns = Math.min(maxTurns, 1 + Math.min(slow, rounds.length - slow));
+    const [ownTime = NaN, referenceTime = NaN] =
       random() < 0.5
-        ? { own: await own(), reference: await reference() }
-        : { reference: await reference(), own: await own() },
-    );
-    const slow = rounds.filter((round) => round.own > factor * round.reference).length;
+        ? await leastOf([own, reference], turns)
+        : (await leastOf([reference, own], turns)).reverse();
+    rounds.push({ own: ownTime, reference: referenceTime });
+    if (ownTime > factor * referenceTime) slow++;
     const timing = {
       own: timesOf(rounds.map((round) => round.own)),
       reference: timesOf(rounds.map((round) => round.reference)),
@@ -82,7 +86,7 @@ function timesOf(seconds: readonly number[]): Times {
   return { median: sorted[sorted.length >> 1] ?? NaN, least: Math.min(...sorted), most: Math.max(...sorted) };
 }
 
-/** Returns the least time that each timer gives in a few turns, which is enough for a figure that decides nothing. */
+/** Returns the least time that each timer gives in a few turns. Noise only adds time. */
 export async function leastOf(timers: readonly Timer[], turns = 2): Promise<number[]> {
   const least = timers.map(() => Infinity);
   for (let turn = 0; turn < turns; turn++)

@@ -1,7 +1,7 @@
 /** `repro.sh --bisect` serves `git bisect run`, so it has to tell its own failure from any other, with only `grep`. */
-import { constants } from "node:os";
 import type { Failure } from "../../oracle/failure.ts";
 import { rulesOf } from "../../oracle/kinds/index.ts";
+import { exitCodesFor } from "../../system/process.ts";
 import { quoteWords } from "../../system/shell.ts";
 
 /** A sign is something that the script prints, or the line with its exit status. */
@@ -19,11 +19,9 @@ export function signsOf(failure: Failure, output: string): Sign[] {
   return [...ending, ...phrasesOf(failure.key, output)];
 }
 
-/** A shell reports signal n as 128 + n, and the launchers of IREE's wheels report it as 256 - n. */
 function exitStatusesOf({ key, message }: Failure): number[] {
-  const [, signal] = Object.entries(constants.signals).find(([name]) => key.split(" ")[0] === name) ?? [];
   const status = /^exit status (\d+)/.exec(message)?.[1];
-  return signal !== undefined ? [128 + signal, 256 - signal] : status === undefined ? [] : [Number(status)];
+  return status === undefined ? exitCodesFor(key.split(" ")[0] ?? "") : [Number(status)];
 }
 
 /**

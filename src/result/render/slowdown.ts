@@ -41,7 +41,7 @@ export function slowdownLines(failure: FailureSummary, mark = (text: string): st
     `For ${model}, the ratio is ${rough(ratioOf(inModel))}: ${roughTime(inModel.own.median)} against ${roughTime(inModel.reference.median)}.`,
     share !== undefined && shareSentence(share, model),
     inReproducer &&
-      `Both sides give the same values, within rounding. A ratio of ${factor} or less would pass the test of the timings at most once in ${(1 / FOR_REPORT.falseAlarm).toLocaleString("en-US")} runs.`,
+      `Both sides give the same values, within rounding. A program with a ratio of ${factor} or less passes a test of its timings at most once in ${(1 / FOR_REPORT.falseAlarm).toLocaleString("en-US")} such tests.`,
     cpu && `CPU: ${mark(cpu)}${device ? "" : `, with ${plural(threads, "thread")}`}`,
     dispatches && `Its dispatches: ${listed(dispatches)}`,
     referenceDispatches && `The reference's dispatches: ${listed(referenceDispatches)}`,

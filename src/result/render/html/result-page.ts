@@ -1,4 +1,4 @@
-import { countText } from "../../../oracle/timing/profile.ts";
+import { countText, excessOf } from "../../../oracle/timing/profile.ts";
 import { clip, plural, roughTime } from "../../../system/text.ts";
 import type { ErrorPoint, FailureSection, ProfileRow, ProgressPoint } from "../../details.ts";
 import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../../sites.ts";
@@ -78,8 +78,7 @@ function errorsAlongOps(points: readonly ErrorPoint[]): Markup {
 }
 
 function gapByOp(profile: readonly ProfileRow[]): Markup {
-  const gapOf = ({ seconds, referenceSeconds = 0 }: ProfileRow): number =>
-    Math.max(0, seconds - referenceSeconds);
+  const gapOf = (row: ProfileRow): number => Math.max(0, excessOf(row));
   const widest = Math.max(...profile.map(gapOf));
   const rows = profile.map((row) => [
     row.op,
