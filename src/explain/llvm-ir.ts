@@ -63,7 +63,7 @@ async function signsIfAlike(
 ): Promise<Sign[] | undefined> {
   const test = { pipeline: [llc], source: await fromFile(file) } as const;
   const { failures, output } = await runTest(runner, test, { ...config.options, forReport: true });
-  const seen = failures.find((each) => isAlike(each, config.wanted));
+  const seen = failures.find((each) => hasSameWords(each, config.wanted));
   return seen && signsOf(seen, output);
 }
 
@@ -71,7 +71,7 @@ async function signsIfAlike(
  * The two tools are different builds, and may end in different ways on the same error. So only the words that both
  * print are compared, or the signals if there are no such words.
  */
-function isAlike(a: Failure, b: Failure): boolean {
+function hasSameWords(a: Failure, b: Failure): boolean {
   const wordsIn = ({ key }: Failure): string => key.replace(/^(SIG[A-Z]+|a signal|\d+) (?=\S)| \[in .*/g, "");
   return wordsIn(a) === wordsIn(b);
 }
