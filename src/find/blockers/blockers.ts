@@ -17,9 +17,9 @@ import { Reduction } from "../../reduce/reduction.ts";
 import type { Session } from "../../session/session.ts";
 import { beforeDeadline } from "../../system/scope.ts";
 import { clip, plural } from "../../system/text.ts";
-import { isArtefact, placeTestOf } from "./artefact.ts";
+import { isArtefact, placeTestOf, type PlaceTest } from "./artefact.ts";
 import { blockerFor, blockersLike } from "./grouping.ts";
-import { farPlaceOfError, patternOf, placesOf, type Pattern } from "./pattern.ts";
+import { endOfFailingChain, farPlaceOfError, patternOf, placesOf, type Pattern } from "./pattern.ts";
 import { Remainder } from "./remainder.ts";
 
 export async function findBlockers(
@@ -196,13 +196,9 @@ class BlockerSearch {
     const { session, input, sink } = this;
     const { finding, config } = suspect;
     const test = placeTestOf(config, session);
+    const testInRemainder = (ops: readonly Op[]): ReturnType<PlaceTest> => test(remainder.program, ops);
     const placesFor = (pattern: Pattern, known?: Op): Promise<Op[]> =>
-      placesOf(
-        pattern,
-        remainder.program,
-        async (ops) => (await test(remainder.program, ops)) === "same",
-        known,
-      );
+      placesOf(pattern, remainder.program, async (ops) => (await testInRemainder(ops)) === "same", known);
     const record = (blocker: Blocker, places: readonly Op[]): true => {
       for (const { id } of places) blocker.sites.add(id);
       blocker.targets.add(remainder.target.name);
@@ -212,8 +208,11 @@ class BlockerSearch {
     };
 
     for (const known of blockersLike(finding, this.blockers)) {
-      const places = known.pattern ? await placesFor(known.pattern) : [];
+      if (!known.pattern) continue;
+      const places = await placesFor(known.pattern);
       if (places.length > 0) return record(known, places);
+      const end = !isInPiece && (await endOfFailingChain(known.pattern, remainder.program, testInRemainder));
+      if (end) return record(known, [end]);
     }
 
     const pattern = await suspect.pattern();

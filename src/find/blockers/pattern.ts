@@ -10,7 +10,7 @@ import { allOps } from "../../mlir-edit/ir/walk.ts";
 import { isText, significantKinds, survivorsIn } from "../../mlir-edit/module.ts";
 import { anchorsFor, around } from "../../reduce/passes/slice.ts";
 import type { ReductionState } from "../../reduce/reduction.ts";
-import type { Blame } from "../../reduce/search/case.ts";
+import type { Blame, Verdict } from "../../reduce/search/case.ts";
 import { idsOf } from "../../reduce/search/pass.ts";
 
 /** A pattern describes the ops that a reproducer needs, so that other places with the same failure can be found. */
@@ -25,6 +25,8 @@ export interface Pattern {
 }
 
 const MAX_HOPS = 3;
+/** A chain can be as large as the model, so few are compiled. */
+const MAX_CHAINS = 3;
 
 /** Derives the pattern of a reproducer. Returns undefined if the reproducer has none of the model's ops. */
 export function patternOf(model: Program, reproducer: ReductionState): Pattern | undefined {
@@ -82,6 +84,26 @@ export async function placesOf(
     group.some((op) => op === known) || (group[0] && (await shows(placeAt(group[0])))) ? group : [],
   );
   return (await Promise.all(failing)).flat();
+}
+
+/**
+ * A failure that needs a long chain of ops shows in no place alone, and reducing it again at each layer of a model takes
+ * hundreds of compiles. This returns an op like the pattern's anchor that fails together with all the ops that lead to
+ * it, while those pass without it.
+ */
+export async function endOfFailingChain(
+  { ops, anchor }: Pattern,
+  program: Program,
+  test: (ops: readonly Op[]) => Promise<Verdict["kind"]>,
+): Promise<Op | undefined> {
+  if (ops.filter((op) => !isConstant(op)).length <= MAX_HOPS + 1) return undefined;
+  const graph = graphOf(program);
+  for (const end of graph.ops.filter((op) => kindOf(op) === kindOf(anchor)).slice(0, MAX_CHAINS)) {
+    const chain = around(graph, [end], Infinity, 0);
+    if ((await test(chain)) === "same")
+      return (await test(chain.filter((op) => op !== end))) === "passes" ? end : undefined;
+  }
+  return undefined;
 }
 
 /**

@@ -1,6 +1,12 @@
 import { expect, it } from "vitest";
 import { isArtefact } from "../../../src/find/blockers/artefact.ts";
-import { cutOut, farPlaceOfError, patternOf, placesOf } from "../../../src/find/blockers/pattern.ts";
+import {
+  cutOut,
+  endOfFailingChain,
+  farPlaceOfError,
+  patternOf,
+  placesOf,
+} from "../../../src/find/blockers/pattern.ts";
 import { cut } from "../../../src/mlir-edit/edits/cut.ts";
 import { isolate } from "../../../src/mlir-edit/edits/isolate.ts";
 import { graphOf } from "../../../src/mlir-edit/ir/graph.ts";
@@ -38,6 +44,19 @@ it("finds only the places that have all of the reproducer's ops, and that fail",
   const pattern = patternFor([firstA, firstB]);
   expect(await placesOf(pattern, model, async () => true)).toEqual([firstB, lastB]);
   expect(await placesOf(pattern, model, async () => false)).toEqual([]);
+});
+
+it("finds the op at which a long chain starts to fail, if that op is like the anchor", async () => {
+  const long = patternFor([
+    ...graphOf(model)
+      .ops.filter(({ name }) => /^demo/.test(name))
+      .slice(0, 4),
+    firstB,
+  ]);
+  const failsWith = (op) => async (ops) => (ops.includes(op) ? "same" : "passes");
+  expect(await endOfFailingChain(long, model, failsWith(loneB))).toBe(loneB);
+  expect(await endOfFailingChain(long, model, failsWith(named(model, "bug.a")[1]))).toBeUndefined();
+  expect(await endOfFailingChain(patternFor([firstA, firstB]), model, failsWith(loneB))).toBeUndefined();
 });
 
 it("cuts out the given places and no others", () => {
