@@ -17,7 +17,7 @@ export interface Streams {
 export interface Setting {
   readonly flag: Flag;
   readonly silencesCheck: boolean;
-  /** Whether the flag changes the types that the model computes in, or the machines on which it can run. */
+  /** Whether the flag changes the types that the model computes in, or the hardware on which it can run. */
   readonly narrows: boolean;
 }
 

@@ -15,7 +15,7 @@ const NO_REMEDY =
 const LIMIT = /limit|max|threshold/;
 const LARGE = `${2 ** 30}`;
 const SWITCHES_CHECK = /fail-on|verify|limit|check|allow|ignore|skip/;
-const NARROWS = /demote|promote-(b?f|i)\d|fast-?math|index-bits|link-embedded|target|features/;
+const NARROWS = /demote|promote-(b?f|i)\d|fast-?math|index-bits|target|features/;
 
 /** The flags of one backend, which do nothing for the others. */
 const BACKEND_FLAGS: Readonly<Record<string, RegExp>> = {
