@@ -64,6 +64,18 @@ it("does not blame the model for a failure that only a piece of it has", async (
   expect(result()).toMatchObject({ remainder: "passes", failures: [{ message: "red" }] });
 });
 
+it("does not blame the compiler for a piece that its own verifier rejects", async () => {
+  const body =
+    'if has bug.a; then fail bug.a "red"; elif has bug.c; then fail bug.c "expected attribute value"; fi';
+  const { shrink, result } = workspace({
+    "model.mlir": haystack(150, { 10: "bug.a", 140: "bug.c" }),
+    ...standIn(body),
+    "bin/iree-opt": '#!/bin/bash\ngrep -q bug.c "$1" && ! grep -q bug.a "$1" && exit 1\ncp "$1" "${@: -1}"\n',
+  });
+  await shrink(["-o", "out", "--all", ...COMMAND]);
+  expect(result()).toMatchObject({ remainder: "fails", failures: [{ message: "red" }] });
+});
+
 it("finds a runaway of memory in a piece, and never compiles the whole rest with it", async () => {
   const body = `
     if has bug.a; then fail bug.a "red"

@@ -8,10 +8,13 @@ import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { isConstant } from "../../mlir-edit/ir/traits.ts";
 import { countOps } from "../../mlir-edit/module.ts";
+import { print } from "../../mlir-edit/syntax/print.ts";
 import type { Blocker, FindingSink, Observation, RemainderVerdict } from "../finder.ts";
 import { failingPart } from "../whole-input.ts";
-import type { Finding } from "../../oracle/config.ts";
+import { isSeenInInput, type Finding } from "../../oracle/config.ts";
 import { isSameFailure } from "../../oracle/failure.ts";
+import { rulesOf } from "../../oracle/kinds/index.ts";
+import { fromDocument } from "../../oracle/source.ts";
 import { genericConfig, type ReductionConfig } from "../../reduce/config.ts";
 import { Reduction } from "../../reduce/reduction.ts";
 import type { Session } from "../../session/session.ts";
@@ -152,10 +155,20 @@ class BlockerSearch {
       let pattern = this.isLikeReduced(finding) ? undefined : reduce();
       return { finding, config, pattern: () => (pattern ??= reduce()) };
     };
+    const isMalformed = await Promise.all(findings.map((each) => scope.track(this.isMalformed(each))));
+    const real = findings.filter((_, i) => !isMalformed[i]);
     let hasHelped = false;
-    for (const suspect of await Promise.all(findings.map((each) => scope.track(suspectOf(each)))))
+    for (const suspect of await Promise.all(real.map((each) => scope.track(suspectOf(each)))))
       if (await this.remove(suspect, remainder, isInPiece)) hasHelped = true;
     return hasHelped;
+  }
+
+  /** A part of the model that does not verify has been broken by the cuts, so its error is not the compiler's bug. */
+  private async isMalformed(finding: Finding): Promise<boolean> {
+    const { failure, part } = finding;
+    const { printer, style } = this.input;
+    if (isSeenInInput(finding) || !part || !printer || !rulesOf(failure).canMeanInvalidInput) return false;
+    return !(await printer.verifies(fromDocument(print(part.program, style)), this.session.scope.deadline));
   }
 
   private isLikeReduced(finding: Finding): boolean {

@@ -5,6 +5,7 @@ import { argumentsOf } from "../../mlir-edit/edits/signature.ts";
 import { graphOf } from "../../mlir-edit/ir/graph.ts";
 import type { Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { distinctNeighbourhoods } from "../../mlir-edit/ir/repeats.ts";
+import { losesGlobalStore } from "../../mlir-edit/ir/semantics.ts";
 import { countOps } from "../../mlir-edit/module.ts";
 import { print } from "../../mlir-edit/syntax/print.ts";
 import { judge } from "../../oracle/check.ts";
@@ -148,7 +149,8 @@ export class Remainder {
     const { plan, inputs } =
       this.run ?? (job.run && planRun(job.run, input.program, flags, target.reference)) ?? {};
     const entry = plan?.entry !== undefined && entryIn(program, plan.entry);
-    if (!plan || !entry) return {};
+    // A run that reads a global which is no longer set would fail in a way that the model does not.
+    if (!plan || !entry || losesGlobalStore(input.program, program)) return {};
     const reference = target.reference ?? referenceForAnyProgram(plan);
     const recorder = new Recorder({
       ...session,

@@ -156,7 +156,7 @@ function entryFunction(graph: Graph, owner: Op, { args, ops, results }: Body): O
     "iree.reflection",
   );
   entry = updateAttribute(edit(entry, { regions }), "function_type", () => type);
-  if (graph.isUncalledFunction(owner)) return entry;
+  if (shell === owner && graph.isUncalledFunction(owner)) return entry;
   const taken = new Set([...neededBy(graph, entry)].map(symbolName));
   let name = "main";
   while (taken.has(name)) name += "_";

@@ -31,6 +31,16 @@ export function staysDefined(original: Program, edited: Program): boolean {
   return unwrittenBuffers(graphOf(edited)).every((id) => known.has(id)) && !readsUndefined(original, edited);
 }
 
+/** Returns true if `edited` still uses a global variable, but has lost a store that `original` makes to it. */
+export function losesGlobalStore(original: Program, edited: Program): boolean {
+  const [before, after] = [graphOf(original), graphOf(edited)];
+  const isStore = (op: Op): boolean => hasTrait(op, "globalStore");
+  return before.ops
+    .filter((op) => isStore(op) && !after.op(op.id))
+    .flatMap((store) => before.symbolsUsedBy(store).flatMap((name) => after.symbolsNamed(name)))
+    .some((global) => !after.referrers(global).every(isStore));
+}
+
 /** Returns the ids of the allocated buffers whose first use is a load. */
 function unwrittenBuffers(graph: Graph): Id[] {
   const buffers = graph.ops.filter((op) => hasTrait(op, "allocates")).flatMap((op) => op.results);
