@@ -5,6 +5,7 @@ Its docstring follows the op's name in a description of the change.
 """
 
 from collections.abc import Callable
+from functools import reduce
 
 import numpy as np
 from onnx import NodeProto, TensorProto
@@ -33,6 +34,24 @@ def resize_as_image(g: NodeWriter, node: NodeProto) -> list[str]:
     wanted = g.like(scales or sizes, np.insert(g.constants[scales or sizes], 2, 1))
     operands = [wanted] if scales else ["", wanted]
     return [g.Squeeze(g.Resize(g.Unsqueeze(x, axis), "", *operands, **settings(node)), axis)]
+
+
+def explicit_sizes(g: NodeWriter, node: NodeProto) -> list[str]:
+    """With the sizes that 0 and -1 stand for worked out first."""
+    x, shape = node.input
+    rank, [length] = len(g.shape(x)), g.shape(shape)
+    require(length and shape not in g.constants)
+    zero, one = g.constant([0]), g.constant([1])
+
+    def sizes_in(sizes: str, count: int) -> list[str]:
+        return [g.Slice(sizes, g.constant([i]), g.constant([i + 1])) for i in range(count)]
+
+    old, new = sizes_in(g.Shape(x), rank), sizes_in(shape, length or 0)
+    if not attribute_of(node, "allowzero", 0):
+        new = [g.Where(g.Equal(size, zero), old[i], size) if i < rank else size for i, size in enumerate(new)]
+    rest = g.Div(reduce(g.Mul, old, one), reduce(g.Mul, (g.Max(size, one) for size in new)))
+    explicit = (g.Where(g.Less(size, zero), rest, size) for size in new)
+    return [g.Reshape(x, g.Concat(*explicit, axis=0), **settings(node))]
 
 
 def no_dropout(g: NodeWriter, node: NodeProto) -> list[str]:
@@ -153,6 +172,7 @@ IDENTITIES: dict[Callable[[NodeWriter, NodeProto], list[str]], str] = {
     explicit_pads: "Conv AveragePool LpPool MaxPool",
     resize_on_all_axes: "Resize",
     resize_as_image: "Resize",
+    explicit_sizes: "Reshape",
     no_dropout: "Dropout",
     on_matrices: "MatMul",
     integer_product: "MatMulInteger",

@@ -75,6 +75,7 @@ const CASES = [
     { strides: [2, 1], dilations: [1, 2] },
   ],
   ["on an image", "Resize", ["[1,2,3]", "", "", [1, 2, 6]], "[1,2,6]", { mode: "linear" }],
+  ["with the sizes", "Reshape", ["[1,1]", "[3],si64"], "[?,?,?]"],
   ["left out", "Dropout", ["[3]"], "[3]"],
   ["with its batch", "MatMul", ["[?,2,3]", "[3,4]"], "[?,2,4]"],
   ["as a MatMul", "MatMulInteger", ["[2,3],ui8", "[3,4],ui8", "[],ui8"], "[2,4],si32"],
