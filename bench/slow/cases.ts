@@ -22,6 +22,22 @@ const MINILM = {
 
 export const SLOW_CASES: SlowCase[] = [
   { title: "minilm-releases", input: MINILM, release: "20241104.1068", compile: CPU, against: "3.14.0" },
+  { title: "top-p", input: "top-p.mlir", release: "3.5.0", compile: CPU, against: "3.14.0" },
+  {
+    title: "attention",
+    input: "attention.mlir",
+    release: "3.14.0",
+    compile: CPU,
+    against: [...CPU, "--iree-opt-level=O3"].join(" "),
+  },
+  { title: "vocoder", input: "vocoder.mlir", release: "3.14.0", compile: CPU, against: "torch" },
+  {
+    title: "residual-block",
+    input: "residual-block.mlir",
+    release: "3.14.0",
+    compile: CPU,
+    against: "torch",
+  },
   {
     title: "whole-reduction",
     input: { name: "reduction-hang" },
