@@ -25,10 +25,10 @@ def in_two_dimensions(g: NodeWriter, node: NodeProto) -> list[str]:
 
 def explicit_pads(g: NodeWriter, node: NodeProto) -> list[str]:
     """With its padding written out."""
-    given, sizes = settings(node), g.shape(node.input[0])[2:]
+    given, sizes = settings(node), [size or 0 for size in g.shape(node.input[0])[2:]]
     mode, ones = given.pop("auto_pad"), [1] * len(sizes)
-    kernel = given.get("kernel_shape") or g.shape(node.input[1])[2:]
-    require(mode.startswith(b"SAME"))
+    kernel = given.get("kernel_shape") or [size or 0 for size in g.shape(node.input[1])[2:]]
+    require(mode.startswith(b"SAME") and all(sizes) and all(kernel))
     windows = zip(sizes, kernel, given.get("strides", ones), given.get("dilations", ones), strict=True)
     totals = [max(0, (width - 1) * gap - (size - 1) % stride) for size, width, stride, gap in windows]
     less, more = [total // 2 for total in totals], [total - total // 2 for total in totals]
