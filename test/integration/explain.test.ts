@@ -8,7 +8,7 @@ import { ROOT, workspace } from "../support/workspace.ts";
 /** It fails on 24 or more f32 values. One flag avoids that, and another only seems to while the model is small. */
 const COMPILER = `
   [ "$1" = --help ] && { printf '  %s - Switches it\\n' --iree-vmvx-tile --iree-vmvx-tiny-tiles --iree-other; exit; }
-  [[ $* = *vmvx-tile=false* ]] || { [[ $* = *tiny-tiles=true* ]] && ! has demo.other; } && { echo module > "\${@: -1}"; exit; }
+  [[ $* = *vmvx-tile=false* ]] || { [[ $* = *tiny-tiles=true* ]] && ! has demo.other; } && { cp "$file" "\${@: -1}"; exit; }
   size=$(grep -oP 'tensor<\\K\\d+(?=xf32)' "$file" | head -n 1)
   has bug.a && [ "\${size:-0}" -ge 24 ] && [[ $* = *=vmvx* ]] && fail bug.a "cannot tile"`;
 
@@ -40,7 +40,12 @@ it("finds the threshold, a twin and the flag that works on the whole input, in a
 });
 
 it.each([
-  ["keeps", "crashes on the other targets too", "", true],
+  [
+    "keeps",
+    "crashes on the other targets too",
+    '[[ $* = *=vmvx* || $1 = --help ]] || cp "$file" "${@: -1}"',
+    true,
+  ],
   [
     "drops",
     "cannot be tried elsewhere",
@@ -51,7 +56,9 @@ it.each([
   const { shrink, result } = workspace({
     "model.mlir": chain(["bug.a"], { type: "tensor<24xf32>" }),
     ...standIn(`${otherTargets}\n${COMPILER}`),
-    "bin/iree-run-module": "#!/bin/bash\nkill -SEGV $$",
+    // A runner that crashed on a trivial program too would say nothing about the flag.
+    "bin/iree-run-module": `#!/bin/bash
+for word; do [[ $word = --module=* ]] && grep -q bug.a "\${word#*=}" && kill -SEGV $$; done; exit 0`,
   });
   await shrink(["-o", "out", "--explain", ...COMMAND]);
   const flags = result().failures[0].explanation.workarounds.flatMap((each) => each.flags);
