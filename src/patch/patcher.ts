@@ -96,7 +96,7 @@ export class Patcher {
       treatment.flag = flag;
       return this.accept(blocker, { model: this.model, cured: new Map() }, targets);
     }
-    // One target that cannot run the rewritten ops must not keep the model from running on the others.
+    // A rewrite may fail on some targets only, so the search is repeated on fewer targets to get the model running there.
     for (const some of fewerThan(targets)) {
       const onSome = await this.attempt(blocker, prover, some);
       if (!onSome?.isCured) continue;
@@ -151,10 +151,7 @@ export class Patcher {
 
 /** Returns the choices of some of the targets, the largest first: all but one, and then each alone. */
 function fewerThan(targets: readonly string[]): string[][] {
+  if (targets.length < 2) return [];
   const allButOne = targets.toReversed().map((left) => targets.filter((name) => name !== left));
-  return targets.length < 2
-    ? []
-    : targets.length === 2
-      ? allButOne
-      : [...allButOne, ...targets.map((name) => [name])];
+  return targets.length === 2 ? allButOne : [...allButOne, ...targets.map((name) => [name])];
 }
