@@ -32,6 +32,7 @@ import type { Tool } from "../toolchains/tools.ts";
 import { attachedFiles, recipeFor } from "../verify/recipe.ts";
 import { auditCures } from "./audit-cures.ts";
 import { findConditions } from "./conditions.ts";
+import { findCostliestPass } from "./costliest-pass.ts";
 import { findGrowth } from "./growth.ts";
 import { openReproducer, type OpenReproducer } from "./open-reproducer.ts";
 import { findPassTest } from "./pass-test.ts";
@@ -140,29 +141,32 @@ async function explain(stored: OpenReproducer, input: WholeInput | undefined): P
   const { scope } = session;
   const started = scope.seconds();
   const untried: string[] = [];
-  // The growth is measured before the other searches start, because they would add to its times.
+  // These two are measured before the other searches start, which would add to their times.
+  const costliest = await beforeDeadline(scope, () => findCostliestPass(stored));
   const growth = await beforeDeadline(scope, () => findGrowth(stored));
-  const passTest = beforeDeadline(scope, () => findPassTest(stored));
+  const passTest = beforeDeadline(scope, () => findPassTest(stored, costliest)).then((test) => ({
+    ...test,
+    ...costliest?.found,
+  }));
   const proving = beforeDeadline(scope, () => provingOf(stored));
   const vary = async (): Promise<Pick<Explanation, "conditions"> & { twin?: WrittenTwin }> => {
     const { conditions = [], twins = [] } = (await beforeDeadline(scope, () => findConditions(stored))) ?? {};
     if (scope.deadline.aborted) untried.push("some variants of the reproducer");
     return { conditions, twin: await beforeDeadline(scope, () => writtenTwin(stored, twins)) };
   };
-  const [found, { conditions, twin }, { fixed, ...ways }, rewrites] = await Promise.all([
+  const [{ document, ...pass }, { conditions, twin }, { fixed, ...ways }, rewrites] = await Promise.all([
     passTest,
     scope.track(vary()),
     scope.track(
       findWorkarounds(
         stored,
-        passTest.then((test) => test?.pass),
+        passTest.then(({ pass }) => pass),
         proving,
         input,
       ),
     ),
     beforeDeadline(scope, async () => findRewrites(stored, await proving)),
   ]);
-  const { document, ...pass } = found ?? {};
   if (scope.deadline.aborted && !pass.pass && config.wanted.stage === "compile")
     untried.unshift("the failing pass");
   const audits = await beforeDeadline(scope, () => auditCures(stored, twin?.document, fixed));

@@ -36,38 +36,54 @@ export const hasGrowth = ({ config: { wanted } }: OpenReproducer): boolean =>
 export async function findGrowth(stored: OpenReproducer): Promise<Growth[] | undefined> {
   const { start } = stored.config;
   if (!hasGrowth(stored) || !isGeneric(start)) return undefined;
-  const found = new Map<string, Growth>();
+  const found: Growth[] = [];
   const large = staticDimensionsIn(start.program).filter(({ size }) => size >= 8);
+  const measured = new Set<string>();
   for (const dimension of large.slice(0, MAX_DIMENSIONS)) {
-    const growth = await growthWith(stored, start.program, dimension);
-    if (growth) found.set(growth.what, growth);
+    for (const way of [...waysFor(dimension), inProportion(dimension)]) {
+      // Two ways that change the same dimensions would measure the same growth twice.
+      const changed = changedBy(way, start.program, dimension);
+      if (measured.has(changed)) break;
+      const growth = await growthWith(stored, start.program, dimension, way);
+      if (!growth) continue;
+      measured.add(changed);
+      found.push(growth);
+      break;
+    }
   }
-  return [...found.values()];
+  return found;
+}
+
+/** Returns a key for the dimensions that change when `way` halves `dimension`. */
+function changedBy(way: Way, program: Program, { size }: Dimension): string {
+  const halved = staticDimensionsIn(way.resized(program, Math.floor(size / 2)) ?? program);
+  return staticDimensionsIn(program)
+    .filter((old) => !halved.some((each) => each.what === old.what && each.size === old.size))
+    .map(({ what }) => what)
+    .join();
 }
 
 async function growthWith(
   stored: OpenReproducer,
   program: Program,
   dimension: Dimension,
+  way: Way,
 ): Promise<Growth | undefined> {
   const { size } = dimension;
   const unit = rulesOf(stored.config.wanted).limit === "memory" ? "bytes" : "seconds";
   const [inModel = size] = ownSizes(stored, dimension);
-  for (const way of [...waysFor(dimension), inProportion(dimension)]) {
-    const costAt: CostAt = (to, seconds) => costOf(stored, way.resized(program, to), unit, seconds);
-    const costs: Cost[] = [];
-    let stopped: Growth["stopped"];
-    for (const smaller of smallerSizes(size)) {
-      const cost = await costAt(smaller, MAX_SECONDS);
-      if (cost === Infinity) stopped = { size: smaller, seconds: MAX_SECONDS };
-      if (cost === undefined || stopped) break;
-      costs.push({ size: smaller, cost });
-    }
-    if (costs.length === 0) continue;
-    const factor = await confirmedFactor(costs, NOTICEABLE[unit], costAt);
-    return { what: way.what, unit, costs, stopped, factor, size, inModel };
+  const costAt: CostAt = (to, seconds) => costOf(stored, way.resized(program, to), unit, seconds);
+  const costs: Cost[] = [];
+  let stopped: Growth["stopped"];
+  for (const each of doublingSizes(size, inModel)) {
+    const cost = await costAt(each, MAX_SECONDS);
+    if (cost === Infinity) stopped = { size: each, seconds: MAX_SECONDS };
+    if (cost === undefined || stopped) break;
+    costs.push({ size: each, cost });
   }
-  return undefined;
+  if (costs.length === 0) return undefined;
+  const factor = await confirmedFactor(costs, NOTICEABLE[unit], costAt);
+  return { what: way.what, unit, costs, stopped, factor, size, inModel };
 }
 
 /** Some sizes follow from another, as the length of a spectrum does from that of its signal. They often have one element more. */
@@ -102,13 +118,14 @@ async function costOf(
 }
 
 /**
- * Returns sizes that double up to about half of `size`. They are odd if that is, because a compiler chooses its kernels
- * by divisibility.
+ * Returns sizes that double from far below `size`, up to about half of the size in the model. They are odd if `size` is,
+ * because a compiler chooses its kernels by divisibility.
  */
-export function smallerSizes(size: number): number[] {
+export function doublingSizes(size: number, inModel: number): number[] {
   const halvings = Math.min(MAX_HALVINGS, Math.floor(Math.log2(size / 2)));
   const least = Math.floor(size / 2 ** halvings);
-  return Array.from({ length: halvings }, (_, i) => (least * 2 ** i) | (size % 2));
+  const length = halvings + Math.max(0, Math.floor(Math.log2(inModel / size)));
+  return Array.from({ length }, (_, i) => (least * 2 ** i) | (size % 2));
 }
 
 /**

@@ -17,16 +17,16 @@ import { genericConfig } from "../reduce/config.ts";
 import { Reduction, type ReductionState } from "../reduce/reduction.ts";
 import { parsePipeline, passName, PIPELINE_FLAG, plainerPipelines } from "../reduce/search/pass-pipeline.ts";
 import { passesOf } from "../result/render/issue.ts";
-import { toTenths, type Explanation } from "../result/summary.ts";
+import type { Explanation } from "../result/summary.ts";
 import { isFile } from "../system/files.ts";
 import { flag, valueOf, type Flag } from "../system/flags.ts";
 import { beforeDeadline } from "../system/scope.ts";
 import { optionsOf } from "../toolchains/help.ts";
 import { stageOf } from "../toolchains/index.ts";
-import { DISPATCH_NAME } from "../toolchains/messages.ts";
 import { testAsWritten } from "../verify/verify.ts";
+import type { CostliestPass } from "./costliest-pass.ts";
 import { compileForDump } from "./dump.ts";
-import { nestsOf, passThatMade, tracePasses, type PassRun } from "./pass-trace.ts";
+import { canTrace, nestsOf, passThatMade, tracePasses, type PassRun } from "./pass-trace.ts";
 import type { OpenReproducer } from "./open-reproducer.ts";
 
 /** Matches the names of passes that only check the program, and so reject what an earlier pass has made. */
@@ -34,13 +34,7 @@ const ONLY_CHECKS = /check|verif|validat/;
 
 const RUNS_FOR_MEMORY_FAULT = 15;
 
-/** A compile that is too slow is traced for this long, whatever the timeout is. That shows where its time goes. */
-const TRACED_SECONDS = 15;
-
-export interface PassTest extends Pick<
-  Explanation,
-  "pass" | "otherPasses" | "testedPasses" | "origin" | "passTime" | "dispatch"
-> {
+export interface PassTest extends Pick<Explanation, "pass" | "otherPasses" | "testedPasses" | "origin"> {
   readonly document?: Document;
 }
 
@@ -50,27 +44,21 @@ interface Snapshot extends Pick<Explanation, "otherPasses"> {
   readonly pipeline: string;
 }
 
-export async function findPassTest(stored: OpenReproducer): Promise<PassTest> {
-  const { wanted, printer, pipeline } = stored.config;
+/** For a compile that exceeds a limit, only a test of the `costliest` pass counts. */
+export async function findPassTest(stored: OpenReproducer, costliest?: CostliestPass): Promise<PassTest> {
+  const { wanted, printer } = stored.config;
   // A miscompile shows only by comparing the program's output with and without the faulty passes. The reproducer makes
   // that comparison already, so no separate test of the pass is made.
   if (wanted.kind === "miscompile") return { pass: passesOf(stored.summary).join(", ") || undefined };
-  if (wanted.stage !== "compile" || pipeline.length > 1 || !printer || !pipeline[0].toolchain.printsPasses)
-    return {};
-  const { limit } = rulesOf(wanted);
-  if (!limit) return testOfLastPass(stored, printer);
-  const seconds = limit === "time" ? TRACED_SECONDS : undefined;
-  const runs = await tracePasses(stored, seconds, true);
-  const costliest = costliestPass(runs, limit);
   // A test is made from the last passes of a trace, which is of no use if the time went into an earlier one.
-  if (costliest && costliest.pass !== passName(runs.at(-1)?.pass ?? "")) return costliest;
-  const test = await beforeDeadline(stored.session.scope, () => testOfLastPass(stored, printer, seconds));
-  return !costliest || test?.pass === costliest.pass ? { ...test, ...costliest } : costliest;
+  if (!printer || !canTrace(stored) || costliest?.isLast === false) return {};
+  const test = await testOfLastPass(stored, printer);
+  return !costliest || test.pass === costliest.found.pass ? test : {};
 }
 
-async function testOfLastPass(stored: OpenReproducer, printer: Printer, seconds?: number): Promise<PassTest> {
+async function testOfLastPass(stored: OpenReproducer, printer: Printer): Promise<PassTest> {
   let runs: Promise<PassRun[]> | undefined;
-  const trace = (): Promise<PassRun[]> => (runs ??= tracePasses(stored, seconds));
+  const trace = (): Promise<PassRun[]> => (runs ??= tracePasses(stored));
   let pass: string | undefined;
   for await (const snapshot of snapshotsOf(stored, printer, trace)) {
     pass ??= passesIn(snapshot.pipeline).at(-1);
@@ -84,23 +72,6 @@ async function testOfLastPass(stored: OpenReproducer, printer: Printer, seconds?
     return { pass, otherPasses, testedPasses, origin, document: verified.document };
   }
   return { pass };
-}
-
-/** Returns the pass that has taken the most time, or the one that was running when the memory ran out. */
-function costliestPass(runs: readonly PassRun[], limit: "time" | "memory"): PassTest | undefined {
-  const secondsOf = (some: readonly PassRun[]): number => some.reduce((sum, { seconds }) => sum + seconds, 0);
-  const byPass = [...indexBy(limit === "time" ? runs : runs.slice(-1), ({ pass }) => [passName(pass)])];
-  const [[pass, own] = []] = byPass.sort(([, a], [, b]) => secondsOf(b) - secondsOf(a));
-  if (!own) return undefined;
-  const [longest] = own.toSorted((a, b) => b.seconds - a.seconds);
-  return {
-    pass,
-    dispatch: longest?.symbol?.match(DISPATCH_NAME)?.[0],
-    passTime:
-      limit === "time"
-        ? { seconds: toTenths(secondsOf(own)), ofSeconds: toTenths(secondsOf(runs)) }
-        : undefined,
-  };
 }
 
 const passesIn = (pipeline: string): string[] => parsePipeline(pipeline).map(({ pass }) => passName(pass));

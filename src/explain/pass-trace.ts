@@ -3,6 +3,7 @@ import { graphOf } from "../mlir-edit/ir/graph.ts";
 import type { Program } from "../mlir-edit/ir/ir.ts";
 import { symbolName } from "../mlir-edit/ir/traits.ts";
 import { testOf } from "../oracle/config.ts";
+import { rulesOf } from "../oracle/kinds/index.ts";
 import { passName } from "../reduce/search/pass-pipeline.ts";
 import { flag, withFlags } from "../system/flags.ts";
 import type { OpenReproducer } from "./open-reproducer.ts";
@@ -18,6 +19,9 @@ const OP_NAME = /\b[a-z_]+\.[a-z_.]+\b/g;
 const KEPT_PROGRAMS = 6;
 const MAX_LINES = 20_000;
 
+/** A compile that is too slow is traced for this long, whatever the timeout is. That shows where its time goes. */
+const TRACED_SECONDS = 15;
+
 export interface PassRun {
   /** The pass as a pass pipeline names it, with any options. */
   readonly pass: string;
@@ -32,15 +36,18 @@ export interface PassRun {
   lines: string[];
 }
 
+export const canTrace = ({ config: { wanted, pipeline } }: OpenReproducer): boolean =>
+  wanted.stage === "compile" && pipeline.length === 1 && pipeline[0].toolchain.printsPasses !== undefined;
+
 /**
  * Returns every pass that the reproducer goes through, up to the one that fails. With `isBrief` the programs are left
  * out, because printing a large one can take far longer than the passes do.
  */
 export async function tracePasses(
   { config, session: { runner } }: OpenReproducer,
-  seconds = config.options.seconds,
-  isBrief = false,
+  { isBrief = false } = {},
 ): Promise<PassRun[]> {
+  const seconds = rulesOf(config.wanted).limit === "time" ? TRACED_SECONDS : config.options.seconds;
   const { pipeline, source } = testOf(config, config.start);
   const [first] = pipeline;
   const flags = withFlags(first.flags, [

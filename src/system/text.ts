@@ -17,9 +17,9 @@ export function rough(value: number): string {
     : value.toExponential(1);
 }
 
-/** Prints a duration to two significant digits, in milliseconds if it is under a second. */
+/** Prints a duration to two significant digits, in milliseconds if it rounds to under a second. */
 export const roughTime = (seconds: number): string =>
-  seconds < 1 ? `${rough(1000 * seconds)} ms` : `${rough(seconds)} s`;
+  seconds < 0.995 ? `${rough(1000 * seconds)} ms` : `${rough(seconds)} s`;
 
 /** Lays out a table as lines of text, with each column as wide as its widest cell. */
 export function aligned(rows: readonly (readonly string[])[]): string[] {

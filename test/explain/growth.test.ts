@@ -1,10 +1,14 @@
 import { expect, it } from "vitest";
-import { confirmedFactor, smallerSizes } from "../../src/explain/growth.ts";
+import { confirmedFactor, doublingSizes } from "../../src/explain/growth.ts";
 
-it("doubles the sizes up to half of the reproducer's, and keeps them odd if that is", () => {
-  expect(smallerSizes(64)).toEqual([2, 4, 8, 16, 32]);
-  expect(smallerSizes(8400)).toEqual([65, 130, 260, 520, 1040, 2080, 4160]);
-  expect(smallerSizes(49)).toEqual([3, 7, 13, 25]);
+it("doubles the sizes up to half of the model's, and keeps them odd if that is", () => {
+  expect(doublingSizes(64, 64)).toEqual([2, 4, 8, 16, 32]);
+  expect(doublingSizes(8400, 8400)).toEqual([65, 130, 260, 520, 1040, 2080, 4160]);
+  expect(doublingSizes(49, 49)).toEqual([3, 7, 13, 25]);
+});
+
+it("goes on past the reproducer's size if the model's is larger", () => {
+  expect(doublingSizes(92, 840)).toEqual([2, 4, 8, 16, 32, 64, 128, 256]);
 });
 
 const factorWith = (costAt, sizes = [8, 16, 32, 64]) =>
