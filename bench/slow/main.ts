@@ -20,6 +20,8 @@ import { median } from "../tables.ts";
 import { SLOW_CASES, type SlowCase } from "./cases.ts";
 
 const FACTOR = "1.5";
+/** One timing of a short call can be off by half, so both sides are timed this many times, in turn. */
+const TURNS = 3;
 /** The pass and the growth are found first. The search for workarounds is not measured here. */
 const EXPLAINING_SECONDS = 50;
 
@@ -80,17 +82,20 @@ async function slowdownRow(subject: SlowCase, folder: string): Promise<string[]>
   const { failure, python, cells, seconds, dir } = await reduce(subject, folder);
   const { slowdown, reference } = failure;
   if (!slowdown || !reference) throw new Error(`${subject.title} fails as ${failure.kind}.`);
-  const other = python
-    ? Number(execFileSync(python, [join(dir, "reference.py")], { encoding: "utf8" }))
-    : await millisecondsOf(reference.compiler, reference, dir);
-  const ratio = (await millisecondsOf(subject.release, failure, dir)) / other;
+  const ratios: number[] = [];
+  for (let turn = 0; turn < TURNS; turn++) {
+    const other = python
+      ? Number(execFileSync(python, [join(dir, "reference.py")], { encoding: "utf8" }))
+      : await millisecondsOf(reference.compiler, reference, dir);
+    ratios.push((await millisecondsOf(subject.release, failure, dir)) / other);
+  }
   const { inModel, share } = slowdown;
   const shown = share === undefined ? "" : Math.min(100, 100 * share).toFixed(0);
   return [
     subject.title,
     ...cells,
     rough(inModel.own.median / inModel.reference.median),
-    rough(ratio),
+    rough(median(ratios)),
     shown,
     seconds,
   ];
