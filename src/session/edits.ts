@@ -38,7 +38,9 @@ export async function removeFailureFiles(folder: string, except: readonly string
 /** The paths, within the result folder, of our own files that are newer than `summary.json`. */
 export async function editedFilesIn(folder: string): Promise<string[]> {
   if (!isFile(join(folder, "summary.json"))) return [];
-  const paths = await glob("**", { cwd: folder, ignore: [KEPT_FOLDER], followSymbolicLinks: false });
+  // Each run of `repro.sh` writes its modules anew, which is no edit.
+  const ignore = [KEPT_FOLDER, "**/*.vmfb"];
+  const paths = await glob("**", { cwd: folder, ignore, followSymbolicLinks: false });
   const ours = paths.filter((path) => FAILURE_FILE.test(basename(path)) || RUN_FILE.test(path));
   return ours.filter((path) => changedAt(folder, path) > changedAt(folder, "summary.json"));
 }
