@@ -2,8 +2,9 @@
  * A profile times the distinct ops of a model, each on its own. An op alone is not fused with its neighbours, so a profile
  * says where to look, and its times need not add up to the model's.
  */
+import { isDeepStrictEqual } from "node:util";
 import { isolateWithShapes } from "../../mlir-edit/edits/isolate.ts";
-import type { Id, Program } from "../../mlir-edit/ir/ir.ts";
+import type { Id, Op, Program } from "../../mlir-edit/ir/ir.ts";
 import { distinctComputations, type Computation } from "../../mlir-edit/ir/repeats.ts";
 import { hasTrait, kindOf } from "../../mlir-edit/ir/traits.ts";
 import { tensorType } from "../../mlir-edit/ir/types.ts";
@@ -84,9 +85,15 @@ export async function profileOf(model: Case, profiling: Profiling): Promise<OpTi
 /** Guesses the number of elements of a type. A dynamic dimension is mostly a small one, such as that of the batch. */
 const sizeOf = (type: string): number => countOf((tensorType(type)?.shape ?? []).map((size) => size ?? 8));
 
-/** Returns the ops to time, in program order. A reshape is left out, because it does no work in the model. */
+/** A reshape does no work in the model, and neither does a cast between two dialects' types for one tensor. */
+const doesNoWork = (op: Op): boolean =>
+  hasTrait(op, "reshape") ||
+  (hasTrait(op, "converts") &&
+    isDeepStrictEqual(tensorType(op.operands[0]?.type ?? ""), tensorType(op.results[0]?.type ?? "")));
+
+/** Returns the ops to time, in program order. */
 function worthTiming(program: Program): Computation[] {
-  const all = distinctComputations(program).filter(({ op }) => !hasTrait(op, "reshape"));
+  const all = distinctComputations(program).filter(({ op }) => !doesNoWork(op));
   const weightOf = ({ op, count }: Computation): number =>
     count * [...op.operands, ...op.results].reduce((sum, { type }) => sum + sizeOf(type), 0);
   const ranked = all.toSorted((a, b) => weightOf(b) - weightOf(a));
