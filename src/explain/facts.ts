@@ -3,7 +3,6 @@
  * in which dispatch.
  */
 
-import { cpus } from "node:os";
 import { countOps } from "../mlir-edit/module.ts";
 import { check, judge, triesFor } from "../oracle/check.ts";
 import { testOf } from "../oracle/config.ts";
@@ -93,7 +92,7 @@ async function findPhase(runner: Runner, state: ReductionState): Promise<PhaseFa
   return { phase: judge(outcome, config.wanted).seen && phase, host };
 }
 
-/** For a slowdown, this names the machine and the dispatches that each side makes. */
+/** For a slowdown, this names the dispatches that each side makes. */
 async function describeSides(runner: Runner, state: ReductionState): Promise<FilingFacts["sides"]> {
   const { wanted, pipeline, plan } = state.config;
   if (!rulesOf(wanted).isTimed) return undefined;
@@ -105,7 +104,7 @@ async function describeSides(runner: Runner, state: ReductionState): Promise<Fil
   const [dispatches, referenceDispatches] = await Promise.all(
     [pipeline, plan?.reference?.pipeline].map(dispatchesOf),
   );
-  return { cpu: cpus()[0]?.model.trim(), dispatches, referenceDispatches };
+  return { dispatches, referenceDispatches };
 }
 
 async function askFramework(

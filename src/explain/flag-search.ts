@@ -3,6 +3,7 @@ import type { OracleConfig } from "../oracle/config.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Explanation } from "../result/summary.ts";
 import { withFlags, type Flag } from "../system/flags.ts";
+import { plural } from "../system/text.ts";
 import { targetIn, withFirstFlags, type Pipeline } from "../toolchains/pipeline.ts";
 import type { Setting } from "../toolchains/toolchain.ts";
 import { effectiveIn, groupsOf } from "./flag-groups.ts";
@@ -37,9 +38,11 @@ export async function workingFlags<T>(
   const clues = `${pass} ${wanted.kind} ${wanted.message}`;
   const known = pipeline[0].toolchain.workarounds?.(start.flags, subject.options, clues) ?? [];
   const settings = [...settingsOfReference(subject.config), ...known].filter(isUsable);
-  const groups = groupsOf(settings.slice(0, rulesOf(wanted).limit ? MIN_FLAGS : MAX_FLAGS));
+  const { limit, isTimed } = rulesOf(wanted);
+  const groups = groupsOf(settings.slice(0, limit ? MIN_FLAGS : MAX_FLAGS));
+  // A few timings are enough to pass over a flag, since `tryAlone` times in full any that seems to help.
   const hasEffect = async (some: readonly Setting[]): Promise<boolean> =>
-    (await verdictOn(subject, start, withSettings(pipeline, some))) !== "same";
+    (await verdictOn(subject, start, withSettings(pipeline, some), { mayRecall: isTimed })) !== "same";
   const working: T[] = [];
   let count = 0;
   const isEnough = (): boolean => working.length >= (count < MIN_FLAGS ? enough : 1);
@@ -50,6 +53,8 @@ export async function workingFlags<T>(
     }));
     count += round.reduce((sum, { size }) => sum + size, 0);
     for (const each of round.flatMap(({ found }) => found)) if (each !== undefined) working.push(each);
+    // These rounds take long enough that silence would look like a hang.
+    if (limit || isTimed) subject.session.notify(`Tried ${plural(count, "flag setting")}`);
   }
   return { working, flagsTried: { count, of: settings.length } };
 }

@@ -6,7 +6,7 @@ import type { ShrinkOptions } from "../options.ts";
 import { check, triesFor, type Checked } from "../oracle/check.ts";
 import { pipelineOf, testOf, type OracleConfig } from "../oracle/config.ts";
 import { Journal } from "../oracle/journal.ts";
-import { Runner } from "../oracle/runner.ts";
+import { Runner, type RunOptions } from "../oracle/runner.ts";
 import { genericConfig, textConfig, type ReductionConfig, type Settings } from "../reduce/config.ts";
 import type { Case } from "../reduce/search/case.ts";
 import { matchOf, type StoredReproducer } from "../result/load.ts";
@@ -94,8 +94,9 @@ export function checkVariant(
   { summary, config, session }: Testable,
   testCase: Case<Module>,
   pipeline = pipelineOf(config.pipeline, testCase),
+  { mayRecall }: Pick<RunOptions, "mayRecall"> = {},
 ): Promise<Checked> {
-  const options = { ...config.options, tries: triesFor(summary), atLeast: "other-stack" } as const;
+  const options = { ...config.options, mayRecall, tries: triesFor(summary), atLeast: "other-stack" } as const;
   return check(session.runner, { ...testOf(config, testCase), pipeline }, config.wanted, options);
 }
 

@@ -15,7 +15,7 @@ export interface FilingFacts extends PhaseFacts {
   readonly precisionLoss?: PrecisionLoss;
   readonly secondOpinion?: SecondOpinion;
   readonly device?: string;
-  readonly sides?: Pick<Slowdown, "cpu" | "dispatches" | "referenceDispatches">;
+  readonly sides?: Pick<Slowdown, "dispatches" | "referenceDispatches">;
   readonly llvmIr?: LlvmIr;
   /** What went wrong when the scripts were run from a copy of the files that are filed. */
   readonly auditNotes?: readonly string[];

@@ -1,4 +1,5 @@
 /** This module turns what a reduction knows about a slowdown into its stored record. */
+import { cpus } from "node:os";
 import { signatureText } from "../mlir-edit/ir/signature-text.ts";
 import { kindOf } from "../mlir-edit/ir/traits.ts";
 import type { OracleConfig } from "../oracle/config.ts";
@@ -22,6 +23,7 @@ export function slowdownOf(
   return {
     factor,
     threads: threadsIn(runStageIn(pipeline)?.flags ?? []),
+    cpu: cpus()[0]?.model.trim(),
     inModel: wanted.timing,
     inReproducer: verified?.timing,
     share: verified && isCounted ? Math.max(0, shareOf(profile, kinds, wanted.timing)) : undefined,

@@ -65,6 +65,12 @@ function explanationLines(
     ),
     ...partialWorkarounds.map((each) => describe(each, "the whole input then fails in another way")),
   ];
+  // Whoever has a slowdown has the faster release already, and asks for a flag.
+  const hasFlag = [...workarounds, ...partialWorkarounds].some(({ flags }) => flags.length > 0);
+  const noFlag =
+    slowdown && !hasFlag && explanation.flagsTried?.of
+      ? [`no flag was found among ${settingsTried(explanation.flagsTried)}`]
+      : [];
   return [
     { lead: "Op", items: op ? [mark(op)] : [] },
     { lead: "Pass", items: pass ? [`${mark(pass)}${place}.${time}${made} ${test}${others}`] : [] },
@@ -78,7 +84,11 @@ function explanationLines(
     },
     {
       lead: "Workarounds",
-      items: ways.length > 0 || explanation.isCutShort ? ways : [noneFound(explanation)],
+      items: explanation.isCutShort
+        ? ways
+        : ways.length > 0
+          ? [...ways, ...noFlag]
+          : [noneFound(explanation)],
     },
     {
       lead: "Scripts",
@@ -110,11 +120,13 @@ function growthSentence({ what, unit, costs, stopped, factor, size, inModel }: G
   return `with ${what}, a compile takes ${shown.map((each) => `${amount(each.cost)} at ${each.size}`).join(", ")}${last}.${rule} ${sizes}.`;
 }
 
+const settingsTried = ({ count, of }: NonNullable<Explanation["flagsTried"]>): string =>
+  `${count < of ? `the ${count} likeliest of ` : "all "}${plural(of, "flag setting")}`;
+
 function noneFound({ flagsTried, rewrites }: Explanation): string {
   if (!flagsTried) return "none found";
-  const { count, of } = flagsTried;
-  if (of === 0) return "none found, but no flags are tried for this tool";
-  return `none found among ${count < of ? `the ${count} likeliest of ` : "all "}${plural(of, "flag setting")}${rewrites ? ", or among the rewrites" : ""}`;
+  if (flagsTried.of === 0) return "none found, but no flags are tried for this tool";
+  return `none found among ${settingsTried(flagsTried)}${rewrites ? ", or among the rewrites" : ""}`;
 }
 
 function unfinished({ untried, flagsTried }: Explanation): string {

@@ -12,8 +12,8 @@ export function referenceName({ reference, compiler, compile }: FailureSummary):
   return `with ${others.length === 1 ? others.join() : "other flags"}`;
 }
 
-/** A share of the gap above this counts as all of it, because the profile is an estimate. */
-const NEARLY_ALL = 0.95;
+/** A share of the gap between these two counts as all of it, because the profile is an estimate. */
+const [NEARLY_ALL, MORE_THAN_ALL] = [0.95, 1.25];
 
 export const slowdownAdvice = (failures: readonly FailureSummary[]): string =>
   [
@@ -25,8 +25,11 @@ export const slowdownAdvice = (failures: readonly FailureSummary[]): string =>
     .join(" ");
 
 function shareSentence(share: number, model: string): string {
+  const lead = `Timed one at a time, the ops of these kinds in ${model}`;
+  if (share > MORE_THAN_ALL)
+    return `${lead} add up to ${rough(share)} times its gap, so that estimate is rough.`;
   const amount = share > NEARLY_ALL ? "all" : share < 0.05 ? "almost none" : `about ${rough(100 * share)}%`;
-  return `Timed one at a time, the ops of these kinds in ${model} account for ${amount} of its gap.`;
+  return `${lead} account for ${amount} of its gap.`;
 }
 
 /** `mark` formats text that comes from a tool or the machine. */
@@ -34,14 +37,14 @@ export function slowdownLines(failure: FailureSummary, mark = (text: string): st
   const { slowdown, seenInInput, device } = failure;
   if (!slowdown) return [];
   const { factor, threads, inModel, inReproducer, share, cpu, dispatches, referenceDispatches } = slowdown;
-  const model = seenInInput === false ? "the rest of the model" : "the model";
+  const model = seenInInput === false ? "the model without its earlier failures" : "the model";
   const listed = (names: readonly string[]): string => names.map(mark).join(", ") || "none";
   const lines = [
     inReproducer && `The reproducer: ${timingText(inReproducer).replace("A call", "a call")}`,
     `For ${model}, the ratio is ${rough(ratioOf(inModel))}: ${roughTime(inModel.own.median)} against ${roughTime(inModel.reference.median)}.`,
     share !== undefined && shareSentence(share, model),
     inReproducer &&
-      `Both sides give the same values, within rounding. A program with a ratio of ${factor} or less passes a test of its timings at most once in ${(1 / FOR_REPORT.falseAlarm).toLocaleString("en-US")} such tests.`,
+      `Both sides give the same values, within rounding. A program with a ratio of ${factor} or less is called slower at most once in ${(1 / FOR_REPORT.falseAlarm).toLocaleString("en-US")} tests.`,
     cpu && `CPU: ${mark(cpu)}${device ? "" : `, with ${plural(threads, "thread")}`}`,
     dispatches && `Its dispatches: ${listed(dispatches)}`,
     referenceDispatches && `The reference's dispatches: ${listed(referenceDispatches)}`,
