@@ -1,7 +1,7 @@
 /** A failure in LLVM's back end is fixed in LLVM, whose maintainers want a `.ll` file and a line for `llc`. */
 import { realpathSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { judge } from "../oracle/check.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
@@ -15,6 +15,7 @@ import { isFile } from "../system/files.ts";
 import { wordsOf } from "../system/flags.ts";
 import { runHelper } from "../system/helper.ts";
 import { quoteWords } from "../system/shell.ts";
+import { LLVM_PLACE } from "../toolchains/messages.ts";
 import { stageOf } from "../toolchains/index.ts";
 import type { Stage } from "../toolchains/pipeline.ts";
 import type { PhaseFacts } from "../toolchains/toolchain.ts";
@@ -46,7 +47,7 @@ export async function failingLlvmIr(
     const isReduced = smaller !== undefined && !!(await signsIfAlike(runner, state, llc, smaller));
     return {
       text: await readFile(isReduced ? smaller : file, "utf8"),
-      command: ["llc", "backend.ll", ...wordsOf(llc.flags), "-o", "/dev/null"],
+      command: [basename(path), "backend.ll", ...wordsOf(llc.flags), "-o", "/dev/null"],
       version: releaseIn(await versionOf(llc.tool, { ...runner.config, notify: () => undefined })),
       isReduced,
     };
@@ -72,7 +73,8 @@ async function signsIfAlike(
  * print are compared, or the signals if there are no such words.
  */
 function hasSameWords(a: Failure, b: Failure): boolean {
-  const wordsIn = ({ key }: Failure): string => key.replace(/^(SIG[A-Z]+|a signal|\d+) (?=\S)| \[in .*/g, "");
+  const wordsIn = ({ key }: Failure): string =>
+    key.replace(/^(SIG[A-Z]+|a signal|\d+) (?=\S)| \[in .*/g, "").replace(LLVM_PLACE, "");
   return wordsIn(a) === wordsIn(b);
 }
 

@@ -42,3 +42,6 @@ export const CRASH_BANNER = /include the crash backtrace|^Stack dump\b/;
 export const BYTECODE_PRODUCER = /in bytecode version \d+ produced by: (.*)/;
 export const BYTECODE_ENDS_EARLY =
   /^attempting to parse .*(remain|at the end of the bytecode)|^missing data for top-level section/;
+
+/** Matches the location and the function that LLVM's back end puts before an error. */
+export const LLVM_PLACE = /^\S+: in function \S+ .*?\): /;

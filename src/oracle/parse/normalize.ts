@@ -38,7 +38,7 @@ export const normalize = (message: string): string =>
 
 /** Matches numbers that are not counts: those in shapes, and the positions of operands, results and the like. */
 const NOT_COUNTS =
-  /<.*?>|\[.*?\]|(#|\b(operand|result|arg|argument|dim|dimension|axis|index|position|region|block) )\d+/gi;
+  /<.*?>|\[.*?\]|:\d+:\d+|(#|\b(operand|result|arg|argument|dim|dimension|axis|index|position|region|block) )\d+/gi;
 
 /** Returns the counts and limits in a message, such as the number of bytes needed and the number available. */
 export function countsIn(message: string): bigint[] {

@@ -7,6 +7,7 @@ import { hostWarning, type FilingFacts } from "../facts.ts";
 import type { Reproducer } from "../reproducer.ts";
 import type { FailureSummary } from "../summary.ts";
 import { issueText } from "./issue.ts";
+import { redactedIr } from "./llvm-ir.ts";
 import { frameworkFilesOf } from "./python-script.ts";
 import { issueWithReleases } from "./releases.ts";
 import { reproScript } from "./script.ts";
@@ -80,7 +81,7 @@ export function renderFailure(given: Reproducer, redact: Redact, finished?: Fini
   };
 
   if (dispatch) files.set("dispatch.mlir", dispatch);
-  if (llvmIr) files.set("backend.ll", redact(llvmIr.text));
+  if (llvmIr) files.set("backend.ll", redactedIr(llvmIr.text, redact));
   for (const [name, bytes] of frameworkFiles) files.set(name, bytes);
   files.set("issue.md", summary.releases ? issueWithReleases(issue, summary.releases) : issue);
   files.set(DETAILS_FILE, JSON.stringify(details));
