@@ -5,6 +5,7 @@ import { parseFlags } from "../../system/flags.ts";
 import { quoteWords } from "../../system/shell.ts";
 import { clip, plural } from "../../system/text.ts";
 import { frameworkNamed, frameworkTitle } from "../../toolchains/frameworks/frameworks.ts";
+import { LLVM_PLACE } from "../../toolchains/messages.ts";
 import { withRunFlags } from "../../toolchains/pipeline.ts";
 import { commandLines } from "../../toolchains/shell-text.ts";
 import { attachedFiles, REPRO_FILE } from "../../verify/recipe.ts";
@@ -47,7 +48,7 @@ const MISCOMPILE =
   "The two pipelines below should print the same. The first one's output does not change when memory is poisoned, so it is taken as right.";
 
 /** Matches a heap address, and a source location that means nothing without the program. */
-const VARYING = /\b0x[\da-f]{6,}\b:? ?|, [^\s,]*:\d+:\d+$/gi;
+const VARYING = /\b0x[\da-f]{6,}\b[:,]? ?|(, )?[^\s,]*:\d+:\d+$/gi;
 
 export function titleOf(failure: FailureSummary): string {
   const { message, op } = failure;
@@ -63,7 +64,7 @@ function problemOf(failure: FailureSummary): string {
   const { message, precisionLoss, slowdown } = failure;
   if (precisionLoss) return `loses precision in a long ${precisionLoss.element} sum`;
   if (slowdown) return message.replace("the reference", () => referenceName(failure));
-  return rulesOf(failure).title ?? message.replace(VARYING, "");
+  return rulesOf(failure).title ?? message.replace(LLVM_PLACE, "").replace(VARYING, "").trim();
 }
 
 /** Returns the names of the passes that the needed flags of an `opt` tool run. */
@@ -141,10 +142,15 @@ export function issueText(
 
 function failingCommands({ summary, failure, recipe, facts }: Reproducer): string[] {
   const { reference, call } = recipe;
-  const own = part(stepsOf(recipe, failure, facts).join("\n"), "sh");
-  if (!reference) return [own];
+  // The shell function that limits a command's memory is too long for an issue, so a sentence stands for it.
+  const own = [part(stepsOf(recipe, failure, { ...facts, maxBytes: undefined }).join("\n"), "sh")];
+  if (rulesOf(failure).limit === "memory" && facts.maxBytes)
+    own.push(
+      `It uses over ${Math.round(facts.maxBytes / 2 ** 20)} MB. ${code("repro.sh")} in the attached ${code("repro.zip")} stops it there.`,
+    );
+  if (!reference) return own;
   return [
-    own,
+    ...own,
     `The right results come from release ${code(summary.reference?.compiler ?? "")} with:`,
     part(commandLines(withRunFlags(reference, call), REPRO_FILE, "reference").join("\n"), "sh"),
   ];

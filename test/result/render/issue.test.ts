@@ -11,6 +11,11 @@ const recipe = { pipeline: pipelineOf("iree-compile --x"), call: [], attachments
 it.each([
   [{}, "[vmvx] demo.pack: bad layout"],
   [{ message: "'demo.pack' is\nbad" }, "[vmvx] 'demo.pack' is bad"],
+  [{ message: "-:3:3: in function f i32 (ptr, ptr): no SSE" }, "[vmvx] demo.pack: no SSE"],
+  [
+    { message: "Cannot select: 0x7f4794314638: v8f32 = vselect 0x7f47943145c0, 0x7f4794314458, -:3:3" },
+    "[vmvx] demo.pack: Cannot select: v8f32 = vselect",
+  ],
   [{ kind: "numerics", message: "result 0 has 3 wrong" }, "[vmvx] demo.pack: wrong values"],
 ])("titles %j", (fields, title) => {
   expect(titleOf(failureSummary(fields))).toBe(title);
@@ -21,6 +26,14 @@ it("shows a small program, and points to the zip for one that would not fit", ()
     issueText({ summary: failureSummary(), failure, recipe, facts: {} }, { targets: [] }, program, "");
   expect(issueFor("small")).toContain("```mlir\nsmall\n```");
   expect(issueFor("x".repeat(70_000))).toMatch(/^[^]{0,2000}too large to show[^]{0,2000}$/);
+});
+
+it("gives a command that runs by itself for a compile that takes too much memory, and the limit", () => {
+  const [tooLarge] = failuresOf("", { exceeded: "memory" });
+  const reproducer = { summary: failureSummary(), failure: tooLarge, recipe, facts: { maxBytes: 600 << 20 } };
+  expect(issueText(reproducer, { targets: [] }, "small", "")).toMatch(
+    /```sh\niree-compile .*\n```\n\nIt uses over 600 MB/,
+  );
 });
 
 it.each([
