@@ -62,10 +62,19 @@ export async function buildOf(
   return { ...published(isReleased ? compiler : build), commit };
 }
 
-/** Sorts the oldest first. Builds that name no release come last, in the order in which they are given. */
+/**
+ * Sorts the oldest first. Builds that name no release come last, in the order in which they are given. Folders that have
+ * one name are numbered in that order too.
+ */
 export function inOrder(builds: readonly Build[]): Build[] {
-  const distinct = builds.filter(({ name }, i) => builds.findIndex((each) => each.name === name) === i);
-  return distinct.sort(({ release: a }, { release: b }) =>
+  const distinct = builds.filter(
+    ({ name, folder }, i) => builds.findIndex((each) => each.name === name && each.folder === folder) === i,
+  );
+  const numbered = distinct.map((build) => {
+    const alike = distinct.filter(({ name }) => name === build.name);
+    return alike.length > 1 ? { ...build, name: `${build.name} (${alike.indexOf(build) + 1})` } : build;
+  });
+  return numbered.sort(({ release: a }, { release: b }) =>
     a === undefined || b === undefined
       ? Number(a === undefined) - Number(b === undefined)
       : compareReleases(a, b),

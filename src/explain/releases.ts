@@ -66,6 +66,9 @@ function validateTool({ dir, tool }: FailureSummary): void {
     );
 }
 
+/** Builds that were not tried are named if they are so few that the user has probably chosen them. */
+const MAX_NAMED = 5;
+
 type Tried = ReleaseFindings["tried"][number];
 
 async function trace(
@@ -74,8 +77,9 @@ async function trace(
   lookup: ToolLookup,
 ): Promise<ReleaseFindings> {
   const failure = stored.summary;
-  const known = await buildOf(failure, lookup);
-  const builds = inOrder([known, ...others]);
+  const reported = await buildOf(failure, lookup);
+  const builds = inOrder([reported, ...others]);
+  const known = builds.find(({ folder, release }) => !folder && release === reported.release) ?? reported;
   const names = builds.map(({ name }) => name);
   const tried: Tried[] = [{ release: known.name, fares: "fails", commit: known.commit }];
   const boundaries = await bisect(names, known.name, async (release) => {
@@ -87,6 +91,9 @@ async function trace(
     tried.push({ release, fares, detail, commit: tool && commitIn(await versionOf(tool, lookup)) });
     return fares;
   });
+  const skipped = names.filter((name) => !tried.some(({ release }) => release === name));
+  if (skipped.length > 0 && skipped.length <= MAX_NAMED)
+    lookup.notify(`The search did not need to try ${skipped.join(", ")}`);
   const verdicts = tried.slice(1).map(({ fares }) => fares);
   if (verdicts.includes("passes") && !verdicts.includes("fails"))
     await validateStillFails(stored, known, lookup);

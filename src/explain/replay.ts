@@ -11,8 +11,9 @@ import { fromFile } from "../oracle/source.ts";
 import type { Test } from "../oracle/test.ts";
 import { ratioOf } from "../oracle/timing/rounds.ts";
 import { matchOf, missingVariable, type StoredReproducer } from "../result/load.ts";
+import { errorPhraseOf } from "../result/render/bisect.ts";
 import { storedPipeline, toolsBeside, type StoredPipeline } from "../result/reopen.ts";
-import type { ReleaseFindings } from "../result/summary.ts";
+import type { FailureSummary, ReleaseFindings } from "../result/summary.ts";
 import type { Notify } from "../system/errors.ts";
 import { withoutLocalPaths } from "../system/local-paths.ts";
 import { Pool } from "../system/pool.ts";
@@ -76,11 +77,18 @@ export async function replay(
     tries: triesFor(summary),
     atLeast: "same-key",
   });
+  if (verdict === "passes" && printsError(summary, outcome.output))
+    return { fares: "not comparable", detail: "it exits 0, but still prints the error", calls: runner.calls };
   const fares = verdict === "same" ? "fails" : verdict === "passes" ? "passes" : "not comparable";
   const said =
     reason ?? (outcome.timing && `${rough(ratioOf(outcome.timing))} times as long as the reference`);
   const detail = said && clip(withoutLocalPaths(said, [scope.scratch.root, folder, dirname(tool.path)]), 160);
   return { fares, detail, frames: seen?.frames, calls: runner.calls };
+}
+
+function printsError(failure: FailureSummary, output: string): boolean {
+  const phrase = errorPhraseOf(failure);
+  return !!phrase && output.split("\n").some((line) => line.includes("error:") && line.includes(phrase));
 }
 
 /** A slowdown has no stored answer to compare with, so its reference is run again, on the parsed program. */

@@ -53,9 +53,7 @@ async function findIn(toolchain: string, name: string, lookup: ToolLookup): Prom
     .map((each) => join(each, name))
     .find(isExecutable);
   if (!path)
-    throw new UsageError(
-      `There is no ${name} in ${toolchain}. Give --iree the folder that holds it, or a release.`,
-    );
+    throw new UsageError(`There is no ${name} in ${toolchain}. Give the folder that holds it, or a release.`);
   return toolAt(path);
 }
 

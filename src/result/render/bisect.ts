@@ -43,6 +43,15 @@ function phrasesOf(key: string, output: string): string[] {
   return [...new Set(phrases)].filter((phrase) => phrase.length >= MIN_PHRASE);
 }
 
+/**
+ * Some releases print an error of LLVM's and still exit 0, which is no fix. This returns the phrase by which a line with
+ * `error:` is known to be this failure's.
+ */
+export function errorPhraseOf(failure: Pick<Failure, "kind" | "key" | "message">): string | undefined {
+  if (rulesOf(failure).scriptShows) return undefined;
+  return phrasesOf(failure.key, failure.message).sort((a, b) => b.length - a.length)[0];
+}
+
 function grepFor(sign: Sign): string {
   if (typeof sign === "string") return quoteWords(["-F", "-e", sign]);
   return quoteWords([sign.ignoreCase ? "-iE" : "-E", "-e", sign.source.replaceAll("\\d", "[0-9]")]);
@@ -55,12 +64,17 @@ export const grepLines = (signs: readonly Sign[], otherwise: string): string[] =
   signs.map((sign) => `printf '%s\\n' "$said" | grep -aq ${grepFor(sign)} || ${otherwise}`);
 
 /** The `--bisect` lines also work in a plain `sh`, because people start `repro.sh` that way. */
-export const bisectLines = (signs: readonly Sign[]): string[] => [
+export const bisectLines = (signs: readonly Sign[], errorPhrase?: string): string[] => [
   "# With --bisect, for 'git bisect run': exits 0 once it is fixed, 1 for this failure, and 125 for any other.",
   'if [ "${1-}" = --bisect ]; then',
   `  ${saidBy('bash "$0"')}`,
   "  printf '%s\\n' \"$said\"",
-  '  [ "${said##*exit status }" = 0 ] && exit 0',
+  '  if [ "${said##*exit status }" = 0 ]; then',
+  ...(errorPhrase === undefined
+    ? []
+    : [`    printf '%s\\n' "$said" | grep -a error: | grep -aq ${grepFor(errorPhrase)} && exit 125`]),
+  "    exit 0",
+  "  fi",
   ...grepLines(signs, "exit 125").map((line) => `  ${line}`),
   "  exit 1",
   "fi",

@@ -7,6 +7,7 @@ import { code, fenced } from "./markdown.ts";
 
 const MAX_DIFF = 3000;
 const MAX_LINE = 200;
+const NO_GROWTH = "not measured, because no smaller size gave a valid program that compiles in time";
 
 /** Lists the findings under their headings. `mark` formats text that comes from a tool or a program, such as names. */
 function explanationLines(
@@ -21,7 +22,7 @@ function explanationLines(
     origin,
     passTime,
     dispatch,
-    growth = [],
+    growth,
     conditions,
     twin,
     workarounds,
@@ -74,7 +75,7 @@ function explanationLines(
   return [
     { lead: "Op", items: op ? [mark(op)] : [] },
     { lead: "Pass", items: pass ? [`${mark(pass)}${place}.${time}${made} ${test}${others}`] : [] },
-    { lead: "Growth", items: growth.map(growthSentence) },
+    { lead: "Growth", items: growth?.length === 0 ? [NO_GROWTH] : (growth ?? []).map(growthSentence) },
     { lead: "Trigger", items: conditions.map((line) => line.replace(/\S*[^\w\s,():;]\S*(?<![,:;])/g, mark)) },
     {
       lead: "Twin",

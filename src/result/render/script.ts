@@ -6,7 +6,7 @@ import { withRunFlags } from "../../toolchains/pipeline.ts";
 import { commandLines } from "../../toolchains/shell-text.ts";
 import { REPRO_FILE, type Recipe } from "../../verify/recipe.ts";
 import type { Reproducer } from "../reproducer.ts";
-import { bisectLines, signsOf } from "./bisect.ts";
+import { bisectLines, errorPhraseOf, signsOf } from "./bisect.ts";
 import { timingSteps } from "./timing-script.ts";
 
 const comment = (text: string): string => `# ${text.replace(/[\r\n]+/g, " ")}`;
@@ -25,7 +25,9 @@ export function reproScript({ summary, recipe, failure, facts, output }: Reprodu
         ? "The test script exits 0 for a failure, hence the '!'."
         : `Seen with ${tool.name} ${facts.release}. The tools come from PATH.`,
     ),
-    ...bisectLines(toolchain.isTestScript ? [] : signsOf(failure, output)),
+    ...(toolchain.isTestScript
+      ? bisectLines([])
+      : bisectLines(signsOf(failure, output), errorPhraseOf(failure))),
     "set -e",
     'cd "$(dirname "$0")"',
     ...(rulesOf(failure).shellFunctions?.(facts) ?? []),

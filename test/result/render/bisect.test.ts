@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
-import { bisectLines, signsOf } from "../../../src/result/render/bisect.ts";
+import { bisectLines, errorPhraseOf, signsOf } from "../../../src/result/render/bisect.ts";
 import { quoteWords } from "../../../src/system/shell.ts";
 import { failuresOf } from "../../support/failures.ts";
 import { workspace } from "../../support/workspace.ts";
@@ -11,7 +11,7 @@ function bisecting(output, result, stage) {
   const { write, path } = workspace();
   return (printed, status) => {
     const body = `printf '%s' ${quoteWords([printed])} >&2; exit ${status}`;
-    write("repro.sh", [...bisectLines(signsOf(failure, output)), body].join("\n"));
+    write("repro.sh", [...bisectLines(signsOf(failure, output), errorPhraseOf(failure)), body].join("\n"));
     return spawnSync("sh", [path("repro.sh"), "--bisect"]).status;
   };
 }
@@ -24,6 +24,12 @@ describe("an error", () => {
     const status = bisecting(error(3, 400, "func.func"));
     expect(status(error(7, 512, "func.func"), 1)).toBe(1);
     expect(status(error(3, 400, "scf.forall"), 1)).toBe(125);
+  });
+
+  it("is not fixed while a tool that exits 0 still prints it, unless as a warning", () => {
+    const status = bisecting(error(3, 400, "func.func"));
+    expect(status(error(3, 400, "func.func"), 0)).toBe(125);
+    expect(status(error(3, 400, "func.func").replace("error:", "warning:"), 0)).toBe(0);
   });
 
   it("tells a fix from a tool that is missing", () => {
