@@ -65,7 +65,8 @@ async function verdictOnInput(
   const given = await tryInput(job.input);
   // If the input's weights were elided and the compiler rejects it for that, the workaround is tried again with splat
   // constants in their place, as the reduction was.
-  const needsSplats = given.verdict === "different" && given.outcome.failures.every(lacksWeights);
+  const { failures } = given.outcome;
+  const needsSplats = given.verdict === "different" && failures.every((each) => lacksWeights(each, failures));
   const { verdict, outcome } = needsSplats
     ? await tryInput(await withSplatsForElided(job.input, runner.config.scope.scratch))
     : given;

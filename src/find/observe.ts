@@ -20,7 +20,8 @@ export async function observe(
 ): Promise<Observation> {
   const job = await withFailingChunk(whole, session);
   const observation = await loadAndTry(job, session, firstRun);
-  if (!onlyLacksWeights(job, observation)) return observation;
+  if (!onlyLacksWeights(job, observation))
+    return { ...observation, failures: realFailures(job, observation) };
   // Elided weights are replaced with splat constants only once the compiler has complained of nothing else, because
   // some bugs show only while the weights are still `dense_resource` attributes.
   session.notify(
@@ -32,8 +33,14 @@ export async function observe(
   throw new UsageError(`The weights were left out of ${input.name}. Save it again without eliding them.`);
 }
 
-const onlyLacksWeights = ({ match }: Job, { failures }: Observation): boolean =>
-  !match && failures.every(({ failure }) => lacksWeights(failure));
+/** Leaves out the complaints about elided weights, which are no bugs, unless `--match` asks for them. */
+function realFailures({ match }: Job, { failures }: Observation): Observation["failures"] {
+  const all = failures.map(({ failure }) => failure);
+  return match ? failures : failures.filter(({ failure }) => !lacksWeights(failure, all));
+}
+
+const onlyLacksWeights = (job: Job, observation: Observation): boolean =>
+  !job.match && realFailures(job, observation).length === 0;
 
 /** Parses the input while the compiler tries it for the first time. */
 async function loadAndTry(job: Job, session: Session, firstRun: FirstRun): Promise<Observation> {

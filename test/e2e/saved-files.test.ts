@@ -60,3 +60,10 @@ it.each([
   expect(stderr).toMatch(message);
   expect(exitCode).toBe(status);
 });
+
+it("takes no target's complaint about elided weights for a bug", async () => {
+  const { shrink } = workspace({ "model.mlir": ELIDED.replaceAll("xi8", "xi32") });
+  const { exitCode, stderr } = await shrink(["--iree", NEW, "model.mlir"]);
+  expect(stderr).toMatch(/weights were left out.*Nothing fails/s);
+  expect(exitCode).toBe(3);
+});

@@ -60,7 +60,15 @@ export const BAD_RUN: readonly (readonly [RegExp, string])[] = [
   ],
 ];
 
-const ELIDED = /elided attributes? cannot be serialized|resource (data missing|does not exist)|__elided__/;
+const ELIDED =
+  /elided attributes? cannot be serialized|resource (data missing|does not exist)|could not find resource blob|__elided__/;
 
-/** Whether the compiler complains that weights were left out of the file when it was printed. */
-export const lacksWeights = ({ message }: { message: string }): boolean => ELIDED.test(message);
+/** The steps that enclose such a complaint add these errors, which on their own may be bugs. */
+const AFTER_ELIDED = /failed to serialize|failed to legalize operation '\w+\.constant'/;
+
+/** Whether one of `all` the failures only shows that weights were left out of the file when it was printed. */
+export const lacksWeights = (
+  { message }: { message: string },
+  all: readonly { message: string }[],
+): boolean =>
+  ELIDED.test(message) || (AFTER_ELIDED.test(message) && all.some((each) => ELIDED.test(each.message)));
