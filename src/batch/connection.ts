@@ -1,6 +1,11 @@
+import { fileURLToPath } from "node:url";
 import type * as BullMq from "bullmq";
 import type { Redis } from "ioredis";
 import { codeOf, EnvironmentError, messageOf, UsageError } from "../system/errors.ts";
+import { quoteWords } from "../system/shell.ts";
+
+/** Node finds packages that are installed in this folder, however mlir-shrink itself was installed. */
+const CODE_FOLDER = fileURLToPath(new URL("..", import.meta.url));
 
 export const QUEUE_NAME = "mlir-shrink";
 
@@ -20,7 +25,7 @@ export async function connect(url: string, commandTimeout?: number): Promise<Con
     (error: unknown) => {
       if (codeOf(error) !== "ERR_MODULE_NOT_FOUND") throw error;
       throw new UsageError(
-        "--queue needs two more packages beside mlir-shrink. Run: npm install bullmq@6 ioredis@6",
+        `--queue needs two more packages beside mlir-shrink. Run: npm install bullmq@6 ioredis@6 --no-save --prefix ${quoteWords([CODE_FOLDER])}`,
       );
     },
   );

@@ -10,7 +10,7 @@ import { JOB_OPTIONS, RUN_OPTIONS } from "../options.ts";
 import { patchVerdict } from "../result/render/patch.ts";
 import { titleOf } from "../result/render/issue.ts";
 import { siteLines } from "../result/sites.ts";
-import { clip } from "../system/text.ts";
+import { aligned, clip } from "../system/text.ts";
 import { EXIT } from "./exit.ts";
 import { addOptions, addOutputFlags, type Invocation, type OutputFlags } from "./options.ts";
 import { shortPath } from "./outcome.ts";
@@ -86,15 +86,14 @@ export function addBatchCommands(program: Command, { command, signal, confirm }:
 
 export async function printBatch({ folder, summary }: BatchResult, json?: boolean): Promise<void> {
   const { headline, unexplainedJobs } = await import("../result/render/batch-reports.ts");
-  const bugs = [...summary.failures, ...summary.fixed].map((bug) =>
-    [
-      `${jobCount(bug).padStart(4)}  ${bug.status.padEnd(5)}  ${clip(titleOf(bug), 140)}`,
-      ...siteLines(bug).slice(0, 1),
-    ].join(`\n${" ".repeat(13)}`),
-  );
+  const rows = [...summary.failures, ...summary.fixed].flatMap((bug) => [
+    [jobCount(bug), bug.status, clip(titleOf(bug), 140)],
+    // The sites of a bug from the baseline may be in a model that this batch does not have.
+    ...(bug.status === "new" ? siteLines(bug).slice(0, 1) : []).map((line) => ["", "", line]),
+  ]);
   const unexplained = unexplainedJobs(summary).map(([job, reason]) => `${job}: ${reason}`);
   const lines = [
-    ...(bugs.length > 0 ? ["Jobs  Bug", ...bugs] : []),
+    ...(rows.length > 0 ? aligned([["Jobs", "Status", "Bug"], ...rows]) : []),
     ...unexplained,
     ...summary.jobs.flatMap(({ name, patch }) =>
       patch
