@@ -33,7 +33,7 @@ const STACK_RETRY_SECONDS = 30;
 
 const ADVICE_MS = 10_000;
 const ADVICE =
-  "The first run has no time limit. If it hangs, start again with --timeout SECONDS: taking longer is then the failure.";
+  "The first run has no timeout. If it hangs, start again with --timeout SECONDS: taking longer is then the failure.";
 
 export interface TryOptions {
   /** If this is set, an input that passes is not tried again. A batch sets it, because most of its inputs pass. */
