@@ -7,7 +7,7 @@ import { patchText } from "../result/render/patch.ts";
 import { previewOf } from "../result/render/preview.ts";
 import { slowdownAdvice, slowdownLines } from "../result/render/slowdown.ts";
 import { trackerOf } from "../result/render/trackers.ts";
-import { precisionSentence } from "../result/render/values.ts";
+import { agreementSentence, precisionSentence } from "../result/render/values.ts";
 import { NO_VERDICT, OVERVIEW_COLUMNS, overviewOf, REMAINDER_LINES, siteLines } from "../result/sites.ts";
 import type { FailureSummary, Summary } from "../result/summary.ts";
 import { aligned, clip, plural } from "../system/text.ts";
@@ -32,8 +32,9 @@ function whatElse(summary: Summary): string {
   if (summary.targets.length === 0) return NO_VERDICT;
   if (!summary.remainder && summary.failures.every(({ slowdown }) => slowdown))
     return slowdownAdvice(summary.failures);
+  const canPatch = summary.failures.every(({ tool, laterStages }) => tool === "iree-compile" && !laterStages);
   if (!summary.remainder)
-    return "More failures may hide behind the first. To find them, add --all, or --patch to get past them too: no work is repeated.";
+    return `More failures may hide behind the first. To find them, add --all${canPatch ? ", or --patch to get past them too" : ""}: no work is repeated.`;
   const lines = aligned([OVERVIEW_COLUMNS, ...overviewOf(summary)]);
   return [...lines, REMAINDER_LINES[summary.remainder]].join("\n");
 }
@@ -66,9 +67,11 @@ async function describeFailure(folder: string, failure: FailureSummary): Promise
   ].join("\n");
 }
 
-function whyNotToFile({ verified, ops, isCutShort }: FailureSummary): string | undefined {
+function whyNotToFile({ verified, ops, isCutShort, agreesWith }: FailureSummary): string | undefined {
   if (!verified)
     return "Not ready to file: it has not been seen to fail as it is written. Run the same command again, with more time if it ran out.";
+  if (agreesWith)
+    return `Not ready to file. ${agreementSentence(agreesWith)} To find out, swap the two sides.`;
   if (isCutShort) return "Not ready to file: the reduction is not finished. Run the same command to go on.";
   if (ops.after > Math.max(READABLE_OPS, ops.before / 2))
     return "Not ready to file: it is hardly smaller than the input. Give it more time, leave out --keep, --only and --skip, or for wrong values name a reference with --against.";

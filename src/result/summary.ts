@@ -242,6 +242,8 @@ const failure = z.object({
     .optional(),
   /** Advice on what to use on another machine in place of a flag whose value is `host`. */
   hostWarning: z.string().optional(),
+  /** For wrong values, this names a framework that holds them to be right, against the reference. */
+  agreesWith: z.string().optional(),
   /** How often the reproducer fails, if it does not fail every time. */
   rate: z.object({ failed: z.number(), runs: z.number() }).optional(),
   /** For a crash, this is the top of its stack, as offsets that are valid only for this build of the tool. */

@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { writeNpy } from "../../src/tensors/npy.ts";
 import { tensorOf } from "../../src/tensors/tensor.ts";
 import { needsVulkan } from "../support/needs.ts";
+import { PYTHON } from "../support/python.ts";
 import { NEW, OLD, tool } from "../support/releases.ts";
 import { program, workspace } from "../support/workspace.ts";
 
@@ -159,6 +160,22 @@ describe("wrong values", () => {
     });
     // The two do differ.
     expect((await shrink([...command, "--rtol", "0", "--atol", "0", "--only", "names"])).exitCode).toBe(0);
+  });
+
+  it("are not ready to file if the framework holds the reference to be the wrong side", async () => {
+    // On vmvx, a sum of i8 values does not wrap before its maximum is taken.
+    const { shrink, result } = workspace({
+      "model.mlir": `func.func @main(%a: tensor<2xi8>, %b: tensor<2xi8>) -> tensor<2xi8> {
+        %sum = stablehlo.add %a, %b : tensor<2xi8>
+        %most = stablehlo.maximum %sum, %b : tensor<2xi8>
+        return %most : tensor<2xi8>
+      }`,
+    });
+    const sides = ["--target", "llvm-cpu", "--against", "vmvx", "--python", PYTHON];
+    const inputs = "--run=--input=2xi8=100 --input=2xi8=100";
+    const { stdout } = await shrink(["model.mlir", ...OUT, ...sides, inputs, "--only", "names"]);
+    expect(result().failures[0].agreesWith).toMatch(/^JAX/);
+    expect(stdout).toMatch(/Not ready to file.*The reference may be the side that is wrong/);
   });
 });
 

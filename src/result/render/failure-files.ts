@@ -1,6 +1,7 @@
 /** Renders the files of one failure's folder. This is the one place where local paths are removed from its text. */
 
 import type { Document } from "../../mlir-edit/syntax/blobs.ts";
+import { frameworkTitle } from "../../toolchains/frameworks/frameworks.ts";
 import { REPRO_FILE } from "../../verify/recipe.ts";
 import { DETAILS_FILE, DETAILS_FORMAT, shownProgram, type Details } from "../details.ts";
 import { hostWarning, type FilingFacts } from "../facts.ts";
@@ -44,6 +45,7 @@ export function renderFailure(given: Reproducer, redact: Redact, finished?: Fini
   const targets = finished.targets.map((row) => ({ ...row, detail: row.detail && redact(row.detail) }));
   const frameworkFiles = python ? [...frameworkFilesOf(reproducer, python, finished.omitsPythonScript)] : [];
   const frameworkNames = frameworkFiles.map(([name]) => name).filter((name) => name.startsWith("repro."));
+  const { secondOpinion } = finished;
   const { slowdown, reference } = reproducer.summary;
   const lacksReference = slowdown && reference?.framework && !python;
   const summary = {
@@ -63,6 +65,10 @@ export function renderFailure(given: Reproducer, redact: Redact, finished?: Fini
     ],
     frameworkFiles: frameworkNames.length > 0 ? frameworkNames : undefined,
     hostWarning: hostWarning(finished),
+    agreesWith:
+      secondOpinion && secondOpinion.details === undefined
+        ? frameworkTitle(secondOpinion.framework)
+        : undefined,
   };
   const issue = issueText(
     { ...reproducer, summary },

@@ -32,11 +32,12 @@ export function precisionSentence({ element, wider, errors }: PrecisionLoss): st
   return `This is a loss of precision, which points to a narrow accumulator. The reproducer is right in ${wider}, and in ${element} its error grows with the length of the sum: ${growth.join(", ")}.`;
 }
 
+export const agreementSentence = (framework: string): string =>
+  `By the measure of ${framework}, these values are right. The reference may be the side that is wrong.`;
+
 export function secondOpinionParts({ framework, details }: SecondOpinion): string[] {
   const title = frameworkTitle(framework);
   return details === undefined
-    ? [
-        `By the measure of ${title}, these values are within rounding. The reference may be the side that is wrong.`,
-      ]
+    ? [agreementSentence(title)]
     : [`${title} disagrees with IREE too. ${legendOf(title, details)}`, fenced(details)];
 }

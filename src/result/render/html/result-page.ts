@@ -8,7 +8,7 @@ import { titleOf } from "../issue.ts";
 import { llvmIrLines } from "../llvm-ir.ts";
 import { patchMarkup } from "../patch.ts";
 import { slowdownLines } from "../slowdown.ts";
-import { precisionSentence } from "../values.ts";
+import { agreementSentence, precisionSentence } from "../values.ts";
 import { dataflowFigure, errorFigure, progressFigure } from "./figures.ts";
 import { highlighted } from "./highlight.ts";
 import { markup, page, table, type Markup } from "./markup.ts";
@@ -47,6 +47,7 @@ function section(failure: FailureSummary, stored: FailureSection | undefined): M
     ...slowdownLines(failure),
     ...llvmIrLines(failure),
     ...notes,
+    failure.agreesWith && agreementSentence(failure.agreesWith),
     failure.hostWarning,
     failure.releases?.conclusion,
   ].filter(Boolean);
