@@ -7,6 +7,8 @@ import { plainFailure, type FailureData, type KindRules } from "./kind.ts";
 const KEPT_SHARE = 0.7;
 /** Smaller shapes or simpler data may multiply the ratio by a number in this range. Beyond it, the cause is another. */
 const SAME_RATIO = { least: 0.8, most: 2 };
+/** An edit that leaves less than this share of the reference's time has made it quicker, and is not just noise. */
+const SAME_TIME = 0.7;
 
 type Ratios = Pick<FailureData, "timing" | "opRatio">;
 
@@ -16,12 +18,23 @@ const change = (before: Ratios, after: Ratios, atMost = Infinity): number =>
     ? quietRatioOf(after.timing) / Math.min(atMost, quietRatioOf(before.timing))
     : 1;
 
+/** A reference that is little more than a call gives a ratio that changes with the machine and its threads. */
+const nearsCallCost = (
+  { timing: before }: FailureData,
+  { timing, blurredSeconds = 0 }: FailureData,
+): boolean =>
+  !!before &&
+  !!timing &&
+  timing.reference.least < Math.min(blurredSeconds, SAME_TIME * before.reference.least);
+
 /** The program runs longer than its reference, by the factor of `--slower`. No tool fails, so `slower` describes it. */
 export const slowdown: KindRules = {
   compare: (wanted, seen) => (change(wanted, seen, wanted.opRatio) >= 0.5 ? "same" : "same-key"),
   canShareCause: (wanted, seen) => change(wanted, seen, wanted.opRatio) >= KEPT_SHARE,
   survivesOtherData: (before, after) =>
-    change(before, after) >= SAME_RATIO.least && change(before, after) <= SAME_RATIO.most,
+    change(before, after) >= SAME_RATIO.least &&
+    change(before, after) <= SAME_RATIO.most &&
+    !nearsCallCost(before, after),
   isTimed: true,
   isHiddenByChance: true,
   allows: (input, candidate) => !readsUndefined(input, candidate) && keepsLoopExits(input, candidate),

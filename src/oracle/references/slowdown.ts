@@ -39,13 +39,14 @@ export function withTiming(values: ValueReference, factor: number | undefined): 
       const { verdict, timing } = await runner.config.pool.alone(() =>
         compareSpeed(timers, factor, certainty),
       );
-      const isTooQuick = timing.own.least < TIMES_CALL * callSeconds;
+      const blurredSeconds = TIMES_CALL * callSeconds;
+      const isTooQuick = timing.own.least < blurredSeconds;
       const timed = { ...outcome, timing, isTooQuick, isProvisional: options.mayRecall };
       if (verdict === "not slower") return timed;
       if (verdict === "cannot tell")
         return { ...timed, undecided: tooNoisy(timing.rounds, factor) + adviceFor(values, pipeline) };
-      if (gapOf(timing) < TIMES_CALL * callSeconds) return { ...timed, undecided: tooShort(callSeconds) };
-      return runner.withMismatch(timed, withKind("slowdown", [slower(timing)]));
+      if (gapOf(timing) < blurredSeconds) return { ...timed, undecided: tooShort(callSeconds) };
+      return runner.withMismatch(timed, withKind("slowdown", [{ ...slower(timing), blurredSeconds }]));
     } catch (error) {
       if (error instanceof TimingError) return { ...outcome, undecided: error.message };
       throw error;

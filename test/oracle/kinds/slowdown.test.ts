@@ -30,6 +30,16 @@ it("refuses shapes at which the ratio fades, or jumps to that of another cause",
   expect(kept).toEqual([9, 15]);
 });
 
+it("refuses shapes that bring the reference near the cost of a call, and allows other data there", () => {
+  const at = (ms) => ({
+    ...slower({ own: times(ms / 100), reference: times(ms / 1000), rounds: 14 }),
+    blurredSeconds: 0.3 / 1000,
+  });
+  expect(slowdown.survivesOtherData(at(2), at(0.5))).toBe(true);
+  expect(slowdown.survivesOtherData(at(0.5), at(0.1))).toBe(false);
+  expect(slowdown.survivesOtherData(at(0.1), at(0.09))).toBe(true);
+});
+
 it("asks for no higher ratio than that of the op that explains the gap", () => {
   expect(slowdown.canShareCause(withRatio(40), withRatio(12))).toBe(false);
   expect(slowdown.canShareCause({ ...withRatio(40), opRatio: 13 }, withRatio(12))).toBe(true);
