@@ -38,7 +38,7 @@ export interface FailureData {
   readonly timing?: Timing;
   /** The cost of a call sways any time of this slowdown that is under this many seconds. */
   readonly blurredSeconds?: number;
-  /** If one kind of op explains much of a slowdown, this is that op's ratio. A reproducer need not keep a higher one. */
+  /** If one kind of op explains much of a slowdown, this is that op's ratio. A low one lets a reproducer keep less. */
   readonly opRatio?: number;
   /** How wrong the values are, if any are. `severity` is the largest error as a multiple of the tolerance. */
   readonly mismatch?: {

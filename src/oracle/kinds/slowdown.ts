@@ -5,6 +5,8 @@ import { plainFailure, type FailureData, type KindRules } from "./kind.ts";
 
 /** A candidate must keep this share of the input's ratio, so that the reproducer keeps half of it despite noise. */
 const KEPT_SHARE = 0.7;
+/** A candidate keeps this share of the model's ratio even if the op that explains the gap has less on its own. */
+const LEAST_SHARE = 0.6;
 /** Smaller shapes or simpler data may multiply the ratio by a number in this range. Beyond it, the cause is another. */
 const SAME_RATIO = { least: 0.8, most: 2 };
 /** An edit that leaves less than this share of the reference's time has made it quicker, and is not just noise. */
@@ -30,7 +32,8 @@ const nearsCallCost = (
 /** The program runs longer than its reference, by the factor of `--slower`. No tool fails, so `slower` describes it. */
 export const slowdown: KindRules = {
   compare: (wanted, seen) => (change(wanted, seen, wanted.opRatio) >= 0.5 ? "same" : "same-key"),
-  canShareCause: (wanted, seen) => change(wanted, seen, wanted.opRatio) >= KEPT_SHARE,
+  canShareCause: (wanted, seen) =>
+    change(wanted, seen, wanted.opRatio) >= KEPT_SHARE && change(wanted, seen) >= LEAST_SHARE,
   survivesOtherData: (before, after) =>
     change(before, after) >= SAME_RATIO.least &&
     change(before, after) <= SAME_RATIO.most &&

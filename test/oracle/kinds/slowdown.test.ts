@@ -40,7 +40,8 @@ it("refuses shapes that bring the reference near the cost of a call, and allows 
   expect(slowdown.survivesOtherData(at(0.1), at(0.09))).toBe(true);
 });
 
-it("asks for no higher ratio than that of the op that explains the gap", () => {
-  expect(slowdown.canShareCause(withRatio(40), withRatio(12))).toBe(false);
-  expect(slowdown.canShareCause({ ...withRatio(40), opRatio: 13 }, withRatio(12))).toBe(true);
+it("asks for less if the op that explains the gap has a lower ratio, but for over half of the model's", () => {
+  expect(slowdown.canShareCause(withRatio(40), withRatio(25))).toBe(false);
+  expect(slowdown.canShareCause({ ...withRatio(40), opRatio: 13 }, withRatio(25))).toBe(true);
+  expect(slowdown.canShareCause({ ...withRatio(40), opRatio: 13 }, withRatio(19))).toBe(false);
 });
