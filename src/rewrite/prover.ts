@@ -3,6 +3,7 @@ import type { Program } from "../mlir-edit/ir/ir.ts";
 import { print } from "../mlir-edit/syntax/print.ts";
 import { check, passes, type Checked } from "../oracle/check.ts";
 import { CompiledModules } from "../oracle/compiled-modules.ts";
+import { runsOnOtherGpu } from "../oracle/device-fit.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { frameworkReference } from "../oracle/references/framework.ts";
 import { pipelineReference } from "../oracle/references/pipeline.ts";
@@ -194,8 +195,9 @@ export class Prover {
     const pipeline = runStageIn(given)
       ? given
       : await withRunStage(given, parseRunCommand("", "--run", lookup.cwd), true, lookup);
-    return (await passes(runner, { ...trivial, pipeline }, { signal: lookup.scope.deadline, seconds: 60 }))
-      ? pipeline
-      : undefined;
+    const options = { signal: lookup.scope.deadline, seconds: 60 };
+    if (!(await passes(runner, { ...trivial, pipeline }, options))) return undefined;
+    // A device that the user has chosen is where the program must work, whatever it was compiled for.
+    return !runStageIn(given) && (await runsOnOtherGpu(runner, pipeline, options)) ? undefined : pipeline;
   }
 }

@@ -69,6 +69,8 @@ export interface Toolchain extends Streams {
   otherTargetValues?(flags: readonly Flag[]): Flag[];
   /** Returns a program that every working target can compile, or undefined if these flags take no such program. */
   trivialKernel?(flags: readonly Flag[]): string | undefined;
+  /** Whether the flags choose one kind of GPU, although the runtime does not check that the device is of that kind. */
+  assumesGpu?(flags: readonly Flag[]): boolean;
   /**
    * For a tool that runs programs, this names the device and the driver that the flags choose, unless that is the CPU.
    */

@@ -72,6 +72,7 @@ export const ireeCompile: Toolchain = {
   workarounds: workaroundFlags,
   otherTargetValues,
   trivialKernel: (flags) => (hasAny(flags, "compile-from", "compile-mode") ? undefined : TRIVIAL_KERNEL),
+  assumesGpu: (flags) => hasAny(flags, "iree-vulkan-target"),
   otherTargets(flags) {
     // A partly compiled program already names its target, so it cannot be compiled for another.
     if (hasAny(flags, "compile-from", "compile-mode")) return [];

@@ -1,0 +1,32 @@
+import { expect, it } from "vitest";
+import { Journal } from "../../src/oracle/journal.ts";
+import { Runner } from "../../src/oracle/runner.ts";
+import { Prover } from "../../src/rewrite/prover.ts";
+import { parseFlags } from "../../src/system/flags.ts";
+import { Pool } from "../../src/system/pool.ts";
+import { withScope } from "../../src/system/scope.ts";
+import { ireeCompile } from "../../src/toolchains/iree/compile.ts";
+import { findTool } from "../../src/toolchains/tools.ts";
+import { needsVulkan } from "../support/needs.ts";
+import { NEW } from "../support/releases.ts";
+
+const canRun = (...flags) =>
+  withScope({}, async (scope) => {
+    const lookup = { scope, cwd: import.meta.dirname, iree: NEW, notify: () => {} };
+    const runner = new Runner({ scope, pool: new Pool(1), journal: new Journal(), cwd: lookup.cwd });
+    const prover = await Prover.create({ runner, lookup, emit: () => {} });
+    const stage = {
+      toolchain: ireeCompile,
+      tool: await findTool("iree-compile", lookup),
+      flags: parseFlags(["--iree-hal-target-device=vulkan", ...flags]),
+    };
+    return (await prover.runningOn([stage])) !== undefined;
+  });
+
+it("checks no values on a Vulkan device whose subgroups are not those of the GPU compiled for", async (context) => {
+  needsVulkan(context);
+  expect(await canRun()).toBe(true);
+  // These two have subgroups of 16 and of 64, so no device can be both.
+  const named = [await canRun("--iree-vulkan-target=valhall3"), await canRun("--iree-vulkan-target=adreno")];
+  expect(named).toContain(false);
+});
