@@ -1,6 +1,7 @@
 /** This module tells a target that the command describes wrongly from a bug that the model runs into. */
 
 import { check, passes } from "../oracle/check.ts";
+import { runsOnOtherGpu } from "../oracle/device-fit.ts";
 import type { Failure } from "../oracle/failure.ts";
 import { rulesOf } from "../oracle/kinds/index.ts";
 import type { Outcome } from "../oracle/outcome.ts";
@@ -48,6 +49,14 @@ export async function validateTarget(
     return { failure, note: `${NOT_THE_MODEL}, and compiles without ${suspect.words.join(" ")}.` };
   }
   return undefined;
+}
+
+/** Rejects wrong values that come from running the program on another GPU than it was compiled for. */
+export async function validateDevice(runner: Runner, pipeline: Pipeline, options: RunOptions): Promise<void> {
+  if (await runsOnOtherGpu(runner, pipeline, options))
+    throw new UsageError(
+      `The values are wrong, but so is a plain sum with these flags. The device is probably not the GPU that the command compiles for. Compile for the device's own GPU, or run on the one that you named. ${OVERRIDE}`,
+    );
 }
 
 export interface FaultyFlag {

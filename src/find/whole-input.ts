@@ -19,7 +19,7 @@ import { validateChecks, validateExpectations, withoutExpected } from "./lit.ts"
 import { messagesOf, nothingFails, type TargetResult } from "./nothing-fails.ts";
 import { nothingSlower } from "./nothing-slower.ts";
 import { tryState } from "./state.ts";
-import { validateTarget } from "./validate-target.ts";
+import { validateDevice, validateTarget } from "./validate-target.ts";
 import { tryEmptyModule, validateCommand, validateRun } from "./validate.ts";
 
 /** An input that passes is tried again for about this long, in case its failure is flaky. */
@@ -191,6 +191,7 @@ async function tryTarget(
   validateExpectations(outcome.failures);
   const [first] = outcome.failures;
   if (first?.stage === "compile") await validateCommand(runner, pipeline, outcome, options);
+  if (first?.mismatch && !job.match) await validateDevice(runner, pipeline, options);
   const faultyFlag =
     first?.stage === "compile" && !job.match
       ? await validateTarget(runner, withoutRunStage(pipeline), outcome, options)

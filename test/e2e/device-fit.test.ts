@@ -9,6 +9,7 @@ import { ireeCompile } from "../../src/toolchains/iree/compile.ts";
 import { findTool } from "../../src/toolchains/tools.ts";
 import { needsVulkan } from "../support/needs.ts";
 import { NEW } from "../support/releases.ts";
+import { workspace } from "../support/workspace.ts";
 
 const canRun = (...flags) =>
   withScope({}, async (scope) => {
@@ -29,4 +30,27 @@ it("checks no values on a Vulkan device whose subgroups are not those of the GPU
   // These two have subgroups of 16 and of 64, so no device can be both.
   const named = [await canRun("--iree-vulkan-target=valhall3"), await canRun("--iree-vulkan-target=adreno")];
   expect(named).toContain(false);
+});
+
+it("takes the wrong sums of such a device for no bug, unless --match asks for them", async (context) => {
+  needsVulkan(context);
+  const { shrink } = workspace({
+    "sum.mlir": `func.func @main(%a: tensor<4x1024xf32>, %b: tensor<4xf32>) -> tensor<4xf32> {
+  %sums = linalg.reduce { arith.addf } ins(%a : tensor<4x1024xf32>) outs(%b : tensor<4xf32>) dimensions = [1]
+  return %sums : tensor<4xf32>
+}`,
+  });
+  const gpu = (await canRun("--iree-vulkan-target=adreno")) ? "valhall3" : "adreno";
+  const command = [
+    "iree-compile",
+    "sum.mlir",
+    "--iree-hal-target-device=vulkan",
+    `--iree-vulkan-target=${gpu}`,
+  ];
+  const run = (...options) => shrink([...options, "--iree", NEW, "--against", "llvm-cpu", "--", ...command]);
+  expect(await run("-o", "refused")).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("not the GPU that the command compiles for"),
+  });
+  expect((await run("-o", "asked", "--match", "elements wrong")).exitCode).toBe(0);
 });
